@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.29)
+project(warpglass VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+
+# The build tree has the layout of an install: bin/, lib/warpglass/ and share/warpglass/.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+find_package(CUDAToolkit 13 REQUIRED)
+find_package(flatbuffers CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(cuda_backend)
+add_subdirectory(viz)
+add_subdirectory(app)
+
+enable_testing()
+add_subdirectory(tests)

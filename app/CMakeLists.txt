@@ -1,0 +1,3 @@
+add_subdirectory(session)
+add_subdirectory(gui)
+add_subdirectory(cli)

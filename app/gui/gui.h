@@ -1,0 +1,41 @@
+// What the command line needs from the window.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "app/session/session.h"
+#include "core/trace/recording.h"
+
+namespace wg {
+
+/// There is no display or no OpenGL 3.3. The message says which, and what to do.
+struct GraphicsError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Shows the window until it is closed. With no inputs it opens the transpose example: live if there is a GPU, else
+/// its recording. `data_folder` holds examples/, recordings/ and fonts/. Returns how the last run ended, if it did.
+std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::path& data_folder);
+
+enum class PictureView { Gpu, Block };
+
+struct PictureOptions {
+  std::uint32_t launch = 1;
+  PictureView view = PictureView::Gpu;
+  int width = 1920;
+  int height = 1080;
+};
+
+/// Draws the window as it would show the launch, with no display, and writes it as a PNG.
+void render_png(const Recording& recording, const PictureOptions& options, const std::filesystem::path& data_folder,
+                const std::filesystem::path& output);
+
+/// For `doctor`: the renderer and version that windows, or pictures, get. Both throw GraphicsError.
+[[nodiscard]] std::string describe_window_graphics();
+[[nodiscard]] std::string describe_offscreen_graphics();
+
+}  // namespace wg

@@ -1,0 +1,65 @@
+// A source of events: a program being built and run, or a recording being read. The work happens on other threads
+// and in other processes, so no call here blocks unless it says so.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+enum class EngineChoice { Auto, Gpu, Cpu };
+
+struct SessionOptions {
+  /// Source files, or one .wgr recording.
+  std::vector<std::filesystem::path> inputs;
+
+  std::vector<std::filesystem::path> include_folders;
+  std::vector<std::string> defines;
+  std::vector<std::filesystem::path> library_folders;
+  std::vector<std::string> libraries;
+  std::vector<std::string> nvcc_flags;
+  bool debug = false;
+
+  EngineChoice engine = EngineChoice::Auto;
+  Configure engine_settings;
+
+  std::vector<std::string> program_arguments;
+  /// Empty for the current folder.
+  std::filesystem::path working_folder;
+  /// The file that the program reads as stdin. When empty, it reads ours.
+  std::filesystem::path stdin_file;
+
+  /// Where to write the recording as the run goes. Empty for nowhere.
+  std::filesystem::path record_to;
+};
+
+class Session {
+ public:
+  /// Ends the program if it still runs.
+  virtual ~Session() = default;
+
+  /// The events since the last call. Every failure arrives as a RunEnd, and the last event is always one.
+  [[nodiscard]] virtual std::vector<Event> take_events() = 0;
+
+  /// Blocks until take_events() has something, or the RunEnd has been taken.
+  virtual void wait() = 0;
+
+  /// Cancel works at any stage, the build too. A recording ignores the other commands.
+  virtual void send(const Command& command) = 0;
+
+  /// False for a recording.
+  [[nodiscard]] virtual bool is_live() const = 0;
+};
+
+/// `on_events` is called, on any thread, when there are events to take.
+[[nodiscard]] std::unique_ptr<Session> open_session(SessionOptions options, std::function<void()> on_events = {});
+
+/// Whether a program could be run on a GPU here. Loads the driver in order to know.
+[[nodiscard]] bool gpu_is_usable();
+
+}  // namespace wg

@@ -1,0 +1,31 @@
+# Helpers that give every folder of the project the same kind of target.
+
+# wg_library(NAME FOLDER LINKS...): a static library of the .cpp files directly in FOLDER.
+function(wg_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+# wg_schema(TARGET FILE): compiles a FlatBuffers schema to <name>_generated.h, visible to TARGET and its users.
+function(wg_schema target schema)
+  cmake_path(GET schema STEM name)
+  set(folder "${PROJECT_BINARY_DIR}/generated")
+  add_custom_command(
+    OUTPUT "${folder}/${name}_generated.h"
+    COMMAND flatbuffers::flatc --cpp --cpp-std c++17 --scoped-enums --gen-object-api --gen-compare
+            -I "${PROJECT_SOURCE_DIR}/core/trace" -o "${folder}" "${CMAKE_CURRENT_SOURCE_DIR}/${schema}"
+    DEPENDS "${schema}" "${PROJECT_SOURCE_DIR}/core/trace/events.fbs")
+  target_sources(${target} PRIVATE "${folder}/${name}_generated.h")
+  target_include_directories(${target} SYSTEM PUBLIC "${folder}")
+endfunction()
+
+# wg_test(NAME FOLDER LINKS...): a GoogleTest program of the .cpp files directly in FOLDER.
+function(wg_test name folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name} PRIVATE WG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name} TIMEOUT 600)
+endfunction()

@@ -1,0 +1,63 @@
+// The events and commands as plain C++ values. events.fbs defines and documents their fields.
+#pragma once
+
+#include <variant>
+
+#include "core/trace/values.h"
+#include "events_generated.h"
+
+namespace wg {
+
+using wire::NoticeKind;
+using wire::Outcome;
+using wire::OutputStream;
+using wire::Resource;
+using wire::Severity;
+using wire::SiteKind;
+using wire::Space;
+using wire::TraceEvent;
+using wire::ValueType;
+
+using RunInfo = wire::RunInfoT;
+using SourceFile = wire::SourceFileT;
+using Sources = wire::SourcesT;
+using Device = wire::DeviceT;
+using Progress = wire::ProgressT;
+using Diagnostic = wire::DiagnosticT;
+using Output = wire::OutputT;
+using RunEnd = wire::RunEndT;
+using Site = wire::SiteT;
+using Parameter = wire::ParameterT;
+using Kernel = wire::KernelT;
+using Occupancy = wire::OccupancyT;
+using LaunchBegin = wire::LaunchBeginT;
+using Array = wire::ArrayT;
+using Arrays = wire::ArraysT;
+using SiteCount = wire::SiteCountT;
+using ArrayTraffic = wire::ArrayTrafficT;
+using Counts = wire::CountsT;
+using Footprint = wire::FootprintT;
+using Footprints = wire::FootprintsT;
+using Schedule = wire::ScheduleT;
+using WarpTrace = wire::WarpTraceT;
+using BlockTrace = wire::BlockTraceT;
+using Timing = wire::TimingT;
+using Finding = wire::FindingT;
+using Notice = wire::NoticeT;
+using Stopped = wire::StoppedT;
+using LaunchEnd = wire::LaunchEndT;
+using Configure = wire::ConfigureT;
+using Resume = wire::ResumeT;
+using TraceBlock = wire::TraceBlockT;
+using Cancel = wire::CancelT;
+
+/// Alternatives are in the order of the schema's unions.
+using Event = std::variant<RunInfo, Sources, Device, Progress, Diagnostic, Output, RunEnd, Kernel, LaunchBegin, Arrays,
+                           Counts, Footprints, Schedule, BlockTrace, Timing, Finding, Notice, Stopped, LaunchEnd>;
+using Command = std::variant<Configure, Resume, TraceBlock, Cancel>;
+
+[[nodiscard]] constexpr bool is_access(SiteKind kind) {
+  return kind == SiteKind::Load || kind == SiteKind::Store || kind == SiteKind::Atomic;
+}
+
+}  // namespace wg

@@ -1,0 +1,39 @@
+// Reads one traced event lane by lane.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+using LaneAddresses = std::array<std::uint64_t, kWarpSize>;
+
+[[nodiscard]] constexpr bool has_lane(LaneMask mask, std::uint32_t lane) { return ((mask >> lane) & 1U) != 0; }
+
+/// How many lanes of `mask` lie below `lane`.
+[[nodiscard]] constexpr std::uint32_t lane_rank(LaneMask mask, std::uint32_t lane) {
+  return static_cast<std::uint32_t>(std::popcount(mask & ((1U << lane) - 1)));
+}
+
+/// For an access or shuffle. Inactive lanes get 0.
+[[nodiscard]] inline LaneAddresses addresses_of(const WarpTrace& warp, const TraceEvent& event) {
+  LaneAddresses addresses{};
+  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+    if (has_lane(event.mask(), lane))
+      addresses[lane] = warp.addresses[event.first_address() + lane_rank(event.mask(), lane)];
+  }
+  return addresses;
+}
+
+/// The words of an active lane's value, lowest first.
+[[nodiscard]] inline std::span<const std::uint32_t> value_of(const WarpTrace& warp, const TraceEvent& event,
+                                                             std::uint32_t lane) {
+  const std::size_t words = event.value_words();
+  return std::span(warp.values).subspan(event.first_value() + lane_rank(event.mask(), lane) * words, words);
+}
+
+}  // namespace wg

@@ -1,0 +1,181 @@
+#include "core/trace/recording.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "core/trace/codec.h"
+
+namespace wg {
+namespace {
+
+constexpr std::uint32_t kMaxSms = 4096;
+constexpr std::uint32_t kMaxAccessBytes = 32;
+
+void require(bool holds, const char* what) {
+  if (!holds) throw MalformedData(what);
+}
+
+bool is_concrete(Space space) { return space >= Space::Global && space <= Space::Constant; }
+
+void check(const WarpTrace& warp, const Kernel& kernel) {
+  for (const TraceEvent& event : warp.events) {
+    require(event.site() < kernel.sites.size() && event.mask() != 0, "a trace names an unknown instruction");
+    const SiteKind kind = kernel.sites[event.site()].kind;
+    const auto lanes = static_cast<std::size_t>(std::popcount(event.mask()));
+    require(is_access(kind) ? is_concrete(event.space()) : event.space() == Space::None,
+            "a trace names an unknown memory space");
+    if (is_access(kind) || kind == SiteKind::Shuffle) {
+      require(event.first_address() + lanes <= warp.addresses.size(), "a trace lacks addresses");
+    }
+    require(event.first_value() + lanes * event.value_words() <= warp.values.size(), "a trace lacks values");
+  }
+}
+
+}  // namespace
+
+void Recording::apply(Event event) {
+  std::visit([this](auto& body) { add(std::move(body)); }, event);
+  ++revision_;
+}
+
+Launch& Recording::launch_numbered(std::uint32_t number) {
+  require(number >= 1 && number <= launches_.size(), "an event names an unknown launch");
+  return launches_[number - 1];
+}
+
+void Recording::require_file(std::int32_t file) const {
+  require(file >= -1 && std::cmp_less(file, files_.size()), "an event names an unknown source file");
+}
+
+void Recording::add(RunInfo info) { info_ = std::move(info); }
+
+void Recording::add(Sources sources) {
+  require(launches_.empty() && kernels_.empty(), "the sources come too late");
+  files_ = std::move(sources.files);
+}
+
+void Recording::add(Device device) {
+  require(device.sm_count >= 1 && device.sm_count <= kMaxSms && launches_.empty(), "the device is impossible");
+  device_ = std::move(device);
+}
+
+void Recording::add(Progress progress) { progress_ = std::move(progress); }
+
+void Recording::add(Diagnostic diagnostic) { diagnostics_.push_back(std::move(diagnostic)); }
+
+void Recording::add(Output output) {
+  if (!output_.empty() && output_.back().stream == output.stream) {
+    output_.back().bytes += output.bytes;
+  } else {
+    output_.push_back(std::move(output));
+  }
+}
+
+void Recording::add(RunEnd end) {
+  end_ = std::move(end);
+  stopped_at_.reset();
+  progress_ = {};
+}
+
+void Recording::add(Kernel kernel) {
+  require(!kernels_.contains(kernel.id), "a kernel is described twice");
+  require_file(kernel.file);
+  for (const Site& site : kernel.sites) {
+    require_file(site.file);
+    require(site.kind <= SiteKind::MAX && site.space <= Space::MAX, "an instruction is of an unknown kind");
+    require(site.fused_into >= -1 && std::cmp_less(site.fused_into, kernel.sites.size()),
+            "an access is fused into an unknown one");
+    require(!is_access(site.kind) || (std::has_single_bit(site.bytes) && site.bytes <= kMaxAccessBytes),
+            "an access has an impossible width");
+    require(
+        site.machine_bytes == 0 || (std::has_single_bit(site.machine_bytes) && site.machine_bytes <= kMaxAccessBytes),
+        "a machine instruction has an impossible width");
+  }
+  const std::uint32_t id = kernel.id;
+  kernels_.emplace(id, std::move(kernel));
+}
+
+void Recording::add(LaunchBegin begin) {
+  require(device_.has_value(), "a launch comes before the device");
+  require(begin.launch == launches_.size() + 1, "launches are out of order");
+  require(kernels_.contains(begin.kernel), "a launch names an unknown kernel");
+  launches_.push_back({.begin = std::move(begin)});
+}
+
+void Recording::add(Arrays arrays) {
+  Launch& launch = launch_numbered(arrays.launch);
+  require(arrays.arrays.size() >= launch.arrays.size(), "arrays have gone missing");
+  for (const Array& array : arrays.arrays) require(is_concrete(array.space), "an array is in an unknown memory space");
+  launch.arrays = std::move(arrays.arrays);
+}
+
+void Recording::add(Counts counts) {
+  Launch& launch = launch_numbered(counts.launch);
+  const Kernel& kernel = kernel_of(launch);
+  for (const SiteCount& count : counts.sites) {
+    require(count.site < kernel.sites.size(), "a count names an unknown instruction");
+    require(is_access(kernel.sites[count.site].kind) == is_concrete(count.space), "a count is in the wrong space");
+  }
+  for (const ArrayTraffic& traffic : counts.traffic) {
+    require(traffic.array < launch.arrays.size(), "traffic names an unknown array");
+  }
+  launch.counts = std::move(counts);
+}
+
+void Recording::add(Footprints footprints) {
+  Launch& launch = launch_numbered(footprints.launch);
+  const std::uint64_t blocks = launch.begin.grid.volume();
+  require(footprints.blocks_per_entry > 0 && blocks > 0, "footprints cover no block");
+  const std::uint64_t entries = (blocks - 1) / footprints.blocks_per_entry + 1;
+  for (const Footprint& footprint : footprints.arrays) {
+    require(footprint.array < launch.arrays.size(), "a footprint names an unknown array");
+    require(footprint.loads.size() == entries && footprint.stores.size() == entries, "a footprint misses blocks");
+  }
+  launch.footprints = std::move(footprints);
+}
+
+void Recording::add(Schedule schedule) {
+  Launch& launch = launch_numbered(schedule.launch);
+  const std::size_t blocks = schedule.sm.size();
+  require(
+      blocks <= launch.begin.grid.volume() && schedule.start_ns.size() == blocks && schedule.end_ns.size() == blocks,
+      "a schedule does not fit its grid");
+  for (std::size_t i = 0; i < blocks; ++i) {
+    require(schedule.sm[i] < device_->sm_count, "a schedule names an unknown SM");
+    require(schedule.start_ns[i] <= schedule.end_ns[i], "a block ends before it starts");
+  }
+  launch.schedule = std::move(schedule);
+}
+
+void Recording::add(BlockTrace trace) {
+  Launch& launch = launch_numbered(trace.launch);
+  require(trace.block < launch.begin.grid.volume(), "a trace names a block outside its grid");
+  require(!trace.warps.empty() && trace.warps.size() <= kWarpSize && trace.warps.size() == warps_in(launch.begin.block),
+          "a trace does not fit its block");
+  for (const WarpTrace& warp : trace.warps) check(warp, kernel_of(launch));
+  const std::uint64_t block = trace.block;
+  launch.traces.try_emplace(block, std::move(trace));
+}
+
+void Recording::add(Timing timing) { launch_numbered(timing.launch).timing = timing; }
+
+void Recording::add(Finding finding) {
+  require_file(finding.file);
+  launch_numbered(finding.launch).findings.push_back(std::move(finding));
+}
+
+void Recording::add(Notice notice) { launch_numbered(notice.launch).notices.push_back(std::move(notice)); }
+
+void Recording::add(Stopped stopped) {
+  stopped_at_ = launch_numbered(stopped.launch).begin.launch;
+  progress_ = {};
+}
+
+void Recording::add(LaunchEnd end) {
+  launch_numbered(end.launch).ended = true;
+  stopped_at_.reset();
+  progress_ = {};
+}
+
+}  // namespace wg

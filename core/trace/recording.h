@@ -1,0 +1,90 @@
+// Everything known about one run, folded together from its events. A live run and a file fill it alike.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+struct Launch {
+  LaunchBegin begin;
+  std::vector<Array> arrays;
+  std::optional<Counts> counts;
+  std::optional<Footprints> footprints;
+  std::optional<Schedule> schedule;
+  std::map<std::uint64_t, BlockTrace> traces;  ///< By the block's index in the grid.
+  std::optional<Timing> timing;
+  std::vector<Finding> findings;
+  std::vector<Notice> notices;
+  bool ended = false;
+};
+
+class Recording {
+ public:
+  /// Adds one event. Throws MalformedData, and changes nothing, if it refers to something that does not exist;
+  /// so readers may follow every index in a recording without checking it.
+  void apply(Event event);
+
+  [[nodiscard]] const RunInfo& info() const { return info_; }
+  [[nodiscard]] const std::vector<SourceFile>& files() const { return files_; }
+  [[nodiscard]] const std::optional<Device>& device() const { return device_; }
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
+  /// In order of arrival; neighbouring chunks of one stream are joined.
+  [[nodiscard]] const std::vector<Output>& output() const { return output_; }
+  [[nodiscard]] const std::optional<RunEnd>& end() const { return end_; }
+
+  /// Launch n is at index n - 1. References stay valid as events arrive.
+  [[nodiscard]] const std::deque<Launch>& launches() const { return launches_; }
+  [[nodiscard]] const Kernel& kernel_of(const Launch& launch) const { return kernels_.at(launch.begin.kernel); }
+
+  /// The launch at which the program has stopped, if any.
+  [[nodiscard]] std::optional<std::uint32_t> stopped_at() const { return stopped_at_; }
+
+  /// Rises with each event, so that derived data can be cached.
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
+ private:
+  Launch& launch_numbered(std::uint32_t number);
+  void require_file(std::int32_t file) const;
+
+  void add(RunInfo info);
+  void add(Sources sources);
+  void add(Device device);
+  void add(Progress progress);
+  void add(Diagnostic diagnostic);
+  void add(Output output);
+  void add(RunEnd end);
+  void add(Kernel kernel);
+  void add(LaunchBegin begin);
+  void add(Arrays arrays);
+  void add(Counts counts);
+  void add(Footprints footprints);
+  void add(Schedule schedule);
+  void add(BlockTrace trace);
+  void add(Timing timing);
+  void add(Finding finding);
+  void add(Notice notice);
+  void add(Stopped stopped);
+  void add(LaunchEnd end);
+
+  RunInfo info_;
+  std::vector<SourceFile> files_;
+  std::optional<Device> device_;
+  Progress progress_;
+  std::vector<Diagnostic> diagnostics_;
+  std::vector<Output> output_;
+  std::optional<RunEnd> end_;
+  std::map<std::uint32_t, Kernel> kernels_;
+  std::deque<Launch> launches_;
+  std::optional<std::uint32_t> stopped_at_;
+  std::uint64_t revision_ = 0;
+};
+
+}  // namespace wg

@@ -1,0 +1,58 @@
+// Small value types that events are made of. events.fbs stores each as the struct of the same name.
+#pragma once
+
+#include <cstdint>
+
+namespace wg {
+
+inline constexpr std::uint32_t kWarpSize = 32;
+
+/// One bit for each lane of a warp, lane 0 lowest.
+using LaneMask = std::uint32_t;
+
+/// The shape of a grid or block, or a position in one.
+struct Dim3 {
+  std::uint32_t x = 0;
+  std::uint32_t y = 0;
+  std::uint32_t z = 0;
+
+  bool operator==(const Dim3&) const = default;
+
+  [[nodiscard]] constexpr std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+
+  /// Numbers a position in this shape as CUDA does: x fastest.
+  [[nodiscard]] constexpr std::uint64_t index_of(Dim3 position) const {
+    return (std::uint64_t{position.z} * y + position.y) * x + position.x;
+  }
+
+  /// The inverse of index_of(). The shape must not be empty.
+  [[nodiscard]] constexpr Dim3 position_of(std::uint64_t index) const {
+    return {static_cast<std::uint32_t>(index % x), static_cast<std::uint32_t>(index / x % y),
+            static_cast<std::uint32_t>(index / x / y)};
+  }
+};
+
+[[nodiscard]] constexpr std::uint32_t warps_in(Dim3 block) {
+  return static_cast<std::uint32_t>((block.volume() + kWarpSize - 1) / kWarpSize);
+}
+
+/// What some warp instructions added up to.
+struct Tally {
+  std::uint64_t requests = 0;  ///< Executions by a warp with at least one active lane.
+  std::uint64_t lanes = 0;     ///< Active lanes, summed over the requests.
+  /// Sectors (global, local), wavefronts (shared), distinct addresses (constant) or divergent executions (branches).
+  std::uint64_t cost = 0;
+  std::uint64_t ideal = 0;  ///< The cost had the same data been laid out perfectly.
+
+  bool operator==(const Tally&) const = default;
+
+  constexpr Tally& operator+=(const Tally& other) {
+    requests += other.requests;
+    lanes += other.lanes;
+    cost += other.cost;
+    ideal += other.ideal;
+    return *this;
+  }
+};
+
+}  // namespace wg

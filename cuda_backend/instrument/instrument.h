@@ -1,0 +1,45 @@
+// Adds instrumented clones of every kernel to a program's PTX. Pure text in and out: the caller runs the tools.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cuda_backend/plan/plan.h"
+
+namespace wg::instrument {
+
+/// One translation unit as nvcc compiled it.
+struct CompiledUnit {
+  std::string ptx;
+  std::string disassembly;  ///< `nvdisasm -gp -c` of the unit's cubin.
+};
+
+struct ModuleInput {
+  /// One unit; with relocatable device code, all that are linked together.
+  std::vector<CompiledUnit> units;
+  /// `cuobjdump --dump-resource-usage` of the unit's cubin; with relocatable device code, of the linked one.
+  std::string resource_usage;
+  bool relocatable = false;
+
+  std::span<const SourceFile> files;
+  /// The index in `files` of a path in a PTX `.file` directive, or -1.
+  std::function<std::int32_t(std::string_view)> file_index;
+  /// Kernels get ids from here upwards.
+  std::uint32_t first_kernel_id = 0;
+};
+
+struct InstrumentedModule {
+  /// For each unit, the original text followed by the probes and clones.
+  std::vector<std::string> ptx;
+  /// Complete but for `original_hash` and `image_file`.
+  ModulePlan plan;
+};
+
+/// Throws std::runtime_error, naming the PTX line, if the text cannot be parsed.
+[[nodiscard]] InstrumentedModule instrument_module(const ModuleInput& input);
+
+}  // namespace wg::instrument

@@ -1,0 +1,22 @@
+// The plan as plain C++ values, and its file. plan.fbs documents the fields.
+#pragma once
+
+#include <filesystem>
+
+#include "core/trace/events.h"
+#include "plan_generated.h"
+
+namespace wg {
+
+using VariablePlan = wire::VariablePlanT;
+using ParameterPlan = wire::ParameterPlanT;
+using KernelPlan = wire::KernelPlanT;
+using UnitPlan = wire::UnitPlanT;
+using ModulePlan = wire::ModulePlanT;
+using ProgramPlan = wire::ProgramPlanT;
+
+/// Both throw std::runtime_error.
+void write_plan(const ProgramPlan& plan, const std::filesystem::path& path);
+[[nodiscard]] ProgramPlan read_plan(const std::filesystem::path& path);
+
+}  // namespace wg
