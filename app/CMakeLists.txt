@@ -1,3 +1,30 @@
 add_subdirectory(session)
 add_subdirectory(gui)
 add_subdirectory(cli)
+
+add_executable(warpglass main.cpp)
+target_link_libraries(warpglass PRIVATE wg_cli)
+if(TARGET warpglass_hook)
+  add_dependencies(wg_build warpglass_hook)
+endif()
+
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/assets"
+     "${PROJECT_SOURCE_DIR}/assets/examples/*" "${PROJECT_SOURCE_DIR}/assets/recordings/*")
+foreach(asset IN LISTS assets)
+  set(copy "${PROJECT_BINARY_DIR}/share/warpglass/${asset}")
+  add_custom_command(
+    OUTPUT "${copy}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${PROJECT_SOURCE_DIR}/assets/${asset}" "${copy}"
+    DEPENDS "${PROJECT_SOURCE_DIR}/assets/${asset}"
+    COMMENT "Copying ${asset}"
+    VERBATIM)
+  list(APPEND asset_copies "${copy}")
+endforeach()
+add_custom_target(warpglass_assets DEPENDS ${asset_copies})
+add_dependencies(warpglass warpglass_assets)
+
+# The installed program keeps using the libraries of the environment that it was built in.
+set_target_properties(warpglass PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS warpglass RUNTIME DESTINATION bin)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass" DESTINATION lib USE_SOURCE_PERMISSIONS)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/warpglass" DESTINATION share)

@@ -4,3 +4,6 @@ wg_schema(wg_trace trace/events.fbs)
 
 wg_library(wg_analysis analysis wg_trace)
 wg_library(wg_link link wg_trace)
+
+find_package(zstd CONFIG REQUIRED)
+wg_library(wg_file file wg_trace fmt::fmt zstd::libzstd_shared)

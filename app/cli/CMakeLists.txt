@@ -1,1 +1,10 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 
+wg_library(wg_cli . wg_session wg_analysis)
+target_link_libraries(wg_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(wg_cli PRIVATE WG_VERSION="${PROJECT_VERSION}")
+if(TARGET wg_gui)
+  target_link_libraries(wg_cli PRIVATE wg_gui)
+  target_compile_definitions(wg_cli PRIVATE WG_HAS_GUI)
+endif()

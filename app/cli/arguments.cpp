@@ -1,0 +1,171 @@
+#include "app/cli/arguments.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace wg::cli {
+namespace {
+
+/// Nobody watches a command without a window, so an endless kernel must not hold it for ever.
+constexpr double kUnattendedTimeoutSeconds = 60;
+constexpr std::uint32_t kMinPictureSide = 320;
+constexpr std::uint32_t kMaxPictureSide = 8192;
+
+/// Empty unless the text is whole numbers with `separator` between them.
+std::vector<std::uint32_t> parse_numbers(std::string_view text, char separator) {
+  std::vector<std::uint32_t> numbers;
+  while (true) {
+    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), numbers.emplace_back());
+    text.remove_prefix(static_cast<std::size_t>(rest - text.data()));
+    if (error != std::errc() || (!text.empty() && text.front() != separator)) return {};
+    if (text.empty()) return numbers;
+    text.remove_prefix(1);
+  }
+}
+
+Dim3 parse_block(const std::string& text) {
+  std::vector<std::uint32_t> numbers = parse_numbers(text, ',');
+  if (numbers.empty() || numbers.size() > 3) {
+    throw UsageError(fmt::format("--trace needs a block as X,Y,Z, such as 3,1,0, not {}.", text));
+  }
+  numbers.resize(3);
+  return {numbers[0], numbers[1], numbers[2]};
+}
+
+void parse_size(const std::string& text, PictureOptions& picture) {
+  const std::vector<std::uint32_t> sides = parse_numbers(text, 'x');
+  if (sides.size() != 2 || std::ranges::min(sides) < kMinPictureSide || std::ranges::max(sides) > kMaxPictureSide) {
+    throw UsageError(fmt::format("--size needs WIDTHxHEIGHT, each from {} to {}, such as 1920x1080, not {}.",
+                                 kMinPictureSide, kMaxPictureSide, text));
+  }
+  picture.width = static_cast<int>(sides[0]);
+  picture.height = static_cast<int>(sides[1]);
+}
+
+/// An option that takes one word each time. It bypasses CLI11's lists, which split a word such as [1,2].
+template <class Take>
+CLI::Option* add_repeated(CLI::App& app, const char* name, const char* value_name, const char* help, Take take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(value_name)->trigger_on_parse();
+}
+
+template <class List>
+auto append_to(List& list) {
+  return [&list](const std::string& word) { list.emplace_back(word); };
+}
+
+void add_run_options(CLI::App& app, SessionOptions& options) {
+  app.add_option_function<std::vector<std::string>>(
+         "INPUT", [&options](const auto& names) { options.inputs.assign(names.begin(), names.end()); },
+         "Source files (.cu, .cpp, .c), or one recording (.wgr)")
+      ->type_name("");
+  app.footer("Words after -- go to the program.");
+
+  app.option_defaults()->group("Building");
+  add_repeated(app, "-I", "DIR", "Look for headers in this folder", append_to(options.include_folders));
+  add_repeated(app, "-D", "NAME[=VALUE]", "Define a macro", append_to(options.defines));
+  add_repeated(app, "-L", "DIR", "Look for libraries in this folder", append_to(options.library_folders));
+  add_repeated(app, "-l", "NAME", "Link a library", append_to(options.libraries));
+  add_repeated(app, "--nvcc", "FLAG", "Pass a flag to nvcc", append_to(options.nvcc_flags));
+  app.add_flag("--debug", options.debug, "Compile kernels with -G, which keeps every branch");
+
+  app.option_defaults()->group("Running");
+  Configure& settings = options.engine_settings;
+  const auto choose_engine = [&options](const std::string& name) {
+    options.engine = name == "gpu" ? EngineChoice::Gpu : name == "cpu" ? EngineChoice::Cpu : EngineChoice::Auto;
+  };
+  app.add_option_function<std::string>("--engine", choose_engine, "What runs the kernels")
+      ->check(CLI::IsMember({"auto", "gpu", "cpu"}))
+      ->type_name("NAME");
+  app.add_option("--timeout", settings.timeout_seconds,
+                 "Stop a kernel after this long; 0 for never (default: 60, and never in the window)")
+      ->type_name("SECONDS");
+  app.add_option("--kernel", settings.kernel_pattern, "Watch only kernels whose name has a match")->type_name("REGEX");
+  add_repeated(app, "--trace", "X,Y,Z", "Trace this block too",
+               [&settings](const std::string& text) { settings.trace_blocks.push_back(parse_block(text)); });
+  app.add_option("--stdin", options.stdin_file, "Give the program this file as its input")->type_name("FILE");
+  app.add_option("--cwd", options.working_folder, "Run the program in this folder")->type_name("DIR");
+}
+
+void add_render_options(CLI::App& app, Arguments& arguments) {
+  PictureOptions& picture = arguments.picture;
+  app.add_option("-o,--output", arguments.picture_file, "The picture to write")->type_name("F.png")->required();
+  app.add_option("--launch", picture.launch, "The launch to draw, from 1 (default: 1)")->type_name("N");
+  app.add_option_function<std::string>(
+         "--view",
+         [&picture](const std::string& name) {
+           picture.view = name == "block" ? PictureView::Block : PictureView::Gpu;
+         },
+         "The view to draw (default: gpu)")
+      ->check(CLI::IsMember({"gpu", "block"}))
+      ->type_name("NAME");
+  app.add_option_function<std::string>(
+         "--size", [&picture](const std::string& text) { parse_size(text, picture); }, "In pixels (default: 1920x1080)")
+      ->type_name("WxH");
+}
+
+void check(const Arguments& arguments) {
+  const bool needs_input = arguments.action != Action::Window && arguments.action != Action::Doctor;
+  if (needs_input && arguments.session.inputs.empty()) throw UsageError("Name source files or a recording.");
+  if (arguments.action == Action::Record && arguments.session.record_to.empty())
+    throw UsageError("-o needs a file name.");
+  if (arguments.action != Action::Render) return;
+  if (arguments.picture.launch == 0) throw UsageError("Launches count from 1.");
+  if (arguments.picture_file.extension() != ".png") {
+    throw UsageError(fmt::format("render writes PNG, so -o needs a name that ends in .png, not {}.",
+                                 arguments.picture_file.string()));
+  }
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out) {
+  Arguments arguments;
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end()) {
+    arguments.session.program_arguments.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+
+  CLI::App app("Runs a CUDA program and shows what its kernels do. With no command, opens the window.", "warpglass");
+  app.set_version_flag("--version", "warpglass " WG_VERSION);
+  app.require_subcommand(0, 1);
+  const auto add_command = [&](const char* name, Action action, const char* help) -> CLI::App& {
+    return *app.add_subcommand(name, help)->group("Commands")->callback([&arguments, action] {
+      arguments.action = action;
+    });
+  };
+  CLI::App& record = add_command("record", Action::Record, "Run a program and save the recording");
+  record.add_option("-o,--output", arguments.session.record_to, "The recording to write")
+      ->type_name("F.wgr")
+      ->required();
+  CLI::App& report = add_command("report", Action::Report, "Print each launch's costs and findings");
+  report.add_option("--json", arguments.json_file, "Also write them as JSON; - for stdout")->type_name("F");
+  CLI::App& render = add_command("render", Action::Render, "Draw a launch to a picture, with no display");
+  add_render_options(render, arguments);
+  add_command("doctor", Action::Doctor,
+              "Say what was found (toolkit, driver, GPU, OpenGL) and how to fix what was not");
+  for (CLI::App* command : {&record, &report, &render, &app}) add_run_options(*command, arguments.session);
+
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    app.exit(request, out);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}. See warpglass --help.", error.what()));
+  }
+
+  const bool has_timeout = std::ranges::any_of(std::array{&record, &report, &render, &app},
+                                               [](const CLI::App* command) { return command->count("--timeout") > 0; });
+  Configure& settings = arguments.session.engine_settings;
+  settings.stop_at_launches = arguments.action == Action::Window;
+  if (!has_timeout && arguments.action != Action::Window) settings.timeout_seconds = kUnattendedTimeoutSeconds;
+  check(arguments);
+  return arguments;
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,36 @@
+// The command line, parsed.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <ostream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "app/gui/gui.h"
+#include "app/session/session.h"
+
+namespace wg::cli {
+
+enum class Action { Window, Record, Report, Render, Doctor };
+
+struct Arguments {
+  Action action = Action::Window;
+  SessionOptions session;
+  /// For Report. Empty for no JSON; "-" for stdout, in place of the text.
+  std::filesystem::path json_file;
+  /// For Render.
+  PictureOptions picture;
+  std::filesystem::path picture_file;
+};
+
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// `words` leave out the program's name. Empty if they only ask for help or the version, which is printed to `out`.
+/// Throws UsageError.
+[[nodiscard]] std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out);
+
+}  // namespace wg::cli

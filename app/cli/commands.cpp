@@ -1,0 +1,150 @@
+#include "app/cli/commands.h"
+
+#include <fmt/format.h>
+
+#include <optional>
+#include <span>
+
+#include "app/cli/arguments.h"
+#include "app/cli/doctor.h"
+#include "app/cli/report.h"
+#include "app/cli/unattended.h"
+#include "core/file/output_file.h"
+#include "cuda_backend/build/system/files.h"
+
+namespace wg::cli {
+namespace {
+
+/// Throws if there was no run to speak of.
+void require_run(const RunEnd& end) {
+  if (end.outcome == Outcome::CouldNotRun) throw std::runtime_error(end.message);
+}
+
+ExitStatus conclude(const Recording& recording, std::ostream& err) {
+  const RunEnd& end = *recording.end();
+  if (end.outcome != Outcome::Exited) {
+    err << "warpglass: " << end.message << '\n';
+    return ExitStatus::Failed;
+  }
+  if (end.exit_code != 0) {
+    err << "warpglass: The program exited with status " << end.exit_code << ".\n";
+    return ExitStatus::Failed;
+  }
+  for (const Launch& launch : recording.launches()) {
+    for (const Finding& finding : launch.findings) {
+      if (finding.severity == Severity::Error) return ExitStatus::Failed;
+    }
+  }
+  return ExitStatus::Fine;
+}
+
+/// For commands that print no report, so that a status of 1 comes with its reason.
+void print_errors(const Recording& recording, std::ostream& err) {
+  for (const Launch& launch : recording.launches()) {
+    for (const Finding& finding : launch.findings) {
+      if (finding.severity == Severity::Error) err << finding_line(recording, finding);
+    }
+  }
+}
+
+ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  const Recording recording = run_unattended(arguments.session, 0, out, err);
+  require_run(*recording.end());
+  print_errors(recording, err);
+  return conclude(recording, err);
+}
+
+ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  const bool json_to_stdout = arguments.json_file == "-";
+  // Opened first, so that a bad name costs no run.
+  std::optional<OutputFile> json_file;
+  if (!arguments.json_file.empty() && !json_to_stdout) {
+    for (const std::filesystem::path& input : arguments.session.inputs) {
+      std::error_code ignored;
+      if (std::filesystem::equivalent(input, arguments.json_file, ignored)) {
+        throw SaveError(fmt::format("Cannot write {}: it is an input.", arguments.json_file.string()));
+      }
+    }
+    json_file.emplace(arguments.json_file);
+  }
+
+  const Recording recording = run_unattended(arguments.session, 0, json_to_stdout ? err : out, err);
+  require_run(*recording.end());
+  if (json_file) {
+    const std::string json = json_report(recording);
+    json_file->write(std::as_bytes(std::span(json)));
+    json_file->commit();
+  }
+  if (json_to_stdout) {
+    out << json_report(recording);
+  } else {
+    out << (recording.output().empty() ? "" : "\n") << text_report(recording);
+  }
+  if (!out.flush()) throw SaveError("Cannot write the report to stdout.");
+  return conclude(recording, err);
+}
+
+#ifdef WG_HAS_GUI
+ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  const std::uint32_t launch = arguments.picture.launch;
+  const Recording recording = run_unattended(arguments.session, launch, out, err);
+  require_run(*recording.end());
+  if (launch > recording.launches().size()) {
+    throw std::runtime_error(fmt::format("There is no launch {}: the run has {}.{}{}", launch,
+                                         recording.launches().size(), recording.end()->message.empty() ? "" : " ",
+                                         recording.end()->message));
+  }
+  render_png(recording, arguments.picture, data_folder(), arguments.picture_file);
+  print_errors(recording, err);
+  return conclude(recording, err);
+}
+
+ExitStatus show_window(const Arguments& arguments) {
+  // A mistyped name is better told in the terminal where it was typed.
+  for (const std::filesystem::path& input : arguments.session.inputs) {
+    if (!std::filesystem::exists(input)) {
+      throw std::runtime_error(fmt::format("Cannot read {}: No such file or directory.", input.string()));
+    }
+  }
+  const std::optional<RunEnd> end = run_window(arguments.session, data_folder());
+  // Closing the window on a program that still runs is no failure.
+  if (!end || end->outcome == Outcome::Cancelled) return ExitStatus::Fine;
+  require_run(*end);
+  return end->outcome == Outcome::Exited && end->exit_code == 0 ? ExitStatus::Fine : ExitStatus::Failed;
+}
+#endif
+
+ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  switch (arguments.action) {
+    case Action::Record:
+      return record(arguments, out, err);
+    case Action::Report:
+      return report(arguments, out, err);
+    case Action::Doctor:
+      return run_doctor(out);
+#ifdef WG_HAS_GUI
+    case Action::Render:
+      return render(arguments, out, err);
+    case Action::Window:
+      return show_window(arguments);
+#else
+    default:
+      throw std::runtime_error("This build has no graphics.");
+#endif
+  }
+  return ExitStatus::CouldNotRun;
+}
+
+}  // namespace
+
+ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err) {
+  try {
+    const std::optional<Arguments> arguments = parse_arguments(std::move(words), out);
+    return arguments ? carry_out(*arguments, out, err) : ExitStatus::Fine;
+  } catch (const std::exception& error) {
+    err << "warpglass: " << error.what() << '\n';
+    return ExitStatus::CouldNotRun;
+  }
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,20 @@
+// Carries out a command line.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace wg::cli {
+
+enum class ExitStatus {
+  Fine = 0,
+  /// A finding of severity error, or the program failed.
+  Failed = 1,
+  CouldNotRun = 2,
+};
+
+/// `words` leave out the program's name. Every failure ends as one message on `err`.
+[[nodiscard]] ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err);
+
+}  // namespace wg::cli

@@ -1,0 +1,86 @@
+#include "app/cli/doctor.h"
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <optional>
+#include <stdexcept>
+
+#include "app/gui/gui.h"
+#include "cuda_backend/build/driver/driver.h"
+#include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/toolkit.h"
+
+namespace wg::cli {
+namespace {
+
+/// Prints what `describe` returns, or the message that it throws. False in the second case.
+bool examine(std::ostream& out, const char* subject, const std::function<std::string()>& describe) {
+  bool found = true;
+  std::string text;
+  try {
+    text = describe();
+  } catch (const std::exception& problem) {
+    found = false;
+    text = problem.what();
+  }
+  out << fmt::format("{:<9}{:<15}{}\n", found ? "ok" : "missing", subject, text) << std::flush;
+  return found;
+}
+
+std::string version_output(const std::filesystem::path& tool) {
+  const ToolResult result = run_to_end({.executable = tool, .arguments = {"--version"}});
+  if (!result.succeeded()) {
+    throw std::runtime_error(fmt::format("{} does not run ({}). Install it again.", tool.string(),
+                                         result.err.substr(0, result.err.find('\n'))));
+  }
+  return result.out;
+}
+
+bool examine_tools(std::ostream& out) {
+  Toolkit toolkit;
+  const bool has_toolkit = examine(out, "CUDA toolkit", [&] {
+    toolkit = find_toolkit();
+    version_output(toolkit.nvcc);
+    return fmt::format("CUDA {}, {}", cuda_version_text(toolkit.version), toolkit.nvcc.string());
+  });
+  const bool has_compiler = examine(out, "Host compiler", [&] {
+    const std::string version = version_output(find_host_compiler(toolkit));
+    return version.substr(0, version.find('\n'));
+  });
+  return has_toolkit && has_compiler;
+}
+
+bool examine_gpu(std::ostream& out) {
+  const DriverFacts facts = query_driver();
+  const std::optional<GpuProblem> problem = find_problem(facts);
+  const bool device_at_fault =
+      problem && (problem->kind == GpuProblemKind::NoDevice || problem->kind == GpuProblemKind::OldDevice);
+  examine(out, "NVIDIA driver", [&] {
+    if (problem && !device_at_fault) throw std::runtime_error(problem->message);
+    return "runs CUDA up to " + cuda_version_text(facts.cuda_version);
+  });
+  examine(out, "GPU", [&] {
+    if (device_at_fault) throw std::runtime_error(problem->message);
+    if (!facts.gpu) throw std::runtime_error("None can be seen without a working driver.");
+    return fmt::format("{} ({})", facts.gpu->name, facts.gpu->arch());
+  });
+  return !problem;
+}
+
+}  // namespace
+
+ExitStatus run_doctor(std::ostream& out) {
+  out << "warpglass " WG_VERSION "\n\n";
+  const bool can_build = examine_tools(out);
+  const bool can_run = examine_gpu(out);
+#ifdef WG_HAS_GUI
+  examine(out, "GL, window", describe_window_graphics);
+  examine(out, "GL, pictures", describe_offscreen_graphics);
+#endif
+  out << "\nWarpglass runs on Linux x86-64. On Windows, use WSL2 (untested).\n"
+         "Running a program needs an NVIDIA GPU, Turing or newer, with driver 580 or later. Recordings need none.\n";
+  return can_build && can_run ? ExitStatus::Fine : ExitStatus::Failed;
+}
+
+}  // namespace wg::cli

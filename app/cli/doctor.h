@@ -1,0 +1,13 @@
+// The doctor command: what this machine has, and how to get what it lacks.
+#pragma once
+
+#include <ostream>
+
+#include "app/cli/commands.h"
+
+namespace wg::cli {
+
+/// Fine if programs can be built and run here, else Failed. A missing display alone is no failure.
+[[nodiscard]] ExitStatus run_doctor(std::ostream& out);
+
+}  // namespace wg::cli

@@ -1,0 +1,131 @@
+#include <nlohmann/json.hpp>
+
+#include "app/cli/report.h"
+#include "core/analysis/totals.h"
+
+namespace wg::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+const char* outcome_name(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::Exited:
+      return "exited";
+    case Outcome::Crashed:
+      return "crashed";
+    case Outcome::Cancelled:
+      return "cancelled";
+    default:
+      return "could_not_run";
+  }
+}
+
+const char* notice_name(NoticeKind kind) {
+  return kind == NoticeKind::Untouched ? "untouched" : kind == NoticeKind::Uncounted ? "uncounted" : "limited";
+}
+
+Json shape_json(Dim3 shape) { return {shape.x, shape.y, shape.z}; }
+
+Json file_json(const Recording& recording, std::int32_t file) {
+  return file < 0 ? Json() : Json(file_name(recording, file));
+}
+
+Json totals_json(const Totals& totals) {
+  const auto sectors = [](const Tally& tally) { return Json{{"requests", tally.requests}, {"sectors", tally.cost}}; };
+  const Tally shared = totals.shared();
+  return {{"global_load", sectors(totals.global_load)},
+          {"global_store", sectors(totals.global_store)},
+          {"global_atomic", sectors(totals.global_atomic)},
+          {"local_load", sectors(totals.local_load)},
+          {"local_store", sectors(totals.local_store)},
+          {"constant_load", {{"requests", totals.constant_load.requests}, {"addresses", totals.constant_load.cost}}},
+          {"shared", {{"requests", shared.requests}, {"wavefronts", shared.cost}, {"conflicts", conflicts_of(shared)}}},
+          {"branches", {{"requests", totals.branch.requests}, {"divergent", totals.branch.cost}}},
+          {"barriers", {{"requests", totals.barrier.requests}}},
+          {"shuffles", {{"requests", totals.shuffle.requests}}}};
+}
+
+Json occupancy_json(const Occupancy* occupancy) {
+  if (occupancy == nullptr) return nullptr;
+  Json limits = Json::array();
+  for (const Resource resource : occupancy->limited_by) limits.push_back(name_of(resource));
+  return {{"blocks_per_sm", occupancy->blocks_per_sm}, {"limited_by", limits}};
+}
+
+Json launch_json(const Recording& recording, const Launch& launch) {
+  const Kernel& kernel = recording.kernel_of(launch);
+  const LaunchBegin& begin = launch.begin;
+  const Counts none;
+  const Counts& counts = launch.counts ? *launch.counts : none;
+
+  Json lines = Json::array();
+  for (const auto& [where, totals] : totals_by_line(kernel, counts)) {
+    lines.push_back(
+        {{"file", file_json(recording, where.file)}, {"line", where.line}, {"totals", totals_json(totals)}});
+  }
+  Json findings = Json::array();
+  for (const Finding& finding : launch.findings) {
+    findings.push_back({{"kind", finding.kind},
+                        {"severity", name_of(finding.severity)},
+                        {"file", file_json(recording, finding.file)},
+                        {"lines", finding.lines},
+                        {"message", finding.message}});
+  }
+  Json notices = Json::array();
+  for (const Notice& notice : launch.notices) {
+    notices.push_back({{"kind", notice_name(notice.kind)}, {"message", notice.text}});
+  }
+  return {{"kernel", kernel.name},
+          {"grid", shape_json(begin.grid)},
+          {"block", shape_json(begin.block)},
+          {"registers", begin.registers},
+          {"static_shared_bytes", begin.static_shared_bytes},
+          {"dynamic_shared_bytes", begin.dynamic_shared_bytes},
+          {"local_bytes", begin.local_bytes},
+          {"time_us", launch.timing ? Json(launch.timing->median_us) : Json()},
+          {"occupancy", occupancy_json(begin.occupancy.get())},
+          {"counted", counts.complete},
+          {"totals", totals_json(totals_of(kernel, counts))},
+          {"lines", lines},
+          {"findings", findings},
+          {"notices", notices}};
+}
+
+Json program_json(const Recording& recording) {
+  std::string out;
+  std::string err;
+  for (const Output& output : recording.output()) (output.stream == OutputStream::Stdout ? out : err) += output.bytes;
+  const RunEnd end = recording.end().value_or(RunEnd{.outcome = Outcome::Crashed});
+  // A recording that was cut off does not know how the program ended.
+  const bool has_code = end.outcome == Outcome::Exited || end.exit_code != 0;
+  return {{"exit_code", has_code ? Json(end.exit_code) : Json()},
+          {"stdout", out},
+          {"stderr", err},
+          {"outcome", outcome_name(end.outcome)},
+          {"message", end.message}};
+}
+
+}  // namespace
+
+std::string json_report(const Recording& recording) {
+  Json diagnostics = Json::array();
+  for (const Diagnostic& diagnostic : recording.diagnostics()) {
+    diagnostics.push_back({{"severity", name_of(diagnostic.severity)},
+                           {"file", diagnostic.file_name.empty() ? Json() : Json(diagnostic.file_name)},
+                           {"line", diagnostic.line},
+                           {"message", diagnostic.message}});
+  }
+  Json launches = Json::array();
+  for (const Launch& launch : recording.launches()) launches.push_back(launch_json(recording, launch));
+  const std::optional<Device>& device = recording.device();
+  const Json report = {{"engine", recording.info().engine},
+                       {"device", device ? Json{{"name", device->name}, {"simulated", device->simulated}} : Json()},
+                       {"program", program_json(recording)},
+                       {"diagnostics", diagnostics},
+                       {"launches", std::move(launches)}};
+  // What the program printed need not be UTF-8.
+  return report.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace wg::cli

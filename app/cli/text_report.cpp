@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "app/cli/report.h"
+#include "core/analysis/totals.h"
+
+namespace wg::cli {
+namespace {
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+}
+
+std::string shape_text(Dim3 shape) {
+  if (shape.z != 1) return fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
+  return shape.y != 1 ? fmt::format("{}x{}", shape.x, shape.y) : fmt::format("{}", shape.x);
+}
+
+std::string place(const std::string& file, std::uint32_t line) {
+  if (file.empty()) return "";
+  return line == 0 ? file + ": " : fmt::format("{}:{}: ", file, line);
+}
+
+/// One phrase for each kind of traffic that there was.
+std::vector<std::string> cost_phrases(const Totals& totals) {
+  std::vector<std::string> phrases;
+  const auto add_access = [&](const char* name, const Tally& tally, const char* unit, bool conflicts = false) {
+    if (tally.requests == 0) return;
+    std::string& phrase = phrases.emplace_back(
+        fmt::format("{}: {}, {} ({:.1f} a request)", name, counted(tally.requests, "request"),
+                    counted(tally.cost, unit), static_cast<double>(tally.cost) / static_cast<double>(tally.requests)));
+    if (conflicts) {
+      phrase += ", " + counted(conflicts_of(tally), "bank conflict");
+    } else if (tally.cost > tally.ideal && tally.ideal > 0) {
+      phrase += fmt::format(", where {} would do", fmt::group_digits(tally.ideal));
+    }
+  };
+  add_access("global load", totals.global_load, "sector");
+  add_access("global store", totals.global_store, "sector");
+  add_access("global atomic", totals.global_atomic, "sector");
+  add_access("local load", totals.local_load, "sector");
+  add_access("local store", totals.local_store, "sector");
+  add_access("constant load", totals.constant_load, "address");
+  add_access("shared load", totals.shared_load, "wavefront", true);
+  add_access("shared store", totals.shared_store, "wavefront", true);
+  add_access("shared atomic", totals.shared_atomic, "wavefront", true);
+  if (totals.branch.requests > 0) {
+    phrases.push_back(fmt::format("branch: reached by a warp {}, {} divergent", counted(totals.branch.requests, "time"),
+                                  fmt::group_digits(totals.branch.cost)));
+  }
+  if (totals.barrier.requests > 0) phrases.push_back("barrier: " + counted(totals.barrier.requests, "warp arrival"));
+  if (totals.shuffle.requests > 0) phrases.push_back("shuffle: " + counted(totals.shuffle.requests, "request"));
+  return phrases;
+}
+
+std::string resources_text(const Launch& launch) {
+  const LaunchBegin& begin = launch.begin;
+  std::vector<std::string> parts;
+  if (launch.timing) parts.push_back(fmt::format("{:.1f} us", launch.timing->median_us));
+  if (begin.registers > 0) parts.push_back(counted(begin.registers, "register") + " a thread");
+  if (const std::uint64_t shared = std::uint64_t{begin.static_shared_bytes} + begin.dynamic_shared_bytes; shared > 0) {
+    parts.push_back(counted(shared, "shared byte") + " a block");
+  }
+  if (begin.occupancy) {
+    std::vector<std::string> limits;
+    for (const Resource resource : begin.occupancy->limited_by) {
+      std::ranges::replace(limits.emplace_back(name_of(resource)), '_', ' ');
+    }
+    parts.push_back(fmt::format("{} an SM (limited by {})", counted(begin.occupancy->blocks_per_sm, "block"),
+                                fmt::join(limits, " and ")));
+  }
+  return parts.empty() ? "" : fmt::format("  {}\n", fmt::join(parts, ", "));
+}
+
+std::string launch_text(const Recording& recording, const Launch& launch) {
+  const Kernel& kernel = recording.kernel_of(launch);
+  const LaunchBegin& begin = launch.begin;
+  std::string text =
+      fmt::format("{}launch {}: {}", place(file_name(recording, kernel.file), kernel.line), begin.launch, kernel.name);
+  if (begin.grid != Dim3{} || begin.block != Dim3{}) {
+    text += fmt::format(", grid {}, block {}", shape_text(begin.grid), shape_text(begin.block));
+  }
+  text += "\n" + resources_text(launch);
+
+  if (!launch.counts) {
+    text += "  not counted\n";
+  } else {
+    if (!launch.counts->complete) text += "  counting stopped early, so these numbers are too low\n";
+    for (const std::string& phrase : cost_phrases(totals_of(kernel, *launch.counts))) text += "  " + phrase + "\n";
+  }
+  for (const Notice& notice : launch.notices) text += "  note: " + notice.text + "\n";
+  if (launch.counts) {
+    for (const auto& [where, totals] : totals_by_line(kernel, *launch.counts)) {
+      const std::string prefix =
+          where.file < 0 ? "(library code): " : place(file_name(recording, where.file), where.line);
+      for (const std::string& phrase : cost_phrases(totals)) text += prefix + phrase + "\n";
+    }
+  }
+  for (const Finding& finding : launch.findings) text += finding_line(recording, finding);
+  return text;
+}
+
+}  // namespace
+
+std::string diagnostic_line(const Diagnostic& diagnostic) {
+  return fmt::format("{}{}: {}\n", place(diagnostic.file_name, diagnostic.line), name_of(diagnostic.severity),
+                     diagnostic.message);
+}
+
+std::string finding_line(const Recording& recording, const Finding& finding) {
+  return fmt::format("{}{}: {} [{}]\n",
+                     place(file_name(recording, finding.file), finding.lines.empty() ? 0 : finding.lines.front()),
+                     name_of(finding.severity), finding.message, finding.kind);
+}
+
+std::string text_report(const Recording& recording) {
+  const std::size_t launches = recording.launches().size();
+  std::string text =
+      fmt::format("{}: {} launch{}", recording.info().program, fmt::group_digits(launches), launches == 1 ? "" : "es");
+  if (const std::optional<Device>& device = recording.device()) {
+    text += fmt::format(" on {}{}", device->name, device->simulated ? " (simulated)" : "");
+  }
+  text += "\n";
+  for (const Launch& launch : recording.launches()) text += "\n" + launch_text(recording, launch);
+  return text;
+}
+
+}  // namespace wg::cli

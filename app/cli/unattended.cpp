@@ -1,0 +1,82 @@
+#include "app/cli/unattended.h"
+
+#include <fmt/format.h>
+#include <pthread.h>
+
+#include <csignal>
+#include <thread>
+
+#include "app/cli/report.h"
+#include "core/trace/codec.h"
+
+namespace wg::cli {
+namespace {
+
+/// Holds back the signals that ask a command to end, in this thread and those that it starts.
+class BlockedSignals {
+ public:
+  BlockedSignals() {
+    sigemptyset(&signals_);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+      // A blocked signal is queued even if it is ignored, as SIGHUP is under nohup.
+      struct sigaction action = {};
+      if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&signals_, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &signals_, &original_);
+  }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &original_, nullptr); }
+
+  /// Waits a moment for one of them.
+  [[nodiscard]] bool arrived() const {
+    constexpr timespec kMoment = {.tv_nsec = 20'000'000};
+    return sigtimedwait(&signals_, nullptr, &kMoment) > 0;
+  }
+
+ private:
+  sigset_t signals_ = {};
+  sigset_t original_ = {};
+};
+
+bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch) {
+  if (const auto* trace = std::get_if<BlockTrace>(&event)) return trace->launch != detailed_launch;
+  if (const auto* schedule = std::get_if<Schedule>(&event)) return schedule->launch != detailed_launch;
+  if (const auto* footprints = std::get_if<Footprints>(&event)) return footprints->launch != detailed_launch;
+  return false;
+}
+
+}  // namespace
+
+Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch, std::ostream& program_out,
+                         std::ostream& err) {
+  const BlockedSignals signals;
+  const std::unique_ptr<Session> session = open_session(options);
+  const std::jthread canceller([&](const std::stop_token& done) {
+    while (!done.stop_requested()) {
+      if (signals.arrived()) session->send(Cancel{});
+    }
+  });
+
+  Recording recording;
+  try {
+    while (!recording.end()) {
+      session->wait();
+      for (Event& event : session->take_events()) {
+        if (const auto* diagnostic = std::get_if<Diagnostic>(&event)) err << diagnostic_line(*diagnostic);
+        if (const auto* output = std::get_if<Output>(&event); output != nullptr && session->is_live()) {
+          (output->stream == OutputStream::Stdout ? program_out : err) << output->bytes << std::flush;
+        }
+        if (!is_unwanted_detail(event, detailed_launch)) recording.apply(std::move(event));
+      }
+    }
+  } catch (const MalformedData& error) {
+    const std::string subject =
+        session->is_live() ? "The record of the run" : options.inputs.front().filename().string();
+    recording.apply(
+        RunEnd{.outcome = Outcome::CouldNotRun, .message = fmt::format("{} is damaged: {}.", subject, error.what())});
+  }
+  return recording;
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,17 @@
+// Follows a session to its end with no window.
+#pragma once
+
+#include <ostream>
+
+#include "app/session/session.h"
+#include "core/trace/recording.h"
+
+namespace wg::cli {
+
+/// Passes a live program's output on to `program_out` and `err`, and compiler messages to `err`. SIGINT, SIGTERM and
+/// SIGHUP cancel the run. The result always has an end. Traces, schedules and footprints, which are the bulk of a run,
+/// are kept for `detailed_launch` only (0 for none).
+[[nodiscard]] Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch,
+                                       std::ostream& program_out, std::ostream& err);
+
+}  // namespace wg::cli

@@ -1,0 +1,91 @@
+#include "app/session/live_run.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cmath>
+#include <regex>
+#include <stdexcept>
+
+#include "cuda_backend/build/builder.h"
+#include "cuda_backend/build/driver/driver.h"
+#include "cuda_backend/build/source_files.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check(const SessionOptions& options) {
+  if (options.engine == EngineChoice::Cpu) {
+    throw std::runtime_error("This version of Warpglass has no CPU engine. Use --engine gpu, or open a recording.");
+  }
+  const Configure& settings = options.engine_settings;
+  try {
+    const std::regex pattern(settings.kernel_pattern);
+  } catch (const std::regex_error& error) {
+    throw std::runtime_error(
+        fmt::format("The kernel pattern {} is not a regular expression ({}).", settings.kernel_pattern, error.what()));
+  }
+  if (!std::isfinite(settings.timeout_seconds) || settings.timeout_seconds < 0) {
+    throw std::runtime_error("The timeout must be a number of seconds, or 0 for none.");
+  }
+  if (!options.working_folder.empty() && !fs::is_directory(options.working_folder)) {
+    throw std::runtime_error(
+        fmt::format("Cannot run in {}: there is no such folder.", options.working_folder.string()));
+  }
+  const fs::path& input = options.stdin_file;
+  if (!input.empty() && (access(input.c_str(), R_OK) != 0 || fs::is_directory(input))) {
+    const int cause = errno;
+    throw std::runtime_error(fmt::format("Cannot read {}: {}.", input.string(),
+                                         std::generic_category().message(fs::is_directory(input) ? EISDIR : cause)));
+  }
+  for (const fs::path& path : options.inputs) {
+    if (is_recording(path)) {
+      throw std::runtime_error(fmt::format("{} is a recording, so it must be the only input.", path.string()));
+    }
+  }
+}
+
+}  // namespace
+
+RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& sink,
+                const std::stop_token& stop) {
+  if (options.inputs.empty()) throw std::runtime_error("There is nothing to open. Name source files or a recording.");
+  const fs::path& first = options.inputs.front();
+  sink(RunInfo{.program = displayable_text(first.filename()), .engine = "gpu", .warpglass_version = WG_VERSION});
+  check(options);
+
+  sink(Progress{.text = "Looking for a GPU"});
+  const DriverFacts driver = query_driver();
+  const std::optional<GpuProblem> problem = find_problem(driver);
+
+  // Without a GPU the program is still built, since its compile errors are worth more than the refusal.
+  BuildOptions build{.sources = options.inputs,
+                     .include_folders = options.include_folders,
+                     .defines = options.defines,
+                     .library_folders = options.library_folders,
+                     .libraries = options.libraries,
+                     .nvcc_flags = options.nvcc_flags,
+                     .debug = options.debug};
+  if (!problem) build.arch = driver.gpu->arch();
+  const BuiltProgram program = build_program(build, sink, stop);
+  if (problem) throw std::runtime_error(problem->message);
+  if (stop.stop_requested()) throw Cancelled();
+
+  sink(Progress{.text = "Running the program"});
+  ProgramSetup setup{.process = {.executable = program.executable,
+                                 .arguments = options.program_arguments,
+                                 .name = "./" + first.stem().string(),
+                                 .working_folder = options.working_folder,
+                                 .stdin_file = options.stdin_file},
+                     .plan_file = program.plan_file,
+                     .settings = options.engine_settings};
+  if (!options.working_folder.empty()) setup.process.environment["PWD"] = fs::canonical(options.working_folder);
+  return run_program(std::move(setup), commands, sink, stop);
+}
+
+bool gpu_is_usable() { return !find_problem(query_driver()); }
+
+}  // namespace wg

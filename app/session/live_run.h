@@ -1,0 +1,16 @@
+// A run from source files: check the options, find the GPU, build, run.
+#pragma once
+
+#include <stop_token>
+
+#include "app/session/program_run.h"
+#include "app/session/session.h"
+
+namespace wg {
+
+/// Blocks. `sink` gets every event before the RunEnd, on the calling thread. Throws Cancelled if a stop is requested
+/// before the program starts, and another exception, with a message for the user, if it cannot start.
+[[nodiscard]] RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& sink,
+                              const std::stop_token& stop);
+
+}  // namespace wg

@@ -1,0 +1,239 @@
+#include "app/session/program_run.h"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+#include <thread>
+
+#include "core/link/channel.h"
+#include "core/trace/codec.h"
+#include "cuda_backend/build/system/temp_folder.h"
+
+namespace wg {
+namespace {
+
+Descriptor listen_at(const std::filesystem::path& path) {
+  sockaddr_un address = {.sun_family = AF_UNIX};
+  path.native().copy(address.sun_path, sizeof address.sun_path - 1);
+  Descriptor listener(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!listener || bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
+      listen(listener.get(), 1) != 0) {
+    throw std::system_error(errno, std::generic_category(), "Cannot listen on " + path.string());
+  }
+  return listener;
+}
+
+/// Turns one of the program's pipes into Output events.
+class OutputPipe {
+ public:
+  OutputPipe(int pipe, OutputStream stream) : pipe_(pipe), stream_(stream) {}
+
+  /// Negative once the pipe has ended, which poll() skips.
+  [[nodiscard]] int descriptor() const { return pipe_; }
+
+  /// Blocks unless the pipe is ready. Returns the number of bytes read.
+  std::size_t read(const EventSink& sink) {
+    std::string bytes;
+    if (!read_some(pipe_, bytes)) pipe_ = -1;
+    const std::size_t count = bytes.size();
+    const bool had_room = total_bytes_ <= kMaxOutputBytes;
+    bytes.resize(had_room ? std::min(count, kMaxOutputBytes - total_bytes_) : 0);
+    total_bytes_ += count;
+    if (!bytes.empty()) sink(Output{.stream = stream_, .bytes = std::move(bytes)});
+    if (had_room && total_bytes_ > kMaxOutputBytes) {
+      sink(Output{.stream = OutputStream::Stderr,
+                  .bytes = fmt::format("\n[Warpglass keeps the first {} MiB of {}; the rest is dropped.]\n",
+                                       kMaxOutputBytes >> 20, stream_ == OutputStream::Stdout ? "stdout" : "stderr")});
+    }
+    return count;
+  }
+
+  /// Reads what has been written so far. It stops there, so that a flood cannot hold up the hook's events.
+  void drain(const EventSink& sink) {
+    int waiting = 0;
+    if (pipe_ < 0 || ioctl(pipe_, FIONREAD, &waiting) != 0) return;
+    while (waiting > 0 && pipe_ >= 0) waiting -= static_cast<int>(read(sink));
+  }
+
+ private:
+  int pipe_;
+  OutputStream stream_;
+  std::size_t total_bytes_ = 0;
+};
+
+/// The connection to the hook, with a thread that feeds it commands.
+class HookLink {
+ public:
+  HookLink(int socket, const Configure& settings, CommandQueue& commands, const std::stop_token& cancel)
+      : channel_(socket),
+        sender_([this, settings, &commands](const std::stop_token& closing) {
+          std::optional<Command> command = settings;
+          while (command && channel_.send(encode(*command))) command = commands.pop(closing);
+        }),
+        on_cancel_(cancel, [&commands] { commands.push(Cancel{}); }) {}
+  HookLink(const HookLink&) = delete;
+  HookLink& operator=(const HookLink&) = delete;
+  ~HookLink() { shutdown(channel_.socket(), SHUT_RDWR); }
+
+  [[nodiscard]] const Channel& channel() const { return channel_; }
+
+ private:
+  Channel channel_;
+  std::jthread sender_;
+  std::stop_callback<std::function<void()>> on_cancel_;
+};
+
+/// Kills a cancelled program that has not ended in time. It has a thread because the run's own may be waiting for the
+/// rest of a message.
+class CancelDeadline {
+ public:
+  CancelDeadline(const Process& process, const std::stop_token& cancel)
+      : timer_([this, &process](const std::stop_token& ended) {
+          std::unique_lock lock(mutex_);
+          if (!changed_.wait(lock, ended, [this] { return cancelled_; })) return;
+          changed_.wait_for(lock, ended, kCancelGrace, [] { return false; });
+          if (!ended.stop_requested()) process.kill();
+        }),
+        on_cancel_(cancel, [this] {
+          const std::scoped_lock lock(mutex_);
+          cancelled_ = true;
+          changed_.notify_all();
+        }) {}
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  bool cancelled_ = false;
+  std::jthread timer_;
+  std::stop_callback<std::function<void()>> on_cancel_;
+};
+
+class ProgramRun {
+ public:
+  ProgramRun(const ProgramSetup& setup, Descriptor listener, CommandQueue& commands, const EventSink& sink,
+             const std::stop_token& stop)
+      : settings_(setup.settings),
+        commands_(commands),
+        sink_(sink),
+        stop_(stop),
+        listener_(std::move(listener)),
+        process_(setup.process),
+        stdout_(process_.stdout_pipe(), OutputStream::Stdout),
+        stderr_(process_.stderr_pipe(), OutputStream::Stderr) {}
+
+  RunEnd run() {
+    {
+      const CancelDeadline deadline(process_, stop_);
+      while (step()) continue;
+    }
+    const ExitStatus status = process_.wait();
+    if (stop_.stop_requested())
+      return {.outcome = Outcome::Cancelled, .exit_code = status.code, .message = "Cancelled."};
+    if (!verdict_.empty()) return {.outcome = Outcome::Crashed, .exit_code = status.code, .message = verdict_};
+    if (status.signal == 0) return {.outcome = Outcome::Exited, .exit_code = status.code};
+    return {
+        .outcome = Outcome::Crashed,
+        .exit_code = status.code,
+        .message = fmt::format("The program was ended by signal {} ({}).", status.signal, strsignal(status.signal))};
+  }
+
+ private:
+  /// Waits for something to happen and deals with it. False once the program has ended and all is read.
+  bool step() {
+    const bool running = stdout_.descriptor() >= 0 || stderr_.descriptor() >= 0;
+    std::array<pollfd, 3> sources = {{{stdout_.descriptor(), POLLIN},
+                                      {stderr_.descriptor(), POLLIN},
+                                      {hook_ ? hook_->channel().socket() : listener_.get(), POLLIN}}};
+    const int ready = poll(sources.data(), sources.size(), running ? -1 : 0);
+    if (ready <= 0) return ready < 0;
+    // One of the two at a time, since passing on an event drains the pipes.
+    const auto& [out, err, link] = sources;
+    if (link.revents != 0) {
+      hook_ ? receive() : accept_hook();
+    } else {
+      if (out.revents != 0) stdout_.read(sink_);
+      if (err.revents != 0) stderr_.read(sink_);
+    }
+    return true;
+  }
+
+  void accept_hook() {
+    const int socket = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC);
+    if (socket < 0) throw std::system_error(errno, std::generic_category(), "Cannot connect to the program");
+    listener_ = {};
+    hook_.emplace(socket, settings_, commands_, stop_);
+  }
+
+  std::optional<Event> next_event() {
+    try {
+      if (const auto message = hook_->channel().receive()) return decode_event(*message);
+    } catch (const MalformedData& error) {
+      verdict_ = fmt::format("The program was ended because it garbled its link to Warpglass: {}.", error.what());
+      process_.kill();
+    }
+    return std::nullopt;
+  }
+
+  void receive() {
+    std::optional<Event> event = next_event();
+    if (!event) {
+      hook_.reset();
+      return;
+    }
+    stdout_.drain(sink_);
+    stderr_.drain(sink_);
+    if (const auto* finding = std::get_if<Finding>(&*event); finding != nullptr && finding->kind == "timeout") {
+      verdict_ = fmt::format("The program was ended because launch {} did not finish in time.", finding->launch);
+    }
+    if (const auto* end = std::get_if<RunEnd>(&*event)) {
+      verdict_ = end->message;
+    } else {
+      sink_(std::move(*event));
+    }
+  }
+
+  const Configure& settings_;
+  CommandQueue& commands_;
+  const EventSink& sink_;
+  const std::stop_token& stop_;
+  Descriptor listener_;
+  Process process_;
+  OutputPipe stdout_;
+  OutputPipe stderr_;
+  std::optional<HookLink> hook_;
+  /// Why the program did not end of its own accord.
+  std::string verdict_;
+};
+
+}  // namespace
+
+void CommandQueue::push(Command command) {
+  const std::scoped_lock lock(mutex_);
+  commands_.push_back(std::move(command));
+  filled_.notify_one();
+}
+
+std::optional<Command> CommandQueue::pop(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (!filled_.wait(lock, stop, [this] { return !commands_.empty(); })) return std::nullopt;
+  Command command = std::move(commands_.front());
+  commands_.pop_front();
+  return command;
+}
+
+RunEnd run_program(ProgramSetup setup, CommandQueue& commands, const EventSink& sink, const std::stop_token& stop) {
+  const TempFolder folder;
+  const std::filesystem::path socket_path = folder.path() / "hook";
+  setup.process.environment[kChannelVariable] = socket_path;
+  setup.process.environment[kPlanVariable] = setup.plan_file;
+  return ProgramRun(setup, listen_at(socket_path), commands, sink, stop).run();
+}
+
+}  // namespace wg

@@ -1,0 +1,47 @@
+// Runs a built program and talks to the hook inside it.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+
+#include "core/file/recording_reader.h"
+#include "cuda_backend/build/system/process.h"
+
+namespace wg {
+
+/// How long a cancelled program has to end by itself. Its kernel must leave the GPU first.
+inline constexpr std::chrono::milliseconds kCancelGrace{1500};
+
+/// What is kept of each of stdout and stderr.
+inline constexpr std::size_t kMaxOutputBytes = std::size_t{8} << 20;
+
+/// Commands on their way to the hook. They wait here until it has connected.
+class CommandQueue {
+ public:
+  void push(Command command);
+  /// Blocks. Empty once a stop is requested and nothing is left.
+  [[nodiscard]] std::optional<Command> pop(const std::stop_token& stop);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any filled_;
+  std::deque<Command> commands_;
+};
+
+struct ProgramSetup {
+  ProcessOptions process;
+  std::filesystem::path plan_file;
+  Configure settings;
+};
+
+/// Blocks until the program has ended, and returns how. `sink` gets the program's output and the hook's events, on the
+/// calling thread. A stop request cancels the run. If `sink` throws, the program is killed.
+[[nodiscard]] RunEnd run_program(ProgramSetup setup, CommandQueue& commands, const EventSink& sink,
+                                 const std::stop_token& stop);
+
+}  // namespace wg

@@ -1,0 +1,123 @@
+#include "app/session/session.h"
+
+#include <fmt/format.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "app/session/live_run.h"
+#include "core/file/recording_reader.h"
+#include "core/file/recording_writer.h"
+
+namespace wg {
+namespace {
+
+/// Produces the events on a thread of its own, saves them if asked to, and holds them until they are taken.
+class ThreadedSession final : public Session {
+ public:
+  ThreadedSession(SessionOptions options, std::function<void()> on_events)
+      : options_(std::move(options)),
+        on_events_(std::move(on_events)),
+        live_(options_.inputs.size() != 1 || !is_recording(options_.inputs.front())),
+        worker_([this](const std::stop_token& stop) { publish(run_and_save(stop)); }) {}
+
+  std::vector<Event> take_events() override {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(events_, {});
+  }
+
+  void wait() override {
+    std::unique_lock lock(mutex_);
+    published_.wait(lock, [this] { return ended_ || !events_.empty(); });
+  }
+
+  void send(const Command& command) override {
+    if (std::holds_alternative<Cancel>(command)) {
+      worker_.request_stop();
+    } else if (live_) {
+      commands_.push(command);
+    }
+  }
+
+  [[nodiscard]] bool is_live() const override { return live_; }
+
+ private:
+  /// Only a run that got to its program is saved: whatever fails earlier unwinds past the writer, which then leaves an
+  /// existing file alone.
+  RunEnd run_and_save(const std::stop_token& stop) {
+    try {
+      std::optional<RecordingWriter> writer;
+      if (!options_.record_to.empty()) {
+        refuse_to_overwrite_input();
+        writer.emplace(options_.record_to);
+      }
+      const EventSink sink = [&](Event event) {
+        if (writer) writer->write(event);
+        publish(std::move(event));
+      };
+      RunEnd end = live_ ? run_live(options_, commands_, sink, stop) : replay(sink, stop);
+      if (writer) writer->write(end);
+      return end;
+    } catch (const Cancelled& cancelled) {
+      return {.outcome = Outcome::Cancelled, .message = cancelled.what()};
+    } catch (const std::exception& error) {
+      return {.outcome = Outcome::CouldNotRun, .message = error.what()};
+    }
+  }
+
+  void refuse_to_overwrite_input() const {
+    for (const std::filesystem::path& input : options_.inputs) {
+      std::error_code ignored;
+      if (live_ && std::filesystem::equivalent(input, options_.record_to, ignored)) {
+        throw SaveError(fmt::format("Cannot write {}: it is one of the source files.", options_.record_to.string()));
+      }
+    }
+  }
+
+  [[nodiscard]] RunEnd replay(const EventSink& sink, const std::stop_token& stop) const {
+    RunEnd end;
+    read_recording(options_.inputs.front(), [&](Event event) {
+      if (stop.stop_requested()) throw Cancelled();
+      if (auto* last = std::get_if<RunEnd>(&event)) {
+        end = std::move(*last);
+      } else {
+        sink(std::move(event));
+      }
+    });
+    return end;
+  }
+
+  void publish(Event event) {
+    {
+      const std::scoped_lock lock(mutex_);
+      ended_ = std::holds_alternative<RunEnd>(event);
+      events_.push_back(std::move(event));
+    }
+    published_.notify_all();
+    if (on_events_) on_events_();
+  }
+
+  const SessionOptions options_;
+  const std::function<void()> on_events_;
+  const bool live_;
+  CommandQueue commands_;
+
+  std::mutex mutex_;
+  std::condition_variable published_;
+  std::vector<Event> events_;
+  bool ended_ = false;
+
+  /// Last, so that it is stopped and joined before the rest goes.
+  std::jthread worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> open_session(SessionOptions options, std::function<void()> on_events) {
+  return std::make_unique<ThreadedSession>(std::move(options), std::move(on_events));
+}
+
+}  // namespace wg

@@ -1,0 +1,142 @@
+#include "core/file/recording_reader.h"
+
+#include <fmt/format.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <optional>
+#include <system_error>
+#include <vector>
+
+#include "core/file/format.h"
+#include "core/trace/codec.h"
+
+namespace wg {
+namespace {
+
+using Cause = RecordingError::Cause;
+
+template <class Header>
+bool read_header(std::istream& in, Header& header) {
+  return static_cast<bool>(in.read(reinterpret_cast<char*>(&header), sizeof header));
+}
+
+/// Grows with what the file really holds, so a false length allocates nothing.
+std::optional<std::vector<char>> read_bytes(std::istream& in, std::size_t count) {
+  constexpr std::size_t kStepBytes = std::size_t{1} << 20;
+  std::vector<char> bytes;
+  while (bytes.size() < count) {
+    const std::size_t step = std::min(kStepBytes, count - bytes.size());
+    bytes.resize(bytes.size() + step);
+    if (!in.read(bytes.data() + bytes.size() - step, static_cast<std::streamsize>(step))) return std::nullopt;
+  }
+  return bytes;
+}
+
+/// Empty where the file ends before the frame does.
+std::optional<std::vector<std::uint8_t>> read_message(std::istream& in) {
+  wgr::FrameHeader header;
+  if (!read_header(in, header)) return std::nullopt;
+  if (header.bytes != ~header.complement || header.bytes > ZSTD_compressBound(kMaxMessageBytes)) {
+    throw MalformedData("a length is wrong");
+  }
+  const auto frame = read_bytes(in, header.bytes);
+  if (!frame) return std::nullopt;
+
+  // zstd's codes for an unknown size and for an error are both above the limit.
+  const std::uint64_t size = ZSTD_getFrameContentSize(frame->data(), frame->size());
+  if (size > kMaxMessageBytes) throw MalformedData("a frame has an impossible size");
+  std::vector<std::uint8_t> message(size);
+  if (ZSTD_decompress(message.data(), message.size(), frame->data(), frame->size()) != size) {
+    throw MalformedData("a frame fails its checksum");
+  }
+  return message;
+}
+
+/// False if the file ends inside its header.
+bool check_file_header(std::istream& in, std::string_view name) {
+  wgr::FileHeader header;
+  const bool whole = read_header(in, header);
+  if (in.gcount() == 0) throw RecordingError(Cause::Foreign, fmt::format("{} is empty.", name));
+  if (header.magic != wgr::kMagic) {
+    throw RecordingError(Cause::Foreign, fmt::format("{} is not a Warpglass recording.", name));
+  }
+  if (whole && header.version > wgr::kVersion) {
+    throw RecordingError(Cause::TooNew,
+                         fmt::format("{} was saved by a newer Warpglass (format {}; this one reads up to {}). Update "
+                                     "Warpglass to open it.",
+                                     name, header.version, wgr::kVersion));
+  }
+  if (header.version == 0) throw MalformedData("its format number is wrong");
+  return whole;
+}
+
+RunEnd cut_off(std::string_view name, std::uint32_t whole_launches) {
+  return {.outcome = Outcome::Crashed,
+          .message = whole_launches == 0
+                         ? fmt::format("{} is cut off, and holds no whole launch.", name)
+                         : fmt::format("{} is cut off. It is whole up to launch {}.", name, whole_launches)};
+}
+
+void read_events(std::istream& in, std::string_view name, const EventSink& sink) {
+  std::vector<Event> held;
+  std::uint32_t whole_launches = 0;
+  std::uint64_t event_bytes = 0;
+  bool inside_launch = false;
+  while (const auto message = read_message(in)) {
+    event_bytes += message->size();
+    if (event_bytes > wgr::kMaxEventBytes) {
+      throw RecordingError(Cause::TooLarge, fmt::format("{} unpacks to more than the {} GiB that a recording may hold.",
+                                                        name, wgr::kMaxEventBytes >> 30));
+    }
+    const Event& event = held.emplace_back(decode_event(*message));
+    const bool run_ends = std::holds_alternative<RunEnd>(event);
+    if (std::holds_alternative<LaunchBegin>(event)) inside_launch = true;
+    if (const auto* end = std::get_if<LaunchEnd>(&event)) {
+      inside_launch = false;
+      whole_launches = end->launch;
+    }
+    if (inside_launch && !run_ends) continue;
+    for (Event& ready : held) sink(std::move(ready));
+    held.clear();
+    if (run_ends) return;
+  }
+  sink(cut_off(name, whole_launches));
+}
+
+}  // namespace
+
+void read_recording(std::istream& bytes, std::string_view name, const EventSink& sink) {
+  try {
+    if (check_file_header(bytes, name)) {
+      read_events(bytes, name, sink);
+    } else {
+      sink(cut_off(name, 0));
+    }
+  } catch (const MalformedData& error) {
+    throw RecordingError(Cause::Damaged, fmt::format("{} is damaged: {}.", name, error.what()));
+  }
+}
+
+void read_recording(const std::filesystem::path& path, const EventSink& sink) {
+  std::ifstream file(path, std::ios::binary);
+  std::error_code ignored;
+  if (!file || std::filesystem::is_directory(path, ignored)) {
+    const std::string cause = std::generic_category().message(file ? EISDIR : errno);
+    throw RecordingError(Cause::Unreadable, fmt::format("Cannot read {}: {}.", path.string(), cause));
+  }
+  read_recording(file, path.filename().string(), sink);
+}
+
+bool is_recording(const std::filesystem::path& path) {
+  if (path.extension() == ".wgr") return true;
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::ifstream file(path, std::ios::binary);
+  wgr::FileHeader header;
+  return read_header(file, header) && header.magic == wgr::kMagic;
+}
+
+}  // namespace wg

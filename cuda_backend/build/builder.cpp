@@ -1,0 +1,260 @@
+#include "cuda_backend/build/builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/file/recording_writer.h"
+#include "cuda_backend/build/cache.h"
+#include "cuda_backend/build/diagnostics.h"
+#include "cuda_backend/build/modules.h"
+#include "cuda_backend/build/system/files.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kProducts = "products";
+constexpr const char* kExecutable = "program";
+constexpr const char* kPlan = "plan";
+/// The Sources and Diagnostics of the build, to be told again on a cache hit.
+constexpr const char* kEvents = "events.wgr";
+constexpr const char* kLinkFolder = "link";
+constexpr std::size_t kMaxDiagnostics = 200;
+
+fs::path hook_library() { return library_folder() / "libwarpglass_hook.so"; }
+
+CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& host_compiler) {
+  CacheKey key;
+  const auto add_all = [&key](const auto& list) {
+    key.add(std::to_string(list.size()));
+    for (const auto& item : list) key.add(std::string(item));
+  };
+  for (const Source& source : recipe.sources) {
+    key.add(fmt::format("{} {}", fmt::underlying(source.language), source.path.string()));
+    key.add_content(source.path);
+  }
+  for (const auto* paths : {&recipe.link_files, &recipe.include_folders, &recipe.system_include_folders,
+                            &recipe.pre_includes, &recipe.library_folders}) {
+    add_all(*paths);
+  }
+  for (const auto* words : {&recipe.defines, &recipe.libraries, &recipe.flags}) add_all(*words);
+  key.add(
+      fmt::format("{} {} {} {} {}", recipe.standard, recipe.arch, recipe.debug, recipe.relocatable, toolkit.version));
+  for (const char* variable :
+       {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    key.add(environment_variable(variable));
+  }
+  for (const fs::path& tool : {toolkit.nvcc, toolkit.nvdisasm, host_compiler, hook_library()})
+    key.add_size_and_time(tool);
+  key.add_content("/proc/self/exe");
+  return key;
+}
+
+/// One build from the sources, in a stage.
+class Build {
+ public:
+  Build(Recipe recipe, const Toolkit& toolkit, const fs::path& host_compiler, const fs::path& folder,
+        const EventSink& sink, const std::stop_token& stop)
+      : recipe_(std::move(recipe)),
+        stage_(folder, recipe_, SourceFiles(recipe_.sources.front().path.parent_path(), toolkit, host_compiler)),
+        tools_(toolkit, folder, stop),
+        runtime_folder_(toolkit.runtime_folder),
+        sink_(sink) {}
+
+  /// Fills the folder kProducts.
+  void run() {
+    fs::create_directory(stage_.folder() / kProducts);
+    fs::create_directory(stage_.folder() / kLinkFolder);
+    sink_(Sources{.files = stage_.files()});
+    const std::size_t more = stage_.units().size() - 1;
+    sink_(Progress{
+        .text = "Compiling " + stage_.units().front().name + (more > 0 ? fmt::format(" and {} more", more) : ""),
+        .fraction = 0});
+    const bool compiled = compile();
+    sink_(Sources{.files = stage_.files()});
+    if (!compiled) fail("compile");
+
+    sink_(Progress{.text = "Linking", .fraction = 0.5F});
+    if (!link()) fail("link");
+
+    sink_(Progress{.text = "Adding probes to the kernels", .fraction = 0.6F});
+    const InstrumentedProgram program =
+        instrument_program(recipe_, stage_, tools_, fs::path(kLinkFolder) / kExecutable += "_dlink", kProducts);
+    write_plan(program.plan, stage_.folder() / kProducts / kPlan);
+    diagnostics_.insert(diagnostics_.end(), program.warnings.begin(), program.warnings.end());
+
+    RecordingWriter events(stage_.folder() / kProducts / kEvents);
+    events.write(Sources{.files = stage_.files()});
+    for (const Diagnostic& diagnostic : diagnostics_) {
+      events.write(diagnostic);
+      sink_(diagnostic);
+    }
+    events.write(RunEnd{});
+  }
+
+  /// What the products depend on that the key does not cover.
+  [[nodiscard]] std::vector<fs::path> dependencies() const {
+    std::vector<fs::path> paths = stage_.dependencies();
+    for (const Source& source : recipe_.sources) paths.push_back(source.path);
+    paths.insert(paths.end(), recipe_.link_files.begin(), recipe_.link_files.end());
+    for (const fs::path& folder : recipe_.library_folders) {
+      // The toolkit's libraries run to gigabytes, and its version is in the key.
+      if (fs::exists(folder / "libcudart.so")) continue;
+      for (const std::string& name : recipe_.libraries) {
+        if (name.starts_with(':')) {
+          paths.push_back(folder / name.substr(1));
+        } else {
+          paths.insert(paths.end(), {folder / ("lib" + name + ".a"), folder / ("lib" + name + ".so")});
+        }
+      }
+    }
+    return paths;
+  }
+
+ private:
+  [[nodiscard]] ToolResult compile(const StagedUnit& unit) const {
+    std::vector<std::string> arguments = {"-Xcompiler",
+                                          "@" + unit.host_flags_file.string(),
+                                          "-keep",
+                                          "-keep-dir",
+                                          unit.output_folder,
+                                          "-MD",
+                                          "-MF",
+                                          unit.output(".d"),
+                                          "-c",
+                                          unit.source,
+                                          "-o",
+                                          unit.output(".o")};
+    if (unit.language != Language::C) arguments.push_back("-std=" + recipe_.standard);
+    return tools_.nvcc(recipe_, arguments);
+  }
+
+  bool compile() {
+    std::vector<ToolResult> results(stage_.units().size());
+    const auto compile_all = [&] {
+      in_parallel(results.size(), [&](std::size_t i) { results[i] = compile(stage_.units()[i]); });
+    };
+    compile_all();
+    const auto calls_into_another_unit = [](const ToolResult& result) {
+      return result.err.find("Unresolved extern") != std::string::npos ||
+             result.err.find("requires separate compilation mode") != std::string::npos;
+    };
+    if (!recipe_.relocatable && std::ranges::any_of(results, calls_into_another_unit)) {
+      recipe_.relocatable = true;
+      sink_(Progress{.text = "Compiling again with relocatable device code", .fraction = 0.25F});
+      compile_all();
+    }
+    stage_.read_dependencies();
+    for (const ToolResult& result : results) collect_diagnostics(result);
+    return std::ranges::all_of(results, &ToolResult::succeeded);
+  }
+
+  bool link() {
+    // The hook interposes the runtime's functions, so it comes first and stays although nothing needs it by name.
+    std::vector<std::string> linker = {"--no-as-needed", hook_library(), "--allow-shlib-undefined",
+                                       "--disable-new-dtags"};
+    std::vector<fs::path> run_paths = {library_folder(), runtime_folder_};
+    run_paths.insert(run_paths.end(), recipe_.library_folders.begin(), recipe_.library_folders.end());
+    for (const fs::path& file : recipe_.link_files) run_paths.push_back(file.parent_path());
+    for (const fs::path& folder : run_paths) {
+      if (folder.filename() != "stubs") linker.insert(linker.end(), {"-rpath", folder});
+    }
+    std::vector<std::string> words;
+    for (const std::string& word : linker) words.insert(words.end(), {"-Xlinker", word});
+    const fs::path flags_file = fs::path(kLinkFolder) / "host.flags";
+    stage_.write_response_file(flags_file, words);
+
+    std::vector<std::string> arguments = {
+        "-Xcompiler", "@" + flags_file.string(),        "-cudart=shared", "-keep", "-keep-dir", kLinkFolder,
+        "-o",         fs::path(kProducts) / kExecutable};
+    // Only relocatable code needs the device linker, but the user's libraries may hold some.
+    if (!recipe_.relocatable && stage_.link_arguments().empty()) arguments.emplace_back("--no-device-link");
+    for (const StagedUnit& unit : stage_.units()) arguments.push_back(unit.output(".o"));
+    arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
+    const ToolResult result = tools_.nvcc(recipe_, arguments);
+    collect_diagnostics(result);
+    return result.succeeded();
+  }
+
+  /// Moves a message about a library's header to the user's line that led there.
+  Diagnostic place(const ToolMessage& message) {
+    Diagnostic diagnostic = message.diagnostic;
+    std::int32_t file = diagnostic.file_name.empty() ? -1 : stage_.note_file(diagnostic.file_name);
+    if (file < 0 && !diagnostic.file_name.empty()) {
+      diagnostic.message +=
+          fmt::format(" (in {}:{})", fs::path(diagnostic.file_name).filename().string(), diagnostic.line);
+    }
+    for (auto origin = message.origins.begin(); file < 0 && origin != message.origins.end(); ++origin) {
+      file = stage_.note_file(origin->first);
+      diagnostic.line = origin->second;
+    }
+    diagnostic.file_name = file < 0 ? "" : stage_.files()[static_cast<std::size_t>(file)].name;
+    if (file < 0) diagnostic.line = 0;
+    diagnostic.message = displayable_text(stage_.in_users_terms(diagnostic.message));
+    return diagnostic;
+  }
+
+  void collect_diagnostics(const ToolResult& result) {
+    const std::string output = result.err + result.out;
+    std::vector<ToolMessage> messages = parse_tool_messages(output);
+    const auto is_error = [](const ToolMessage& message) { return message.diagnostic.severity == Severity::Error; };
+    if (!result.succeeded() && std::ranges::none_of(messages, is_error)) {
+      constexpr std::size_t kMaxLength = 1000;
+      messages.push_back(
+          {{.severity = Severity::Error,
+            .message = fmt::format("nvcc failed with status {}: {}", result.status.code,
+                                   output.substr(0, std::min(kMaxLength, output.find_last_not_of('\n') + 1)))}});
+    }
+    for (const ToolMessage& message : messages) {
+      if (diagnostics_.size() >= (is_error(message) ? kMaxDiagnostics : kMaxDiagnostics / 2)) continue;
+      // A file is read for the host and again for the device, and a header once for each unit.
+      Diagnostic diagnostic = place(message);
+      if (std::ranges::find(diagnostics_, diagnostic) == diagnostics_.end())
+        diagnostics_.push_back(std::move(diagnostic));
+    }
+  }
+
+  [[noreturn]] void fail(const char* step) const {
+    for (const Diagnostic& diagnostic : diagnostics_) sink_(diagnostic);
+    throw BuildError(fmt::format("The program did not {}.", step));
+  }
+
+  Recipe recipe_;
+  Stage stage_;
+  Tools tools_;
+  fs::path runtime_folder_;
+  const EventSink& sink_;
+  std::vector<Diagnostic> diagnostics_;
+};
+
+}  // namespace
+
+BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, const std::stop_token& stop) {
+  const auto started = fs::file_time_type::clock::now();
+  const Recipe recipe = make_recipe(options);
+  const Toolkit toolkit = find_toolkit();
+  const fs::path host_compiler = find_host_compiler(toolkit, recipe.flags);
+  if (!fs::exists(hook_library())) {
+    throw BuildError(fmt::format("Warpglass is not completely installed: {} is missing.", hook_library().string()));
+  }
+
+  const BuildCache cache(options.cache_folder);
+  const CacheKey key = key_of(recipe, toolkit, host_compiler);
+  if (std::optional<CacheEntry> entry = cache.find(key)) {
+    read_recording(entry->folder / kEvents, [&sink](Event event) {
+      if (!std::holds_alternative<RunEnd>(event)) sink(std::move(event));
+    });
+    return {entry->folder / kExecutable, entry->folder / kPlan, true, nullptr, std::move(entry->hold)};
+  }
+
+  auto scratch = std::make_unique<TempFolder>();
+  Build build(recipe, toolkit, host_compiler, scratch->path(), sink, stop);
+  build.run();
+  const fs::path products = scratch->path() / kProducts;
+  cache.store(key, products, build.dependencies(), started);
+  return {products / kExecutable, products / kPlan, false, std::move(scratch)};
+}
+
+}  // namespace wg

@@ -1,0 +1,32 @@
+// Builds a user's program with the hook linked in and its kernels instrumented. Needs the toolkit but no GPU.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+
+#include "core/file/descriptor.h"
+#include "core/file/recording_reader.h"
+#include "cuda_backend/build/options.h"
+#include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/system/temp_folder.h"
+
+namespace wg {
+
+/// The files exist for as long as this does.
+struct BuiltProgram {
+  std::filesystem::path executable;
+  std::filesystem::path plan_file;
+  bool from_cache = false;
+
+  /// What keeps them: the folder of a fresh build, or a hold on the cache's entry.
+  std::unique_ptr<TempFolder> scratch;
+  Descriptor hold;
+};
+
+/// Blocks. `sink` gets Progress, Sources and Diagnostics on the calling thread, whether or not the build succeeds.
+/// Throws BuildError, Cancelled once a stop is requested, and std::system_error if the system fails it.
+[[nodiscard]] BuiltProgram build_program(const BuildOptions& options, const EventSink& sink,
+                                         const std::stop_token& stop = {});
+
+}  // namespace wg

@@ -1,0 +1,58 @@
+// Finished builds, found again by the content of what they were made from.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file/descriptor.h"
+
+namespace wg {
+
+/// Gathers what is known before a build into the name that it is cached under.
+class CacheKey {
+ public:
+  void add(std::string_view text);
+  void add_content(const std::filesystem::path& file);
+  /// For tools, which are large and are replaced rather than edited.
+  void add_size_and_time(const std::filesystem::path& file);
+
+  [[nodiscard]] std::string name() const;
+
+ private:
+  std::string parts_;
+};
+
+struct CacheEntry {
+  std::filesystem::path folder;
+  /// The entry is not evicted while this is open.
+  Descriptor hold;
+};
+
+/// Any number of processes may use one folder at once.
+class BuildCache {
+ public:
+  static constexpr std::uintmax_t kDefaultLimitBytes = std::uintmax_t{1} << 30;
+
+  /// An empty path stands for $XDG_CACHE_HOME/warpglass/builds.
+  explicit BuildCache(const std::filesystem::path& folder, std::uintmax_t limit_bytes = kDefaultLimitBytes);
+
+  /// An intact entry whose dependencies all read as they did.
+  [[nodiscard]] std::optional<CacheEntry> find(const CacheKey& key) const;
+
+  /// Copies the files of `products` in, then evicts the least recently used entries beyond the limit. `dependencies`
+  /// need not exist. Does nothing if one of them has changed since `started`, or if the cache cannot be written.
+  void store(const CacheKey& key, const std::filesystem::path& products,
+             const std::vector<std::filesystem::path>& dependencies, std::filesystem::file_time_type started) const;
+
+ private:
+  void evict() const;
+
+  std::filesystem::path folder_;
+  std::uintmax_t limit_bytes_;
+};
+
+}  // namespace wg

@@ -1,0 +1,72 @@
+#include "cuda_backend/build/diagnostics.h"
+
+#include <regex>
+#include <sstream>
+#include <string>
+#include <utility>
+
+namespace wg {
+namespace {
+
+/// std::regex recurses once a character, and template errors can run to many pages.
+constexpr std::size_t kMaxLineLength = 1500;
+
+struct Patterns {
+  std::regex front_end{R"((\S.*?)\((\d{1,9})\): (?:catastrophic |internal )?(error|warning)(?: #\d+(?:-D)?)?: (.*))"};
+  std::regex host{R"((\S.*?):(\d{1,9})(?::\d+)?: (?:fatal )?(error|warning): (.*))"};
+  std::regex linker_at_line{
+      R"((?:\S*ld(?:\.\w+)?: )?(?:\S+\.o: in function .*': *)?(\S.*?):(\d{1,9})(?::\(.*?\))?: ((?:undefined reference|multiple definition).*))"};
+  std::regex linker_symbol{R"(.*?((?:undefined reference|multiple definition).*))"};
+  std::regex linker{R"(\S*\bld(?:\.\w+)?: (warning: )?(.*[^:]))"};
+  std::regex tool{R"((?:nvcc|ptxas|nvlink|fatbinary)\b.*?\b(error|fatal|warning) *: (.*))"};
+  std::regex unplaced{R"(\S+: (?:fatal )?(error|warning): (.*))"};
+  std::regex summary{
+      ".*(?:ld returned|aborted due to errors|incompatible redefinition for option 'compiler-bindir').*"};
+  std::regex instantiation{R"(.* at line (\d{1,9}) of (.*))"};
+  std::regex inclusion{R"((?:In file included|\s+) from (.*?):(\d{1,9})(?::\d+)?[,:])"};
+};
+
+ToolMessage message(const std::string& severity, std::string text, std::string file = "",
+                    const std::string& line = "0") {
+  return {{.severity = severity.starts_with("warning") ? Severity::Warning : Severity::Error,
+           .file_name = std::move(file),
+           .line = static_cast<std::uint32_t>(std::stoul(line)),
+           .message = std::move(text)}};
+}
+
+std::string explain_link_error(const std::string& text) {
+  return text == "undefined reference to `main'" ? "the program has no main function" : text;
+}
+
+}  // namespace
+
+std::vector<ToolMessage> parse_tool_messages(std::string_view output) {
+  const Patterns patterns;
+  std::vector<ToolMessage> messages;
+  decltype(ToolMessage::origins) included_from;
+  std::istringstream lines{std::string(output)};
+  for (std::string line; std::getline(lines, line);) {
+    if (line.size() > kMaxLineLength) line.replace(kMaxLineLength / 2, line.size() - kMaxLineLength, " ... ");
+    std::smatch m;
+    const auto is = [&](const std::regex& pattern) { return std::regex_match(line, m, pattern); };
+    if (is(patterns.inclusion)) {
+      included_from.emplace_back(m[1], std::stoul(m[2]));
+    } else if (line.starts_with(' ')) {
+      if (!messages.empty() && is(patterns.instantiation)) messages.back().origins.emplace_back(m[2], std::stoul(m[1]));
+    } else if (is(patterns.summary)) {
+      continue;
+    } else if (is(patterns.front_end) || is(patterns.host)) {
+      messages.push_back(message(m[3], m[4], m[1], m[2]));
+      messages.back().origins = std::exchange(included_from, {});
+    } else if (is(patterns.linker_at_line)) {
+      messages.push_back(message("error", explain_link_error(m[3]), m[1], m[2]));
+    } else if (is(patterns.linker_symbol)) {
+      messages.push_back(message("error", explain_link_error(m[1])));
+    } else if (is(patterns.linker) || is(patterns.tool) || is(patterns.unplaced)) {
+      messages.push_back(message(m[1], m[2]));
+    }
+  }
+  return messages;
+}
+
+}  // namespace wg

@@ -1,0 +1,157 @@
+#include "cuda_backend/build/modules.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "cuda_backend/build/system/files.h"
+#include "cuda_backend/instrument/instrument.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One image that the program registers, on its way to an instrumented one.
+struct Module {
+  std::vector<const StagedUnit*> units;
+  /// The path of the original image, less ".fatbin".
+  fs::path original;
+  instrument::ModuleInput input;
+  instrument::InstrumentedModule result;
+  /// Why the module stays untouched. Empty while all is well.
+  std::string failure;
+};
+
+std::string output_of(ToolResult result, const char* tool) {
+  if (result.succeeded()) return std::move(result.out);
+  const std::string words = result.err + result.out;
+  const std::size_t error = words.find("error");
+  const std::size_t start = error == std::string::npos ? 0 : words.rfind('\n', error) + 1;
+  constexpr std::size_t kMaxLength = 400;
+  throw std::runtime_error(fmt::format("{} failed with status {}: {}", tool, result.status.code,
+                                       words.substr(start, std::min(words.find('\n', start) - start, kMaxLength))));
+}
+
+class Instrumenter {
+ public:
+  Instrumenter(const Recipe& recipe, const Stage& stage, const Tools& tools, fs::path output_folder)
+      : recipe_(recipe), stage_(stage), tools_(tools), output_folder_(std::move(output_folder)) {}
+
+  /// The units of each module that has a kernel.
+  [[nodiscard]] std::vector<Module> find_modules(const fs::path& linked) const {
+    std::vector<Module> modules;
+    for (const StagedUnit& unit : stage_.units()) {
+      if (unit.language != Language::Cuda) continue;
+      if (modules.empty() || !recipe_.relocatable) {
+        modules.push_back({.original = recipe_.relocatable ? linked : unit.output("")});
+      }
+      modules.back().units.push_back(&unit);
+      modules.back().input.units.push_back({.ptx = read_file(stage_.folder() / unit.output(".ptx"))});
+    }
+    std::erase_if(modules, [](const Module& module) {
+      return std::ranges::none_of(module.input.units, [](const instrument::CompiledUnit& unit) {
+        return unit.ptx.find(".entry ") != std::string::npos;
+      });
+    });
+    return modules;
+  }
+
+  void inspect(Module& module) const {
+    for (std::size_t i = 0; i < module.units.size(); ++i) {
+      module.input.units[i].disassembly = output_of(tools_.disassemble(cubin(module.units[i]->output(""))), "nvdisasm");
+    }
+    module.input.resource_usage = output_of(tools_.resource_usage(cubin(module.original)), "cuobjdump");
+  }
+
+  void add_probes(Module& module, std::uint32_t first_kernel_id) const {
+    module.input.relocatable = recipe_.relocatable;
+    module.input.files = stage_.files();
+    module.input.file_index = [this](std::string_view path) { return stage_.file_index(path); };
+    module.input.first_kernel_id = first_kernel_id;
+    module.result = instrument::instrument_module(module.input);
+  }
+
+  void assemble(Module& module, std::size_t number) const {
+    ModulePlan& plan = module.result.plan;
+    const std::string original = read_file(stage_.folder() / fs::path(module.original).concat(".fatbin"));
+    plan.original_hash = XXH3_64bits(original.data(), original.size());
+    plan.image_file = fmt::format("module-{}.fatbin", number);
+
+    std::vector<std::string> arguments = {"-fatbin", "-o", output_folder_ / plan.image_file};
+    for (std::size_t i = 0; i < module.units.size(); ++i) {
+      const fs::path ptx = module.units[i]->output("_probed.ptx");
+      write_file(stage_.folder() / ptx, module.result.ptx.at(i));
+      if (recipe_.relocatable) {
+        const fs::path object = module.units[i]->output("_probed.cubin");
+        output_of(tools_.nvcc(recipe_, {"-cubin", ptx, "-o", object}), "ptxas");
+        arguments.push_back(object);
+      } else {
+        arguments.push_back(ptx);
+      }
+    }
+    if (recipe_.relocatable) {
+      arguments.emplace_back("-dlink");
+      arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
+    }
+    output_of(tools_.nvcc(recipe_, arguments), recipe_.relocatable ? "nvlink" : "ptxas");
+  }
+
+ private:
+  /// nvcc puts the architecture in the name of a kept cubin only in some modes.
+  [[nodiscard]] fs::path cubin(const fs::path& stem) const {
+    const fs::path with_arch = fmt::format("{}.{}.cubin", stem.string(), recipe_.arch);
+    return fs::exists(stage_.folder() / with_arch) ? with_arch : fs::path(stem).concat(".cubin");
+  }
+
+  const Recipe& recipe_;
+  const Stage& stage_;
+  const Tools& tools_;
+  fs::path output_folder_;
+};
+
+/// A step that fails costs the module its probes, never the user the run.
+template <class Step>
+void attempt(Module& module, Step step) {
+  if (!module.failure.empty()) return;
+  try {
+    step();
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    module.failure = error.what();
+  }
+}
+
+}  // namespace
+
+InstrumentedProgram instrument_program(const Recipe& recipe, const Stage& stage, const Tools& tools,
+                                       const fs::path& linked, const fs::path& output_folder) {
+  const Instrumenter instrumenter(recipe, stage, tools, output_folder);
+  std::vector<Module> modules = instrumenter.find_modules(linked);
+
+  in_parallel(modules.size(), [&](std::size_t i) { attempt(modules[i], [&] { instrumenter.inspect(modules[i]); }); });
+  std::uint32_t kernel_count = 0;
+  for (Module& module : modules) {
+    attempt(module, [&] { instrumenter.add_probes(module, kernel_count); });
+    kernel_count += static_cast<std::uint32_t>(module.result.plan.kernels.size());
+  }
+  in_parallel(modules.size(),
+              [&](std::size_t i) { attempt(modules[i], [&] { instrumenter.assemble(modules[i], i); }); });
+
+  InstrumentedProgram program;
+  for (Module& module : modules) {
+    if (module.failure.empty()) {
+      program.plan.modules.push_back(std::move(module.result.plan));
+      continue;
+    }
+    program.warnings.push_back({.severity = Severity::Warning,
+                                .file_name = module.units.front()->name,
+                                .message = "its kernels run untouched, because Warpglass could not instrument them: " +
+                                           displayable_text(stage.in_users_terms(module.failure))});
+  }
+  return program;
+}
+
+}  // namespace wg

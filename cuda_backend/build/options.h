@@ -1,0 +1,32 @@
+// What to build, and how a build fails.
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace wg {
+
+struct BuildOptions {
+  /// .cu, .cpp and .c files. Objects and libraries among them are linked.
+  std::vector<std::filesystem::path> sources;
+  std::vector<std::filesystem::path> include_folders;
+  /// NAME or NAME=VALUE.
+  std::vector<std::string> defines;
+  std::vector<std::filesystem::path> library_folders;
+  std::vector<std::string> libraries;
+  std::vector<std::string> nvcc_flags;
+  /// -G in place of -lineinfo.
+  bool debug = false;
+  std::string arch = "sm_90";
+  /// Empty for $XDG_CACHE_HOME/warpglass/builds.
+  std::filesystem::path cache_folder;
+};
+
+/// The message is one sentence or two for the user. The compiler's own words went out as Diagnostics.
+struct BuildError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace wg

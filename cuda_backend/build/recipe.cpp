@@ -1,0 +1,224 @@
+#include "cuda_backend/build/recipe.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <initializer_list>
+#include <regex>
+#include <sstream>
+#include <string_view>
+
+#include "cuda_backend/build/system/files.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::initializer_list<std::string_view>;
+
+bool is_one_of(std::string_view word, Names names) { return std::ranges::find(names, word) != names.end(); }
+
+fs::path resolved(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
+/// A link keeps its own name and folder, as it does for the compiler.
+fs::path existing_file(const fs::path& path) {
+  if (access(path.c_str(), R_OK) != 0) {
+    throw BuildError(fmt::format("Cannot read {}: {}.", path.string(), std::generic_category().message(errno)));
+  }
+  if (!fs::is_regular_file(path)) {
+    throw BuildError(fmt::format("{} is {}. Name the source files.", path.string(),
+                                 fs::is_directory(path) ? "a folder" : "not a regular file"));
+  }
+  return resolved(fs::absolute(path).parent_path()) / path.filename();
+}
+
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension().string();
+  if (extension == ".C") return ".cpp";
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
+
+bool is_link_file(const fs::path& path) { return is_one_of(extension_of(path), {".o", ".a", ".so"}); }
+
+void add_input(Recipe& recipe, const fs::path& input) {
+  const fs::path path = existing_file(input);
+  const std::string extension = extension_of(path);
+  if (is_link_file(path)) {
+    recipe.link_files.push_back(path);
+  } else if (is_one_of(extension, {".cu", ".cpp", ".cc", ".cxx", ".c"})) {
+    if (std::ranges::find(recipe.sources, path, &Source::path) != recipe.sources.end()) return;
+    recipe.sources.push_back({path, extension == ".cu"  ? Language::Cuda
+                                    : extension == ".c" ? Language::C
+                                                        : Language::Cpp});
+  } else if (!is_one_of(extension, {".h", ".cuh", ".hpp", ".hh"})) {  // Headers arrive with a pattern such as src/*.
+    throw BuildError(
+        fmt::format("{} is neither a source file (.cu, .cpp, .c) nor a recording (.wgr).", input.string()));
+  }
+}
+
+/// The words of the --nvcc options, taken from the front.
+class Words {
+ public:
+  explicit Words(const std::vector<std::string>& flags) {
+    for (const std::string& flag : flags) {
+      // "-Xptxas -O0" is two words, but a definition or a folder may have spaces of its own.
+      if (flag.size() > 2 && flag[2] != ' ' && is_one_of(flag.substr(0, 2), {"-D", "-I", "-L"})) {
+        words_.push_back(flag);
+        continue;
+      }
+      std::istringstream text(flag);
+      for (std::string word; text >> word;) words_.push_back(word);
+    }
+  }
+
+  [[nodiscard]] bool empty() const { return words_.empty(); }
+
+  std::string take() {
+    std::string word = std::move(words_.front());
+    words_.pop_front();
+    return word;
+  }
+
+  bool take_switch(Names names) {
+    if (!is_one_of(words_.front(), names)) return false;
+    take();
+    return true;
+  }
+
+  /// Matches "NAME VALUE" and "NAME=VALUE", and for -I, -D and -L also "NAMEVALUE".
+  bool take_option(Names names, std::string& value) {
+    for (const std::string_view name : names) {
+      const std::string& word = words_.front();
+      if (!word.starts_with(name)) continue;
+      if (word == name) {
+        take();
+        if (empty()) throw BuildError(fmt::format("The nvcc flag {} needs a value.", name));
+        value = take();
+        return true;
+      }
+      const bool equals = word[name.size()] == '=';
+      if (equals || is_one_of(name, {"-I", "-D", "-L"})) {
+        value = take().substr(name.size() + (equals ? 1 : 0));
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  std::deque<std::string> words_;
+};
+
+std::string passable(const std::string& word) {
+  std::string rest = word;
+  std::erase(rest, ',');
+  if (!is_plain(rest)) {
+    throw BuildError(fmt::format(
+        "Cannot pass {} to nvcc, which would hand it to a shell. Use -D, -I and -L for text with such characters.",
+        word));
+  }
+  return word;
+}
+
+/// The code must suit the GPU at hand, so only a variant of its architecture, such as sm_90a, is honoured.
+void adopt_arch_variant(Recipe& recipe, const std::string& value) {
+  std::smatch match;
+  if (std::regex_search(value, match, std::regex("(?:sm|compute)_([0-9]+)([af])")) &&
+      "sm_" + match.str(1) == recipe.arch) {
+    recipe.arch += match.str(2);
+  }
+}
+
+bool take_search_path(Recipe& recipe, Words& words) {
+  std::string value;
+  if (words.take_option({"-I", "--include-path"}, value)) {
+    recipe.include_folders.push_back(resolved(value));
+  } else if (words.take_option({"-isystem", "--system-include"}, value)) {
+    recipe.system_include_folders.push_back(resolved(value));
+  } else if (words.take_option({"-include", "--pre-include"}, value)) {
+    recipe.pre_includes.push_back(fs::exists(value) ? existing_file(value) : fs::path(value));
+  } else if (words.take_option({"-L", "--library-path"}, value)) {
+    recipe.library_folders.push_back(resolved(value));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void take_flag(Recipe& recipe, Words& words) {
+  std::string value;
+  if (words.take_switch({"-lineinfo", "--generate-line-info", "-keep", "--keep", "-link", "--link"}) ||
+      words.take_option({"-cudart", "--cudart", "-o", "--output-file"}, value) || take_search_path(recipe, words)) {
+    return;
+  }
+  if (words.take_switch({"-G", "--device-debug"})) {
+    recipe.debug = true;
+  } else if (words.take_switch({"-dc", "--device-c"})) {
+    recipe.relocatable = true;
+  } else if (words.take_option({"-rdc", "--relocatable-device-code"}, value)) {
+    recipe.relocatable = value == "true";
+  } else if (words.take_option({"-arch", "--gpu-architecture", "-gencode", "--generate-code", "-code", "--gpu-code"},
+                               value)) {
+    adopt_arch_variant(recipe, value);
+  } else if (words.take_option({"-std", "--std"}, value)) {
+    recipe.standard = passable(value);
+  } else if (words.take_option({"-x", "--x"}, value)) {
+    if (value != "cu") throw BuildError(fmt::format("The nvcc flag -x {} is not supported; -x cu is.", value));
+    for (Source& source : recipe.sources) source.language = Language::Cuda;
+  } else if (words.take_option({"-D", "--define-macro"}, value)) {
+    recipe.defines.push_back(value);
+  } else if (words.take_option({"-Xcompiler", "--compiler-options"}, value)) {
+    recipe.flags.push_back("-Xcompiler=" + passable(value));
+  } else if (words.take_option({"-Xptxas", "--ptxas-options"}, value)) {
+    recipe.flags.push_back("-Xptxas=" + passable(value));
+  } else if (words.take_option({"-Xlinker", "--linker-options"}, value)) {
+    recipe.flags.push_back("-Xlinker=" + passable(value));
+  } else if (words.take_option({"-ccbin", "--compiler-bindir"}, value)) {
+    recipe.flags.push_back("-ccbin=" +
+                           passable(value.find('/') == std::string::npos ? value : fs::absolute(value).string()));
+  } else if (const std::string word = words.take();
+             is_one_of(word, {"-c",      "--compile", "-E",      "-M",
+                              "-ptx",    "--ptx",     "-cubin",  "--cubin",
+                              "-fatbin", "--fatbin",  "-lib",    "--lib",
+                              "-shared", "--shared",  "-dlink",  "--device-link",
+                              "-run",    "--run",     "-dlto",   "--dlink-time-opt",
+                              "-lto",    "--lto",     "-dryrun", "--dryrun"})) {
+    throw BuildError(
+        fmt::format("The nvcc flag {} is not supported: Warpglass builds a whole program from PTX.", word));
+  } else if (word == "-l" && !words.empty()) {
+    recipe.libraries.push_back(words.take());
+  } else if (word.starts_with("-l")) {
+    recipe.libraries.push_back(word.substr(2));
+  } else if (!word.starts_with('-') && is_link_file(word)) {
+    add_input(recipe, word);
+  } else {
+    recipe.flags.push_back(passable(word));
+  }
+}
+
+}  // namespace
+
+Recipe make_recipe(const BuildOptions& options) {
+  Recipe recipe{.defines = options.defines, .arch = passable(options.arch), .debug = options.debug};
+  for (const fs::path& input : options.sources) add_input(recipe, input);
+  if (recipe.sources.empty()) throw BuildError("There is no source file (.cu, .cpp, .c) to build.");
+  for (const fs::path& folder : options.include_folders) recipe.include_folders.push_back(resolved(folder));
+  for (const fs::path& folder : options.library_folders) recipe.library_folders.push_back(resolved(folder));
+  // nvcc takes -lcublas,curand for two libraries.
+  for (const std::string& list : options.libraries) {
+    std::istringstream names(list);
+    for (std::string name; std::getline(names, name, ',');) recipe.libraries.push_back(name);
+  }
+  for (Words words(options.nvcc_flags); !words.empty();) take_flag(recipe, words);
+
+  // The hook can only stand in front of the shared runtime.
+  std::erase(recipe.libraries, "cudart_static");
+  for (const std::string& library : recipe.libraries) passable(library);
+  return recipe;
+}
+
+}  // namespace wg

@@ -1,0 +1,103 @@
+#include "cuda_backend/build/source_files.h"
+
+#include <fmt/format.h>
+#include <simdutf.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "cuda_backend/build/system/files.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Larger headers are tables of data, which nobody reads in a source panel.
+constexpr std::uintmax_t kMaxHeaderBytes = std::uintmax_t{16} << 20;
+
+fs::path identity(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(path, ignored);
+}
+
+std::string as_utf8(std::string bytes) {
+  if (simdutf::validate_utf8(bytes.data(), bytes.size())) return bytes;
+  std::string text(simdutf::utf8_length_from_latin1(bytes.data(), bytes.size()), '\0');
+  text.resize(simdutf::convert_latin1_to_utf8(bytes.data(), bytes.size(), text.data()));
+  return text;
+}
+
+}  // namespace
+
+std::string compilable_text(std::string bytes) {
+  const simdutf::encoding_type encoding = simdutf::BOM::check_bom(bytes.data(), bytes.size());
+  if (encoding != simdutf::UTF16_LE && encoding != simdutf::UTF16_BE) return bytes;
+  std::u16string units(bytes.size() / 2, u'\0');
+  std::memcpy(units.data(), bytes.data(), units.size() * 2);
+  if (encoding == simdutf::UTF16_BE) simdutf::change_endianness_utf16(units.data(), units.size(), units.data());
+  std::string text(units.size() * 3, '\0');
+  text.resize(simdutf::convert_utf16_to_utf8(units.data(), units.size(), text.data()));
+  return text.empty() ? bytes : text;
+}
+
+std::string displayable_text(std::string bytes) {
+  bytes = compilable_text(std::move(bytes));
+  constexpr std::string_view kBom = "\xEF\xBB\xBF";
+  if (bytes.starts_with(kBom)) bytes.erase(0, kBom.size());
+  std::string text;
+  char previous = '\0';
+  for (const char c : as_utf8(std::move(bytes))) {
+    if (c != '\n' || previous != '\r') text += c == '\r' ? '\n' : c;
+    previous = c;
+  }
+  return text;
+}
+
+SourceFiles::SourceFiles(fs::path home, const Toolkit& toolkit, const fs::path& host_compiler)
+    : home_(std::move(home)),
+      system_prefixes_{"/usr", "/usr/local", identity("/usr/local/cuda"), toolkit.nvcc.parent_path().parent_path(),
+                       identity(host_compiler).parent_path().parent_path()} {}
+
+void SourceFiles::add_source(const fs::path& path, std::string bytes) {
+  if (!index_by_path_.emplace(identity(path), static_cast<std::int32_t>(files_.size())).second) return;
+  const std::string wanted = name_of(path);
+  std::string name = wanted;
+  for (int copy = 2; std::ranges::find(files_, name, &SourceFile::name) != files_.end(); ++copy) {
+    name = fmt::format("{} ({})", wanted, copy);
+  }
+  files_.push_back({.name = std::move(name), .text = displayable_text(std::move(bytes))});
+}
+
+void SourceFiles::add_header(const fs::path& path) {
+  const fs::path real = identity(path);
+  if (index_by_path_.contains(real) || is_system_file(real)) return;
+  std::error_code error;
+  if (fs::file_size(real, error) > kMaxHeaderBytes || error) return;
+  add_source(identity(path.parent_path()) / path.filename(), read_file(real));
+}
+
+std::int32_t SourceFiles::index_of(const fs::path& path) const {
+  const auto found = index_by_path_.find(identity(path));
+  return found == index_by_path_.end() ? -1 : found->second;
+}
+
+std::string SourceFiles::name_of(const fs::path& path) const {
+  const fs::path relative = path.lexically_relative(home_);
+  const auto steps_up = std::ranges::count(relative, fs::path(".."));
+  const auto depth = std::ranges::distance(home_.relative_path());
+  // A path that climbs far, or to a top-level folder such as /home, would spell out an absolute one.
+  const bool near = steps_up == 0 || (steps_up <= 2 && depth - steps_up >= 2);
+  return as_utf8((near ? relative : path.filename()).string());
+}
+
+bool SourceFiles::is_system_file(const fs::path& path) const {
+  return std::ranges::any_of(system_prefixes_, [&path](const fs::path& prefix) {
+    const fs::path relative = path.lexically_relative(prefix);
+    const std::string top = relative.empty() ? "" : relative.begin()->string();
+    return top == "include" || top == "lib" || top == "lib64" || top == "targets" || top == "bin" ||
+           top.starts_with("x86_64-");
+  });
+}
+
+}  // namespace wg

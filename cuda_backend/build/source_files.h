@@ -1,0 +1,48 @@
+// The user's own files as a recording holds them: decoded, and under names that give away no folder.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/trace/events.h"
+#include "cuda_backend/build/toolkit.h"
+
+namespace wg {
+
+/// The bytes to give the compiler: UTF-16 becomes UTF-8, and all else stays, so that string literals do.
+[[nodiscard]] std::string compilable_text(std::string bytes);
+
+/// UTF-8 with LF line ends and no BOM, with the lines that the compiler counts. What is not UTF-8 is read as Latin-1.
+[[nodiscard]] std::string displayable_text(std::string bytes);
+
+class SourceFiles {
+ public:
+  /// Names are relative to `home`, the folder of the first source file.
+  SourceFiles(std::filesystem::path home, const Toolkit& toolkit, const std::filesystem::path& host_compiler);
+
+  /// Adds a file that the user named, with the bytes that were compiled.
+  void add_source(const std::filesystem::path& path, std::string bytes);
+  /// Adds a file that was included, unless it is known, unreadable, or the toolkit's or system's.
+  void add_header(const std::filesystem::path& path);
+
+  /// -1 for a file that was not added.
+  [[nodiscard]] std::int32_t index_of(const std::filesystem::path& path) const;
+  [[nodiscard]] const std::vector<SourceFile>& files() const { return files_; }
+
+  /// What to call a file or folder: its path from `home` if it is near, else its bare name.
+  [[nodiscard]] std::string name_of(const std::filesystem::path& path) const;
+
+ private:
+  [[nodiscard]] bool is_system_file(const std::filesystem::path& path) const;
+
+  std::filesystem::path home_;
+  std::vector<std::filesystem::path> system_prefixes_;
+  std::vector<SourceFile> files_;
+  std::map<std::filesystem::path, std::int32_t> index_by_path_;
+};
+
+}  // namespace wg

@@ -1,0 +1,208 @@
+#include "cuda_backend/build/stage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <regex>
+#include <set>
+
+#include "cuda_backend/build/system/files.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t kMaxSourceBytes = std::uintmax_t{64} << 20;
+
+std::string plain_stem(const fs::path& path) {
+  std::string stem = path.stem().string().substr(0, 64);
+  std::ranges::replace_if(stem, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return stem;
+}
+
+const char* extension_for(Language language) {
+  return language == Language::Cuda ? ".cu" : language == Language::Cpp ? ".cpp" : ".c";
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+/// Undoes the escapes of PTX strings and line markers: octal bytes, and a backslash before any other character.
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\\' || i + 1 == text.size()) {
+      plain += text[i];
+    } else if (const std::string_view digits = text.substr(i + 1, 3);
+               digits.size() == 3 && digits.find_first_not_of("01234567") == std::string_view::npos) {
+      plain += static_cast<char>(std::stoi(std::string(digits), nullptr, 8));
+      i += digits.size();
+    } else {
+      plain += text[++i];
+    }
+  }
+  return plain;
+}
+
+/// Makes __FILE__ read as the user's name. The compiler splits the option at its last '='.
+std::string prefix_map(const std::string& staged, std::string name) {
+  std::ranges::replace(name, '=', '_');
+  return fmt::format("-fmacro-prefix-map={}={}", staged, name);
+}
+
+std::string as_prefix(const std::string& folder_name) { return folder_name == "." ? "" : folder_name + "/"; }
+
+}  // namespace
+
+Stage::Stage(fs::path folder, const Recipe& recipe, SourceFiles files)
+    : folder_(std::move(folder)), files_(std::move(files)) {
+  // -g1 lets the linker name the line of an undefined reference.
+  std::vector<std::string> flags = {"-g1", "-fno-working-directory", "-fdiagnostics-color=never"};
+  for (const Source& source : recipe.sources) header_folders_.emplace_back(link_to(source.path.parent_path()));
+  for (const fs::path& include : recipe.include_folders) {
+    flags.insert(flags.end(), {"-I", header_folders_.emplace_back(link_to(include))});
+  }
+  for (const fs::path& include : recipe.system_include_folders) {
+    flags.insert(flags.end(), {"-isystem", header_folders_.emplace_back(link_to(include))});
+  }
+  for (const fs::path& header : recipe.pre_includes) {
+    flags.insert(flags.end(),
+                 {"-include", header.is_absolute() ? link_to(header.parent_path()) / header.filename() : header});
+  }
+  for (const auto& [link, original] : originals_) {
+    flags.push_back(prefix_map(link.string() + "/", as_prefix(files_.name_of(original))));
+  }
+  for (const std::string& definition : recipe.defines) flags.insert(flags.end(), {"-D", definition});
+  for (const Source& source : recipe.sources) add_unit(source, flags);
+
+  for (const fs::path& file : recipe.link_files) link_arguments_.push_back(link_to_file(file));
+  for (const fs::path& libraries : recipe.library_folders) link_arguments_.push_back("-L" + link_to(libraries));
+  for (const std::string& library : recipe.libraries) link_arguments_.push_back("-l" + library);
+}
+
+std::string Stage::link_to(const fs::path& folder) {
+  for (const auto& [link, original] : originals_) {
+    if (original == folder) return link;
+  }
+  const std::string link = fmt::format("wg-folder-{}", originals_.size());
+  fs::create_directory_symlink(folder, folder_ / link);
+  originals_.emplace(link, folder);
+  return link;
+}
+
+std::string Stage::link_to_file(const fs::path& file) {
+  // A shared library without a soname is looked for under the name that it was linked by.
+  if (is_plain(file.native())) return file;
+  const std::string link = fmt::format("wg-file-{}{}", originals_.size(), file.extension().string());
+  fs::create_symlink(file, folder_ / link);
+  originals_.emplace(link, file);
+  return link;
+}
+
+void Stage::add_unit(const Source& source, const std::vector<std::string>& common_flags) {
+  if (fs::file_size(source.path) > kMaxSourceBytes) {
+    throw BuildError(fmt::format("{} is too large: a source file may have {} MiB.", source.path.filename().string(),
+                                 kMaxSourceBytes >> 20));
+  }
+  const std::string bytes = read_file(source.path);
+  files_.add_source(source.path, bytes);
+
+  // The copy lies deep, so that an #include "../../x.h" finds nothing beside it and goes on to the user's folder.
+  const fs::path home = fmt::format("wg-unit-{}", units_.size());
+  const StagedUnit& unit = units_.emplace_back(
+      StagedUnit{.name = files()[static_cast<std::size_t>(files_.index_of(source.path))].name,
+                 .language = source.language,
+                 .source = home / "_/_/_/_/_/_" / (plain_stem(source.path) + extension_for(source.language)),
+                 .host_flags_file = home / "host.flags",
+                 .output_folder = home / "made"});
+  fs::create_directories(folder_ / unit.source.parent_path());
+  fs::create_directories(folder_ / unit.output_folder);
+  write_file(folder_ / unit.source, compilable_text(bytes));
+
+  std::vector<std::string> flags = {"-iquote", link_to(source.path.parent_path()), prefix_map(unit.source, unit.name)};
+  flags.insert(flags.end(), common_flags.begin(), common_flags.end());
+  write_response_file(unit.host_flags_file, flags);
+  originals_.emplace(unit.source, source.path);
+}
+
+void Stage::write_response_file(const fs::path& name, const std::vector<std::string>& words) const {
+  std::string text;
+  for (std::string word : words) {
+    replace_all(word, "\\", "\\\\");
+    replace_all(word, "\"", "\\\"");
+    text += '"' + word + "\"\n";
+  }
+  write_file(folder_ / name, text);
+}
+
+fs::path Stage::unstaged(const fs::path& spelled) const {
+  const fs::path relative = spelled.native().starts_with(folder_.native() + "/")
+                                ? fs::path(spelled.native().substr(folder_.native().size() + 1))
+                                : spelled;
+  const auto found = originals_.find(relative);
+  return found != originals_.end() ? found->second : folder_ / relative;
+}
+
+void Stage::read_dependencies() {
+  for (const StagedUnit& unit : units_) {
+    // nvcc writes "object : source \", then one indented name a line with only its spaces escaped.
+    std::ifstream list(folder_ / unit.output(".d"));
+    for (std::string line; std::getline(list, line);) {
+      if (!line.starts_with(' ')) continue;
+      if (line.ends_with(" \\")) line.resize(line.size() - 2);
+      line.erase(0, line.find_first_not_of(' '));
+      replace_all(line, "\\ ", " ");
+      if (!fs::exists(folder_ / line)) line = unescaped(line);
+      if (std::ranges::find(headers_, fs::path(line)) != headers_.end()) continue;
+      headers_.emplace_back(line);
+      note_file(line);
+    }
+  }
+}
+
+std::vector<fs::path> Stage::dependencies() const {
+  std::set<fs::path> paths;
+  for (const fs::path& header : headers_) {
+    if (header.empty() || !originals_.contains(*header.begin())) {
+      if (header.is_absolute()) paths.insert(header);
+      continue;
+    }
+    const fs::path inside = header.native().substr(header.begin()->native().size() + 1);
+    paths.insert(originals_.at(*header.begin()) / inside);
+    for (const fs::path& link : header_folders_) paths.insert(originals_.at(link) / inside);
+  }
+  return {paths.begin(), paths.end()};
+}
+
+std::int32_t Stage::file_index(std::string_view spelled) const {
+  const std::int32_t index = files_.index_of(unstaged(spelled));
+  return index >= 0 ? index : files_.index_of(unstaged(unescaped(spelled)));
+}
+
+std::int32_t Stage::note_file(std::string_view spelled) {
+  const fs::path path = unstaged(spelled);
+  std::error_code error;
+  const bool generated = fs::weakly_canonical(path, error).native().starts_with(folder_.native() + "/");
+  if (!generated && !error) files_.add_header(path);
+  return file_index(spelled);
+}
+
+std::string Stage::in_users_terms(std::string text) const {
+  replace_all(text, folder_.native() + "/", "");
+  for (const StagedUnit& unit : units_) {
+    replace_all(text, unit.source.native(), unit.name);
+    replace_all(text, unit.output_folder.native() + "/", "");
+  }
+  for (const auto& [link, original] : originals_) {
+    replace_all(text, link.native() + "/", as_prefix(files_.name_of(original)));
+  }
+  static const std::regex kFolders(R"((^|[\s'"`(])(?:/[^\s/'"`():]+)+/)");
+  return std::regex_replace(text, kFolders, "$1");
+}
+
+}  // namespace wg

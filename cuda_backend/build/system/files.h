@@ -1,0 +1,24 @@
+// Whole files, and where Warpglass's own are.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace wg {
+
+/// Both throw std::system_error, whose message names the file.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path);
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// PREFIX/lib/warpglass and PREFIX/share/warpglass, where the running program is in PREFIX/bin.
+[[nodiscard]] std::filesystem::path library_folder();
+[[nodiscard]] std::filesystem::path data_folder();
+
+/// The value of an environment variable; empty if it is not set.
+[[nodiscard]] std::string environment_variable(const char* name);
+
+/// Whether nvcc and the shell that it uses take the text as it is. Commas separate items for nvcc, so are not plain.
+[[nodiscard]] bool is_plain(std::string_view text);
+
+}  // namespace wg

@@ -1,0 +1,34 @@
+// Private folders that go away, and the locks that tell a folder in use from an abandoned one.
+#pragma once
+
+#include <filesystem>
+
+#include "core/file/descriptor.h"
+
+namespace wg {
+
+/// Keeps remove_if_unused() off a folder while the descriptor is open. Invalid if the folder is gone.
+[[nodiscard]] Descriptor hold_folder(const std::filesystem::path& folder);
+
+/// Removes a folder of this user's that no process holds.
+bool remove_if_unused(const std::filesystem::path& folder);
+
+class TempFolder {
+ public:
+  /// In $TMPDIR if its path is plain and leaves room for a socket's name, else in /tmp.
+  TempFolder();
+  /// Also removes the folders that killed runs left in `parent`. Throws std::system_error.
+  explicit TempFolder(const std::filesystem::path& parent);
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  /// Canonical.
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  Descriptor hold_;
+};
+
+}  // namespace wg

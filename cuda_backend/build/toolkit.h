@@ -1,0 +1,30 @@
+// The CUDA toolkit and host compiler of the machine that Warpglass runs on.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace wg {
+
+struct Toolkit {
+  std::filesystem::path nvcc;
+  std::filesystem::path nvdisasm;
+  std::filesystem::path cuobjdump;
+  /// The folder of libcudart.so.
+  std::filesystem::path runtime_folder;
+  /// As CUDART_VERSION; 0 if the header was not found.
+  int version = 0;
+};
+
+/// PATH, then the bin folders of CUDA_HOME, /usr/local/cuda and the toolkit that Warpglass was built with.
+[[nodiscard]] std::vector<std::filesystem::path> tool_folders();
+
+/// The first complete toolkit of CUDA 13 or later. Runs no tool. Throws BuildError, saying what is missing.
+[[nodiscard]] Toolkit find_toolkit(const std::vector<std::filesystem::path>& folders = tool_folders());
+
+/// The compiler that -ccbin names in `nvcc_flags` or nvcc's environment variables, else g++. Throws BuildError.
+[[nodiscard]] std::filesystem::path find_host_compiler(const Toolkit& toolkit,
+                                                       const std::vector<std::string>& nvcc_flags = {});
+
+}  // namespace wg

@@ -1,0 +1,49 @@
+#include "cuda_backend/build/tools.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+namespace wg {
+
+Tools::Tools(Toolkit toolkit, std::filesystem::path folder, std::stop_token stop)
+    : toolkit_(std::move(toolkit)), folder_(std::move(folder)), stop_(std::move(stop)) {}
+
+ToolResult Tools::nvcc(const Recipe& recipe, const std::vector<std::string>& arguments) const {
+  std::vector<std::string> words = {"-arch=" + recipe.arch, recipe.debug ? "-G" : "-lineinfo"};
+  if (recipe.relocatable) words.emplace_back("-rdc=true");
+  words.insert(words.end(), recipe.flags.begin(), recipe.flags.end());
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return run(toolkit_.nvcc, std::move(words));
+}
+
+ToolResult Tools::disassemble(const std::filesystem::path& cubin) const {
+  return run(toolkit_.nvdisasm, {"-gp", "-c", cubin});
+}
+
+ToolResult Tools::resource_usage(const std::filesystem::path& cubin) const {
+  return run(toolkit_.cuobjdump, {"--dump-resource-usage", cubin});
+}
+
+ToolResult Tools::run(const std::filesystem::path& tool, std::vector<std::string> arguments) const {
+  // Messages are parsed, so must be in English; and what a killed tool leaves behind goes with the stage.
+  return run_to_end({.executable = tool,
+                     .arguments = std::move(arguments),
+                     .working_folder = folder_,
+                     .environment = {{"LC_ALL", "C"}, {"TMPDIR", folder_}, {"PWD", folder_}}},
+                    stop_);
+}
+
+void in_parallel(std::size_t count, const std::function<void(std::size_t)>& job) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < count; index = next++) job(index);
+  };
+  std::vector<std::future<void>> workers(
+      std::min<std::size_t>(count, std::max(1U, std::thread::hardware_concurrency())));
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+  for (std::future<void>& worker : workers) worker.get();
+}
+
+}  // namespace wg

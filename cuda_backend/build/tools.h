@@ -1,0 +1,38 @@
+// Runs the toolkit's programs in a stage.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "cuda_backend/build/recipe.h"
+#include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/toolkit.h"
+
+namespace wg {
+
+/// Calls throw Cancelled once a stop is requested. Several threads may call at once.
+class Tools {
+ public:
+  Tools(Toolkit toolkit, std::filesystem::path folder, std::stop_token stop);
+
+  /// nvcc with the recipe's device flags and the user's own, then `arguments`.
+  [[nodiscard]] ToolResult nvcc(const Recipe& recipe, const std::vector<std::string>& arguments) const;
+  [[nodiscard]] ToolResult disassemble(const std::filesystem::path& cubin) const;
+  [[nodiscard]] ToolResult resource_usage(const std::filesystem::path& cubin) const;
+
+ private:
+  [[nodiscard]] ToolResult run(const std::filesystem::path& tool, std::vector<std::string> arguments) const;
+
+  Toolkit toolkit_;
+  std::filesystem::path folder_;
+  std::stop_token stop_;
+};
+
+/// Calls `job` with 0 to count - 1, as many at once as there are cores, and passes on what one throws.
+void in_parallel(std::size_t count, const std::function<void(std::size_t)>& job);
+
+}  // namespace wg
