@@ -1,6 +1,32 @@
+wg_library(wg_ptx ptx wg_trace)
+
 wg_library(wg_plan plan wg_trace)
 wg_schema(wg_plan plan/plan.fbs)
 
-wg_library(wg_instrument instrument wg_plan)
+# The probes are built for the oldest architecture that we support, and assembled with each program for its own.
+set(probes "${CMAKE_CURRENT_BINARY_DIR}/probes")
+add_custom_command(
+  OUTPUT "${probes}_ptx.inc"
+  COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++20 -ptx -rdc=true -arch=compute_75 -Werror all-warnings
+          -I "${PROJECT_SOURCE_DIR}" -o "${probes}.ptx" "${CMAKE_CURRENT_SOURCE_DIR}/probes/probes.cu"
+  COMMAND "${CMAKE_COMMAND}" "-DINPUT=${probes}.ptx" "-DOUTPUT=${probes}_ptx.inc"
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake"
+  DEPENDS probes/probes.cu probes/costs.cuh probes/control.h
+  VERBATIM)
+
+wg_library(wg_instrument instrument wg_plan wg_ptx fmt::fmt)
+target_sources(wg_instrument PRIVATE "${probes}_ptx.inc")
+target_include_directories(wg_instrument SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+wg_library(wg_gpu gpu wg_plan fmt::fmt-header-only CUDA::toolkit ${CMAKE_DL_LIBS})
+
+# The hook lives in the user's program, whose compiler may not be ours. So it exports C functions only, and brings its
+# own C++ library.
+file(GLOB hook_sources CONFIGURE_DEPENDS hook/*.cpp)
+add_library(warpglass_hook SHARED ${hook_sources})
+target_link_libraries(warpglass_hook PRIVATE wg_gpu wg_link Threads::Threads)
+target_link_options(warpglass_hook PRIVATE -static-libstdc++ -static-libgcc
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hook/exports.map")
+set_target_properties(warpglass_hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
 
 add_subdirectory(build)

@@ -1,0 +1,119 @@
+#include "cuda_backend/gpu/access_guard.h"
+
+#include <algorithm>
+
+namespace wg::gpu {
+namespace {
+
+/// Starts with an empty one at address 0, so that the probes' search always has an answer.
+std::vector<Allocation> allocations_of(const MemoryMap& memory) {
+  std::vector<Allocation> allocations(1);
+  for (const auto& [base, allocation] : memory.by_base()) allocations.push_back(allocation);
+  return allocations;
+}
+
+bool uses_clusters(const Driver& driver, const LaunchRequest& request) {
+  return driver.attribute(request.function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 0 ||
+         std::ranges::count(request.attributes, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &CUlaunchAttribute::id) > 0;
+}
+
+}  // namespace
+
+AccessGuard::Offsets AccessGuard::lay_out(const KernelPlan& plan, std::size_t regions) {
+  BufferLayout layout;
+  return {layout.add<probes::Status>(1),
+          layout.add<probes::RegionUse>(regions),
+          layout.add<probes::Fault>(plan.kernel->sites.size()),
+          layout.add<std::uint64_t>(plan.variables.size()),
+          layout.add<probes::Region>(regions),
+          layout.bytes()};
+}
+
+AccessGuard::AccessGuard(Replayer& replayer, const MemoryMap& memory, const LaunchArrays& arrays,
+                         std::uint32_t reserved_shared_bytes)
+    : replayer_(&replayer),
+      clone_(replayer.clone(replayer.plan().probed_symbol)),
+      allocations_(allocations_of(memory)),
+      offsets_(lay_out(replayer.plan(), allocations_.size())),
+      buffer_(replayer.driver(), offsets_.end),
+      shared_end_(reserved_shared_bytes + replayer.driver().attribute(clone_, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) +
+                  replayer.request().dynamic_shared_bytes),
+      shared_offset_mask_(uses_clusters(replayer.driver(), replayer.request()) ? 0xffffff : 0xffffffff) {
+  choose_slots(arrays);
+  upload_regions();
+}
+
+void AccessGuard::choose_slots(const LaunchArrays& arrays) {
+  std::vector<Allocation> ranked(allocations_.begin() + 1, allocations_.end());
+  std::ranges::stable_sort(ranked, {}, [&](const Allocation& allocation) {
+    // Variables of one byte are the standard library's tag objects.
+    const bool is_variable =
+        allocation.variable != nullptr && allocation.bytes > 1 && !allocation.variable->type.empty();
+    return std::tuple(arrays.index_of(allocation.base).value_or(UINT32_MAX), !is_variable,
+                      -std::int64_t{allocation.number});
+  });
+  for (std::size_t i = 0; i < std::min(ranked.size(), kMaxSlots); ++i) slots_.push_back(ranked[i].base);
+}
+
+void AccessGuard::upload_regions() const {
+  std::vector<probes::Region> regions;
+  for (const Allocation& allocation : allocations_) {
+    const std::uint64_t bin_bytes =
+        std::max<std::uint64_t>(1, (allocation.bytes + probes::kFootprintBins - 1) / probes::kFootprintBins);
+    const auto slot = std::ranges::find(slots_, allocation.base);
+    regions.push_back({allocation.base, allocation.bytes, bin_bytes, 1.0F / static_cast<float>(bin_bytes),
+                       slot == slots_.end() ? probes::kNoSlot : static_cast<std::uint32_t>(slot - slots_.begin())});
+  }
+  replayer_->stream().upload<probes::Region>(buffer_.at<probes::Region>(offsets_.regions), regions);
+}
+
+double AccessGuard::run(probes::Control control, const std::function<void(double)>& on_tick) {
+  control.status = buffer_.at<probes::Status>(offsets_.status);
+  control.regions = buffer_.at<probes::Region>(offsets_.regions);
+  control.region_uses = buffer_.at<probes::RegionUse>(offsets_.uses);
+  control.region_count = static_cast<std::uint32_t>(allocations_.size());
+  control.shared_offset_mask = shared_offset_mask_;
+  control.shared_end = shared_end_;
+  control.site_count = static_cast<std::uint32_t>(replayer_->plan().kernel->sites.size());
+  control.faults = buffer_.at<probes::Fault>(offsets_.faults);
+  control.variables = buffer_.at<std::uint64_t>(offsets_.variables);
+  replayer_->stream().zero(buffer_.address(), offsets_.regions);
+  replayer_->set_control(control);
+
+  const auto stop = [&] {
+    const std::uint32_t yes = 1;
+    replayer_->side_stream().upload(buffer_.at<std::uint32_t>(offsets_.status + offsetof(probes::Status, stop)),
+                                    std::span(&yes, 1));
+  };
+  return replayer_->run(clone_, replayer_->request().dynamic_shared_bytes, {on_tick, stop});
+}
+
+probes::Status AccessGuard::status() const {
+  return replayer_->side_stream().download(buffer_.at<probes::Status>(offsets_.status), 1).front();
+}
+
+std::vector<SiteFault> AccessGuard::faults() const {
+  std::vector<SiteFault> found;
+  if (status().any_fault == 0) return found;
+  const std::vector<probes::Fault> by_site = replayer_->side_stream().download(
+      buffer_.at<probes::Fault>(offsets_.faults), replayer_->plan().kernel->sites.size());
+  for (std::uint32_t site = 0; site < by_site.size(); ++site) {
+    if (by_site[site].problem != probes::Problem::None) found.push_back({site, by_site[site]});
+  }
+  return found;
+}
+
+void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
+  const Stream& stream = replayer_->side_stream();
+  const KernelPlan& plan = replayer_->plan();
+  const std::vector<probes::RegionUse> uses =
+      stream.download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
+  for (std::size_t i = 1; i < uses.size(); ++i) {
+    if (uses[i].read != 0 || uses[i].written != 0) arrays.add(allocations_[i]);
+    if (uses[i].written != 0) replayer_->memory().mark_written(allocations_[i].base);
+  }
+  arrays.add_variables(plan, stream.download(buffer_.at<std::uint64_t>(offsets_.variables), plan.variables.size()),
+                       replayer_->request().dynamic_shared_bytes, shared_offset_mask_);
+}
+
+}  // namespace wg::gpu

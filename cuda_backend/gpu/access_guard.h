@@ -1,0 +1,56 @@
+// What the probed clone needs in every pass in order to tell good accesses from bad ones, and what it then reports.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cuda_backend/gpu/launch_arrays.h"
+#include "cuda_backend/gpu/replayer.h"
+
+namespace wg::gpu {
+
+struct SiteFault {
+  std::uint32_t site = 0;
+  probes::Fault fault{};
+};
+
+class AccessGuard {
+ public:
+  /// The probes keep traffic and footprints for this many allocations: the arguments' first, then the newest.
+  static constexpr std::size_t kMaxSlots = 16;
+
+  AccessGuard(Replayer& replayer, const MemoryMap& memory, const LaunchArrays& arrays,
+              std::uint32_t reserved_shared_bytes);
+
+  /// Runs the probed clone. `control` has the fields of one pass filled in; this adds its own.
+  double run(probes::Control control, const std::function<void(double)>& on_tick = {});
+
+  /// The base of the allocation in each slot.
+  [[nodiscard]] const std::vector<std::uint64_t>& slots() const { return slots_; }
+
+  /// These three work while the clone runs too.
+  [[nodiscard]] probes::Status status() const;
+  [[nodiscard]] std::vector<SiteFault> faults() const;
+  /// Lists what the clone has touched so far, and marks what it has written for restoring.
+  void note_memory_use(LaunchArrays& arrays) const;
+
+ private:
+  struct Offsets {
+    std::size_t status, uses, faults, variables, regions, end;
+  };
+
+  static Offsets lay_out(const KernelPlan& plan, std::size_t regions);
+  void choose_slots(const LaunchArrays& arrays);
+  void upload_regions() const;
+
+  Replayer* replayer_;
+  CUfunction clone_;
+  std::vector<Allocation> allocations_;  ///< By base, as the regions are.
+  std::vector<std::uint64_t> slots_;
+  Offsets offsets_;
+  DeviceBuffer buffer_;
+  std::uint32_t shared_end_;
+  std::uint32_t shared_offset_mask_;
+};
+
+}  // namespace wg::gpu

@@ -1,0 +1,133 @@
+#include "cuda_backend/gpu/count_pass.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+namespace wg::gpu {
+namespace {
+
+constexpr std::size_t kCounterWords = sizeof(probes::Counter) / sizeof(std::uint64_t);
+/// All the shards are copied at each live reading.
+constexpr std::size_t kMaxShardWords = 65536;
+constexpr std::uint64_t kMaxFootprintEntries = 16384;
+constexpr std::uint64_t kMaxBlockStates = std::uint64_t{1} << 20;
+/// A generic site has a counter for each of global, shared, local and constant memory.
+constexpr std::size_t kGenericPlanes = 4;
+
+Tally tally_of(std::span<const std::uint64_t> words) {
+  const probes::Counter counter{words[0], words[1], words[2], words[3]};
+  // A live reading may hold a request's idle lanes before the request itself.
+  const std::uint64_t lanes = counter.requests * kWarpSize;
+  return {counter.requests, lanes - std::min(lanes, counter.idle_lanes), counter.ideal + counter.excess, counter.ideal};
+}
+
+}  // namespace
+
+CountPass::Plan CountPass::make_plan(const Replayer& replayer, std::size_t slots, std::uint32_t sm_count) {
+  const std::vector<Site>& sites = replayer.plan().kernel->sites;
+  const std::uint64_t blocks = replayer.request().grid.volume();
+  const std::size_t planes = std::ranges::count(sites, Space::Generic, &Site::space) > 0 ? kGenericPlanes : 1;
+  Plan plan;
+  probes::Control& control = plan.control;
+  control.traffic_word = static_cast<std::uint32_t>(planes * sites.size() * kCounterWords);
+  control.shard_words = control.traffic_word + 2 * AccessGuard::kMaxSlots;
+  const std::size_t affordable = std::bit_floor(std::max<std::size_t>(1, kMaxShardWords / control.shard_words));
+  control.shard_mask = static_cast<std::uint32_t>(std::min<std::size_t>(affordable, std::bit_floor(sm_count))) - 1;
+  control.footprint_shift = std::bit_width((blocks - 1) / kMaxFootprintEntries);
+  control.footprint_entries = ((blocks - 1) >> control.footprint_shift) + 1;
+  control.block_mask = std::bit_ceil(std::min(blocks, kMaxBlockStates)) - 1;
+
+  BufferLayout layout;
+  plan.shards = layout.add<std::uint64_t>(std::size_t{control.shard_words} * (control.shard_mask + 1));
+  plan.footprints = layout.add<std::uint64_t>(slots * 2 * control.footprint_entries);
+  plan.blocks = layout.add<probes::BlockState>(control.block_mask + 1);
+  plan.end = layout.bytes();
+  return plan;
+}
+
+CountPass::CountPass(Replayer& replayer, AccessGuard& guard, std::uint32_t sm_count)
+    : replayer_(&replayer),
+      guard_(&guard),
+      plan_(make_plan(replayer, guard.slots().size(), sm_count)),
+      buffer_(replayer.driver(), plan_.end) {}
+
+double CountPass::run(const std::function<void(double)>& on_tick) {
+  probes::Control control = plan_.control;
+  control.shards = buffer_.at<std::uint64_t>(plan_.shards);
+  control.footprints = buffer_.at<std::uint64_t>(plan_.footprints);
+  control.blocks = buffer_.at<probes::BlockState>(plan_.blocks);
+  replayer_->stream().zero(buffer_.address(), buffer_.bytes());
+  return guard_->run(control, on_tick);
+}
+
+Counts CountPass::counts(const LaunchArrays& arrays) const {
+  const probes::Control& control = plan_.control;
+  std::vector<std::uint64_t> words = replayer_->side_stream().download(
+      buffer_.at<std::uint64_t>(plan_.shards), std::size_t{control.shard_words} * (control.shard_mask + 1));
+  for (std::size_t i = control.shard_words; i < words.size(); ++i) words[i % control.shard_words] += words[i];
+
+  Counts counts;
+  const probes::Status status = guard_->status();
+  counts.blocks_started = status.blocks_started;
+  counts.blocks_finished = status.blocks_finished;
+  const std::vector<Site>& sites = replayer_->plan().kernel->sites;
+  for (std::size_t row = 0; row < control.traffic_word / kCounterWords; ++row) {
+    SiteCount count;
+    count.site = static_cast<std::uint32_t>(row % sites.size());
+    const Space space = sites[count.site].space;
+    count.space = space == Space::Generic ? static_cast<Space>(row / sites.size() + 1) : space;
+    count.tally = tally_of(std::span(words).subspan(row * kCounterWords));
+    if (count.tally.requests > 0) counts.sites.push_back(count);
+  }
+  for (std::size_t slot = 0; slot < guard_->slots().size(); ++slot) {
+    const std::optional<std::uint32_t> array = arrays.index_of(guard_->slots()[slot]);
+    if (!array) continue;
+    ArrayTraffic& traffic = counts.traffic.emplace_back();
+    traffic.array = *array;
+    traffic.load_sectors = words[control.traffic_word + 2 * slot];
+    traffic.store_sectors = words[control.traffic_word + 2 * slot + 1];
+  }
+  std::ranges::sort(counts.traffic, {}, &ArrayTraffic::array);
+  return counts;
+}
+
+Footprints CountPass::footprints(const LaunchArrays& arrays) const {
+  const std::uint64_t entries = plan_.control.footprint_entries;
+  Footprints footprints;
+  footprints.blocks_per_entry = std::uint64_t{1} << plan_.control.footprint_shift;
+  for (std::size_t slot = 0; slot < guard_->slots().size(); ++slot) {
+    const std::optional<std::uint32_t> array = arrays.index_of(guard_->slots()[slot]);
+    if (!array) continue;
+    const std::uint64_t* loads = buffer_.at<std::uint64_t>(plan_.footprints) + slot * 2 * entries;
+    Footprint& footprint = footprints.arrays.emplace_back();
+    footprint.array = *array;
+    footprint.loads = replayer_->stream().download(loads, entries);
+    footprint.stores = replayer_->stream().download(loads + entries, entries);
+  }
+  std::ranges::sort(footprints.arrays, {}, &Footprint::array);
+  return footprints;
+}
+
+std::vector<std::uint64_t> CountPass::blocks_with_unusual_barriers() const {
+  const std::uint64_t blocks = replayer_->request().grid.volume();
+  // Past the limit, blocks share their signatures.
+  if (blocks > kMaxBlockStates ||
+      std::ranges::count(replayer_->plan().kernel->sites, SiteKind::Barrier, &Site::kind) == 0)
+    return {};
+  const std::vector<probes::BlockState> states =
+      replayer_->stream().download(buffer_.at<probes::BlockState>(plan_.blocks), blocks);
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> count_and_first;
+  for (std::uint64_t block = 0; block < blocks; ++block) {
+    ++count_and_first.try_emplace(states[block].barrier_signature, 0, block).first->second.first;
+  }
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> ranked;
+  ranked.reserve(count_and_first.size());
+  for (const auto& [signature, entry] : count_and_first) ranked.push_back(entry);
+  std::ranges::sort(ranked);
+  std::vector<std::uint64_t> unusual;
+  for (std::size_t i = 0; i + 1 < ranked.size(); ++i) unusual.push_back(ranked[i].second);
+  return unusual;
+}
+
+}  // namespace wg::gpu

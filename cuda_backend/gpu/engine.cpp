@@ -1,0 +1,263 @@
+#include "cuda_backend/gpu/engine.h"
+
+#include <cstdio>
+
+#include "cuda_backend/gpu/device_limits.h"
+#include "cuda_backend/gpu/fault_findings.h"
+#include "cuda_backend/plan/symbols.h"
+
+namespace wg::gpu {
+namespace {
+
+std::vector<Allocation> locate_variables(const Driver& driver, const ModulePlan& module, CUfunction kernel) {
+  std::vector<Allocation> variables;
+  for (const UnitPlan& unit : module.units) {
+    if (unit.variables.empty()) continue;
+    const Stream stream(driver);
+    const DeviceBuffer list(driver, unit.variables.size() * sizeof(std::uint64_t));
+    launch_helper(driver, kernel, unit.locator_symbol.c_str(), list.address(), stream.get());
+    const std::vector<std::uint64_t> addresses = stream.download(list.at<std::uint64_t>(), unit.variables.size());
+    for (std::size_t i = 0; i < addresses.size(); ++i) {
+      const VariablePlan& variable = unit.variables[i];
+      variables.push_back({.base = addresses[i],
+                           .bytes = variable.array->bytes,
+                           .host_visible = variable.managed,
+                           .variable = variable.array.get()});
+    }
+  }
+  return variables;
+}
+
+const char* finding_kind(CUresult fault) {
+  if (fault == CUDA_ERROR_MISALIGNED_ADDRESS) return "misaligned";
+  return fault == CUDA_ERROR_ILLEGAL_ADDRESS ? "out_of_bounds" : "fault";
+}
+
+}  // namespace
+
+Engine::Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan)
+    : viewer_(&viewer), settings_(std::move(settings)), kernel_pattern_(settings_.kernel_pattern) {
+  for (const ModulePlan& module : plan.modules) {
+    for (const KernelPlan& kernel : module.kernels)
+      next_foreign_id_ = std::max(next_foreign_id_, kernel.kernel->id + 1);
+  }
+}
+
+void Engine::note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed) {
+  memory_.add({.base = base, .bytes = bytes, .host_visible = managed, .number = ++allocations_});
+}
+
+void Engine::forget_context() {
+  clock_.reset();
+  memory_ = {};
+  variables_.clear();
+}
+
+void Engine::note_event_recorded(CUevent event) {
+  if (!is_on_first_device()) return;
+  if (!clock_) clock_.emplace(driver_);
+  clock_->note_recorded(event);
+}
+
+void Engine::note_event_destroyed(CUevent event) {
+  if (clock_) clock_->forget(event);
+}
+
+std::optional<float> Engine::elapsed_ms(CUevent start, CUevent end) const {
+  return clock_ ? clock_->elapsed_ms(start, end) : std::nullopt;
+}
+
+bool Engine::is_on_first_device() {
+  CUdevice device = 0;
+  driver_.check(driver_.context_device(&device));
+  return !first_device_ || device == *first_device_;
+}
+
+void Engine::notice(NoticeKind kind, std::string text) {
+  viewer_->send(Notice{.launch = launches_, .kind = kind, .text = std::move(text)});
+}
+
+void Engine::report_error(const KnownKernel& kernel, std::string kind, std::string message) {
+  const Kernel* source = kernel.plan != nullptr ? kernel.plan->kernel.get() : nullptr;
+  Finding finding = error_finding(std::move(kind), source != nullptr ? source->file : -1,
+                                  source != nullptr ? source->line : 0, std::move(message));
+  finding.launch = launches_;
+  viewer_->send(std::move(finding));
+}
+
+Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
+  if (!first_device_) {
+    driver_.check(driver_.context_device(&first_device_.emplace()));
+    device_ = describe_device(driver_, *first_device_);
+    viewer_->send(device_);
+  }
+  const auto [entry, is_new] = kernels_.try_emplace({kernel.module, kernel.symbol});
+  if (!is_new) return entry->second;
+  Kernel description;
+  if (kernel.plan != nullptr) {
+    description = *kernel.plan->kernel;
+  } else {
+    description.id = next_foreign_id_++;
+    description.name = signature_of(kernel.symbol).name;
+  }
+  entry->second.id = description.id;
+  viewer_->send(std::move(description));
+  return entry->second;
+}
+
+std::optional<std::string> Engine::begin(const KnownKernel& kernel, const LaunchRequest& request,
+                                         const MemoryMap& memory) {
+  LaunchBegin begin;
+  begin.kernel = introduce(kernel).id;
+  begin.grid = request.grid;
+  begin.block = request.block;
+  begin.dynamic_shared_bytes =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(request.dynamic_shared_bytes, UINT32_MAX));
+  std::optional<std::string> broken;
+  if (request.function != nullptr && is_on_first_device()) {
+    begin.registers = driver_.attribute(request.function, CU_FUNC_ATTRIBUTE_NUM_REGS);
+    begin.static_shared_bytes = driver_.attribute(request.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    begin.local_bytes = driver_.attribute(request.function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+    broken = broken_limit(driver_, *first_device_, request);
+    if (!broken) begin.occupancy = occupancy_of(driver_, *first_device_, request);
+  }
+  if (kernel.plan != nullptr) begin.arguments = argument_texts(*kernel.plan, request.arguments, memory);
+  begin.launch = ++launches_;
+  std::fflush(stdout);
+  viewer_->send(std::move(begin));
+  return broken;
+}
+
+std::optional<std::string> Engine::reason_to_leave_alone(const KnownKernel& kernel) {
+  if (kernel.plan == nullptr)
+    return "This kernel comes from a library, or without PTX, so it ran untouched and uncounted.";
+  if (!std::regex_search(kernel.plan->kernel->name, kernel_pattern_)) {
+    return "This kernel does not match --kernel, so it ran untouched and uncounted.";
+  }
+  if (!is_on_first_device())
+    return "Only the first GPU that the program uses is watched, so this launch ran untouched and uncounted.";
+  if (open_captures_ > 0)
+    return "A graph was being captured in another stream, so this launch ran untouched and uncounted.";
+  return std::nullopt;
+}
+
+MemoryMap Engine::memory_for(const KnownKernel& kernel, const LaunchRequest& request) {
+  auto variables = variables_.find(kernel.module);
+  if (variables == variables_.end()) {
+    variables = variables_.emplace(kernel.module, locate_variables(driver_, *kernel.module, request.function)).first;
+    for (const Allocation& variable : variables->second) memory_.add(variable);
+  }
+  // What the driver tells of is known for this launch only, since the hook would not see it being freed.
+  MemoryMap memory = memory_;
+  for (const ArgumentWord& word : possible_pointers(*kernel.plan, request.arguments)) {
+    if (memory.find(word.value) == nullptr) memory.discover(driver_, word.value);
+  }
+  return memory;
+}
+
+void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real) {
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (driver_.stream_is_capturing(request.stream, &capture) != CUDA_SUCCESS ||
+      capture != CU_STREAM_CAPTURE_STATUS_NONE) {
+    real();  // It only adds a node to a graph, or fails as it would anyway.
+    return;
+  }
+  has_device_heap_ = has_device_heap_ || (kernel.plan != nullptr && kernel.plan->uses_heap);
+  const std::optional<std::string> untouched = reason_to_leave_alone(kernel);
+  MemoryMap memory;
+  if (!untouched) {
+    try {
+      if (clock_) clock_->pause();
+      driver_.check(driver_.context_synchronize());
+      memory = memory_for(kernel, request);
+    } catch (const DriverError&) {
+      real();  // Earlier work has spoilt the context, and the program hears of it as it would have.
+      return;
+    }
+  }
+
+  const std::optional<std::string> broken = begin(kernel, request, untouched ? memory_ : memory);
+  if (broken) report_error(kernel, "invalid_launch", *broken + " The kernel does not run.");
+  if (untouched) {
+    notice(NoticeKind::Untouched, *untouched);
+  } else {
+    if (broken || !kernel.plan->untouched_reason.empty()) {
+      if (!broken) notice(NoticeKind::Untouched, kernel.plan->untouched_reason);
+      wait_for_viewer(nullptr);
+    } else {
+      study(kernel, request, std::move(memory));
+    }
+  }
+  viewer_->send(Progress{});
+  viewer_->send(LaunchEnd{.launch = launches_});
+  if (!untouched && clock_ && driver_.context_synchronize() == CUDA_SUCCESS) {
+    hold(driver_, request.function, request.stream);
+    clock_->resume(request.stream);
+  }
+  const std::optional<std::string> refusal = real();
+  if (refusal && !broken && driver_.stream_query(request.stream) == CUDA_SUCCESS) {
+    report_error(kernel, "invalid_launch", "CUDA refused the launch: " + *refusal + ".");
+  }
+}
+
+void Engine::study(const KnownKernel& kernel, const LaunchRequest& request, MemoryMap memory) {
+  const StudySetup setup{
+      .driver = &driver_,
+      .viewer = viewer_,
+      .settings = &settings_,
+      .device = &device_,
+      .plan = kernel.plan,
+      .request = &request,
+      .budget = &budget_,
+      .launch = launches_,
+      .earlier_launches = introduce(kernel).launches++,
+      .has_device_heap = has_device_heap_,
+      .reaches_host_memory = driver_.attribute(*first_device_, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0};
+  std::optional<LaunchStudy> study;
+  bool has_waited = false;
+  try {
+    study.emplace(setup, std::move(memory));
+    study->run_passes();
+    has_waited = true;
+    wait_for_viewer(&*study);
+  } catch (const std::runtime_error& error) {
+    if (const CUresult fault = driver_.context_synchronize(); fault != CUDA_SUCCESS) {
+      // The kernel did something that the probes do not check, and the context is spoilt as it would have been anyway.
+      report_error(kernel, finding_kind(fault), std::string("The kernel failed on the GPU: ") + error.what() + ".");
+      wait_for_viewer(nullptr);
+      return;
+    }
+    const bool counted = study && study->has_counts();
+    notice(counted ? NoticeKind::Limited : NoticeKind::Untouched,
+           std::string(counted ? "A later pass could not run: "
+                               : "The launch could not be replayed, so it ran untouched and uncounted: ") +
+               error.what() + ".");
+    has_waited = false;
+  }
+  if (study) study->restore_memory();
+  if (!has_waited) wait_for_viewer(nullptr);
+}
+
+void Engine::wait_for_viewer(LaunchStudy* study) {
+  while (settings_.stop_at_launches) {
+    viewer_->send(Stopped{.launch = launches_});
+    const Command command = viewer_->next_command();
+    if (std::holds_alternative<Cancel>(command)) throw EndProgram();
+    if (const auto* resume = std::get_if<Resume>(&command)) {
+      settings_.stop_at_launches = resume->stop_again;
+      return;
+    }
+    const auto* trace = std::get_if<TraceBlock>(&command);
+    if (trace != nullptr && trace->launch == launches_ && study != nullptr) study->trace_on_request(trace->block);
+  }
+}
+
+void Engine::launch_graph(const RealLaunch& real) {
+  const KnownKernel graph{.symbol = "graph"};
+  begin(graph, {}, memory_);
+  notice(NoticeKind::Untouched, "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted.");
+  viewer_->send(LaunchEnd{.launch = launches_});
+  real();
+}
+
+}  // namespace wg::gpu

@@ -1,0 +1,84 @@
+// The GPU engine: what happens inside the user's program at each launch.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <regex>
+#include <string>
+
+#include "cuda_backend/gpu/launch_study.h"
+#include "cuda_backend/gpu/program_clock.h"
+
+namespace wg::gpu {
+
+/// A kernel that the program has registered with the runtime. The plans are null for one that we did not build.
+struct KnownKernel {
+  std::string symbol;
+  const ModulePlan* module = nullptr;
+  const KernelPlan* plan = nullptr;
+};
+
+/// Makes the program's own launch. Returns the runtime's words for its error, if it was refused.
+using RealLaunch = std::function<std::optional<std::string>()>;
+
+/// Not thread-safe. Methods need the program's CUDA context to be current; they throw EndProgram, or
+/// std::runtime_error if the program's memory could not be put back.
+class Engine {
+ public:
+  /// `viewer` and `plan` must outlive this.
+  Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan);
+
+  void note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed);
+  void note_freed(std::uint64_t base) { memory_.remove(base); }
+  /// Call this before the context is destroyed.
+  void forget_context();
+  void note_capture(int change) { open_captures_ += change; }
+
+  void note_event_recorded(CUevent event);
+  void note_event_destroyed(CUevent event);
+  [[nodiscard]] std::optional<float> elapsed_ms(CUevent start, CUevent end) const;
+
+  /// Calls `real` exactly once, unless it throws.
+  void launch(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real);
+  void launch_graph(const RealLaunch& real);
+
+ private:
+  struct KernelState {
+    std::uint32_t id = 0;
+    std::uint32_t launches = 0;
+  };
+
+  [[nodiscard]] bool is_on_first_device();
+  [[nodiscard]] std::optional<std::string> reason_to_leave_alone(const KnownKernel& kernel);
+  KernelState& introduce(const KnownKernel& kernel);
+  /// Returns the limit that the launch breaks.
+  std::optional<std::string> begin(const KnownKernel& kernel, const LaunchRequest& request, const MemoryMap& memory);
+  [[nodiscard]] MemoryMap memory_for(const KnownKernel& kernel, const LaunchRequest& request);
+  void study(const KnownKernel& kernel, const LaunchRequest& request, MemoryMap memory);
+  void wait_for_viewer(LaunchStudy* study);
+  void report_error(const KnownKernel& kernel, std::string kind, std::string message);
+  void notice(NoticeKind kind, std::string text);
+
+  Viewer* viewer_;
+  Configure settings_;
+  std::regex kernel_pattern_;
+  Driver driver_;
+  std::optional<CUdevice> first_device_;
+  Device device_;
+  std::optional<ProgramClock> clock_;
+
+  MemoryMap memory_;
+  std::uint32_t allocations_ = 0;
+  std::map<const ModulePlan*, std::vector<Allocation>> variables_;
+  bool has_device_heap_ = false;
+  int open_captures_ = 0;
+
+  std::map<std::pair<const ModulePlan*, std::string>, KernelState> kernels_;
+  std::uint32_t next_foreign_id_ = 0;
+  std::uint32_t launches_ = 0;
+  DetailBudget budget_;
+};
+
+}  // namespace wg::gpu

@@ -1,0 +1,23 @@
+// A launch as the program asked for it.
+#pragma once
+
+#include <cuda.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "core/trace/values.h"
+
+namespace wg::gpu {
+
+struct LaunchRequest {
+  CUfunction function = nullptr;
+  Dim3 grid;
+  Dim3 block;
+  std::uint64_t dynamic_shared_bytes = 0;
+  CUstream stream = nullptr;
+  void** arguments = nullptr;
+  std::vector<CUlaunchAttribute> attributes;
+};
+
+}  // namespace wg::gpu

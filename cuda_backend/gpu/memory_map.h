@@ -1,0 +1,43 @@
+// The global memory that a kernel may touch.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "core/trace/events.h"
+#include "cuda_backend/gpu/driver.h"
+
+namespace wg::gpu {
+
+struct Allocation {
+  std::uint64_t base = 0;
+  std::uint64_t bytes = 0;
+  /// Managed or mapped. The program's other threads may use it while a launch is stopped.
+  bool host_visible = false;
+  std::uint32_t number = 0;         ///< Counts the program's allocations from 1; 0 if it was not seen being made.
+  const Array* variable = nullptr;  ///< Its description, if it is a __device__ or __managed__ variable.
+};
+
+class MemoryMap {
+ public:
+  /// Replaces what it overlaps: that was freed unseen.
+  void add(const Allocation& allocation);
+  void remove(std::uint64_t base) { by_base_.erase(base); }
+
+  /// The allocation that holds the address.
+  [[nodiscard]] const Allocation* find(std::uint64_t address) const;
+
+  /// Asks the driver about an address in no known allocation: pinned memory, and what libraries allocate, is found so.
+  /// Returns whether an allocation was added.
+  bool discover(const Driver& driver, std::uint64_t address);
+
+  [[nodiscard]] const std::map<std::uint64_t, Allocation>& by_base() const { return by_base_; }
+
+ private:
+  [[nodiscard]] const Allocation* overlapping(std::uint64_t base, std::uint64_t bytes) const;
+
+  std::map<std::uint64_t, Allocation> by_base_;
+};
+
+}  // namespace wg::gpu

@@ -1,0 +1,141 @@
+#include "cuda_backend/gpu/replayer.h"
+
+#include <thread>
+
+namespace wg::gpu {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kTick = 25ms;
+constexpr auto kTimeToLeave = 1s;
+constexpr std::uint64_t kHoldNs = 50'000;
+/// A clone's frames hold the registers that it saves around each probe.
+constexpr std::size_t kCloneStackFactor = 4;
+
+CUmodule module_of(const Driver& driver, CUfunction kernel) {
+  CUmodule module = nullptr;
+  driver.check(driver.function_module(&module, kernel));
+  return module;
+}
+
+CUfunction sibling(const Driver& driver, CUfunction kernel, const char* symbol) {
+  CUfunction function = nullptr;
+  driver.check(driver.module_function(&function, module_of(driver, kernel), symbol));
+  return function;
+}
+
+CUlaunchConfig launch_config(Dim3 grid, Dim3 block, CUstream stream) {
+  return {.gridDimX = grid.x,
+          .gridDimY = grid.y,
+          .gridDimZ = grid.z,
+          .blockDimX = block.x,
+          .blockDimY = block.y,
+          .blockDimZ = block.z,
+          .hStream = stream};
+}
+
+/// The others tie a launch to events or to other launches, which a replay must not set off.
+bool shapes_launch(const CUlaunchAttribute& attribute) {
+  return attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE || attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ||
+         attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE ||
+         attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
+}
+
+}  // namespace
+
+void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, std::uint64_t argument,
+                   CUstream stream) {
+  const CUlaunchConfig config = launch_config({1, 1, 1}, {1, 1, 1}, stream);
+  void* pointer = &argument;
+  driver.check(driver.launch(&config, sibling(driver, kernel, symbol), &pointer, nullptr));
+}
+
+void hold(const Driver& driver, CUfunction kernel, CUstream stream) {
+  launch_helper(driver, kernel, probes::kHoldSymbol, kHoldNs, stream);
+}
+
+Replayer::Replayer(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Viewer& viewer,
+                   double timeout_seconds)
+    : driver_(&driver),
+      request_(&request),
+      plan_(&plan),
+      viewer_(&viewer),
+      timeout_(timeout_seconds),
+      stream_(driver),
+      side_stream_(driver),
+      start_(driver),
+      end_(driver),
+      memory_(driver, stream_) {
+  if (!plan.unbounded_stack) return;
+  std::size_t bytes = 0;
+  driver.check(driver.context_limit(&bytes, CU_LIMIT_STACK_SIZE));
+  driver.check(driver.context_set_limit(CU_LIMIT_STACK_SIZE, bytes * kCloneStackFactor));
+  program_stack_bytes_ = bytes;
+}
+
+Replayer::~Replayer() {
+  if (program_stack_bytes_ != 0) driver_->context_set_limit(CU_LIMIT_STACK_SIZE, program_stack_bytes_);
+}
+
+CUfunction Replayer::clone(const std::string& symbol) const {
+  CUfunction function = sibling(*driver_, request_->function, symbol.c_str());
+  for (const CUfunction_attribute which :
+       {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED}) {
+    const int value = driver_->attribute(request_->function, which);
+    // If the clone cannot take a setting that the launch needs, launching it says so.
+    if (driver_->attribute(function, which) != value) driver_->function_set_attribute(function, which, value);
+  }
+  return function;
+}
+
+void Replayer::set_control(const probes::Control& control) const {
+  CUdeviceptr address = 0;
+  driver_->check(
+      driver_->module_global(&address, nullptr, module_of(*driver_, request_->function), probes::kControlSymbol));
+  stream_.upload(device_pointer<probes::Control>(address), std::span(&control, 1));
+}
+
+bool Replayer::wait_until(Clock::time_point deadline) const {
+  // Most replays take less than the shortest sleep.
+  const Clock::time_point stop_spinning = Clock::now() + 1ms;
+  while (true) {
+    const CUresult state = driver_->stream_query(stream_.get());
+    if (state != CUDA_ERROR_NOT_READY) driver_->check(state);
+    const Clock::time_point now = Clock::now();
+    if (state == CUDA_SUCCESS || now >= deadline) return state == CUDA_SUCCESS;
+    if (now > stop_spinning) std::this_thread::sleep_for(200us);
+  }
+}
+
+double Replayer::run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch) {
+  if (viewer_->has_cancelled()) throw EndProgram();
+  std::vector<CUlaunchAttribute> attributes;
+  std::ranges::copy_if(request_->attributes, std::back_inserter(attributes), shapes_launch);
+  CUlaunchConfig config = launch_config(request_->grid, request_->block, stream_.get());
+  config.sharedMemBytes = static_cast<unsigned int>(dynamic_shared_bytes);
+  config.attrs = attributes.data();
+  config.numAttrs = static_cast<unsigned int>(attributes.size());
+
+  memory_.restore_written();
+  hold(*driver_, request_->function, stream_.get());
+  start_.record(stream_.get());
+  driver_->check(driver_->launch(&config, function, request_->arguments, nullptr));
+  end_.record(stream_.get());
+
+  const Clock::time_point started = Clock::now();
+  for (Clock::time_point tick = started + kTick; !wait_until(tick); tick = std::max(tick + kTick, Clock::now())) {
+    const std::chrono::duration<double, std::milli> elapsed = Clock::now() - started;
+    if (watch.on_tick) watch.on_tick(elapsed.count());
+    if (!viewer_->has_cancelled() && (timeout_.count() <= 0 || elapsed < timeout_)) continue;
+    if (watch.stop) watch.stop();
+    const bool stopped = watch.stop && wait_until(Clock::now() + kTimeToLeave);
+    if (viewer_->has_cancelled()) throw EndProgram();
+    throw PassTimeout(stopped);
+  }
+  return end_.ms_since(start_);
+}
+
+}  // namespace wg::gpu

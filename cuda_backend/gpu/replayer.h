@@ -1,0 +1,79 @@
+// Runs a stopped launch again and again, each time from the memory that the program left for it.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "cuda_backend/gpu/handles.h"
+#include "cuda_backend/gpu/launch_request.h"
+#include "cuda_backend/gpu/saved_memory.h"
+#include "cuda_backend/gpu/viewer.h"
+#include "cuda_backend/plan/plan.h"
+#include "cuda_backend/probes/control.h"
+
+namespace wg::gpu {
+
+/// A pass ran past the limit. `has_stopped` says whether the kernel has left the GPU.
+struct PassTimeout : std::exception {
+  explicit PassTimeout(bool stopped) : has_stopped(stopped) {}
+  bool has_stopped;
+};
+
+/// How to follow a replay while it runs. Both may be empty.
+struct Watch {
+  /// Called about 40 times a second, with the milliseconds since the start.
+  std::function<void(double)> on_tick;
+  /// Makes the kernel leave.
+  std::function<void()> stop;
+};
+
+/// Queues one thread of a function that the instrumenter added to the module of `kernel`.
+void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, std::uint64_t argument,
+                   CUstream stream);
+
+/// Queues a short wait, so that what is queued next runs back to back.
+void hold(const Driver& driver, CUfunction kernel, CUstream stream);
+
+class Replayer {
+ public:
+  /// All the arguments must outlive this.
+  Replayer(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Viewer& viewer,
+           double timeout_seconds);
+  Replayer(const Replayer&) = delete;
+  Replayer& operator=(const Replayer&) = delete;
+  ~Replayer();
+
+  [[nodiscard]] const Driver& driver() const { return *driver_; }
+  [[nodiscard]] const LaunchRequest& request() const { return *request_; }
+  [[nodiscard]] const KernelPlan& plan() const { return *plan_; }
+  [[nodiscard]] SavedMemory& memory() { return memory_; }
+  /// Replays run here.
+  [[nodiscard]] const Stream& stream() const { return stream_; }
+  /// For talking to a replay while it runs.
+  [[nodiscard]] const Stream& side_stream() const { return side_stream_; }
+
+  /// A clone of the kernel, with the kernel's own settings.
+  [[nodiscard]] CUfunction clone(const std::string& symbol) const;
+  void set_control(const probes::Control& control) const;
+
+  /// Restores memory, runs `function` with the launch's arguments, and returns its milliseconds.
+  /// Throws DriverError, PassTimeout or EndProgram.
+  double run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch = {});
+
+ private:
+  [[nodiscard]] bool wait_until(std::chrono::steady_clock::time_point deadline) const;
+
+  const Driver* driver_;
+  const LaunchRequest* request_;
+  const KernelPlan* plan_;
+  const Viewer* viewer_;
+  std::chrono::duration<double> timeout_;
+  Stream stream_;
+  Stream side_stream_;
+  TimeStamp start_;
+  TimeStamp end_;
+  SavedMemory memory_;
+  std::size_t program_stack_bytes_ = 0;  ///< The limit to put back, if it was raised.
+};
+
+}  // namespace wg::gpu

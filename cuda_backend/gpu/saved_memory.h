@@ -1,0 +1,54 @@
+// A copy of the program's memory as it was before a launch.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "cuda_backend/gpu/handles.h"
+#include "cuda_backend/gpu/memory_map.h"
+
+namespace wg::gpu {
+
+class SavedMemory {
+ public:
+  SavedMemory(const Driver& driver, const Stream& stream) : driver_(&driver), stream_(&stream) {}
+
+  /// Saves the allocations that are not saved yet: on the device while there is room, else on the host.
+  /// Throws std::runtime_error if there is none there either.
+  void save(const MemoryMap& memory);
+
+  /// Says that replays write to the allocation at `base`.
+  void mark_written(std::uint64_t base) { written_.insert(base); }
+  void mark_all_written();
+
+  /// Queues the undoing of a replay.
+  void restore_written() const;
+
+  /// Undoes all replays for good. A kernel with races may write elsewhere from one run to the next, so this restores
+  /// all device memory; but not what the host may have changed meanwhile, unless a replay is known to write there.
+  void restore_for_program() const;
+
+  [[nodiscard]] std::uint64_t bytes_on_host() const { return bytes_on_host_; }
+
+ private:
+  struct Copy {
+    Allocation original;
+    std::uint64_t address = 0;
+  };
+
+  std::uint64_t reserve_on_host(std::uint64_t bytes);
+  void restore(const Copy& copy) const { stream_->copy(copy.original.base, copy.address, copy.original.bytes); }
+
+  const Driver* driver_;
+  const Stream* stream_;
+  std::map<std::uint64_t, Copy> copies_;
+  std::set<std::uint64_t> written_;
+  std::vector<std::unique_ptr<DeviceBuffer>> device_buffers_;
+  std::vector<std::unique_ptr<std::byte[]>> host_buffers_;
+  std::uint64_t bytes_on_host_ = 0;
+};
+
+}  // namespace wg::gpu

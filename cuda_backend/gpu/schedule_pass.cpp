@@ -1,0 +1,74 @@
+#include "cuda_backend/gpu/schedule_pass.h"
+
+#include <algorithm>
+#include <set>
+
+#include "cuda_backend/gpu/device_limits.h"
+
+namespace wg::gpu {
+namespace {
+
+/// The clone may need fewer registers than the kernel, and so fit more often. Unused shared memory evens that out.
+std::uint64_t shared_bytes_for_same_residency(const Replayer& replayer, CUfunction clone) {
+  const Driver& driver = replayer.driver();
+  const LaunchRequest& request = replayer.request();
+  const std::uint32_t wanted = resident_blocks(driver, request.function, request, request.dynamic_shared_bytes);
+  std::uint64_t low = request.dynamic_shared_bytes;
+  if (resident_blocks(driver, clone, request, low) <= wanted) return low;
+
+  CUdevice device = 0;
+  driver.check(driver.context_device(&device));
+  const int most = driver.attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
+                   driver.attribute(clone, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  driver.check(driver.function_set_attribute(clone, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most));
+  for (std::uint64_t high = most; low < high;) {
+    const std::uint64_t middle = (low + high) / 2;
+    if (resident_blocks(driver, clone, request, middle) > wanted) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+/// PTX does not promise that SMs are numbered without gaps.
+void close_gaps(std::vector<std::uint16_t>& sms, std::uint32_t sm_count) {
+  if (std::ranges::max(sms) < sm_count) return;
+  const std::set<std::uint16_t> distinct(sms.begin(), sms.end());
+  const std::vector<std::uint16_t> used(distinct.begin(), distinct.end());
+  for (std::uint16_t& sm : sms) sm = static_cast<std::uint16_t>(std::ranges::lower_bound(used, sm) - used.begin());
+}
+
+}  // namespace
+
+Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count) {
+  CUfunction clone = replayer.clone(replayer.plan().scheduled_symbol);
+  const std::uint64_t shared_bytes = shared_bytes_for_same_residency(replayer, clone);
+  probes::Control control{};
+  control.timed_blocks = std::min(replayer.request().grid.volume(), kMaxScheduledBlocks);
+  const DeviceBuffer buffer(replayer.driver(), control.timed_blocks * sizeof(probes::BlockTimes));
+  control.times = buffer.at<probes::BlockTimes>();
+  replayer.set_control(control);
+
+  // In a short launch the first run mostly shows the code being fetched.
+  constexpr double kShortMs = 1;
+  const auto run = [&] {
+    replayer.stream().zero(buffer.address(), buffer.bytes());
+    return replayer.run(clone, shared_bytes);
+  };
+  if (run() < kShortMs) run();
+
+  const std::vector<probes::BlockTimes> times = replayer.stream().download(control.times, control.timed_blocks);
+  const std::uint64_t first_ns = std::ranges::min(times, {}, &probes::BlockTimes::start_ns).start_ns;
+  Schedule schedule;
+  for (const probes::BlockTimes& block : times) {
+    schedule.sm.push_back(static_cast<std::uint16_t>(block.sm));
+    schedule.start_ns.push_back(block.start_ns - first_ns);
+    schedule.end_ns.push_back(std::max(block.end_ns, block.start_ns) - first_ns);
+  }
+  close_gaps(schedule.sm, sm_count);
+  return schedule;
+}
+
+}  // namespace wg::gpu

@@ -1,0 +1,23 @@
+// Whoever watches the run, as the engine sees them.
+#pragma once
+
+#include <exception>
+
+#include "core/trace/events.h"
+
+namespace wg::gpu {
+
+class Viewer {
+ public:
+  virtual ~Viewer() = default;
+
+  virtual void send(const Event& event) = 0;
+  /// Blocks until there is one.
+  virtual Command next_command() = 0;
+  [[nodiscard]] virtual bool has_cancelled() const = 0;
+};
+
+/// The program must not go on: the viewer cancelled, or a kernel ran out of time.
+struct EndProgram : std::exception {};
+
+}  // namespace wg::gpu

@@ -1,0 +1,61 @@
+// Follows the program's registration of its device code, and swaps in the instrumented images.
+#pragma once
+
+#include <filesystem>
+#include <list>
+#include <map>
+#include <string>
+
+#include "cuda_backend/gpu/engine.h"
+
+namespace wg::hook {
+
+class KernelRegistry {
+ public:
+  /// Throws std::runtime_error.
+  explicit KernelRegistry(const std::filesystem::path& plan_file);
+
+  [[nodiscard]] const ProgramPlan& plan() const { return plan_; }
+
+  struct Image {
+    void* wrapper = nullptr;             ///< What to give the runtime.
+    const ModulePlan* module = nullptr;  ///< Null if that is the program's own wrapper.
+  };
+
+  /// `wrapper` is the argument of __cudaRegisterFatBinary.
+  [[nodiscard]] Image image_for(void* wrapper);
+  void add_module(void* handle, const ModulePlan* module) { modules_[handle] = module; }
+  void add_kernel(void* module_handle, const void* host_function, const char* symbol);
+  /// Launches may name a kernel by a cudaKernel_t.
+  void add_alias(const void* handle, const void* host_function) { aliases_[handle] = host_function; }
+
+  struct Entry {
+    const void* host_function = nullptr;  ///< Null if the kernel was not registered.
+    gpu::KnownKernel kernel;
+  };
+
+  [[nodiscard]] Entry find(const void* function) const;
+
+ private:
+  /// The layout that nvcc gives the argument of __cudaRegisterFatBinary.
+  struct Wrapper {
+    int magic;
+    int version;
+    const void* image;
+    void* prelinked_images;
+  };
+
+  struct Replacement {
+    std::vector<std::uint64_t> words;
+    Wrapper wrapper{};
+  };
+
+  std::filesystem::path folder_;
+  ProgramPlan plan_;
+  std::list<Replacement> replacements_;
+  std::map<void*, const ModulePlan*> modules_;
+  std::map<const void*, gpu::KnownKernel> kernels_;
+  std::map<const void*, const void*> aliases_;
+};
+
+}  // namespace wg::hook

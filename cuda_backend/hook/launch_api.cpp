@@ -1,0 +1,155 @@
+// Stand-ins for the runtime's functions that register and launch kernels. Those ending in _ptsz are what a program
+// calls when it is built with a default stream for each thread.
+#include <cuda_runtime_api.h>
+
+#include "cuda_backend/hook/hook.h"
+
+namespace {
+
+using wg::gpu::LaunchRequest;
+using wg::hook::Hook;
+using wg::hook::with_hook;
+
+enum class DefaultStream { Legacy, PerThread };
+
+LaunchRequest make_request(dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes, cudaStream_t stream,
+                           DefaultStream fallback) {
+  if (stream == nullptr) stream = fallback == DefaultStream::Legacy ? CU_STREAM_LEGACY : CU_STREAM_PER_THREAD;
+  return {.grid = {grid.x, grid.y, grid.z},
+          .block = {block.x, block.y, block.z},
+          .dynamic_shared_bytes = shared_bytes,
+          .stream = stream,
+          .arguments = arguments};
+}
+
+LaunchRequest make_request(const cudaLaunchConfig_t& config, void** arguments, DefaultStream fallback) {
+  LaunchRequest request =
+      make_request(config.gridDim, config.blockDim, arguments, config.dynamicSmemBytes, config.stream, fallback);
+  static_assert(sizeof(CUlaunchAttribute) == sizeof(cudaLaunchAttribute));
+  const auto* attributes = reinterpret_cast<const CUlaunchAttribute*>(config.attrs);
+  request.attributes.assign(attributes, attributes + config.numAttrs);
+  return request;
+}
+
+LaunchRequest cooperative(LaunchRequest request) {
+  CUlaunchAttribute& attribute = request.attributes.emplace_back();
+  attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+  attribute.value.cooperative = 1;
+  return request;
+}
+
+/// Lets `watch` decide when the program's own call is made, and returns that call's result.
+template <class Real, class Watch>
+cudaError_t around(Real real, Watch watch) {
+  std::optional<cudaError_t> result;
+  with_hook([&](Hook& hook) {
+    watch(hook, [&]() -> std::optional<std::string> {
+      result = real();
+      return *result == cudaSuccess ? std::nullopt : std::optional<std::string>(cudaGetErrorString(*result));
+    });
+  });
+  return result ? *result : real();
+}
+
+template <class Real>
+cudaError_t launch(const void* function, LaunchRequest request, Real real) {
+  return around(real, [&](Hook& hook, const wg::gpu::RealLaunch& go_ahead) {
+    const auto [host_function, kernel] = hook.registry().find(function);
+    // This also makes the context current. If it fails, so does the launch, with the same error.
+    if (host_function != nullptr && cudaGetFuncBySymbol(&request.function, host_function) != cudaSuccess) return;
+    hook.engine().launch(kernel, request, go_ahead);
+  });
+}
+
+template <class Real>
+cudaError_t launch_graph(Real real) {
+  return around(real, [](Hook& hook, const wg::gpu::RealLaunch& go_ahead) { hook.engine().launch_graph(go_ahead); });
+}
+
+cudaError_t alias(cudaError_t result, const cudaKernel_t* handle, const void* host_function) {
+  if (result == cudaSuccess) with_hook([&](Hook& hook) { hook.registry().add_alias(*handle, host_function); });
+  return result;
+}
+
+cudaError_t capture(cudaError_t result, int change) {
+  // Ending a spoilt capture fails, but ends it all the same.
+  if (result == cudaSuccess || (change < 0 && result == cudaErrorStreamCaptureInvalidated)) {
+    with_hook([&](Hook& hook) { hook.engine().note_capture(change); });
+  }
+  return result;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier, bugprone-macro-parentheses)
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* wrapper) {
+  void** handle = nullptr;
+  const auto real = WG_REAL(__cudaRegisterFatBinary);
+  const bool hooked = with_hook([&](Hook& hook) {
+    const auto image = hook.registry().image_for(wrapper);
+    handle = real(image.wrapper);
+    hook.registry().add_module(static_cast<void*>(handle), image.module);
+  });
+  return hooked ? handle : real(wrapper);
+}
+
+void __cudaRegisterFunction(void** handle, const char* host_function, char* device_function, const char* symbol,
+                            int thread_limit, uint3* thread, uint3* block, dim3* block_size, dim3* grid_size,
+                            int* warp_size) {
+  with_hook([&](Hook& hook) { hook.registry().add_kernel(static_cast<void*>(handle), host_function, symbol); });
+  WG_REAL(__cudaRegisterFunction)(handle, host_function, device_function, symbol, thread_limit, thread, block,
+                                  block_size, grid_size, warp_size);
+}
+
+cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* function) {
+  return alias(WG_REAL(__cudaGetKernel)(handle, function), handle, function);
+}
+
+cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* function) {
+  return alias(WG_REAL(cudaGetKernel)(handle, function), handle, function);
+}
+
+#define WG_LAUNCH_FUNCTIONS(suffix, fallback)                                                                         \
+  cudaError_t __cudaLaunchKernel##suffix(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments, size_t shared, \
+                                         cudaStream_t stream) {                                                       \
+    return launch(kernel, make_request(grid, block, arguments, shared, stream, fallback), [&] {                       \
+      return WG_REAL(__cudaLaunchKernel##suffix)(kernel, grid, block, arguments, shared, stream);                     \
+    });                                                                                                               \
+  }                                                                                                                   \
+  cudaError_t cudaLaunchKernel##suffix(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared,    \
+                                       cudaStream_t stream) {                                                         \
+    return launch(kernel, make_request(grid, block, arguments, shared, stream, fallback),                             \
+                  [&] { return WG_REAL(cudaLaunchKernel##suffix)(kernel, grid, block, arguments, shared, stream); }); \
+  }                                                                                                                   \
+  cudaError_t cudaLaunchCooperativeKernel##suffix(const void* kernel, dim3 grid, dim3 block, void** arguments,        \
+                                                  size_t shared, cudaStream_t stream) {                               \
+    return launch(kernel, cooperative(make_request(grid, block, arguments, shared, stream, fallback)), [&] {          \
+      return WG_REAL(cudaLaunchCooperativeKernel##suffix)(kernel, grid, block, arguments, shared, stream);            \
+    });                                                                                                               \
+  }                                                                                                                   \
+  cudaError_t cudaLaunchKernelExC##suffix(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {   \
+    const auto real = [&] { return WG_REAL(cudaLaunchKernelExC##suffix)(config, kernel, arguments); };                \
+    return config == nullptr ? real() : launch(kernel, make_request(*config, arguments, fallback), real);             \
+  }                                                                                                                   \
+  cudaError_t cudaGraphLaunch##suffix(cudaGraphExec_t graph, cudaStream_t stream) {                                   \
+    return launch_graph([&] { return WG_REAL(cudaGraphLaunch##suffix)(graph, stream); });                             \
+  }                                                                                                                   \
+  cudaError_t cudaStreamBeginCapture##suffix(cudaStream_t stream, cudaStreamCaptureMode mode) {                       \
+    return capture(WG_REAL(cudaStreamBeginCapture##suffix)(stream, mode), 1);                                         \
+  }                                                                                                                   \
+  cudaError_t cudaStreamBeginCaptureToGraph##suffix(cudaStream_t stream, cudaGraph_t graph,                           \
+                                                    const cudaGraphNode_t* nodes, const cudaGraphEdgeData* edges,     \
+                                                    size_t count, cudaStreamCaptureMode mode) {                       \
+    return capture(WG_REAL(cudaStreamBeginCaptureToGraph##suffix)(stream, graph, nodes, edges, count, mode), 1);      \
+  }                                                                                                                   \
+  cudaError_t cudaStreamEndCapture##suffix(cudaStream_t stream, cudaGraph_t* graph) {                                 \
+    return capture(WG_REAL(cudaStreamEndCapture##suffix)(stream, graph), -1);                                         \
+  }
+
+WG_LAUNCH_FUNCTIONS(, DefaultStream::Legacy)
+WG_LAUNCH_FUNCTIONS(_ptsz, DefaultStream::PerThread)
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier, bugprone-macro-parentheses)

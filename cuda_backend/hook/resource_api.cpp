@@ -1,0 +1,116 @@
+// Stand-ins for the runtime's functions that allocate device memory or time events. Pinned host memory is not here:
+// the engine asks the driver about it once a kernel uses it, so that staging buffers are never saved for nothing.
+#include <cuda_runtime_api.h>
+
+#include "cuda_backend/hook/hook.h"
+
+namespace {
+
+using wg::hook::between_launches;
+using wg::hook::Hook;
+using wg::hook::with_hook;
+
+cudaError_t allocated(cudaError_t result, void* const* pointer, std::size_t bytes, bool managed = false) {
+  if (result != cudaSuccess) return result;
+  with_hook(
+      [&](Hook& hook) { hook.engine().note_allocated(reinterpret_cast<std::uint64_t>(*pointer), bytes, managed); });
+  return result;
+}
+
+/// Memory that is allocated in a capture belongs to the graph, and exists only once that has run.
+cudaError_t allocated_in(cudaStream_t stream, cudaError_t result, void* const* pointer, std::size_t bytes) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  if (result == cudaSuccess && stream != nullptr) cudaStreamIsCapturing(stream, &capture);
+  return capture == cudaStreamCaptureStatusNone ? allocated(result, pointer, bytes) : result;
+}
+
+template <class Real, class Note>
+cudaError_t releasing(Real real, Note note) {
+  return between_launches([&] {
+    with_hook([&](Hook& hook) {
+      if (hook.has_engine()) note(hook.engine());
+    });
+    return real();
+  });
+}
+
+template <class Real>
+cudaError_t freeing(void* pointer, Real real) {
+  return releasing(real, [&](wg::gpu::Engine& engine) { engine.note_freed(reinterpret_cast<std::uint64_t>(pointer)); });
+}
+
+template <class Real>
+cudaError_t recording(cudaEvent_t event, Real real) {
+  return between_launches([&] {
+    const cudaError_t result = real();
+    if (result == cudaSuccess) with_hook([&](Hook& hook) { hook.engine().note_event_recorded(event); });
+    return result;
+  });
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
+extern "C" {
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return allocated(WG_REAL(cudaMalloc)(pointer, bytes), pointer, bytes);
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned int flags) {
+  return allocated(WG_REAL(cudaMallocManaged)(pointer, bytes, flags), pointer, bytes, true);
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  const cudaError_t result = WG_REAL(cudaMallocPitch)(pointer, pitch, width, height);
+  return result == cudaSuccess ? allocated(result, pointer, *pitch * height) : result;
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
+  const cudaError_t result = WG_REAL(cudaMalloc3D)(pitched, extent);
+  return result == cudaSuccess ? allocated(result, &pitched->ptr, pitched->pitch * extent.height * extent.depth)
+                               : result;
+}
+
+cudaError_t cudaFree(void* pointer) {
+  return freeing(pointer, [&] { return WG_REAL(cudaFree)(pointer); });
+}
+
+cudaError_t cudaDeviceReset() {
+  return releasing([] { return WG_REAL(cudaDeviceReset)(); }, [](wg::gpu::Engine& engine) { engine.forget_context(); });
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return releasing([&] { return WG_REAL(cudaEventDestroy)(event); },
+                   [&](wg::gpu::Engine& engine) { engine.note_event_destroyed(event); });
+}
+
+cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
+  const cudaError_t result = WG_REAL(cudaEventElapsedTime)(ms, start, end);
+  if (result == cudaSuccess) with_hook([&](Hook& hook) { *ms = hook.engine().elapsed_ms(start, end).value_or(*ms); });
+  return result;
+}
+
+#define WG_STREAM_FUNCTIONS(suffix)                                                                                    \
+  cudaError_t cudaMallocAsync##suffix(void** pointer, size_t bytes, cudaStream_t stream) {                             \
+    return allocated_in(stream, WG_REAL(cudaMallocAsync##suffix)(pointer, bytes, stream), pointer, bytes);             \
+  }                                                                                                                    \
+  cudaError_t cudaMallocFromPoolAsync##suffix(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) { \
+    return allocated_in(stream, WG_REAL(cudaMallocFromPoolAsync##suffix)(pointer, bytes, pool, stream), pointer,       \
+                        bytes);                                                                                        \
+  }                                                                                                                    \
+  cudaError_t cudaFreeAsync##suffix(void* pointer, cudaStream_t stream) {                                              \
+    return freeing(pointer, [&] { return WG_REAL(cudaFreeAsync##suffix)(pointer, stream); });                          \
+  }                                                                                                                    \
+  cudaError_t cudaEventRecord##suffix(cudaEvent_t event, cudaStream_t stream) {                                        \
+    return recording(event, [&] { return WG_REAL(cudaEventRecord##suffix)(event, stream); });                          \
+  }                                                                                                                    \
+  cudaError_t cudaEventRecordWithFlags##suffix(cudaEvent_t event, cudaStream_t stream, unsigned int flags) {           \
+    return recording(event, [&] { return WG_REAL(cudaEventRecordWithFlags##suffix)(event, stream, flags); });          \
+  }
+
+WG_STREAM_FUNCTIONS()
+WG_STREAM_FUNCTIONS(_ptsz)
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

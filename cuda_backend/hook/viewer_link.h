@@ -1,0 +1,37 @@
+// The hook's end of the connection to Warpglass.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "core/link/channel.h"
+#include "cuda_backend/gpu/viewer.h"
+
+namespace wg::hook {
+
+/// Ends the process at once, keeping what it has printed.
+[[noreturn]] void end_program();
+
+/// Never destroyed: its thread listens until the process ends, and ends the process if Warpglass goes away.
+class ViewerLink final : public gpu::Viewer {
+ public:
+  /// Throws std::runtime_error.
+  explicit ViewerLink(const char* socket_path);
+
+  void send(const Event& event) override;
+  Command next_command() override;
+  [[nodiscard]] bool has_cancelled() const override { return cancelled_; }
+
+ private:
+  [[noreturn]] void listen();
+
+  Channel channel_;
+  std::atomic<bool> cancelled_ = false;
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::deque<Command> commands_;
+};
+
+}  // namespace wg::hook

@@ -1,0 +1,39 @@
+// Writes a copy of a kernel, and of every function that it calls, for one pass.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cuda_backend/ptx/kernel_code.h"
+
+namespace wg::instrument {
+
+enum class CloneKind {
+  Probed,     ///< For the count and trace passes: a probe at every site.
+  Scheduled,  ///< For the schedule pass: probes at entry and exit only.
+};
+
+/// A shared, constant or local variable whose address the probed clone reports.
+struct ReportedVariable {
+  const ptx::Variable* variable = nullptr;
+  ptx::SourcePosition near;
+};
+
+struct Clone {
+  std::string symbol;
+  std::vector<std::string> text;  ///< To append to each unit.
+  std::vector<ReportedVariable> variables;
+};
+
+struct CloneRequest {
+  CloneKind kind = CloneKind::Probed;
+  std::uint32_t kernel_id = 0;
+  std::uint32_t max_registers = 0;
+};
+
+/// No clone prints: the program's own launch does that.
+[[nodiscard]] Clone write_clone(const ptx::KernelCode& code, std::span<const ptx::Module> units, CloneRequest request);
+
+}  // namespace wg::instrument

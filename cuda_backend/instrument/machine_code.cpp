@@ -1,0 +1,88 @@
+#include "cuda_backend/instrument/machine_code.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "cuda_backend/ptx/token_cursor.h"
+
+namespace wg::instrument {
+namespace {
+
+std::uint32_t leading_number(std::string_view text) {
+  std::uint32_t value = 0;
+  std::from_chars(text.begin(), text.end(), value);
+  return value;
+}
+
+/// Calls `visit` with the blank-separated words of each line that has any.
+template <class Visit>
+void for_each_line(std::string_view text, Visit visit) {
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(" \t\n"), text.size());
+    if (end > 0) words.push_back(text.substr(0, end));
+    if ((end + 1 >= text.size() || text[end] == '\n') && !words.empty()) {
+      visit(words);
+      words.clear();
+    }
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
+}  // namespace
+
+std::optional<SiteKind> MachineInstruction::access_kind() const {
+  const std::string name = opcode.substr(0, opcode.find('.'));
+  if (name == "LD" || name == "LDG" || name == "LDS" || name == "LDL") return SiteKind::Load;
+  if (name == "ST" || name == "STG" || name == "STS" || name == "STL") return SiteKind::Store;
+  if (name.starts_with("ATOM") || name == "RED" || name == "REDG") return SiteKind::Atomic;
+  return std::nullopt;
+}
+
+std::uint32_t MachineInstruction::bytes() const {
+  for (const std::string_view part : ptx::dotted_parts(opcode)) {
+    if (part == "U8" || part == "S8") return 1;
+    if (part == "U16" || part == "S16") return 2;
+    if (part == "64" || part == "128" || part == "256") return leading_number(part) / 8;
+  }
+  return 4;
+}
+
+MachineCode parse_disassembly(std::string_view text) {
+  constexpr std::string_view kCodeSection = ".text.";
+  MachineCode code;
+  std::vector<MachineInstruction>* section = nullptr;
+  std::uint32_t ptx_line = 0;
+  for_each_line(text, [&](const std::vector<std::string_view>& words) {
+    if (words[0].starts_with('$') && words[0].ends_with(':')) {
+      section = &code[std::string(words[0].substr(0, words[0].size() - 1))];
+      ptx_line = 0;
+    }
+    if (words.size() < 2) return;
+    if (words[0] == ".section") {
+      const std::string_view name = words[1].substr(0, words[1].find(','));
+      section = name.starts_with(kCodeSection) ? &code[std::string(name.substr(kCodeSection.size()))] : nullptr;
+      ptx_line = 0;
+    } else if (words[0] == "//##") {
+      const auto keyword = std::ranges::find(words, "line");
+      ptx_line = words.end() - keyword >= 2 ? leading_number(keyword[1]) : 0;
+    } else if (words[0].starts_with("/*") && section != nullptr) {
+      const std::string_view opcode = words[1].starts_with('@') && words.size() > 2 ? words[2] : words[1];
+      section->push_back({std::string(opcode.substr(0, opcode.find(';'))), ptx_line});
+    }
+  });
+  return code;
+}
+
+std::map<std::string, std::uint32_t, std::less<>> parse_register_counts(std::string_view text) {
+  constexpr std::string_view kRegisters = "REG:";
+  std::map<std::string, std::uint32_t, std::less<>> counts;
+  std::string function;
+  for_each_line(text, [&](const std::vector<std::string_view>& words) {
+    if (words[0] == "Function" && words.size() > 1) function = words[1].substr(0, words[1].rfind(':'));
+    if (words[0].starts_with(kRegisters)) counts[function] = leading_number(words[0].substr(kRegisters.size()));
+  });
+  return counts;
+}
+
+}  // namespace wg::instrument

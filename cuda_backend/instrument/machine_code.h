@@ -1,0 +1,34 @@
+// Reads what the toolkit's disassemblers say about a cubin.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/trace/events.h"
+
+namespace wg::instrument {
+
+struct MachineInstruction {
+  std::string opcode;          ///< Such as "LDS.128".
+  std::uint32_t ptx_line = 0;  ///< 0 where the cubin does not say, as under -G.
+
+  /// Load, Store or Atomic for a plain access to global, shared, local or generic memory.
+  [[nodiscard]] std::optional<SiteKind> access_kind() const;
+  [[nodiscard]] std::uint32_t bytes() const;
+  [[nodiscard]] bool is_local() const { return opcode.starts_with("LDL") || opcode.starts_with("STL"); }
+};
+
+/// By symbol. A function that ptxas built into a kernel's own section is there as `$kernel$function`.
+using MachineCode = std::map<std::string, std::vector<MachineInstruction>, std::less<>>;
+
+/// From `nvdisasm -gp -c`.
+[[nodiscard]] MachineCode parse_disassembly(std::string_view text);
+
+/// Each kernel's registers per thread, from `cuobjdump --dump-resource-usage`.
+[[nodiscard]] std::map<std::string, std::uint32_t, std::less<>> parse_register_counts(std::string_view text);
+
+}  // namespace wg::instrument

@@ -1,0 +1,31 @@
+// Pieces of PTX text that the clone writers share.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "cuda_backend/ptx/module.h"
+
+namespace wg::instrument {
+
+using Renames = std::map<std::string_view, std::string>;
+
+/// `text` with whole names replaced.
+[[nodiscard]] std::string renamed(std::string_view text, const Renames& renames);
+
+/// "@p ", "@!p " or nothing.
+[[nodiscard]] std::string guard_text(const ptx::Instruction& instruction);
+
+struct Argument {
+  std::uint32_t bits = 32;
+  std::string value;
+};
+
+/// A call to one of the probes. `result` is a 64-bit register, or empty.
+[[nodiscard]] std::string call_text(std::string_view probe, std::initializer_list<Argument> arguments,
+                                    std::string_view result = {}, std::string_view guard = {});
+
+}  // namespace wg::instrument

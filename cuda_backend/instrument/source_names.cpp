@@ -1,0 +1,170 @@
+#include "cuda_backend/instrument/source_names.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "cuda_backend/plan/symbols.h"
+
+namespace wg::instrument {
+namespace {
+
+using Word = SourceNames::Word;
+using Words = std::span<const Word>;
+
+bool is_name_character(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return std::isalnum(byte) != 0 || c == '_' || byte >= 0x80;
+}
+
+bool is_name(std::string_view text) { return is_name_character(text.front()); }
+
+/// The length of the comment, literal or blank at the start of `text`.
+std::size_t ignored_length(std::string_view text) {
+  const auto through = [&](std::string_view end) {
+    return std::min(text.find(end, 2), text.size() - end.size()) + end.size();
+  };
+  if (text.starts_with("//")) return through("\n");
+  if (text.starts_with("/*")) return through("*/");
+  if (text.front() != '"' && text.front() != '\'')
+    return std::isspace(static_cast<unsigned char>(text.front())) != 0 ? 1 : 0;
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != text.front() && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+std::vector<Word> words_of(std::string_view text) {
+  std::vector<Word> words;
+  std::uint32_t line = 1;
+  while (!text.empty()) {
+    std::size_t length = ignored_length(text);
+    if (length == 0) {
+      length = std::max<std::size_t>(1, std::ranges::find_if_not(text, is_name_character) - text.begin());
+      words.push_back({text.substr(0, length), line});
+    }
+    line += static_cast<std::uint32_t>(std::ranges::count(text.substr(0, length), '\n'));
+    text.remove_prefix(length);
+  }
+  return words;
+}
+
+/// The comma-separated parts of `words`, up to the semicolon, brace or unmatched bracket that ends them.
+std::vector<Words> list_at(Words words) {
+  std::vector<Words> parts;
+  std::size_t start = 0;
+  int depth = 0;
+  int angles = 0;
+  bool in_value = false;  // Here `<` compares or shifts.
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view text = words[i].text;
+    const bool ends = depth == 0 && (text == ")" || text == ";" || (text == "{" && !in_value));
+    if (ends || (text == "," && depth == 0 && angles == 0)) {
+      if (i > start) parts.push_back(words.subspan(start, i - start));
+      if (ends) break;
+      start = i + 1;
+      in_value = false;
+    }
+    if (text == "(" || text == "[" || text == "{") ++depth;
+    if (text == ")" || text == "]" || text == "}") --depth;
+    if (depth != 0) continue;
+    in_value = in_value || text == "=";
+    if (!in_value) angles += text == "<" ? 1 : text == ">" ? -1 : 0;
+  }
+  return parts;
+}
+
+struct Declarator {
+  std::string_view name;
+  std::string type;  ///< What stands before the name.
+  std::uint32_t rank = 0;
+};
+
+bool is_specifier(std::string_view text) {
+  return text == "extern" || text == "static" || text == "__shared__" || text == "__device__" ||
+         text == "__constant__" || text == "__managed__" || text == "__grid_constant__" || text == "struct";
+}
+
+Declarator read_declarator(Words words) {
+  std::vector<std::string_view> before;
+  Declarator declarator;
+  int depth = 0;
+  for (std::size_t i = 0; i < words.size() && (depth > 0 || words[i].text != "="); ++i) {
+    const std::string_view text = words[i].text;
+    const bool is_attribute = i + 2 < words.size() && words[i + 1].text == "(" && words[i + 2].text != "*";
+    if (text == "(" && i + 2 < words.size() && words[i + 1].text == "*" && depth == 0) {
+      // A pointer to rows or to a function.
+      before.insert(before.end(), {"*", words[i + 2].text});
+      break;
+    }
+    if (text == "[" && depth == 0) ++declarator.rank;
+    if (text == "(" || text == "[") ++depth;
+    if (depth == 0 && !is_specifier(text) && !is_attribute) before.push_back(text);
+    if (text == ")" || text == "]") --depth;
+  }
+  if (!before.empty() && is_name(before.back())) {
+    declarator.name = before.back();
+    before.pop_back();
+  }
+  for (const std::string_view text : before) {
+    if (is_name(text) && !declarator.type.empty() && declarator.type.back() != ':' && declarator.type.back() != '<') {
+      declarator.type += ' ';
+    }
+    declarator.type += text;
+  }
+  return declarator;
+}
+
+std::optional<Declared> find_variable(Words words, std::uint32_t from_line, std::string_view name) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view text = words[i].text;
+    if (words[i].line < from_line || !is_specifier(text) || !text.starts_with("__")) continue;
+    std::string type;
+    for (const Words part : list_at(words.subspan(i))) {
+      const Declarator declarator = read_declarator(part);
+      if (type.empty()) type = plain_type(declarator.type);
+      if (declarator.name == name) return Declared{type, declarator.rank};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+SourceNames::SourceNames(std::span<const SourceFile> files) {
+  for (const SourceFile& file : files) files_.push_back(words_of(file.text));
+}
+
+std::vector<Parameter> SourceNames::parameters(std::int32_t file, std::uint32_t line,
+                                               std::string_view identifier) const {
+  constexpr std::uint32_t kSlackLines = 3;
+  if (file < 0) return {};
+  const Words words = files_[file];
+  for (std::size_t i = 0; i + 1 < words.size() && words[i].line <= line + kSlackLines; ++i) {
+    if (words[i].line < line || words[i].text != identifier) continue;
+    // An explicit specialisation has its template arguments in between.
+    Words rest = words.subspan(i + 1);
+    if (rest.front().text == "<") rest = {std::ranges::find(rest, "(", &Word::text), rest.end()};
+    if (rest.empty() || rest.front().text != "(") continue;
+    std::vector<Parameter> parameters;
+    for (const Words part : list_at(rest.subspan(1))) {
+      const Declarator declarator = read_declarator(part);
+      const bool is_unnamed = plain_type(declarator.type).empty() || size_of_type(declarator.name) > 0;
+      Parameter& parameter = parameters.emplace_back();
+      parameter.name = is_unnamed ? "" : declarator.name;
+      parameter.type = is_unnamed ? declarator.name : declarator.type + (declarator.rank > 0 ? "*" : "");
+    }
+    return parameters;
+  }
+  return {};
+}
+
+std::optional<Declared> SourceNames::variable(std::int32_t file, std::uint32_t line, std::string_view name) const {
+  if (file >= 0) {
+    if (auto found = find_variable(files_[file], line, name)) return found;
+  }
+  for (const std::vector<Word>& words : files_) {
+    if (auto found = find_variable(words, 0, name)) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace wg::instrument

@@ -1,0 +1,42 @@
+// Finds in the user's source what -lineinfo PTX leaves out: the names of parameters and the types of variables.
+// It reads declarations as people write them and expands no macros; where it finds nothing, callers use plainer names.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/trace/events.h"
+
+namespace wg::instrument {
+
+struct Declared {
+  std::string type;
+  std::uint32_t rank = 0;
+};
+
+class SourceNames {
+ public:
+  /// `files` must outlive this.
+  explicit SourceNames(std::span<const SourceFile> files);
+
+  /// The parameters of the function `identifier` that is defined at about that line.
+  [[nodiscard]] std::vector<Parameter> parameters(std::int32_t file, std::uint32_t line,
+                                                  std::string_view identifier) const;
+
+  /// A __shared__, __device__, __constant__ or __managed__ variable: the first from that line on, else any.
+  [[nodiscard]] std::optional<Declared> variable(std::int32_t file, std::uint32_t line, std::string_view name) const;
+
+  struct Word {
+    std::string_view text;
+    std::uint32_t line = 0;
+  };
+
+ private:
+  std::vector<std::vector<Word>> files_;
+};
+
+}  // namespace wg::instrument

@@ -1,0 +1,41 @@
+// What one instruction means for counting and tracing.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/trace/events.h"
+#include "cuda_backend/ptx/module.h"
+
+namespace wg::ptx {
+
+inline constexpr std::string_view kPrintFunction = "vprintf";
+inline constexpr std::string_view kAssertFunction = "__assertfail";
+
+/// None for a space whose accesses are no sites.
+[[nodiscard]] Space event_space(StateSpace space);
+
+/// A `call`, taken apart. The operands belong to the instruction.
+struct Call {
+  const Operand* results = nullptr;
+  std::string_view target;
+  const Operand* arguments = nullptr;
+  bool is_indirect = false;  ///< `target` is a register.
+};
+
+[[nodiscard]] std::optional<Call> as_call(const Instruction& instruction);
+
+/// The site that an instruction of `function` is, but for its source position and machine code.
+[[nodiscard]] std::optional<Site> as_site(const Instruction& instruction, const Function& function);
+
+/// Memory traffic of an instruction that is no site.
+enum class UnmodelledTraffic {
+  None,
+  Harmless,       ///< It changes no memory that outlives the block.
+  WritesGlobal,   ///< It may change global memory.
+  WritesSurface,  ///< It may change a CUDA array, which has no address to save it by.
+};
+
+[[nodiscard]] UnmodelledTraffic unmodelled_traffic(const Instruction& instruction);
+
+}  // namespace wg::ptx

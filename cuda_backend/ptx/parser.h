@@ -1,0 +1,14 @@
+// Reads PTX text. Opcodes are not checked against a list, so instructions of a later PTX version parse too.
+#pragma once
+
+#include <string_view>
+
+#include "cuda_backend/ptx/lexer.h"
+#include "cuda_backend/ptx/module.h"
+
+namespace wg::ptx {
+
+/// The module points into `text`. Throws SyntaxError.
+[[nodiscard]] Module parse(std::string_view text);
+
+}  // namespace wg::ptx
