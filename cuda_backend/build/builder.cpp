@@ -59,7 +59,7 @@ class Build {
         const EventSink& sink, const std::stop_token& stop)
       : recipe_(std::move(recipe)),
         stage_(folder, recipe_, SourceFiles(recipe_.sources.front().path.parent_path(), toolkit, host_compiler)),
-        tools_(toolkit, folder, stop),
+        tools_(toolkit, host_compiler, folder, stop),
         runtime_folder_(toolkit.runtime_folder),
         sink_(sink) {}
 
@@ -115,18 +115,10 @@ class Build {
 
  private:
   [[nodiscard]] ToolResult compile(const StagedUnit& unit) const {
-    std::vector<std::string> arguments = {"-Xcompiler",
-                                          "@" + unit.host_flags_file.string(),
-                                          "-keep",
-                                          "-keep-dir",
-                                          unit.output_folder,
-                                          "-MD",
-                                          "-MF",
-                                          unit.output(".d"),
-                                          "-c",
-                                          unit.source,
-                                          "-o",
-                                          unit.output(".o")};
+    std::vector<std::string> arguments = stage_.compile_arguments();
+    arguments.insert(arguments.end(), {"-Xcompiler", "@" + unit.host_flags_file.string()});
+    arguments.insert(arguments.end(), {"-keep", "-keep-dir", unit.output_folder, "-MD", "-MF", unit.output(".d")});
+    arguments.insert(arguments.end(), {"-c", unit.source, "-o", unit.output(".o")});
     if (unit.language != Language::C) arguments.push_back("-std=" + recipe_.standard);
     return tools_.nvcc(recipe_, arguments);
   }
@@ -166,9 +158,8 @@ class Build {
     const fs::path flags_file = fs::path(kLinkFolder) / "host.flags";
     stage_.write_response_file(flags_file, words);
 
-    std::vector<std::string> arguments = {
-        "-Xcompiler", "@" + flags_file.string(),        "-cudart=shared", "-keep", "-keep-dir", kLinkFolder,
-        "-o",         fs::path(kProducts) / kExecutable};
+    std::vector<std::string> arguments = {"-Xcompiler", "@" + flags_file.string(), "-cudart=shared"};
+    arguments.insert(arguments.end(), {"-keep", "-keep-dir", kLinkFolder, "-o", fs::path(kProducts) / kExecutable});
     // Only relocatable code needs the device linker, but the user's libraries may hold some.
     if (!recipe_.relocatable && stage_.link_arguments().empty()) arguments.emplace_back("--no-device-link");
     for (const StagedUnit& unit : stage_.units()) arguments.push_back(unit.output(".o"));

@@ -1,5 +1,9 @@
 #include "cuda_backend/build/diagnostics.h"
 
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
 #include <regex>
 #include <sstream>
 #include <string>
@@ -23,6 +27,7 @@ struct Patterns {
   std::regex summary{
       ".*(?:ld returned|aborted due to errors|incompatible redefinition for option 'compiler-bindir').*"};
   std::regex instantiation{R"(.* at line (\d{1,9}) of (.*))"};
+  std::regex requirement{R"((\S.*?):(\d{1,9})(?::\d+)?: +required from .*)"};
   std::regex inclusion{R"((?:In file included|\s+) from (.*?):(\d{1,9})(?::\d+)?[,:])"};
 };
 
@@ -34,6 +39,17 @@ ToolMessage message(const std::string& severity, std::string text, std::string f
            .message = std::move(text)}};
 }
 
+/// The device linker quotes symbols as they are mangled.
+std::string demangled(std::string text) {
+  const std::size_t start = text.find("'_Z");
+  const std::size_t end = start == std::string::npos ? start : text.find('\'', start + 1);
+  if (end == std::string::npos) return text;
+  const std::size_t length = end - start - 1;
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(text.substr(start + 1, length).c_str(), nullptr, nullptr, nullptr), std::free);
+  return name ? text.replace(start + 1, length, name.get()) : text;
+}
+
 std::string explain_link_error(const std::string& text) {
   return text == "undefined reference to `main'" ? "the program has no main function" : text;
 }
@@ -43,6 +59,8 @@ std::string explain_link_error(const std::string& text) {
 std::vector<ToolMessage> parse_tool_messages(std::string_view output) {
   const Patterns patterns;
   std::vector<ToolMessage> messages;
+  // The host compiler prints both of these ahead of the message.
+  decltype(ToolMessage::origins) required_from;
   decltype(ToolMessage::origins) included_from;
   std::istringstream lines{std::string(output)};
   for (std::string line; std::getline(lines, line);) {
@@ -51,19 +69,23 @@ std::vector<ToolMessage> parse_tool_messages(std::string_view output) {
     const auto is = [&](const std::regex& pattern) { return std::regex_match(line, m, pattern); };
     if (is(patterns.inclusion)) {
       included_from.emplace_back(m[1], std::stoul(m[2]));
+    } else if (is(patterns.requirement)) {
+      required_from.emplace_back(m[1], std::stoul(m[2]));
     } else if (line.starts_with(' ')) {
       if (!messages.empty() && is(patterns.instantiation)) messages.back().origins.emplace_back(m[2], std::stoul(m[1]));
     } else if (is(patterns.summary)) {
       continue;
     } else if (is(patterns.front_end) || is(patterns.host)) {
       messages.push_back(message(m[3], m[4], m[1], m[2]));
-      messages.back().origins = std::exchange(included_from, {});
+      required_from.insert(required_from.end(), included_from.begin(), included_from.end());
+      included_from.clear();
+      messages.back().origins = std::exchange(required_from, {});
     } else if (is(patterns.linker_at_line)) {
       messages.push_back(message("error", explain_link_error(m[3]), m[1], m[2]));
     } else if (is(patterns.linker_symbol)) {
       messages.push_back(message("error", explain_link_error(m[1])));
     } else if (is(patterns.linker) || is(patterns.tool) || is(patterns.unplaced)) {
-      messages.push_back(message(m[1], m[2]));
+      messages.push_back(message(m[1], demangled(m[2])));
     }
   }
   return messages;

@@ -215,6 +215,11 @@ Recipe make_recipe(const BuildOptions& options) {
   }
   for (Words words(options.nvcc_flags); !words.empty();) take_flag(recipe, words);
 
+  for (const std::string& definition : recipe.defines) {
+    if (definition.empty() || (std::isalpha(static_cast<unsigned char>(definition[0])) == 0 && definition[0] != '_')) {
+      throw BuildError(fmt::format("-D needs NAME or NAME=VALUE, not \"{}\".", definition));
+    }
+  }
   // The hook can only stand in front of the shared runtime.
   std::erase(recipe.libraries, "cudart_static");
   for (const std::string& library : recipe.libraries) passable(library);

@@ -15,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kMaxSourceBytes = std::uintmax_t{64} << 20;
+constexpr const char* kPrelude = "command-line";
 
 std::string plain_stem(const fs::path& path) {
   std::string stem = path.stem().string().substr(0, 64);
@@ -70,14 +71,10 @@ Stage::Stage(fs::path folder, const Recipe& recipe, SourceFiles files)
   for (const fs::path& include : recipe.system_include_folders) {
     flags.insert(flags.end(), {"-isystem", header_folders_.emplace_back(link_to(include))});
   }
-  for (const fs::path& header : recipe.pre_includes) {
-    flags.insert(flags.end(),
-                 {"-include", header.is_absolute() ? link_to(header.parent_path()) / header.filename() : header});
-  }
+  add_prelude(recipe);
   for (const auto& [link, original] : originals_) {
     flags.push_back(prefix_map(link.string() + "/", as_prefix(files_.name_of(original))));
   }
-  for (const std::string& definition : recipe.defines) flags.insert(flags.end(), {"-D", definition});
   for (const Source& source : recipe.sources) add_unit(source, flags);
 
   for (const fs::path& file : recipe.link_files) link_arguments_.push_back(link_to_file(file));
@@ -102,6 +99,28 @@ std::string Stage::link_to_file(const fs::path& file) {
   fs::create_symlink(file, folder_ / link);
   originals_.emplace(link, file);
   return link;
+}
+
+/// These cannot go in the response file: the host compiler would apply them again to the preprocessed source.
+void Stage::add_prelude(const Recipe& recipe) {
+  std::string prelude;
+  for (const std::string& definition : recipe.defines) {
+    if (is_plain(definition)) {
+      compile_arguments_.insert(compile_arguments_.end(), {"-D", definition});
+      continue;
+    }
+    const std::size_t equals = definition.find('=');
+    const std::string value = equals == std::string::npos ? "1" : definition.substr(equals + 1);
+    // The empty line ends the definition even if its value ends in a backslash.
+    prelude += fmt::format("#define {} {}\n\n", definition.substr(0, equals), value.substr(0, value.find('\n')));
+  }
+  for (const fs::path& header : recipe.pre_includes) {
+    const fs::path staged = header.is_absolute() ? link_to(header.parent_path()) / header.filename() : header;
+    prelude += fmt::format("#include \"{}\"\n", staged.string());
+  }
+  if (prelude.empty()) return;
+  write_file(folder_ / kPrelude, prelude);
+  compile_arguments_.insert(compile_arguments_.end(), {"-include", kPrelude});
 }
 
 void Stage::add_unit(const Source& source, const std::vector<std::string>& common_flags) {
@@ -156,6 +175,7 @@ void Stage::read_dependencies() {
       if (!line.starts_with(' ')) continue;
       if (line.ends_with(" \\")) line.resize(line.size() - 2);
       line.erase(0, line.find_first_not_of(' '));
+      if (line.starts_with("./")) line.erase(0, 2);
       replace_all(line, "\\ ", " ");
       if (!fs::exists(folder_ / line)) line = unescaped(line);
       if (std::ranges::find(headers_, fs::path(line)) != headers_.end()) continue;

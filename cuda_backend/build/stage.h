@@ -37,6 +37,8 @@ class Stage {
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const std::vector<StagedUnit>& units() const { return units_; }
+  /// The user's definitions and pre-included headers, as nvcc arguments.
+  [[nodiscard]] const std::vector<std::string>& compile_arguments() const { return compile_arguments_; }
   /// The user's objects, -L and -l, as nvcc arguments.
   [[nodiscard]] const std::vector<std::string>& link_arguments() const { return link_arguments_; }
   [[nodiscard]] const std::vector<SourceFile>& files() const { return files_.files(); }
@@ -59,12 +61,14 @@ class Stage {
  private:
   std::string link_to(const std::filesystem::path& folder);
   std::string link_to_file(const std::filesystem::path& file);
+  void add_prelude(const Recipe& recipe);
   void add_unit(const Source& source, const std::vector<std::string>& common_flags);
   [[nodiscard]] std::filesystem::path unstaged(const std::filesystem::path& spelled) const;
 
   std::filesystem::path folder_;
   SourceFiles files_;
   std::vector<StagedUnit> units_;
+  std::vector<std::string> compile_arguments_;
   std::vector<std::string> link_arguments_;
   /// The user's file or folder behind each staged name.
   std::map<std::filesystem::path, std::filesystem::path> originals_;

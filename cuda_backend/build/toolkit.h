@@ -23,7 +23,8 @@ struct Toolkit {
 /// The first complete toolkit of CUDA 13 or later. Runs no tool. Throws BuildError, saying what is missing.
 [[nodiscard]] Toolkit find_toolkit(const std::vector<std::filesystem::path>& folders = tool_folders());
 
-/// The compiler that -ccbin names in `nvcc_flags` or nvcc's environment variables, else g++. Throws BuildError.
+/// The compiler that -ccbin names in `nvcc_flags` or nvcc's environment variables, else conda's or g++.
+/// Throws BuildError.
 [[nodiscard]] std::filesystem::path find_host_compiler(const Toolkit& toolkit,
                                                        const std::vector<std::string>& nvcc_flags = {});
 

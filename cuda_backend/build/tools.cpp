@@ -7,8 +7,11 @@
 
 namespace wg {
 
-Tools::Tools(Toolkit toolkit, std::filesystem::path folder, std::stop_token stop)
-    : toolkit_(std::move(toolkit)), folder_(std::move(folder)), stop_(std::move(stop)) {}
+Tools::Tools(Toolkit toolkit, std::filesystem::path host_compiler, std::filesystem::path folder, std::stop_token stop)
+    : toolkit_(std::move(toolkit)),
+      host_compiler_(std::move(host_compiler)),
+      folder_(std::move(folder)),
+      stop_(std::move(stop)) {}
 
 ToolResult Tools::nvcc(const Recipe& recipe, const std::vector<std::string>& arguments) const {
   std::vector<std::string> words = {"-arch=" + recipe.arch, recipe.debug ? "-G" : "-lineinfo"};
@@ -28,11 +31,12 @@ ToolResult Tools::resource_usage(const std::filesystem::path& cubin) const {
 
 ToolResult Tools::run(const std::filesystem::path& tool, std::vector<std::string> arguments) const {
   // Messages are parsed, so must be in English; and what a killed tool leaves behind goes with the stage.
-  return run_to_end({.executable = tool,
-                     .arguments = std::move(arguments),
-                     .working_folder = folder_,
-                     .environment = {{"LC_ALL", "C"}, {"TMPDIR", folder_}, {"PWD", folder_}}},
-                    stop_);
+  return run_to_end(
+      {.executable = tool,
+       .arguments = std::move(arguments),
+       .working_folder = folder_,
+       .environment = {{"LC_ALL", "C"}, {"TMPDIR", folder_}, {"PWD", folder_}, {"NVCC_CCBIN", host_compiler_}}},
+      stop_);
 }
 
 void in_parallel(std::size_t count, const std::function<void(std::size_t)>& job) {

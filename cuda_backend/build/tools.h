@@ -17,7 +17,7 @@ namespace wg {
 /// Calls throw Cancelled once a stop is requested. Several threads may call at once.
 class Tools {
  public:
-  Tools(Toolkit toolkit, std::filesystem::path folder, std::stop_token stop);
+  Tools(Toolkit toolkit, std::filesystem::path host_compiler, std::filesystem::path folder, std::stop_token stop);
 
   /// nvcc with the recipe's device flags and the user's own, then `arguments`.
   [[nodiscard]] ToolResult nvcc(const Recipe& recipe, const std::vector<std::string>& arguments) const;
@@ -28,6 +28,7 @@ class Tools {
   [[nodiscard]] ToolResult run(const std::filesystem::path& tool, std::vector<std::string> arguments) const;
 
   Toolkit toolkit_;
+  std::filesystem::path host_compiler_;
   std::filesystem::path folder_;
   std::stop_token stop_;
 };
