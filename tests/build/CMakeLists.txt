@@ -1,0 +1,1 @@
+wg_test(build_tests . wg_build wg_driver)

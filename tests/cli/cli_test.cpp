@@ -1,0 +1,212 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "app/cli/arguments.h"
+#include "cuda_backend/build/system/process.h"
+#include "tests/file/sample_run.h"
+
+namespace wg::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+cli::Arguments parse(std::vector<std::string> words) {
+  std::ostringstream out;
+  return cli::parse_arguments(std::move(words), out).value();
+}
+
+TEST(Arguments, CompilerOptionsAreTakenAsNvccTakesThem) {
+  const SessionOptions options = parse({"report", "-Iinc", "a.cu", "-I", "b c", "-DN=4", "-D", "L=[1,2]", "-L.", "-lm",
+                                        "b.cpp", "--nvcc", "-rdc=true", "--nvcc=-O3", "--nvcc", "--use_fast_math"})
+                                     .session;
+  EXPECT_THAT(options.inputs, ElementsAre("a.cu", "b.cpp"));
+  EXPECT_THAT(options.include_folders, ElementsAre("inc", "b c"));
+  EXPECT_THAT(options.defines, ElementsAre("N=4", "L=[1,2]"));
+  EXPECT_THAT(options.library_folders, ElementsAre("."));
+  EXPECT_THAT(options.libraries, ElementsAre("m"));
+  EXPECT_THAT(options.nvcc_flags, ElementsAre("-rdc=true", "-O3", "--use_fast_math"));
+}
+
+TEST(Arguments, WordsAfterTwoDashesGoToTheProgram) {
+  const cli::Arguments arguments =
+      parse({"a.cu", "--trace", "3,1", "--trace", "0,0,2", "--", "--help", "--", "report"});
+  EXPECT_EQ(arguments.action, cli::Action::Window);
+  EXPECT_THAT(arguments.session.program_arguments, ElementsAre("--help", "--", "report"));
+  EXPECT_THAT(arguments.session.engine_settings.trace_blocks, ElementsAre(Dim3{3, 1, 0}, Dim3{0, 0, 2}));
+}
+
+TEST(Arguments, OnlyTheWindowStopsAtLaunchesAndWaitsWithoutLimit) {
+  EXPECT_EQ(parse({"a.cu"}).session.engine_settings, Configure{.stop_at_launches = true});
+  EXPECT_EQ(parse({"report", "a.cu"}).session.engine_settings, Configure{.timeout_seconds = 60});
+  EXPECT_EQ(parse({"report", "a.cu", "--timeout", "0"}).session.engine_settings, Configure{});
+}
+
+/// Runs the real program in the test's folder, with no display and a driver that only answers the probe.
+class Warpglass : public InFolder {
+ protected:
+  ToolResult run(std::vector<std::string> words, const char* cuda_version = "13000") {
+    return run_to_end({.executable = WG_PROGRAM,
+                       .arguments = std::move(words),
+                       .working_folder = path(""),
+                       .environment = {{"LD_LIBRARY_PATH", WG_STAND_IN_DRIVER_DIR},
+                                       {"STAND_IN_CUDA_VERSION", cuda_version},
+                                       {"XDG_CACHE_HOME", path("cache")},
+                                       {"DISPLAY", ""},
+                                       {"WAYLAND_DISPLAY", ""}}});
+  }
+
+  void expect_refusal(std::vector<std::string> words, const std::string& cause) {
+    const ToolResult result = run(std::move(words));
+    EXPECT_EQ(result.status.code, 2) << cause;
+    EXPECT_THAT(result.err, AllOf(testing::StartsWith("warpglass: "), HasSubstr(cause)));
+    EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result.err;
+    EXPECT_EQ(result.out, "");
+  }
+
+  /// Saves a run of one launch, which has `inside` between its begin and end.
+  void save_launch(const std::vector<Event>& inside) {
+    std::vector<Event> events = sample_start();
+    events.emplace_back(sample_launch(1));
+    events.insert(events.end(), inside.begin(), inside.end());
+    events.insert(events.end(), {LaunchEnd{.launch = 1}, RunEnd{}});
+    save("run.wgr", events);
+  }
+
+  [[nodiscard]] json report() const { return json::parse(read_file(path("report.json"))); }
+};
+
+TEST_F(Warpglass, ReportsARecordingAsJson) {
+  save("run.wgr", sample_run());
+  ASSERT_EQ(run({"report", "run.wgr", "--json", "report.json"}).status.code, 0);
+  json all = report();
+  EXPECT_EQ(all["engine"], "gpu");
+  EXPECT_EQ(all["device"], json::parse(R"({"name": "Sample GPU", "simulated": false})"));
+  EXPECT_EQ(all["program"]["exit_code"], 0);
+  EXPECT_EQ(all["program"]["stdout"], "done\ndone\n");
+  ASSERT_EQ(all["launches"].size(), 2);
+
+  json& launch = all["launches"][0];
+  EXPECT_EQ(launch["lines"][1]["file"], "tile.cu");
+  EXPECT_EQ(launch["lines"][1]["line"], 4);
+  EXPECT_EQ(launch["lines"][1]["totals"]["shared"], launch["totals"]["shared"]);
+  EXPECT_EQ(launch["lines"][1]["totals"]["global_load"]["sectors"], 0);
+  launch.erase("lines");
+  EXPECT_EQ(launch, json::parse(R"({
+    "kernel": "tiled<0>", "grid": [2, 2, 1], "block": [64, 1, 1], "registers": 14, "time_us": 9.5,
+    "static_shared_bytes": 4096, "dynamic_shared_bytes": 0, "local_bytes": 0, "counted": true,
+    "occupancy": {"blocks_per_sm": 32, "limited_by": ["warps", "shared_memory"]},
+    "totals": {"global_load": {"requests": 8, "sectors": 64}, "global_store": {"requests": 0, "sectors": 0},
+               "global_atomic": {"requests": 0, "sectors": 0}, "local_load": {"requests": 0, "sectors": 0},
+               "local_store": {"requests": 0, "sectors": 0}, "constant_load": {"requests": 0, "addresses": 0},
+               "shared": {"requests": 8, "wavefronts": 256, "conflicts": 248},
+               "branches": {"requests": 0, "divergent": 0}, "barriers": {"requests": 0}, "shuffles": {"requests": 0}},
+    "findings": [], "notices": []})"));
+}
+
+TEST_F(Warpglass, ReportsCostsAtTheirLines) {
+  save("run.wgr", sample_run());
+  EXPECT_THAT(
+      run({"report", "run.wgr"}).out,
+      AllOf(HasSubstr("tile.cu:2: launch 2: tiled<0>, grid 2x2, block 64\n"),
+            HasSubstr("tile.cu:3: global load: 8 requests, 64 sectors (8.0 a request), where 32 would do\n"),
+            HasSubstr("tile.cu:4: shared load: 8 requests, 256 wavefronts (32.0 a request), 248 bank conflicts")));
+}
+
+TEST_F(Warpglass, AnUncountedLaunchDoesNotPassForAnIdleOne) {
+  save_launch({Notice{.launch = 1, .kind = NoticeKind::Untouched, .text = "It has no PTX."}});
+  EXPECT_THAT(run({"report", "run.wgr", "--json", "report.json"}).out,
+              HasSubstr("not counted\n  note: It has no PTX."));
+  json launch = report()["launches"][0];
+  EXPECT_EQ(launch["counted"], false);
+  EXPECT_TRUE(launch.at("time_us").is_null());
+  EXPECT_EQ(launch["notices"], json::parse(R"([{"kind": "untouched", "message": "It has no PTX."}])"));
+}
+
+TEST_F(Warpglass, OnlyAnErrorFindingFailsTheReport) {
+  Finding finding{
+      .launch = 1, .kind = "race", .severity = Severity::Warning, .file = 0, .lines = {4, 3}, .message = "{} %s"};
+  save_launch({finding});
+  EXPECT_EQ(run({"report", "run.wgr"}).status.code, 0);
+
+  finding.severity = Severity::Error;
+  save_launch({finding});
+  const ToolResult result = run({"report", "run.wgr", "--json", "report.json"});
+  EXPECT_EQ(result.status.code, 1);
+  EXPECT_THAT(result.out, HasSubstr("tile.cu:4: error: {} %s [race]"));
+  EXPECT_EQ(report()["launches"][0]["findings"], json::parse(R"(
+    [{"kind": "race", "severity": "error", "file": "tile.cu", "lines": [4, 3], "message": "{} %s"}])"));
+}
+
+TEST_F(Warpglass, ACutOffRecordingIsReportedAndSaysSo) {
+  const std::string bytes = read_file(save("run.wgr", sample_run()));
+  put("run.wgr", bytes.substr(0, bytes.size() - 1));
+  const ToolResult result = run({"report", "run.wgr", "--json", "-"});
+  EXPECT_EQ(result.status.code, 1);
+  EXPECT_THAT(result.err, HasSubstr("run.wgr is cut off. It is whole up to launch 2."));
+  EXPECT_TRUE(json::parse(result.out)["program"].at("exit_code").is_null());
+}
+
+TEST_F(Warpglass, WhatCannotRunGetsOneMessage) {
+  save("run.wgr", sample_run());
+  save("odd.wgr", {sample_counts(3), RunEnd{}});
+  put("text.wgr", "hello");
+  expect_refusal({"report"}, "Name source files");
+  expect_refusal({"report", "gone.cu", "--json", "report.json"}, "gone.cu: No such file");
+  EXPECT_FALSE(std::filesystem::exists(path("report.json")));
+  expect_refusal({"gone.cu"}, "gone.cu: No such file");
+  expect_refusal({"report", "text.wgr"}, "not a Warpglass recording");
+  expect_refusal({"report", "odd.wgr"}, "odd.wgr is damaged");
+  expect_refusal({"report", "run.wgr", "--json", "no/folder.json"}, "Cannot write no/folder.json");
+  expect_refusal({"report", "run.wgr", "--json", "run.wgr"}, "it is an input");
+  expect_refusal({"report", "run.wgr", "--bogus"}, "--bogus");
+  expect_refusal({"report", "run.wgr", "--trace", "1,-2"}, "--trace");
+  expect_refusal({"record", "run.wgr"}, "--output");
+  expect_refusal({"render", "run.wgr", "-o", "a.png", "--size", "99999x1"}, "--size");
+  expect_refusal({"render", "run.wgr", "-o", "a.png", "--launch", "3"}, "no launch 3");
+  expect_refusal({"run.wgr"}, "display");
+}
+
+TEST_F(Warpglass, RecordsAProgramAndReportsItLater) {
+  put("echo.c", R"(#include <stdio.h>
+    int main(int count, char** words) { printf("%s %s %c \xff", words[0], words[1], getchar()); return 3; })");
+  put("input", "z");
+  const ToolResult live = run({"record", "echo.c", "--stdin", "input", "-o", "run.wgr", "--", "a b"});
+  EXPECT_EQ(live.out, "./echo a b z \xff");
+  EXPECT_EQ(live.status.code, 1);
+  EXPECT_THAT(live.err, HasSubstr("exited with status 3"));
+
+  EXPECT_EQ(run({"report", "run.wgr", "--json", "report.json"}).status.code, 1);
+  EXPECT_EQ(report()["program"]["stdout"], "./echo a b z \uFFFD");
+  EXPECT_EQ(report()["program"]["exit_code"], 3);
+}
+
+TEST_F(Warpglass, CompileErrorsComeBeforeAnOldDriver) {
+  put("a.c", "int main(void) {\n  return nothing;\n}\n");
+  const ToolResult broken = run({"report", "a.c"}, "12040");
+  EXPECT_EQ(broken.status.code, 2);
+  EXPECT_THAT(broken.err, AllOf(testing::StartsWith("a.c:2: error: "), Not(HasSubstr("driver"))));
+
+  put("a.c", "int main(void) { return 0; }");
+  const ToolResult whole = run({"report", "a.c"}, "12040");
+  EXPECT_EQ(whole.status.code, 2);
+  EXPECT_THAT(whole.err, AllOf(HasSubstr("CUDA up to 12.4"), HasSubstr("driver 580")));
+}
+
+TEST_F(Warpglass, DoctorSaysWhatItFound) {
+  const ToolResult healthy = run({"doctor"});
+  EXPECT_EQ(healthy.status.code, 0);
+  EXPECT_THAT(healthy.out, AllOf(HasSubstr("CUDA 13."), HasSubstr("Stand-in GPU (sm_90)"), HasSubstr("WSL2")));
+  const ToolResult old = run({"doctor"}, "12040");
+  EXPECT_EQ(old.status.code, 1);
+  EXPECT_THAT(old.out, HasSubstr("driver is too old"));
+}
+
+}  // namespace
+}  // namespace wg::test

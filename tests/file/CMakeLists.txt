@@ -1,0 +1,1 @@
+wg_test(file_tests . wg_file wg_system)
