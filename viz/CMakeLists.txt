@@ -1,1 +1,18 @@
+# GLOBAL, because app/gui and the tests link these too.
+find_package(imgui CONFIG REQUIRED GLOBAL)
+find_package(implot CONFIG REQUIRED GLOBAL)
+find_package(glad CONFIG REQUIRED GLOBAL)
 
+wg_library(wg_model model wg_explain)
+wg_library(wg_render render wg_model implot::implot imgui::imgui glad::glad)
+wg_library(wg_widgets widgets wg_render)
+wg_library(wg_views views wg_widgets)
+
+foreach(shader box.vert box.frag curve.vert curve.frag)
+  set(file "${PROJECT_SOURCE_DIR}/shaders/${shader}")
+  string(MAKE_C_IDENTIFIER "${shader}" variable)
+  file(READ "${file}" ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+endforeach()
+configure_file(render/shader_sources.h.in embedded/shader_sources.h @ONLY)
+target_include_directories(wg_render SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")

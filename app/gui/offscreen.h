@@ -1,0 +1,47 @@
+// An OpenGL context and a framebuffer that need no display. Only offscreen.cpp knows that EGL provides them.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "viz/render/theme.h"
+
+namespace wg {
+
+struct Image {
+  int width = 0;
+  int height = 0;
+  std::vector<Color> pixels;  ///< Row by row, from the top.
+};
+
+/// Current on the constructing thread while it lives.
+class Offscreen {
+ public:
+  /// Throws GraphicsError.
+  Offscreen(int width, int height);
+  Offscreen(const Offscreen&) = delete;
+  Offscreen& operator=(const Offscreen&) = delete;
+  ~Offscreen();
+
+  /// Tells ImGui the size and the time, as a window's backend would. Call it before each frame.
+  void prepare_frame(double seconds) const;
+  [[nodiscard]] Image read() const;
+
+ private:
+  struct Context;
+
+  std::unique_ptr<Context> context_;
+  int width_;
+  int height_;
+};
+
+/// The renderer and version of the current context.
+[[nodiscard]] std::string describe_current_graphics();
+
+/// Throws std::runtime_error.
+void write_png(const Image& image, const std::filesystem::path& file);
+
+}  // namespace wg

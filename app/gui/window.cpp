@@ -1,0 +1,157 @@
+#include <glad/glad.h>
+// After glad, which must be the first OpenGL header.
+#include <GLFW/glfw3.h>
+#include <fmt/format.h>
+#include <imgui.h>
+#include <imgui_impl_glfw.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "app/gui/gui.h"
+#include "app/gui/offscreen.h"
+#include "app/gui/workbench.h"
+
+namespace wg {
+namespace {
+
+constexpr int kMinWidth = 960;
+constexpr int kMinHeight = 540;
+/// After input, ImGui and the panels need a few frames to settle.
+constexpr int kSettleFrames = 3;
+/// Holds the frame rate down where the driver does not wait for the display.
+constexpr std::chrono::microseconds kMinFrameTime{1'000'000 / 60};
+/// A stall, or a sleep, must not make the animation jump.
+constexpr double kMaxStepSeconds = 0.25;
+
+std::string glfw_problem() {
+  const char* description = nullptr;
+  glfwGetError(&description);
+  return description != nullptr ? description : "unknown reason";
+}
+
+class Glfw {
+ public:
+  Glfw() {
+    if (glfwInit() == GLFW_TRUE) return;
+    throw GraphicsError(
+        "there is no display to open a window on; run this in a desktop session or over `ssh -X`, or use `report` and "
+        "`render`, which need none");
+  }
+  Glfw(const Glfw&) = delete;
+  Glfw& operator=(const Glfw&) = delete;
+  ~Glfw() { glfwTerminate(); }
+};
+
+using Window = std::unique_ptr<GLFWwindow, decltype(&glfwDestroyWindow)>;
+
+Window create_window(bool visible) {
+  int width = 1920;
+  int height = 1080;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+  glfwWindowHint(GLFW_DEPTH_BITS, 0);
+  glfwWindowHint(GLFW_STENCIL_BITS, 0);
+  glfwWindowHint(GLFW_MAXIMIZED, GLFW_TRUE);
+  glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+  Window window(
+      glfwCreateWindow(std::max(width, kMinWidth), std::max(height, kMinHeight), "Warpglass", nullptr, nullptr),
+      glfwDestroyWindow);
+  if (!window) {
+    throw GraphicsError(
+        fmt::format("the display offers no OpenGL 3.3 ({}); install your graphics driver or Mesa", glfw_problem()));
+  }
+  glfwSetWindowSizeLimits(window.get(), kMinWidth, kMinHeight, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwMakeContextCurrent(window.get());
+  if (gladLoadGLLoader([](const char* name) { return reinterpret_cast<void*>(glfwGetProcAddress(name)); }) == 0) {
+    throw GraphicsError("the OpenGL driver could not be loaded; install your graphics driver or Mesa");
+  }
+  glfwSwapInterval(1);
+  return window;
+}
+
+/// Feeds a window's mouse, keys and dropped files to ImGui and the frame loop.
+class WindowInput {
+ public:
+  explicit WindowInput(GLFWwindow* window) : window_(window) {
+    ImGui_ImplGlfw_InitForOpenGL(window, true);
+    glfwSetWindowUserPointer(window, this);
+    glfwSetDropCallback(window, [](GLFWwindow* target, int count, const char** paths) {
+      static_cast<WindowInput*>(glfwGetWindowUserPointer(target))->dropped_.assign(paths, paths + count);
+    });
+  }
+  WindowInput(const WindowInput&) = delete;
+  WindowInput& operator=(const WindowInput&) = delete;
+  ~WindowInput() {
+    glfwSetDropCallback(window_, nullptr);
+    ImGui_ImplGlfw_Shutdown();
+  }
+
+  [[nodiscard]] std::vector<std::filesystem::path> take_dropped() { return std::exchange(dropped_, {}); }
+
+ private:
+  GLFWwindow* window_;
+  std::vector<std::filesystem::path> dropped_;
+};
+
+/// ImGui hands out a burst of clicks or keys one frame at a time, and repeats a held key by counting frames.
+bool input_in_progress() {
+  for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_NamedKey_END; ++key) {
+    if (ImGui::IsKeyDown(static_cast<ImGuiKey>(key))) return true;
+  }
+  return !ImGui::GetIO().InputQueueCharacters.empty();
+}
+
+}  // namespace
+
+std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::path& data_folder) {
+  const Glfw glfw;
+  const Window window = create_window(true);
+  Canvas canvas(data_folder / "fonts");
+  WindowInput input(window.get());
+  if (options.inputs.empty()) {
+    options.inputs = {data_folder / (gpu_is_usable() ? "examples/transpose.cu" : "recordings/transpose.wgr")};
+  }
+  Workbench workbench(std::move(options),
+                      [](SessionOptions chosen) { return open_session(std::move(chosen), glfwPostEmptyEvent); });
+
+  std::string title;
+  int frames_to_settle = kSettleFrames;
+  auto last_frame = std::chrono::steady_clock::now();
+  while (glfwWindowShouldClose(window.get()) == GLFW_FALSE) {
+    const bool moving = workbench.animating() && glfwGetWindowAttrib(window.get(), GLFW_ICONIFIED) == GLFW_FALSE;
+    if (moving || input_in_progress()) frames_to_settle = kSettleFrames;
+    if (frames_to_settle-- > 0) {
+      std::this_thread::sleep_until(last_frame + kMinFrameTime);
+      glfwPollEvents();
+    } else {
+      glfwWaitEvents();
+      frames_to_settle = kSettleFrames;
+    }
+    if (auto files = input.take_dropped(); !files.empty()) workbench.open({std::move(files)});
+
+    const auto now = std::chrono::steady_clock::now();
+    const std::chrono::duration<double> elapsed = now - std::exchange(last_frame, now);
+    ImGui_ImplGlfw_NewFrame();
+    const std::string shown = workbench.title();
+    workbench.frame(canvas, std::min(elapsed.count(), kMaxStepSeconds));
+    glfwSwapBuffers(window.get());
+    // The title lags a frame, so that a script which waits for it finds the picture already there.
+    if (shown != title) glfwSetWindowTitle(window.get(), (title = shown).c_str());
+  }
+  return workbench.end();
+}
+
+std::string describe_window_graphics() {
+  const Glfw glfw;
+  const Window window = create_window(false);
+  return describe_current_graphics();
+}
+
+}  // namespace wg

@@ -1,0 +1,69 @@
+#include "app/gui/workbench.h"
+
+#include <utility>
+
+#include "core/trace/codec.h"
+#include "viz/views/shortcuts.h"
+
+namespace wg {
+
+Workbench::Workbench(SessionOptions options, SessionOpener opener)
+    : options_(std::move(options)), opener_(std::move(opener)) {
+  options_.engine_settings.stop_at_launches = true;
+  start();
+}
+
+void Workbench::start() {
+  // The old program must give up the GPU before the new one asks for it.
+  run_.reset();
+  run_ = std::make_unique<Run>(opener_(options_));
+}
+
+void Workbench::open(OpenRequest request) {
+  options_.inputs = std::move(request.files);
+  options_.program_arguments = std::move(request.arguments);
+  options_.record_to.clear();
+  start();
+}
+
+void Workbench::take_events() {
+  Recording& recording = run_->recording;
+  const std::uint64_t revision = recording.revision();
+  for (Event& event : run_->session->take_events()) {
+    if (recording.end()) break;
+    try {
+      recording.apply(std::move(event));
+    } catch (const MalformedData& problem) {
+      run_->session->send(Cancel{});
+      RunEnd end;
+      end.outcome = Outcome::CouldNotRun;
+      end.message = std::string("The recording is damaged: ") + problem.what();
+      recording.apply(std::move(end));
+    }
+  }
+  if (recording.revision() != revision) run_->viewer.navigator().sync();
+}
+
+void Workbench::frame(Canvas& canvas, double seconds) {
+  take_events();
+  Navigator& navigator = run_->viewer.navigator();
+  navigator.advance(seconds);
+
+  canvas.begin_frame();
+  const Dialog asked = run_->viewer.draw(canvas, !file_dialog_.visible() && !shows_keys_);
+  std::optional<OpenRequest> request;
+  if (file_dialog_.visible()) request = file_dialog_.draw(canvas);
+  shows_keys_ = shows_keys_ ? draw_key_list(canvas) : asked == Dialog::Keys;
+  if (asked == Dialog::Open) file_dialog_.show(".");
+  draw_tooltip(canvas);
+  canvas.end_frame();
+
+  for (const Command& command : navigator.take_commands()) run_->session->send(command);
+  if (request) open(std::move(*request));
+}
+
+std::string Workbench::title() const {
+  return describe(run_->viewer.navigator()) + (file_dialog_.visible() ? " | open dialog" : "") + " - Warpglass";
+}
+
+}  // namespace wg

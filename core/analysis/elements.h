@@ -1,0 +1,29 @@
+// Turns traced addresses back into the arrays and elements that the source speaks of.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+/// The index of the array that holds `address`.
+[[nodiscard]] std::optional<std::size_t> array_at(std::span<const Array> arrays, Space space, std::uint64_t address);
+
+/// The address of one active lane of an access or shuffle.
+[[nodiscard]] std::uint64_t address_of(const WarpTrace& warp, const TraceEvent& event, std::uint32_t lane);
+
+/// The array that the first active lane of an access reaches, skipping lanes that reach none.
+[[nodiscard]] std::optional<std::size_t> array_of(std::span<const Array> arrays, const WarpTrace& warp,
+                                                  const TraceEvent& event);
+
+/// For each array, the elements in one row if the block walks it as a matrix, else 0. Neither pointers nor PTX keep
+/// a width, so it is inferred from the distance between neighbouring threads' addresses.
+[[nodiscard]] std::vector<std::uint64_t> infer_row_elements(std::span<const Array> arrays, const Kernel& kernel,
+                                                            Dim3 block, const BlockTrace& trace);
+
+}  // namespace wg

@@ -1,0 +1,71 @@
+#include "core/explain/headline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/explain/wording.h"
+
+namespace wg {
+namespace {
+
+/// A boundary check splits a few warps of almost any kernel; that is not its story.
+constexpr double kNotableDivergence = 0.1;
+
+std::string waste_text(const CostRow& row) {
+  const std::string ratio = short_number(cost_ratio(row.tally));
+  if (row.space == Space::Shared) return fmt::format("{}-way conflict", ratio);
+  if (row.space == Space::Constant) return fmt::format("{}× constant reads", ratio);
+  if (row.space == Space::Local) return fmt::format("{}× local sectors", ratio);
+  if (row.kind == SiteKind::Atomic) return fmt::format("{}× atomic sectors", ratio);
+  return fmt::format("{}× {} sectors", ratio, row.kind == SiteKind::Load ? "load" : "store");
+}
+
+}  // namespace
+
+std::vector<CostRow> cost_rows(const Totals& totals) {
+  std::vector<CostRow> rows{{"Global loads", Space::Global, SiteKind::Load, totals.global_load},
+                            {"Global stores", Space::Global, SiteKind::Store, totals.global_store},
+                            {"Global atomics", Space::Global, SiteKind::Atomic, totals.global_atomic},
+                            {"Shared loads", Space::Shared, SiteKind::Load, totals.shared_load},
+                            {"Shared stores", Space::Shared, SiteKind::Store, totals.shared_store},
+                            {"Shared atomics", Space::Shared, SiteKind::Atomic, totals.shared_atomic},
+                            {"Local loads", Space::Local, SiteKind::Load, totals.local_load},
+                            {"Local stores", Space::Local, SiteKind::Store, totals.local_store},
+                            {"Constant loads", Space::Constant, SiteKind::Load, totals.constant_load}};
+  std::erase_if(rows, [](const CostRow& row) { return row.tally.requests == 0; });
+  return rows;
+}
+
+double cost_ratio(const Tally& tally) {
+  return tally.ideal == 0 ? 1 : static_cast<double>(tally.cost) / static_cast<double>(tally.ideal);
+}
+
+bool is_wasteful(const Tally& tally) { return cost_ratio(tally) >= 1.05; }
+
+std::string finding_title(const Finding& finding) {
+  std::string title = finding.kind;
+  std::ranges::replace(title, '_', ' ');
+  return title;
+}
+
+Headline headline_of(const Kernel& kernel, const Launch& launch) {
+  const auto error = std::ranges::find(launch.findings, Severity::Error, &Finding::severity);
+  if (error != launch.findings.end()) return {finding_title(*error), Tone::Error};
+  if (!launch.counts) return {launch.ended || !launch.notices.empty() ? "not counted" : "starting"};
+  if (!launch.counts->complete) return {"counts so far"};
+
+  const Totals totals = totals_of(kernel, *launch.counts);
+  std::vector<CostRow> rows = cost_rows(totals);
+  std::erase_if(rows, [](const CostRow& row) { return !is_wasteful(row.tally); });
+  const auto worst = std::ranges::max_element(rows, {}, [](const CostRow& row) { return cost_ratio(row.tally); });
+  if (worst != rows.end()) return {waste_text(*worst), Tone::Waste};
+  if (totals.local_load.requests + totals.local_store.requests > 0) return {"uses local memory", Tone::Waste};
+  if (static_cast<double>(totals.branch.cost) > kNotableDivergence * static_cast<double>(totals.branch.requests)) {
+    return {"divergent branches", Tone::Waste};
+  }
+  if (totals.global_atomic.requests > 0) return {"global atomics"};
+  return {"no wasted traffic", Tone::Good};
+}
+
+}  // namespace wg

@@ -1,0 +1,42 @@
+// Says in a few words what a launch, or one line of it, costs.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/analysis/totals.h"
+#include "core/trace/recording.h"
+
+namespace wg {
+
+/// The requests of one kind to one memory space.
+struct CostRow {
+  std::string_view label;  ///< "Global loads".
+  Space space = Space::Global;
+  SiteKind kind = SiteKind::Load;
+  Tally tally;
+};
+
+/// Only the kinds that occurred.
+[[nodiscard]] std::vector<CostRow> cost_rows(const Totals& totals);
+
+/// The cost as a multiple of the ideal.
+[[nodiscard]] double cost_ratio(const Tally& tally);
+/// Whether the ratio would read as more than "1×".
+[[nodiscard]] bool is_wasteful(const Tally& tally);
+
+enum class Tone { Neutral, Good, Waste, Error };
+
+struct Headline {
+  std::string text;
+  Tone tone = Tone::Neutral;
+};
+
+/// The worst thing about a launch, such as "8× store sectors" or "32-way conflict".
+[[nodiscard]] Headline headline_of(const Kernel& kernel, const Launch& launch);
+
+/// "out of bounds" for "out_of_bounds".
+[[nodiscard]] std::string finding_title(const Finding& finding);
+
+}  // namespace wg

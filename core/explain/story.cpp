@@ -1,0 +1,261 @@
+#include "core/explain/story.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <set>
+
+#include "core/analysis/elements.h"
+#include "core/analysis/padding.h"
+#include "core/analysis/request_cost.h"
+#include "core/explain/wording.h"
+
+namespace wg {
+namespace {
+
+/// An access together with what the sentences need to know about its array.
+struct Access {
+  const Kernel& kernel;
+  const WarpTrace& warp;
+  const Site& site;
+  Request request;
+  Tally cost;
+  const Array* array = nullptr;
+  std::uint64_t row_elements = 0;
+  std::vector<std::uint64_t> addresses;  ///< Of the active lanes, lowest lane first.
+
+  [[nodiscard]] std::size_t distinct() const { return std::set(addresses.begin(), addresses.end()).size(); }
+
+  /// The distance from each active lane to the next, if it is always the same.
+  [[nodiscard]] std::optional<std::uint64_t> stride() const {
+    if (addresses.size() < 2) return std::nullopt;
+    const std::uint64_t step = addresses[1] - addresses[0];
+    for (std::size_t i = 2; i < addresses.size(); ++i) {
+      if (addresses[i] - addresses[i - 1] != step) return std::nullopt;
+    }
+    return std::min(step, 0 - step);
+  }
+
+  [[nodiscard]] bool walks_a_column() const {
+    return row_elements != 0 && stride() == row_elements * array->element_bytes;
+  }
+};
+
+std::string lanes_text(LaneMask mask) { return counted(std::popcount(mask), "lane"); }
+
+std::string why_sectors(const Access& access) {
+  const std::optional<std::uint64_t> stride = access.stride();
+  const bool ideal = access.cost.cost <= access.cost.ideal;
+  if (access.addresses.size() == 1) return "One lane is active, and memory moves no less than a 32-byte sector.";
+  if (access.request.space == Space::Local) {
+    return access.distinct() == 1
+               ? "Local memory interleaves the lanes word by word, so the same index in every lane is coalesced."
+               : "Local memory interleaves the lanes word by word, so different indices land in different sectors.";
+  }
+  if (access.distinct() == 1) return "Every lane names the same address, so one sector serves them all.";
+  if (stride == access.request.bytes) {
+    if (ideal) return "Neighbouring lanes touch neighbouring elements, so the request is coalesced.";
+    return fmt::format("The lanes touch neighbouring elements, but start {} into a sector and spill into one more.",
+                       counted(std::ranges::min(access.addresses) % kSectorBytes, "byte"));
+  }
+  if (access.walks_a_column() && stride >= kSectorBytes) {
+    return fmt::format("The lanes walk down a column of {}. A row is {}, so each lane needs a sector of its own.",
+                       access.array->name, counted(*stride, "byte"));
+  }
+  if (stride) {
+    return fmt::format("Neighbouring lanes are {} apart but use {} each, and memory moves whole 32-byte sectors.",
+                       counted(*stride, "byte"), access.request.bytes);
+  }
+  return fmt::format("The lanes name {}, which {} {}.", counted(access.distinct(), "address"),
+                     ideal ? "fit in" : "are spread over", counted(access.cost.cost, "sector"));
+}
+
+void tell_sectors(const Access& access, Story& story) {
+  story.sentences.push_back(why_sectors(access));
+  if (access.request.space == Space::Local) {
+    story.sentences.emplace_back("It is private to each thread, but lives in device memory like a global array.");
+  }
+  if (access.site.kind == SiteKind::Atomic && access.distinct() < access.addresses.size()) {
+    story.sentences.emplace_back("Lanes that update the same address take turns, which sectors do not show.");
+  }
+}
+
+std::string why_conflict(const Access& access) {
+  std::set<std::uint64_t> banks;
+  for (const std::uint64_t address : access.addresses) banks.insert(address / kBankBytes % kBanks);
+  const std::optional<std::uint64_t> stride = access.stride();
+  if (access.site.kind == SiteKind::Atomic && !access.site.merges_lanes &&
+      access.distinct() < access.addresses.size()) {
+    return "Lanes that update the same word, or the same bank, take turns.";
+  }
+  const std::string where =
+      banks.size() == 1
+          ? fmt::format("every lane's {} in bank {}",
+                        access.request.bytes > kBankBytes ? "element starts" : "word lies", *banks.begin())
+          : fmt::format("{} crowd into {}", counted(access.addresses.size(), "lane"), counted(banks.size(), "bank"));
+  constexpr std::string_view kRule = "A bank serves one word at a time.";
+  if (access.walks_a_column()) {
+    return fmt::format("A row of {} is {}, so {}. {}", access.array->name, counted(*stride, "byte"), where, kRule);
+  }
+  if (stride) return fmt::format("Neighbouring lanes are {} apart, so {}. {}", counted(*stride, "byte"), where, kRule);
+  return fmt::format("The lanes want up to {} different words from one bank. {}",
+                     (access.cost.cost + access.cost.ideal - 1) / access.cost.ideal, kRule);
+}
+
+std::string why_no_conflict(const Access& access) {
+  if (access.cost.ideal > 1) {
+    return fmt::format("A wavefront carries 128 bytes, so {}-byte accesses are served in {} of lanes. None conflicts.",
+                       access.request.bytes, counted(access.cost.ideal, "group"));
+  }
+  if (access.addresses.size() == 1) return "One lane is active, so nothing can conflict.";
+  if (access.distinct() < access.addresses.size()) {
+    return "Lanes that name the same word are served together, and no bank is asked for two words.";
+  }
+  if (access.walks_a_column()) {
+    return fmt::format("A row of {} is {}, so each step down a column moves on to another bank.", access.array->name,
+                       counted(*access.stride(), "byte"));
+  }
+  return "No bank is asked for two different words, so all lanes are served at once.";
+}
+
+void tell_banks(const Access& access, Story& story) {
+  if (access.cost.cost <= access.cost.ideal) {
+    story.sentences.push_back(why_no_conflict(access));
+    return;
+  }
+  story.sentences.push_back(why_conflict(access));
+  if (access.array == nullptr || access.site.kind == SiteKind::Atomic) return;
+  const auto padding = find_padding(access.kernel, access.warp, access.request, *access.array, access.row_elements);
+  if (!padding) return;
+  const std::string_view element = access.array->type.empty() ? "element" : std::string_view(access.array->type);
+  const std::string change =
+      access.row_elements != 0
+          ? fmt::format("rows of {}", counted(padding->row_elements + padding->extra_elements, element))
+          : fmt::format("{} of padding after every {}", counted(padding->extra_elements, element),
+                        padding->row_elements);
+  story.sentences.push_back(
+      fmt::format("With {}: {}{}.", change, counted(padding->wavefronts, "wavefront"),
+                  padding->conflicts_remain ? ", though some conflicts remain in this warp" : ""));
+}
+
+void tell_absorbed(const Kernel& kernel, const Site& site, Story& story) {
+  story.headline = "No request";
+  if (site.fused_into < 0 && !site.fused_across_turns) {
+    story.verdict = "removed by the assembler";
+    story.sentences.emplace_back("The PTX has this access, but the machine code has no instruction for it.");
+    return;
+  }
+  const Site& carrier = site.fused_into < 0 ? site : kernel.sites[site.fused_into];
+  story.verdict = "fused into a wider access";
+  story.sentences.push_back(fmt::format(
+      "The assembler fused this access into the {}-byte {} on line {}, which bears the whole cost.",
+      carrier.machine_bytes, carrier.machine_opcode.empty() ? "access" : carrier.machine_opcode, carrier.line));
+}
+
+void tell_cost(const Access& access, Story& story) {
+  const Space space = access.request.space;
+  const bool wasteful = access.cost.cost > access.cost.ideal;
+  story.headline = counted(access.cost.cost, cost_unit(space));
+  story.verdict = wasteful ? fmt::format("{} would do", access.cost.ideal) : "the fewest possible";
+  story.tone = wasteful ? Tone::Waste : Tone::Good;
+  if (space == Space::Shared) {
+    tell_banks(access, story);
+  } else if (space == Space::Constant) {
+    story.sentences.emplace_back(wasteful ? "Constant memory serves one address at a time, so the lanes take turns."
+                                          : "Every lane names the same address, so one read is broadcast to all.");
+  } else {
+    tell_sectors(access, story);
+  }
+  if (access.site.machine_bytes > access.site.bytes) {
+    story.sentences.push_back(fmt::format("The assembler fused neighbouring {}-byte accesses into this {}-byte {}.",
+                                          access.site.bytes, access.site.machine_bytes,
+                                          access.site.machine_opcode.empty() ? "one" : access.site.machine_opcode));
+  }
+}
+
+Story access_story(const Kernel& kernel, std::span<const Array> arrays, std::span<const std::uint64_t> row_elements,
+                   const WarpTrace& warp, const TraceEvent& event) {
+  const Site& site = kernel.sites[event.site()];
+  Access access{kernel, warp, site, machine_request(site, warp, event)};
+  access.cost = cost_of(access.request);
+  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+    if (has_lane(access.request.mask, lane)) access.addresses.push_back(access.request.addresses[lane]);
+  }
+  if (const auto index = array_of(arrays, warp, event)) {
+    access.array = &arrays[*index];
+    access.row_elements = row_elements[*index];
+  }
+  std::string_view verb = access_verb(site.kind);
+  if (std::popcount(event.mask()) != 1) verb.remove_suffix(1);
+  Story story;
+  story.action = fmt::format(
+      "{} of 32 lanes {}{} {}", std::popcount(event.mask()), site.kind == SiteKind::Atomic ? "atomically " : "", verb,
+      access.array != nullptr ? access.array->name : fmt::format("{} memory", space_name(event.space())));
+  if (event.detail() != 0) {
+    story.headline = counted(std::popcount(event.detail()), "bad lane");
+    story.verdict = "out of bounds or misaligned";
+    story.tone = Tone::Error;
+    story.sentences.emplace_back("These lanes were kept from touching memory, so that the trace could go on.");
+  } else if (access.request.mask == 0) {
+    tell_absorbed(kernel, site, story);
+  } else {
+    tell_cost(access, story);
+  }
+  return story;
+}
+
+Story branch_story(const TraceEvent& event) {
+  const LaneMask jumped = event.mask() & event.detail();
+  const LaneMask stayed = event.mask() & ~jumped;
+  const std::string action = fmt::format("{} at a branch", lanes_text(event.mask()));
+  if (jumped == 0 || stayed == 0) {
+    return {action, "One path", "the warp stays together", Tone::Neutral, {"Every active lane goes the same way."}};
+  }
+  return {action,
+          "Two paths",
+          fmt::format("{} one way, {} the other", std::popcount(stayed), std::popcount(jumped)),
+          Tone::Waste,
+          {"A warp runs one instruction at a time, so the lanes of each path sit idle while the other runs.",
+           "The compiler often inverts a condition: the lanes that jump may be those that skip an if."}};
+}
+
+}  // namespace
+
+Story story_of(const Kernel& kernel, std::span<const Array> arrays, std::span<const std::uint64_t> row_elements,
+               const WarpTrace& warp, const TraceEvent& event) {
+  const auto plain = [&](std::string_view place, const char* headline, const char* verdict, const char* sentence) {
+    return Story{
+        fmt::format("{} at {}", lanes_text(event.mask()), place), headline, verdict, Tone::Neutral, {sentence}};
+  };
+  switch (kernel.sites[event.site()].kind) {
+    case SiteKind::Branch:
+      return branch_story(event);
+    case SiteKind::Barrier:
+      return plain("a barrier", "Barrier", "the warp waits for its block",
+                   "No warp goes on until every warp that is still running has arrived. What was written before the "
+                   "barrier can be read safely after it.");
+    case SiteKind::WarpSync:
+      return plain("a warp-wide operation", "Warp sync", "the lanes meet",
+                   "The named lanes wait for one another, to synchronise, vote, match or reduce.");
+    case SiteKind::Shuffle:
+      return plain("a shuffle", "Shuffle", "no memory is touched",
+                   "Each lane takes a value straight from a register of another lane in the same warp.");
+    case SiteKind::Fence:
+      return plain("a fence", "Fence", "orders this thread's accesses",
+                   "Other threads see the accesses before the fence earlier than those after it.");
+    case SiteKind::Exit:
+      return plain("the end of the kernel", "Exit", "these threads are done",
+                   "The block keeps its place on the SM until its last warp has left.");
+    case SiteKind::Trap: {
+      Story story = plain("a trap", "Trap", "or a failed assert", "Without Warpglass the whole kernel ends here.");
+      story.tone = Tone::Error;
+      return story;
+    }
+    default:
+      return access_story(kernel, arrays, row_elements, warp, event);
+  }
+}
+
+}  // namespace wg

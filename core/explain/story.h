@@ -1,0 +1,27 @@
+// Explains one traced event in plain sentences. Everything said follows from the traced masks and addresses.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/explain/headline.h"
+#include "core/trace/events.h"
+
+namespace wg {
+
+struct Story {
+  std::string action;    ///< "32 of 32 lanes read tile".
+  std::string headline;  ///< "32 wavefronts".
+  std::string verdict;   ///< "1 would do".
+  Tone tone = Tone::Neutral;
+  std::vector<std::string> sentences;
+};
+
+/// `row_elements` is infer_row_elements() of `arrays`.
+[[nodiscard]] Story story_of(const Kernel& kernel, std::span<const Array> arrays,
+                             std::span<const std::uint64_t> row_elements, const WarpTrace& warp,
+                             const TraceEvent& event);
+
+}  // namespace wg

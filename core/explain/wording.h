@@ -1,0 +1,41 @@
+// Numbers, shapes, elements and values as people read them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+/// "262,144".
+[[nodiscard]] std::string grouped(std::uint64_t number);
+/// "1 sector", "4 sectors", "2 addresses".
+[[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
+[[nodiscard]] std::string plural(std::string_view noun);
+/// "8", "1.3": at most one decimal, and none from 10 up.
+[[nodiscard]] std::string short_number(double number);
+/// "512 B", "1.5 MiB".
+[[nodiscard]] std::string bytes_text(std::uint64_t bytes);
+/// "640 ns", "9.1 µs".
+[[nodiscard]] std::string duration_text(double ns);
+/// "256", "16 × 16": without the trailing dimensions of 1.
+[[nodiscard]] std::string shape_text(Dim3 shape);
+/// "7", "(3, 25)": the position numbered `index`, with as many coordinates as shape_text() has.
+[[nodiscard]] std::string position_text(Dim3 shape, std::uint64_t index);
+
+/// "global".
+[[nodiscard]] std::string_view space_name(Space space);
+/// What a request to the space is paid in: "sector", "wavefront" or "address".
+[[nodiscard]] std::string_view cost_unit(Space space);
+/// "reads", "writes" or "updates".
+[[nodiscard]] std::string_view access_verb(SiteKind kind);
+
+/// "tile[7][5]", or "in[103]" when `row_elements` is 0.
+[[nodiscard]] std::string element_text(const Array& array, std::uint64_t row_elements, std::uint64_t address);
+/// A traced value, read as the array's element type where that is known. `array` may be null.
+[[nodiscard]] std::string value_text(const Site& site, const Array* array, std::span<const std::uint32_t> words);
+
+}  // namespace wg

@@ -1,0 +1,98 @@
+// Drives the real program's window with xdotool, on an X server of the test's own.
+#include <gmock/gmock.h>
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <thread>
+
+#include "cuda_backend/build/system/process.h"
+
+namespace wg {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kRecording = WG_SOURCE_DIR "/assets/recordings/transpose.wgr";
+
+ProcessOptions on_path(std::vector<std::string> words, const std::string& display) {
+  return {.executable = "/usr/bin/env", .arguments = std::move(words), .environment = {{"DISPLAY", display}}};
+}
+
+class RealWindow : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!run_to_end(on_path({"Xvfb", "-help"}, "")).succeeded()) GTEST_SKIP() << "Xvfb is not installed";
+    server_.emplace(
+        on_path({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"}, ""));
+    std::string number;
+    while (!number.ends_with('\n')) ASSERT_TRUE(read_some(server_->stdout_pipe(), number)) << "Xvfb did not start";
+    display_ = ":" + number.substr(0, number.size() - 1);
+  }
+
+  void open(std::vector<std::string> arguments) {
+    // Without a visible GPU, a window with no input plays the bundled recording on any machine.
+    program_.emplace(ProcessOptions{
+        .executable = WG_PROGRAM,
+        .arguments = std::move(arguments),
+        .environment = {{"DISPLAY", display_}, {"XDG_SESSION_TYPE", "x11"}, {"CUDA_VISIBLE_DEVICES", ""}}});
+  }
+
+  std::string xdotool(std::vector<std::string> words) {
+    words.insert(words.begin(), "xdotool");
+    return run_to_end(on_path(std::move(words), display_)).out;
+  }
+
+  /// The limit only ends a test that has already failed.
+  testing::AssertionResult title_gets(const std::string& part) {
+    std::string title;
+    for (int attempt = 0; attempt < 1200; ++attempt) {
+      title = xdotool({"search", "--name", "Warpglass", "getwindowname"});
+      if (title.find(part) != std::string::npos) return testing::AssertionSuccess();
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+    return testing::AssertionFailure() << "the title stayed '" << title << "'";
+  }
+
+  /// There is no window manager to hand out the focus.
+  void focus() { xdotool({"search", "--name", "Warpglass", "windowfocus", "--sync"}); }
+
+ private:
+  std::optional<Process> server_;
+  std::optional<Process> program_;
+  std::string display_;
+};
+
+TEST_F(RealWindow, PlaysTheExampleAndObeysKeysAndMouse) {
+  open({});
+  ASSERT_TRUE(title_gets("transpose.cu | launch 1: naive | GPU view | playing | recording"));
+  focus();
+  xdotool({"key", "n", "b", "space"});
+  ASSERT_TRUE(title_gets("launch 2: tiled<0> | Block view | paused"));
+  xdotool({"mousemove", "100", "144", "click", "1"});
+  EXPECT_TRUE(title_gets("launch 3: tiled<1> | Block view | playing"));
+}
+
+TEST_F(RealWindow, StaysOpenAfterAFailureAndOpensAnotherFile) {
+  open({"no such file.wgr"});
+  ASSERT_TRUE(title_gets("failed"));
+  focus();
+  xdotool({"key", "o"});
+  ASSERT_TRUE(title_gets("open dialog"));
+  xdotool({"type", kRecording});
+  xdotool({"key", "Return"});
+  EXPECT_TRUE(title_gets("transpose.cu | launch 1: naive"));
+}
+
+TEST(NoDisplay, GetsOneMessage) {
+  const ToolResult result =
+      run_to_end({.executable = WG_PROGRAM,
+                  .arguments = {kRecording},
+                  .environment = {{"DISPLAY", ""}, {"XDG_SESSION_TYPE", "x11"}, {"WAYLAND_DISPLAY", ""}}});
+  EXPECT_EQ(result.status.code, 2);
+  EXPECT_THAT(result.err, HasSubstr("no display"));
+  EXPECT_EQ(std::ranges::count(result.err, '\n'), 1);
+}
+
+}  // namespace
+}  // namespace wg

@@ -1,0 +1,1 @@
+wg_test(viz_tests . wg_model)

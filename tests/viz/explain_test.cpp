@@ -1,0 +1,142 @@
+#include <gmock/gmock.h>
+
+#include "core/analysis/elements.h"
+#include "core/analysis/writers.h"
+#include "core/explain/headline.h"
+#include "core/explain/story.h"
+#include "core/explain/wording.h"
+#include "tests/viz/sample_transpose.h"
+
+namespace wg {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+/// The story of one access by a whole warp to an array of 4,096 floats.
+Story story_for(const Site& site, std::uint64_t row_elements,
+                const std::function<std::uint64_t(std::uint64_t)>& index) {
+  Kernel kernel;
+  kernel.sites = {site, sample::site(SiteKind::Load, site.space, 9, 16)};
+  const std::vector arrays{sample::floats("a", site.space, 1024, 4096)};
+  WarpTrace warp;
+  sample::add_access(warp, 0, 0, site.space, [&](std::uint64_t lane) { return 1024 + 4 * index(lane); });
+  return story_of(kernel, arrays, std::vector{row_elements}, warp, warp.events[0]);
+}
+
+TEST(Wording, Numbers) {
+  EXPECT_EQ(grouped(0), "0");
+  EXPECT_EQ(grouped(999), "999");
+  EXPECT_EQ(grouped(1234567), "1,234,567");
+  EXPECT_EQ(counted(1, "address"), "1 address");
+  EXPECT_EQ(counted(2000, "address"), "2,000 addresses");
+  EXPECT_EQ(short_number(1.26), "1.3");
+  EXPECT_EQ(short_number(7.98), "8");
+  EXPECT_EQ(bytes_text(1536), "1.5 KiB");
+  EXPECT_EQ(duration_text(640), "640 ns");
+  EXPECT_EQ(duration_text(999.9), "1.0 µs");
+  EXPECT_EQ(shape_text({4, 1, 2}), "4 × 1 × 2");
+  EXPECT_EQ(position_text({4, 4, 1}, 7), "(3, 1)");
+}
+
+TEST(Wording, ElementsCountFromThePointerNotTheAllocation) {
+  Array array = sample::floats("a", Space::Global, 1000, 100);
+  array.origin = 1040;
+  EXPECT_EQ(element_text(array, 0, 1048), "a[2]");
+  EXPECT_EQ(element_text(array, 10, 1036), "a[-1]");
+  EXPECT_EQ(element_text(array, 10, 1040 + 4 * 23), "a[2][3]");
+  array.element_bytes = 12;
+  EXPECT_EQ(element_text(array, 0, 1056), "a[1] +4 B");
+}
+
+TEST(Wording, ValuesTakeTheArraysType) {
+  const Site site = sample::site(SiteKind::Load, Space::Global, 1);
+  Array array = sample::floats("a", Space::Global, 0, 1);
+  const std::vector<std::uint32_t> words{0xC0200000};
+  EXPECT_EQ(value_text(site, &array, words), "-2.5");
+  EXPECT_EQ(value_text(site, nullptr, words), "0xc0200000");
+  array.type = "int";
+  EXPECT_EQ(value_text(site, &array, std::vector{0xFFFFFFFEU}), "-2");
+  array.type = "double";
+  EXPECT_EQ(value_text(sample::site(SiteKind::Load, Space::Global, 1, 8), &array, std::vector{0U, 0x3FF80000U}), "1.5");
+}
+
+TEST(Elements, RowsAreInferredFromNeighbouringThreads) {
+  const sample::Transpose transpose{.padding = 1};
+  const std::vector<Array> arrays = transpose.arrays().arrays;
+  EXPECT_THAT(infer_row_elements(arrays, sample::kernel(), transpose.block, transpose.trace(5)),
+              ElementsAre(128, 128, 33));
+  EXPECT_THAT(infer_row_elements(arrays, sample::kernel(), {1024, 1, 1}, transpose.trace(5)), ElementsAre(0, 0, 33));
+  EXPECT_EQ(array_at(arrays, Space::Shared, sample::kTile), 2);
+  EXPECT_EQ(array_at(arrays, Space::Global, sample::kTile), std::nullopt);
+}
+
+TEST(Writers, AWordLeadsBackToItsThreadUnlessATraceWasCapped) {
+  BlockTrace trace = sample::Transpose{}.trace(0);
+  const std::uint64_t word = sample::kTile + 4 * (7 * 32 + 5);
+  const auto writer = last_shared_writer(sample::kernel(), trace, word, 305);
+  ASSERT_TRUE(writer);
+  EXPECT_EQ(writer->thread, 7 * 32 + 5);
+  EXPECT_EQ(writer->site, sample::kSharedStore);
+  EXPECT_FALSE(last_shared_writer(sample::kernel(), trace, word, 50));
+  trace.warps[9].events.resize(1);
+  trace.warps[9].capped = true;
+  EXPECT_FALSE(last_shared_writer(sample::kernel(), trace, word, 305));
+}
+
+TEST(Story, ExplainsAColumnConflictAndItsPadding) {
+  const Story story =
+      story_for(sample::site(SiteKind::Load, Space::Shared, 1), 32, [](auto lane) { return 32 * lane + 5; });
+  EXPECT_EQ(story.headline, "32 wavefronts");
+  EXPECT_EQ(story.verdict, "1 would do");
+  EXPECT_THAT(story.sentences, ElementsAre(HasSubstr("A row of a is 128 bytes, so every lane's word lies in bank 5"),
+                                           "With rows of 33 floats: 1 wavefront."));
+}
+
+TEST(Story, OffersOnlyPaddingThatWorks) {
+  const Site load = sample::site(SiteKind::Load, Space::Shared, 1);
+  // A warp spans two columns of a 16-wide tile, so one more element a row is not enough.
+  EXPECT_THAT(story_for(load, 16, [](auto lane) { return lane % 16 * 16 + lane / 16; }).sentences,
+              Contains("With rows of 18 floats: 1 wavefront."));
+  // This conflict lies within one row.
+  EXPECT_THAT(story_for(load, 128, [](auto lane) { return 4 * lane; }).sentences, Not(Contains(HasSubstr("With"))));
+}
+
+TEST(Story, TellsCoalescedMisalignedAndStridedApart) {
+  const Site load = sample::site(SiteKind::Load, Space::Global, 1);
+  const Story coalesced = story_for(load, 0, [](auto lane) { return lane; });
+  EXPECT_EQ(coalesced.tone, Tone::Good);
+  EXPECT_THAT(coalesced.sentences, ElementsAre(HasSubstr("coalesced")));
+  const Story misaligned = story_for(load, 0, [](auto lane) { return lane + 1; });
+  EXPECT_EQ(misaligned.headline, "5 sectors");
+  EXPECT_THAT(misaligned.sentences, ElementsAre(HasSubstr("start 4 bytes into a sector")));
+  EXPECT_THAT(story_for(load, 0, [](auto lane) { return 4 * lane; }).sentences,
+              ElementsAre(HasSubstr("16 bytes apart")));
+}
+
+TEST(Story, AFusedAccessCostsNothingAndNamesItsCarrier) {
+  Site load = sample::site(SiteKind::Load, Space::Shared, 1);
+  load.machine_bytes = 0;
+  load.fused_into = 1;
+  const Story story = story_for(load, 0, [](auto lane) { return 4 * lane + 1; });
+  EXPECT_EQ(story.headline, "No request");
+  EXPECT_THAT(story.sentences, ElementsAre(HasSubstr("16-byte access on line 9")));
+}
+
+TEST(Headline, NamesTheWorstThing) {
+  Launch launch;
+  launch.counts = sample::Transpose{}.counts(16);
+  EXPECT_EQ(headline_of(sample::kernel(), launch).text, "32-way conflict");
+  launch.counts = sample::Transpose{.padding = 1}.counts(16);
+  EXPECT_EQ(headline_of(sample::kernel(), launch).tone, Tone::Good);
+  launch.counts->sites.back().tally.cost *= 8;
+  EXPECT_EQ(headline_of(sample::kernel(), launch).text, "8× store sectors");
+  launch.findings.emplace_back().severity = Severity::Error;
+  launch.findings.back().kind = "out_of_bounds";
+  EXPECT_EQ(headline_of(sample::kernel(), launch).text, "out of bounds");
+}
+
+}  // namespace
+}  // namespace wg

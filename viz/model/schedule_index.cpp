@@ -1,0 +1,138 @@
+#include "viz/model/schedule_index.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "viz/model/geometry.h"
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kCurveSamples = 256;
+
+}  // namespace
+
+Parts parts_of(const Footprints& footprints, const Footprint& footprint, std::uint64_t block) {
+  const std::uint64_t entry = block / footprints.blocks_per_entry;
+  return {footprint.loads[entry], footprint.stores[entry]};
+}
+
+ScheduleIndex::ScheduleIndex(const Launch& launch, std::uint32_t sm_count) : schedule_(&*launch.schedule) {
+  for (std::uint64_t block = 0; block < block_count(); ++block) duration_ns_ = std::max(duration_ns_, end_ns(block));
+  fill_slots(sm_count);
+  sample_running();
+  if (launch.footprints) time_footprints(*launch.footprints);
+}
+
+double ScheduleIndex::end_ns(std::uint64_t block) const {
+  return std::max(static_cast<double>(schedule_->end_ns[block]), start_ns(block) + 1);
+}
+
+void ScheduleIndex::fill_slots(std::uint32_t sm_count) {
+  std::vector<Slot> arrivals(sm_count);
+  for (std::uint32_t block = 0; block < block_count(); ++block) arrivals[sm_of(block)].push_back(block);
+  sms_.resize(sm_count);
+  for (std::uint32_t sm = 0; sm < sm_count; ++sm) {
+    std::ranges::stable_sort(arrivals[sm], {}, [&](std::uint32_t block) { return schedule_->start_ns[block]; });
+    std::vector<Slot>& slots = sms_[sm];
+    for (const std::uint32_t block : arrivals[sm]) {
+      const auto free = std::ranges::find_if(slots, [&](const Slot& s) { return end_ns(s.back()) <= start_ns(block); });
+      Slot& slot = free == slots.end() ? slots.emplace_back() : *free;
+      slot.push_back(block);
+      waves_ = std::max(waves_, slot.size());
+    }
+    slots_per_sm_ = std::max(slots_per_sm_, static_cast<std::uint32_t>(slots.size()));
+  }
+}
+
+void ScheduleIndex::sample_running() {
+  running_curve_.assign(kCurveSamples, 0);
+  const auto first_sample_from = [&](double ns) {
+    return static_cast<std::size_t>(std::ceil(ns / duration_ns_ * (kCurveSamples - 1)));
+  };
+  for (std::uint64_t block = 0; block < block_count(); ++block) {
+    ++running_curve_[first_sample_from(start_ns(block))];
+    --running_curve_[first_sample_from(end_ns(block))];
+  }
+  std::partial_sum(running_curve_.begin(), running_curve_.end(), running_curve_.begin());
+}
+
+void ScheduleIndex::time_footprints(const Footprints& footprints) {
+  const auto lower = [](std::array<double, kArrayParts>& times, std::uint64_t parts, double ns) {
+    for (; parts != 0; parts &= parts - 1) {
+      double& time = times[std::countr_zero(parts)];
+      time = std::min(time, ns);
+    }
+  };
+  for (const Footprint& footprint : footprints.arrays) {
+    FirstTouch& touch = first_touches_.emplace_back();
+    touch.load_ns.fill(std::numeric_limits<double>::infinity());
+    touch.store_ns = touch.load_ns;
+    for (std::uint64_t first = 0; first < block_count(); first += footprints.blocks_per_entry) {
+      const auto starts = std::span(schedule_->start_ns).subspan(first);
+      const auto ns = static_cast<double>(
+          std::ranges::min(starts.first(std::min<std::uint64_t>(starts.size(), footprints.blocks_per_entry))));
+      const Parts parts = parts_of(footprints, footprint, first);
+      lower(touch.load_ns, parts.loads, ns);
+      lower(touch.store_ns, parts.stores, ns);
+    }
+  }
+}
+
+std::span<const std::uint32_t> ScheduleIndex::blocks_from(std::uint32_t sm, std::uint32_t slot, double ns) const {
+  if (slot >= sms_[sm].size()) return {};
+  const Slot& blocks = sms_[sm][slot];
+  return {std::ranges::partition_point(blocks, [&](std::uint32_t block) { return end_ns(block) <= ns; }), blocks.end()};
+}
+
+Moment ScheduleIndex::at(double ns) const {
+  Moment moment;
+  for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
+    for (std::uint32_t slot = 0; slot < sms_[sm].size(); ++slot) {
+      const auto rest = blocks_from(sm, slot, ns);
+      moment.finished += sms_[sm][slot].size() - rest.size();
+      if (rest.empty() || start_ns(rest[0]) > ns) continue;
+      const std::uint32_t block = rest[0];
+      moment.residents.push_back({block, sm, slot, fraction(ns - start_ns(block), end_ns(block) - start_ns(block))});
+    }
+  }
+  return moment;
+}
+
+Parts ScheduleIndex::reached_by(std::size_t footprint, double ns) const {
+  Parts parts;
+  if (footprint >= first_touches_.size()) return parts;
+  for (std::uint32_t part = 0; part < kArrayParts; ++part) {
+    if (first_touches_[footprint].load_ns[part] <= ns) parts.loads |= std::uint64_t{1} << part;
+    if (first_touches_[footprint].store_ns[part] <= ns) parts.stores |= std::uint64_t{1} << part;
+  }
+  return parts;
+}
+
+std::optional<double> ScheduleIndex::change_after(std::uint32_t sm, double ns) const {
+  std::optional<double> next;
+  for (std::uint32_t slot = 0; slot < sms_[sm].size(); ++slot) {
+    const auto rest = blocks_from(sm, slot, ns);
+    if (rest.empty()) continue;
+    const double change = start_ns(rest[0]) > ns ? start_ns(rest[0]) : end_ns(rest[0]);
+    next = std::min(next.value_or(change), change);
+  }
+  return next;
+}
+
+std::optional<double> ScheduleIndex::change_before(std::uint32_t sm, double ns) const {
+  std::optional<double> last;
+  for (const Slot& blocks : sms_[sm]) {
+    const auto after = std::ranges::partition_point(blocks, [&](std::uint32_t block) { return start_ns(block) < ns; });
+    if (after == blocks.begin()) continue;
+    const std::uint32_t block = *(after - 1);
+    const double change = end_ns(block) < ns ? end_ns(block) : start_ns(block);
+    last = std::max(last.value_or(change), change);
+  }
+  return last;
+}
+
+}  // namespace wg

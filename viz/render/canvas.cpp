@@ -1,0 +1,223 @@
+#include "viz/render/canvas.h"
+
+#include <glad/glad.h>
+#include <imgui.h>
+#include <imgui_impl_opengl3.h>
+#include <implot.h>
+
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <stdexcept>
+
+namespace wg {
+namespace {
+
+constexpr Point kDesignSize{1920, 1080};
+constexpr float kMinScale = 0.25F;
+constexpr float kHatchPitch = 9;
+constexpr float kLineSpacing = 1.25F;
+constexpr std::string_view kEllipsis = "…";
+
+struct LayerCall {
+  const ShapeRenderer* shapes;
+  std::size_t layer;
+};
+
+ImFont* load_font(const std::filesystem::path& file) {
+  std::error_code ignored;
+  ImFont* font = std::filesystem::is_regular_file(file, ignored)
+                     ? ImGui::GetIO().Fonts->AddFontFromFileTTF(file.string().c_str())
+                     : nullptr;
+  if (font == nullptr) throw std::runtime_error("cannot read the font " + file.string());
+  return font;
+}
+
+}  // namespace
+
+class Canvas::Contexts {
+ public:
+  Contexts() {
+    ImGui::CreateContext();
+    ImPlot::CreateContext();
+    ImGui::GetIO().IniFilename = nullptr;
+    ImGui_ImplOpenGL3_Init("#version 330 core");
+  }
+  Contexts(const Contexts&) = delete;
+  Contexts& operator=(const Contexts&) = delete;
+  ~Contexts() {
+    ImGui_ImplOpenGL3_Shutdown();
+    ImPlot::DestroyContext();
+    ImGui::DestroyContext();
+  }
+};
+
+Canvas::Canvas(const std::filesystem::path& font_folder)
+    : contexts_(std::make_unique<Contexts>()),
+      faces_{load_font(font_folder / "Ubuntu-R.ttf"), load_font(font_folder / "Ubuntu-M.ttf"),
+             load_font(font_folder / "SourceCodePro-Medium.ttf")} {
+  ImGui::GetStyle().WindowPadding = {0, 0};
+  ImGui::GetStyle().WindowBorderSize = 0;
+}
+
+Canvas::~Canvas() = default;
+
+void Canvas::begin_frame() {
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui::NewFrame();
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  scale_ = std::max(kMinScale, std::min(window.x / kDesignSize.x, window.y / kDesignSize.y));
+  bounds_ = clip_ = {0, 0, std::max(kDesignSize.x, window.x / scale_), std::max(kDesignSize.y, window.y / scale_)};
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(window);
+  ImGui::Begin("canvas", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoSavedSettings);
+  shapes_.clear();
+  drawn_texts_.clear();
+  tooltip_.clear();
+  interactive_ = true;
+  begin_layer();
+}
+
+void Canvas::begin_layer() {
+  layer_ = shapes_.begin_layer();
+  LayerCall call{&shapes_, layer_};
+  ImDrawList* list = ImGui::GetWindowDrawList();
+  list->AddCallback(
+      [](const ImDrawList* /*list*/, const ImDrawCmd* command) {
+        const auto* stored = static_cast<const LayerCall*>(command->UserCallbackData);
+        stored->shapes->draw_layer(stored->layer);
+      },
+      &call, sizeof call);
+  list->AddCallback(ImDrawCallback_ResetRenderState, nullptr);  // NOLINT(performance-no-int-to-ptr): ImGui's macro.
+}
+
+void Canvas::end_frame() {
+  ImGui::End();
+  ImGui::Render();
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  shapes_.upload({window.x, window.y});
+  const ImVec4 background = ImGui::ColorConvertU32ToFloat4(std::bit_cast<ImU32>(theme_.background));
+  glClearColor(background.x, background.y, background.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+Rect Canvas::to_pixels(Rect rect) const {
+  // The nudge keeps edges that lie on a half pixel from rounding differently from cell to cell.
+  const auto snap = [this](float units) { return std::round(units * scale_ + 0.02F); };
+  const float left = snap(rect.x);
+  const float top = snap(rect.y);
+  return {left, top, std::max(1.0F, snap(rect.right()) - left), std::max(1.0F, snap(rect.bottom()) - top)};
+}
+
+void Canvas::box(Rect rect, Color color, float radius, float outline_width, float hatch_pitch) {
+  if (rect.clipped_to(clip_).empty()) return;
+  const Rect at = to_pixels(rect);
+  const Rect clip = to_pixels(clip_);
+  // Small cells stay square: rounding would only blur them.
+  const float corner = std::min(at.w, at.h) < 6 ? 0 : radius * scale_;
+  const float width = outline_width == 0 ? 0 : std::max(1.0F, std::round(outline_width * scale_));
+  shapes_.add(ShapeKind::Box, {{at.x, at.y, at.right(), at.bottom()},
+                               {clip.x, clip.y, clip.right(), clip.bottom()},
+                               {corner, width, hatch_pitch * scale_},
+                               color});
+}
+
+void Canvas::hatch(Rect rect, Color color, float radius) { box(rect, color, radius, 0, kHatchPitch); }
+
+void Canvas::curve(Point from, Point to, Color color, float width, std::optional<float> pulse) {
+  shapes_.add(ShapeKind::Curve, {{from.x * scale_, from.y * scale_, to.x * scale_, to.y * scale_},
+                                 {},
+                                 {std::max(1.0F, width * scale_), pulse.value_or(-1)},
+                                 color});
+}
+
+float Canvas::font_pixels(Font font) const { return std::round(font.size * scale_); }
+
+void Canvas::push_font(Font font) const { ImGui::PushFont(face(font), font_pixels(font)); }
+
+float Canvas::text_width(std::string_view text, Font font) const {
+  if (text.empty()) return 0;
+  return face(font)->CalcTextSizeA(font_pixels(font), FLT_MAX, 0, &text.front(), &text.back() + 1).x / scale_;
+}
+
+float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Align align) {
+  if (text.empty() || rect.w <= 0) return 0;
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
+  float width = text_width(shown, font);
+  const bool shortened = width > rect.w + pixel();
+  if (shortened) {
+    const float room = (rect.w - text_width(kEllipsis, font)) * scale_;
+    if (room <= 0) return 0;
+    const char* rest = nullptr;
+    face(font)->CalcTextSizeA(font_pixels(font), room, 0, shown.data(), shown.data() + shown.size(), &rest);
+    shown.resize(rest - shown.data());
+    shown += kEllipsis;
+    width = text_width(shown, font);
+  }
+  Rect place = rect.centered(width, font_pixels(font) / scale_);
+  if (align != Align::Center) place.x = align == Align::Left ? rect.x : rect.right() - width;
+  const Rect visible = place.clipped_to(clip_);
+  if (visible.empty()) return width;
+  const Rect at = to_pixels(place);
+  const Rect clip = to_pixels(clip_);
+  const ImVec4 limits{clip.x, clip.y, clip.right(), clip.bottom()};
+  ImGui::GetWindowDrawList()->AddText(face(font), font_pixels(font), {at.x, at.y}, std::bit_cast<ImU32>(color),
+                                      shown.data(), shown.data() + shown.size(), 0, &limits);
+  drawn_texts_.push_back({std::move(shown), visible, layer_, shortened});
+  return width;
+}
+
+std::vector<std::string_view> Canvas::wrap(std::string_view text, Font font, float width) const {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    std::size_t bytes = line.size();
+    if (!line.empty()) {
+      const char* rest = nullptr;
+      face(font)->CalcTextSizeA(font_pixels(font), width * scale_, 0, &line.front(), &line.back() + 1, &rest);
+      bytes = std::max<std::size_t>(1, rest - &line.front());
+    }
+    const std::size_t space = bytes < line.size() ? line.rfind(' ', bytes) : std::string_view::npos;
+    if (space != std::string_view::npos && space > 0) bytes = space;
+    lines.push_back(line.substr(0, bytes));
+    text.remove_prefix(bytes);
+    if (text.starts_with(' ') || text.starts_with('\n')) text.remove_prefix(1);
+  }
+  return lines;
+}
+
+void Canvas::paragraph(Rect& area, std::string_view text, Font font, Color color, Align align) {
+  for (const std::string_view line : wrap(text, font, area.w)) {
+    this->text(area.cut_top(font.size * kLineSpacing), line, font, color, align);
+  }
+}
+
+float Canvas::paragraph_height(std::string_view text, Font font, float width) const {
+  return static_cast<float>(wrap(text, font, width).size()) * font.size * kLineSpacing;
+}
+
+Canvas::Clip::Clip(Canvas& canvas, Rect area) : canvas_(canvas), outer_(canvas.clip_) {
+  canvas_.clip_ = area.clipped_to(outer_);
+}
+
+Canvas::Clip::~Clip() { canvas_.clip_ = outer_; }
+
+Pointer Canvas::pointer(Rect rect) const {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (!interactive_ || !ImGui::IsMousePosValid()) return {};
+  rect = rect.clipped_to(clip_);
+  Pointer result{{io.MousePos.x / scale_, io.MousePos.y / scale_}};
+  result.hovered = rect.contains(result.position);
+  result.clicked = result.hovered && io.MouseClicked[0];
+  result.double_clicked = result.hovered && io.MouseDoubleClicked[0];
+  result.dragging =
+      io.MouseDown[0] && rect.contains({io.MouseClickedPos[0].x / scale_, io.MouseClickedPos[0].y / scale_});
+  result.wheel = result.hovered ? io.MouseWheel : 0;
+  return result;
+}
+
+}  // namespace wg

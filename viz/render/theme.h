@@ -1,0 +1,148 @@
+// Every colour by its role, and the one scale of sizes. Sizes are in design units (see geometry.h).
+#pragma once
+
+#include <cstdint>
+
+#include "core/explain/headline.h"
+#include "viz/model/text_lines.h"
+
+namespace wg {
+
+/// In the byte order of both ImGui and the shaders.
+struct Color {
+  std::uint8_t r = 0;
+  std::uint8_t g = 0;
+  std::uint8_t b = 0;
+  std::uint8_t a = 255;
+
+  bool operator==(const Color&) const = default;
+
+  [[nodiscard]] static constexpr Color hex(std::uint32_t rgb) {
+    return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8), static_cast<std::uint8_t>(rgb)};
+  }
+  [[nodiscard]] constexpr Color faded(float opacity) const { return {r, g, b, static_cast<std::uint8_t>(a * opacity)}; }
+  [[nodiscard]] constexpr Color toward(Color other, float amount) const {
+    const auto blend = [amount](float from, float to) {
+      return static_cast<std::uint8_t>(from + (to - from) * amount);
+    };
+    return {blend(r, other.r), blend(g, other.g), blend(b, other.b), blend(a, other.a)};
+  }
+};
+
+struct Theme {
+  Color background = Color::hex(0x131418);
+  Color panel = Color::hex(0x1D1F26);
+  Color raised = Color::hex(0x30343F);
+  Color highlight = Color::hex(0x2C3A52);
+
+  Color text = Color::hex(0xECEEF2);
+  Color muted = Color::hex(0xA3AAB8);
+  Color faint = Color::hex(0x6F7787);
+  Color on_color = Color::hex(0x0E1014);  ///< Text on any of the bright colours.
+  Color accent = Color::hex(0x56B4E9);
+  Color selection = Color::hex(0xFFFFFF);
+
+  Color global = Color::hex(0x56B4E9);
+  Color shared = Color::hex(0x2FC592);
+  Color local = Color::hex(0xE9C63F);
+  Color constant = Color::hex(0xD685B5);
+  Color control = Color::hex(0x9AA6C4);
+  Color waste = Color::hex(0xF5743A);
+  Color good = Color::hex(0x2FC592);
+  Color warning = Color::hex(0xE9C63F);
+  Color error = Color::hex(0xFF6473);
+
+  Color waiting = Color::hex(0x333744);
+  Color running = Color::hex(0xECEEF2);
+  Color finished = Color::hex(0x3A6583);
+  Color even_warp = Color::hex(0x8D9AB3);
+  Color odd_warp = Color::hex(0x525D75);
+
+  Color keyword = Color::hex(0xC3A2F5);
+  Color type = Color::hex(0x7FD1DB);
+  Color builtin = Color::hex(0x9CC4FF);
+  Color literal = Color::hex(0xE8C58F);
+  Color comment = Color::hex(0x868FA1);
+
+  /// A colour sunk most of the way into the background: something that is there but not active.
+  [[nodiscard]] constexpr Color dim(Color color) const { return background.toward(color, 0.24F); }
+  [[nodiscard]] constexpr Color half(Color color) const { return background.toward(color, 0.52F); }
+
+  [[nodiscard]] constexpr Color of(Space space) const {
+    switch (space) {
+      case Space::Global:
+        return global;
+      case Space::Shared:
+        return shared;
+      case Space::Local:
+        return local;
+      case Space::Constant:
+        return constant;
+      default:
+        return control;
+    }
+  }
+  [[nodiscard]] constexpr Color of(Tone tone) const {
+    if (tone == Tone::Neutral) return muted;
+    if (tone == Tone::Good) return good;
+    return tone == Tone::Waste ? waste : error;
+  }
+  [[nodiscard]] constexpr Color of(Severity severity) const {
+    if (severity == Severity::Advice) return waste;
+    return severity == Severity::Warning ? warning : error;
+  }
+  [[nodiscard]] constexpr Color of(Syntax syntax) const {
+    switch (syntax) {
+      case Syntax::Keyword:
+      case Syntax::Directive:
+        return keyword;
+      case Syntax::Type:
+        return type;
+      case Syntax::Cuda:
+        return builtin;
+      case Syntax::Number:
+      case Syntax::String:
+        return literal;
+      case Syntax::Comment:
+        return comment;
+      default:
+        return text;
+    }
+  }
+};
+
+enum class Face : std::uint8_t { Regular, Bold, Mono };
+
+struct Font {
+  Face face = Face::Regular;
+  float size = 0;
+};
+
+namespace font {
+inline constexpr Font kTiny{Face::Regular, 17};
+inline constexpr Font kSmall{Face::Regular, 20};
+inline constexpr Font kSmallBold{Face::Bold, 20};
+inline constexpr Font kBody{Face::Regular, 22};
+inline constexpr Font kTitle{Face::Bold, 24};
+inline constexpr Font kLarge{Face::Bold, 32};
+inline constexpr Font kHero{Face::Bold, 50};
+inline constexpr Font kCode{Face::Mono, 21};
+inline constexpr Font kLargeCode{Face::Mono, 24};
+}  // namespace font
+
+namespace size {
+inline constexpr float kHair = 1.5F;
+inline constexpr float kLine = 3;
+inline constexpr float kTight = 5;
+inline constexpr float kGap = 10;
+inline constexpr float kPad = 18;
+inline constexpr float kTextRow = 28;
+inline constexpr float kHeading = 36;
+inline constexpr float kControl = 40;
+inline constexpr float kMeter = 9;
+inline constexpr float kCellRadius = 3;
+inline constexpr float kRadius = 7;
+inline constexpr float kPanelRadius = 10;
+}  // namespace size
+
+}  // namespace wg

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "core/analysis/elements.h"
+#include "core/explain/wording.h"
+#include "viz/views/event_pictures.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr float kBoxHeight = 96;
+constexpr float kMaxBoxWidth = 420;
+
+/// Somewhere that some lanes go together.
+struct Destination {
+  LaneMask lanes = 0;
+  std::string title;
+  std::string detail;
+  Color color;
+};
+
+/// Returns the room that is left below.
+Rect draw_destinations(const EventStage& stage, const std::vector<Destination>& destinations) {
+  Canvas& canvas = stage.frame.canvas;
+  const auto count = static_cast<float>(destinations.size());
+  Rect area = stage.area;
+  const Rect row = area.cut_top(kBoxHeight).centered(std::min(area.w, count * kMaxBoxWidth), kBoxHeight);
+  const auto turn = static_cast<std::size_t>(stage.frame.navigator.phase() * count);
+  for (std::size_t i = 0; i < destinations.size(); ++i) {
+    const Destination& destination = destinations[i];
+    const Rect box = row.column(i, count, std::min(size::kPad, row.w / count / 8));
+    canvas.fill(box, stage.frame.theme.dim(destination.color), size::kRadius);
+    canvas.outline(box, destination.color, size::kRadius, size::kHair);
+    const Rect inside = box.inset(size::kTight, size::kPad);
+    if (canvas.text_width(destination.title, font::kTitle) <= inside.w) {
+      canvas.text(inside.row(0, 2), destination.title, font::kTitle, stage.frame.theme.text, Align::Center);
+      canvas.text(inside.row(1, 2), destination.detail, font::kSmall, stage.frame.theme.muted, Align::Center);
+    }
+    if (canvas.pointer(box).hovered) canvas.set_tooltip(destination.title + ": " + destination.detail);
+    for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+      if (!has_lane(destination.lanes, lane)) continue;
+      const Rect port =
+          box.inset(box.w / 5, 0).column(lane_rank(destination.lanes, lane), std::popcount(destination.lanes));
+      stage.link(lane, port.top_center(), destination.color, i == turn);
+    }
+  }
+  area.cut_top(size::kPad);
+  return area;
+}
+
+std::string lanes_text(LaneMask lanes) { return counted(std::popcount(lanes), "lane"); }
+
+void draw_constant(const EventStage& stage) {
+  const Request& request = stage.event.request;
+  std::map<std::uint64_t, LaneMask> readers;
+  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+    if (has_lane(request.mask, lane)) readers[request.addresses[lane]] |= 1U << lane;
+  }
+  std::vector<Destination> destinations;
+  destinations.reserve(readers.size());
+  for (const auto& [address, lanes] : readers) {
+    destinations.push_back({lanes, stage.frame.navigator.block()->element(Space::Constant, address), lanes_text(lanes),
+                            destinations.empty() ? stage.frame.theme.constant : stage.frame.theme.waste});
+  }
+  Rect rest = draw_destinations(stage, destinations);
+  heading(stage.frame.canvas, rest, "Constant memory", "each box is one address, broadcast to its lanes");
+}
+
+void draw_branch(const EventStage& stage) {
+  const LaneMask jumped = stage.event.event->mask() & stage.event.event->detail();
+  const LaneMask stayed = stage.event.event->mask() & ~jumped;
+  const Theme& theme = stage.frame.theme;
+  draw_destinations(stage, {{stayed, "Go straight on", lanes_text(stayed), stayed == 0 ? theme.raised : theme.control},
+                            {jumped, "Jump", lanes_text(jumped),
+                             jumped == 0 ? theme.raised : (stayed == 0 ? theme.control : theme.waste)}});
+}
+
+void draw_barrier(const EventStage& stage) {
+  const Frame& frame = stage.frame;
+  const TracedBlock& block = *frame.navigator.block();
+  Rect rest =
+      draw_destinations(stage, {{stage.event.event->mask(), "Barrier", "for the whole block", frame.theme.control}});
+  const auto barriers_begun = [&](std::uint32_t warp, double clock) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < block.spans(warp).size() && block.spans(warp)[i].start <= clock; ++i) {
+      count += block.site({warp, i}).kind == SiteKind::Barrier ? 1 : 0;
+    }
+    return count;
+  };
+  const double now = std::max(frame.navigator.time(), block.spans(stage.event.id.warp)[stage.event.id.index].start);
+  const std::size_t round = barriers_begun(stage.event.id.warp, now);
+  const auto warps = static_cast<std::uint32_t>(block.trace().warps.size());
+  Rect title = rest.cut_top(size::kHeading);
+  const Rect row = rest.cut_top(size::kControl);
+  std::uint32_t arrived = 0;
+  for (std::uint32_t warp = 0; warp < warps; ++warp) {
+    const bool here = barriers_begun(warp, now) >= round;
+    arrived += here ? 1 : 0;
+    const Rect cell = row.column(warp, kWarpSize, size::kLine);
+    frame.canvas.fill(cell, here ? frame.theme.control : frame.theme.waiting, size::kCellRadius);
+    cell_label(frame.canvas, cell, std::to_string(warp), here ? frame.theme.on_color : frame.theme.muted);
+  }
+  heading(frame.canvas, title, "Arrived", fmt::format("{} of {}", arrived, counted(warps, "warp")));
+}
+
+void draw_shuffle(const EventStage& stage) {
+  const Frame& frame = stage.frame;
+  const TraceEvent& event = *stage.event.event;
+  Rect area = stage.area;
+  area.cut_top(size::kControl);
+  const Rect row = area.cut_top(stage.lanes.h);
+  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+    const Rect cell = row.column(lane, kWarpSize, size::kLine);
+    const bool active = has_lane(event.mask(), lane);
+    frame.canvas.fill(cell, active ? frame.theme.control : frame.theme.waiting, size::kCellRadius);
+    cell_label(frame.canvas, cell, std::to_string(lane), active ? frame.theme.on_color : frame.theme.faint);
+    if (!active) continue;
+    const auto source = static_cast<std::uint32_t>(address_of(*stage.event.warp, event, lane) % kWarpSize);
+    const bool selected = lane == frame.selection().lane;
+    const Color color = source == lane ? frame.theme.faint : frame.theme.accent;
+    frame.canvas.curve(stage.lane(source).bottom_center(), cell.top_center(),
+                       selected ? frame.theme.selection : color.faded(0.7F), selected ? size::kLine : 2,
+                       frame.navigator.phase() * 1.3F);
+  }
+  area.cut_top(size::kGap);
+  heading(frame.canvas, area, "The same lanes, after", "each curve brings a value from the lane that held it");
+}
+
+}  // namespace
+
+void draw_control_picture(const EventStage& stage) {
+  const SiteKind kind = stage.event.site->kind;
+  if (is_access(kind)) {
+    draw_constant(stage);
+  } else if (kind == SiteKind::Branch) {
+    draw_branch(stage);
+  } else if (kind == SiteKind::Barrier) {
+    draw_barrier(stage);
+  } else if (kind == SiteKind::Shuffle) {
+    draw_shuffle(stage);
+  } else {
+    const LaneMask lanes = stage.event.event->mask();
+    const Theme& theme = stage.frame.theme;
+    draw_destinations(stage, {{lanes, stage.event.story.headline, lanes_text(lanes),
+                               kind == SiteKind::Trap ? theme.error : theme.control}});
+  }
+}
+
+}  // namespace wg

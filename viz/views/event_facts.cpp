@@ -1,0 +1,101 @@
+#include "viz/views/event_facts.h"
+
+#include <fmt/format.h>
+
+#include "core/analysis/elements.h"
+#include "core/analysis/writers.h"
+#include "core/explain/wording.h"
+#include "viz/views/notices.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr float kFactHeight = 31;
+
+void code_fact(const Frame& frame, Rect& column, std::string_view label, std::string_view value) {
+  fact(frame.canvas, column.cut_top(kFactHeight), label, value, font::kCode, frame.theme.text);
+}
+
+void draw_values(const Frame& frame, Rect& column, const EventDetail& event, const Array* array) {
+  const std::span<const std::uint32_t> words = value_of(*event.warp, *event.event, frame.selection().lane);
+  if (words.empty()) return;
+  if (event.site->kind == SiteKind::Load || event.site->kind == SiteKind::Store) {
+    code_fact(frame, column, "value", value_text(*event.site, array, words));
+    return;
+  }
+  code_fact(frame, column, "passes", value_text(*event.site, array, words.first(words.size() / 2)));
+  // A reduction is an atomic whose result is never fetched.
+  if (event.site->opcode.starts_with("red.")) return;
+  code_fact(frame, column, "gets back", value_text(*event.site, array, words.last(words.size() / 2)));
+}
+
+void draw_access(const Frame& frame, Rect& column, const EventDetail& event) {
+  const TracedBlock& block = *frame.navigator.block();
+  const Space space = event.event->space();
+  const std::uint64_t address = address_of(*event.warp, *event.event, frame.selection().lane);
+  const std::optional<std::size_t> index = array_at(frame.launch().arrays, space, address);
+  const Array* array = index ? &frame.launch().arrays[*index] : nullptr;
+  const bool bad = has_lane(event.event->detail(), frame.selection().lane);
+  fact(frame.canvas, column.cut_top(kFactHeight), bad ? "was kept from" : access_verb(event.site->kind),
+       block.element(space, address), font::kCode, bad ? frame.theme.error : frame.theme.of(space));
+  if (bad) return;
+  if (array != nullptr) code_fact(frame, column, "at byte", grouped(address - array->base));
+  if (space == Space::Shared) code_fact(frame, column, "in bank", std::to_string(address / kBankBytes % kBanks));
+  draw_values(frame, column, event, array);
+  if (space != Space::Shared || event.site->kind != SiteKind::Load) return;
+  const Kernel& kernel = frame.navigator.kernel();
+  if (const auto writer = last_shared_writer(kernel, block.trace(), address, event.event->clock())) {
+    const Rect row = column.cut_top(kFactHeight);
+    fact(frame.canvas, row, "written by",
+         fmt::format("thread {}, line {}", position_text(frame.launch().begin.block, writer->thread),
+                     kernel.sites[writer->site].line),
+         font::kSmall, frame.theme.text);
+  }
+}
+
+void draw_lane(const Frame& frame, Rect& column, const EventDetail& event) {
+  const std::uint32_t lane = frame.selection().lane;
+  const bool active = has_lane(event.event->mask(), lane);
+  heading(frame.canvas, column, fmt::format("Lane {}", lane), active ? "" : "takes no part");
+  code_fact(frame, column, "threadIdx", position_text(frame.launch().begin.block, frame.selection().thread()));
+  if (!active) return;
+  if (is_access(event.site->kind)) {
+    draw_access(frame, column, event);
+  } else if (event.site->kind == SiteKind::Shuffle) {
+    code_fact(frame, column, "takes from", fmt::format("lane {}", address_of(*event.warp, *event.event, lane)));
+    draw_values(frame, column, event, nullptr);
+  } else if (event.site->kind == SiteKind::Branch) {
+    code_fact(frame, column, "jumps", has_lane(event.event->detail(), lane) ? "yes" : "no");
+  }
+}
+
+}  // namespace
+
+void draw_event_facts(const Frame& frame, Rect& column) {
+  Canvas& canvas = frame.canvas;
+  if (const EventDetail* event = frame.navigator.event()) {
+    const Story& story = event->story;
+    const bool access = is_access(event->site->kind);
+    heading(canvas, column, access ? "This request" : "This step", access ? "from traced addresses" : "from the trace");
+    const Color color = story.tone == Tone::Good ? frame.theme.of(event->event->space()) : frame.theme.of(story.tone);
+    canvas.text(column.cut_top(font::kHero.size + size::kGap), story.headline, font::kHero,
+                story.tone == Tone::Neutral ? frame.theme.text : color);
+    canvas.paragraph(column, story.verdict, Font{Face::Regular, font::kTitle.size}, frame.theme.muted);
+    for (const std::string& sentence : story.sentences) {
+      column.cut_top(size::kGap + size::kTight);
+      canvas.paragraph(column, sentence, font::kBody, frame.theme.text);
+    }
+    column.cut_top(size::kPad);
+    draw_lane(frame, column, *event);
+    column.cut_top(size::kPad);
+    heading(canvas, column, "Instruction",
+            event->site->file >= 0 ? fmt::format("line {}", event->site->line) : "outside your files");
+    code_fact(frame, column, "PTX", event->site->opcode);
+    if (!event->site->machine_opcode.empty()) code_fact(frame, column, "machine", event->site->machine_opcode);
+    column.cut_top(size::kPad);
+  }
+  draw_alerts(frame, column);
+}
+
+}  // namespace wg

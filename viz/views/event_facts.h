@@ -1,0 +1,11 @@
+// The right-hand column of the Block view: what the current event costs and why, and the selected lane's part in it.
+#pragma once
+
+#include "viz/views/frame.h"
+
+namespace wg {
+
+/// Cuts what it uses off the top of `column`.
+void draw_event_facts(const Frame& frame, Rect& column);
+
+}  // namespace wg

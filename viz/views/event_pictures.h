@@ -1,0 +1,29 @@
+// The pictures of one traced event, each drawn from a row of lanes down to where the lanes lead.
+#pragma once
+
+#include <optional>
+
+#include "viz/views/frame.h"
+
+namespace wg {
+
+/// The selected warp's lanes, and the room below them.
+struct EventStage {
+  const Frame& frame;
+  const EventDetail& event;
+  Rect lanes;
+  Rect area;  ///< Below the band that the curves cross.
+
+  [[nodiscard]] Rect lane(std::uint32_t index) const { return lanes.column(index, kWarpSize, size::kLine); }
+  /// Draws a lane's curve. The selected lane's is white; `active` gives it a pulse that runs the way the data does.
+  void link(std::uint32_t index, Point to, Color color, bool active) const;
+};
+
+/// Global and local requests: the sectors, with their used and wasted bytes.
+void draw_sector_picture(const EventStage& stage);
+/// Shared requests: the banks, served wavefront by wavefront.
+void draw_bank_picture(const EventStage& stage);
+/// Constant requests, branches, barriers, shuffles and the rest.
+void draw_control_picture(const EventStage& stage);
+
+}  // namespace wg

@@ -1,0 +1,26 @@
+// What every panel is given to draw one frame.
+#pragma once
+
+#include <vector>
+
+#include "viz/model/navigator.h"
+#include "viz/render/canvas.h"
+
+namespace wg {
+
+struct Frame {
+  Canvas& canvas;
+  const Theme& theme;
+  const Navigator& navigator;
+  std::vector<Action>& actions;
+
+  void ask(const Action& action) const { actions.push_back(action); }
+  /// Only where the navigator has one.
+  [[nodiscard]] const Launch& launch() const { return *navigator.launch(); }
+  [[nodiscard]] const Device& device() const { return *navigator.recording().device(); }
+  [[nodiscard]] const Selection& selection() const { return navigator.selection(); }
+  /// How the engine came by its numbers.
+  [[nodiscard]] const char* provenance() const { return device().simulated ? "simulated" : "measured"; }
+};
+
+}  // namespace wg

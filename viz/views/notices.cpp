@@ -1,0 +1,149 @@
+#include "viz/views/notices.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/explain/wording.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr float kCardWidth = 860;
+constexpr float kProgressWidth = 520;
+constexpr float kMaxBannerHeight = 110;
+
+/// A column down the middle of `area`, starting a little above its centre.
+Rect card_in(Rect area) {
+  area = area.centered(std::min(area.w, kCardWidth), area.h);
+  area.cut_top(area.h / 4);
+  return area;
+}
+
+void card_text(const Frame& frame, Rect& card, std::string_view title, Color color, std::string_view body) {
+  frame.canvas.paragraph(card, title, font::kLarge, color, Align::Center);
+  card.cut_top(size::kGap);
+  frame.canvas.paragraph(card, body, font::kBody, frame.theme.text, Align::Center);
+  card.cut_top(size::kPad);
+}
+
+void note(const Frame& frame, Rect& column, std::string_view title, std::string_view text, Color color) {
+  const float top = column.y;
+  column.cut_left(size::kGap + size::kTight);
+  frame.canvas.text(column.cut_top(size::kTextRow), title, font::kSmallBold, color);
+  frame.canvas.paragraph(column, text, font::kSmall, frame.theme.text);
+  column.cut_left(-size::kGap - size::kTight);
+  frame.canvas.fill({column.x, top + size::kLine, size::kLine, column.y - top - size::kLine}, color);
+  column.cut_top(size::kGap);
+}
+
+void draw_findings(const Frame& frame, Rect& column, Severity severity) {
+  for (const Finding& finding : frame.launch().findings) {
+    if (finding.severity != severity) continue;
+    std::string title = finding_title(finding);
+    if (!finding.lines.empty()) {
+      title += fmt::format(", {} {}", finding.lines.size() == 1 ? "line" : "lines", fmt::join(finding.lines, ", "));
+    }
+    note(frame, column, title, finding.message, frame.theme.of(severity));
+  }
+}
+
+void draw_failure(const Frame& frame, Rect card) {
+  const Recording& recording = frame.navigator.recording();
+  const bool started = recording.end()->outcome != Outcome::CouldNotRun;
+  card_text(frame, card, started ? "The program crashed" : "Could not run", frame.theme.error,
+            recording.end()->message);
+  for (const Diagnostic& diagnostic : recording.diagnostics()) {
+    if (diagnostic.severity != Severity::Error || card.h <= 0) continue;
+    std::string place = diagnostic.file_name.empty() ? "error" : diagnostic.file_name;
+    if (diagnostic.line != 0) place += fmt::format(":{}", diagnostic.line);
+    note(frame, card, place, diagnostic.message, frame.theme.error);
+  }
+}
+
+}  // namespace
+
+void draw_run_card(const Frame& frame, Rect area) {
+  Canvas& canvas = frame.canvas;
+  const Canvas::Clip clip(canvas, area);
+  const Progress& progress = frame.navigator.recording().progress();
+  Rect card = card_in(area);
+  switch (frame.navigator.run_state()) {
+    case RunState::Failed:
+      draw_failure(frame, card);
+      return;
+    case RunState::Cancelled:
+      card_text(frame, card, "Cancelled", frame.theme.muted, "Press O to open a program, or drop its files here.");
+      return;
+    case RunState::Finished:
+      card_text(frame, card, "No kernel was launched", frame.theme.muted, "The program ended without one.");
+      return;
+    default:
+      break;
+  }
+  const char* fallback = frame.navigator.live() ? "Waiting for the first launch" : "Reading the recording";
+  card_text(frame, card, progress.text.empty() ? fallback : progress.text.c_str(), frame.theme.text, "");
+  progress_bar(canvas, card.cut_top(size::kGap).centered(kProgressWidth, size::kGap),
+               progress.text.empty() ? -1 : progress.fraction);
+  card.cut_top(size::kTextRow);
+  if (button(canvas, card.cut_top(size::kControl).centered(button_width(canvas, "Cancel"), size::kControl), "Cancel")) {
+    frame.ask(action::CancelRun{});
+  }
+}
+
+void draw_failure_banner(const Frame& frame, Rect& area) {
+  if (frame.navigator.run_state() != RunState::Failed) return;
+  Canvas& canvas = frame.canvas;
+  const std::string text = "The run failed: " + frame.navigator.recording().end()->message;
+  const float height = canvas.paragraph_height(text, font::kSmall, area.w - 2 * size::kPad) + 2 * size::kTight;
+  const Rect banner = area.cut_top(std::min(height, kMaxBannerHeight));
+  area.cut_top(size::kTight);
+  canvas.fill(banner, frame.theme.dim(frame.theme.error), size::kRadius);
+  Rect inside = banner.inset(size::kPad, size::kTight);
+  const Canvas::Clip clip(canvas, inside);
+  canvas.paragraph(inside, text, font::kSmall, frame.theme.error);
+}
+
+void draw_shapeless_launch(const Frame& frame, Rect area) {
+  const Canvas::Clip clip(frame.canvas, area);
+  const Launch& launch = frame.launch();
+  Rect card = card_in(area);
+  if (!launch.findings.empty()) {
+    card_text(frame, card, "This launch cannot run", frame.theme.error, launch.findings.front().message);
+  } else {
+    card_text(frame, card, "No grid to show", frame.theme.muted,
+              launch.notices.empty() ? "" : launch.notices.front().text);
+  }
+}
+
+void draw_untraced(const Frame& frame, Rect& area, Align align) {
+  Canvas& canvas = frame.canvas;
+  const Navigator& navigator = frame.navigator;
+  const std::optional<std::uint64_t> nearest = navigator.nearest_traced_block();
+  const bool measuring = navigator.live() && !frame.launch().ended && navigator.run_state() == RunState::Running;
+  const char* text = nearest ? "This block was not traced." : "No block of this launch was traced.";
+  if (measuring) text = "Traces come after the counters.";
+  if (navigator.awaits_trace()) text = "Tracing this block…";
+  canvas.paragraph(area, text, font::kBody, frame.theme.muted, align);
+  if (!nearest || navigator.awaits_trace()) return;
+  area.cut_top(size::kTight);
+  const std::string label = "Go to traced block " + position_text(frame.launch().begin.grid, *nearest);
+  Rect row = area.cut_top(size::kControl);
+  const float width = std::min(row.w, button_width(canvas, label));
+  if (button(canvas, align == Align::Center ? row.centered(width, row.h) : row.cut_left(width), label)) {
+    frame.ask(action::SelectBlock{*nearest});
+  }
+}
+
+void draw_alerts(const Frame& frame, Rect& column) {
+  draw_findings(frame, column, Severity::Error);
+  draw_findings(frame, column, Severity::Warning);
+  for (const Notice& notice : frame.launch().notices) {
+    const char* title = notice.kind == NoticeKind::Untouched ? "ran untouched" : "not all counted";
+    note(frame, column, notice.kind == NoticeKind::Limited ? "limited" : title, notice.text, frame.theme.control);
+  }
+}
+
+void draw_advice(const Frame& frame, Rect& column) { draw_findings(frame, column, Severity::Advice); }
+
+}  // namespace wg

@@ -1,0 +1,22 @@
+// What the window says when there is no picture to draw, or something about the run must be known.
+#pragma once
+
+#include "viz/views/frame.h"
+
+namespace wg {
+
+/// Fills the middle while there is no launch: the build's progress, or why the run ended without one.
+void draw_run_card(const Frame& frame, Rect area);
+/// If the run has failed, cuts a banner that says why off the top of `area`.
+void draw_failure_banner(const Frame& frame, Rect& area);
+/// Fills the middle for a launch without a usable grid: a graph, or an invalid launch.
+void draw_shapeless_launch(const Frame& frame, Rect area);
+
+/// Says that the selected block has no trace, and offers what can be done. Cuts what it uses off `area`.
+void draw_untraced(const Frame& frame, Rect& area, Align align);
+
+/// Each cuts what it uses off the top of `column`. Alerts are errors, warnings and limits of the recording.
+void draw_alerts(const Frame& frame, Rect& column);
+void draw_advice(const Frame& frame, Rect& column);
+
+}  // namespace wg

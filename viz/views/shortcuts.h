@@ -1,0 +1,15 @@
+// The keyboard: one table that is both obeyed and shown.
+#pragma once
+
+#include "viz/views/frame.h"
+#include "viz/views/top_bar.h"
+
+namespace wg {
+
+/// Asks for what the keys pressed in this frame mean. Returns the dialog that one of them opens.
+[[nodiscard]] Dialog follow_keys(const Frame& frame);
+
+/// Lists the keys. Returns whether the list should stay open.
+[[nodiscard]] bool draw_key_list(Canvas& canvas);
+
+}  // namespace wg

@@ -1,0 +1,210 @@
+#include "viz/views/source_panel.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "core/explain/headline.h"
+#include "core/explain/wording.h"
+
+namespace wg {
+namespace {
+
+constexpr float kRowHeight = 27;
+constexpr float kBadgeWidth = 58;
+constexpr std::size_t kWrapIndent = 4;
+
+std::optional<std::int32_t> file_named(const Recording& recording, const std::string& name) {
+  const auto found = std::ranges::find(recording.files(), name, &SourceFile::name);
+  if (found == recording.files().end()) return std::nullopt;
+  return static_cast<std::int32_t>(found - recording.files().begin());
+}
+
+std::optional<SourceLine> current_line(const Navigator& navigator) {
+  const EventDetail* event = navigator.view() == View::Block ? navigator.event() : nullptr;
+  if (event == nullptr || event->site->file < 0) return std::nullopt;
+  return SourceLine{event->site->file, event->site->line};
+}
+
+/// Where the panel should look when no event leads it: the kernel, or the first compile error.
+std::optional<SourceLine> home_line(const Navigator& navigator) {
+  if (navigator.launch() != nullptr) {
+    if (navigator.kernel().file < 0) return std::nullopt;
+    return SourceLine{navigator.kernel().file, navigator.kernel().line};
+  }
+  for (const Diagnostic& diagnostic : navigator.recording().diagnostics()) {
+    const auto file = file_named(navigator.recording(), diagnostic.file_name);
+    if (file && diagnostic.severity == Severity::Error) return SourceLine{*file, std::max(diagnostic.line, 4U) - 3};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void SourcePanel::add_code(std::uint32_t line, std::size_t columns) {
+  const std::string_view text = lines_[line - 1].text;
+  const std::size_t margin = std::min(std::min(text.find_first_not_of(' '), columns) + kWrapIndent, columns / 2);
+  Code code;
+  do {
+    code.end = code.begin + row_bytes(text.substr(code.begin), columns - code.indent);
+    rows_.push_back({line, code});
+    code = {code.end, code.end, margin};
+  } while (code.begin < text.size());
+}
+
+void SourcePanel::add_costs(const Frame& frame, std::uint32_t line, const Totals& totals) {
+  for (const CostRow& cost : cost_rows(totals)) {
+    const std::string_view unit = cost_unit(cost.space);
+    rows_.push_back({line, Cost{short_number(cost_ratio(cost.tally)) + "×",
+                                fmt::format("{}: {}", cost.label, counted(cost.tally.cost, unit)),
+                                fmt::format("{} cost {}; with an ideal layout, {}. All threads, {}.",
+                                            counted(cost.tally.requests, "request"), counted(cost.tally.cost, unit),
+                                            grouped(cost.tally.ideal), frame.provenance()),
+                                is_wasteful(cost.tally) ? frame.theme.waste : frame.theme.of(cost.space)}});
+  }
+  if (totals.branch.cost == 0) return;
+  rows_.push_back({line, Cost{"split",
+                              fmt::format("Divergent: {} of {}", grouped(totals.branch.cost),
+                                          counted(totals.branch.requests, "branch")),
+                              "How often the lanes of a warp went different ways here.", frame.theme.waste}});
+}
+
+void SourcePanel::add_message(std::uint32_t line, std::string_view text, Color color, std::size_t columns) {
+  while (!text.empty()) {
+    const std::size_t bytes = row_bytes(text, columns);
+    rows_.push_back({line, Message{std::string(text.substr(0, bytes)), color}});
+    text.remove_prefix(bytes);
+  }
+}
+
+void SourcePanel::lay_out(const Frame& frame, std::size_t columns) {
+  const Recording& recording = frame.navigator.recording();
+  const std::tuple key{recording.revision(), frame.selection().launch, file_, columns};
+  if (std::exchange(rows_key_, key) == key) return;
+
+  std::map<SourceLine, Totals> costs;
+  std::multimap<std::uint32_t, Message> messages;
+  for (const Diagnostic& diagnostic : recording.diagnostics()) {
+    if (diagnostic.file_name != recording.files()[file_].name) continue;
+    const bool note = diagnostic.severity == Severity::Advice;
+    const char* kind = diagnostic.severity == Severity::Error ? "error" : "warning";
+    messages.emplace(diagnostic.line, Message{fmt::format("{}: {}", note ? "note" : kind, diagnostic.message),
+                                              note ? frame.theme.muted : frame.theme.of(diagnostic.severity)});
+  }
+  if (const Launch* launch = frame.navigator.launch()) {
+    if (launch->counts) costs = totals_by_line(frame.navigator.kernel(), *launch->counts);
+    for (const Finding& finding : launch->findings) {
+      if (finding.file != file_ || finding.severity == Severity::Advice) continue;
+      for (const std::uint32_t line : finding.lines) {
+        messages.emplace(line, Message{finding_title(finding), frame.theme.of(finding.severity)});
+      }
+    }
+  }
+  rows_.clear();
+  for (std::uint32_t line = 1; line <= lines_.size(); ++line) {
+    add_code(line, columns);
+    for (auto [message, end] = messages.equal_range(line); message != end; ++message) {
+      add_message(line, message->second.text, message->second.color, columns);
+    }
+    if (const auto cost = costs.find({file_, line}); cost != costs.end()) add_costs(frame, line, cost->second);
+  }
+}
+
+void SourcePanel::scroll_to(std::uint32_t line, bool to_top, float height) {
+  const auto rows = std::ranges::equal_range(rows_, line, {}, &Row::line);
+  const float top = static_cast<float>(rows.begin() - rows_.begin()) * kRowHeight;
+  if (to_top) {
+    scroll_.jump_to(top);
+  } else {
+    scroll_.reveal(top, top + static_cast<float>(rows.size()) * kRowHeight, height);
+  }
+}
+
+void SourcePanel::draw_tabs(const Frame& frame, Rect row) {
+  Canvas& canvas = frame.canvas;
+  const auto& files = frame.navigator.recording().files();
+  const auto count = static_cast<std::int32_t>(files.size());
+  if (count > 1) {
+    if (button_at_right(canvas, row, "›", Look::Quiet, "Next file")) file_ = (file_ + 1) % count;
+    canvas.text(row.cut_right(size::kControl * 2), fmt::format("{} of {}", file_ + 1, count), font::kSmall,
+                frame.theme.muted, Align::Center);
+    row.cut_right(-size::kGap);
+    if (button_at_right(canvas, row, "‹", Look::Quiet, "Previous file")) file_ = (file_ + count - 1) % count;
+  }
+  canvas.text(row, files[file_].name, font::kTitle, frame.theme.text);
+}
+
+void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float gutter) const {
+  Canvas& canvas = frame.canvas;
+  if (current_line(frame.navigator) == SourceLine{file_, row.line}) canvas.fill(rect, frame.theme.highlight);
+  rect.cut_left(size::kGap);
+  const Rect number = rect.cut_left(gutter);
+  rect.cut_left(size::kGap);
+  if (const auto* message = std::get_if<Message>(&row.content)) {
+    canvas.fill(rect.inset(-size::kTight, 0), frame.theme.dim(message->color));
+    canvas.text(rect, message->text, font::kCode, message->color);
+  } else if (const auto* cost = std::get_if<Cost>(&row.content)) {
+    if (canvas.pointer(rect).hovered) canvas.set_tooltip(cost->tip);
+    const Rect badge = rect.cut_right(kBadgeWidth).inset(0, size::kHair);
+    canvas.fill(badge, cost->color, badge.h / 2);
+    canvas.text(badge, cost->badge, font::kSmallBold, frame.theme.on_color, Align::Center);
+    rect.cut_right(size::kGap);
+    canvas.text(rect, cost->text, font::kSmall, cost->color, Align::Right);
+  } else {
+    const Code& code = std::get<Code>(row.content);
+    const CodeLine& line = lines_[row.line - 1];
+    if (code.begin == 0) canvas.text(number, std::to_string(row.line), font::kCode, frame.theme.faint, Align::Right);
+    rect.cut_left(static_cast<float>(code.indent) * canvas.text_width(" ", font::kCode));
+    rect.cut_right(-size::kPad);
+    for (std::size_t begin = code.begin, end = begin; begin < code.end; begin = end) {
+      while (end < code.end && line.syntax[end] == line.syntax[begin]) ++end;
+      const std::string_view run = std::string_view(line.text).substr(begin, end - begin);
+      rect.cut_left(canvas.text(rect, run, font::kCode, frame.theme.of(line.syntax[begin])));
+    }
+  }
+}
+
+void SourcePanel::draw(const Frame& frame, Rect area) {
+  Canvas& canvas = frame.canvas;
+  const Recording& recording = frame.navigator.recording();
+  area = panel(canvas, area);
+  if (recording.files().empty()) {
+    heading(canvas, area, "Source");
+    return;
+  }
+  const std::optional<SourceLine> home = home_line(frame.navigator);
+  const std::optional<SourceLine> current = current_line(frame.navigator);
+  const std::optional<SourceLine> target = current ? current : home;
+  const bool moved = target && target != followed_;
+  const bool new_launch = std::get<1>(rows_key_) != frame.selection().launch;
+  followed_ = target;
+  if (moved || (target && new_launch)) file_ = target->file;
+  file_ = std::min(file_, static_cast<std::int32_t>(recording.files().size()) - 1);
+
+  draw_tabs(frame, area.cut_top(size::kHeading));
+  Rect keys = area.cut_bottom(size::kTextRow);
+  for (const Space space : {Space::Global, Space::Shared, Space::Local, Space::Constant}) {
+    legend(canvas, keys, frame.theme.of(space), space_name(space));
+  }
+  legend(canvas, keys, frame.theme.waste, "waste");
+  area = area.inset(0, size::kTight);
+  area.h = std::floor(area.h / kRowHeight) * kRowHeight;
+  area.cut_left(-size::kPad);
+
+  // Sources can be sent again before the first launch, once the compiler has named the headers.
+  const bool may_have_changed = recording.launches().empty() && std::get<0>(rows_key_) != recording.revision();
+  if (std::exchange(highlighted_file_, file_) != file_ || may_have_changed || new_launch) {
+    lines_ = highlight(recording.files()[file_].text);
+  }
+  const float gutter = canvas.text_width(std::to_string(std::max<std::size_t>(lines_.size(), 10)), font::kCode);
+  lay_out(frame, static_cast<std::size_t>((area.w - gutter - 2 * size::kGap) / canvas.text_width(" ", font::kCode)));
+  if (home && home->file == file_ && (new_launch || (moved && !current))) scroll_to(home->line, true, area.h);
+  if (current && (moved || new_launch)) scroll_to(current->line, false, area.h);
+  // Blank rows after the end let a kernel near it sit at the top.
+  const std::size_t spare = rows_.size() * kRowHeight > area.h ? static_cast<std::size_t>(area.h / kRowHeight / 2) : 0;
+  scroll_.rows(canvas, area, rows_.size() + spare, kRowHeight, [&](std::size_t index, Rect rect) {
+    if (index < rows_.size()) draw_row(frame, rows_[index], rect, gutter);
+  });
+}
+
+}  // namespace wg

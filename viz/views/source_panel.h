@@ -1,0 +1,61 @@
+// The user's source, highlighted, with each line's cost and messages under it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "core/analysis/totals.h"
+#include "viz/model/text_lines.h"
+#include "viz/views/frame.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+
+class SourcePanel {
+ public:
+  void draw(const Frame& frame, Rect area);
+
+ private:
+  /// Part of a line that was too long for the panel, or all of it.
+  struct Code {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    std::size_t indent = 0;
+  };
+  struct Cost {
+    std::string badge;
+    std::string text;
+    std::string tip;
+    Color color;
+  };
+  struct Message {
+    std::string text;
+    Color color;
+  };
+  struct Row {
+    std::uint32_t line = 0;
+    std::variant<Code, Cost, Message> content;
+  };
+
+  void draw_tabs(const Frame& frame, Rect row);
+  void lay_out(const Frame& frame, std::size_t columns);
+  void add_code(std::uint32_t line, std::size_t columns);
+  void add_costs(const Frame& frame, std::uint32_t line, const Totals& totals);
+  void add_message(std::uint32_t line, std::string_view text, Color color, std::size_t columns);
+  void scroll_to(std::uint32_t line, bool to_top, float height);
+  void draw_row(const Frame& frame, const Row& row, Rect rect, float gutter) const;
+
+  std::int32_t file_ = 0;
+  std::optional<std::int32_t> highlighted_file_;
+  std::vector<CodeLine> lines_;
+  std::vector<Row> rows_;
+  /// The recording's revision, the launch, the file and the width that rows_ is for.
+  std::tuple<std::uint64_t, std::uint32_t, std::int32_t, std::size_t> rows_key_;
+  std::optional<SourceLine> followed_;
+  Scroll scroll_;
+};
+
+}  // namespace wg

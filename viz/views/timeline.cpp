@@ -1,0 +1,234 @@
+#include "viz/views/timeline.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/explain/wording.h"
+#include "viz/views/block_view.h"
+#include "viz/widgets/controls.h"
+#include "viz/widgets/plot.h"
+
+namespace wg {
+namespace {
+
+constexpr float kLabelWidth = 78;
+constexpr float kPlayWidth = 90;
+constexpr float kSpeedWidth = 64;
+constexpr float kClockWidth = 250;
+constexpr float kRowHeight = 19;
+constexpr float kMinSlotHeight = 4;
+/// A long launch or trace is shown a page at a time, with about this many bars in a row.
+constexpr double kBarsPerPage = 64;
+
+/// The stretch of time in sight, and where it is drawn.
+struct Page {
+  Rect area;
+  double start = 0;
+  double length = 1;
+  std::uint64_t number = 0;
+  std::uint64_t count = 1;
+
+  Page(const Frame& frame, Rect track, std::size_t bars) : area(track) {
+    count = static_cast<std::uint64_t>(std::max(1.0, std::round(static_cast<double>(bars) / kBarsPerPage)));
+    length = frame.navigator.duration() / static_cast<double>(count);
+    number = std::min(count - 1, static_cast<std::uint64_t>(frame.navigator.time() / length));
+    start = static_cast<double>(number) * length;
+  }
+
+  [[nodiscard]] double end() const { return start + length; }
+  [[nodiscard]] Rect place(Rect row, Span span) const {
+    return row.span(fraction(span.start - start, length), fraction(span.end - start, length));
+  }
+  [[nodiscard]] double time_at(float x) const {
+    return start + length * std::min(0.9999F, fraction(x - area.x, area.w));
+  }
+  [[nodiscard]] std::string note() const {
+    return count == 1 ? "" : fmt::format(" · part {} of {}", number + 1, count);
+  }
+};
+
+Rect with_gap(Rect bar) {
+  if (bar.w > 2 * size::kLine) bar.cut_right(size::kHair);
+  return bar;
+}
+
+void draw_cursor(const Frame& frame, const Page& page) {
+  const double now = frame.navigator.time();
+  frame.canvas.fill(page.place(page.area, {now, now}).inset(-size::kHair, -size::kLine), frame.theme.selection);
+  const Pointer pointer = frame.canvas.pointer(page.area);
+  if (pointer.dragging) frame.ask(action::Seek{page.time_at(pointer.position.x)});
+}
+
+void caption(const Frame& frame, Rect row, std::string_view title, std::string_view note) {
+  row.cut_left(frame.canvas.text(row, title, font::kSmallBold, frame.theme.text) + size::kGap);
+  frame.canvas.text(row, note, font::kSmall, frame.theme.muted);
+}
+
+void draw_transport(const Frame& frame, Rect row) {
+  Canvas& canvas = frame.canvas;
+  const Navigator& navigator = frame.navigator;
+  const bool gpu = navigator.view() == View::Gpu;
+  const bool playable = navigator.duration() > 0;
+  const Look look = playable ? Look::Normal : Look::Disabled;
+  if (button_at_left(canvas, row, "Back", look, "One step back (Left)")) frame.ask(action::StepBack{});
+  if (button(canvas, row.cut_left(kPlayWidth), navigator.playing() ? "Pause" : "Play", playable ? Look::Primary : look,
+             "Play or pause (Space)")) {
+    frame.ask(action::TogglePlay{});
+  }
+  row.cut_left(size::kGap);
+  if (button_at_left(
+          canvas, row, "Step", look,
+          gpu ? "To where a block next starts or ends on this SM (Right)" : "To this warp's next event (Right)")) {
+    frame.ask(action::Step{});
+  }
+  row.cut_left(size::kGap);
+  if (button(canvas, row.cut_left(size::kControl), "−", Look::Normal, "Slower (-)")) frame.ask(action::ChangeSpeed{-1});
+  const double speed = navigator.speed();
+  canvas.text(row.cut_left(kSpeedWidth), speed < 1 ? fmt::format("1/{}×", 1 / speed) : fmt::format("{}×", speed),
+              font::kBody, frame.theme.text, Align::Center);
+  if (button(canvas, row.cut_left(size::kControl), "+", Look::Normal, "Faster (+)")) frame.ask(action::ChangeSpeed{1});
+  row.cut_left(size::kPad);
+  if (!playable) return;
+
+  const std::string clock =
+      gpu ? fmt::format("{} of {}", duration_text(navigator.time()), duration_text(navigator.duration()))
+          : fmt::format("event {} of {}", grouped(navigator.event()->id.index + 1),
+                        grouped(navigator.block()->spans(frame.selection().warp).size()));
+  canvas.text(row.cut_right(kClockWidth), clock, font::kBody, frame.theme.text, Align::Right);
+  if (const auto dragged = slider(canvas, row, fraction(navigator.time(), navigator.duration()))) {
+    frame.ask(action::Seek{*dragged * navigator.duration()});
+  }
+}
+
+void draw_slot(const Frame& frame, const Page& page, Rect row, std::uint32_t sm, std::uint32_t slot) {
+  const ScheduleIndex& schedule = *frame.navigator.schedule();
+  const double now = frame.navigator.time();
+  for (const std::uint32_t block : schedule.blocks_from(sm, slot, page.start)) {
+    const Span span{schedule.start_ns(block), schedule.end_ns(block)};
+    if (span.start >= page.end()) break;
+    const Rect bar = with_gap(page.place(row, span));
+    Color color = now < span.start ? frame.theme.waiting : frame.theme.finished;
+    if (now >= span.start && now < span.end) color = frame.theme.running.toward(frame.theme.panel, 0.2F);
+    frame.canvas.fill(bar, block == frame.selection().block ? frame.theme.accent : color, size::kCellRadius);
+    if (!frame.canvas.pointer(bar).hovered) continue;
+    frame.canvas.set_tooltip(fmt::format("Block {}, {}", position_text(frame.launch().begin.grid, block),
+                                         duration_text(span.end - span.start)));
+    if (frame.canvas.pointer(bar).double_clicked) frame.ask(action::SelectBlock{block});
+  }
+}
+
+void draw_warp_row(const Frame& frame, const Page& page, Rect row, std::uint32_t warp) {
+  const TracedBlock& block = *frame.navigator.block();
+  const std::span<const Span> spans = block.spans(warp);
+  const std::optional<EventId> first = block.event_at(warp, page.start);
+  for (std::size_t i = first ? first->index : 0; i < spans.size() && spans[i].start < page.end(); ++i) {
+    Rect bar = with_gap(page.place(row, spans[i]));
+    if (block.site({warp, i}).kind == SiteKind::Barrier) bar = bar.centered(bar.w, size::kLine);
+    const Color color = event_color(frame, {warp, i});
+    frame.canvas.fill(bar, warp == frame.selection().warp ? color : frame.theme.half(color), size::kCellRadius);
+  }
+  if (block.trace().warps[warp].capped && !spans.empty()) {
+    frame.canvas.hatch(page.place(row, {spans.back().end, page.end()}), frame.theme.waiting);
+  }
+}
+
+void draw_running_plot(const Frame& frame, Rect area) {
+  const ScheduleIndex& schedule = *frame.navigator.schedule();
+  const std::vector<double>& running = schedule.running_curve();
+  std::vector<double> ns(running.size());
+  for (std::size_t i = 0; i < ns.size(); ++i) ns[i] = schedule.duration_ns() * fraction(i, ns.size() - 1);
+  const auto& occupancy = frame.launch().begin.occupancy;
+  const std::uint64_t room = occupancy ? std::uint64_t{occupancy->blocks_per_sm} * frame.device().sm_count : 0;
+  caption(frame, area.cut_top(size::kTextRow), "Blocks running", room != 0 ? "room for " + grouped(room) : "");
+  time_plot(frame.canvas, "##running", area, {ns, running, frame.navigator.time(), static_cast<double>(room)},
+            frame.theme.accent);
+}
+
+void draw_rising_plot(const Frame& frame, Rect area) {
+  const CounterHistory& history = frame.navigator.history();
+  caption(frame, area.cut_top(size::kTextRow), "Memory requests so far",
+          "read while the kernel runs, slowed by its probes");
+  time_plot(frame.canvas, "##requests", area, {history.ns, history.requests}, frame.theme.accent);
+}
+
+}  // namespace
+
+void Timeline::RowWindow::update(std::uint32_t selected, std::uint32_t shown, std::uint32_t total, float wheel) {
+  std::int64_t top = first - std::lround(wheel);
+  const bool in_sight = selected >= first && selected < first + shown;
+  if (std::exchange(followed, selected) != selected && !in_sight) top = std::int64_t{selected} - (shown - 1) / 2;
+  first = static_cast<std::uint32_t>(std::clamp<std::int64_t>(top, 0, total - shown));
+}
+
+void Timeline::draw_sms(const Frame& frame, Rect area) {
+  const ScheduleIndex& schedule = *frame.navigator.schedule();
+  const Rect title = area.cut_top(size::kTextRow);
+  area.cut_top(size::kLine);
+  const std::uint32_t slots = schedule.slots_per_sm();
+  const std::uint32_t total = frame.device().sm_count;
+  const float least = std::max(size::kTextRow, slots * kMinSlotHeight + size::kTight);
+  const std::uint32_t shown = std::clamp(static_cast<std::uint32_t>(area.h / least), 1U, total);
+  const std::optional<std::uint32_t> selected = frame.navigator.selected_sm();
+  sms_.update(selected.value_or(0), shown, total, frame.canvas.pointer(area).wheel);
+  const Rect labels = area.cut_left(kLabelWidth);
+  const Page page(frame, area, schedule.waves());
+  caption(frame, title, "Blocks on each SM",
+          fmt::format("{} in a replay that only notes starts and ends{}", frame.provenance(), page.note()));
+  for (std::uint32_t i = 0; i < shown; ++i) {
+    const std::uint32_t sm = sms_.first + i;
+    const Rect band = area.row(i, shown, size::kTight);
+    frame.canvas.text(labels.row(i, shown, size::kTight), fmt::format("SM {}", sm), font::kSmall,
+                      sm == selected ? frame.theme.accent : frame.theme.muted);
+    frame.canvas.fill(band, frame.theme.background, size::kCellRadius);
+    for (std::uint32_t slot = 0; slot < slots; ++slot)
+      draw_slot(frame, page, band.row(slot, slots, frame.canvas.pixel()), sm, slot);
+  }
+  draw_cursor(frame, page);
+}
+
+void Timeline::draw_warps(const Frame& frame, Rect area) {
+  const TracedBlock& block = *frame.navigator.block();
+  const Rect title = area.cut_top(size::kTextRow);
+  const auto total = static_cast<std::uint32_t>(block.trace().warps.size());
+  const std::uint32_t shown = std::min(total, static_cast<std::uint32_t>(area.h / kRowHeight));
+  warps_.update(frame.selection().warp, shown, total, frame.canvas.pointer(area).wheel);
+  area.h = std::min(area.h, shown * size::kHeading);
+  const Rect labels = area.cut_left(kLabelWidth);
+  const Page page(frame, area, block.spans(frame.selection().warp).size());
+  caption(frame, title, "Events of each warp",
+          fmt::format("{}, slowed by tracing{}{}{}", counted(static_cast<std::uint64_t>(block.duration()), "cycle"),
+                      block.barrier_releases().empty() ? "" : " · a thin line is a wait at a barrier",
+                      block.capped() ? " · capped: the warps ran on after the trace ends" : "", page.note()));
+  for (std::uint32_t i = 0; i < shown; ++i) {
+    const std::uint32_t warp = warps_.first + i;
+    const Rect label = labels.row(i, shown);
+    frame.canvas.text(label, fmt::format("warp {}", warp), font::kTiny,
+                      warp == frame.selection().warp ? frame.theme.text : frame.theme.muted);
+    if (frame.canvas.pointer(label).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
+    draw_warp_row(frame, page, area.row(i, shown).inset(0, size::kHair), warp);
+  }
+  for (const double release : block.barrier_releases()) {
+    if (release < page.start || release >= page.end()) continue;
+    frame.canvas.fill(page.place(area, {release, release}).centered(size::kHair, area.h), frame.theme.control);
+  }
+  draw_cursor(frame, page);
+}
+
+void Timeline::draw(const Frame& frame, Rect area, float side_width) {
+  const Navigator& navigator = frame.navigator;
+  area = panel(frame.canvas, area);
+  draw_transport(frame, area.cut_top(size::kControl));
+  area.cut_top(size::kTight);
+  if (navigator.duration() == 0) {
+    if (navigator.history().ns.size() > 1) draw_rising_plot(frame, area);
+  } else if (navigator.view() == View::Block) {
+    draw_warps(frame, area);
+  } else {
+    draw_running_plot(frame, area.cut_right(side_width - 2 * size::kPad));
+    area.cut_right(2 * size::kPad);
+    draw_sms(frame, area);
+  }
+}
+
+}  // namespace wg

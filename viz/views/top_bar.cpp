@@ -1,0 +1,72 @@
+#include "viz/views/top_bar.h"
+
+#include <fmt/format.h>
+
+#include "core/explain/wording.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr float kMaxNameWidth = 300;
+constexpr float kMaxBadgeWidth = 460;
+constexpr float kTabWidth = 104;
+
+void draw_badge(const Frame& frame, Rect& row) {
+  if (!frame.navigator.recording().device()) return;
+  const bool live = frame.navigator.live();
+  const std::string label = fmt::format("{} {}{}", live ? "Live on" : "Recording ·",
+                                        frame.device().simulated ? "simulated " : "", frame.device().name);
+  const Color color = live ? frame.theme.good : frame.theme.accent;
+  const float width = std::min(kMaxBadgeWidth, frame.canvas.text_width(label, font::kSmall));
+  Rect badge = row.cut_left(width + size::kHeading + size::kPad).inset(0, size::kLine);
+  frame.canvas.fill(badge, frame.theme.dim(color), badge.h / 2);
+  const Rect dot = badge.cut_left(size::kHeading).centered(size::kGap + size::kLine, size::kGap + size::kLine);
+  frame.canvas.outline(dot, color, dot.h / 2, live ? dot.h : size::kHair);
+  frame.canvas.text(badge.cut_left(width), label, font::kSmall, color);
+}
+
+std::string breadcrumbs(const Frame& frame) {
+  const LaunchBegin& begin = frame.launch().begin;
+  const Selection& at = frame.selection();
+  std::string text = fmt::format("Launch {}: {}", at.launch, frame.navigator.kernel().name);
+  if (frame.navigator.view() == View::Block && frame.navigator.has_shape()) {
+    return text +
+           fmt::format("  ›  Block {}  ›  Warp {}  ›  Lane {}", position_text(begin.grid, at.block), at.warp, at.lane);
+  }
+  if (begin.grid.volume() == 0) return text;
+  return text + fmt::format("  ›  {} {} of {} {}", shape_text(begin.grid),
+                            begin.grid.volume() == 1 ? "block" : "blocks", shape_text(begin.block),
+                            begin.block.volume() == 1 ? "thread" : "threads");
+}
+
+}  // namespace
+
+Dialog draw_top_bar(const Frame& frame, Rect area) {
+  Canvas& canvas = frame.canvas;
+  canvas.fill(area, frame.theme.panel);
+  Rect row = area.centered(area.w - 2 * (size::kGap + size::kPad), size::kControl);
+
+  Dialog asked = Dialog::None;
+  if (button_at_right(canvas, row, "Keys", Look::Quiet, "List the keys (F1)")) asked = Dialog::Keys;
+  if (button_at_right(canvas, row, "Open…", Look::Quiet, "Open a program or a recording (O)")) asked = Dialog::Open;
+  row.cut_right(size::kPad);
+  Rect tabs = row.cut_right(2 * kTabWidth);
+  canvas.fill(tabs, frame.theme.background, size::kRadius);
+  for (const View view : {View::Gpu, View::Block}) {
+    const Look look = frame.navigator.view() == view ? Look::Primary : Look::Quiet;
+    if (button(canvas, tabs.cut_left(kTabWidth), view == View::Gpu ? "GPU" : "Block", look))
+      frame.ask(action::Show{view});
+  }
+  row.cut_right(size::kPad);
+
+  const std::string& program = frame.navigator.recording().info().program;
+  const Rect name{row.x, row.y, kMaxNameWidth, row.h};
+  row.cut_left(canvas.text(name, program.empty() ? "Warpglass" : program, font::kTitle, frame.theme.text) + size::kPad);
+  draw_badge(frame, row);
+  row.cut_left(size::kTextRow);
+  if (frame.navigator.launch() != nullptr) canvas.text(row, breadcrumbs(frame), font::kBody, frame.theme.text);
+  return asked;
+}
+
+}  // namespace wg

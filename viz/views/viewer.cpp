@@ -1,0 +1,93 @@
+#include "viz/views/viewer.h"
+
+#include "viz/views/block_view.h"
+#include "viz/views/chip_picture.h"
+#include "viz/views/event_facts.h"
+#include "viz/views/fold_picture.h"
+#include "viz/views/launch_facts.h"
+#include "viz/views/notices.h"
+#include "viz/views/shortcuts.h"
+
+namespace wg {
+namespace {
+
+constexpr float kTopBarHeight = 60;
+constexpr float kLeftWidth = 540;
+constexpr float kRightWidth = 390;
+constexpr float kMinMiddleWidth = 820;
+constexpr float kTimelineHeight = 232;
+constexpr float kOutputHeight = 176;
+/// The part of the GPU view's height that the grid and the block take.
+constexpr float kGridShare = 0.49F;
+
+}  // namespace
+
+void Viewer::draw_left_column(const Frame& frame, Rect& area) {
+  Canvas& canvas = frame.canvas;
+  const float most = std::max(0.0F, area.w - kLeftWidth - kRightWidth - kMinMiddleWidth);
+  const Pointer anywhere = canvas.pointer(canvas.bounds());
+  if (dragging_divider_) extra_left_width_ = anywhere.position.x - area.x - kLeftWidth - size::kGap / 2;
+  Rect column = area.cut_left(kLeftWidth + std::clamp(extra_left_width_, 0.0F, most));
+  const Rect divider = area.cut_left(size::kGap);
+  dragging_divider_ = anywhere.dragging && (dragging_divider_ || canvas.pointer(divider).clicked);
+  if (dragging_divider_ || canvas.pointer(divider).hovered) {
+    canvas.fill(divider.centered(size::kLine, divider.h), frame.theme.accent);
+  }
+
+  launches_.draw(frame, column.cut_top(LaunchList::height(navigator_)));
+  column.cut_top(size::kGap);
+  output_.draw(frame, column.cut_bottom(kOutputHeight));
+  column.cut_bottom(size::kGap);
+  source_.draw(frame, column);
+}
+
+void Viewer::draw_gpu_view(const Frame& frame, Rect area) {
+  const Rect top = area.cut_top(area.h * kGridShare);
+  grid_.draw(frame, top.span(0, 0.47F));
+  draw_fold_picture(frame, top.span(0.5F, 1));
+  draw_chip_picture(frame, area);
+}
+
+void Viewer::draw_launch(const Frame& frame, Rect area) {
+  timeline_.draw(frame, area.cut_bottom(kTimelineHeight), kRightWidth);
+  area.cut_bottom(size::kGap);
+  const Rect side = panel(frame.canvas, area.cut_right(kRightWidth));
+  area.cut_right(size::kGap);
+  area = area.inset(size::kGap, 0);
+  area.cut_bottom(size::kTight);
+  draw_failure_banner(frame, area);
+
+  const bool gpu = navigator_.view() == View::Gpu;
+  if (gpu || navigator_.event() == nullptr) {
+    launch_facts_.column(frame.canvas, side, [&](Rect& column) { draw_launch_facts(frame, column); });
+  } else {
+    event_facts_.column(frame.canvas, side, [&](Rect& column) { draw_event_facts(frame, column); });
+  }
+  if (!navigator_.has_shape()) {
+    draw_shapeless_launch(frame, area);
+  } else if (gpu) {
+    draw_gpu_view(frame, area);
+  } else {
+    draw_block_view(frame, area);
+  }
+}
+
+Dialog Viewer::draw(Canvas& canvas, bool interactive) {
+  std::vector<Action> actions;
+  const Frame frame{canvas, canvas.theme(), navigator_, actions};
+  canvas.set_interactive(interactive);
+  Rect area = canvas.bounds();
+  Dialog asked = draw_top_bar(frame, area.cut_top(kTopBarHeight));
+  area = area.inset(size::kGap);
+  draw_left_column(frame, area);
+  if (navigator_.launch() != nullptr) {
+    draw_launch(frame, area);
+  } else {
+    draw_run_card(frame, area);
+  }
+  if (interactive && asked == Dialog::None) asked = follow_keys(frame);
+  for (const Action& action : actions) navigator_.apply(action);
+  return asked;
+}
+
+}  // namespace wg

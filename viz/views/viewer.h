@@ -1,0 +1,42 @@
+// The whole window for one recording: lays out the panels and carries out what they ask for.
+#pragma once
+
+#include "viz/model/navigator.h"
+#include "viz/views/grid_picture.h"
+#include "viz/views/launch_list.h"
+#include "viz/views/output_panel.h"
+#include "viz/views/source_panel.h"
+#include "viz/views/timeline.h"
+#include "viz/views/top_bar.h"
+
+namespace wg {
+
+class Viewer {
+ public:
+  /// The recording must outlive the viewer.
+  Viewer(const Recording& recording, bool live) : navigator_(recording, live) {}
+
+  [[nodiscard]] Navigator& navigator() { return navigator_; }
+  [[nodiscard]] const Navigator& navigator() const { return navigator_; }
+
+  /// Draws one frame, and obeys the mouse and keys if `interactive`. Returns the dialog that the user asked for.
+  Dialog draw(Canvas& canvas, bool interactive);
+
+ private:
+  void draw_left_column(const Frame& frame, Rect& area);
+  void draw_launch(const Frame& frame, Rect area);
+  void draw_gpu_view(const Frame& frame, Rect area);
+
+  Navigator navigator_;
+  LaunchList launches_;
+  SourcePanel source_;
+  OutputPanel output_;
+  GridPicture grid_;
+  Timeline timeline_;
+  Scroll launch_facts_;
+  Scroll event_facts_;
+  float extra_left_width_ = 0;
+  bool dragging_divider_ = false;
+};
+
+}  // namespace wg

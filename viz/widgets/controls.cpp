@@ -1,0 +1,161 @@
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr float kSwatch = 16;
+constexpr float kHandle = 22;
+constexpr float kTooltipWidth = 520;
+constexpr float kWheelRows = 3;
+
+}  // namespace
+
+Rect panel(Canvas& canvas, Rect area) {
+  canvas.fill(area, canvas.theme().panel, size::kPanelRadius);
+  return area.inset(size::kPad, size::kGap);
+}
+
+void heading(Canvas& canvas, Rect& area, std::string_view title, std::string_view note) {
+  Rect row = area.cut_top(size::kHeading);
+  row.cut_left(canvas.text(row, title, font::kTitle, canvas.theme().text) + size::kGap + size::kLine);
+  row.y += size::kHair;
+  canvas.text(row, note, font::kSmall, canvas.theme().muted);
+}
+
+void fact(Canvas& canvas, Rect row, std::string_view label, std::string_view value, Font value_font,
+          Color value_color) {
+  row.cut_left(canvas.text(row, label, font::kSmall, canvas.theme().muted) + size::kGap);
+  if (canvas.text_width(value, value_font) > row.w) {
+    value_font.size = font::kTiny.size;
+    if (canvas.pointer(row).hovered) canvas.set_tooltip(std::string(value));
+  }
+  canvas.text(row, value, value_font, value_color, Align::Right);
+}
+
+void meter(Canvas& canvas, Rect bar, float filled, Color color) {
+  canvas.fill(bar, canvas.theme().raised, bar.h / 2);
+  if (filled > 0) canvas.fill(bar.cut_left(std::max(bar.h, bar.w * filled)), color, bar.h / 2);
+}
+
+void progress_bar(Canvas& canvas, Rect bar, float fraction) {
+  if (fraction >= 0) {
+    meter(canvas, bar, std::min(fraction, 1.0F), canvas.theme().accent);
+  } else {
+    canvas.hatch(bar, canvas.theme().accent, bar.h / 2);
+  }
+}
+
+void selection_ring(Canvas& canvas, Rect around) {
+  canvas.outline(around.inset(-size::kHair), canvas.theme().background, size::kCellRadius, size::kHair);
+  canvas.outline(around.inset(-size::kHair - size::kLine), canvas.theme().selection, size::kTight, size::kLine);
+}
+
+void cell_label(Canvas& canvas, Rect cell, std::string_view label, Color color) {
+  for (const Font font : {font::kSmall, font::kTiny}) {
+    if (cell.h < font.size || canvas.text_width(label, font) > cell.w - size::kLine) continue;
+    canvas.text(cell, label, font, color, Align::Center);
+    return;
+  }
+}
+
+void legend(Canvas& canvas, Rect& row, Color color, std::string_view label, Swatch swatch) {
+  if (row.w < kSwatch) return;
+  const Rect key = row.cut_left(kSwatch).centered(kSwatch, kSwatch);
+  if (swatch == Swatch::Solid) canvas.fill(key, color, size::kCellRadius);
+  if (swatch == Swatch::Hatched) canvas.hatch(key, color, size::kCellRadius);
+  if (swatch == Swatch::Hollow) canvas.outline(key, color, size::kCellRadius, size::kHair);
+  row.cut_left(size::kRadius);
+  row.cut_left(canvas.text(row, label, font::kSmall, canvas.theme().muted) + size::kPad);
+}
+
+float button_width(const Canvas& canvas, std::string_view label) {
+  return std::max(size::kControl, canvas.text_width(label, font::kBody) + 2 * (size::kPad - size::kLine));
+}
+
+bool button(Canvas& canvas, Rect rect, std::string_view label, Look look, std::string_view tip) {
+  const Theme& theme = canvas.theme();
+  const Pointer pointer = look == Look::Disabled ? Pointer{} : canvas.pointer(rect);
+  Color back = look == Look::Primary ? theme.accent : theme.raised;
+  Color ink = look == Look::Primary ? theme.on_color : theme.text;
+  if (look == Look::Quiet || look == Look::Disabled) {
+    back = back.faded(look == Look::Quiet && !pointer.hovered ? 0 : 0.45F);
+    ink = look == Look::Quiet ? theme.muted : theme.faint;
+  } else if (pointer.hovered) {
+    back = back.toward(theme.selection, 0.14F);
+  }
+  canvas.fill(rect, back, size::kRadius);
+  canvas.text(rect, label, font::kBody, ink, Align::Center);
+  if (pointer.hovered && !tip.empty()) canvas.set_tooltip(std::string(tip));
+  return pointer.clicked;
+}
+
+bool button_at_left(Canvas& canvas, Rect& row, std::string_view label, Look look, std::string_view tip) {
+  const Rect rect = row.cut_left(button_width(canvas, label));
+  row.cut_left(size::kGap);
+  return button(canvas, rect, label, look, tip);
+}
+
+bool button_at_right(Canvas& canvas, Rect& row, std::string_view label, Look look, std::string_view tip) {
+  const Rect rect = row.cut_right(button_width(canvas, label));
+  row.cut_right(size::kGap);
+  return button(canvas, rect, label, look, tip);
+}
+
+std::optional<float> slider(Canvas& canvas, Rect rect, float value) {
+  const Rect track = rect.centered(rect.w - kHandle, size::kMeter);
+  meter(canvas, track, value, canvas.theme().finished);
+  canvas.fill(track.span(value, value).centered(kHandle, kHandle), canvas.theme().text, kHandle / 2);
+  const Pointer pointer = canvas.pointer(rect);
+  if (!pointer.dragging) return std::nullopt;
+  return fraction(pointer.position.x - track.x, track.w);
+}
+
+Rect begin_dialog(Canvas& canvas, float width, float height) {
+  canvas.begin_layer();
+  canvas.set_interactive(true);
+  canvas.fill(canvas.bounds(), canvas.theme().background.faded(0.8F));
+  const Rect card = canvas.bounds().centered(width, height);
+  const Rect inside = panel(canvas, card);
+  canvas.outline(card, canvas.theme().raised, size::kPanelRadius, size::kHair);
+  return inside.inset(size::kGap);
+}
+
+void draw_tooltip(Canvas& canvas) {
+  const std::string& text = canvas.tooltip();
+  if (text.empty()) return;
+  canvas.begin_layer();
+  const Rect window = canvas.bounds().inset(size::kGap);
+  const Point mouse = canvas.pointer(window).position;
+  const float width = std::min(kTooltipWidth, canvas.text_width(text, font::kSmall) + size::kLine);
+  Rect box{mouse.x + size::kPad, mouse.y + size::kTextRow, width + 2 * size::kGap,
+           canvas.paragraph_height(text, font::kSmall, width) + 2 * size::kTight};
+  box.x = std::min(box.x, window.right() - box.w);
+  if (box.bottom() > window.bottom()) box.y = mouse.y - size::kPad - box.h;
+  canvas.fill(box, canvas.theme().background, size::kRadius);
+  canvas.outline(box, canvas.theme().faint, size::kRadius, size::kHair);
+  Rect inside = box.inset(size::kGap, size::kTight);
+  canvas.paragraph(inside, text, font::kSmall, canvas.theme().text);
+}
+
+float Scroll::update(Canvas& canvas, Rect area, float content_height) {
+  const float range = std::max(0.0F, content_height - area.h);
+  offset_ -= canvas.pointer(area).wheel * kWheelRows * size::kTextRow;
+  const Rect lane{area.right(), area.y, size::kPad, area.h};
+  const float thumb = std::max(size::kTextRow, area.h * fraction(area.h, content_height));
+  if (const Pointer pointer = canvas.pointer(lane); pointer.dragging) {
+    offset_ = range * fraction(pointer.position.y - area.y - thumb / 2, area.h - thumb);
+  }
+  offset_ = std::clamp(offset_, 0.0F, range);
+  at_end_ = offset_ >= range;
+  if (range >= 1) {
+    const Rect bar{lane.center().x - size::kLine, area.y + (area.h - thumb) * offset_ / range, 2 * size::kLine, thumb};
+    canvas.fill(bar, canvas.theme().faint.faded(0.6F), size::kLine);
+  }
+  return offset_;
+}
+
+void Scroll::reveal(float top, float bottom, float height) {
+  offset_ = std::min(top, std::max(offset_, bottom - height));
+}
+
+}  // namespace wg

@@ -1,0 +1,180 @@
+#include "viz/widgets/file_dialog.h"
+
+#include <imgui.h>
+#include <imgui_stdlib.h>
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "core/explain/wording.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr float kWidth = 980;
+constexpr float kHeight = 820;
+constexpr float kLabelWidth = 130;
+
+bool is_recording(const fs::path& file) { return file.extension() == ".wgr"; }
+
+bool can_open(const fs::path& file) {
+  constexpr std::array kSources{".cu", ".cpp", ".cc", ".cxx", ".c"};
+  return is_recording(file) || std::ranges::find(kSources, file.extension().string()) != kSources.end();
+}
+
+/// Returns whether Enter was pressed in it.
+bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text) {
+  canvas.fill(rect, canvas.theme().background, size::kRadius);
+  const Rect at = canvas.to_pixels(rect);
+  canvas.push_font(font::kCode);
+  ImGui::PushStyleColor(ImGuiCol_FrameBg, 0U);
+  ImGui::PushStyleColor(ImGuiCol_Text, std::bit_cast<ImU32>(canvas.theme().text));
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {size::kGap / canvas.pixel(), (at.h - ImGui::GetFontSize()) / 2});
+  ImGui::SetCursorScreenPos({at.x, at.y});
+  ImGui::SetNextItemWidth(at.w);
+  const bool entered = ImGui::InputText(id, &text, ImGuiInputTextFlags_EnterReturnsTrue);
+  if (ImGui::IsItemActive()) canvas.outline(rect, canvas.theme().accent, size::kRadius, size::kHair);
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor(2);
+  ImGui::PopFont();
+  return entered;
+}
+
+}  // namespace
+
+std::vector<std::string> split_arguments(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (const char c : line) {
+    if (quote == 0 && c == ' ') {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    } else if (c == quote) {
+      quote = 0;
+    } else {
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+void FileDialog::show(const fs::path& folder) {
+  visible_ = focus_path_ = true;
+  chosen_.clear();
+  enter(folder_.empty() ? folder : folder_);
+}
+
+void FileDialog::enter(const fs::path& folder) {
+  std::error_code error;
+  const fs::path place = fs::canonical(folder, error);
+  fs::directory_iterator entry;
+  if (!error) entry = fs::directory_iterator(place, error);
+  problem_ = error ? folder.string() + ": " + error.message() : "";
+  if (error) return;
+  folder_ = place;
+  typed_path_ = (folder_ / "").string();
+  entries_.clear();
+  for (; !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    std::error_code ignored;
+    const bool is_folder = entry->is_directory(ignored);
+    if (entry->path().filename().string().starts_with('.')) continue;
+    if (is_folder || can_open(entry->path())) entries_.push_back({entry->path(), is_folder});
+  }
+  std::ranges::sort(entries_, [](const Entry& a, const Entry& b) {
+    return a.is_folder != b.is_folder ? a.is_folder : a.path < b.path;
+  });
+  scroll_.jump_to(0);
+}
+
+void FileDialog::toggle(const fs::path& file) {
+  if (chosen_.erase(file) != 0) return;
+  // A recording is opened alone.
+  if (is_recording(file) || (!chosen_.empty() && is_recording(*chosen_.begin()))) chosen_.clear();
+  chosen_.insert(file);
+}
+
+bool FileDialog::go_to_typed_path() {
+  const fs::path typed = folder_ / typed_path_;
+  std::error_code ignored;
+  if (!fs::is_regular_file(typed, ignored)) {
+    enter(typed);
+    return false;
+  }
+  if (!chosen_.contains(typed)) toggle(typed);
+  return true;
+}
+
+bool FileDialog::draw_entries(Canvas& canvas, Rect area) {
+  const Theme& theme = canvas.theme();
+  canvas.fill(area, theme.background, size::kRadius);
+  if (entries_.empty()) canvas.text(area, "No sources or recordings here", font::kBody, theme.muted, Align::Center);
+  std::optional<Entry> clicked;
+  bool twice = false;
+  scroll_.rows(canvas, area, entries_.size(), size::kControl, [&](std::size_t index, Rect row) {
+    const Entry& entry = entries_[index];
+    const Pointer pointer = canvas.pointer(row);
+    const bool chosen = chosen_.contains(entry.path);
+    if (chosen || pointer.hovered) canvas.fill(row, chosen ? theme.highlight : theme.panel, size::kRadius);
+    const Rect box = row.cut_left(size::kControl + size::kTight).centered(size::kPad, size::kPad);
+    if (chosen) canvas.fill(box, theme.accent, size::kCellRadius);
+    if (!chosen && !entry.is_folder) canvas.outline(box, theme.muted, size::kCellRadius, size::kHair);
+    canvas.text(row, entry.path.filename().string() + (entry.is_folder ? "/" : ""), font::kCode,
+                entry.is_folder ? theme.accent : theme.text);
+    if (pointer.clicked) clicked = entry;
+    twice = twice || pointer.double_clicked;
+  });
+  if (!clicked) return false;
+  // The second click of a double click on a folder lands on whatever the folder holds.
+  if (twice) return chosen_.contains(clicked->path);
+  if (clicked->is_folder) {
+    enter(clicked->path);
+  } else {
+    toggle(clicked->path);
+  }
+  return false;
+}
+
+std::optional<OpenRequest> FileDialog::draw(Canvas& canvas) {
+  const Theme& theme = canvas.theme();
+  Rect area = begin_dialog(canvas, kWidth, kHeight);
+  heading(canvas, area, "Open", "the source files of one program, or a recording");
+  area.cut_top(size::kGap);
+
+  Rect path_row = area.cut_top(size::kControl);
+  if (button_at_left(canvas, path_row, "Up")) enter(folder_.parent_path());
+  if (std::exchange(focus_path_, false)) ImGui::SetKeyboardFocusHere();
+  bool done = text_field(canvas, "##path", path_row, typed_path_) && go_to_typed_path();
+  area.cut_top(size::kGap);
+
+  Rect buttons = area.cut_bottom(size::kControl);
+  area.cut_bottom(size::kPad);
+  Rect arguments_row = area.cut_bottom(size::kControl);
+  area.cut_bottom(size::kGap);
+  done |= draw_entries(canvas, area);
+  canvas.text(arguments_row.cut_left(kLabelWidth), "Arguments", font::kBody, theme.muted);
+  done |= text_field(canvas, "##arguments", arguments_row, arguments_);
+
+  done |= button_at_right(canvas, buttons, "Open files", chosen_.empty() ? Look::Disabled : Look::Primary);
+  if (button_at_right(canvas, buttons, "Close") || ImGui::IsKeyPressed(ImGuiKey_Escape)) visible_ = false;
+  if (problem_.empty()) {
+    canvas.text(buttons, counted(chosen_.size(), "file") + " chosen", font::kSmall, theme.muted);
+  } else {
+    canvas.text(buttons, problem_, font::kSmall, theme.error);
+  }
+  if (!done || chosen_.empty()) return std::nullopt;
+  visible_ = false;
+  OpenRequest request{{chosen_.begin(), chosen_.end()}, split_arguments(arguments_)};
+  // The first file names the program.
+  std::ranges::stable_partition(request.files, [](const fs::path& file) { return file.extension() == ".cu"; });
+  return request;
+}
+
+}  // namespace wg
