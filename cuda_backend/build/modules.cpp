@@ -4,14 +4,40 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <map>
 
 #include "cuda_backend/build/system/files.h"
 #include "cuda_backend/instrument/instrument.h"
+#include "cuda_backend/instrument/machine_code.h"
 
 namespace wg {
 namespace {
 
 namespace fs = std::filesystem;
+
+using RegisterCounts = std::map<std::string, std::uint32_t, std::less<>>;
+
+constexpr std::uint32_t kMaxRegisters = 255;
+constexpr std::uint32_t kRegistersOfEveryClone = 32;
+
+/// Counts that round to the same value give the same occupancy: an SM hands registers out in eights, and does not run
+/// short at 32 a thread.
+std::uint32_t allocated(std::uint32_t registers) { return std::max((registers + 7) / 8 * 8, kRegistersOfEveryClone); }
+
+/// Exempts each kernel that needs more than `limit` from -maxrregcount, by giving it a limit of its own.
+std::string with_own_register_limits(std::string ptx, const RegisterCounts& kernels, std::uint32_t limit) {
+  for (const auto& [symbol, registers] : kernels) {
+    if (registers <= limit) continue;
+    const std::string start = ".entry " + symbol + "(";
+    for (std::size_t at = ptx.find(start); at != std::string::npos; at = ptx.find(start, at + 1)) {
+      const std::size_t end = ptx.find_first_of("{;", at);
+      if (end == std::string::npos || ptx[end] == ';') continue;
+      const std::string_view header = std::string_view(ptx).substr(at, end - at);
+      if (header.find(".maxn") == std::string_view::npos) ptx.insert(end, fmt::format(".maxnreg {}\n", registers));
+    }
+  }
+  return ptx;
+}
 
 /// One image that the program registers, on its way to an instrumented one.
 struct Module {
@@ -79,26 +105,52 @@ class Instrumenter {
     plan.original_hash = XXH3_64bits(original.data(), original.size());
     plan.image_file = fmt::format("module-{}.fatbin", number);
 
-    std::vector<std::string> arguments = {"-fatbin", "-o", output_folder_ / plan.image_file};
-    for (std::size_t i = 0; i < module.units.size(); ++i) {
-      const fs::path ptx = module.units[i]->output("_probed.ptx");
-      write_file(stage_.folder() / ptx, module.result.ptx.at(i));
-      if (recipe_.relocatable) {
-        const fs::path object = module.units[i]->output("_probed.cubin");
-        output_of(tools_.nvcc(recipe_, {"-cubin", ptx, "-o", object}), "ptxas");
-        arguments.push_back(object);
-      } else {
-        arguments.push_back(ptx);
-      }
-    }
+    const fs::path image = output_folder_ / plan.image_file;
     if (recipe_.relocatable) {
-      arguments.emplace_back("-dlink");
-      arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
+      assemble_and_link(module, image);
+    } else {
+      const fs::path ptx = write_ptx(*module.units.front(), module.result.ptx.at(0));
+      output_of(tools_.nvcc(recipe_, {"-fatbin", ptx, "-o", image}), "ptxas");
     }
-    output_of(tools_.nvcc(recipe_, arguments), recipe_.relocatable ? "nvlink" : "ptxas");
   }
 
  private:
+  [[nodiscard]] fs::path write_ptx(const StagedUnit& unit, const std::string& text) const {
+    fs::path ptx = unit.output("_probed.ptx");
+    write_file(stage_.folder() / ptx, text);
+    return ptx;
+  }
+
+  /// A relocatable function gets its registers without regard to its callers, and the linker refuses one that has more
+  /// than a calling clone may use. So functions are held to what every clone can afford.
+  void assemble_and_link(const Module& module, const fs::path& image) const {
+    const RegisterCounts original = instrument::parse_register_counts(module.input.resource_usage);
+    std::uint32_t fewest = kMaxRegisters;
+    for (const KernelPlan& kernel : module.result.plan.kernels) fewest = std::min(fewest, original.at(kernel.symbol));
+    const std::uint32_t limit = std::max(fewest, kRegistersOfEveryClone);
+
+    std::vector<std::string> arguments = {"-dlink", "-fatbin", "-o", image};
+    for (std::size_t i = 0; i < module.units.size(); ++i) {
+      const fs::path ptx =
+          write_ptx(*module.units[i], with_own_register_limits(module.result.ptx.at(i), original, limit));
+      arguments.push_back(module.units[i]->output("_probed.cubin"));
+      output_of(tools_.nvcc(recipe_, {fmt::format("-maxrregcount={}", limit), "-cubin", ptx, "-o", arguments.back()}),
+                "ptxas");
+    }
+    arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
+    output_of(tools_.nvcc(recipe_, arguments), "nvlink");
+
+    // Times and occupancy are taken from the original kernels in this image, so those must still fit as they did.
+    const RegisterCounts now = instrument::parse_register_counts(output_of(tools_.resource_usage(image), "cuobjdump"));
+    for (const KernelPlan& kernel : module.result.plan.kernels) {
+      if (allocated(now.at(kernel.symbol)) != allocated(original.at(kernel.symbol))) {
+        throw std::runtime_error(
+            fmt::format("with relocatable device code, the probes would change {} from {} to {} registers",
+                        kernel.kernel->name, original.at(kernel.symbol), now.at(kernel.symbol)));
+      }
+    }
+  }
+
   /// nvcc puts the architecture in the name of a kept cubin only in some modes.
   [[nodiscard]] fs::path cubin(const fs::path& stem) const {
     const fs::path with_arch = fmt::format("{}.{}.cubin", stem.string(), recipe_.arch);

@@ -111,7 +111,7 @@ fs::path find_host_compiler(const Toolkit& toolkit, const std::vector<std::strin
   const std::regex option(R"((?:-ccbin|--compiler-bindir)[= ] *(\S+))");
   for (std::sregex_iterator match(flags.begin(), flags.end(), option), end; match != end; ++match) name = match->str(1);
   // A toolkit from conda comes with a compiler that suits it, which only the activated environment names.
-  const fs::path conda_compiler = toolkit.nvcc.parent_path() / "x86_64-conda-linux-gnu-c++";
+  fs::path conda_compiler = toolkit.nvcc.parent_path() / "x86_64-conda-linux-gnu-c++";
   if (name.empty() && !toolkit.nvcc.empty() && is_executable(conda_compiler)) return conda_compiler;
   if (name.empty() || fs::is_directory(name)) name /= "g++";
 
