@@ -4,9 +4,6 @@ add_subdirectory(cli)
 
 add_executable(warpglass main.cpp)
 target_link_libraries(warpglass PRIVATE wg_cli)
-if(TARGET warpglass_hook)
-  add_dependencies(wg_build warpglass_hook)
-endif()
 
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/assets"
      "${PROJECT_SOURCE_DIR}/assets/examples/*" "${PROJECT_SOURCE_DIR}/assets/recordings/*")

@@ -84,7 +84,6 @@ ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& e
   return conclude(recording, err);
 }
 
-#ifdef WG_HAS_GUI
 ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   const std::uint32_t launch = arguments.picture.launch;
   const Recording recording = run_unattended(arguments.session, launch, out, err);
@@ -112,7 +111,6 @@ ExitStatus show_window(const Arguments& arguments) {
   require_run(*end);
   return end->outcome == Outcome::Exited && end->exit_code == 0 ? ExitStatus::Fine : ExitStatus::Failed;
 }
-#endif
 
 ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   switch (arguments.action) {
@@ -122,15 +120,10 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
       return report(arguments, out, err);
     case Action::Doctor:
       return run_doctor(out);
-#ifdef WG_HAS_GUI
     case Action::Render:
       return render(arguments, out, err);
     case Action::Window:
       return show_window(arguments);
-#else
-    default:
-      throw std::runtime_error("This build has no graphics.");
-#endif
   }
   return ExitStatus::CouldNotRun;
 }

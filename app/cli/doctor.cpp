@@ -74,10 +74,8 @@ ExitStatus run_doctor(std::ostream& out) {
   out << "warpglass " WG_VERSION "\n\n";
   const bool can_build = examine_tools(out);
   const bool can_run = examine_gpu(out);
-#ifdef WG_HAS_GUI
   examine(out, "GL, window", describe_window_graphics);
   examine(out, "GL, pictures", describe_offscreen_graphics);
-#endif
   out << "\nWarpglass runs on Linux x86-64. On Windows, use WSL2 (untested).\n"
          "Running a program needs an NVIDIA GPU, Turing or newer, with driver 580 or later. Recordings need none.\n";
   return can_build && can_run ? ExitStatus::Fine : ExitStatus::Failed;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <regex>
 #include <stdexcept>
+#include <tuple>
 
 #include "cuda_backend/build/builder.h"
 #include "cuda_backend/build/driver/driver.h"
@@ -23,7 +24,7 @@ void check(const SessionOptions& options) {
   }
   const Configure& settings = options.engine_settings;
   try {
-    const std::regex pattern(settings.kernel_pattern);
+    std::ignore = std::regex(settings.kernel_pattern);
   } catch (const std::regex_error& error) {
     throw std::runtime_error(
         fmt::format("The kernel pattern {} is not a regular expression ({}).", settings.kernel_pattern, error.what()));

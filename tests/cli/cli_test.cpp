@@ -58,6 +58,7 @@ class Warpglass : public InFolder {
                        .environment = {{"LD_LIBRARY_PATH", WG_STAND_IN_DRIVER_DIR},
                                        {"STAND_IN_CUDA_VERSION", cuda_version},
                                        {"XDG_CACHE_HOME", path("cache")},
+                                       {"XDG_RUNTIME_DIR", path("")},
                                        {"DISPLAY", ""},
                                        {"WAYLAND_DISPLAY", ""}}});
   }
@@ -197,6 +198,13 @@ TEST_F(Warpglass, CompileErrorsComeBeforeAnOldDriver) {
   const ToolResult whole = run({"report", "a.c"}, "12040");
   EXPECT_EQ(whole.status.code, 2);
   EXPECT_THAT(whole.err, AllOf(HasSubstr("CUDA up to 12.4"), HasSubstr("driver 580")));
+}
+
+TEST_F(Warpglass, RendersALaunchAtTheSizeAskedFor) {
+  save("run.wgr", sample_run());
+  const ToolResult result = run({"render", "run.wgr", "--launch", "2", "--size", "1024x768", "-o", "a.png"});
+  ASSERT_EQ(result.status.code, 0) << result.err;
+  EXPECT_EQ(read_file(path("a.png")).substr(12, 12), std::string("IHDR\0\0\4\0\0\0\3\0", 12));
 }
 
 TEST_F(Warpglass, DoctorSaysWhatItFound) {
