@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <thread>
 #include <utility>
 
@@ -35,6 +36,11 @@ std::string glfw_problem() {
 class Glfw {
  public:
   Glfw() {
+    // Probing for a Wayland session that does not exist makes its library print an error of its own.
+    const char* wayland = std::getenv("WAYLAND_DISPLAY");
+    if ((wayland == nullptr || *wayland == '\0') && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE) {
+      glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+    }
     if (glfwInit() == GLFW_TRUE) return;
     throw GraphicsError(
         "there is no display to open a window on; run this in a desktop session or over `ssh -X`, or use `report` and "

@@ -1,5 +1,6 @@
 #include "app/gui/workbench.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/trace/codec.h"
@@ -20,6 +21,8 @@ void Workbench::start() {
 }
 
 void Workbench::open(OpenRequest request) {
+  // The first file names the program, and a dialog or a drop gives no order.
+  std::ranges::stable_partition(request.files, [](const auto& file) { return file.extension() == ".cu"; });
   options_.inputs = std::move(request.files);
   options_.program_arguments = std::move(request.arguments);
   options_.record_to.clear();

@@ -9,9 +9,6 @@
 namespace wg {
 namespace {
 
-/// A boundary check splits a few warps of almost any kernel; that is not its story.
-constexpr double kNotableDivergence = 0.1;
-
 std::string waste_text(const CostRow& row) {
   const std::string ratio = short_number(cost_ratio(row.tally));
   if (row.space == Space::Shared) return fmt::format("{}-way conflict", ratio);
@@ -61,10 +58,16 @@ Headline headline_of(const Kernel& kernel, const Launch& launch) {
   const auto worst = std::ranges::max_element(rows, {}, [](const CostRow& row) { return cost_ratio(row.tally); });
   if (worst != rows.end()) return {waste_text(*worst), Tone::Waste};
   if (totals.local_load.requests + totals.local_store.requests > 0) return {"uses local memory", Tone::Waste};
-  if (static_cast<double>(totals.branch.cost) > kNotableDivergence * static_cast<double>(totals.branch.requests)) {
-    return {"divergent branches", Tone::Waste};
+  // A boundary check, or one lane finishing up, splits a warp once in almost any kernel; that is not its story.
+  const std::uint64_t warps = launch.begin.grid.volume() * warps_in(launch.begin.block);
+  if (totals.branch.cost > warps) return {"divergent branches", Tone::Waste};
+  const std::uint64_t lanes = std::uint64_t{warps_in(launch.begin.block)} * kWarpSize;
+  if (const std::uint64_t idle = lanes - launch.begin.block.volume(); idle * 10 > lanes) {
+    return {fmt::format("{}% idle lanes", 100 * idle / lanes), Tone::Waste};
   }
+  if (std::ranges::count(launch.notices, NoticeKind::Uncounted, &Notice::kind) != 0) return {"partly counted"};
   if (totals.global_atomic.requests > 0) return {"global atomics"};
+  if (totals.branch.cost == warps && warps > 1) return {"divergent branches"};
   return {"no wasted traffic", Tone::Good};
 }
 

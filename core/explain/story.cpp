@@ -62,10 +62,10 @@ std::string why_sectors(const Access& access) {
   }
   if (access.walks_a_column() && stride >= kSectorBytes) {
     return fmt::format("The lanes walk down a column of {}. A row is {}, so each lane needs a sector of its own.",
-                       access.array->name, counted(*stride, "byte"));
+                       array_label(*access.array), counted(*stride, "byte"));
   }
   if (stride) {
-    return fmt::format("Neighbouring lanes are {} apart but use {} each, and memory moves whole 32-byte sectors.",
+    return fmt::format("The addresses are {} apart, but each lane uses {}, and memory moves whole 32-byte sectors.",
                        counted(*stride, "byte"), access.request.bytes);
   }
   return fmt::format("The lanes name {}, which {} {}.", counted(access.distinct(), "address"),
@@ -97,9 +97,10 @@ std::string why_conflict(const Access& access) {
           : fmt::format("{} crowd into {}", counted(access.addresses.size(), "lane"), counted(banks.size(), "bank"));
   constexpr std::string_view kRule = "A bank serves one word at a time.";
   if (access.walks_a_column()) {
-    return fmt::format("A row of {} is {}, so {}. {}", access.array->name, counted(*stride, "byte"), where, kRule);
+    return fmt::format("A row of {} is {}, so {}. {}", array_label(*access.array), counted(*stride, "byte"), where,
+                       kRule);
   }
-  if (stride) return fmt::format("Neighbouring lanes are {} apart, so {}. {}", counted(*stride, "byte"), where, kRule);
+  if (stride) return fmt::format("The addresses are {} apart, so {}. {}", counted(*stride, "byte"), where, kRule);
   return fmt::format("The lanes want up to {} different words from one bank. {}",
                      (access.cost.cost + access.cost.ideal - 1) / access.cost.ideal, kRule);
 }
@@ -114,8 +115,8 @@ std::string why_no_conflict(const Access& access) {
     return "Lanes that name the same word are served together, and no bank is asked for two words.";
   }
   if (access.walks_a_column()) {
-    return fmt::format("A row of {} is {}, so each step down a column moves on to another bank.", access.array->name,
-                       counted(*access.stride(), "byte"));
+    return fmt::format("A row of {} is {}, so each step down a column moves on to another bank.",
+                       array_label(*access.array), counted(*access.stride(), "byte"));
   }
   return "No bank is asked for two different words, so all lanes are served at once.";
 }
@@ -192,12 +193,12 @@ Story access_story(const Kernel& kernel, std::span<const Array> arrays, std::spa
   Story story;
   story.action = fmt::format(
       "{} of 32 lanes {}{} {}", std::popcount(event.mask()), site.kind == SiteKind::Atomic ? "atomically " : "", verb,
-      access.array != nullptr ? access.array->name : fmt::format("{} memory", space_name(event.space())));
+      access.array != nullptr ? array_label(*access.array) : fmt::format("{} memory", space_name(event.space())));
   if (event.detail() != 0) {
     story.headline = counted(std::popcount(event.detail()), "bad lane");
     story.verdict = "out of bounds or misaligned";
     story.tone = Tone::Error;
-    story.sentences.emplace_back("These lanes were kept from touching memory, so that the trace could go on.");
+    story.sentences.emplace_back("Bad accesses were kept from touching memory, so that the trace could go on.");
   } else if (access.request.mask == 0) {
     tell_absorbed(kernel, site, story);
   } else {

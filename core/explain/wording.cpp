@@ -10,6 +10,9 @@
 namespace wg {
 namespace {
 
+/// Untyped bits below this are surely an integer: as a float they would be denormal.
+constexpr std::uint64_t kSmallBits = 1U << 23;
+
 struct Component {
   ValueType type = ValueType::Bits;
   std::uint32_t bytes = 4;
@@ -38,7 +41,12 @@ std::string component_text(Component component, std::uint64_t bits) {
     return fmt::format("{:.10g}", std::bit_cast<double>(bits));
   }
   if (component.type == ValueType::Signed) return std::to_string(static_cast<std::int64_t>(bits << unused) >> unused);
-  return component.type == ValueType::Unsigned ? std::to_string(bits) : fmt::format("{:#x}", bits);
+  if (component.type == ValueType::Unsigned || bits < kSmallBits) return std::to_string(bits);
+  // The PTX gives no type, so the likeliest reading is offered as such.
+  const float magnitude = std::abs(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  if (component.bytes == 4 && magnitude > 1e-9F && magnitude < 1e12F)
+    return component_text({ValueType::Float, 4}, bits) + " if float";
+  return fmt::format("{:#x}", bits);
 }
 
 }  // namespace
@@ -47,6 +55,12 @@ std::string grouped(std::uint64_t number) {
   std::string text = std::to_string(number);
   for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
   return text;
+}
+
+std::string abbreviated(std::uint64_t number) {
+  const auto amount = static_cast<double>(number);
+  if (number >= 999'500) return short_number(amount / 1e6) + "M";
+  return number >= 1000 ? short_number(amount / 1e3) + "k" : grouped(number);
 }
 
 std::string plural(std::string_view noun) {
@@ -113,6 +127,11 @@ std::string_view cost_unit(Space space) {
 std::string_view access_verb(SiteKind kind) {
   if (kind == SiteKind::Load) return "reads";
   return kind == SiteKind::Store ? "writes" : "updates";
+}
+
+std::string array_label(const Array& array) {
+  const bool described = array.name.find(' ') != std::string::npos;
+  return described ? array.name : fmt::format("‘{}’", array.name);
 }
 
 std::string element_text(const Array& array, std::uint64_t row_elements, std::uint64_t address) {

@@ -12,6 +12,8 @@ namespace wg {
 
 /// "262,144".
 [[nodiscard]] std::string grouped(std::uint64_t number);
+/// "950", "262k", "1.1M".
+[[nodiscard]] std::string abbreviated(std::uint64_t number);
 /// "1 sector", "4 sectors", "2 addresses".
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
 [[nodiscard]] std::string plural(std::string_view noun);
@@ -33,6 +35,8 @@ namespace wg {
 /// "reads", "writes" or "updates".
 [[nodiscard]] std::string_view access_verb(SiteKind kind);
 
+/// The name in quotes, which keep a name such as "in" or "as" from reading as a word of the sentence.
+[[nodiscard]] std::string array_label(const Array& array);
 /// "tile[7][5]", or "in[103]" when `row_elements` is 0.
 [[nodiscard]] std::string element_text(const Array& array, std::uint64_t row_elements, std::uint64_t address);
 /// A traced value, read as the array's element type where that is known. `array` may be null.

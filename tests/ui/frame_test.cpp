@@ -81,6 +81,8 @@ TEST(GpuView, ClickingABlockTracesItOrOffersTheNearest) {
 
   driver.press(ImGuiKey_RightBracket);
   EXPECT_THAT(driver.screen(), HasSubstr("This block was not traced"));
+  EXPECT_THAT(driver.layout_faults(), IsEmpty());
+  driver.click("Block");
   driver.click("Go to traced block (0, 0)");
   EXPECT_THAT(driver.screen(), HasSubstr("reads in[0][7]"));
 }
@@ -221,6 +223,46 @@ TEST(Dialogs, OpenSeveralFilesWithArguments) {
   EXPECT_THAT(options.inputs, ElementsAre(examples / "matmul.cu", examples / "reduce.cu"));
   EXPECT_THAT(options.program_arguments, ElementsAre("64", "two words", ""));
   EXPECT_THAT(driver.screen(), HasSubstr("Waiting for the first launch"));
+}
+
+TEST(Run, DroppedFilesReplaceTheRun) {
+  Driver driver(true);
+  start(driver);
+  driver.workbench().open({{"helper.cpp", "main.cu"}});
+  driver.frame();
+  EXPECT_THAT(driver.script.opened.at(1).inputs, ElementsAre("main.cu", "helper.cpp"));
+  EXPECT_THAT(driver.screen(), Not(HasSubstr("tiled")));
+}
+
+TEST(BlockView, DrawsEveryKindOfEvent) {
+  using sample::site;
+  std::vector<Event> events = sample::preamble();
+  std::get<Kernel>(events.back()).sites = {
+      site(SiteKind::Load, Space::Constant, 1), site(SiteKind::Store, Space::Local, 1),
+      site(SiteKind::Branch, Space::None, 1),   site(SiteKind::Shuffle, Space::None, 1),
+      site(SiteKind::Store, Space::Global, 1),  site(SiteKind::Trap, Space::None, 1)};
+  const Transpose launch{.grid = {1, 1, 1}, .block = {32, 1, 1}};
+  auto trace = launch.event<BlockTrace>();
+  WarpTrace& warp = trace.warps.emplace_back();
+  sample::add_access(warp, 0, 0, Space::Constant, [](auto lane) { return 4 * (lane % 3); });
+  sample::add_access(warp, 10, 1, Space::Local, [](auto lane) { return 4 * lane; });
+  warp.events.emplace_back(20, 2, ~0U, 0xFF, 0, 0, 0, Space::None);
+  sample::add_access(warp, 30, 3, Space::None, [](auto lane) { return 31 - lane; });
+  warp.events.emplace_back(40, 4, ~0U, 1U << 7, warp.addresses.size(), 0, 0, Space::Global);
+  for (std::uint64_t lane = 0; lane < kWarpSize; ++lane)
+    warp.addresses.push_back(sample::kOut + 4 * (lane == 7 ? 5000 : lane));
+  warp.events.emplace_back(50, 5, 1, 0, 0, 0, 0, Space::None);
+
+  Driver driver(false);
+  driver.feed(std::move(events));
+  driver.feed({launch.begin(), launch.arrays(), trace});
+  driver.press(ImGuiKey_B);
+  for (const char* text : {"3 addresses 1 would do", "32 sectors 4 would do", "24 one way, 8 the other",
+                           "takes from lane 24", "was kept from out[5000]", "Lane 7 takes no part"}) {
+    EXPECT_THAT(driver.screen(), HasSubstr(text));
+    EXPECT_THAT(driver.layout_faults(), IsEmpty());
+    driver.click("Step");
+  }
 }
 
 TEST(Dialogs, ListTheKeys) {

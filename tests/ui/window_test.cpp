@@ -32,10 +32,10 @@ class RealWindow : public testing::Test {
 
   void open(std::vector<std::string> arguments) {
     // Without a visible GPU, a window with no input plays the bundled recording on any machine.
-    program_.emplace(ProcessOptions{
-        .executable = WG_PROGRAM,
-        .arguments = std::move(arguments),
-        .environment = {{"DISPLAY", display_}, {"XDG_SESSION_TYPE", "x11"}, {"CUDA_VISIBLE_DEVICES", ""}}});
+    program_.emplace(
+        ProcessOptions{.executable = WG_PROGRAM,
+                       .arguments = std::move(arguments),
+                       .environment = {{"DISPLAY", display_}, {"WAYLAND_DISPLAY", ""}, {"CUDA_VISIBLE_DEVICES", ""}}});
   }
 
   std::string xdotool(std::vector<std::string> words) {
@@ -85,10 +85,8 @@ TEST_F(RealWindow, StaysOpenAfterAFailureAndOpensAnotherFile) {
 }
 
 TEST(NoDisplay, GetsOneMessage) {
-  const ToolResult result =
-      run_to_end({.executable = WG_PROGRAM,
-                  .arguments = {kRecording},
-                  .environment = {{"DISPLAY", ""}, {"XDG_SESSION_TYPE", "x11"}, {"WAYLAND_DISPLAY", ""}}});
+  const ToolResult result = run_to_end(
+      {.executable = WG_PROGRAM, .arguments = {kRecording}, .environment = {{"DISPLAY", ""}, {"WAYLAND_DISPLAY", ""}}});
   EXPECT_EQ(result.status.code, 2);
   EXPECT_THAT(result.err, HasSubstr("no display"));
   EXPECT_EQ(std::ranges::count(result.err, '\n'), 1);

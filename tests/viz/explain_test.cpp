@@ -30,6 +30,8 @@ TEST(Wording, Numbers) {
   EXPECT_EQ(grouped(0), "0");
   EXPECT_EQ(grouped(999), "999");
   EXPECT_EQ(grouped(1234567), "1,234,567");
+  EXPECT_EQ(abbreviated(262144), "262k");
+  EXPECT_EQ(abbreviated(999999), "1M");
   EXPECT_EQ(counted(1, "address"), "1 address");
   EXPECT_EQ(counted(2000, "address"), "2,000 addresses");
   EXPECT_EQ(short_number(1.26), "1.3");
@@ -56,7 +58,7 @@ TEST(Wording, ValuesTakeTheArraysType) {
   Array array = sample::floats("a", Space::Global, 0, 1);
   const std::vector<std::uint32_t> words{0xC0200000};
   EXPECT_EQ(value_text(site, &array, words), "-2.5");
-  EXPECT_EQ(value_text(site, nullptr, words), "0xc0200000");
+  EXPECT_EQ(value_text(site, nullptr, words), "-2.5 if float");
   array.type = "int";
   EXPECT_EQ(value_text(site, &array, std::vector{0xFFFFFFFEU}), "-2");
   array.type = "double";
@@ -91,7 +93,7 @@ TEST(Story, ExplainsAColumnConflictAndItsPadding) {
       story_for(sample::site(SiteKind::Load, Space::Shared, 1), 32, [](auto lane) { return 32 * lane + 5; });
   EXPECT_EQ(story.headline, "32 wavefronts");
   EXPECT_EQ(story.verdict, "1 would do");
-  EXPECT_THAT(story.sentences, ElementsAre(HasSubstr("A row of a is 128 bytes, so every lane's word lies in bank 5"),
+  EXPECT_THAT(story.sentences, ElementsAre(HasSubstr("A row of ‘a’ is 128 bytes, so every lane's word lies in bank 5"),
                                            "With rows of 33 floats: 1 wavefront."));
 }
 

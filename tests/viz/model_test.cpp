@@ -79,7 +79,12 @@ TEST(TextLines, HighlightsAcrossLinesAndExpandsTabs) {
   EXPECT_EQ(lines[1].syntax[0], Syntax::Comment);
   EXPECT_EQ(lines[1].syntax[6], Syntax::String);
   EXPECT_EQ(lines[1].syntax.back(), Syntax::Cuda);
+}
+
+TEST(TextLines, BreaksOutsideSubscriptsAndFindsTheEndOfAFunction) {
   EXPECT_EQ(row_bytes("ééééé", 2), 4);
+  EXPECT_EQ(row_bytes("tile[y][x] = in[y * n + x];", 24), 13);
+  EXPECT_EQ(closing_line(highlight("void f() {\n  if (a) { g('}'); }\n}\nint x;"), 0), 2);
 }
 
 TEST(TextLines, OutputWrapsAndSurvivesChunksThatEndAnywhere) {

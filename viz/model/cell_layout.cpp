@@ -10,6 +10,7 @@ constexpr std::uint32_t kMaxSlices = 64;
 /// With more slices than this, labels would take the room of the cells.
 constexpr std::uint32_t kMaxLabelledSlices = 16;
 constexpr float kSliceGap = 10;
+constexpr float kMaxGapPixels = 4;
 /// A picture this many times wider than high, or the reverse, is better wrapped.
 constexpr std::uint32_t kMaxThinness = 64;
 
@@ -60,19 +61,23 @@ void CellLayout::wrap(const CellLimits& limits) {
   const auto max_rows = static_cast<std::uint32_t>(area_.h / limits.min_pitch);
   bin_x_ = divide_up(shape_.volume(), std::uint64_t{max_columns} * max_rows);
   cell_count_ = divide_up(shape_.volume(), bin_x_);
-  float best = 0;
-  for (std::uint32_t columns = 1; columns <= std::min(max_columns, cell_count_); ++columns) {
-    const std::uint64_t rows = divide_up(cell_count_, columns);
-    if (rows > max_rows) continue;
+  const auto try_columns = [&](std::uint32_t columns) {
+    columns_ = columns;
+    rows_ = divide_up(cell_count_, columns);
+    set_pitch({area_.w, area_.h}, limits);
     // Full rows, and round ones, are easier to count.
-    const float tidiness = (cell_count_ % columns == 0 ? 1.2F : 1) * (columns % 8 == 0 || columns % 10 == 0 ? 1.1F : 1);
-    const float score = std::min(area_.w / columns, area_.h / rows) * tidiness;
+    const float tidiness = (cell_count_ % columns == 0 ? 1.4F : 1) * (columns % 8 == 0 || columns % 10 == 0 ? 1.2F : 1);
+    return rows_ <= max_rows ? pitch_x_ * pitch_y_ * tidiness : 0;
+  };
+  float best = 0;
+  std::uint32_t best_columns = 1;
+  for (std::uint32_t columns = 1; columns <= std::min(max_columns, cell_count_); ++columns) {
+    const float score = try_columns(columns);
     if (score < best) continue;
     best = score;
-    columns_ = columns;
-    rows_ = rows;
+    best_columns = columns;
   }
-  set_pitch({area_.w, area_.h}, limits);
+  try_columns(best_columns);
 }
 
 void CellLayout::set_pitch(Point room, const CellLimits& limits) {
@@ -83,8 +88,11 @@ void CellLayout::set_pitch(Point room, const CellLimits& limits) {
   };
   pitch_x_ = snapped(room.x / columns_);
   pitch_y_ = snapped(room.y / rows_);
-  const float pixels = std::min(pitch_x_, pitch_y_) / limits.pixel;
-  gap_ = pixels < 3 ? 0 : std::max(1.0F, std::floor(pixels / 9)) * limits.pixel;
+  const float gap =
+      std::clamp(std::floor(std::min(pitch_x_, pitch_y_) / limits.pixel / 7), 1.0F, kMaxGapPixels) * limits.pixel;
+  // A gap would take half of a two-pixel cell.
+  gap_x_ = pitch_x_ > 2.5F * limits.pixel ? gap : 0;
+  gap_y_ = pitch_y_ > 2.5F * limits.pixel ? gap : 0;
 }
 
 Rect CellLayout::slice_rect(std::uint32_t slice) const {
@@ -103,7 +111,7 @@ Rect CellLayout::bounds() const {
 Rect CellLayout::cell_rect(std::uint32_t cell) const {
   const Dim3 at = Dim3{columns_, rows_, slices_}.position_of(cell);
   const Rect slice = slice_rect(at.z);
-  return {slice.x + at.x * pitch_x_, slice.y + at.y * pitch_y_, pitch_x_ - gap_, pitch_y_ - gap_};
+  return {slice.x + at.x * pitch_x_, slice.y + at.y * pitch_y_, pitch_x_ - gap_x_, pitch_y_ - gap_y_};
 }
 
 std::uint32_t CellLayout::cell_of(std::uint64_t member) const {

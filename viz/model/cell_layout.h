@@ -60,7 +60,8 @@ class CellLayout {
   float slice_label_ = 0;
   float pitch_x_ = 0;
   float pitch_y_ = 0;
-  float gap_ = 0;
+  float gap_x_ = 0;
+  float gap_y_ = 0;
 };
 
 /// Equal tiles that fill an area, row by row.

@@ -15,6 +15,7 @@ namespace {
 constexpr int kMinSpeedSteps = -3;
 constexpr int kMaxSpeedSteps = 4;
 constexpr std::uint64_t kMaxBlockThreads = 1024;
+constexpr std::uint32_t kMaxGridDepth = 65535;
 /// Away from the diagonal, so that a swap of x and y shows.
 constexpr std::uint32_t kFirstLane = 7;
 
@@ -36,6 +37,35 @@ double seconds_for(const EventDetail& event) {
   return kRequestSeconds + kSecondsPerWavefront * static_cast<double>(event.wavefronts.size());
 }
 
+/// Of the traced blocks, one that went wrong; else the middle one, which the edges of the data do not affect.
+std::uint64_t most_telling_block(const Kernel& kernel, const Launch& launch) {
+  const auto faults = [&](const WarpTrace& warp) {
+    return std::ranges::any_of(warp.events,
+                               [&](const TraceEvent& e) { return faulting_lanes(kernel.sites[e.site()], e) != 0; });
+  };
+  for (const auto& [block, trace] : launch.traces) {
+    if (std::ranges::any_of(trace.warps, faults)) return block;
+  }
+  return std::next(launch.traces.begin(), static_cast<std::ptrdiff_t>(launch.traces.size() / 2))->first;
+}
+
+/// Near the middle of the launch, with some blocks finished and, if it ran about then, `block` still running.
+double most_telling_ns(const ScheduleIndex& schedule, std::uint64_t block) {
+  constexpr int kSteps = 64;
+  double ns = schedule.duration_ns() / 2;
+  for (int step = kSteps / 2; step < kSteps; ++step) {
+    const double later = schedule.duration_ns() * step / kSteps;
+    const Moment moment = schedule.at(later);
+    if (moment.residents.empty()) continue;
+    ns = later;
+    if (4 * moment.finished >= schedule.block_count() || schedule.block_count() < 4) break;
+  }
+  if (block >= schedule.block_count()) return ns;
+  const auto during = [&](double part) { return std::lerp(schedule.start_ns(block), schedule.end_ns(block), part); };
+  const double running_ns = std::clamp(ns, during(0.3), during(0.9));
+  return std::abs(running_ns - ns) < schedule.duration_ns() / 4 ? running_ns : ns;
+}
+
 }  // namespace
 
 Navigator::Navigator(const Recording& recording, bool live) : recording_(&recording), live_(live) { sync(); }
@@ -47,8 +77,9 @@ const Launch* Navigator::launch() const {
 bool Navigator::has_shape() const {
   if (launch() == nullptr) return false;
   const Dim3 threads = launch()->begin.block;
-  return launch()->begin.grid.volume() > 0 && threads.volume() > 0 && threads.volume() <= kMaxBlockThreads &&
-         std::max({threads.x, threads.y, threads.z}) <= kMaxBlockThreads;
+  const Dim3 grid = launch()->begin.grid;
+  return std::max(grid.y, grid.z) <= kMaxGridDepth && grid.volume() > 0 && threads.volume() > 0 &&
+         threads.volume() <= kMaxBlockThreads && std::max({threads.x, threads.y, threads.z}) <= kMaxBlockThreads;
 }
 
 RunState Navigator::run_state() const {
@@ -120,12 +151,11 @@ void Navigator::apply(const Action& action) {
 void Navigator::derive() {
   const Launch* shown = launch();
   if (!has_shape()) return;
-  if (shown->schedule && (!schedule_ || schedule_has_footprints_ != shown->footprints.has_value())) {
+  if (shown->schedule && (!schedule_ || !schedule_->is_current(*shown))) {
     schedule_.emplace(*shown, recording_->device()->sm_count);
-    schedule_has_footprints_ = shown->footprints.has_value();
   }
-  if (!block_chosen_ && !block_ && !shown->traces.empty()) {
-    selection_.block = std::next(shown->traces.begin(), static_cast<std::ptrdiff_t>(shown->traces.size() / 2))->first;
+  if (!block_chosen_ && std::exchange(known_traces_, shown->traces.size()) != shown->traces.size()) {
+    move_to_block(most_telling_block(kernel(), *shown));
   }
   const auto trace = shown->traces.find(selection_.block);
   if (trace == shown->traces.end()) {
@@ -189,8 +219,9 @@ void Navigator::advance(double seconds) {
     const double length =
         std::clamp(kSecondsPerWave * static_cast<double>(schedule_->waves()), kMinLaunchSeconds, kMaxLaunchSeconds);
     gpu_ns_ = std::min(duration(), gpu_ns_ + seconds / length * duration());
-  } else if ((rest_seconds_ += seconds) >= kRestSeconds) {
-    gpu_ns_ = rest_seconds_ = 0;
+  } else {
+    rest_seconds_ += seconds;
+    if (rest_seconds_ >= kRestSeconds) gpu_ns_ = rest_seconds_ = 0;
   }
   derive_cursor();
 }
@@ -213,19 +244,14 @@ void Navigator::on(action::Pose action) {
   view_ = action.view;
   playing_ = finishing_step_ = false;
   if (const auto id = block_ ? block_->costliest() : std::nullopt) {
-    const LaneMask lanes = block_->event(*id).mask();
+    const LaneMask faulting = faulting_lanes(block_->site(*id), block_->event(*id));
+    const LaneMask lanes = faulting != 0 ? faulting : block_->event(*id).mask();
     selection_.warp = id->warp;
     if (!has_lane(lanes, selection_.lane)) selection_.lane = std::countr_zero(lanes);
     const Span span = block_->spans(id->warp)[id->index];
     block_clock_ = std::lerp(span.start, span.end, block_->detail(*id).wavefronts.size() > 2 ? kPosePhase : kEndPhase);
   }
-  if (schedule_) {
-    gpu_ns_ = schedule_->duration_ns() / 2;
-    const std::uint64_t block = selection_.block;
-    const double running_ns =
-        selected_sm() ? std::lerp(schedule_->start_ns(block), schedule_->end_ns(block), kPosePhase) : 0;
-    if (std::abs(running_ns - gpu_ns_) < gpu_ns_ / 2) gpu_ns_ = running_ns;
-  }
+  if (schedule_) gpu_ns_ = most_telling_ns(*schedule_, selection_.block);
 }
 
 void Navigator::on(action::SelectLaunch action) {
@@ -237,6 +263,7 @@ void Navigator::on(action::SelectLaunch action) {
   requested_block_.reset();
   moment_ = {};
   history_ = {};
+  known_traces_ = 0;
   gpu_ns_ = block_clock_ = rest_seconds_ = 0;
   block_chosen_ = finishing_step_ = false;
   playing_ = true;
@@ -246,8 +273,12 @@ void Navigator::on(action::SelectLaunch action) {
 void Navigator::on(action::SelectBlock action) {
   if (!has_shape() || action.block >= launch()->begin.grid.volume()) return;
   block_chosen_ = true;
-  if (action.block == selection_.block) return;
-  selection_.block = action.block;
+  move_to_block(action.block);
+}
+
+void Navigator::move_to_block(std::uint64_t index) {
+  if (index == selection_.block) return;
+  selection_.block = index;
   block_.reset();
   event_.reset();
   block_clock_ = 0;

@@ -96,6 +96,7 @@ class Navigator {
   void on(action::RunToEnd action);
   void on(action::CancelRun action);
 
+  void move_to_block(std::uint64_t index);
   void derive();
   void derive_cursor();
   void note_counts();
@@ -111,6 +112,7 @@ class Navigator {
   View view_ = View::Gpu;
   bool block_chosen_ = false;  ///< By the user; until then the selection moves to a block that has a trace.
   std::size_t known_launches_ = 0;
+  std::size_t known_traces_ = 0;
 
   double gpu_ns_ = 0;
   double block_clock_ = 0;
@@ -121,7 +123,7 @@ class Navigator {
   bool finishing_step_ = false;
 
   std::optional<ScheduleIndex> schedule_;
-  bool schedule_has_footprints_ = false;
+
   Moment moment_;
   std::optional<TracedBlock> block_;
   std::size_t block_arrays_ = 0;

@@ -20,11 +20,17 @@ Parts parts_of(const Footprints& footprints, const Footprint& footprint, std::ui
   return {footprint.loads[entry], footprint.stores[entry]};
 }
 
-ScheduleIndex::ScheduleIndex(const Launch& launch, std::uint32_t sm_count) : schedule_(&*launch.schedule) {
+ScheduleIndex::ScheduleIndex(const Launch& launch, std::uint32_t sm_count)
+    : schedule_(&*launch.schedule), block_count_(schedule_->sm.size()) {
   for (std::uint64_t block = 0; block < block_count(); ++block) duration_ns_ = std::max(duration_ns_, end_ns(block));
   fill_slots(sm_count);
   sample_running();
   if (launch.footprints) time_footprints(*launch.footprints);
+}
+
+bool ScheduleIndex::is_current(const Launch& launch) const {
+  return block_count_ == launch.schedule->sm.size() &&
+         first_touches_.size() == (launch.footprints ? launch.footprints->arrays.size() : 0);
 }
 
 double ScheduleIndex::end_ns(std::uint64_t block) const {

@@ -44,7 +44,10 @@ class ScheduleIndex {
   /// The launch must have a schedule, and outlive the index.
   ScheduleIndex(const Launch& launch, std::uint32_t sm_count);
 
-  [[nodiscard]] std::uint64_t block_count() const { return schedule_->sm.size(); }
+  /// False once the launch has been given footprints, or another schedule.
+  [[nodiscard]] bool is_current(const Launch& launch) const;
+
+  [[nodiscard]] std::uint64_t block_count() const { return block_count_; }
   [[nodiscard]] std::uint32_t sm_of(std::uint64_t block) const { return schedule_->sm[block]; }
   [[nodiscard]] double start_ns(std::uint64_t block) const { return static_cast<double>(schedule_->start_ns[block]); }
   /// After the start, even for a block shorter than one step of the GPU's timer.
@@ -80,6 +83,7 @@ class ScheduleIndex {
   void time_footprints(const Footprints& footprints);
 
   const Schedule* schedule_;
+  std::uint64_t block_count_;
   std::vector<std::vector<Slot>> sms_;
   std::vector<FirstTouch> first_touches_;
   std::vector<double> running_curve_;

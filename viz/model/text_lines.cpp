@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <limits>
 
 namespace wg {
 namespace {
@@ -81,8 +82,6 @@ std::vector<CodeLine> highlight(std::string_view source) {
   return lines;
 }
 
-std::size_t column_count(std::string_view text) { return text.size() - std::ranges::count_if(text, is_continuation); }
-
 std::size_t row_bytes(std::string_view text, std::size_t columns) {
   std::size_t end = 0;
   for (std::size_t column = 0; end < text.size() && column < std::max<std::size_t>(columns, 1); ++column) {
@@ -90,8 +89,32 @@ std::size_t row_bytes(std::string_view text, std::size_t columns) {
     while (end < text.size() && is_continuation(text[end])) ++end;
   }
   if (end == text.size()) return end;
-  const std::size_t space = text.rfind(' ', end);
-  return space != kNone && space > end / 2 ? space + 1 : end;
+  std::size_t best = end;
+  int depth = 0;
+  int least = std::numeric_limits<int>::max();
+  for (std::size_t at = 1; at <= end; ++at) {
+    depth += (text[at - 1] == '[' ? 1 : 0) - (text[at - 1] == ']' ? 1 : 0);
+    if (text[at] != ' ' || at < end / 3) continue;
+    const bool natural = std::string_view("=,;)").find(text[at - 1]) != kNone;
+    const int badness = 2 * depth + (natural ? 0 : 1);
+    if (badness > least) continue;
+    least = badness;
+    best = at + 1;
+  }
+  return best;
+}
+
+std::size_t closing_line(std::span<const CodeLine> lines, std::size_t first) {
+  int depth = 0;
+  for (std::size_t index = first; index < lines.size(); ++index) {
+    const CodeLine& line = lines[index];
+    for (std::size_t at = 0; at < line.text.size(); ++at) {
+      if (line.syntax[at] != Syntax::Plain) continue;
+      depth += (line.text[at] == '{' ? 1 : 0) - (line.text[at] == '}' ? 1 : 0);
+      if (line.text[at] == '}' && depth <= 0) return index;
+    }
+  }
+  return lines.size();
 }
 
 void OutputRows::update(std::span<const Output> output, std::size_t columns) {

@@ -21,9 +21,11 @@ struct CodeLine {
 
 [[nodiscard]] std::vector<CodeLine> highlight(std::string_view source);
 
-/// Characters, not bytes, in UTF-8 text.
-[[nodiscard]] std::size_t column_count(std::string_view text);
-/// How many bytes of `text` go on a row of `columns` characters, breaking after a space where there is one.
+/// The index of the line that closes the first brace opened from line `first` on; the number of lines if none does.
+[[nodiscard]] std::size_t closing_line(std::span<const CodeLine> lines, std::size_t first);
+
+/// How many bytes of UTF-8 `text` go on a row of `columns` characters. It breaks after a space where there is one,
+/// by preference between expressions and outside subscripts.
 [[nodiscard]] std::size_t row_bytes(std::string_view text, std::size_t columns);
 
 /// The program's output as rows. Each update reads only what is new.

@@ -123,7 +123,7 @@ std::optional<EventId> TracedBlock::costliest() const {
     for (std::size_t index = 0; index < spans_[warp].size(); ++index) {
       const EventId id{warp, index};
       const Tally tally = cost(id);
-      const bool bad = is_access(site(id).kind) && event(id).detail() != 0;
+      const bool bad = faulting_lanes(site(id), event(id)) != 0;
       // Where nothing is wasted, a kernel that uses shared memory is about its shared loads.
       const bool shared_load =
           tally.requests != 0 && event(id).space() == Space::Shared && site(id).kind != SiteKind::Store;

@@ -61,6 +61,12 @@ struct ThreadTouch {
   std::uint64_t count = 0;
 };
 
+/// The lanes that made a bad access or reached a trap.
+[[nodiscard]] inline LaneMask faulting_lanes(const Site& site, const TraceEvent& event) {
+  if (site.kind == SiteKind::Trap) return event.mask();
+  return is_access(site.kind) ? event.mask() & event.detail() : 0;
+}
+
 class TracedBlock {
  public:
   /// The arguments must outlive the object.
@@ -76,7 +82,7 @@ class TracedBlock {
   [[nodiscard]] const Site& site(EventId id) const { return kernel_->sites[event(id).site()]; }
   /// Whether a request costs more than it need, or a branch splits the warp.
   [[nodiscard]] bool wastes(EventId id) const;
-  /// The request that exceeds its ideal by most; among equals the dearest. Else any event.
+  /// A fault, else the request that exceeds its ideal by most and among equals the dearest, else any event.
   [[nodiscard]] std::optional<EventId> costliest() const;
   [[nodiscard]] EventDetail detail(EventId id) const;
 

@@ -17,6 +17,7 @@ constexpr Point kDesignSize{1920, 1080};
 constexpr float kMinScale = 0.25F;
 constexpr float kHatchPitch = 9;
 constexpr float kLineSpacing = 1.25F;
+constexpr float kMinVisibleShare = 0.85F;
 constexpr std::string_view kEllipsis = "…";
 
 struct LayerCall {
@@ -161,7 +162,8 @@ float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Ali
   Rect place = rect.centered(width, font_pixels(font) / scale_);
   if (align != Align::Center) place.x = align == Align::Left ? rect.x : rect.right() - width;
   const Rect visible = place.clipped_to(clip_);
-  if (visible.empty()) return width;
+  // Half a line at the edge of a scrolling panel would look like a fault.
+  if (visible.empty() || visible.h < kMinVisibleShare * place.h) return width;
   const Rect at = to_pixels(place);
   const Rect clip = to_pixels(clip_);
   const ImVec4 limits{clip.x, clip.y, clip.right(), clip.bottom()};

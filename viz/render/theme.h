@@ -55,6 +55,7 @@ struct Theme {
   Color waiting = Color::hex(0x333744);
   Color running = Color::hex(0xECEEF2);
   Color finished = Color::hex(0x3A6583);
+  Color busy_sm = Color::hex(0x454D61);
   Color even_warp = Color::hex(0x8D9AB3);
   Color odd_warp = Color::hex(0x525D75);
 

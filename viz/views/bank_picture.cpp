@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t kRowBytes = kBanks * kBankBytes;
 constexpr std::uint64_t kMaxRows = 36;
-constexpr float kMaxRowHeight = 44;
+constexpr float kMaxRowHeight = 52;
 /// The share of the event's time in which the wavefronts are served.
 constexpr float kServePhase = 0.9F;
 
@@ -31,15 +31,14 @@ std::size_t wavefront_of(const EventDetail& event, std::uint32_t lane) {
   return found == event.wavefronts.end() ? 0 : static_cast<std::size_t>(found - event.wavefronts.begin());
 }
 
+/// By the first word of each access.
 std::map<std::uint64_t, Word> words_of(const EventDetail& event) {
   std::map<std::uint64_t, Word> words;
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
     if (!has_lane(event.request.mask, lane)) continue;
-    for (std::uint32_t byte = 0; byte < event.request.bytes; byte += kBankBytes) {
-      Word& word = words[(event.request.addresses[lane] + byte) / kBankBytes];
-      word.wavefront = std::max(word.wavefront, wavefront_of(event, lane));
-      word.lanes |= 1U << lane;
-    }
+    Word& word = words[event.request.addresses[lane] / kBankBytes];
+    word.wavefront = std::max(word.wavefront, wavefront_of(event, lane));
+    word.lanes |= 1U << lane;
   }
   return words;
 }
@@ -78,10 +77,10 @@ class BankPicture {
     draw_words(area.cut_top(pitch * rows));
     draw_links(numbers);
     area.cut_top(size::kTight);
-    const std::string name = array_ != nullptr ? array_->name : "it";
-    heading(canvas_, area, "Shared memory",
-            fmt::format("{} {}; one column a bank, one cell a 4-byte word",
-                        rows_.whole_array ? "all of" : "the touched rows of", name));
+    const std::string name = array_ != nullptr ? array_label(*array_) : "it";
+    heading(
+        canvas_, area, "Shared memory",
+        fmt::format("{} {}; each column is a 4-byte bank", rows_.whole_array ? "all of" : "the touched rows of", name));
     if (!event_.wavefronts.empty()) draw_wavefronts(area.cut_top(size::kTextRow));
   }
 
@@ -93,6 +92,8 @@ class BankPicture {
   [[nodiscard]] bool is_serving(std::size_t wavefront) const {
     return wavefront == served_ && event_.wavefronts.size() > 1;
   }
+
+  [[nodiscard]] std::uint32_t banks_per_access() const { return std::max(1U, event_.request.bytes / kBankBytes); }
 
   void fill_by_state(Rect cell, std::size_t wavefront) {
     if (wavefront > served_) {
@@ -108,7 +109,7 @@ class BankPicture {
     std::optional<Rect> selected;
     for (std::size_t row = 0; row < rows_.numbers.size(); ++row) {
       for (std::uint32_t bank = 0; bank < kBanks; ++bank) {
-        const Rect cell = grid.column(bank, kBanks, size::kLine).row(row, rows_.numbers.size(), gap);
+        Rect cell = grid.column(bank, kBanks, size::kLine).row(row, rows_.numbers.size(), gap);
         const std::uint64_t word = rows_.numbers[row] * kBanks + bank;
         if (canvas_.pointer(cell).hovered) {
           canvas_.set_tooltip(fmt::format(
@@ -120,6 +121,8 @@ class BankPicture {
           canvas_.fill(cell, inside ? theme_.dim(theme_.shared) : theme_.panel, size::kHair);
           continue;
         }
+        bank = std::min(bank + banks_per_access(), kBanks) - 1;
+        cell.w = grid.column(bank, kBanks, size::kLine).right() - cell.x;
         fill_by_state(cell, use->second.wavefront);
         const LaneMask lanes = use->second.lanes;
         const bool alone = std::has_single_bit(lanes);
@@ -135,8 +138,10 @@ class BankPicture {
   void draw_links(Rect numbers) {
     std::array<std::optional<Color>, kBanks> bank_colors;
     for (const auto& [word, use] : words_) {
-      std::optional<Color>& color = bank_colors[word % kBanks];
-      if (color != theme_.waste) color = color_of(use.wavefront);
+      for (std::uint32_t i = 0; i < banks_per_access(); ++i) {
+        std::optional<Color>& color = bank_colors[(word + i) % kBanks];
+        if (color != theme_.waste) color = color_of(use.wavefront);
+      }
     }
     for (std::uint32_t bank = 0; bank < kBanks; ++bank) {
       canvas_.text(numbers.column(bank, kBanks, size::kLine), std::to_string(bank), font::kTiny,

@@ -14,8 +14,10 @@ namespace wg {
 namespace {
 
 constexpr float kStripHeight = 34;
+constexpr float kKeysWidth = 180;
 constexpr float kCurveBand = 76;
-constexpr float kSharesHeight = 178;
+constexpr float kWideCurveBand = 140;
+constexpr float kSharesHeight = 166;
 constexpr std::size_t kMaxShares = 4;
 constexpr double kPulsesPerSecond = 1.1;
 
@@ -24,28 +26,36 @@ void draw_warps(const Frame& frame, Rect& area) {
   const Theme& theme = frame.theme;
   const TracedBlock& block = *frame.navigator.block();
   const auto warps = static_cast<std::uint32_t>(block.trace().warps.size());
+  Rect keys = Rect{area}.cut_top(size::kHeading).cut_right(kKeysWidth);
+  legend(canvas, keys, theme.control, "control");
+  legend(canvas, keys, theme.finished, "done");
   heading(canvas, area, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
           counted(warps, "warp") + ", coloured by what each is doing");
+  area.cut_top(size::kLine);
   const Rect strip = area.cut_top(kStripHeight);
   const double now = frame.navigator.time();
   for (std::uint32_t warp = 0; warp < warps; ++warp) {
     const Rect cell = strip.column(warp, std::max(warps, kWarpSize / 2), size::kLine);
     const std::span<const Span> spans = block.spans(warp);
     const bool selected = warp == frame.selection().warp;
-    const bool busy = !spans.empty() && (selected || (now >= spans.front().start && now < spans.back().end));
-    const bool done = !spans.empty() && now >= spans.back().end && !block.trace().warps[warp].capped;
+    const WarpTrace& trace = block.trace().warps[warp];
+    const std::optional<EventId> id = block.event_at(warp, now);
+    const bool leaving = id && id->index + 1 == spans.size() && block.site(*id).kind == SiteKind::Exit;
+    const bool done = id && !trace.capped && (leaving || now >= spans.back().end);
+    const bool busy = id && !done && (selected || (now >= spans.front().start && now < spans.back().end));
     const Color idle = done ? theme.finished : theme.waiting;
-    canvas.fill(cell, busy ? event_color(frame, *block.event_at(warp, now)) : idle, size::kCellRadius);
+    canvas.fill(cell, busy ? event_color(frame, *id) : idle, size::kCellRadius);
     cell_label(canvas, cell, std::to_string(warp), busy ? theme.on_color : theme.text);
     if (canvas.pointer(cell).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
   }
-  selection_ring(canvas, strip.column(frame.selection().warp, std::max(warps, kWarpSize / 2), size::kLine));
+  selection_ring(canvas, strip.column(frame.selection().warp, std::max(warps, kWarpSize / 2), size::kLine),
+                 theme.selection);
 }
 
 void draw_lanes(const EventStage& stage) {
   const Frame& frame = stage.frame;
   const TraceEvent& event = *stage.event.event;
-  const LaneMask bad = is_access(stage.event.site->kind) ? event.detail() : 0;
+  const LaneMask bad = faulting_lanes(*stage.event.site, event);
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
     const Rect cell = stage.lane(lane);
     if (frame.selection().warp * kWarpSize + lane >= frame.launch().begin.block.volume()) {
@@ -63,7 +73,7 @@ void draw_lanes(const EventStage& stage) {
                active ? frame.theme.on_color : frame.theme.faint);
     if (frame.canvas.pointer(cell).clicked) frame.ask(action::SelectThread{frame.selection().warp, lane});
   }
-  selection_ring(frame.canvas, stage.lane(frame.selection().lane));
+  selection_ring(frame.canvas, stage.lane(frame.selection().lane), frame.theme.selection);
 }
 
 /// The whole array, as a matrix where it has rows, with the block's sectors marked.
@@ -92,7 +102,7 @@ void draw_whole_array(const Frame& frame, const ArrayShare& share, Rect box) {
       ++last;
     const Rect rect = mark(share.sectors[first].address, share.sectors[last].address);
     const Rect pixels = frame.canvas.to_pixels(rect);
-    if (std::exchange(drawn, pixels) != pixels) frame.canvas.fill(rect, frame.theme.global);
+    if (std::exchange(drawn, pixels) != pixels) frame.canvas.fill(rect.clipped_to(box), frame.theme.global);
   }
 }
 
@@ -115,8 +125,11 @@ void draw_share(const Frame& frame, const ArrayShare& share, Rect area) {
     area.cut_top(size::kGap);
   }
 
-  const bool in_rows = row_elements != 0 && share.run_length != 0 && share.run_length < count;
-  const CellLayout layout(in_rows ? Dim3{share.run_length, count / share.run_length, 1} : Dim3{count, 1, 1}, area,
+  // Whole rows of a matrix join up into one run.
+  const auto columns = static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(share.run_length, row_elements * array.element_bytes / kSectorBytes));
+  const bool in_rows = columns != 0 && columns < count && count % columns == 0;
+  const CellLayout layout(in_rows ? Dim3{columns, count / columns, 1} : Dim3{count, 1, 1}, area,
                           {.min_pitch = 2 * canvas.pixel(),
                            .max_pitch = size::kTextRow,
                            .max_stretch = in_rows ? 24.0F : 2.0F,
@@ -143,10 +156,10 @@ void draw_share(const Frame& frame, const ArrayShare& share, Rect area) {
 void draw_shares(const Frame& frame, Rect area) {
   const TracedBlock& block = *frame.navigator.block();
   const std::size_t count = std::min(block.shares().size(), kMaxShares);
-  std::string note = "where it lies in each array, and its sectors: white now, blue so far";
+  std::string note = "its place in each array, and its sectors (white: now, blue: so far)";
   if (count < block.shares().size())
     note = fmt::format("of the first {} of its {} arrays", count, block.shares().size());
-  heading(frame.canvas, area, block.capped() ? "Traced part of its share" : "This block's share", note);
+  heading(frame.canvas, area, block.capped() ? "Its share, as traced" : "This block's share", note);
   for (std::size_t i = 0; i < count; ++i) {
     draw_share(frame, block.shares()[i], area.column(i, std::max<std::size_t>(count, 2), size::kTextRow));
   }
@@ -168,6 +181,7 @@ void EventStage::link(std::uint32_t index, Point to, Color color, bool active) c
 
 Color event_color(const Frame& frame, EventId id) {
   const TracedBlock& block = *frame.navigator.block();
+  if (faulting_lanes(block.site(id), block.event(id)) != 0) return frame.theme.error;
   return block.wastes(id) ? frame.theme.waste : frame.theme.of(block.event(id).space());
 }
 
@@ -188,10 +202,12 @@ void draw_block_view(const Frame& frame, Rect area) {
   heading(frame.canvas, area, fmt::format("Warp {}", frame.selection().warp),
           event != nullptr ? event->story.action : "did nothing that is traced");
   if (event == nullptr) return;
+  area.cut_top(size::kLine);
   const Rect lanes = area.cut_top(kStripHeight);
-  area.cut_top(kCurveBand);
-  const EventStage stage{frame, *event, lanes, area};
   const Space space = event->event->space();
+  const bool tall_picture = space == Space::Shared || event->sectors.size() > kMaxLyingSectors;
+  area.cut_top(tall_picture ? kCurveBand : kWideCurveBand);
+  const EventStage stage{frame, *event, lanes, area};
   if (space == Space::Shared) {
     draw_bank_picture(stage);
   } else if (space == Space::Global || space == Space::Local) {

@@ -16,11 +16,12 @@ constexpr float kFlowHeight = 72;
 constexpr float kBarHeight = 30;
 constexpr float kArraysHeight = kBarHeight + 2 * size::kTextRow;
 constexpr float kSmGap = 4;
-constexpr float kSmAspect = 0.9F;
+constexpr float kSmAspect = 0.7F;
+constexpr float kMinGaugeHeight = 11;
 constexpr float kMaxSmWidth = 150;
 constexpr std::size_t kMaxArrays = 4;
 /// A column of SMs can touch every part of an array; more curves than this only hide one another.
-constexpr int kCurvesPerColumn = 3;
+constexpr int kCurvesPerColumn = 2;
 constexpr int kCurvesOfSelection = 8;
 constexpr double kPulsesPerSecond = 0.7;
 
@@ -31,8 +32,6 @@ struct Chip {
   [[nodiscard]] Rect sm(std::uint32_t index) const { return tiling.tile(area, index, kSmGap); }
   [[nodiscard]] Point port(std::uint32_t column) const { return {sm(column).center().x, area.bottom() + size::kHair}; }
 };
-
-bool uses_shared(const LaunchBegin& begin) { return begin.static_shared_bytes + begin.dynamic_shared_bytes > 0; }
 
 void draw_resident(const Frame& frame, const Resident& resident, Rect slot, bool shared_inside) {
   Canvas& canvas = frame.canvas;
@@ -47,8 +46,9 @@ void draw_resident(const Frame& frame, const Resident& resident, Rect slot, bool
     slot.cut_bottom(size::kHair);
   }
   const Color color = resident.block == frame.selection().block ? frame.theme.accent : frame.theme.running;
-  canvas.fill(slot, frame.theme.half(color), size::kHair);
-  canvas.fill(slot.cut_bottom(slot.h * resident.progress), color, size::kHair);
+  // Where there is room to see it, a block fills up as its time on the SM passes.
+  canvas.fill(slot, color.toward(frame.theme.odd_warp, 0.62F), size::kHair);
+  canvas.fill(slot.h < kMinGaugeHeight ? slot : slot.cut_bottom(slot.h * resident.progress), color, size::kHair);
 }
 
 void draw_sms(const Frame& frame, const Chip& chip) {
@@ -66,14 +66,18 @@ void draw_sms(const Frame& frame, const Chip& chip) {
     return rect;
   };
   const Tiling tiling = Tiling::fit(slots, floor_of(0), slots <= 4 ? 0.35F : 1);
-  const auto slot_rect = [&](std::uint32_t sm, std::uint32_t slot) {
-    return tiling.tile(floor_of(sm), slot, canvas.pixel());
-  };
+  const Rect tile = tiling.tile(floor_of(0), 0, 0);
+  const float gap = std::min(tile.w, tile.h) >= 2.8F * canvas.pixel() ? canvas.pixel() : 0;
+  const auto slot_rect = [&](std::uint32_t sm, std::uint32_t slot) { return tiling.tile(floor_of(sm), slot, gap); };
 
-  for (std::uint32_t sm = 0; sm < frame.device().sm_count; ++sm) {
-    canvas.fill(chip.sm(sm), frame.theme.raised, size::kCellRadius);
-    for (std::uint32_t slot = 0; slot < slots; ++slot) canvas.fill(slot_rect(sm, slot), frame.theme.panel, size::kHair);
-    if (canvas.pointer(chip.sm(sm)).hovered) canvas.set_tooltip(fmt::format("SM {}", sm));
+  std::vector<std::uint32_t> resident_counts(frame.device().sm_count);
+  for (const Resident& resident : frame.navigator.moment().residents) ++resident_counts[resident.sm];
+  for (std::uint32_t sm = 0; sm < resident_counts.size(); ++sm) {
+    canvas.fill(chip.sm(sm), resident_counts[sm] != 0 ? frame.theme.busy_sm : frame.theme.raised, size::kCellRadius);
+    for (std::uint32_t slot = 0; slot < slots; ++slot) canvas.fill(slot_rect(sm, slot), frame.theme.panel);
+    if (!canvas.pointer(chip.sm(sm)).hovered) continue;
+    canvas.set_tooltip(
+        fmt::format("SM {}{}", sm, schedule != nullptr ? ": " + counted(resident_counts[sm], "block") : ""));
   }
   for (const Resident& resident : frame.navigator.moment().residents) {
     draw_resident(frame, resident, slot_rect(resident.sm, resident.slot), uses_shared(begin) && !common_strip);
@@ -81,7 +85,7 @@ void draw_sms(const Frame& frame, const Chip& chip) {
     canvas.fill(inside(resident.sm).cut_bottom(size::kTight).column(resident.slot, slots), frame.theme.shared);
   }
   if (const auto sm = frame.navigator.selected_sm()) {
-    canvas.outline(chip.sm(*sm).inset(-size::kHair), frame.theme.accent, size::kTight, size::kLine);
+    canvas.outline(chip.sm(*sm).inset(-2), frame.theme.accent, size::kTight, size::kLine);
   }
 }
 
@@ -107,9 +111,9 @@ void draw_curves(const Frame& frame, const Flow& flow, Point port, std::uint64_t
     if (rank % step != seed % step || std::cmp_greater_equal(part, flow.part_count)) continue;
     const Point end{flow.part(part).center().x, flow.top};
     const double cycle = frame.navigator.played_seconds() * kPulsesPerSecond + (seed + part) * 0.618;
-    const auto pulse = static_cast<float>(std::fmod(cycle, 1.3));
+    const auto pulse = static_cast<float>(std::fmod(cycle, selected ? 1.3 : 2.6));
     frame.canvas.curve(flow.stores ? port : end, flow.stores ? end : port,
-                       selected ? frame.theme.selection.faded(0.85F) : frame.theme.global.faded(0.3F),
+                       selected ? frame.theme.selection.faded(0.85F) : frame.theme.global.faded(0.26F),
                        selected ? 2 : size::kHair, pulse);
   }
 }
@@ -134,8 +138,8 @@ void draw_flow(const Frame& frame, const Chip& chip, const Flow& flow, std::size
     if (!has(reached)) continue;
     Rect cell = flow.part(part);
     cell.cut_right(frame.canvas.pixel());
-    frame.canvas.fill(cell, has(active) ? frame.theme.global : frame.theme.finished);
-    if (has(own)) frame.canvas.fill(cell.cut_top(size::kTight), frame.theme.selection);
+    const Color color = has(active) ? frame.theme.global : frame.theme.finished;
+    frame.canvas.fill(cell, has(own) ? frame.theme.selection : color);
   }
   for (std::uint32_t column = 0; column < by_column.size(); ++column) {
     draw_curves(frame, flow, chip.port(column), by_column[column], false);

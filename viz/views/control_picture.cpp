@@ -10,7 +10,7 @@
 namespace wg {
 namespace {
 
-constexpr float kBoxHeight = 96;
+constexpr float kBoxHeight = 104;
 constexpr float kMaxBoxWidth = 420;
 
 /// Somewhere that some lanes go together.
@@ -109,7 +109,7 @@ void draw_shuffle(const EventStage& stage) {
   const Frame& frame = stage.frame;
   const TraceEvent& event = *stage.event.event;
   Rect area = stage.area;
-  area.cut_top(size::kControl);
+  area.cut_top(size::kControl * 2);
   const Rect row = area.cut_top(stage.lanes.h);
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
     const Rect cell = row.column(lane, kWarpSize, size::kLine);

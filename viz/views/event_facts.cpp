@@ -37,8 +37,12 @@ void draw_access(const Frame& frame, Rect& column, const EventDetail& event) {
   const std::optional<std::size_t> index = array_at(frame.launch().arrays, space, address);
   const Array* array = index ? &frame.launch().arrays[*index] : nullptr;
   const bool bad = has_lane(event.event->detail(), frame.selection().lane);
-  fact(frame.canvas, column.cut_top(kFactHeight), bad ? "was kept from" : access_verb(event.site->kind),
-       block.element(space, address), font::kCode, bad ? frame.theme.error : frame.theme.of(space));
+  // A lane that ran off the end still meant the array that its neighbours reached.
+  const std::string element = array == nullptr && event.array
+                                  ? element_text(frame.launch().arrays[*event.array], 0, address)
+                                  : block.element(space, address);
+  fact(frame.canvas, column.cut_top(kFactHeight), bad ? "was kept from" : access_verb(event.site->kind), element,
+       font::kCode, bad ? frame.theme.error : frame.theme.of(space));
   if (bad) return;
   if (array != nullptr) code_fact(frame, column, "at byte", grouped(address - array->base));
   if (space == Space::Shared) code_fact(frame, column, "in bank", std::to_string(address / kBankBytes % kBanks));

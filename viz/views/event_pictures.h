@@ -7,6 +7,9 @@
 
 namespace wg {
 
+/// Up to this many sectors lie on their side, as the bytes do in memory; more stand side by side.
+inline constexpr std::size_t kMaxLyingSectors = 8;
+
 /// The selected warp's lanes, and the room below them.
 struct EventStage {
   const Frame& frame;

@@ -15,6 +15,7 @@ constexpr float kMaxCellPitch = 30;
 constexpr float kTouchesWidth = 205;
 constexpr float kTouchesHeight = 4 * size::kTextRow + size::kGap;
 constexpr float kWarpLabelWidth = 68;
+constexpr float kVerbWidth = 78;
 
 /// A 1-D block is drawn one warp to a row.
 bool is_line(Dim3 block) { return block.x == block.volume(); }
@@ -49,7 +50,7 @@ void draw_threads(const Frame& frame, const CellLayout& layout) {
   }
   const Rect selected = layout.cell_rect(layout.cell_of(frame.selection().thread()));
   canvas.fill(selected, frame.theme.accent, size::kHair);
-  selection_ring(canvas, selected);
+  selection_ring(canvas, selected.inset(-size::kHair), frame.theme.accent);
   label_slices(frame, layout);
 
   const Pointer pointer = canvas.pointer(layout.bounds());
@@ -110,18 +111,16 @@ void draw_touches(const Frame& frame, Rect area, bool narrow) {
   }
   for (const ThreadTouch& touch : touches) {
     Rect row = area.cut_top(height);
-    const char* more = block->trace().warps[at.warp].capped ? "+" : "";
-    const std::string verb = touch.count == 1
-                                 ? std::string(access_verb(touch.kind))
-                                 : fmt::format("{} {}{}×, first", access_verb(touch.kind), touch.count, more);
-    if (narrow) {
-      canvas.text(row.cut_top(font::kTitle.size), verb, font::kSmall, frame.theme.muted);
-    } else {
-      row.cut_left(std::max(kWarpLabelWidth, canvas.text(row, verb, font::kSmall, frame.theme.muted) + size::kGap));
-    }
+    const std::string more = touch.count == 1 ? ""
+                                              : fmt::format("first of {}{}", grouped(touch.count),
+                                                            block->trace().warps[at.warp].capped ? "+" : "");
+    Rect words = narrow ? row.cut_top(font::kTitle.size) : row.cut_left(kVerbWidth);
+    words.cut_left(canvas.text(words, access_verb(touch.kind), font::kSmall, frame.theme.muted) + size::kGap);
     const std::string element = block->element(touch.space, touch.first_address);
     const bool fits = canvas.text_width(element, font::kLargeCode) <= row.w;
-    canvas.text(row, element, fits ? font::kLargeCode : font::kCode, frame.theme.of(touch.space));
+    row.cut_left(canvas.text(row, element, fits ? font::kLargeCode : font::kCode, frame.theme.of(touch.space)) +
+                 size::kGap);
+    canvas.text(narrow ? words : row, more, font::kTiny, frame.theme.comment);
   }
 }
 
@@ -146,14 +145,13 @@ void draw_fold_picture(const Frame& frame, Rect area) {
   const Dim3 shape = line ? Dim3{kWarpSize, warps_in(begin.block), 1} : begin.block;
   const CellLimits limits{.min_pitch = 2 * canvas.pixel(),
                           .max_pitch = kMaxCellPitch,
-                          .max_stretch = line ? 2.2F : 1.2F,
+                          .max_stretch = line ? 2.2F : 1.3F,
                           .pixel = canvas.pixel(),
                           .slice_label = font::kSmall.size};
   const float labels = line ? kWarpLabelWidth + size::kTight : 0;
   const CellLayout above(shape, {area.x, area.y, area.w - labels, area.h - kTouchesHeight}, limits);
   const CellLayout beside(shape, {area.x, area.y, area.w - kTouchesWidth - size::kPad, area.h}, limits);
-  const bool narrow = !line && frame.navigator.block() != nullptr &&
-                      beside.pitch().x * beside.pitch().y > above.pitch().x * above.pitch().y;
+  const bool narrow = !line && beside.pitch().x * beside.pitch().y > above.pitch().x * above.pitch().y;
   const CellLayout& layout = narrow ? beside : above;
   draw_threads(frame, layout);
   if (line) label_warp_rows(frame, layout);

@@ -8,10 +8,14 @@
 namespace wg {
 namespace {
 
-constexpr float kMinCellPixels = 3;
+constexpr float kMinCellPixels = 2;
 constexpr float kMaxCellPitch = 96;
 constexpr float kMaxStretch = 1.6F;
 constexpr float kTracedDot = 7;
+/// From this many blocks, three full numbers no longer fit in a row.
+constexpr std::uint64_t kMinAbbreviated = 10000;
+/// How far a running block has turned to the colour of a finished one just before it ends.
+constexpr float kAgeing = 0.35F;
 
 /// While the count pass runs, only how many blocks have started and finished is known: not which, nor where.
 void draw_rising_counts(const Frame& frame, const Counts& counts, Rect area) {
@@ -35,9 +39,10 @@ void draw_rising_counts(const Frame& frame, const Counts& counts, Rect area) {
 }
 
 void draw_tallies(const Frame& frame, Rect row, std::uint64_t finished, std::uint64_t running, std::uint64_t known) {
-  legend(frame.canvas, row, frame.theme.finished, grouped(finished) + " done");
+  const auto number = known >= kMinAbbreviated ? abbreviated : grouped;
+  legend(frame.canvas, row, frame.theme.finished, number(finished) + " done");
   legend(frame.canvas, row, frame.theme.running, grouped(running) + " running");
-  legend(frame.canvas, row, frame.theme.waiting, grouped(known - std::min(known, finished + running)) + " waiting");
+  legend(frame.canvas, row, frame.theme.waiting, number(known - std::min(known, finished + running)) + " waiting");
 }
 
 std::string footnote(const Frame& frame, const CellLayout& layout) {
@@ -46,8 +51,9 @@ std::string footnote(const Frame& frame, const CellLayout& layout) {
   if (schedule != nullptr && schedule->block_count() < grid.volume()) {
     return fmt::format("Only the first {} were timed", counted(schedule->block_count(), "block"));
   }
-  if (layout.members_per_cell() > 1) return fmt::format("One cell is {}", counted(layout.members_per_cell(), "block"));
   std::string text = frame.launch().traces.empty() ? "" : "A dot marks a traced block";
+  if (layout.members_per_cell() > 1) text = fmt::format("One cell is {}", counted(layout.members_per_cell(), "block"));
+  if (layout.slice_count() > 1) text += fmt::format("{}one tile for each z", text.empty() ? "" : " · ");
   if (layout.wrapped()) text += fmt::format("{}{} to a row", text.empty() ? "" : " · ", layout.columns());
   return text;
 }
@@ -100,18 +106,23 @@ void GridPicture::draw_cells(const Frame& frame, const CellLayout& layout) const
   const Theme& theme = frame.theme;
   const double now = frame.navigator.time();
   std::vector<bool> running(layout.cell_count());
+  const std::uint32_t selected = layout.cell_of(frame.selection().block);
   for (const Resident& resident : frame.navigator.moment().residents) running[layout.cell_of(resident.block)] = true;
   for (std::uint32_t cell = 0; cell < layout.cell_count(); ++cell) {
     const CellTimes& times = times_[cell];
     const Rect rect = layout.cell_rect(cell);
     if (!times) {
-      frame.canvas.outline(rect, theme.waiting, size::kCellRadius, size::kHair);
+      frame.canvas.outline(rect, theme.half(theme.control), size::kCellRadius, size::kHair);
       continue;
     }
-    const Color idle = theme.waiting.toward(theme.finished, fraction(now - times->start, times->end - times->start));
-    frame.canvas.fill(rect, running[cell] ? theme.running : idle, size::kCellRadius);
+    const float progress = fraction(now - times->start, times->end - times->start);
+    Color color = theme.waiting.toward(theme.finished, progress);
+    if (running[cell])
+      color = cell == selected ? theme.accent : theme.running.toward(theme.finished, kAgeing * progress);
+    frame.canvas.fill(rect, color, size::kCellRadius);
   }
   for (const auto& [block, trace] : frame.launch().traces) {
+    if (layout.cell_of(block) == selected) continue;
     const Rect dot = layout.cell_rect(layout.cell_of(block)).centered(kTracedDot, kTracedDot);
     frame.canvas.fill(dot.inset(-size::kHair), theme.background, kTracedDot);
     frame.canvas.fill(dot, theme.accent, kTracedDot);
@@ -149,7 +160,7 @@ void GridPicture::draw(const Frame& frame, Rect area) {
   time_cells(frame, layout);
   draw_cells(frame, layout);
   label_slices(frame, layout);
-  selection_ring(canvas, layout.cell_rect(layout.cell_of(frame.selection().block)));
+  selection_ring(canvas, layout.cell_rect(layout.cell_of(frame.selection().block)), frame.theme.accent);
   canvas.text({area.x, layout.bounds().bottom() + size::kLine, area.w, size::kTextRow - size::kLine},
               footnote(frame, layout), font::kTiny, frame.theme.comment);
   follow_pointer(frame, layout);

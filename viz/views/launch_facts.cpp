@@ -4,6 +4,7 @@
 
 #include "core/explain/headline.h"
 #include "core/explain/wording.h"
+#include "viz/views/chip_picture.h"
 #include "viz/views/notices.h"
 #include "viz/widgets/controls.h"
 
@@ -51,7 +52,8 @@ void draw_counters(const Frame& frame, Rect& column) {
           launch.counts ? fmt::format("{}, {}", frame.provenance(), partial ? "so far" : "all threads") : "none");
   if (launch.timing) {
     const Rect row = column.cut_top(size::kTextRow);
-    fact(canvas, row, "Kernel time", duration_text(launch.timing->median_us * 1000), font::kTitle, frame.theme.text);
+    fact(canvas, row, "Kernel time, untouched", duration_text(launch.timing->median_us * 1000), font::kTitle,
+         frame.theme.text);
     if (canvas.pointer(row).hovered) {
       canvas.set_tooltip(
           fmt::format("The median of {} of the untouched kernel, from {} to {}", counted(launch.timing->samples, "run"),
@@ -108,13 +110,23 @@ void draw_occupancy(const Frame& frame, Rect& column) {
                frame.theme.odd_warp)) {
     frame.canvas.set_tooltip(counted(begin.registers, "register") + " a thread, rounded up as the hardware does");
   }
-  if (resource(Resource::SharedMemory, "Shared", blocks * occupancy.shared_bytes_per_block,
-               occupancy.shared_bytes_per_sm, frame.theme.shared)) {
+  if (resource(Resource::SharedMemory, uses_shared(begin) ? "Shared" : "Shared, reserved",
+               blocks * occupancy.shared_bytes_per_block, occupancy.shared_bytes_per_sm, frame.theme.shared)) {
     frame.canvas.set_tooltip(fmt::format("Each block has {} static and {} dynamic, and the system reserves {}",
                                          bytes_text(begin.static_shared_bytes), bytes_text(begin.dynamic_shared_bytes),
                                          bytes_text(device.reserved_shared_bytes)));
   }
   resource(Resource::Blocks, "Block slots", blocks, device.blocks_per_sm, frame.theme.odd_warp);
+}
+
+void draw_arguments(const Frame& frame, Rect& column) {
+  const std::vector<Parameter>& parameters = frame.navigator.kernel().parameters;
+  const std::vector<std::string>& arguments = frame.launch().begin.arguments;
+  if (parameters.empty() || parameters.size() != arguments.size()) return;
+  heading(frame.canvas, column, "Arguments");
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    fact(frame.canvas, column.cut_top(size::kTextRow), parameters[i].name, arguments[i], font::kCode, frame.theme.text);
+  }
 }
 
 }  // namespace
@@ -125,6 +137,7 @@ void draw_launch_facts(const Frame& frame, Rect& column) {
   draw_occupancy(frame, column);
   column.cut_top(size::kTight);
   draw_advice(frame, column);
+  draw_arguments(frame, column);
 }
 
 }  // namespace wg

@@ -124,10 +124,16 @@ void draw_untraced(const Frame& frame, Rect& area, Align align) {
   const char* text = nearest ? "This block was not traced." : "No block of this launch was traced.";
   if (measuring) text = "Traces come after the counters.";
   if (navigator.awaits_trace()) text = "Tracing this block…";
-  canvas.paragraph(area, text, font::kBody, frame.theme.muted, align);
+  canvas.paragraph(area, text, font::kSmall, frame.theme.muted, align);
   if (!nearest || navigator.awaits_trace()) return;
   area.cut_top(size::kTight);
-  const std::string label = "Go to traced block " + position_text(frame.launch().begin.grid, *nearest);
+  const std::string place = position_text(frame.launch().begin.grid, *nearest);
+  std::string label = "Go to traced block " + place;
+  if (button_width(canvas, label) > area.w) {
+    canvas.paragraph(area, "The nearest that was:", font::kSmall, frame.theme.muted, align);
+    area.cut_top(size::kTight);
+    label = place;
+  }
   Rect row = area.cut_top(size::kControl);
   const float width = std::min(row.w, button_width(canvas, label));
   if (button(canvas, align == Align::Center ? row.centered(width, row.h) : row.cut_left(width), label)) {

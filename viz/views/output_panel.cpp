@@ -19,8 +19,7 @@ void OutputPanel::draw(const Frame& frame, Rect area) {
   const bool exited = recording.end() && recording.end()->outcome == Outcome::Exited;
   heading(canvas, area, "Output", exited ? fmt::format("exit status {}", recording.end()->exit_code) : "");
   if (recording.info().engine == "gpu" && recording.device()) {
-    constexpr std::string_view kCaveat =
-        "Host clocks include the pauses and replays of Warpglass, and streams were serialised.";
+    constexpr std::string_view kCaveat = "Host clocks include pauses and replays; streams were serialised.";
     Rect footer = area.cut_bottom(canvas.paragraph_height(kCaveat, font::kTiny, area.w));
     canvas.paragraph(footer, kCaveat, font::kTiny, frame.theme.comment);
   }

@@ -9,12 +9,10 @@
 namespace wg {
 namespace {
 
-/// Up to this many sectors lie on their side, as the bytes do in memory; more stand side by side.
-constexpr std::size_t kMaxLyingSectors = 8;
 constexpr float kMaxLyingWidth = 300;
-constexpr float kLyingHeight = 96;
+constexpr float kLyingHeight = 120;
 /// In widths of a sector: the space that stands for skipped addresses.
-constexpr float kSkipWidth = 0.22F;
+constexpr float kSkipWidth = 0.14F;
 /// The share of the event's time in which the sectors arrive.
 constexpr float kFetchPhase = 0.7F;
 
@@ -25,7 +23,7 @@ struct SectorRow {
 
   /// The part of a box that holds some of its bytes.
   [[nodiscard]] Rect bytes(std::size_t sector, std::uint32_t first, std::uint32_t count, float gap) const {
-    const Rect inside = boxes[sector].inset(std::min(size::kLine, boxes[sector].w / 8));
+    const Rect inside = boxes[sector].inset(std::min(size::kTight, boxes[sector].w / 12));
     const std::uint32_t index = first / count;
     const std::uint32_t cells = kSectorBytes / count;
     return lying ? inside.column(index, cells, gap) : inside.row(index, cells, gap);
@@ -43,8 +41,8 @@ SectorRow place_sectors(const std::vector<Sector>& sectors, Rect area) {
     starts.push_back(units++);
   }
   const float width = std::min(area.w / units, kMaxLyingWidth);
-  const float left = area.center().x - width * units / 2;
-  const float gap = std::min(size::kLine, width / 8);
+  const float left = area.center().x - (width * units - size::kLine) / 2;
+  const float gap = row.lying ? size::kGap : std::min(size::kGap, width / 10);
   for (const float start : starts) {
     row.boxes.push_back(
         {left + start * width, area.y, width - gap, row.lying ? std::min(area.h, kLyingHeight) : area.h});
@@ -66,14 +64,15 @@ void draw_sector(const EventStage& stage, const SectorRow& row, std::size_t inde
   const bool costs = stage.event.cost.requests != 0;
   const Color color = theme.of(request.space);
   const std::uint32_t cell_bytes = request.space == Space::Local ? std::min(request.bytes, kBankBytes) : request.bytes;
-  const float gap = cell_bytes < kBankBytes ? canvas.pixel() : size::kLine;
-  canvas.fill(row.boxes[index], theme.raised, size::kTight);
+  const float gap = cell_bytes < kBankBytes ? canvas.pixel() : 2;
+  canvas.fill(row.boxes[index], theme.background, size::kTight);
+  canvas.outline(row.boxes[index], theme.muted, size::kTight, size::kHair);
   for (std::uint32_t byte = 0; byte < kSectorBytes; byte += cell_bytes) {
     const Rect cell = row.bytes(index, byte, cell_bytes, gap);
     if (has_lane(sector.used_bytes, byte)) {
       canvas.fill(cell, arrived ? color : theme.half(color), size::kHair);
     } else if (arrived && costs) {
-      canvas.hatch(cell, theme.waste, size::kHair);
+      canvas.hatch(cell, theme.waste.faded(0.7F), size::kHair);
     } else {
       canvas.fill(cell, theme.panel, size::kHair);
     }

@@ -13,6 +13,8 @@ namespace {
 constexpr float kRowHeight = 27;
 constexpr float kBadgeWidth = 58;
 constexpr std::size_t kWrapIndent = 4;
+constexpr float kOutOfFocus = 0.55F;
+constexpr float kRareDivergence = 0.01F;
 
 std::optional<std::int32_t> file_named(const Recording& recording, const std::string& name) {
   const auto found = std::ranges::find(recording.files(), name, &SourceFile::name);
@@ -63,10 +65,12 @@ void SourcePanel::add_costs(const Frame& frame, std::uint32_t line, const Totals
                                 is_wasteful(cost.tally) ? frame.theme.waste : frame.theme.of(cost.space)}});
   }
   if (totals.branch.cost == 0) return;
+  const bool rare = fraction(totals.branch.cost, totals.branch.requests) < kRareDivergence;
   rows_.push_back({line, Cost{"split",
                               fmt::format("Divergent: {} of {}", grouped(totals.branch.cost),
                                           counted(totals.branch.requests, "branch")),
-                              "How often the lanes of a warp went different ways here.", frame.theme.waste}});
+                              "How often the lanes of a warp went different ways here.",
+                              rare ? frame.theme.control : frame.theme.waste}});
 }
 
 void SourcePanel::add_message(std::uint32_t line, std::string_view text, Color color, std::size_t columns) {
@@ -99,6 +103,11 @@ void SourcePanel::lay_out(const Frame& frame, std::size_t columns) {
         messages.emplace(line, Message{finding_title(finding), frame.theme.of(finding.severity)});
       }
     }
+  }
+  focus_ = {1, lines_.size()};
+  if (frame.navigator.launch() != nullptr && frame.navigator.kernel().file == file_) {
+    const std::size_t first = std::max(1U, frame.navigator.kernel().line);
+    focus_ = {first, closing_line(lines_, first - 1) + 1};
   }
   rows_.clear();
   for (std::uint32_t line = 1; line <= lines_.size(); ++line) {
@@ -136,7 +145,8 @@ void SourcePanel::draw_tabs(const Frame& frame, Rect row) {
 
 void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float gutter) const {
   Canvas& canvas = frame.canvas;
-  if (current_line(frame.navigator) == SourceLine{file_, row.line}) canvas.fill(rect, frame.theme.highlight);
+  const bool is_current = current_line(frame.navigator) == SourceLine{file_, row.line};
+  if (is_current) canvas.fill(rect, frame.theme.highlight);
   rect.cut_left(size::kGap);
   const Rect number = rect.cut_left(gutter);
   rect.cut_left(size::kGap);
@@ -156,10 +166,12 @@ void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float 
     if (code.begin == 0) canvas.text(number, std::to_string(row.line), font::kCode, frame.theme.faint, Align::Right);
     rect.cut_left(static_cast<float>(code.indent) * canvas.text_width(" ", font::kCode));
     rect.cut_right(-size::kPad);
+    const bool in_focus = (row.line >= focus_.first && row.line <= focus_.second) || is_current;
     for (std::size_t begin = code.begin, end = begin; begin < code.end; begin = end) {
       while (end < code.end && line.syntax[end] == line.syntax[begin]) ++end;
       const std::string_view run = std::string_view(line.text).substr(begin, end - begin);
-      rect.cut_left(canvas.text(rect, run, font::kCode, frame.theme.of(line.syntax[begin])));
+      rect.cut_left(
+          canvas.text(rect, run, font::kCode, frame.theme.of(line.syntax[begin]).faded(in_focus ? 1 : kOutOfFocus)));
     }
   }
 }

@@ -52,6 +52,8 @@ class SourcePanel {
   std::optional<std::int32_t> highlighted_file_;
   std::vector<CodeLine> lines_;
   std::vector<Row> rows_;
+  /// The first and last line that are drawn at full strength: the kernel, where it is in this file.
+  std::pair<std::size_t, std::size_t> focus_;
   /// The recording's revision, the launch, the file and the width that rows_ is for.
   std::tuple<std::uint64_t, std::uint32_t, std::int32_t, std::size_t> rows_key_;
   std::optional<SourceLine> followed_;

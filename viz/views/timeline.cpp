@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "core/explain/wording.h"
@@ -16,7 +17,9 @@ constexpr float kLabelWidth = 78;
 constexpr float kPlayWidth = 90;
 constexpr float kSpeedWidth = 64;
 constexpr float kClockWidth = 250;
-constexpr float kRowHeight = 19;
+constexpr float kRowHeight = 17;
+/// The selected warp's row is taller, to hold the names of its events.
+constexpr float kSelectedRowExtra = 9;
 constexpr float kMinSlotHeight = 4;
 /// A long launch or trace is shown a page at a time, with about this many bars in a row.
 constexpr double kBarsPerPage = 64;
@@ -109,7 +112,7 @@ void draw_slot(const Frame& frame, const Page& page, Rect row, std::uint32_t sm,
     if (span.start >= page.end()) break;
     const Rect bar = with_gap(page.place(row, span));
     Color color = now < span.start ? frame.theme.waiting : frame.theme.finished;
-    if (now >= span.start && now < span.end) color = frame.theme.running.toward(frame.theme.panel, 0.2F);
+    if (now >= span.start && now < span.end) color = frame.theme.running.toward(frame.theme.odd_warp, 0.4F);
     frame.canvas.fill(bar, block == frame.selection().block ? frame.theme.accent : color, size::kCellRadius);
     if (!frame.canvas.pointer(bar).hovered) continue;
     frame.canvas.set_tooltip(fmt::format("Block {}, {}", position_text(frame.launch().begin.grid, block),
@@ -118,15 +121,31 @@ void draw_slot(const Frame& frame, const Page& page, Rect row, std::uint32_t sm,
   }
 }
 
+std::string event_name(const TracedBlock& block, EventId id) {
+  constexpr std::array kNames{"load",      "store",   "atomic", "branch", "barrier",
+                              "warp sync", "shuffle", "fence",  "exit",   "trap"};
+  static_assert(kNames.size() == static_cast<std::size_t>(SiteKind::MAX) + 1);
+  const SiteKind kind = block.site(id).kind;
+  const char* name = kNames[static_cast<std::size_t>(kind)];
+  return is_access(kind) ? fmt::format("{} {}", space_name(block.event(id).space()), name) : name;
+}
+
 void draw_warp_row(const Frame& frame, const Page& page, Rect row, std::uint32_t warp) {
   const TracedBlock& block = *frame.navigator.block();
   const std::span<const Span> spans = block.spans(warp);
   const std::optional<EventId> first = block.event_at(warp, page.start);
   for (std::size_t i = first ? first->index : 0; i < spans.size() && spans[i].start < page.end(); ++i) {
-    Rect bar = with_gap(page.place(row, spans[i]));
-    if (block.site({warp, i}).kind == SiteKind::Barrier) bar = bar.centered(bar.w, size::kLine);
+    const Rect bar = with_gap(page.place(row, spans[i]));
+    const bool waits = block.site({warp, i}).kind == SiteKind::Barrier;
+    const bool selected = warp == frame.selection().warp;
     const Color color = event_color(frame, {warp, i});
-    frame.canvas.fill(bar, warp == frame.selection().warp ? color : frame.theme.half(color), size::kCellRadius);
+    frame.canvas.fill(waits ? bar.centered(bar.w, size::kLine) : bar.inset(0, 1),
+                      selected ? color : frame.theme.half(color), size::kCellRadius);
+    if (selected && !waits) cell_label(frame.canvas, bar, event_name(block, {warp, i}), frame.theme.on_color);
+    if (frame.canvas.pointer(bar).hovered) {
+      frame.canvas.set_tooltip(
+          fmt::format("Warp {}: {}, line {}", warp, event_name(block, {warp, i}), block.site({warp, i}).line));
+    }
   }
   if (block.trace().warps[warp].capped && !spans.empty()) {
     frame.canvas.hatch(page.place(row, {spans.back().end, page.end()}), frame.theme.waiting);
@@ -191,7 +210,7 @@ void Timeline::draw_warps(const Frame& frame, Rect area) {
   const TracedBlock& block = *frame.navigator.block();
   const Rect title = area.cut_top(size::kTextRow);
   const auto total = static_cast<std::uint32_t>(block.trace().warps.size());
-  const std::uint32_t shown = std::min(total, static_cast<std::uint32_t>(area.h / kRowHeight));
+  const std::uint32_t shown = std::min(total, static_cast<std::uint32_t>((area.h - kSelectedRowExtra) / kRowHeight));
   warps_.update(frame.selection().warp, shown, total, frame.canvas.pointer(area).wheel);
   area.h = std::min(area.h, shown * size::kHeading);
   const Rect labels = area.cut_left(kLabelWidth);
@@ -200,13 +219,15 @@ void Timeline::draw_warps(const Frame& frame, Rect area) {
           fmt::format("{}, slowed by tracing{}{}{}", counted(static_cast<std::uint64_t>(block.duration()), "cycle"),
                       block.barrier_releases().empty() ? "" : " · a thin line is a wait at a barrier",
                       block.capped() ? " · capped: the warps ran on after the trace ends" : "", page.note()));
-  for (std::uint32_t i = 0; i < shown; ++i) {
-    const std::uint32_t warp = warps_.first + i;
-    const Rect label = labels.row(i, shown);
-    frame.canvas.text(label, fmt::format("warp {}", warp), font::kTiny,
-                      warp == frame.selection().warp ? frame.theme.text : frame.theme.muted);
+  Rect rows = area;
+  for (std::uint32_t warp = warps_.first; warp < warps_.first + shown; ++warp) {
+    const bool selected = warp == frame.selection().warp;
+    const Rect row = rows.cut_top((area.h - kSelectedRowExtra) / shown + (selected ? kSelectedRowExtra : 0));
+    const Rect label{labels.x, row.y, labels.w, row.h};
+    frame.canvas.text(label, fmt::format("warp {}", warp), selected ? font::kSmall : font::kTiny,
+                      selected ? frame.theme.text : frame.theme.muted);
     if (frame.canvas.pointer(label).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
-    draw_warp_row(frame, page, area.row(i, shown).inset(0, size::kHair), warp);
+    draw_warp_row(frame, page, row, warp);
   }
   for (const double release : block.barrier_releases()) {
     if (release < page.start || release >= page.end()) continue;
@@ -221,7 +242,12 @@ void Timeline::draw(const Frame& frame, Rect area, float side_width) {
   draw_transport(frame, area.cut_top(size::kControl));
   area.cut_top(size::kTight);
   if (navigator.duration() == 0) {
-    if (navigator.history().ns.size() > 1) draw_rising_plot(frame, area);
+    if (navigator.schedule() == nullptr && navigator.history().ns.size() > 1) {
+      draw_rising_plot(frame, area);
+    } else {
+      frame.canvas.text(area, navigator.view() == View::Gpu ? "No schedule to play" : "No trace to play", font::kSmall,
+                        frame.theme.faint, Align::Center);
+    }
   } else if (navigator.view() == View::Block) {
     draw_warps(frame, area);
   } else {

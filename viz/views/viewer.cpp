@@ -12,11 +12,11 @@ namespace wg {
 namespace {
 
 constexpr float kTopBarHeight = 60;
-constexpr float kLeftWidth = 540;
-constexpr float kRightWidth = 390;
+constexpr float kLeftWidth = 562;
+constexpr float kRightWidth = 384;
 constexpr float kMinMiddleWidth = 820;
-constexpr float kTimelineHeight = 232;
-constexpr float kOutputHeight = 176;
+constexpr float kTimelineHeight = 240;
+constexpr float kOutputHeight = 152;
 /// The part of the GPU view's height that the grid and the block take.
 constexpr float kGridShare = 0.49F;
 

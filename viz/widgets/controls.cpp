@@ -45,14 +45,16 @@ void progress_bar(Canvas& canvas, Rect bar, float fraction) {
   }
 }
 
-void selection_ring(Canvas& canvas, Rect around) {
+void selection_ring(Canvas& canvas, Rect around, Color color) {
   canvas.outline(around.inset(-size::kHair), canvas.theme().background, size::kCellRadius, size::kHair);
-  canvas.outline(around.inset(-size::kHair - size::kLine), canvas.theme().selection, size::kTight, size::kLine);
+  canvas.outline(around.inset(-size::kHair - size::kLine), color, size::kTight, size::kLine);
 }
 
 void cell_label(Canvas& canvas, Rect cell, std::string_view label, Color color) {
   for (const Font font : {font::kSmall, font::kTiny}) {
-    if (cell.h < font.size || canvas.text_width(label, font) > cell.w - size::kLine) continue;
+    // Sized for two digits at least, so that a row of numbered cells comes out alike.
+    const float width = std::max(canvas.text_width(label, font), canvas.text_width("00", font));
+    if (cell.h < font.size || width > cell.w - (font.size > font::kTiny.size ? size::kTight : 0)) continue;
     canvas.text(cell, label, font, color, Align::Center);
     return;
   }

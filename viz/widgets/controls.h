@@ -18,7 +18,7 @@ void meter(Canvas& canvas, Rect bar, float filled, Color color);
 /// A bar that fills with `fraction`, or is striped when that is negative.
 void progress_bar(Canvas& canvas, Rect bar, float fraction);
 /// A ring around a selected thing.
-void selection_ring(Canvas& canvas, Rect around);
+void selection_ring(Canvas& canvas, Rect around, Color color);
 /// A number in a cell, if there is room to read it.
 void cell_label(Canvas& canvas, Rect cell, std::string_view label, Color color);
 

@@ -171,10 +171,7 @@ std::optional<OpenRequest> FileDialog::draw(Canvas& canvas) {
   }
   if (!done || chosen_.empty()) return std::nullopt;
   visible_ = false;
-  OpenRequest request{{chosen_.begin(), chosen_.end()}, split_arguments(arguments_)};
-  // The first file names the program.
-  std::ranges::stable_partition(request.files, [](const fs::path& file) { return file.extension() == ".cu"; });
-  return request;
+  return OpenRequest{{chosen_.begin(), chosen_.end()}, split_arguments(arguments_)};
 }
 
 }  // namespace wg
