@@ -175,6 +175,8 @@ TEST_F(Builder, AModuleThatCannotBeAssembledRunsUntouched) {
                         "exec '" +
                             real.nvcc.string() + "' \"$@\"\n");
   std::filesystem::permissions(nvcc, std::filesystem::perms::owner_all);
+  std::filesystem::create_symlink(real.nvdisasm, tools / "bin/nvdisasm");
+  std::filesystem::create_symlink(real.cuobjdump, tools / "bin/cuobjdump");
   std::filesystem::create_directory_symlink(real.runtime_folder, tools / "lib64");
   const std::string original_path = environment_variable("PATH");
   setenv("PATH", (nvcc.parent_path().string() + ":" + original_path).c_str(), 1);
