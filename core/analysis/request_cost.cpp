@@ -44,13 +44,14 @@ std::uint32_t active_groups(const Request& request) {
   for (std::uint32_t first = 0; first < kWarpSize; first += size) {
     groups += (request.mask >> first << (kWarpSize - size)) != 0 ? 1 : 0;
   }
-  return groups;
+  return request.compares_and_swaps ? 2 * groups : groups;
 }
 
 }  // namespace
 
 Request machine_request(const Site& site, const WarpTrace& warp, const TraceEvent& event) {
   Request request{.space = event.space(), .kind = site.kind, .bytes = site.bytes, .merges_lanes = site.merges_lanes};
+  request.compares_and_swaps = site.opcode.find(".cas.") != std::string::npos;
   request.addresses = addresses_of(warp, event);
   if (site.machine_bytes == 0) return request;
   request.bytes = site.machine_bytes;
@@ -102,7 +103,10 @@ std::vector<LaneMask> wavefronts_of(const Request& request) {
       wavefronts[turn] |= 1U << lane;
     }
   }
-  return wavefronts;
+  if (!request.compares_and_swaps) return wavefronts;
+  std::vector<LaneMask> doubled;
+  for (const LaneMask lanes : wavefronts) doubled.insert(doubled.end(), 2, lanes);
+  return doubled;
 }
 
 Tally cost_of(const Request& request) {

@@ -22,6 +22,7 @@ struct Request {
   LaneMask mask = 0;
   LaneAddresses addresses{};
   bool merges_lanes = false;  ///< As Site::merges_lanes.
+  bool compares_and_swaps = false;
 };
 
 /// The request that the machine made for a traced access. Its mask is empty if it made none, because the access
@@ -39,7 +40,7 @@ struct Sector {
 [[nodiscard]] std::vector<Sector> sectors_of(const Request& request);
 
 /// The lanes that each wavefront of a shared request serves. The count is the hardware's; the order among lanes that
-/// conflict is not observable, and is by lane here.
+/// conflict is not observable, and is by lane here. A compare-and-swap has each wavefront twice.
 [[nodiscard]] std::vector<LaneMask> wavefronts_of(const Request& request);
 
 [[nodiscard]] Tally cost_of(const Request& request);

@@ -5,6 +5,8 @@
 namespace wg::gpu {
 namespace {
 
+constexpr double kMsAfterFault = 2000;
+
 /// Starts with an empty one at address 0, so that the probes' search always has an answer.
 std::vector<Allocation> allocations_of(const MemoryMap& memory) {
   std::vector<Allocation> allocations(1);
@@ -24,7 +26,7 @@ AccessGuard::Offsets AccessGuard::lay_out(const KernelPlan& plan, std::size_t re
   return {layout.add<probes::Status>(1),
           layout.add<probes::RegionUse>(regions),
           layout.add<probes::Fault>(plan.kernel->sites.size()),
-          layout.add<std::uint64_t>(plan.variables.size()),
+          layout.add<std::uint64_t>(plan.variables.size() * kWarpSize),
           layout.add<probes::Region>(regions),
           layout.bytes()};
 }
@@ -67,7 +69,7 @@ void AccessGuard::upload_regions() const {
   replayer_->stream().upload<probes::Region>(buffer_.at<probes::Region>(offsets_.regions), regions);
 }
 
-double AccessGuard::run(probes::Control control, const std::function<void(double)>& on_tick) {
+std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on_tick) {
   control.status = buffer_.at<probes::Status>(offsets_.status);
   control.regions = buffer_.at<probes::Region>(offsets_.regions);
   control.region_uses = buffer_.at<probes::RegionUse>(offsets_.uses);
@@ -85,7 +87,12 @@ double AccessGuard::run(probes::Control control, const std::function<void(double
     replayer_->side_stream().upload(buffer_.at<std::uint32_t>(offsets_.status + offsetof(probes::Status, stop)),
                                     std::span(&yes, 1));
   };
-  return replayer_->run(clone_, replayer_->request().dynamic_shared_bytes, {on_tick, stop});
+  std::optional<double> fault_ms;
+  const auto watch = [&](double ms) {
+    if (!fault_ms && status().any_fault != 0) fault_ms = ms;
+    return (!on_tick || on_tick(ms)) && ms < fault_ms.value_or(ms) + kMsAfterFault;
+  };
+  return replayer_->run(clone_, replayer_->request().dynamic_shared_bytes, {watch, stop});
 }
 
 probes::Status AccessGuard::status() const {
@@ -112,8 +119,12 @@ void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
     if (uses[i].read != 0 || uses[i].written != 0) arrays.add(allocations_[i]);
     if (uses[i].written != 0) replayer_->memory().mark_written(allocations_[i].base);
   }
-  arrays.add_variables(plan, stream.download(buffer_.at<std::uint64_t>(offsets_.variables), plan.variables.size()),
-                       replayer_->request().dynamic_shared_bytes, shared_offset_mask_);
+  const std::vector<std::uint64_t> by_lane =
+      stream.download(buffer_.at<std::uint64_t>(offsets_.variables), plan.variables.size() * kWarpSize);
+  std::vector<std::uint64_t> reported(plan.variables.size());
+  for (std::size_t i = 0; i < by_lane.size(); ++i)
+    reported[i / kWarpSize] = std::max(reported[i / kWarpSize], by_lane[i]);
+  arrays.add_variables(plan, reported, replayer_->request().dynamic_shared_bytes, shared_offset_mask_);
 }
 
 }  // namespace wg::gpu

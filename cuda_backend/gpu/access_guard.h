@@ -22,8 +22,10 @@ class AccessGuard {
   AccessGuard(Replayer& replayer, const MemoryMap& memory, const LaunchArrays& arrays,
               std::uint32_t reserved_shared_bytes);
 
-  /// Runs the probed clone. `control` has the fields of one pass filled in; this adds its own.
-  double run(probes::Control control, const std::function<void(double)>& on_tick = {});
+  /// Runs the probed clone and returns its milliseconds. `control` has the fields of one pass filled in; this adds its
+  /// own. A kernel may loop for ever on the zero that a suppressed load gives it, so it is stopped if it goes on for
+  /// long after a fault. Then, or if `on_tick` stops it, there is no result.
+  std::optional<double> run(probes::Control control, const OnTick& on_tick = {});
 
   /// The base of the allocation in each slot.
   [[nodiscard]] const std::vector<std::uint64_t>& slots() const { return slots_; }

@@ -41,7 +41,8 @@ CountPass::Plan CountPass::make_plan(const Replayer& replayer, std::size_t slots
   BufferLayout layout;
   plan.shards = layout.add<std::uint64_t>(std::size_t{control.shard_words} * (control.shard_mask + 1));
   plan.footprints = layout.add<std::uint64_t>(slots * 2 * control.footprint_entries);
-  plan.blocks = layout.add<probes::BlockState>(control.block_mask + 1);
+  plan.signatures = layout.add<std::uint64_t>(control.block_mask + 1);
+  plan.finished = layout.add<std::uint32_t>(control.block_mask + 1);
   plan.end = layout.bytes();
   return plan;
 }
@@ -52,11 +53,12 @@ CountPass::CountPass(Replayer& replayer, AccessGuard& guard, std::uint32_t sm_co
       plan_(make_plan(replayer, guard.slots().size(), sm_count)),
       buffer_(replayer.driver(), plan_.end) {}
 
-double CountPass::run(const std::function<void(double)>& on_tick) {
+std::optional<double> CountPass::run(const OnTick& on_tick) {
   probes::Control control = plan_.control;
   control.shards = buffer_.at<std::uint64_t>(plan_.shards);
   control.footprints = buffer_.at<std::uint64_t>(plan_.footprints);
-  control.blocks = buffer_.at<probes::BlockState>(plan_.blocks);
+  control.barrier_signatures = buffer_.at<std::uint64_t>(plan_.signatures);
+  control.finished_threads = buffer_.at<std::uint32_t>(plan_.finished);
   replayer_->stream().zero(buffer_.address(), buffer_.bytes());
   return guard_->run(control, on_tick);
 }
@@ -68,9 +70,13 @@ Counts CountPass::counts(const LaunchArrays& arrays) const {
   for (std::size_t i = control.shard_words; i < words.size(); ++i) words[i % control.shard_words] += words[i];
 
   Counts counts;
-  const probes::Status status = guard_->status();
-  counts.blocks_started = status.blocks_started;
-  counts.blocks_finished = status.blocks_finished;
+  // Blocks of a huge grid share a sum, so it may stand for several of them.
+  const auto threads = static_cast<std::uint32_t>(replayer_->request().block.volume());
+  for (const std::uint32_t finished :
+       replayer_->side_stream().download(buffer_.at<std::uint32_t>(plan_.finished), control.block_mask + 1)) {
+    counts.blocks_finished += finished / threads;
+  }
+  counts.blocks_started = guard_->status().blocks_started;
   const std::vector<Site>& sites = replayer_->plan().kernel->sites;
   for (std::size_t row = 0; row < control.traffic_word / kCounterWords; ++row) {
     SiteCount count;
@@ -115,11 +121,11 @@ std::vector<std::uint64_t> CountPass::blocks_with_unusual_barriers() const {
   if (blocks > kMaxBlockStates ||
       std::ranges::count(replayer_->plan().kernel->sites, SiteKind::Barrier, &Site::kind) == 0)
     return {};
-  const std::vector<probes::BlockState> states =
-      replayer_->stream().download(buffer_.at<probes::BlockState>(plan_.blocks), blocks);
+  const std::vector<std::uint64_t> signatures =
+      replayer_->stream().download(buffer_.at<std::uint64_t>(plan_.signatures), blocks);
   std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> count_and_first;
   for (std::uint64_t block = 0; block < blocks; ++block) {
-    ++count_and_first.try_emplace(states[block].barrier_signature, 0, block).first->second.first;
+    ++count_and_first.try_emplace(signatures[block], 0, block).first->second.first;
   }
   std::vector<std::pair<std::uint64_t, std::uint64_t>> ranked;
   ranked.reserve(count_and_first.size());

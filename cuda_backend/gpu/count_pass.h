@@ -13,8 +13,8 @@ class CountPass {
  public:
   CountPass(Replayer& replayer, AccessGuard& guard, std::uint32_t sm_count);
 
-  /// Returns its milliseconds.
-  double run(const std::function<void(double)>& on_tick);
+  /// As AccessGuard::run().
+  std::optional<double> run(const OnTick& on_tick);
 
   /// Works while the pass runs too. The event's launch, time and completeness are the caller's to fill in.
   [[nodiscard]] Counts counts(const LaunchArrays& arrays) const;
@@ -27,7 +27,7 @@ class CountPass {
  private:
   struct Plan {
     probes::Control control{};  ///< Without pointers.
-    std::size_t shards = 0, footprints = 0, blocks = 0, end = 0;
+    std::size_t shards = 0, footprints = 0, signatures = 0, finished = 0, end = 0;
   };
 
   static Plan make_plan(const Replayer& replayer, std::size_t slots, std::uint32_t sm_count);

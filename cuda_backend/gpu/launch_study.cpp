@@ -114,12 +114,21 @@ std::vector<std::uint64_t> LaunchStudy::count() {
     CountPass pass(replayer_, *guard_, setup_.device->sm_count);
     replayer_.memory().save(memory_);
     if (setup_.plan->hidden_writes) replayer_.memory().mark_all_written();
-    const double elapsed_ms = pass.run([&](double ms) { send_counts(pass, ms, false); });
+    bool has_more_memory = false;
+    double ticked_ms = 0;
+    const std::optional<double> elapsed_ms = pass.run([&](double ms) {
+      send_counts(pass, ticked_ms = ms, false);
+      has_more_memory = discover_memory(guard_->faults());
+      return !has_more_memory;
+    });
     guard_->note_memory_use(arrays_);
     const std::vector<SiteFault> faults = guard_->faults();
-    if (discover_memory(faults)) continue;
+    if (has_more_memory || discover_memory(faults)) continue;
+    require_known_memory(faults);
 
-    send_counts(pass, elapsed_ms, true);
+    send_counts(pass, elapsed_ms.value_or(ticked_ms), elapsed_ms.has_value());
+    if (!elapsed_ms)
+      notice(NoticeKind::Limited, "The kernel went on for long after its error, so counting was stopped.");
     has_counts_ = true;
     has_faults_ = !faults.empty();
     for (Finding& finding :
@@ -144,14 +153,16 @@ bool LaunchStudy::discover_memory(std::span<const SiteFault> faults) {
   for (const SiteFault& site : faults) {
     if (is_unknown_global(site) && memory_.discover(*setup_.driver, site.fault.address)) found = true;
   }
-  if (found) return true;
+  return found;
+}
+
+void LaunchStudy::require_known_memory(std::span<const SiteFault> faults) const {
   for (const SiteFault& site : faults) {
     if (!is_unknown_global(site) || is_overrun(memory_, site.fault.address)) continue;
     if (setup_.reaches_host_memory && is_host_memory(site.fault.address))
       throw std::runtime_error("it uses plain host memory");
     if (setup_.has_device_heap) throw std::runtime_error("it seems to use memory that a kernel got from malloc");
   }
-  return false;
 }
 
 void LaunchStudy::schedule() {

@@ -64,6 +64,8 @@ class LaunchStudy {
   /// Returns the blocks that are worth tracing for their barriers.
   std::vector<std::uint64_t> count();
   bool discover_memory(std::span<const SiteFault> faults);
+  /// Throws if a fault may be a rightful access to memory that cannot be saved.
+  void require_known_memory(std::span<const SiteFault> faults) const;
   void schedule();
   void trace_chosen_blocks(std::span<const std::uint64_t> unusual);
   void trace(std::span<const std::uint64_t> blocks);

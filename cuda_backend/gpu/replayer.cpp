@@ -110,7 +110,7 @@ bool Replayer::wait_until(Clock::time_point deadline) const {
   }
 }
 
-double Replayer::run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch) {
+std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch) {
   if (viewer_->has_cancelled()) throw EndProgram();
   std::vector<CUlaunchAttribute> attributes;
   std::ranges::copy_if(request_->attributes, std::back_inserter(attributes), shapes_launch);
@@ -128,12 +128,19 @@ double Replayer::run(CUfunction function, std::uint64_t dynamic_shared_bytes, co
   const Clock::time_point started = Clock::now();
   for (Clock::time_point tick = started + kTick; !wait_until(tick); tick = std::max(tick + kTick, Clock::now())) {
     const std::chrono::duration<double, std::milli> elapsed = Clock::now() - started;
-    if (watch.on_tick) watch.on_tick(elapsed.count());
-    if (!viewer_->has_cancelled() && (timeout_.count() <= 0 || elapsed < timeout_)) continue;
+    const bool goes_on = !watch.on_tick || watch.on_tick(elapsed.count());
+    const bool is_late = timeout_.count() > 0 && elapsed >= timeout_;
+    if (goes_on && !is_late && !viewer_->has_cancelled()) continue;
     if (watch.stop) watch.stop();
+    if (!goes_on && !is_late) {
+      // The blocks that have yet to start leave at once, but there may be very many.
+      while (!wait_until(Clock::now() + kTick) && !viewer_->has_cancelled()) {
+      }
+    }
     const bool stopped = watch.stop && wait_until(Clock::now() + kTimeToLeave);
     if (viewer_->has_cancelled()) throw EndProgram();
-    throw PassTimeout(stopped);
+    if (is_late) throw PassTimeout(stopped);
+    return std::nullopt;
   }
   return end_.ms_since(start_);
 }

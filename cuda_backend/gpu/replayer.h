@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 
 #include "cuda_backend/gpu/handles.h"
 #include "cuda_backend/gpu/launch_request.h"
@@ -19,10 +20,12 @@ struct PassTimeout : std::exception {
   bool has_stopped;
 };
 
-/// How to follow a replay while it runs. Both may be empty.
+/// Called about 40 times a second while a replay runs, with its milliseconds so far. Returns whether it should go on.
+using OnTick = std::function<bool(double)>;
+
+/// How to follow a replay while it runs. Both are set, or neither.
 struct Watch {
-  /// Called about 40 times a second, with the milliseconds since the start.
-  std::function<void(double)> on_tick;
+  OnTick on_tick;
   /// Makes the kernel leave.
   std::function<void()> stop;
 };
@@ -56,9 +59,9 @@ class Replayer {
   [[nodiscard]] CUfunction clone(const std::string& symbol) const;
   void set_control(const probes::Control& control) const;
 
-  /// Restores memory, runs `function` with the launch's arguments, and returns its milliseconds.
-  /// Throws DriverError, PassTimeout or EndProgram.
-  double run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch = {});
+  /// Restores memory, runs `function` with the launch's arguments, and returns its milliseconds; or nothing if
+  /// the watch had it stopped. Throws DriverError, PassTimeout or EndProgram.
+  std::optional<double> run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch = {});
 
  private:
   [[nodiscard]] bool wait_until(std::chrono::steady_clock::time_point deadline) const;

@@ -55,7 +55,7 @@ Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count) {
   constexpr double kShortMs = 1;
   const auto run = [&] {
     replayer.stream().zero(buffer.address(), buffer.bytes());
-    return replayer.run(clone, shared_bytes);
+    return replayer.run(clone, shared_bytes).value();
   };
   if (run() < kShortMs) run();
 

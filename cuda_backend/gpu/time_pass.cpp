@@ -17,7 +17,7 @@ Timing run_time_pass(Replayer& replayer) {
   std::vector<double> samples_us;
   const auto deadline = std::chrono::steady_clock::now() + kBudget;
   while (samples_us.empty() || (samples_us.size() < kMaxSamples && std::chrono::steady_clock::now() < deadline)) {
-    samples_us.push_back(1000 * replayer.run(function, replayer.request().dynamic_shared_bytes));
+    samples_us.push_back(1000 * replayer.run(function, replayer.request().dynamic_shared_bytes).value());
   }
   std::ranges::sort(samples_us);
   Timing timing;

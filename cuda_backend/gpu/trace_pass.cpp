@@ -1,6 +1,7 @@
 #include "cuda_backend/gpu/trace_pass.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/trace/lanes.h"
@@ -9,48 +10,70 @@
 namespace wg::gpu {
 namespace {
 
-constexpr std::size_t kAddressesOffset = sizeof(probes::TraceRecord);
-constexpr std::size_t kValuesOffset = kAddressesOffset + kWarpSize * sizeof(std::uint64_t);
+/// The downloaded records of one warp.
+struct WarpRecords {
+  std::span<const unsigned char> bytes;  ///< From its first record on.
+  std::size_t stride = 0;
+  std::size_t value_stride = 0;
+  std::span<const std::uint32_t> lengths;
 
-template <class T>
-T read(std::span<const unsigned char> bytes, std::size_t offset) {
-  T value;
-  std::memcpy(&value, bytes.subspan(offset, sizeof value).data(), sizeof value);
-  return value;
-}
+  template <class T>
+  [[nodiscard]] T read(std::size_t number, std::size_t offset) const {
+    T value;
+    std::memcpy(&value, bytes.subspan(number * stride + offset, sizeof value).data(), sizeof value);
+    return value;
+  }
+};
 
-void append(WarpTrace& warp, std::span<const unsigned char> bytes, const std::vector<Site>& sites,
-            std::uint32_t value_stride) {
-  const auto record = read<probes::TraceRecord>(bytes, 0);
-  const Site& site = sites.at(record.site);
-  const std::uint32_t words = traced_value_bytes(site) / sizeof(std::uint32_t);
-  warp.events.emplace_back(record.clock, record.site, record.mask, record.detail, warp.addresses.size(),
-                           warp.values.size(), words, static_cast<Space>(record.space));
-  for (std::uint32_t lane = 0; lane < kWarpSize && words > 0; ++lane) {
-    if (!has_lane(record.mask, lane)) continue;
-    warp.addresses.push_back(read<std::uint64_t>(bytes, kAddressesOffset + lane * sizeof(std::uint64_t)));
-    for (std::uint32_t word = 0; word < words; ++word) {
-      warp.values.push_back(
-          read<std::uint32_t>(bytes, kValuesOffset + lane * value_stride + word * sizeof(std::uint32_t)));
+/// By their clocks, which is their order for every lane.
+std::vector<probes::TraceHeader> headers_of(const WarpRecords& records) {
+  std::vector<probes::TraceHeader> headers;
+  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+    for (std::size_t number = 0; number < std::min(records.lengths[lane], kTraceCap); ++number) {
+      const auto header = records.read<probes::TraceHeader>(number, lane * sizeof(probes::TraceHeader));
+      if (header.mask != 0) headers.push_back(header);
     }
   }
+  std::ranges::stable_sort(headers, {}, &probes::TraceHeader::clock);
+  return headers;
 }
 
-/// Makes clocks count from the block's first event, and never fall within a warp: parts of a diverged warp may take
-/// their places in one order and read the clock in the other.
-void rebase_clocks(BlockTrace& trace) {
-  std::uint64_t first = UINT64_MAX;
-  for (const WarpTrace& warp : trace.warps) {
-    for (const TraceEvent& event : warp.events) first = std::min(first, event.clock());
-  }
-  for (WarpTrace& warp : trace.warps) {
-    std::uint64_t clock = 0;
-    for (TraceEvent& event : warp.events) {
-      clock = std::max(clock, event.clock() - first);
-      event = TraceEvent(clock, event.site(), event.mask(), event.detail(), event.first_address(), event.first_value(),
-                         event.value_words(), event.space());
+/// No lane has more events than its warp, so the warp's first kTraceCap are whole.
+WarpTrace assemble(const WarpRecords& records, std::span<const probes::TraceHeader> headers, std::uint64_t first_clock,
+                   const std::vector<Site>& sites) {
+  WarpTrace warp;
+  warp.capped = headers.size() > kTraceCap || std::ranges::max(records.lengths) > kTraceCap;
+  std::array<std::size_t, kWarpSize> events_of_lane{};
+  for (const probes::TraceHeader& header : headers.first(std::min<std::size_t>(headers.size(), kTraceCap))) {
+    const std::uint32_t words = traced_value_bytes(sites.at(header.site)) / sizeof(std::uint32_t);
+    warp.events.emplace_back(header.clock - first_clock, header.site, header.mask, header.detail, warp.addresses.size(),
+                             warp.values.size(), words, static_cast<Space>(header.space));
+    for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+      if (!has_lane(header.mask, lane)) continue;
+      const std::size_t number = events_of_lane[lane]++;
+      if (words == 0) continue;
+      const std::size_t value = sizeof(probes::TraceRecord) + lane * records.value_stride;
+      warp.addresses.push_back(
+          records.read<std::uint64_t>(number, offsetof(probes::TraceRecord, addresses) + lane * sizeof(std::uint64_t)));
+      for (std::uint32_t word = 0; word < words; ++word) {
+        warp.values.push_back(records.read<std::uint32_t>(number, value + word * sizeof(std::uint32_t)));
+      }
     }
   }
+  return warp;
+}
+
+BlockTrace assemble(std::span<const WarpRecords> warps, const std::vector<Site>& sites) {
+  std::vector<std::vector<probes::TraceHeader>> headers;
+  std::uint64_t first_clock = UINT64_MAX;
+  for (const WarpRecords& records : warps) {
+    if (!headers.emplace_back(headers_of(records)).empty())
+      first_clock = std::min(first_clock, headers.back().front().clock);
+  }
+  BlockTrace trace;
+  for (std::size_t warp = 0; warp < warps.size(); ++warp)
+    trace.warps.push_back(assemble(warps[warp], headers[warp], first_clock, sites));
+  return trace;
 }
 
 }  // namespace
@@ -65,33 +88,33 @@ std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard, s
   std::ranges::copy(blocks, control.traced_blocks);
   control.trace_cap = kTraceCap;
   for (const Site& site : sites) control.value_bytes = std::max(control.value_bytes, traced_value_bytes(site));
-  control.record_bytes = kValuesOffset + kWarpSize * control.value_bytes;
+  control.record_bytes = sizeof(probes::TraceRecord) + kWarpSize * control.value_bytes;
 
   BufferLayout layout;
-  const std::size_t lengths_offset = layout.add<std::uint32_t>(warps);
+  const std::size_t lengths_offset = layout.add<std::uint32_t>(warps * kWarpSize);
   const std::size_t records_offset = layout.add<unsigned char>(kTraceCap * warps * control.record_bytes);
   const DeviceBuffer buffer(replayer.driver(), layout.bytes());
   control.trace_lengths = buffer.at<std::uint32_t>(lengths_offset);
   control.trace = buffer.at<unsigned char>(records_offset);
   replayer.stream().zero(buffer.address(), buffer.bytes());
-  guard.run(control);
+  const bool ran_to_end = guard.run(control).has_value();
 
-  const std::vector<std::uint32_t> lengths = replayer.stream().download(control.trace_lengths, warps);
-  const std::size_t longest = std::min(std::ranges::max(lengths), kTraceCap);
+  const std::vector<std::uint32_t> lengths = replayer.stream().download(control.trace_lengths, warps * kWarpSize);
+  const std::size_t longest = std::clamp(std::ranges::max(lengths), 1U, kTraceCap);
   const std::vector<unsigned char> records =
       replayer.stream().download(control.trace, longest * warps * control.record_bytes);
-  std::vector<BlockTrace> traces(blocks.size());
-  for (std::size_t index = 0; index < warps; ++index) {
-    BlockTrace& trace = traces[index / block_warps];
-    trace.block = blocks[index / block_warps];
-    WarpTrace& warp = trace.warps.emplace_back();
-    warp.capped = lengths[index] > kTraceCap;
-    for (std::size_t number = 0; number < std::min(lengths[index], kTraceCap); ++number) {
-      append(warp, std::span(records).subspan((number * warps + index) * control.record_bytes), sites,
-             control.value_bytes);
-    }
+  std::vector<WarpRecords> by_warp;
+  by_warp.reserve(warps);
+  for (std::size_t warp = 0; warp < warps; ++warp) {
+    by_warp.push_back({std::span(records).subspan(warp * control.record_bytes), warps * control.record_bytes,
+                       control.value_bytes, std::span(lengths).subspan(warp * kWarpSize, kWarpSize)});
   }
-  std::ranges::for_each(traces, rebase_clocks);
+  std::vector<BlockTrace> traces;
+  for (std::size_t place = 0; place < blocks.size(); ++place) {
+    traces.push_back(assemble(std::span(by_warp).subspan(place * block_warps, block_warps), sites));
+    traces.back().block = blocks[place];
+    for (WarpTrace& warp : traces.back().warps) warp.capped = warp.capped || !ran_to_end;
+  }
   return traces;
 }
 

@@ -62,7 +62,10 @@ void read_own_instructions(Access& access, const InstructionsByLine& by_line) {
         (machine.opcode.starts_with("VOTE") || machine.opcode.starts_with("ATOMS.POPC"))) {
       site.merges_lanes = true;
     }
-    if (machine.access_kind() != site.kind) continue;
+    // A spill may carry the line of the access whose value it saves.
+    const bool in_other_space =
+        site.space != Space::Generic && machine.space() != Space::Generic && machine.space() != site.space;
+    if (machine.access_kind() != site.kind || in_other_space) continue;
     const std::uint32_t bytes = site.kind == SiteKind::Atomic ? site.bytes : machine.bytes();
     if (access.has_machine_code && bytes != site.machine_bytes) access.mixed_widths = true;
     if (!access.has_machine_code || bytes > site.machine_bytes) {
@@ -148,7 +151,7 @@ LocalTraffic local_traffic(const ptx::KernelCode& code, const std::vector<Instru
   LocalTraffic traffic;
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
     for (const auto& [line, instruction] : units[unit]) {
-      if (!instruction->is_local()) continue;
+      if (!instruction->access_kind() || instruction->space() != Space::Local) continue;
       ++traffic.instructions;
       if (!local_lines.contains({unit, line})) ++traffic.spills;
     }

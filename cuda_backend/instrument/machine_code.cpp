@@ -39,6 +39,11 @@ std::optional<SiteKind> MachineInstruction::access_kind() const {
   return std::nullopt;
 }
 
+Space MachineInstruction::space() const {
+  const char last = opcode[std::min(opcode.find('.'), opcode.size()) - 1];
+  return last == 'G' ? Space::Global : last == 'S' ? Space::Shared : last == 'L' ? Space::Local : Space::Generic;
+}
+
 std::uint32_t MachineInstruction::bytes() const {
   for (const std::string_view part : ptx::dotted_parts(opcode)) {
     if (part == "U8" || part == "S8") return 1;

@@ -19,7 +19,8 @@ struct MachineInstruction {
   /// Load, Store or Atomic for a plain access to global, shared, local or generic memory.
   [[nodiscard]] std::optional<SiteKind> access_kind() const;
   [[nodiscard]] std::uint32_t bytes() const;
-  [[nodiscard]] bool is_local() const { return opcode.starts_with("LDL") || opcode.starts_with("STL"); }
+  /// For an access.
+  [[nodiscard]] Space space() const;
 };
 
 /// By symbol. A function that ptxas built into a kernel's own section is there as `$kernel$function`.

@@ -21,7 +21,7 @@ std::uint32_t shape_of(const Instruction& instruction, const Site& site) {
   return static_cast<std::uint32_t>(site.kind) << shape::kKindShift | site.bytes << shape::kBytesShift |
          site.machine_bytes << shape::kMachineBytesShift | (site.space == Space::Generic ? shape::kGeneric : 0) |
          (site.fused_across_turns ? shape::kFusedAcrossTurns : 0) | (site.merges_lanes ? shape::kMergesLanes : 0) |
-         (instruction.mnemonic == "brx" ? shape::kIndexed : 0);
+         (instruction.mnemonic == "brx" ? shape::kIndexed : 0) | (instruction.has("cas") ? shape::kCompareAndSwap : 0);
 }
 
 /// Sets %wg_guard to 1 in the lanes whose guard holds.
@@ -93,6 +93,7 @@ std::string probed_access(const Instruction& instruction, const Site& site, std:
   text += call_text(site.space == Space::Constant ? "constant" : space_modifier(site.space),
                     {{32, std::to_string(index)},
                      {32, std::to_string(shape_of(instruction, site))},
+                     {32, "%wg_present"},
                      {32, "%wg_guard"},
                      {64, "%wg_address"},
                      {64, std::string(kFrameRegister)}},
@@ -110,6 +111,7 @@ std::string event_call(const Instruction& instruction, const Site& site, std::ui
   return call_text("event",
                    {{32, std::to_string(index)},
                     {32, std::to_string(shape_of(instruction, site))},
+                    {32, "%wg_present"},
                     {32, std::string(guard)},
                     {32, std::string(operand)},
                     {32, std::string(source_lane)}},
@@ -175,7 +177,9 @@ std::string_view space_modifier(Space space) {
 
 std::string probed_site(const Instruction& instruction, const Site& site, std::uint32_t index,
                         const ptx::Scope& scope) {
-  return "{\n.reg .b32 %wg_guard; .reg .b64 %wg_address, %wg_slot; .reg .pred %wg_proceed, %wg_traced;\n" +
+  // The lanes are taken here and not in the probe, where those of different sites could meet.
+  return "{\n.reg .b32 %wg_present, %wg_guard; .reg .b64 %wg_address, %wg_slot; .reg .pred %wg_proceed, %wg_traced;\n"
+         "activemask.b32 %wg_present;\n" +
          (is_access(site.kind) ? probed_access(instruction, site, index, scope)
                                : guard_value(instruction) + probed_event(instruction, site, index)) +
          "}\n";

@@ -9,7 +9,7 @@ namespace wg::probes {
 inline constexpr const char* kControlSymbol = "warpglass_control";
 inline constexpr const char* kHoldSymbol = "warpglass_hold";
 
-inline constexpr std::uint32_t kMaxTracedBlocks = 8;
+inline constexpr std::uint32_t kMaxTracedBlocks = 5;
 inline constexpr std::uint32_t kFootprintBins = 64;
 inline constexpr std::uint32_t kNoSlot = 0xffffffff;
 
@@ -28,6 +28,7 @@ inline constexpr std::uint32_t kFusedAcrossTurns = 1U << 19;
 inline constexpr std::uint32_t kMergesLanes = 1U << 20;
 /// A branch through a table: the operand is an index, not a condition.
 inline constexpr std::uint32_t kIndexed = 1U << 21;
+inline constexpr std::uint32_t kCompareAndSwap = 1U << 22;
 }  // namespace shape
 
 /// A probe returns where the lane's traced value goes (0 for nowhere), plus this bit if the access may go ahead.
@@ -57,26 +58,21 @@ struct RegionUse {
 
 enum class Problem : std::uint32_t { None, OutOfBounds, Misaligned, Trap };
 
-/// The first problem at a site.
-struct Fault {
-  Problem problem;
-  Space space;
+/// One of the problems at a site. Threads race to store it, so it is no wider than one store.
+struct alignas(16) Fault {
   std::uint64_t address;
-  std::uint64_t block;
-  std::uint64_t thread;
+  Problem problem : 2;
+  Space space : 3;
+  std::uint64_t thread : 11;
+  std::uint64_t block : 48;
 };
 
 struct Status {
   std::uint64_t blocks_started;
-  std::uint64_t blocks_finished;
   std::uint64_t stopped_in_loop;  ///< (file + 1) << 32 | line of a loop that `stop` ended.
   std::uint32_t any_fault;
-  std::uint32_t stop;  ///< The host sets it to make all threads leave.
-};
-
-struct BlockState {
-  std::uint64_t barrier_signature;  ///< A sum over every thread's arrivals, of a hash of the barrier's site.
-  std::uint64_t threads_finished;
+  /// The host sets it to make all threads leave. No other access may bring its cache line into an SM.
+  alignas(128) std::uint32_t stop;
 };
 
 struct BlockTimes {
@@ -85,13 +81,19 @@ struct BlockTimes {
   std::uint64_t sm;
 };
 
-/// Followed by 32 addresses of 8 bytes, then 32 values of Control::value_bytes; both by lane.
-struct alignas(32) TraceRecord {
+struct TraceHeader {
   std::uint64_t clock;
   std::uint32_t site;
-  std::uint32_t mask;
+  std::uint32_t mask;  ///< 0 where the lane was not the first of its event.
   std::uint32_t detail;
   Space space;
+};
+
+/// Column l of a warp's nth record holds the nth event of lane l, so the parts of a diverged warp never compete for a
+/// place. It is followed by 32 values of Control::value_bytes.
+struct alignas(32) TraceRecord {
+  TraceHeader headers[32];
+  std::uint64_t addresses[32];
 };
 
 /// Pointers are device addresses.
@@ -106,7 +108,7 @@ struct Control {
   std::uint32_t shared_end;
   std::uint32_t site_count;
   Fault* faults;             ///< By site.
-  std::uint64_t* variables;  ///< The addresses of KernelPlan::variables, each plus 1.
+  std::uint64_t* variables;  ///< The addresses of KernelPlan::variables, each plus 1; by variable, then lane.
 
   // The count pass. SMs share few counters, so each of the shards holds all counters, then all traffic.
   std::uint64_t* shards;
@@ -116,7 +118,9 @@ struct Control {
   std::uint32_t footprint_shift;
   std::uint64_t* footprints;  ///< By slot, then load or store, then block >> footprint_shift.
   std::uint64_t footprint_entries;
-  BlockState* blocks;  ///< By block & block_mask.
+  /// By block & block_mask: a sum, over every thread's arrivals, of a hash of the barrier's site.
+  std::uint64_t* barrier_signatures;
+  std::uint32_t* finished_threads;  ///< By block & block_mask.
   std::uint64_t block_mask;
 
   // The trace pass, which runs in place of the count pass when there are blocks to trace.
@@ -125,7 +129,7 @@ struct Control {
   std::uint32_t record_bytes;
   std::uint32_t value_bytes;
   std::uint64_t traced_blocks[kMaxTracedBlocks];
-  std::uint32_t* trace_lengths;  ///< By traced warp. More than trace_cap where records were dropped.
+  std::uint32_t* trace_lengths;  ///< By traced warp, then lane. More than trace_cap where records were dropped.
   unsigned char* trace;  ///< Records by their number, then by traced warp, so that the used part is in one piece.
 
   // The schedule pass.

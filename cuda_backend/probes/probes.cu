@@ -1,7 +1,10 @@
 // The functions that instrumented kernels call. This is compiled to PTX, which the instrumenter appends to each module.
 //
-// A probe is called by all the lanes that reach its site, whatever their guard, and they leave it together. So the
-// instruction after it runs with the same lanes as it would have without it.
+// A probe is called by all the lanes that reach its site (`present`), whatever their guard, and they leave it together.
+// So the instruction after it runs with the same lanes as it would have without it.
+//
+// No probe may use an atomic that returns a value, or a volatile or otherwise strong load. ptxas takes those for
+// possible spin loops and adds a YIELD, after which the branches of the user's kernel no longer rejoin.
 #include "cuda_backend/probes/control.h"
 #include "cuda_backend/probes/costs.cuh"
 
@@ -30,9 +33,10 @@ WG_INLINE T* setting(T* const& field) {
 
 #define WG_SETTING(field) setting(warpglass_control.field)
 
-WG_INLINE uint64_t add(uint64_t* counter, uint64_t amount) {
-  return atomicAdd(reinterpret_cast<unsigned long long*>(counter), amount);
-}
+#define WG_REDUCE(operation, place, amount) \
+  asm volatile("red.global." operation " [%0], %1;" ::"l"(__cvta_generic_to_global(place)), amount : "memory")
+
+WG_INLINE void add(uint64_t* counter, uint64_t amount) { WG_REDUCE("add.u64", counter, "l"(amount)); }
 
 WG_INLINE uint64_t block_index() { return (uint64_t{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
 WG_INLINE uint32_t thread_index() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
@@ -55,9 +59,16 @@ WG_INLINE void exit_if(bool condition) {
   asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p exit; }" ::"r"(static_cast<uint32_t>(condition)));
 }
 
-WG_INLINE bool told_to_stop() { return *static_cast<volatile uint32_t*>(&WG_SETTING(status)->stop) != 0; }
+WG_INLINE bool told_to_stop() {
+  uint32_t stop;
+  asm volatile("ld.global.nc.L1::no_allocate.u32 %0, [%1];"
+               : "=r"(stop)
+               : "l"(__cvta_generic_to_global(&WG_SETTING(status)->stop)));
+  return stop != 0;
+}
+
 WG_INLINE bool tracing() { return WG_SETTING(traced_count) != 0; }
-WG_INLINE BlockState& block_state() { return WG_SETTING(blocks)[block_index() & WG_SETTING(block_mask)]; }
+WG_INLINE uint64_t block_slot() { return block_index() & WG_SETTING(block_mask); }
 
 WG_INLINE uint64_t* shard() {
   return WG_SETTING(shards) + uint64_t{sm_id() & WG_SETTING(shard_mask)} * WG_SETTING(shard_words);
@@ -84,13 +95,12 @@ WG_INLINE void count(Site site, Space space, uint32_t lanes, Cost cost) {
 }
 
 WG_INLINE void report(uint32_t site, Problem problem, Space space, uint64_t address) {
-  Fault& fault = WG_SETTING(faults)[site];
-  auto* claim = reinterpret_cast<uint32_t*>(&fault.problem);
-  if (*claim != 0 || atomicCAS(claim, 0, static_cast<uint32_t>(problem)) != 0) return;
-  fault.space = space;
-  fault.address = address;
-  fault.block = block_index();
-  fault.thread = thread_index();
+  Fault* place = WG_SETTING(faults) + site;
+  if (place->problem != Problem::None) return;
+  const Fault fault{address, problem, space, thread_index(), block_index()};
+  uint64_t words[2];
+  memcpy(words, &fault, sizeof fault);
+  asm volatile("st.global.v2.u64 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(place)), "l"(words[0]), "l"(words[1]));
   WG_SETTING(status)->any_fault = 1;
 }
 
@@ -106,21 +116,25 @@ WG_INLINE uint64_t trace(uint32_t site, Space space, uint32_t lanes, uint32_t de
   const uint32_t block_warps = (block_threads() + 31) / 32;
   const uint32_t warp = place * block_warps + thread_index() / 32;
   const uint32_t cap = WG_SETTING(trace_cap);
-  uint32_t number = 0;
-  if (leads(lanes)) {
-    uint32_t* length = WG_SETTING(trace_lengths) + warp;
-    number = *length > cap ? cap : atomicAdd(length, 1);
-  }
-  number = __shfl_sync(lanes, number, first_lane(lanes));
+  uint32_t& length = WG_SETTING(trace_lengths)[warp * 32 + lane_id()];
+  const uint32_t number = length;
+  if (number <= cap) length = number + 1;
   if (number >= cap) return 0;
 
-  unsigned char* bytes =
-      WG_SETTING(trace) + (uint64_t{number} * traced * block_warps + warp) * WG_SETTING(record_bytes);
-  auto* record = reinterpret_cast<TraceRecord*>(bytes);
-  if (leads(lanes)) *record = {static_cast<uint64_t>(clock64()), site, lanes, detail, space};
-  auto* addresses = reinterpret_cast<uint64_t*>(record + 1);
-  addresses[lane_id()] = address;
-  return reinterpret_cast<uint64_t>(addresses + 32) + lane_id() * WG_SETTING(value_bytes);
+  const uint64_t index = uint64_t{number} * traced * block_warps + warp;
+  auto* record = reinterpret_cast<TraceRecord*>(WG_SETTING(trace) + index * WG_SETTING(record_bytes));
+  if (leads(lanes)) record->headers[lane_id()] = {static_cast<uint64_t>(clock64()), site, lanes, detail, space};
+  record->addresses[lane_id()] = address;
+  return reinterpret_cast<uint64_t>(record + 1) + lane_id() * WG_SETTING(value_bytes);
+}
+
+/// A cooperative launch comes with a little memory of the driver's, for the barrier across the grid.
+WG_INLINE bool is_grid_workspace(uint64_t address) {
+  uint32_t high;
+  uint32_t low;
+  asm("mov.u32 %0, %%envreg1; mov.u32 %1, %%envreg2;" : "=r"(high), "=r"(low));
+  const uint64_t base = uint64_t{high} << 32 | low;
+  return base != 0 && address - base < 64;
 }
 
 /// The index of the last region that starts at or below the address.
@@ -153,7 +167,7 @@ WG_INLINE void mark(uint32_t index, uint64_t offset, bool writes) {
   uint64_t* footprint = WG_SETTING(footprints) + (slot * 2 + (writes ? 1 : 0)) * WG_SETTING(footprint_entries) +
                         (block_index() >> WG_SETTING(footprint_shift));
   const uint64_t bit = uint64_t{1} << bin;
-  if ((*footprint & bit) == 0) atomicOr(reinterpret_cast<unsigned long long*>(footprint), bit);
+  if ((*footprint & bit) == 0) WG_REDUCE("or.b64", footprint, "l"(bit));
 }
 
 WG_INLINE void count_traffic(uint32_t lanes, uint32_t sector_leaders, uint32_t slot, bool writes) {
@@ -182,6 +196,7 @@ WG_INLINE void count_access(Site site, uint32_t lanes, uint64_t address, uint32_
   } else if constexpr (kSpace == Space::Shared) {
     cost = shared_cost(lanes, address, bytes, site.kind() == Kind::Load,
                        site.kind() != Kind::Atomic || site.is(shape::kMergesLanes));
+    if (site.is(shape::kCompareAndSwap)) cost = {2 * cost.actual, 2 * cost.ideal};
   } else if constexpr (kSpace == Space::Local) {
     cost = local_cost(lanes, address, bytes);
   } else {
@@ -192,8 +207,7 @@ WG_INLINE void count_access(Site site, uint32_t lanes, uint64_t address, uint32_
 
 /// `frame` is the local memory that the access must stay in: its size << 32 | its start, or 0 if that is not known.
 template <Space kSpace>
-WG_INLINE uint64_t access(Site site, uint64_t address, bool guard, uint64_t frame) {
-  const uint32_t present = __activemask();
+WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t address, uint64_t frame) {
   const uint32_t lanes = __ballot_sync(present, guard);
   uint64_t result = 0;
   if (guard) {
@@ -209,6 +223,8 @@ WG_INLINE uint64_t access(Site site, uint64_t address, bool guard, uint64_t fram
       if (inside) {
         slot = setting(region.slot);
         mark(index, offset, site.kind() != Kind::Load);
+      } else {
+        inside = is_grid_workspace(address);
       }
     } else if constexpr (kSpace == Space::Shared) {
       address &= WG_SETTING(shared_offset_mask);
@@ -231,14 +247,6 @@ WG_INLINE uint64_t access(Site site, uint64_t address, bool guard, uint64_t fram
   return result;
 }
 
-WG_INLINE void finish_threads(uint32_t lanes) {
-  const uint32_t finished = __popc(lanes);
-  // Blocks of a huge grid share a state, so a block is done whenever the sum passes a multiple of their size.
-  if (add(&block_state().threads_finished, finished) % block_threads() + finished >= block_threads()) {
-    add(&WG_SETTING(status)->blocks_finished, 1);
-  }
-}
-
 WG_INLINE uint64_t hash_of(uint32_t site) {
   const uint64_t mixed = (site + uint64_t{1}) * 0x9e3779b97f4a7c15;
   return (mixed ^ (mixed >> 31)) * 0xbf58476d1ce4e5b9;
@@ -248,46 +256,51 @@ WG_INLINE uint64_t hash_of(uint32_t site) {
 
 #define WG_PROBE extern "C" __device__ __noinline__
 
-WG_PROBE uint64_t warpglass_global(uint32_t site, uint32_t bits, uint32_t guard, uint64_t address, uint64_t frame) {
-  return access<Space::Global>({site, bits}, address, guard != 0, frame);
+WG_PROBE uint64_t warpglass_global(uint32_t site, uint32_t bits, uint32_t present, uint32_t guard, uint64_t address,
+                                   uint64_t frame) {
+  return access<Space::Global>({site, bits}, present, guard != 0, address, frame);
 }
 
-WG_PROBE uint64_t warpglass_shared(uint32_t site, uint32_t bits, uint32_t guard, uint64_t address, uint64_t frame) {
-  return access<Space::Shared>({site, bits}, address, guard != 0, frame);
+WG_PROBE uint64_t warpglass_shared(uint32_t site, uint32_t bits, uint32_t present, uint32_t guard, uint64_t address,
+                                   uint64_t frame) {
+  return access<Space::Shared>({site, bits}, present, guard != 0, address, frame);
 }
 
-WG_PROBE uint64_t warpglass_local(uint32_t site, uint32_t bits, uint32_t guard, uint64_t address, uint64_t frame) {
-  return access<Space::Local>({site, bits}, address, guard != 0, frame);
+WG_PROBE uint64_t warpglass_local(uint32_t site, uint32_t bits, uint32_t present, uint32_t guard, uint64_t address,
+                                  uint64_t frame) {
+  return access<Space::Local>({site, bits}, present, guard != 0, address, frame);
 }
 
-WG_PROBE uint64_t warpglass_constant(uint32_t site, uint32_t bits, uint32_t guard, uint64_t address, uint64_t frame) {
-  return access<Space::Constant>({site, bits}, address, guard != 0, frame);
+WG_PROBE uint64_t warpglass_constant(uint32_t site, uint32_t bits, uint32_t present, uint32_t guard, uint64_t address,
+                                     uint64_t frame) {
+  return access<Space::Constant>({site, bits}, present, guard != 0, address, frame);
 }
 
 /// Makes one request for each space that the lanes reach. Kernel parameters and other blocks' shared memory are in
 /// none of them, and pass unseen.
-WG_PROBE uint64_t warpglass_generic(uint32_t site, uint32_t bits, uint32_t guard, uint64_t address, uint64_t frame) {
+WG_PROBE uint64_t warpglass_generic(uint32_t site, uint32_t bits, uint32_t present, uint32_t guard, uint64_t address,
+                                    uint64_t frame) {
   const void* pointer = reinterpret_cast<const void*>(address);
   const bool shared = guard != 0 && __isShared(pointer);
   const bool local = guard != 0 && __isLocal(pointer);
   const bool constant = guard != 0 && __isConstant(pointer);
   const bool global = guard != 0 && !constant && __isGlobal(pointer) && !__isGridConstant(pointer);
-  const uint32_t present = __activemask();
   uint64_t result = guard != 0 && !(shared || local || constant || global) ? kProceed : 0;
-  if (__any_sync(present, global)) result |= warpglass_global(site, bits, global, address, 0);
-  if (__any_sync(present, shared)) result |= warpglass_shared(site, bits, shared, __cvta_generic_to_shared(pointer), 0);
-  if (__any_sync(present, local)) result |= warpglass_local(site, bits, local, __cvta_generic_to_local(pointer), frame);
+  if (__any_sync(present, global)) result |= warpglass_global(site, bits, present, global, address, 0);
+  if (__any_sync(present, shared))
+    result |= warpglass_shared(site, bits, present, shared, __cvta_generic_to_shared(pointer), 0);
+  if (__any_sync(present, local))
+    result |= warpglass_local(site, bits, present, local, __cvta_generic_to_local(pointer), frame);
   if (__any_sync(present, constant)) {
-    result |= warpglass_constant(site, bits, constant, __cvta_generic_to_constant(pointer), 0);
+    result |= warpglass_constant(site, bits, present, constant, __cvta_generic_to_constant(pointer), 0);
   }
   return result;
 }
 
 /// Every site that is no access. `operand` is a branch's condition or index, a barrier's number, or a member mask.
-WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t guard, uint32_t operand,
+WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t present, uint32_t guard, uint32_t operand,
                                   uint32_t source_lane) {
   const Site site{index, bits};
-  const uint32_t present = __activemask();
   const uint32_t lanes = __ballot_sync(present, guard != 0);
   uint64_t result = 0;
   if (guard != 0) {
@@ -304,8 +317,11 @@ WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t guard,
       const bool diverges = site.kind() == Kind::Branch && detail != 0 && detail != lanes;
       count(site, Space::None, lanes, {diverges ? 1U : 0U, 0});
       if (leads(lanes)) {
-        if (site.kind() == Kind::Barrier) add(&block_state().barrier_signature, hash_of(index) * __popc(lanes));
-        if (site.kind() == Kind::Exit || site.kind() == Kind::Trap) finish_threads(lanes);
+        if (site.kind() == Kind::Barrier)
+          add(WG_SETTING(barrier_signatures) + block_slot(), hash_of(index) * __popc(lanes));
+        if (site.kind() == Kind::Exit || site.kind() == Kind::Trap) {
+          WG_REDUCE("add.u32", WG_SETTING(finished_threads) + block_slot(), "r"(__popc(lanes)));
+        }
       }
     }
   }
@@ -332,7 +348,9 @@ WG_PROBE void warpglass_loop(uint64_t position) {
 }
 
 WG_PROBE void warpglass_variable(uint32_t index, uint64_t address) {
-  uint64_t& known = WG_SETTING(variables)[index];
+  // Each lane has a word of its own. ptxas takes a load from one address to give all lanes one value, and would not
+  // rejoin them after the branch; but another warp's store can come between the halves of a 64-bit load.
+  uint64_t& known = WG_SETTING(variables)[index * 32 + lane_id()];
   if (known == 0) known = address + 1;
 }
 
@@ -352,7 +370,7 @@ WG_PROBE void warpglass_block_starts() {
 WG_PROBE void warpglass_threads_end() {
   const uint64_t block = block_index();
   if (leads(__activemask()) && block < WG_SETTING(timed_blocks)) {
-    atomicMax(reinterpret_cast<unsigned long long*>(&WG_SETTING(times)[block].end_ns), now_ns());
+    WG_REDUCE("max.u64", &WG_SETTING(times)[block].end_ns, "l"(now_ns()));
   }
 }
 
