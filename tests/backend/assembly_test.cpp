@@ -1,0 +1,170 @@
+// Instruments real programs and assembles them with ptxas. None of this needs a GPU.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "cuda_backend/build/builder.h"
+#include "cuda_backend/build/toolkit.h"
+#include "cuda_backend/instrument/machine_code.h"
+#include "cuda_backend/plan/plan.h"
+
+namespace wg::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+
+fs::path in_project(const std::string& path) { return fs::path(WG_SOURCE_DIR) / path; }
+
+class Assembly : public testing::Test {
+ protected:
+  /// Fails the test unless the program's one module was instrumented and assembled.
+  void build(BuildOptions options) {
+    options.cache_folder = folder_.path();
+    program_ = build_program(options, [](Event event) {
+      if (const auto* diagnostic = std::get_if<Diagnostic>(&event)) {
+        EXPECT_THAT(diagnostic->message, testing::Not(HasSubstr("untouched")));
+      }
+    });
+    module = read_plan(program_.plan_file).modules.at(0);
+  }
+
+  [[nodiscard]] std::string dump(const char* what) const {
+    return run_to_end({.executable = find_toolkit().cuobjdump,
+                       .arguments = {what, program_.plan_file.parent_path() / module.image_file}})
+        .out;
+  }
+
+  [[nodiscard]] const KernelPlan& kernel(const std::string& name) const {
+    return module.kernels.at(
+        std::ranges::find(module.kernels, name, [](const KernelPlan& plan) { return plan.kernel->name; }) -
+        module.kernels.begin());
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> machine_widths(const std::string& name, SiteKind kind) const {
+    std::vector<std::uint32_t> widths;
+    for (const Site& site : kernel(name).kernel->sites) {
+      if (site.kind == kind && site.space == Space::Shared) widths.push_back(site.machine_bytes);
+    }
+    return widths;
+  }
+
+  void expect_clones_to_fit_where_their_kernels_do() const {
+    const auto registers = instrument::parse_register_counts(dump("--dump-resource-usage"));
+    for (const KernelPlan& plan : module.kernels) {
+      if (!plan.untouched_reason.empty()) continue;
+      const std::uint32_t limit = std::max(32U, (registers.at(plan.symbol) + 7) / 8 * 8);
+      EXPECT_LE(registers.at(plan.probed_symbol), limit) << plan.kernel->name;
+      EXPECT_LE(registers.at(plan.scheduled_symbol), limit) << plan.kernel->name;
+    }
+  }
+
+  ModulePlan module;
+
+ private:
+  TempFolder folder_;
+  BuiltProgram program_;
+};
+
+std::vector<std::string> example_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(in_project("assets/examples"))) {
+    if (entry.path().extension() == ".cu") names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+class Example : public Assembly, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Example, AssemblesWithItsKernelsUnchanged) {
+  const std::string file = GetParam() + ".cu";
+  build({.sources = {in_project("assets/examples/" + file)}});
+  expect_clones_to_fit_where_their_kernels_do();
+  const auto registers = instrument::parse_register_counts(dump("--dump-resource-usage"));
+  const auto truth = nlohmann::json::parse(std::ifstream(in_project("tests/truth/launches.json")));
+  for (const auto& launch : truth.at(file).at("launches")) {
+    const KernelPlan& plan = kernel(launch.at("kernel"));
+    EXPECT_EQ(registers.at(plan.symbol), launch.at("registers").get<std::uint32_t>());
+    EXPECT_THAT(plan.uncounted, testing::IsEmpty());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Example, testing::ValuesIn(example_names()), [](const auto& test) { return test.param; });
+
+class Architecture : public Assembly, public testing::WithParamInterface<std::string> {};
+
+// After a YIELD, lanes need not rejoin where they do in the untouched kernel.
+TEST_P(Architecture, HasProbesThatNeverYield) {
+  build({.sources = {in_project("assets/examples/reduce.cu")}, .arch = GetParam()});
+  const std::string machine_code = dump("--dump-sass");
+  EXPECT_THAT(machine_code, HasSubstr(kernel("divergent").probed_symbol));
+  EXPECT_EQ(machine_code.find("YIELD"), std::string::npos);
+  EXPECT_THAT(machine_widths("divergent", SiteKind::Store), ElementsAre(4, 4));
+}
+
+INSTANTIATE_TEST_SUITE_P(From, Architecture, testing::Values("sm_75", "sm_90", "sm_120"),
+                         [](const auto& test) { return test.param; });
+
+TEST_F(Assembly, CountsFollowTheMachineCode) {
+  build({.sources = {in_project("tests/backend/programs/fusion.cu")}});
+  EXPECT_THAT(machine_widths("three_of_four", SiteKind::Load), ElementsAre(16, 0, 0));
+  EXPECT_THAT(machine_widths("two_stores", SiteKind::Store), ElementsAre(0, 8));
+  const std::vector<Site>& sites = kernel("two_stores").kernel->sites;
+  const Site& absorbed = *std::ranges::find(sites, 13, &Site::line);
+  EXPECT_EQ(sites.at(absorbed.fused_into).machine_opcode, "STS.64");
+  EXPECT_THAT(kernel("spills").uncounted, ElementsAre(HasSubstr("saves registers to local memory")));
+}
+
+TEST_F(Assembly, NamesParametersAndVariables) {
+  build({.sources = {in_project("assets/examples/convolve.cu")}});
+  const KernelPlan& staged = kernel("staged");
+  EXPECT_EQ(staged.kernel->line, 15);
+  EXPECT_THAT(staged.kernel->parameters, ElementsAre(Field(&Parameter::name, "in"), Field(&Parameter::name, "out")));
+  ASSERT_EQ(staged.variables.size(), 2);
+  EXPECT_EQ(
+      *staged.variables[0].array,
+      (Array{
+          .name = "weights", .type = "float", .element_bytes = 4, .rank = 1, .space = Space::Constant, .bytes = 12}));
+  EXPECT_EQ(
+      *staged.variables[1].array,
+      (Array{.name = "window", .type = "float", .element_bytes = 4, .rank = 1, .space = Space::Shared, .bytes = 520}));
+}
+
+TEST_F(Assembly, SaysWhatItCannotCountOrReplay) {
+  build({.sources = {in_project("tests/gpu/programs/untouched.cu")}});
+  EXPECT_THAT(kernel("copy_async").uncounted, ElementsAre("The memory traffic of cp.async on line 12 is not counted."));
+  EXPECT_THAT(kernel("allocate").untouched_reason, HasSubstr("calls malloc"));
+  EXPECT_EQ(kernel("allocate").probed_symbol, "");
+}
+
+TEST_F(Assembly, FollowsCallsAndPointersInDebugCodeToo) {
+  for (const bool debug : {false, true}) {
+    build({.sources = {in_project("tests/gpu/programs/calls.cu")}, .debug = debug});
+    expect_clones_to_fit_where_their_kernels_do();
+    EXPECT_TRUE(kernel("recursive").unbounded_stack);
+    EXPECT_FALSE(kernel("every_space").unbounded_stack);
+    EXPECT_THAT(kernel("use").kernel->sites, Contains(Field(&Site::line, 30))) << "the override that it may call";
+  }
+}
+
+TEST_F(Assembly, FollowsCallsIntoOtherFiles) {
+  build(
+      {.sources = {in_project("tests/gpu/programs/linked_main.cu"), in_project("tests/gpu/programs/linked_part.cu")}});
+  expect_clones_to_fit_where_their_kernels_do();
+  EXPECT_THAT(kernel("outer").kernel->sites,
+              Contains(testing::AllOf(Field(&Site::kind, SiteKind::Atomic), Field(&Site::file, 1))));
+}
+
+TEST_F(Assembly, HandlesThrust) {
+  build({.sources = {in_project("tests/gpu/programs/thrust.cu")}});
+  EXPECT_GE(module.kernels.size(), 4);
+  expect_clones_to_fit_where_their_kernels_do();
+}
+
+}  // namespace
+}  // namespace wg::test

@@ -1,0 +1,1 @@
+wg_test(core_tests . wg_analysis)

@@ -1,0 +1,125 @@
+// The counters against what Nsight Compute measured.
+#include <nlohmann/json.hpp>
+
+#include "tests/gpu/on_gpu.h"
+#include "tests/truth/requests.h"
+
+namespace wg::test {
+namespace {
+
+using nlohmann::json;
+
+json as_measured(const Totals& totals) {
+  const auto sectors = [](const Tally& tally) { return json{{"requests", tally.requests}, {"sectors", tally.cost}}; };
+  const Tally shared = totals.shared();
+  return {{"global_load", sectors(totals.global_load)},
+          {"global_store", sectors(totals.global_store)},
+          {"local_load", sectors(totals.local_load)},
+          {"local_store", sectors(totals.local_store)},
+          {"global_atomic", {{"requests", totals.global_atomic.requests}}},
+          {"shared", {{"wavefronts", shared.cost}, {"conflicts", shared.cost - shared.ideal}}}};
+}
+
+class Example : public OnGpu, public testing::WithParamInterface<const char*> {};
+
+TEST_P(Example, AgreesWithTheHardware) {
+  const std::string name = std::string(GetParam()) + ".cu";
+  const json truth = json::parse(std::ifstream(truth_file("launches.json"))).at(name);
+  run_cleanly(example(name));
+  EXPECT_EQ(printed(), truth["stdout"].get<std::string>());
+  ASSERT_EQ(recording.launches().size(), truth["launches"].size());
+  if (recording.device()->compute_major != 9) GTEST_SKIP() << "the counts were measured on sm_90";
+  for (std::size_t number = 1; number <= recording.launches().size(); ++number) {
+    const json& measured = truth["launches"][number - 1];
+    EXPECT_EQ(recording.kernel_of(launch(number)).name, measured["kernel"].get<std::string>());
+    EXPECT_EQ(launch(number).begin.registers, measured["registers"].get<std::uint32_t>());
+    EXPECT_EQ(as_measured(totals(number)), measured["totals"]) << "launch " << number;
+    EXPECT_EQ(launch(number).counts->blocks_finished, launch(number).begin.grid.volume());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Example,
+                         testing::Values("coalescing", "convolve", "histogram", "matmul", "private_array", "reduce",
+                                         "saxpy", "surprises", "transpose"),
+                         [](const auto& test) { return test.param; });
+
+class Probes : public OnGpu {
+ protected:
+  void expect_measured_costs(const char* table, std::size_t row_count) {
+    const std::vector<MeasuredRequest> rows = measured_requests(table);
+    ASSERT_EQ(rows.size(), row_count);
+    options.stdin_file = truth_file(table);
+    run_cleanly(program("requests.cu"));
+    ASSERT_EQ(recording.launches().size(), rows.size());
+    for (std::size_t row = 1; row <= rows.size(); ++row) {
+      const auto& [request, cost] = rows[row - 1];
+      const Totals all = totals(row);
+      const Tally counted = request.space == Space::Shared   ? all.shared()
+                            : request.kind == SiteKind::Load ? all.global_load
+                                                             : all.global_store;
+      EXPECT_EQ(counted.cost, cost) << "row " << row;
+      EXPECT_EQ(counted, cost_of(request)) << "row " << row;
+    }
+  }
+};
+
+TEST_F(Probes, GiveTheMeasuredCostOfEveryRequest) { expect_measured_costs("requests.tsv", 1413); }
+
+TEST_F(Probes, GiveTheMeasuredCostOfSharedAtomics) { expect_measured_costs("shared_atomics.tsv", 140); }
+
+TEST_F(Probes, CountAGenericAccessInEachSpaceThatItReaches) {
+  run_cleanly(program("calls.cu"));
+  EXPECT_EQ(printed(), "1 100 1000 225\n13 13 13 13\n8 72 136 200\n");
+  const Totals read = totals_on_line(1, {0, 7});
+  EXPECT_EQ(read.global_load, (Tally{1, 8, 1, 1}));
+  EXPECT_EQ(read.shared_load, (Tally{1, 8, 1, 1}));
+  EXPECT_EQ(read.local_load, (Tally{1, 8, 8, 1}));
+  EXPECT_EQ(read.constant_load, (Tally{1, 8, 8, 1}));
+  EXPECT_EQ(totals(1).global_store, (Tally{1, 32, 4, 4})) << "the lanes have rejoined";
+  EXPECT_EQ(totals(2).global_load.requests, 10) << "through recursion";
+  EXPECT_EQ(totals_on_line(4, {0, 30}).global_load, (Tally{1, 32, 32, 4})) << "through a virtual call";
+}
+
+TEST_F(Probes, CountBranchesBarriersAndShuffles) {
+  run_cleanly(example("reduce.cu"));
+  constexpr std::uint64_t kWarps = 256 * 8;
+  EXPECT_EQ(totals(1).barrier.requests, kWarps * 9);
+  // `t % (2 * d) == 0` splits all 8 warps of a block for d = 1 to 16, then 4, 2 and 1; `t < d` only warp 0, five times.
+  EXPECT_EQ(totals_on_line(1, {0, 10}).branch.cost, 256 * (5 * 8 + 4 + 2 + 1));
+  EXPECT_EQ(totals_on_line(3, {0, 35}).branch.cost, 256 * 5);
+  EXPECT_EQ(totals(4).shuffle.requests, kWarps * 5);
+}
+
+TEST_F(Probes, WorkInDebugCode) {
+  options.debug = true;
+  run_cleanly(example("histogram.cu"));
+  EXPECT_EQ(printed(), "global 4140837cbfbbfb7c\nprivate 4140837cbfbbfb7c\n");
+  EXPECT_EQ(totals_on_line(1, {0, 6}).global_atomic.requests, 8192) << "on the line that calls atomicAdd";
+  EXPECT_EQ(totals_on_line(2, {0, 14}).shared_atomic.requests, 8192);
+}
+
+TEST_F(Probes, FollowCallsIntoOtherFiles) {
+  options.inputs = {program("linked_part.cu")};
+  run_cleanly(program("linked_main.cu"));
+  EXPECT_EQ(printed(), "3 32\n");
+  EXPECT_EQ(totals(1).global_load, (Tally{1, 32, 32, 4}));
+  EXPECT_EQ(totals(1).global_atomic.requests, 1);
+}
+
+TEST_F(Probes, AreReadWhileTheKernelRuns) {
+  std::vector<Counts> readings;
+  options.program_arguments = {"1"};
+  run_cleanly(program("slow.cu"), [&](const Event& event, Session&) {
+    if (const auto* counts = std::get_if<Counts>(&event)) readings.push_back(*counts);
+  });
+  ASSERT_TRUE(readings.back().complete);
+  EXPECT_GE(static_cast<double>(readings.size() - 1), 20 * readings.back().elapsed_ms / 1000);
+  EXPECT_TRUE(std::ranges::is_sorted(readings, {}, &Counts::blocks_finished));
+  const Counts& midway = readings[readings.size() / 2];
+  EXPECT_GT(midway.blocks_finished, 0);
+  EXPECT_LT(midway.blocks_finished, readings.back().blocks_finished);
+  EXPECT_GT(midway.traffic.at(0).load_sectors, readings.front().traffic.at(0).load_sectors);
+}
+
+}  // namespace
+}  // namespace wg::test

@@ -1,0 +1,85 @@
+// Runs programs on the real GPU. Without one, the tests are skipped.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "app/session/session.h"
+#include "core/analysis/totals.h"
+#include "core/trace/recording.h"
+
+namespace wg::test {
+
+class OnGpu : public testing::Test {
+ protected:
+  using React = std::function<void(const Event&, Session&)>;
+
+  void SetUp() override {
+    if (!gpu_is_usable()) GTEST_SKIP() << "needs an NVIDIA GPU";
+  }
+
+  static std::filesystem::path example(const std::string& name) {
+    return std::filesystem::path(WG_SOURCE_DIR) / "assets/examples" / name;
+  }
+  static std::filesystem::path program(const std::string& name) {
+    return std::filesystem::path(WG_SOURCE_DIR) / "tests/gpu/programs" / name;
+  }
+
+  /// Fills `recording`. `react` sees each event after the recording has.
+  void run(const std::filesystem::path& source, const React& react = {}) {
+    options.inputs.insert(options.inputs.begin(), source);
+    const auto session = open_session(options);
+    while (!recording.end()) {
+      session->wait();
+      for (const Event& event : session->take_events()) {
+        recording.apply(event);
+        if (react) react(event, *session);
+      }
+    }
+    for (const Diagnostic& diagnostic : recording.diagnostics()) {
+      EXPECT_THAT(diagnostic.message, testing::Not(testing::HasSubstr("untouched")));
+    }
+  }
+
+  /// Runs a program that must end well, and have no error found in it.
+  void run_cleanly(const std::filesystem::path& source, const React& react = {}) {
+    run(source, react);
+    EXPECT_EQ(recording.end()->outcome, Outcome::Exited) << recording.end()->message;
+    EXPECT_EQ(recording.end()->exit_code, 0) << printed(OutputStream::Stderr);
+    for (const Launch& each : recording.launches()) {
+      for (const Finding& finding : each.findings) EXPECT_NE(finding.severity, Severity::Error) << finding.message;
+    }
+  }
+
+  [[nodiscard]] std::string printed(OutputStream stream = OutputStream::Stdout) const {
+    std::string text;
+    for (const Output& output : recording.output()) text += output.stream == stream ? output.bytes : "";
+    return text;
+  }
+
+  [[nodiscard]] const Launch& launch(std::size_t number) const { return recording.launches().at(number - 1); }
+
+  /// Throws if the launch was not counted.
+  [[nodiscard]] Totals totals(std::size_t number) const {
+    EXPECT_TRUE(launch(number).counts.has_value()) << notices(number);
+    return totals_of(recording.kernel_of(launch(number)), launch(number).counts.value());
+  }
+
+  [[nodiscard]] Totals totals_on_line(std::size_t number, SourceLine line) const {
+    return totals_by_line(recording.kernel_of(launch(number)), launch(number).counts.value()).at(line);
+  }
+
+  [[nodiscard]] std::string notices(std::size_t number) const {
+    std::string text;
+    for (const Notice& notice : launch(number).notices) text += notice.text + "\n";
+    return text;
+  }
+
+  SessionOptions options{.stdin_file = "/dev/null"};
+  Recording recording;
+};
+
+}  // namespace wg::test
