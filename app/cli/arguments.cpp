@@ -10,8 +10,6 @@
 namespace wg::cli {
 namespace {
 
-/// Nobody watches a command without a window, so an endless kernel must not hold it for ever.
-constexpr double kUnattendedTimeoutSeconds = 60;
 constexpr std::uint32_t kMinPictureSide = 320;
 constexpr std::uint32_t kMaxPictureSide = 8192;
 
@@ -81,7 +79,7 @@ void add_run_options(CLI::App& app, SessionOptions& options) {
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}))
       ->type_name("NAME");
   app.add_option("--timeout", settings.timeout_seconds,
-                 "Stop a kernel after this long; 0 for never (default: 60, and never in the window)")
+                 "Stop a kernel after this long, probes included (default: never)")
       ->type_name("SECONDS");
   app.add_option("--kernel", settings.kernel_pattern, "Watch only kernels whose name has a match")->type_name("REGEX");
   add_repeated(app, "--trace", "X,Y,Z", "Trace this block too",
@@ -159,11 +157,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
     throw UsageError(fmt::format("{}. See warpglass --help.", error.what()));
   }
 
-  const bool has_timeout = std::ranges::any_of(std::array{&record, &report, &render, &app},
-                                               [](const CLI::App* command) { return command->count("--timeout") > 0; });
-  Configure& settings = arguments.session.engine_settings;
-  settings.stop_at_launches = arguments.action == Action::Window;
-  if (!has_timeout && arguments.action != Action::Window) settings.timeout_seconds = kUnattendedTimeoutSeconds;
+  arguments.session.engine_settings.stop_at_launches = arguments.action == Action::Window;
   check(arguments);
   return arguments;
 }

@@ -17,6 +17,14 @@ std::uint64_t read_word(const void* argument, std::size_t offset, std::size_t by
   return word;
 }
 
+std::string pointer_text(const Array& pointee, std::uint64_t address, const MemoryMap& memory) {
+  const Allocation* allocation = memory.find(address);
+  if (allocation == nullptr) return address == 0 ? "null" : "no device memory";
+  const std::uint64_t bytes = allocation->base + allocation->bytes - address;
+  if (pointee.element_bytes == 0) return fmt::format("{} bytes", bytes);
+  return fmt::format("{}[{}]", pointee.type, bytes / pointee.element_bytes);
+}
+
 std::string scalar_text(const ParameterPlan& parameter, std::uint64_t word, const MemoryMap& memory) {
   const std::uint32_t unused_bits = 64 - 8 * parameter.bytes;
   switch (parameter.value_type) {
@@ -28,8 +36,7 @@ std::string scalar_text(const ParameterPlan& parameter, std::uint64_t word, cons
     case ValueType::Unsigned:
       return std::to_string(word);
     default:
-      if (const Allocation* allocation = memory.find(word)) return fmt::format("{} bytes", allocation->bytes);
-      return word == 0 ? "null" : "no device memory";
+      return pointer_text(*parameter.pointee, word, memory);
   }
 }
 

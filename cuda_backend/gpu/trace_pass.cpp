@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "core/trace/lanes.h"
 #include "cuda_backend/plan/traced_values.h"
@@ -97,9 +98,19 @@ std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard, s
   control.trace_lengths = buffer.at<std::uint32_t>(lengths_offset);
   control.trace = buffer.at<unsigned char>(records_offset);
   replayer.stream().zero(buffer.address(), buffer.bytes());
-  const bool ran_to_end = guard.run(control).has_value();
+  // Once every traced thread has exited or reached the cap, the rest of the grid need not run.
+  const std::uint64_t threads = blocks.size() * replayer.request().block.volume();
+  std::vector<std::uint32_t> lengths;
+  const auto is_unfinished = [&](double /*ms*/ = 0) {
+    lengths = replayer.side_stream().download(control.trace_lengths, warps * kWarpSize);
+    return std::cmp_less(std::ranges::count_if(lengths, [](std::uint32_t length) { return length > kTraceCap; }),
+                         threads);
+  };
+  // But when some threads leave early, an unchecked access of the others might fault.
+  guard.run(control, replayer.plan().uncounted.empty() ? is_unfinished : OnTick());
+  const bool was_cut_short = is_unfinished();
+  for (std::uint32_t& length : lengths) length &= ~probes::kLaneExited;
 
-  const std::vector<std::uint32_t> lengths = replayer.stream().download(control.trace_lengths, warps * kWarpSize);
   const std::size_t longest = std::clamp(std::ranges::max(lengths), 1U, kTraceCap);
   const std::vector<unsigned char> records =
       replayer.stream().download(control.trace, longest * warps * control.record_bytes);
@@ -113,7 +124,7 @@ std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard, s
   for (std::size_t place = 0; place < blocks.size(); ++place) {
     traces.push_back(assemble(std::span(by_warp).subspan(place * block_warps, block_warps), sites));
     traces.back().block = blocks[place];
-    for (WarpTrace& warp : traces.back().warps) warp.capped = warp.capped || !ran_to_end;
+    for (WarpTrace& warp : traces.back().warps) warp.capped = warp.capped || was_cut_short;
   }
   return traces;
 }

@@ -12,8 +12,8 @@ namespace wg::gpu {
 /// The most events that are kept of one warp.
 inline constexpr std::uint32_t kTraceCap = 1024;
 
-/// Runs the whole grid, since the traced blocks may depend on the others. Takes 1 to probes::kMaxTracedBlocks blocks.
-/// The traces' launch is the caller's to fill in.
+/// Launches the whole grid, since the traced blocks may depend on the others. Takes 1 to probes::kMaxTracedBlocks
+/// blocks. The traces' launch is the caller's to fill in.
 [[nodiscard]] std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard,
                                                      std::span<const std::uint64_t> blocks);
 

@@ -34,6 +34,9 @@ inline constexpr std::uint32_t kCompareAndSwap = 1U << 22;
 /// A probe returns where the lane's traced value goes (0 for nowhere), plus this bit if the access may go ahead.
 inline constexpr std::uint64_t kProceed = 1;
 
+/// Set in a lane's trace length once the lane has exited.
+inline constexpr std::uint32_t kLaneExited = 1U << 31;
+
 /// Stored so that the commonest request, full and perfect, needs the fewest atomics.
 struct Counter {
   std::uint64_t requests;

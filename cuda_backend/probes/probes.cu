@@ -81,6 +81,7 @@ struct Site {
   WG_INLINE Kind kind() const { return static_cast<Kind>((bits >> shape::kKindShift) & shape::kFieldMask); }
   WG_INLINE uint32_t bytes() const { return (bits >> shape::kBytesShift) & shape::kFieldMask; }
   WG_INLINE uint32_t machine_bytes() const { return (bits >> shape::kMachineBytesShift) & shape::kFieldMask; }
+  WG_INLINE bool exits() const { return kind() == Kind::Exit || kind() == Kind::Trap; }
   WG_INLINE bool is(uint32_t flag) const { return (bits & flag) != 0; }
 };
 
@@ -105,7 +106,7 @@ WG_INLINE void report(uint32_t site, Problem problem, Space space, uint64_t addr
 }
 
 /// Appends a record if this block is traced. Returns where this lane's value goes, or 0.
-WG_INLINE uint64_t trace(uint32_t site, Space space, uint32_t lanes, uint32_t detail, uint64_t address) {
+WG_INLINE uint64_t trace(Site site, Space space, uint32_t lanes, uint32_t detail, uint64_t address) {
   const uint32_t traced = WG_SETTING(traced_count);
   const uint64_t block = block_index();
   uint32_t place = 0;
@@ -118,12 +119,12 @@ WG_INLINE uint64_t trace(uint32_t site, Space space, uint32_t lanes, uint32_t de
   const uint32_t cap = WG_SETTING(trace_cap);
   uint32_t& length = WG_SETTING(trace_lengths)[warp * 32 + lane_id()];
   const uint32_t number = length;
-  if (number <= cap) length = number + 1;
+  if (number <= cap) length = (number + 1) | (site.exits() ? kLaneExited : 0);
   if (number >= cap) return 0;
 
   const uint64_t index = uint64_t{number} * traced * block_warps + warp;
   auto* record = reinterpret_cast<TraceRecord*>(WG_SETTING(trace) + index * WG_SETTING(record_bytes));
-  if (leads(lanes)) record->headers[lane_id()] = {static_cast<uint64_t>(clock64()), site, lanes, detail, space};
+  if (leads(lanes)) record->headers[lane_id()] = {static_cast<uint64_t>(clock64()), site.index, lanes, detail, space};
   record->addresses[lane_id()] = address;
   return reinterpret_cast<uint64_t>(record + 1) + lane_id() * WG_SETTING(value_bytes);
 }
@@ -237,7 +238,7 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
     if (!proceed) report(site.index, inside ? Problem::Misaligned : Problem::OutOfBounds, kSpace, address);
     const uint32_t suppressed = __ballot_sync(lanes, !proceed);
     if (tracing()) {
-      result = trace(site.index, kSpace, lanes, suppressed, address);
+      result = trace(site, kSpace, lanes, suppressed, address);
     } else {
       count_access<kSpace>(site, lanes, address, slot);
     }
@@ -312,14 +313,14 @@ WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t presen
     if (site.kind() == Kind::Trap) report(index, Problem::Trap, Space::None, 0);
     __syncwarp(lanes);
     if (tracing()) {
-      result = trace(index, Space::None, lanes, detail, source_lane);
+      result = trace(site, Space::None, lanes, detail, source_lane);
     } else {
       const bool diverges = site.kind() == Kind::Branch && detail != 0 && detail != lanes;
       count(site, Space::None, lanes, {diverges ? 1U : 0U, 0});
       if (leads(lanes)) {
         if (site.kind() == Kind::Barrier)
           add(WG_SETTING(barrier_signatures) + block_slot(), hash_of(index) * __popc(lanes));
-        if (site.kind() == Kind::Exit || site.kind() == Kind::Trap) {
+        if (site.exits()) {
           WG_REDUCE("add.u32", WG_SETTING(finished_threads) + block_slot(), "r"(__popc(lanes)));
         }
       }

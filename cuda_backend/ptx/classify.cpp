@@ -115,6 +115,8 @@ UnmodelledTraffic unmodelled_traffic(const Instruction& instruction) {
     return instruction.has("mma_async") || instruction.has("mma") ? UnmodelledTraffic::Harmless
                                                                   : UnmodelledTraffic::None;
   }
+  // The generic accesses that follow this reach another block's shared memory.
+  if (mnemonic == "mapa") return UnmodelledTraffic::Harmless;
   if (instruction.address() == nullptr || access_kind(instruction) || instruction.space() == StateSpace::Parameter ||
       is_one_of(mnemonic, {"fence", "txq", "suq"})) {
     return UnmodelledTraffic::None;

@@ -42,10 +42,10 @@ TEST(Arguments, WordsAfterTwoDashesGoToTheProgram) {
   EXPECT_THAT(arguments.session.engine_settings.trace_blocks, ElementsAre(Dim3{3, 1, 0}, Dim3{0, 0, 2}));
 }
 
-TEST(Arguments, OnlyTheWindowStopsAtLaunchesAndWaitsWithoutLimit) {
+TEST(Arguments, OnlyTheWindowStopsAtLaunchesAndNoKernelIsStoppedUnasked) {
   EXPECT_EQ(parse({"a.cu"}).session.engine_settings, Configure{.stop_at_launches = true});
-  EXPECT_EQ(parse({"report", "a.cu"}).session.engine_settings, Configure{.timeout_seconds = 60});
-  EXPECT_EQ(parse({"report", "a.cu", "--timeout", "0"}).session.engine_settings, Configure{});
+  EXPECT_EQ(parse({"report", "a.cu"}).session.engine_settings, Configure{});
+  EXPECT_EQ(parse({"report", "a.cu", "--timeout", "2.5"}).session.engine_settings, Configure{.timeout_seconds = 2.5});
 }
 
 /// Runs the real program in the test's folder, with no display and a driver that only answers the probe.

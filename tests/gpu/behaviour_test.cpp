@@ -2,6 +2,10 @@
 #include <sstream>
 #include <thread>
 
+#include "cuda_backend/build/driver/driver.h"
+#include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/system/temp_folder.h"
+#include "cuda_backend/build/toolkit.h"
 #include "tests/gpu/on_gpu.h"
 
 namespace wg::test {
@@ -50,6 +54,21 @@ TEST_F(Behaviour, WhatIsNotCountedRunsAndSaysSo) {
   }
   EXPECT_EQ(totals(2).global_store.requests, 1);
   EXPECT_THAT(notices(3), HasSubstr("calls malloc"));
+}
+
+TEST_F(Behaviour, KernelsOfALibraryWithoutPtxRunUntouched) {
+  const TempFolder folder;
+  const std::string arch = query_driver().gpu->arch().substr(std::string_view("sm_").size());
+  const ToolResult library = run_to_end({.executable = find_toolkit().nvcc,
+                                         .arguments = {"-c", "-gencode=arch=compute_" + arch + ",code=sm_" + arch,
+                                                       program("library.cu"), "-o", folder.path() / "library.o"}});
+  ASSERT_TRUE(library.succeeded()) << library.err;
+  options.inputs = {folder.path() / "library.o"};
+  run_cleanly(program("library_user.cu"));
+  EXPECT_EQ(printed(), "42\n");
+  EXPECT_EQ(recording.kernel_of(launch(1)).name, "fill_kernel");
+  EXPECT_THAT(notices(1), HasSubstr("without PTX"));
+  EXPECT_EQ(totals(2).global_store.requests, 1);
 }
 
 TEST_F(Behaviour, KernelsThatDoNotMatchThePatternRunUntouched) {
@@ -124,6 +143,7 @@ INSTANTIATE_TEST_SUITE_P(
         Bug{"null", "out_of_bounds", 8, "null pointer", "cudaSuccess cudaErrorIllegalAddress\n"},
         Bug{"misaligned", "misaligned", 11, "2 past a multiple of 4", "cudaSuccess cudaErrorMisalignedAddress\n"},
         Bug{"shared", "out_of_bounds", 15, "tile has 32 elements", "cudaSuccess cudaErrorIllegalAddress\n"},
+        Bug{"search", "out_of_bounds", 31, "values has 100 elements", "cudaSuccess cudaSuccess\n"},
         Bug{"assert", "assert", 20, "Thread 7 of block 0", "cudaSuccess cudaErrorAssert\n"},
         Bug{"invalid", "invalid_launch", 6, "4096 threads", "cudaErrorInvalidValue cudaSuccess\n"}),
     [](const auto& test) { return test.param.argument; });

@@ -88,6 +88,18 @@ TEST_F(Passes, CapTracesButNotCounts) {
   EXPECT_EQ(totals(1).global_load.requests, 2 * 512 * 512 * 512 / 32);
 }
 
+TEST_F(Passes, TraceAnEarlyBlockOfALongKernelWhole) {
+  options.program_arguments = {"0.2"};
+  options.engine_settings.stop_at_launches = true;
+  run_cleanly(program("slow.cu"), [&](const Event& event, Session& session) {
+    if (!std::holds_alternative<Stopped>(event)) return;
+    session.send(launch(1).traces.contains(1) ? Command(Resume{}) : Command(TraceBlock{.launch = 1, .block = 1}));
+  });
+  for (const WarpTrace& warp : launch(1).traces.at(1).warps) {
+    EXPECT_TRUE(warp.capped ? warp.events.size() == 1024 : !events(1, warp, SiteKind::Exit).empty());
+  }
+}
+
 TEST_F(Passes, ScheduleEveryBlockWithinTheResidency) {
   run_cleanly(example("convolve.cu"));
   const Schedule& schedule = launch(2).schedule.value();

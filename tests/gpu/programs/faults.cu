@@ -25,6 +25,12 @@ __global__ void endless(volatile float* values) {
   while (values[0] == 0 && clock64() - start < 8000000000LL) {}
 }
 
+// It waits on a value past the end, which a replay never gets to see. It too gives up by itself.
+__global__ void search(volatile float* values) {
+  const long long start = clock64();
+  while (values[100] == 0 && clock64() - start < 6000000000LL) {}
+}
+
 int main(int, char** argv) {
   const std::string bug = argv[1];
   float* values;
@@ -36,6 +42,7 @@ int main(int, char** argv) {
   if (bug == "shared") shared_overrun<<<1, 32>>>(values, 100000);
   if (bug == "assert") asserts<<<1, 32>>>(7);
   if (bug == "invalid") overrun<<<1, dim3(64, 64)>>>(values, 0);
+  if (bug == "search") search<<<1, 1>>>(values);
   if (bug == "endless") endless<<<4, 64>>>(values);
   printf("%s ", cudaGetErrorName(cudaGetLastError()));
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
