@@ -155,7 +155,7 @@ void Recording::add(BlockTrace trace) {
           "a trace does not fit its block");
   for (const WarpTrace& warp : trace.warps) check(warp, kernel_of(launch));
   const std::uint64_t block = trace.block;
-  launch.traces.try_emplace(block, std::move(trace));
+  if (!launch.traces.contains(block)) launch.traces[block] = std::move(trace);
 }
 
 void Recording::add(Timing timing) { launch_numbered(timing.launch).timing = timing; }

@@ -21,11 +21,15 @@ std::vector<Allocation> locate_variables(const Driver& driver, const ModulePlan&
       const VariablePlan& variable = unit.variables[i];
       variables.push_back({.base = addresses[i],
                            .bytes = variable.array->bytes,
-                           .host_visible = variable.managed,
+                           .is_shared = variable.managed,
                            .variable = variable.array.get()});
     }
   }
   return variables;
+}
+
+std::string not_replayed(const std::exception& cause) {
+  return std::string("The launch could not be replayed, so it ran untouched and uncounted: ") + cause.what() + ".";
 }
 
 const char* finding_kind(CUresult fault) {
@@ -44,7 +48,11 @@ Engine::Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan)
 }
 
 void Engine::note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed) {
-  memory_.add({.base = base, .bytes = bytes, .host_visible = managed, .number = ++allocations_});
+  memory_.add({.base = base,
+               .bytes = bytes,
+               .is_shared = managed,
+               .device = managed ? -1 : device_at(driver_, base),
+               .number = ++allocations_});
 }
 
 void Engine::forget_context() {
@@ -149,6 +157,7 @@ MemoryMap Engine::memory_for(const KnownKernel& kernel, const LaunchRequest& req
   }
   // What the driver tells of is known for this launch only, since the hook would not see it being freed.
   MemoryMap memory = memory_;
+  memory.remove_other_devices(*first_device_);
   for (const ArgumentWord& word : possible_pointers(*kernel.plan, request.arguments)) {
     if (memory.find(word.value) == nullptr) memory.discover(driver_, word.value);
   }
@@ -163,17 +172,22 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
     return;
   }
   has_device_heap_ = has_device_heap_ || (kernel.plan != nullptr && kernel.plan->uses_heap);
-  const std::optional<std::string> untouched = reason_to_leave_alone(kernel);
+  std::optional<std::string> untouched = reason_to_leave_alone(kernel);
+  const bool pauses = !untouched;
   MemoryMap memory;
-  if (!untouched) {
+  if (pauses) {
     try {
       if (clock_) clock_->pause();
       driver_.check(driver_.context_synchronize());
+      introduce(kernel);
       memory = memory_for(kernel, request);
-    } catch (const DriverError&) {
-      real();  // Earlier work has spoilt the context, and the program hears of it as it would have.
-      return;
+    } catch (const DriverError& error) {
+      untouched = not_replayed(error);
     }
+  }
+  if (pauses && driver_.context_synchronize() != CUDA_SUCCESS) {
+    real();  // Earlier work has spoilt the context, and the program hears of it as it would have.
+    return;
   }
 
   const std::optional<std::string> broken = begin(kernel, request, untouched ? memory_ : memory);
@@ -190,7 +204,7 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   }
   viewer_->send(Progress{});
   viewer_->send(LaunchEnd{.launch = launches_});
-  if (!untouched && clock_ && driver_.context_synchronize() == CUDA_SUCCESS) {
+  if (pauses && clock_ && driver_.context_synchronize() == CUDA_SUCCESS) {
     hold(driver_, request.function, request.stream);
     clock_->resume(request.stream);
   }
@@ -227,11 +241,11 @@ void Engine::study(const KnownKernel& kernel, const LaunchRequest& request, Memo
       wait_for_viewer(nullptr);
       return;
     }
-    const bool counted = study && study->has_counts();
-    notice(counted ? NoticeKind::Limited : NoticeKind::Untouched,
-           std::string(counted ? "A later pass could not run: "
-                               : "The launch could not be replayed, so it ran untouched and uncounted: ") +
-               error.what() + ".");
+    if (study && study->has_counts()) {
+      notice(NoticeKind::Limited, std::string("A later pass could not run: ") + error.what() + ".");
+    } else {
+      notice(NoticeKind::Untouched, not_replayed(error));
+    }
     has_waited = false;
   }
   if (study) study->restore_memory();

@@ -2,6 +2,15 @@
 
 namespace wg::gpu {
 
+int device_at(const Driver& driver, std::uint64_t address) {
+  int device = -1;
+  return driver.pointer_attribute(&device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address) == CUDA_SUCCESS ? device : -1;
+}
+
+void MemoryMap::remove_other_devices(CUdevice device) {
+  std::erase_if(by_base_, [&](const auto& entry) { return entry.second.device >= 0 && entry.second.device != device; });
+}
+
 void MemoryMap::add(const Allocation& allocation) {
   if (allocation.bytes == 0) return;
   while (const Allocation* stale = overlapping(allocation.base, allocation.bytes)) remove(stale->base);
@@ -29,7 +38,10 @@ bool MemoryMap::discover(const Driver& driver, std::uint64_t address) {
   unsigned int managed = 0;
   driver.pointer_attribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address);
   driver.pointer_attribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
-  add({.base = base, .bytes = bytes, .host_visible = type != CU_MEMORYTYPE_DEVICE || managed != 0});
+  CUdevice device = 0;
+  driver.check(driver.context_device(&device));
+  const bool is_shared = type != CU_MEMORYTYPE_DEVICE || managed != 0 || device_at(driver, address) != device;
+  add({.base = base, .bytes = bytes, .is_shared = is_shared});
   return true;
 }
 

@@ -13,17 +13,23 @@ namespace wg::gpu {
 struct Allocation {
   std::uint64_t base = 0;
   std::uint64_t bytes = 0;
-  /// Managed or mapped. The program's other threads may use it while a launch is stopped.
-  bool host_visible = false;
-  std::uint32_t number = 0;         ///< Counts the program's allocations from 1; 0 if it was not seen being made.
+  /// Managed, mapped or another GPU's, so others may use it while a launch is stopped.
+  bool is_shared = false;
+  int device = -1;           ///< The GPU that it was allocated on, if it is device memory of the program's own making.
+  std::uint32_t number = 0;  ///< Counts the program's allocations from 1; 0 if it was not seen being made.
   const Array* variable = nullptr;  ///< Its description, if it is a __device__ or __managed__ variable.
 };
+
+/// The GPU whose memory holds the address, or -1.
+[[nodiscard]] int device_at(const Driver& driver, std::uint64_t address);
 
 class MemoryMap {
  public:
   /// Replaces what it overlaps: that was freed unseen.
   void add(const Allocation& allocation);
   void remove(std::uint64_t base) { by_base_.erase(base); }
+
+  void remove_other_devices(CUdevice device);
 
   /// The allocation that holds the address.
   [[nodiscard]] const Allocation* find(std::uint64_t address) const;

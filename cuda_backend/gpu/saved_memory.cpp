@@ -58,7 +58,7 @@ void SavedMemory::restore_written() const {
 
 void SavedMemory::restore_for_program() const {
   for (const auto& [base, copy] : copies_) {
-    if (!copy.original.host_visible || written_.contains(base)) restore(copy);
+    if (!copy.original.is_shared || written_.contains(base)) restore(copy);
   }
   stream_->synchronize();
 }

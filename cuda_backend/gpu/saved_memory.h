@@ -28,7 +28,7 @@ class SavedMemory {
   void restore_written() const;
 
   /// Undoes all replays for good. A kernel with races may write elsewhere from one run to the next, so this restores
-  /// all device memory; but not what the host may have changed meanwhile, unless a replay is known to write there.
+  /// all device memory; but not what others may have changed meanwhile, unless a replay is known to write there.
   void restore_for_program() const;
 
   [[nodiscard]] std::uint64_t bytes_on_host() const { return bytes_on_host_; }

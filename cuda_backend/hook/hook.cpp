@@ -1,5 +1,7 @@
 #include "cuda_backend/hook/hook.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 namespace wg::hook {
@@ -41,7 +43,9 @@ gpu::Engine& Hook::engine() {
 
 Hook* process_hook() {
   static Hook* const hook = start();
-  return hook;
+  // A forked child has neither the link's thread nor a connection of its own.
+  static const pid_t owner = getpid();
+  return getpid() == owner ? hook : nullptr;
 }
 
 void fail(const std::exception& error) {

@@ -199,7 +199,7 @@ class CloneWriter {
   [[nodiscard]] std::string rewrite(const ptx::Step& step, const ptx::Scope& scope) const {
     const Instruction& instruction = *step.instruction;
     const std::string guard = guard_text(instruction);
-    const std::string itself = fmt::format("{}{}\n", guard, instruction.text);
+    std::string itself = fmt::format("{}{}\n", guard, instruction.text);
     if (step.site) {
       const Site& site = code_.sites[*step.site];
       if (probed()) return probed_site(instruction, site, *step.site, scope);

@@ -92,7 +92,8 @@ Access* find_carrier(const Access& access, std::vector<Access>& accesses, bool s
     // A fused load stands where its first part did, and a fused store where its last did.
     const bool in_order = (other.index < access.index) == (access.site->kind == SiteKind::Load);
     const auto distance = access.distance_to(other);
-    if (same_base && !(in_order && distance && *distance < other.site->machine_bytes)) continue;
+    const bool is_certain = in_order && distance && *distance < other.site->machine_bytes;
+    if (same_base && !is_certain) continue;
     if (best == nullptr || rank(other) < rank(*best)) best = &other;
   }
   return best;

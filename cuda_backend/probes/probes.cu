@@ -359,11 +359,10 @@ WG_PROBE void warpglass_variable(uint32_t index, uint64_t address) {
 WG_PROBE int warpglass_print(uint64_t /*format*/, uint64_t /*arguments*/) { return 0; }
 
 WG_PROBE void warpglass_block_starts() {
-  const uint64_t time = now_ns();
   const uint64_t block = block_index();
   if (thread_index() == 0 && block < WG_SETTING(timed_blocks)) {
     BlockTimes& times = WG_SETTING(times)[block];
-    times.start_ns = time;
+    times.start_ns = now_ns();
     times.sm = sm_id();
   }
 }
