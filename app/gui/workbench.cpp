@@ -66,7 +66,7 @@ void Workbench::frame(Canvas& canvas, double seconds) {
 }
 
 std::string Workbench::title() const {
-  return describe(run_->viewer.navigator()) + (file_dialog_.visible() ? " | open dialog" : "") + " - Warpglass";
+  return describe(run_->viewer.navigator()) + (file_dialog_.ready() ? " | open dialog" : "") + " - Warpglass";
 }
 
 }  // namespace wg

@@ -26,7 +26,9 @@ class Workbench {
   void frame(Canvas& canvas, double seconds);
 
   /// Whether the next frame would differ from the last even without input or events.
-  [[nodiscard]] bool animating() const { return run_->viewer.navigator().animating(); }
+  [[nodiscard]] bool animating() const {
+    return run_->viewer.navigator().animating() || file_dialog_.visible() != file_dialog_.ready();
+  }
   [[nodiscard]] std::string title() const;
   [[nodiscard]] const std::optional<RunEnd>& end() const { return run_->recording.end(); }
 

@@ -3,10 +3,12 @@
 
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <thread>
 
 #include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/system/temp_folder.h"
 
 namespace wg {
 namespace {
@@ -46,7 +48,7 @@ class RealWindow : public testing::Test {
   /// The limit only ends a test that has already failed.
   testing::AssertionResult title_gets(const std::string& part) {
     std::string title;
-    for (int attempt = 0; attempt < 1200; ++attempt) {
+    for (int attempt = 0; attempt < 600; ++attempt) {
       title = xdotool({"search", "--name", "Warpglass", "getwindowname"});
       if (title.find(part) != std::string::npos) return testing::AssertionSuccess();
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -74,7 +76,10 @@ TEST_F(RealWindow, PlaysTheExampleAndObeysKeysAndMouse) {
 }
 
 TEST_F(RealWindow, StaysOpenAfterAFailureAndOpensAnotherFile) {
-  open({"no such file.wgr"});
+  const TempFolder folder;
+  const std::filesystem::path foreign = folder.path() / "foreign.wgr";
+  std::ofstream(foreign) << "This is no recording.";
+  open({foreign.string()});
   ASSERT_TRUE(title_gets("failed"));
   focus();
   xdotool({"key", "o"});

@@ -3,6 +3,7 @@
 #include "core/analysis/elements.h"
 #include "core/analysis/writers.h"
 #include "core/explain/headline.h"
+#include "core/explain/kernel_name.h"
 #include "core/explain/story.h"
 #include "core/explain/wording.h"
 #include "tests/viz/sample_transpose.h"
@@ -41,6 +42,11 @@ TEST(Wording, Numbers) {
   EXPECT_EQ(duration_text(999.9), "1.0 µs");
   EXPECT_EQ(shape_text({4, 1, 2}), "4 × 1 × 2");
   EXPECT_EQ(position_text({4, 4, 1}, 7), "(3, 1)");
+}
+
+TEST(Wording, OnlyLongKernelNamesAreShortened) {
+  EXPECT_EQ(short_kernel_name("ns::tiled<0>"), "ns::tiled<0>");
+  EXPECT_EQ(short_kernel_name("cub::detail::scan::DeviceScanKernel<cub::Policy<int>, int*>"), "DeviceScanKernel<…>");
 }
 
 TEST(Wording, ElementsCountFromThePointerNotTheAllocation) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/explain/kernel_name.h"
 #include "viz/model/geometry.h"
 
 namespace wg {
@@ -62,7 +63,7 @@ double most_telling_ns(const ScheduleIndex& schedule, std::uint64_t block) {
   }
   if (block >= schedule.block_count()) return ns;
   const auto during = [&](double part) { return std::lerp(schedule.start_ns(block), schedule.end_ns(block), part); };
-  const double running_ns = std::clamp(ns, during(0.3), during(0.9));
+  const double running_ns = schedule.waves() > 2 ? during(0.5) : std::clamp(ns, during(0.3), during(0.9));
   return std::abs(running_ns - ns) < schedule.duration_ns() / 4 ? running_ns : ns;
 }
 
@@ -360,8 +361,9 @@ std::string describe(const Navigator& navigator) {
   const std::string& program = navigator.recording().info().program;
   std::string text = program.empty() ? "" : program + " | ";
   if (navigator.launch() != nullptr) {
-    text += fmt::format("launch {}: {} | {} view | {} | ", navigator.selection().launch, navigator.kernel().name,
-                        navigator.view() == View::Gpu ? "GPU" : "Block", navigator.playing() ? "playing" : "paused");
+    text += fmt::format("launch {}: {} | {} view | {} | ", navigator.selection().launch,
+                        short_kernel_name(navigator.kernel().name), navigator.view() == View::Gpu ? "GPU" : "Block",
+                        navigator.playing() ? "playing" : "paused");
   }
   const RunState state = navigator.run_state();
   return text + (!navigator.live() && state == RunState::Finished ? "recording" : kStates[static_cast<int>(state)]);

@@ -15,7 +15,7 @@ constexpr float kTracedDot = 7;
 /// From this many blocks, three full numbers no longer fit in a row.
 constexpr std::uint64_t kMinAbbreviated = 10000;
 /// How far a running block has turned to the colour of a finished one just before it ends.
-constexpr float kAgeing = 0.35F;
+constexpr float kAgeing = 0.25F;
 
 /// While the count pass runs, only how many blocks have started and finished is known: not which, nor where.
 void draw_rising_counts(const Frame& frame, const Counts& counts, Rect area) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/explain/headline.h"
+#include "core/explain/kernel_name.h"
 #include "core/explain/wording.h"
 
 namespace wg {
@@ -40,7 +41,7 @@ void draw_row(const Frame& frame, const Launch& launch, Rect row) {
   const Headline headline = headline_of(kernel, launch);
   row.cut_right(canvas.text(row, headline.text, font::kSmall, frame.theme.of(headline.tone), Align::Right) +
                 size::kGap);
-  canvas.text(row, kernel.name, font::kCode, frame.theme.text);
+  canvas.text(row, short_kernel_name(kernel.name), font::kCode, frame.theme.text);
 }
 
 Headline status_of(const Navigator& navigator) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/explain/kernel_name.h"
 #include "core/explain/wording.h"
 #include "viz/widgets/controls.h"
 
@@ -29,7 +30,7 @@ void draw_badge(const Frame& frame, Rect& row) {
 std::string breadcrumbs(const Frame& frame) {
   const LaunchBegin& begin = frame.launch().begin;
   const Selection& at = frame.selection();
-  std::string text = fmt::format("Launch {}: {}", at.launch, frame.navigator.kernel().name);
+  std::string text = fmt::format("Launch {}: {}", at.launch, short_kernel_name(frame.navigator.kernel().name));
   if (frame.navigator.view() == View::Block && frame.navigator.has_shape()) {
     return text +
            fmt::format("  ›  Block {}  ›  Warp {}  ›  Lane {}", position_text(begin.grid, at.block), at.warp, at.lane);

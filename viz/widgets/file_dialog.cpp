@@ -67,7 +67,7 @@ std::vector<std::string> split_arguments(std::string_view line) {
 }
 
 void FileDialog::show(const fs::path& folder) {
-  visible_ = focus_path_ = true;
+  visible_ = focus_path_ = awaits_focus_ = true;
   chosen_.clear();
   enter(folder_.empty() ? folder : folder_);
 }
@@ -152,6 +152,7 @@ std::optional<OpenRequest> FileDialog::draw(Canvas& canvas) {
   if (button_at_left(canvas, path_row, "Up")) enter(folder_.parent_path());
   if (std::exchange(focus_path_, false)) ImGui::SetKeyboardFocusHere();
   bool done = text_field(canvas, "##path", path_row, typed_path_) && go_to_typed_path();
+  if (ImGui::IsAnyItemActive()) awaits_focus_ = false;
   area.cut_top(size::kGap);
 
   Rect buttons = area.cut_bottom(size::kControl);

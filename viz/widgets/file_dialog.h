@@ -24,6 +24,8 @@ class FileDialog {
  public:
   void show(const std::filesystem::path& folder);
   [[nodiscard]] bool visible() const { return visible_; }
+  /// ImGui takes a few frames to hand the keyboard to the path field, and drops what is typed before.
+  [[nodiscard]] bool ready() const { return visible_ && !awaits_focus_; }
   /// Returns the choice in the frame in which it is made.
   [[nodiscard]] std::optional<OpenRequest> draw(Canvas& canvas);
 
@@ -41,6 +43,7 @@ class FileDialog {
 
   bool visible_ = false;
   bool focus_path_ = false;
+  bool awaits_focus_ = false;
   std::filesystem::path folder_;
   std::vector<Entry> entries_;
   std::set<std::filesystem::path> chosen_;
