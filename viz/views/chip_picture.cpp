@@ -55,26 +55,33 @@ void draw_sms(const Frame& frame, const Chip& chip) {
   Canvas& canvas = frame.canvas;
   const LaunchBegin& begin = frame.launch().begin;
   const ScheduleIndex* schedule = frame.navigator.schedule();
-  const std::uint32_t slots = std::max(
-      {1U, begin.occupancy ? begin.occupancy->blocks_per_sm : 0, schedule != nullptr ? schedule->slots_per_sm() : 0});
+  const std::uint32_t room = std::max(1U, begin.occupancy ? begin.occupancy->blocks_per_sm : 0);
+  // Measured times can overlap by more blocks than there is room for. An SM shows extra slots only while they do.
+  std::vector<std::uint32_t> slots(frame.device().sm_count, room);
+  std::vector<std::uint32_t> resident_counts(slots.size());
+  for (const Resident& resident : frame.navigator.moment().residents) {
+    ++resident_counts[resident.sm];
+    slots[resident.sm] = std::max(slots[resident.sm], resident.slot + 1);
+  }
   // Blocks too small to show their own shared memory get a common strip, one part each.
-  const bool common_strip = uses_shared(begin) && slots > 4;
+  const bool common_strip = uses_shared(begin) && room > 4;
   const auto inside = [&](std::uint32_t sm) { return chip.sm(sm).inset(size::kLine); };
   const auto floor_of = [&](std::uint32_t sm) {
     Rect rect = inside(sm);
     if (common_strip) rect.cut_bottom(size::kRadius);
     return rect;
   };
-  const Tiling tiling = Tiling::fit(slots, floor_of(0), slots <= 4 ? 0.35F : 1);
-  const Rect tile = tiling.tile(floor_of(0), 0, 0);
+  const Tiling usual = Tiling::fit(room, floor_of(0), room <= 4 ? 0.35F : 1);
+  const Rect tile = usual.tile(floor_of(0), 0, 0);
   const float gap = std::min(tile.w, tile.h) >= 2.8F * canvas.pixel() ? canvas.pixel() : 0;
-  const auto slot_rect = [&](std::uint32_t sm, std::uint32_t slot) { return tiling.tile(floor_of(sm), slot, gap); };
+  const auto slot_rect = [&](std::uint32_t sm, std::uint32_t slot) {
+    const Tiling tiling{usual.columns, (slots[sm] + usual.columns - 1) / usual.columns};
+    return tiling.tile(floor_of(sm), slot, gap);
+  };
 
-  std::vector<std::uint32_t> resident_counts(frame.device().sm_count);
-  for (const Resident& resident : frame.navigator.moment().residents) ++resident_counts[resident.sm];
-  for (std::uint32_t sm = 0; sm < resident_counts.size(); ++sm) {
+  for (std::uint32_t sm = 0; sm < slots.size(); ++sm) {
     canvas.fill(chip.sm(sm), resident_counts[sm] != 0 ? frame.theme.busy_sm : frame.theme.raised, size::kCellRadius);
-    for (std::uint32_t slot = 0; slot < slots; ++slot) canvas.fill(slot_rect(sm, slot), frame.theme.panel);
+    for (std::uint32_t slot = 0; slot < slots[sm]; ++slot) canvas.fill(slot_rect(sm, slot), frame.theme.panel);
     if (!canvas.pointer(chip.sm(sm)).hovered) continue;
     canvas.set_tooltip(
         fmt::format("SM {}{}", sm, schedule != nullptr ? ": " + counted(resident_counts[sm], "block") : ""));
@@ -82,7 +89,8 @@ void draw_sms(const Frame& frame, const Chip& chip) {
   for (const Resident& resident : frame.navigator.moment().residents) {
     draw_resident(frame, resident, slot_rect(resident.sm, resident.slot), uses_shared(begin) && !common_strip);
     if (!common_strip) continue;
-    canvas.fill(inside(resident.sm).cut_bottom(size::kTight).column(resident.slot, slots), frame.theme.shared);
+    canvas.fill(inside(resident.sm).cut_bottom(size::kTight).column(resident.slot, slots[resident.sm]),
+                frame.theme.shared);
   }
   if (const auto sm = frame.navigator.selected_sm()) {
     canvas.outline(chip.sm(*sm).inset(-2), frame.theme.accent, size::kTight, size::kLine);
