@@ -123,6 +123,8 @@ std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::
   WindowInput input(window.get());
   if (options.inputs.empty()) {
     options.inputs = {data_folder / (gpu_is_usable() ? "examples/transpose.cu" : "recordings/transpose.wgr")};
+    // As in the recording: large enough that the blocks come in several waves on any GPU.
+    if (options.program_arguments.empty()) options.program_arguments = {"2048"};
   }
   Workbench workbench(std::move(options),
                       [](SessionOptions chosen) { return open_session(std::move(chosen), glfwPostEmptyEvent); });

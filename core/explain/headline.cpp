@@ -57,7 +57,8 @@ Headline headline_of(const Kernel& kernel, const Launch& launch) {
   std::erase_if(rows, [](const CostRow& row) { return !is_wasteful(row.tally); });
   const auto worst = std::ranges::max_element(rows, {}, [](const CostRow& row) { return cost_ratio(row.tally); });
   if (worst != rows.end()) return {waste_text(*worst), Tone::Waste};
-  if (totals.local_load.requests + totals.local_store.requests > 0) return {"uses local memory", Tone::Waste};
+  // Stores alone are the arguments of printf.
+  if (totals.local_load.requests > 0) return {"uses local memory", Tone::Waste};
   // A boundary check, or one lane finishing up, splits a warp once in almost any kernel; that is not its story.
   const std::uint64_t warps = launch.begin.grid.volume() * warps_in(launch.begin.block);
   if (totals.branch.cost > warps) return {"divergent branches", Tone::Waste};

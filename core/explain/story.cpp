@@ -43,8 +43,6 @@ struct Access {
   }
 };
 
-std::string lanes_text(LaneMask mask) { return counted(std::popcount(mask), "lane"); }
-
 std::string why_sectors(const Access& access) {
   const std::optional<std::uint64_t> stride = access.stride();
   const bool ideal = access.cost.cost <= access.cost.ideal;

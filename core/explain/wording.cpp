@@ -97,12 +97,7 @@ std::string shape_text(Dim3 shape) {
   return shape.y != 1 ? fmt::format("{} × {}", grouped(shape.x), grouped(shape.y)) : grouped(shape.x);
 }
 
-std::string position_text(Dim3 shape, std::uint64_t index) {
-  if (shape.volume() == 0) return std::to_string(index);
-  const Dim3 at = shape.position_of(index);
-  if (shape.z != 1) return fmt::format("({}, {}, {})", at.x, at.y, at.z);
-  return shape.y != 1 ? fmt::format("({}, {})", at.x, at.y) : std::to_string(at.x);
-}
+std::string lanes_text(LaneMask lanes) { return counted(std::popcount(lanes), "lane"); }
 
 std::string_view space_name(Space space) {
   switch (space) {

@@ -25,8 +25,8 @@ namespace wg {
 [[nodiscard]] std::string duration_text(double ns);
 /// "256", "16 × 16": without the trailing dimensions of 1.
 [[nodiscard]] std::string shape_text(Dim3 shape);
-/// "7", "(3, 25)": the position numbered `index`, with as many coordinates as shape_text() has.
-[[nodiscard]] std::string position_text(Dim3 shape, std::uint64_t index);
+/// "3 lanes".
+[[nodiscard]] std::string lanes_text(LaneMask lanes);
 
 /// "global".
 [[nodiscard]] std::string_view space_name(Space space);

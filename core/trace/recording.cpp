@@ -169,6 +169,7 @@ void Recording::add(Notice notice) { launch_numbered(notice.launch).notices.push
 
 void Recording::add(Stopped stopped) {
   stopped_at_ = launch_numbered(stopped.launch).begin.launch;
+  ++stops_;
   progress_ = {};
 }
 

@@ -47,6 +47,9 @@ class Recording {
   /// The launch at which the program has stopped, if any.
   [[nodiscard]] std::optional<std::uint32_t> stopped_at() const { return stopped_at_; }
 
+  /// How many Stopped events there have been. The engine answers each TraceBlock with one, with a trace or without.
+  [[nodiscard]] std::uint64_t stops() const { return stops_; }
+
   /// Rises with each event, so that derived data can be cached.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
@@ -84,6 +87,7 @@ class Recording {
   std::map<std::uint32_t, Kernel> kernels_;
   std::deque<Launch> launches_;
   std::optional<std::uint32_t> stopped_at_;
+  std::uint64_t stops_ = 0;
   std::uint64_t revision_ = 0;
 };
 

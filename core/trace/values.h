@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace wg {
 
@@ -34,6 +35,23 @@ struct Dim3 {
 
 [[nodiscard]] constexpr std::uint32_t warps_in(Dim3 block) {
   return static_cast<std::uint32_t>((block.volume() + kWarpSize - 1) / kWarpSize);
+}
+
+/// "7", "(7, 5)" or "(7, 5, 1)", with as many coordinates as the shape has.
+[[nodiscard]] inline std::string position_text(Dim3 shape, std::uint64_t index) {
+  if (shape.volume() == 0 || (shape.y == 1 && shape.z == 1)) return std::to_string(index);
+  const Dim3 at = shape.position_of(index);
+  std::string text = "(";
+  text.append(std::to_string(at.x)).append(", ").append(std::to_string(at.y));
+  if (shape.z != 1) text.append(", ").append(std::to_string(at.z));
+  return text.append(")");
+}
+
+/// A Footprint has one bit for each of this many parts of an array.
+inline constexpr std::uint32_t kFootprintParts = 64;
+
+[[nodiscard]] constexpr std::uint64_t footprint_part_bytes(std::uint64_t array_bytes) {
+  return array_bytes == 0 ? 1 : (array_bytes - 1) / kFootprintParts + 1;
 }
 
 /// What some warp instructions added up to.

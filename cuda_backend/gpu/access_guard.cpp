@@ -60,8 +60,7 @@ void AccessGuard::choose_slots(const LaunchArrays& arrays) {
 void AccessGuard::upload_regions() const {
   std::vector<probes::Region> regions;
   for (const Allocation& allocation : allocations_) {
-    const std::uint64_t bin_bytes =
-        std::max<std::uint64_t>(1, (allocation.bytes + probes::kFootprintBins - 1) / probes::kFootprintBins);
+    const std::uint64_t bin_bytes = footprint_part_bytes(allocation.bytes);
     const auto slot = std::ranges::find(slots_, allocation.base);
     regions.push_back({allocation.base, allocation.bytes, bin_bytes, 1.0F / static_cast<float>(bin_bytes),
                        slot == slots_.end() ? probes::kNoSlot : static_cast<std::uint32_t>(slot - slots_.begin())});

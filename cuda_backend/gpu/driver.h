@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -62,6 +63,10 @@ struct Driver {
 #define WG_DECLARE(member, function) decltype(&function) member = nullptr;
   WG_DRIVER_FUNCTIONS(WG_DECLARE)
 #undef WG_DECLARE
+
+  /// The bases of the engine's live buffers. The driver knows them like any others, but a kernel that reaches one has
+  /// run off its own memory.
+  mutable std::set<CUdeviceptr> own_buffers;
 };
 
 }  // namespace wg::gpu

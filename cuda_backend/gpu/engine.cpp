@@ -63,7 +63,10 @@ void Engine::forget_context() {
 
 void Engine::note_event_recorded(CUevent event) {
   if (!is_on_first_device()) return;
-  if (!clock_) clock_.emplace(driver_);
+  CUdevice device = 0;
+  driver_.check(driver_.context_device(&device));
+  if (!clock_ || device != clock_device_) clock_.emplace(driver_);
+  clock_device_ = device;
   clock_->note_recorded(event);
 }
 
@@ -96,6 +99,7 @@ void Engine::report_error(const KnownKernel& kernel, std::string kind, std::stri
 Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
   if (!first_device_) {
     driver_.check(driver_.context_device(&first_device_.emplace()));
+    if (clock_device_ != *first_device_) clock_.reset();
     device_ = describe_device(driver_, *first_device_);
     viewer_->send(device_);
   }
@@ -177,9 +181,9 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   MemoryMap memory;
   if (pauses) {
     try {
+      introduce(kernel);
       if (clock_) clock_->pause();
       driver_.check(driver_.context_synchronize());
-      introduce(kernel);
       memory = memory_for(kernel, request);
     } catch (const DriverError& error) {
       untouched = not_replayed(error);
@@ -204,13 +208,22 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   }
   viewer_->send(Progress{});
   viewer_->send(LaunchEnd{.launch = launches_});
-  if (pauses && clock_ && driver_.context_synchronize() == CUDA_SUCCESS) {
+  if (pauses && clock_) restart_clock(request);
+  const std::optional<std::string> refusal = real();
+  if (!refusal || broken) return;
+  // A context that earlier work has spoilt refuses every launch, through no fault of this one.
+  const CUresult state = driver_.stream_query(request.stream);
+  if (state == CUDA_SUCCESS || state == CUDA_ERROR_NOT_READY) {
+    report_error(kernel, "invalid_launch", "CUDA refused the launch: " + *refusal + ".");
+  }
+}
+
+void Engine::restart_clock(const LaunchRequest& request) {
+  try {
     hold(driver_, request.function, request.stream);
     clock_->resume(request.stream);
-  }
-  const std::optional<std::string> refusal = real();
-  if (refusal && !broken && driver_.stream_query(request.stream) == CUDA_SUCCESS) {
-    report_error(kernel, "invalid_launch", "CUDA refused the launch: " + *refusal + ".");
+  } catch (const DriverError&) {
+    clock_.reset();  // The context is spoilt, so its events have no more times to give.
   }
 }
 

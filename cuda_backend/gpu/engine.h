@@ -57,6 +57,7 @@ class Engine {
   std::optional<std::string> begin(const KnownKernel& kernel, const LaunchRequest& request, const MemoryMap& memory);
   [[nodiscard]] MemoryMap memory_for(const KnownKernel& kernel, const LaunchRequest& request);
   void study(const KnownKernel& kernel, const LaunchRequest& request, MemoryMap memory);
+  void restart_clock(const LaunchRequest& request);
   void wait_for_viewer(LaunchStudy* study);
   void report_error(const KnownKernel& kernel, std::string kind, std::string message);
   void notice(NoticeKind kind, std::string text);
@@ -68,6 +69,7 @@ class Engine {
   std::optional<CUdevice> first_device_;
   Device device_;
   std::optional<ProgramClock> clock_;
+  CUdevice clock_device_ = 0;
 
   MemoryMap memory_;
   std::uint32_t allocations_ = 0;

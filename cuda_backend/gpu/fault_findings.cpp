@@ -43,12 +43,6 @@ std::string place_text(const probes::Fault& fault, std::span<const Array> arrays
   return fmt::format("{}[{}], but {} has {} elements", array->name, offset / element, array->name, length / element);
 }
 
-std::string position_text(Dim3 shape, std::uint64_t index) {
-  const Dim3 position = shape.position_of(index);
-  if (shape.z > 1) return fmt::format("({}, {}, {})", position.x, position.y, position.z);
-  return shape.y > 1 ? fmt::format("({}, {})", position.x, position.y) : std::to_string(position.x);
-}
-
 }  // namespace
 
 Finding error_finding(std::string kind, std::int32_t file, std::uint32_t line, std::string message) {

@@ -82,10 +82,14 @@ class DeviceBuffer {
  public:
   DeviceBuffer(const Driver& driver, std::size_t bytes) : driver_(&driver), bytes_(bytes) {
     driver.check(driver.memory_allocate(&address_, std::max<std::size_t>(bytes, 1)));
+    driver.own_buffers.insert(address_);
   }
   DeviceBuffer(const DeviceBuffer&) = delete;
   DeviceBuffer& operator=(const DeviceBuffer&) = delete;
-  ~DeviceBuffer() { driver_->memory_free(address_); }
+  ~DeviceBuffer() {
+    driver_->own_buffers.erase(address_);
+    driver_->memory_free(address_);
+  }
 
   [[nodiscard]] std::uint64_t address() const { return address_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }

@@ -34,6 +34,7 @@ bool MemoryMap::discover(const Driver& driver, std::uint64_t address) {
       overlapping(base, bytes) != nullptr) {
     return false;
   }
+  if (driver.own_buffers.contains(base)) return false;
   unsigned int type = 0;
   unsigned int managed = 0;
   driver.pointer_attribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address);

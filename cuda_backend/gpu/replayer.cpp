@@ -126,20 +126,19 @@ std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_s
   end_.record(stream_.get());
 
   const Clock::time_point started = Clock::now();
+  const auto is_late = [&] { return timeout_.count() > 0 && Clock::now() - started >= timeout_; };
   for (Clock::time_point tick = started + kTick; !wait_until(tick); tick = std::max(tick + kTick, Clock::now())) {
     const std::chrono::duration<double, std::milli> elapsed = Clock::now() - started;
     const bool goes_on = !watch.on_tick || watch.on_tick(elapsed.count());
-    const bool is_late = timeout_.count() > 0 && elapsed >= timeout_;
-    if (goes_on && !is_late && !viewer_->has_cancelled()) continue;
+    if (goes_on && !is_late() && !viewer_->has_cancelled()) continue;
     if (watch.stop) watch.stop();
-    if (!goes_on && !is_late) {
-      // The blocks that have yet to start leave at once, but there may be very many.
-      while (!wait_until(Clock::now() + kTick) && !viewer_->has_cancelled()) {
-      }
+    const bool was_late = is_late();
+    // The blocks that have yet to start leave at once, but there may be very many.
+    while (!is_late() && !viewer_->has_cancelled() && !wait_until(Clock::now() + kTick)) {
     }
     const bool stopped = watch.stop && wait_until(Clock::now() + kTimeToLeave);
     if (viewer_->has_cancelled()) throw EndProgram();
-    if (is_late) throw PassTimeout(stopped);
+    if (was_late || !stopped) throw PassTimeout(stopped);
     return std::nullopt;
   }
   return end_.ms_since(start_);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 namespace wg::hook {
@@ -26,7 +27,8 @@ Hook* start() noexcept try {
   unsetenv(kPlanVariable);
   return hook;
 } catch (const std::exception& error) {
-  fail(error);
+  std::fprintf(stderr, "warpglass: the hook cannot start: %s\n", error.what());
+  end_program();
 }
 
 [[gnu::constructor]] void connect_on_load() { static_cast<void>(process_hook()); }
@@ -48,8 +50,10 @@ Hook* process_hook() {
   return getpid() == owner ? hook : nullptr;
 }
 
-void fail(const std::exception& error) {
-  std::fprintf(stderr, "warpglass: the program cannot go on: %s\n", error.what());
+void Hook::fail(const std::exception& error) {
+  const std::scoped_lock lock(mutex_);
+  link_.send(RunEnd{.outcome = Outcome::Crashed,
+                    .message = std::string("The GPU engine had to end the program: ") + error.what() + "."});
   end_program();
 }
 

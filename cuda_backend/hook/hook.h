@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 
-#include <cstdio>
 #include <exception>
 #include <mutex>
 #include <optional>
@@ -27,6 +26,9 @@ class Hook {
   /// Recursive, since the runtime's functions may call each other.
   [[nodiscard]] std::recursive_mutex& mutex() { return mutex_; }
 
+  /// Tells Warpglass why, and ends the program.
+  [[noreturn]] void fail(const std::exception& error);
+
  private:
   std::recursive_mutex mutex_;
   ViewerLink link_;
@@ -38,8 +40,6 @@ class Hook {
 /// The process's hook, or null if Warpglass did not start the process. Functions with the runtime's signatures have
 /// no other way to find it.
 [[nodiscard]] Hook* process_hook();
-
-[[noreturn]] void fail(const std::exception& error);
 
 /// Calls `action` with the hook locked, and returns whether there is a hook. No exception reaches the program.
 template <class Action>
@@ -53,7 +53,7 @@ bool with_hook(Action action) noexcept {
   } catch (const gpu::EndProgram&) {
     end_program();
   } catch (const std::exception& error) {
-    fail(error);
+    hook->fail(error);
   }
 }
 

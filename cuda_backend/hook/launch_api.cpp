@@ -72,8 +72,9 @@ cudaError_t alias(cudaError_t result, const cudaKernel_t* handle, const void* ho
 }
 
 cudaError_t capture(cudaError_t result, int change) {
-  // Ending a spoilt capture fails, but ends it all the same.
-  if (result == cudaSuccess || (change < 0 && result == cudaErrorStreamCaptureInvalidated)) {
+  // Ending a spoilt or unjoined capture fails, but ends it all the same.
+  const bool ends_badly = result == cudaErrorStreamCaptureInvalidated || result == cudaErrorStreamCaptureUnjoined;
+  if (result == cudaSuccess || (change < 0 && ends_badly)) {
     with_hook([&](Hook& hook) { hook.engine().note_capture(change); });
   }
   return result;

@@ -75,7 +75,7 @@ void describe_effects(KernelPlan& plan, const ptx::KernelCode& code, bool reloca
       std::set<std::uint32_t>& lines =
           unmodelled[std::string(instruction->mnemonic) + "." +
                      std::string(instruction->modifiers.empty() ? "" : instruction->modifiers[0])];
-      if (step.position.line != 0) lines.insert(step.position.line);
+      lines.insert(step.position.line);
       plan.hidden_writes = plan.hidden_writes || traffic == ptx::UnmodelledTraffic::WritesGlobal;
       if (traffic == ptx::UnmodelledTraffic::WritesSurface) {
         plan.untouched_reason =
@@ -85,15 +85,18 @@ void describe_effects(KernelPlan& plan, const ptx::KernelCode& code, bool reloca
     }
   }
   for (const auto& [opcode, lines] : unmodelled) {
-    const std::string where =
-        lines.empty() ? "" : fmt::format(" on line{} {}", lines.size() > 1 ? "s" : "", fmt::join(lines, ", "));
-    plan.uncounted.push_back(fmt::format("The memory traffic of {}{} is not counted.", opcode, where));
+    plan.uncounted.push_back(fmt::format("The memory traffic of {}{} is not counted.", opcode, on_lines(lines)));
   }
   std::ranges::sort(plan.uncounted);
   plan.uncounted.erase(std::ranges::unique(plan.uncounted).begin(), plan.uncounted.end());
 }
 
 }  // namespace
+
+std::string on_lines(std::set<std::uint32_t> lines) {
+  lines.erase(0);
+  return lines.empty() ? "" : fmt::format(" on line{} {}", lines.size() > 1 ? "s" : "", fmt::join(lines, ", "));
+}
 
 KernelPlan describe_kernel(const ptx::KernelCode& code, const SourceNames& names, bool relocatable) {
   const ptx::Instance& entry = code.instances.front();

@@ -7,6 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "cuda_backend/instrument/describe.h"
+
 namespace wg::instrument {
 namespace {
 
@@ -21,6 +23,7 @@ struct Access {
   bool has_machine_code = false;
   std::uint32_t spare_bytes = 0;  ///< Of a widened machine instruction: what no access has claimed yet.
   bool mixed_widths = false;      ///< ptxas unrolled it, and the copies differ.
+  bool retries = false;           ///< An atomic that the machine does with a loop of compare-and-swap.
 
   /// How far apart the two are, if they have the same base.
   [[nodiscard]] std::optional<std::int64_t> distance_to(const Access& other) const {
@@ -66,6 +69,10 @@ void read_own_instructions(Access& access, const InstructionsByLine& by_line) {
     const bool in_other_space =
         site.space != Space::Generic && machine.space() != Space::Generic && machine.space() != site.space;
     if (machine.access_kind() != site.kind || in_other_space) continue;
+    // A generic atomic has such a loop in case its address is a shared one.
+    if (site.space != Space::Generic && machine.opcode.find(".CAS") != std::string::npos) {
+      access.retries = site.opcode.find(".cas.") == std::string::npos;
+    }
     const std::uint32_t bytes = site.kind == SiteKind::Atomic ? site.bytes : machine.bytes();
     if (access.has_machine_code && bytes != site.machine_bytes) access.mixed_widths = true;
     if (!access.has_machine_code || bytes > site.machine_bytes) {
@@ -167,12 +174,14 @@ std::vector<std::string> match_machine_code(ptx::KernelCode& code, std::span<con
   const LocalTraffic local = local_traffic(code, units);
   const bool has_code = !units[code.instances.front().unit].empty();
   std::set<std::uint32_t> inexact_lines;
+  std::set<std::uint32_t> retrying_lines;
   for (const ptx::Instance& instance : code.instances) {
     std::vector<Access> accesses = accesses_of(instance, code.sites);
     for (Access& access : accesses) read_own_instructions(access, units[instance.unit]);
     absorb_into_carriers(accesses);
     for (const Access& access : accesses) {
       Site& site = *access.site;
+      if (access.retries) retrying_lines.insert(site.line);
       if (access.has_machine_code) {
         site.fused_across_turns = access.spare_bytes > 0 && access.spare_bytes == site.machine_bytes - site.bytes;
         const bool widened = site.machine_bytes > site.bytes;
@@ -193,10 +202,21 @@ std::vector<std::string> match_machine_code(ptx::KernelCode& code, std::span<con
                     "is not counted.",
                     local.spills, local.spills == 1 ? "" : "s"));
   }
-  for (const std::uint32_t line : inexact_lines) {
+  if (std::ranges::any_of(units[code.instances.front().unit],
+                          [](const auto& entry) { return entry.second->indexes_arguments; })) {
+    sentences.emplace_back(
+        "The kernel indexes an array in its arguments, which lie in constant memory. Those reads are not counted.");
+  }
+  if (!inexact_lines.empty()) {
     sentences.push_back(
         fmt::format("The assembler fused accesses from several turns of a loop{}, so their count is an estimate.",
-                    line == 0 ? "" : fmt::format(" on line {}", line)));
+                    on_lines(inexact_lines)));
+  }
+  if (!retrying_lines.empty()) {
+    sentences.push_back(
+        fmt::format("The machine does the atomic{} with a loop of compare-and-swap. Only one try is counted, so its "
+                    "cost is a lower bound.",
+                    on_lines(retrying_lines)));
   }
   return sentences;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <set>
 
 #include "cuda_backend/instrument/clone_writer.h"
@@ -17,6 +18,32 @@ namespace {
 /// and no GPU runs short at 32 a thread. So no valid launch fails, and blocks that wait for each other stay
 /// co-resident.
 std::uint32_t register_limit(std::uint32_t original) { return std::clamp((original + 7) / 8 * 8, 32U, 255U); }
+
+/// Moves the __shared__ variables of device functions out to the module, on the same lines. A kernel may reach both a
+/// function and its clones, and they must not each have a copy.
+std::string with_shared_variables_hoisted(std::string_view text) {
+  std::string result;
+  const char* copied = text.data();
+  const ptx::Module module = ptx::parse(text);
+  for (const ptx::Function& function : module.functions) {
+    if (function.is_kernel) continue;
+    result.append(copied, function.text.begin());
+    copied = function.text.begin();
+    std::string body;
+    for (const ptx::Statement& statement : function.body) {
+      const auto* declaration = std::get_if<ptx::Declaration>(&statement);
+      if (declaration == nullptr) continue;
+      // Only a mangled name is sure to be unique in the module; others come from inline PTX.
+      const ptx::Variable& variable = declaration->variables.front();
+      if (variable.space != ptx::StateSpace::Shared || !variable.name.starts_with("_Z")) continue;
+      result.append(declaration->text).append(" ");
+      body.append(copied, declaration->text.begin());
+      copied = declaration->text.end();
+    }
+    result += body;
+  }
+  return result.append(copied, text.end());
+}
 
 /// Adds a kernel that writes the address of each of the unit's global variables to its argument. The driver cannot be
 /// asked instead: it does not know those that the compiler made up.
@@ -55,14 +82,15 @@ void add_clones(InstrumentedModule& module, KernelPlan& plan, const ptx::KernelC
 InstrumentedModule instrument_module(const ModuleInput& input) {
   const SourceNames names(input.files);
   const auto register_counts = parse_register_counts(input.resource_usage);
+  std::deque<std::string> texts;  // The units point into them.
   std::vector<ptx::Module> units;
   std::vector<MachineCode> machine;
   InstrumentedModule module;
   for (const CompiledUnit& unit : input.units) {
     const std::size_t index = units.size();
-    units.push_back(ptx::parse(unit.ptx));
+    units.push_back(ptx::parse(texts.emplace_back(with_shared_variables_hoisted(unit.ptx))));
     machine.push_back(parse_disassembly(unit.disassembly));
-    module.ptx.push_back(unit.ptx + "\n" + probe_library(index == 0));
+    module.ptx.push_back(texts.back() + "\n" + probe_library(index == 0));
     module.plan.units.push_back(add_locator(module.ptx.back(), units.back(), index, names));
   }
 

@@ -73,7 +73,10 @@ MachineCode parse_disassembly(std::string_view text) {
       ptx_line = words.end() - keyword >= 2 ? leading_number(keyword[1]) : 0;
     } else if (words[0].starts_with("/*") && section != nullptr) {
       const std::string_view opcode = words[1].starts_with('@') && words.size() > 2 ? words[2] : words[1];
-      section->push_back({std::string(opcode.substr(0, opcode.find(';'))), ptx_line});
+      section->push_back({std::string(opcode.substr(0, opcode.find(';'))), ptx_line,
+                          std::ranges::any_of(words, [](std::string_view word) {
+                            return word.starts_with("c[0x0][R") && !word.starts_with("c[0x0][RZ");
+                          })});
     }
   });
   return code;

@@ -15,6 +15,8 @@ namespace wg::instrument {
 struct MachineInstruction {
   std::string opcode;          ///< Such as "LDS.128".
   std::uint32_t ptx_line = 0;  ///< 0 where the cubin does not say, as under -G.
+  /// Reads a kernel's arguments at an index that is held in a register.
+  bool indexes_arguments = false;
 
   /// Load, Store or Atomic for a plain access to global, shared, local or generic memory.
   [[nodiscard]] std::optional<SiteKind> access_kind() const;

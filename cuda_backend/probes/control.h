@@ -10,7 +10,6 @@ inline constexpr const char* kControlSymbol = "warpglass_control";
 inline constexpr const char* kHoldSymbol = "warpglass_hold";
 
 inline constexpr std::uint32_t kMaxTracedBlocks = 5;
-inline constexpr std::uint32_t kFootprintBins = 64;
 inline constexpr std::uint32_t kNoSlot = 0xffffffff;
 
 /// These have the values of wg::Space and wg::SiteKind, whose header nvcc does not compile.

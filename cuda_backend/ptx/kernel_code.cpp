@@ -20,8 +20,8 @@ std::set<std::string_view> names_used_as_values(const Module& module) {
   for (const Function& function : module.functions) {
     for (const Statement& statement : function.body) {
       const auto* instruction = std::get_if<Instruction>(&statement);
-      if (instruction != nullptr && instruction->mnemonic == "mov" && !instruction->operands.empty())
-        names.insert(instruction->operands.back().name);
+      if (instruction == nullptr || instruction->mnemonic == "call") continue;
+      for (const Operand& operand : instruction->operands) names.insert(operand.name);
     }
   }
   return names;
@@ -33,13 +33,6 @@ bool fits(const Operand* passed, const std::vector<Variable>& declared, const Sc
     const Variable* actual = scope.find(operand.name);
     return actual != nullptr && actual->bytes() == formal.bytes() && actual->is_array == formal.is_array &&
            actual->alignment == formal.alignment;
-  });
-}
-
-bool declares_shared_memory(const Function& function) {
-  return std::ranges::any_of(function.body, [](const Statement& statement) {
-    const auto* declaration = std::get_if<Declaration>(&statement);
-    return declaration != nullptr && declaration->variables.front().space == StateSpace::Shared;
   });
 }
 
@@ -71,9 +64,7 @@ class Collector {
   }
 
   std::size_t instance_of(std::size_t unit, const Function& function, SourcePosition caller) {
-    // A second instance would bring a second copy of the function's shared memory.
-    const SourcePosition position =
-        user_position(unit, function.location).value_or(declares_shared_memory(function) ? SourcePosition{} : caller);
+    const SourcePosition position = user_position(unit, function.location).value_or(caller);
     const auto [entry, is_new] = known_.try_emplace({&function, position}, code_.instances.size());
     const std::size_t index = entry->second;
     if (!is_new) {

@@ -118,6 +118,10 @@ TEST_F(Assembly, CountsFollowTheMachineCode) {
   const Site& absorbed = *std::ranges::find(sites, 13, &Site::line);
   EXPECT_EQ(sites.at(absorbed.fused_into).machine_opcode, "STS.64");
   EXPECT_THAT(kernel("spills").uncounted, ElementsAre(HasSubstr("saves registers to local memory")));
+  EXPECT_THAT(kernel("by_value").uncounted, ElementsAre(HasSubstr("indexes an array in its arguments")));
+  EXPECT_THAT(kernel("float_bins").uncounted,
+              ElementsAre(HasSubstr("atomic on line 39 with a loop of compare-and-swap")));
+  EXPECT_EQ(kernel("through_pointer").variables.at(0).array->name, "stage");
 }
 
 TEST_F(Assembly, NamesParametersAndVariables) {

@@ -69,7 +69,7 @@ TEST_F(Probes, GiveTheMeasuredCostOfSharedAtomics) { expect_measured_costs("shar
 
 TEST_F(Probes, CountAGenericAccessInEachSpaceThatItReaches) {
   run_cleanly(program("calls.cu"));
-  EXPECT_EQ(printed(), "1 100 1000 225\n13 13 13 13\n8 72 136 200\n");
+  EXPECT_EQ(printed(), "1 100 1000 225\n13 13 13 13\n8 72 136 200\n30 22 14 6\n");
   const Totals read = totals_on_line(1, {0, 7});
   EXPECT_EQ(read.global_load, (Tally{1, 8, 1, 1}));
   EXPECT_EQ(read.shared_load, (Tally{1, 8, 1, 1}));
@@ -78,6 +78,7 @@ TEST_F(Probes, CountAGenericAccessInEachSpaceThatItReaches) {
   EXPECT_EQ(totals(1).global_store, (Tally{1, 32, 4, 4})) << "the lanes have rejoined";
   EXPECT_EQ(totals(2).global_load.requests, 10) << "through recursion";
   EXPECT_EQ(totals_on_line(4, {0, 30}).global_load, (Tally{1, 32, 32, 4})) << "through a virtual call";
+  EXPECT_EQ(totals(5).shared(), (Tally{2, 64, 2, 2})) << "through a function pointer";
 }
 
 TEST_F(Probes, CountBranchesBarriersAndShuffles) {

@@ -169,6 +169,14 @@ TEST_F(NavigatorTest, AsksForATraceOnlyWhileStoppedAtThatLaunch) {
   EXPECT_EQ(navigator_.nearest_traced_block(), 7);
 }
 
+TEST_F(NavigatorTest, StopsWaitingForATraceThatTheEngineCouldNotMake) {
+  navigator_.apply(action::SelectBlock{2});
+  navigator_.sync();
+  ASSERT_TRUE(navigator_.awaits_trace());
+  feed({first_.event<Stopped>()});
+  EXPECT_FALSE(navigator_.awaits_trace());
+}
+
 TEST_F(NavigatorTest, KnowsTheBlocksShareAndItsCostliestRequest) {
   navigator_.apply(action::Pose{View::Block});
   EXPECT_EQ(navigator_.event()->wavefronts.size(), 32);

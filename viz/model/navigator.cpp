@@ -99,7 +99,8 @@ bool Navigator::can_resume() const {
 bool Navigator::has_next_launch() const { return selection_.launch < recording_->launches().size() || can_resume(); }
 
 bool Navigator::awaits_trace() const {
-  return !block_ && requested_block_ == selection_.block && recording_->stopped_at() == selection_.launch;
+  return !block_ && requested_block_ == selection_.block && recording_->stopped_at() == selection_.launch &&
+         recording_->stops() < answered_at_stop_;
 }
 
 std::optional<std::uint32_t> Navigator::selected_sm() const {
@@ -196,6 +197,7 @@ void Navigator::request_trace() {
   if (!block_chosen_ || !can_resume() || recording_->stopped_at() != selection_.launch) return;
   if (!launch()->counts || requested_block_ == selection_.block) return;
   requested_block_ = selection_.block;
+  answered_at_stop_ = std::max(answered_at_stop_, recording_->stops()) + 1;
   TraceBlock command;
   command.launch = selection_.launch;
   command.block = selection_.block;

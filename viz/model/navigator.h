@@ -132,6 +132,7 @@ class Navigator {
 
   std::vector<Command> commands_;
   std::optional<std::uint64_t> requested_block_;
+  std::uint64_t answered_at_stop_ = 0;  ///< Recording::stops() once the engine has answered every request.
   std::uint32_t resumed_launch_ = 0;
 };
 

@@ -67,7 +67,7 @@ void ScheduleIndex::sample_running() {
 }
 
 void ScheduleIndex::time_footprints(const Footprints& footprints) {
-  const auto lower = [](std::array<double, kArrayParts>& times, std::uint64_t parts, double ns) {
+  const auto lower = [](std::array<double, kFootprintParts>& times, std::uint64_t parts, double ns) {
     for (; parts != 0; parts &= parts - 1) {
       double& time = times[std::countr_zero(parts)];
       time = std::min(time, ns);
@@ -111,7 +111,7 @@ Moment ScheduleIndex::at(double ns) const {
 Parts ScheduleIndex::reached_by(std::size_t footprint, double ns) const {
   Parts parts;
   if (footprint >= first_touches_.size()) return parts;
-  for (std::uint32_t part = 0; part < kArrayParts; ++part) {
+  for (std::uint32_t part = 0; part < kFootprintParts; ++part) {
     if (first_touches_[footprint].load_ns[part] <= ns) parts.loads |= std::uint64_t{1} << part;
     if (first_touches_[footprint].store_ns[part] <= ns) parts.stores |= std::uint64_t{1} << part;
   }

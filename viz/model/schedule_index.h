@@ -27,15 +27,7 @@ struct Moment {
 struct Parts {
   std::uint64_t loads = 0;
   std::uint64_t stores = 0;
-
-  Parts& operator|=(const Parts& other) {
-    loads |= other.loads;
-    stores |= other.stores;
-    return *this;
-  }
 };
-
-inline constexpr std::uint32_t kArrayParts = 64;
 
 [[nodiscard]] Parts parts_of(const Footprints& footprints, const Footprint& footprint, std::uint64_t block);
 
@@ -74,8 +66,8 @@ class ScheduleIndex {
  private:
   using Slot = std::vector<std::uint32_t>;
   struct FirstTouch {
-    std::array<double, kArrayParts> load_ns;
-    std::array<double, kArrayParts> store_ns;
+    std::array<double, kFootprintParts> load_ns;
+    std::array<double, kFootprintParts> store_ns;
   };
 
   void fill_slots(std::uint32_t sm_count);

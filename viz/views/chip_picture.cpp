@@ -102,7 +102,7 @@ struct Flow {
   Rect stripe;
   float top = 0;
   bool stores = false;
-  std::uint64_t part_count = kArrayParts;
+  std::uint64_t part_count = kFootprintParts;
 
   [[nodiscard]] std::uint64_t of(Parts parts) const { return stores ? parts.stores : parts.loads; }
   [[nodiscard]] Rect part(int index) const { return stripe.column(index, part_count); }
@@ -169,8 +169,9 @@ void draw_array(const Frame& frame, const Chip& chip, const ArrayTraffic& traffi
   const bool both = traffic.load_sectors != 0 && traffic.store_sectors != 0;
   for (std::size_t i = 0; launch.footprints && i < launch.footprints->arrays.size(); ++i) {
     if (launch.footprints->arrays[i].array != traffic.array || frame.navigator.schedule() == nullptr) continue;
-    const std::uint64_t part_bytes = std::max<std::uint64_t>(1, (array.bytes + kArrayParts - 1) / kArrayParts);
-    const std::uint64_t parts = std::clamp<std::uint64_t>((array.bytes + part_bytes - 1) / part_bytes, 1, kArrayParts);
+    const std::uint64_t part_bytes = footprint_part_bytes(array.bytes);
+    const std::uint64_t parts =
+        std::clamp<std::uint64_t>((array.bytes + part_bytes - 1) / part_bytes, 1, kFootprintParts);
     if (traffic.load_sectors != 0) draw_flow(frame, chip, {both ? bar.row(0, 2, 2) : bar, bar.y, false, parts}, i);
     if (traffic.store_sectors != 0) draw_flow(frame, chip, {both ? bar.row(1, 2, 2) : bar, bar.y, true, parts}, i);
   }

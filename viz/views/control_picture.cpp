@@ -50,8 +50,6 @@ Rect draw_destinations(const EventStage& stage, const std::vector<Destination>& 
   return area;
 }
 
-std::string lanes_text(LaneMask lanes) { return counted(std::popcount(lanes), "lane"); }
-
 void draw_constant(const EventStage& stage) {
   const Request& request = stage.event.request;
   std::map<std::uint64_t, LaneMask> readers;

@@ -1,4 +1,4 @@
-// Accesses that ptxas fuses, and registers that it spills.
+// Kernels whose machine code has other accesses than their PTX.
 __global__ void three_of_four(const float* in, float* out) {
   __shared__ float s[128];
   s[threadIdx.x] = in[threadIdx.x];
@@ -27,5 +27,29 @@ __global__ void __launch_bounds__(1024, 2) spills(float* values, int rounds) {
 #pragma unroll
   for (int i = 0; i < 48; ++i) values[i * 1024 + threadIdx.x] = held[i];
 }
+
+struct Table {
+  float values[64];
+};
+
+__global__ void by_value(float* out, Table table) { out[threadIdx.x] = table.values[threadIdx.x]; }
+
+__global__ void float_bins(const int* in, float* out) {
+  __shared__ float bins[32];
+  atomicAdd(&bins[in[threadIdx.x]], 1.0f);
+  out[threadIdx.x] = bins[threadIdx.x];
+}
+
+// More than half of a block's shared memory, in a function that is called through a pointer.
+__device__ __noinline__ float staged(const float* in) {
+  __shared__ float stage[7000];
+  stage[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  return stage[6999 - threadIdx.x];
+}
+
+__device__ float (*method)(const float*) = staged;
+
+__global__ void through_pointer(float* values) { values[threadIdx.x] = method(values); }
 
 int main() {}

@@ -37,6 +37,17 @@ __global__ void make(Reader* reader, bool strided) {
 
 __global__ void use(const Reader* reader, const int* in, int* out) { out[threadIdx.x] = reader->get(in); }
 
+__device__ __noinline__ int reversed(const int* in) {
+  __shared__ int stage[32];
+  stage[threadIdx.x] = in[threadIdx.x];
+  __syncwarp();
+  return stage[31 - threadIdx.x];
+}
+
+__device__ int (*method)(const int*) = reversed;
+
+__global__ void through_pointer(const int* in, int* out) { out[threadIdx.x] = method(in); }
+
 void show(const int* out) {
   int values[32];
   cudaMemcpy(values, out, sizeof values, cudaMemcpyDeviceToHost);
@@ -59,5 +70,7 @@ int main() {
   show(out);
   make<<<1, 1>>>(reader, true);
   use<<<1, 32>>>(reader, in, out);
+  show(out);
+  through_pointer<<<1, 32>>>(in, out);
   show(out);
 }

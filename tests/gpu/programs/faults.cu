@@ -37,6 +37,23 @@ int main(int, char** argv) {
   cudaMalloc(&values, 100 * sizeof(float));
   cudaMemset(values, 0, 100 * sizeof(float));
   if (bug == "overrun") overrun<<<4, 32>>>(values, 100);
+  if (bug == "freed") {
+    cudaFree(values);
+    overrun<<<1, 1>>>(values, 100);
+  }
+  if (bug == "aligned") {
+    // This one ends where the allocator's next block begins.
+    cudaMalloc(&values, 1024 * sizeof(float));
+    overrun<<<33, 32>>>(values, 1024);
+  }
+  if (bug == "cooperative") {
+    cudaEvent_t event;
+    cudaEventCreate(&event);
+    cudaEventRecord(event);
+    int n = 0;
+    void* arguments[] = {&values, &n};
+    cudaLaunchCooperativeKernel(overrun, 1000000, 32, arguments);
+  }
   if (bug == "null") overrun<<<1, 1>>>(nullptr, 100);
   if (bug == "misaligned") misaligned<<<1, 1>>>(reinterpret_cast<char*>(values));
   if (bug == "shared") shared_overrun<<<1, 32>>>(values, 100000);
