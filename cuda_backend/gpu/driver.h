@@ -64,8 +64,8 @@ struct Driver {
   WG_DRIVER_FUNCTIONS(WG_DECLARE)
 #undef WG_DECLARE
 
-  /// The bases of the engine's live buffers. The driver knows them like any others, but a kernel that reaches one has
-  /// run off its own memory.
+  /// The addresses of the engine's live buffers and control blocks. The driver knows them like any others, but a kernel
+  /// that reaches one has run off its own memory.
   mutable std::set<CUdeviceptr> own_buffers;
 };
 

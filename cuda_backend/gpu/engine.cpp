@@ -59,6 +59,7 @@ void Engine::forget_context() {
   clock_.reset();
   memory_ = {};
   variables_.clear();
+  driver_.own_buffers.clear();
 }
 
 void Engine::note_event_recorded(CUevent event) {
@@ -157,6 +158,7 @@ MemoryMap Engine::memory_for(const KnownKernel& kernel, const LaunchRequest& req
   auto variables = variables_.find(kernel.module);
   if (variables == variables_.end()) {
     variables = variables_.emplace(kernel.module, locate_variables(driver_, *kernel.module, request.function)).first;
+    driver_.own_buffers.insert(control_address(driver_, request.function));
     for (const Allocation& variable : variables->second) memory_.add(variable);
   }
   // What the driver tells of is known for this launch only, since the hook would not see it being freed.

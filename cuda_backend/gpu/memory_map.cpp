@@ -34,7 +34,8 @@ bool MemoryMap::discover(const Driver& driver, std::uint64_t address) {
       overlapping(base, bytes) != nullptr) {
     return false;
   }
-  if (driver.own_buffers.contains(base)) return false;
+  const auto own = driver.own_buffers.lower_bound(base);
+  if (own != driver.own_buffers.end() && *own - base < bytes) return false;
   unsigned int type = 0;
   unsigned int managed = 0;
   driver.pointer_attribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address);

@@ -52,6 +52,12 @@ void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, 
   driver.check(driver.launch(&config, sibling(driver, kernel, symbol), &pointer, nullptr));
 }
 
+CUdeviceptr control_address(const Driver& driver, CUfunction kernel) {
+  CUdeviceptr address = 0;
+  driver.check(driver.module_global(&address, nullptr, module_of(driver, kernel), probes::kControlSymbol));
+  return address;
+}
+
 void hold(const Driver& driver, CUfunction kernel, CUstream stream) {
   launch_helper(driver, kernel, probes::kHoldSymbol, kHoldNs, stream);
 }
@@ -92,10 +98,8 @@ CUfunction Replayer::clone(const std::string& symbol) const {
 }
 
 void Replayer::set_control(const probes::Control& control) const {
-  CUdeviceptr address = 0;
-  driver_->check(
-      driver_->module_global(&address, nullptr, module_of(*driver_, request_->function), probes::kControlSymbol));
-  stream_.upload(device_pointer<probes::Control>(address), std::span(&control, 1));
+  stream_.upload(device_pointer<probes::Control>(control_address(*driver_, request_->function)),
+                 std::span(&control, 1));
 }
 
 bool Replayer::wait_until(Clock::time_point deadline) const {

@@ -34,6 +34,9 @@ struct Watch {
 void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, std::uint64_t argument,
                    CUstream stream);
 
+/// Where the probes of the kernel's module read their settings.
+[[nodiscard]] CUdeviceptr control_address(const Driver& driver, CUfunction kernel);
+
 /// Queues a short wait, so that what is queued next runs back to back.
 void hold(const Driver& driver, CUfunction kernel, CUstream stream);
 

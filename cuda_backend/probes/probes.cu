@@ -235,8 +235,9 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
       inside = frame == 0 || uint64_t{static_cast<uint32_t>(address - frame)} + bytes <= frame >> 32;
     }
     const bool proceed = inside && (address & (bytes - 1)) == 0;
-    if (!proceed) report(site.index, inside ? Problem::Misaligned : Problem::OutOfBounds, kSpace, address);
     const uint32_t suppressed = __ballot_sync(lanes, !proceed);
+    if (!proceed && leads(suppressed))
+      report(site.index, inside ? Problem::Misaligned : Problem::OutOfBounds, kSpace, address);
     if (tracing()) {
       result = trace(site, kSpace, lanes, suppressed, address);
     } else {
@@ -310,7 +311,7 @@ WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t presen
       const uint32_t staying = site.is(shape::kIndexed) ? __shfl_sync(lanes, operand, first_lane(lanes)) : 0;
       detail = __ballot_sync(lanes, operand != staying);
     }
-    if (site.kind() == Kind::Trap) report(index, Problem::Trap, Space::None, 0);
+    if (site.kind() == Kind::Trap && leads(lanes)) report(index, Problem::Trap, Space::None, 0);
     __syncwarp(lanes);
     if (tracing()) {
       result = trace(site, Space::None, lanes, detail, source_lane);

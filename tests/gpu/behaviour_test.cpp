@@ -141,7 +141,7 @@ INSTANTIATE_TEST_SUITE_P(
         Bug{"overrun", "out_of_bounds", 8, "Thread 4 of block 3 writes values[100], but values has 100 elements",
             "cudaSuccess cudaSuccess\n"},
         Bug{"aligned", "out_of_bounds", 8, "values[1024]", "cudaSuccess cudaSuccess\n"},
-        Bug{"freed", "out_of_bounds", 8, "in no device allocation", "cudaSuccess cudaErrorIllegalAddress\n"},
+        Bug{"freed", "out_of_bounds", 8, "Thread 0 of block 0 writes", "cudaSuccess cudaSuccess\n"},
         Bug{"cooperative", "invalid_launch", 6, "too many blocks", "cudaErrorCooperativeLaunchTooLarge cudaSuccess\n"},
         Bug{"null", "out_of_bounds", 8, "null pointer", "cudaSuccess cudaErrorIllegalAddress\n"},
         Bug{"misaligned", "misaligned", 11, "2 past a multiple of 4", "cudaSuccess cudaErrorMisalignedAddress\n"},

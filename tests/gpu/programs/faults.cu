@@ -38,8 +38,13 @@ int main(int, char** argv) {
   cudaMemset(values, 0, 100 * sizeof(float));
   if (bug == "overrun") overrun<<<4, 32>>>(values, 100);
   if (bug == "freed") {
-    cudaFree(values);
-    overrun<<<1, 1>>>(values, 100);
+    // The module is loaded first, or its variables would take the freed place.
+    cudaFuncAttributes attributes;
+    cudaFuncGetAttributes(&attributes, overrun);
+    float* gone;
+    cudaMalloc(&gone, 100 * sizeof(float));
+    cudaFree(gone);
+    overrun<<<1, 32>>>(gone, 100);
   }
   if (bug == "aligned") {
     // This one ends where the allocator's next block begins.
