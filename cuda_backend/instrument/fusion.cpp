@@ -69,8 +69,9 @@ void read_own_instructions(Access& access, const InstructionsByLine& by_line) {
     const bool in_other_space =
         site.space != Space::Generic && machine.space() != Space::Generic && machine.space() != site.space;
     if (machine.access_kind() != site.kind || in_other_space) continue;
-    // A generic atomic has such a loop in case its address is a shared one.
-    if (site.space != Space::Generic && machine.opcode.find(".CAS") != std::string::npos) {
+    // A generic atomic may have a loop only for the case that its address is a shared one; CAST marks that kind.
+    const bool is_fallback = site.space == Space::Generic && machine.opcode.find(".CAST") != std::string::npos;
+    if (!is_fallback && machine.opcode.find(".CAS") != std::string::npos) {
       access.retries = site.opcode.find(".cas.") == std::string::npos;
     }
     const std::uint32_t bytes = site.kind == SiteKind::Atomic ? site.bytes : machine.bytes();

@@ -115,12 +115,14 @@ TEST_F(Assembly, CountsFollowTheMachineCode) {
   EXPECT_THAT(machine_widths("three_of_four", SiteKind::Load), ElementsAre(16, 0, 0));
   EXPECT_THAT(machine_widths("two_stores", SiteKind::Store), ElementsAre(0, 8));
   const std::vector<Site>& sites = kernel("two_stores").kernel->sites;
-  const Site& absorbed = *std::ranges::find(sites, 13, &Site::line);
+  const Site& absorbed = *std::ranges::find(sites, 15, &Site::line);
   EXPECT_EQ(sites.at(absorbed.fused_into).machine_opcode, "STS.64");
   EXPECT_THAT(kernel("spills").uncounted, ElementsAre(HasSubstr("saves registers to local memory")));
   EXPECT_THAT(kernel("by_value").uncounted, ElementsAre(HasSubstr("indexes an array in its arguments")));
   EXPECT_THAT(kernel("float_bins").uncounted,
-              ElementsAre(HasSubstr("atomic on line 39 with a loop of compare-and-swap")));
+              ElementsAre(HasSubstr("atomic on line 41 with a loop of compare-and-swap")));
+  EXPECT_THAT(kernel("half_sum").uncounted, ElementsAre(HasSubstr("loop of compare-and-swap")));
+  EXPECT_THAT(kernel("pair_sum").uncounted, testing::IsEmpty());
   EXPECT_EQ(kernel("through_pointer").variables.at(0).array->name, "stage");
 }
 

@@ -1,4 +1,6 @@
 // Kernels whose machine code has other accesses than their PTX.
+#include <cuda_fp16.h>
+
 __global__ void three_of_four(const float* in, float* out) {
   __shared__ float s[128];
   s[threadIdx.x] = in[threadIdx.x];
@@ -51,5 +53,9 @@ __device__ __noinline__ float staged(const float* in) {
 __device__ float (*method)(const float*) = staged;
 
 __global__ void through_pointer(float* values) { values[threadIdx.x] = method(values); }
+
+__global__ void half_sum(__half* sum) { atomicAdd(sum, __half(1)); }
+
+__global__ void pair_sum(__half2* sum) { atomicAdd(sum, __half2(1, 1)); }
 
 int main() {}
