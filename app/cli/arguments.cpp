@@ -63,12 +63,12 @@ void add_run_options(CLI::App& app, SessionOptions& options) {
   app.footer("Words after -- go to the program.");
 
   app.option_defaults()->group("Building");
-  add_repeated(app, "-I", "DIR", "Look for headers in this folder", append_to(options.include_folders));
-  add_repeated(app, "-D", "NAME[=VALUE]", "Define a macro", append_to(options.defines));
-  add_repeated(app, "-L", "DIR", "Look for libraries in this folder", append_to(options.library_folders));
-  add_repeated(app, "-l", "NAME", "Link a library", append_to(options.libraries));
-  add_repeated(app, "--nvcc", "FLAG", "Pass a flag to nvcc", append_to(options.nvcc_flags));
-  app.add_flag("--debug", options.debug, "Compile kernels with -G, which keeps every branch");
+  add_repeated(app, "-I", "DIR", "Look for headers in this folder", append_to(options.build.include_folders));
+  add_repeated(app, "-D", "NAME[=VALUE]", "Define a macro", append_to(options.build.defines));
+  add_repeated(app, "-L", "DIR", "Look for libraries in this folder", append_to(options.build.library_folders));
+  add_repeated(app, "-l", "NAME", "Link a library", append_to(options.build.libraries));
+  add_repeated(app, "--nvcc", "FLAG", "Pass a flag to nvcc", append_to(options.build.nvcc_flags));
+  app.add_flag("--debug", options.build.debug, "Compile kernels with -G, which keeps every branch");
 
   app.option_defaults()->group("Running");
   Configure& settings = options.engine_settings;

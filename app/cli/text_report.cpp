@@ -6,15 +6,13 @@
 
 #include "app/cli/report.h"
 #include "core/analysis/totals.h"
+#include "core/explain/wording.h"
 
 namespace wg::cli {
 namespace {
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
-}
-
-std::string shape_text(Dim3 shape) {
+/// In ASCII and without spaces, unlike shape_text(), so that it can be searched for.
+std::string compact_shape(Dim3 shape) {
   if (shape.z != 1) return fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
   return shape.y != 1 ? fmt::format("{}x{}", shape.x, shape.y) : fmt::format("{}", shape.x);
 }
@@ -35,7 +33,7 @@ std::vector<std::string> cost_phrases(const Totals& totals) {
     if (conflicts) {
       phrase += ", " + counted(conflicts_of(tally), "bank conflict");
     } else if (tally.cost > tally.ideal && tally.ideal > 0) {
-      phrase += fmt::format(", where {} would do", fmt::group_digits(tally.ideal));
+      phrase += fmt::format(", where {} would do", grouped(tally.ideal));
     }
   };
   add_access("global load", totals.global_load, "sector");
@@ -49,7 +47,7 @@ std::vector<std::string> cost_phrases(const Totals& totals) {
   add_access("shared atomic", totals.shared_atomic, "wavefront", true);
   if (totals.branch.requests > 0) {
     phrases.push_back(fmt::format("branch: reached by a warp {}, {} divergent", counted(totals.branch.requests, "time"),
-                                  fmt::group_digits(totals.branch.cost)));
+                                  grouped(totals.branch.cost)));
   }
   if (totals.barrier.requests > 0) phrases.push_back("barrier: " + counted(totals.barrier.requests, "warp arrival"));
   if (totals.shuffle.requests > 0) phrases.push_back("shuffle: " + counted(totals.shuffle.requests, "request"));
@@ -81,7 +79,7 @@ std::string launch_text(const Recording& recording, const Launch& launch) {
   std::string text =
       fmt::format("{}launch {}: {}", place(file_name(recording, kernel.file), kernel.line), begin.launch, kernel.name);
   if (begin.grid != Dim3{} || begin.block != Dim3{}) {
-    text += fmt::format(", grid {}, block {}", shape_text(begin.grid), shape_text(begin.block));
+    text += fmt::format(", grid {}, block {}", compact_shape(begin.grid), compact_shape(begin.block));
   }
   text += "\n" + resources_text(launch);
 
@@ -117,9 +115,7 @@ std::string finding_line(const Recording& recording, const Finding& finding) {
 }
 
 std::string text_report(const Recording& recording) {
-  const std::size_t launches = recording.launches().size();
-  std::string text =
-      fmt::format("{}: {} launch{}", recording.info().program, fmt::group_digits(launches), launches == 1 ? "" : "es");
+  std::string text = fmt::format("{}: {}", recording.info().program, counted(recording.launches().size(), "launch"));
   if (const std::optional<Device>& device = recording.device()) {
     text += fmt::format(" on {}{}", device->name, device->simulated ? " (simulated)" : "");
   }

@@ -63,13 +63,8 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
   const std::optional<GpuProblem> problem = find_problem(driver);
 
   // Without a GPU the program is still built, since its compile errors are worth more than the refusal.
-  BuildOptions build{.sources = options.inputs,
-                     .include_folders = options.include_folders,
-                     .defines = options.defines,
-                     .library_folders = options.library_folders,
-                     .libraries = options.libraries,
-                     .nvcc_flags = options.nvcc_flags,
-                     .debug = options.debug};
+  BuildOptions build = options.build;
+  build.sources = options.inputs;
   if (!problem) build.arch = driver.gpu->arch();
   const BuiltProgram program = build_program(build, sink, stop);
   if (problem) throw std::runtime_error(problem->message);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/trace/events.h"
+#include "cuda_backend/build/options.h"
 
 namespace wg {
 
@@ -18,12 +19,8 @@ struct SessionOptions {
   /// Source files, or one .wgr recording.
   std::vector<std::filesystem::path> inputs;
 
-  std::vector<std::filesystem::path> include_folders;
-  std::vector<std::string> defines;
-  std::vector<std::filesystem::path> library_folders;
-  std::vector<std::string> libraries;
-  std::vector<std::string> nvcc_flags;
-  bool debug = false;
+  /// The session fills in `sources` and `arch`.
+  BuildOptions build;
 
   EngineChoice engine = EngineChoice::Auto;
   Configure engine_settings;

@@ -17,13 +17,6 @@ namespace fs = std::filesystem;
 
 using RegisterCounts = std::map<std::string, std::uint32_t, std::less<>>;
 
-constexpr std::uint32_t kMaxRegisters = 255;
-constexpr std::uint32_t kRegistersOfEveryClone = 32;
-
-/// Counts that round to the same value give the same occupancy: an SM hands registers out in eights, and does not run
-/// short at 32 a thread.
-std::uint32_t allocated(std::uint32_t registers) { return std::max((registers + 7) / 8 * 8, kRegistersOfEveryClone); }
-
 /// Exempts each kernel that needs more than `limit` from -maxrregcount, by giving it a limit of its own.
 std::string with_own_register_limits(std::string ptx, const RegisterCounts& kernels, std::uint32_t limit) {
   for (const auto& [symbol, registers] : kernels) {
@@ -125,9 +118,9 @@ class Instrumenter {
   /// than a calling clone may use. So functions are held to what every clone can afford.
   void assemble_and_link(const Module& module, const fs::path& image) const {
     const RegisterCounts original = instrument::parse_register_counts(module.input.resource_usage);
-    std::uint32_t fewest = kMaxRegisters;
+    std::uint32_t fewest = instrument::kMaxRegisters;
     for (const KernelPlan& kernel : module.result.plan.kernels) fewest = std::min(fewest, original.at(kernel.symbol));
-    const std::uint32_t limit = std::max(fewest, kRegistersOfEveryClone);
+    const std::uint32_t limit = std::max(fewest, instrument::kRegistersOfEveryClone);
 
     std::vector<std::string> arguments = {"-dlink", "-fatbin", "-o", image};
     for (std::size_t i = 0; i < module.units.size(); ++i) {
@@ -143,7 +136,7 @@ class Instrumenter {
     // Times and occupancy are taken from the original kernels in this image, so those must still fit as they did.
     const RegisterCounts now = instrument::parse_register_counts(output_of(tools_.resource_usage(image), "cuobjdump"));
     for (const KernelPlan& kernel : module.result.plan.kernels) {
-      if (allocated(now.at(kernel.symbol)) != allocated(original.at(kernel.symbol))) {
+      if (instrument::register_limit(now.at(kernel.symbol)) != instrument::register_limit(original.at(kernel.symbol))) {
         throw std::runtime_error(
             fmt::format("with relocatable device code, the probes would change {} from {} to {} registers",
                         kernel.kernel->name, original.at(kernel.symbol), now.at(kernel.symbol)));

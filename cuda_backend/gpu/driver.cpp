@@ -30,6 +30,12 @@ void Driver::check(CUresult result) const {
   throw DriverError(result, text != nullptr ? text : "CUDA error " + std::to_string(result));
 }
 
+CUdevice Driver::current_device() const {
+  CUdevice device = 0;
+  check(context_device(&device));
+  return device;
+}
+
 int Driver::attribute(CUdevice device, CUdevice_attribute which) const {
   int value = 0;
   check(device_attribute(&value, which, device));

@@ -56,6 +56,7 @@ struct Driver {
   /// Throws DriverError.
   void check(CUresult result) const;
 
+  [[nodiscard]] CUdevice current_device() const;
   [[nodiscard]] int attribute(CUdevice device, CUdevice_attribute which) const;
   [[nodiscard]] int attribute(CUfunction function, CUfunction_attribute which) const;
 

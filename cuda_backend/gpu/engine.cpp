@@ -64,8 +64,7 @@ void Engine::forget_context() {
 
 void Engine::note_event_recorded(CUevent event) {
   if (!is_on_first_device()) return;
-  CUdevice device = 0;
-  driver_.check(driver_.context_device(&device));
+  const CUdevice device = driver_.current_device();
   if (!clock_ || device != clock_device_) clock_.emplace(driver_);
   clock_device_ = device;
   clock_->note_recorded(event);
@@ -80,8 +79,7 @@ std::optional<float> Engine::elapsed_ms(CUevent start, CUevent end) const {
 }
 
 bool Engine::is_on_first_device() {
-  CUdevice device = 0;
-  driver_.check(driver_.context_device(&device));
+  const CUdevice device = driver_.current_device();
   return !first_device_ || device == *first_device_;
 }
 
@@ -99,7 +97,7 @@ void Engine::report_error(const KnownKernel& kernel, std::string kind, std::stri
 
 Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
   if (!first_device_) {
-    driver_.check(driver_.context_device(&first_device_.emplace()));
+    first_device_ = driver_.current_device();
     if (clock_device_ != *first_device_) clock_.reset();
     device_ = describe_device(driver_, *first_device_);
     viewer_->send(device_);
@@ -188,25 +186,23 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
       driver_.check(driver_.context_synchronize());
       memory = memory_for(kernel, request);
     } catch (const DriverError& error) {
+      if (driver_.context_synchronize() != CUDA_SUCCESS) {
+        real();  // Earlier work has spoilt the context, and the program hears of it as it would have.
+        return;
+      }
       untouched = not_replayed(error);
     }
-  }
-  if (pauses && driver_.context_synchronize() != CUDA_SUCCESS) {
-    real();  // Earlier work has spoilt the context, and the program hears of it as it would have.
-    return;
   }
 
   const std::optional<std::string> broken = begin(kernel, request, untouched ? memory_ : memory);
   if (broken) report_error(kernel, "invalid_launch", *broken + " The kernel does not run.");
   if (untouched) {
     notice(NoticeKind::Untouched, *untouched);
+  } else if (broken || !kernel.plan->untouched_reason.empty()) {
+    if (!broken) notice(NoticeKind::Untouched, kernel.plan->untouched_reason);
+    wait_for_viewer(nullptr);
   } else {
-    if (broken || !kernel.plan->untouched_reason.empty()) {
-      if (!broken) notice(NoticeKind::Untouched, kernel.plan->untouched_reason);
-      wait_for_viewer(nullptr);
-    } else {
-      study(kernel, request, std::move(memory));
-    }
+    study(kernel, request, std::move(memory));
   }
   viewer_->send(Progress{});
   viewer_->send(LaunchEnd{.launch = launches_});

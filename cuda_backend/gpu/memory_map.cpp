@@ -40,8 +40,7 @@ bool MemoryMap::discover(const Driver& driver, std::uint64_t address) {
   unsigned int managed = 0;
   driver.pointer_attribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address);
   driver.pointer_attribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
-  CUdevice device = 0;
-  driver.check(driver.context_device(&device));
+  const CUdevice device = driver.current_device();
   const bool is_shared = type != CU_MEMORYTYPE_DEVICE || managed != 0 || device_at(driver, address) != device;
   add({.base = base, .bytes = bytes, .is_shared = is_shared});
   return true;

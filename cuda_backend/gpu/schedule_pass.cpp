@@ -16,8 +16,7 @@ std::uint64_t shared_bytes_for_same_residency(const Replayer& replayer, CUfuncti
   std::uint64_t low = request.dynamic_shared_bytes;
   if (resident_blocks(driver, clone, request, low) <= wanted) return low;
 
-  CUdevice device = 0;
-  driver.check(driver.context_device(&device));
+  const CUdevice device = driver.current_device();
   const int most = driver.attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
                    driver.attribute(clone, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   driver.check(driver.function_set_attribute(clone, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most));

@@ -14,11 +14,6 @@
 namespace wg::instrument {
 namespace {
 
-/// The most registers that a clone may use and still fit wherever the original does: an SM hands them out in eights,
-/// and no GPU runs short at 32 a thread. So no valid launch fails, and blocks that wait for each other stay
-/// co-resident.
-std::uint32_t register_limit(std::uint32_t original) { return std::clamp((original + 7) / 8 * 8, 32U, 255U); }
-
 /// Moves the __shared__ variables of device functions out to the module, on the same lines. A kernel may reach both a
 /// function and its clones, and they must not each have a copy.
 std::string with_shared_variables_hoisted(std::string_view text) {

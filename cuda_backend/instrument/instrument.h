@@ -1,6 +1,7 @@
 // Adds instrumented clones of every kernel to a program's PTX. Pure text in and out: the caller runs the tools.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -11,6 +12,16 @@
 #include "cuda_backend/plan/plan.h"
 
 namespace wg::instrument {
+
+inline constexpr std::uint32_t kRegistersOfEveryClone = 32;
+inline constexpr std::uint32_t kMaxRegisters = 255;
+
+/// The most registers that a clone may use and still fit wherever the original does: an SM hands them out in eights,
+/// and no GPU runs short at 32 a thread. So no valid launch fails, and blocks that wait for each other stay
+/// co-resident. Kernels with the same limit have the same occupancy.
+[[nodiscard]] constexpr std::uint32_t register_limit(std::uint32_t original) {
+  return std::clamp((original + 7) / 8 * 8, kRegistersOfEveryClone, kMaxRegisters);
+}
 
 /// One translation unit as nvcc compiled it.
 struct CompiledUnit {

@@ -27,11 +27,11 @@ TEST(Arguments, CompilerOptionsAreTakenAsNvccTakesThem) {
                                         "b.cpp", "--nvcc", "-rdc=true", "--nvcc=-O3", "--nvcc", "--use_fast_math"})
                                      .session;
   EXPECT_THAT(options.inputs, ElementsAre("a.cu", "b.cpp"));
-  EXPECT_THAT(options.include_folders, ElementsAre("inc", "b c"));
-  EXPECT_THAT(options.defines, ElementsAre("N=4", "L=[1,2]"));
-  EXPECT_THAT(options.library_folders, ElementsAre("."));
-  EXPECT_THAT(options.libraries, ElementsAre("m"));
-  EXPECT_THAT(options.nvcc_flags, ElementsAre("-rdc=true", "-O3", "--use_fast_math"));
+  EXPECT_THAT(options.build.include_folders, ElementsAre("inc", "b c"));
+  EXPECT_THAT(options.build.defines, ElementsAre("N=4", "L=[1,2]"));
+  EXPECT_THAT(options.build.library_folders, ElementsAre("."));
+  EXPECT_THAT(options.build.libraries, ElementsAre("m"));
+  EXPECT_THAT(options.build.nvcc_flags, ElementsAre("-rdc=true", "-O3", "--use_fast_math"));
 }
 
 TEST(Arguments, WordsAfterTwoDashesGoToTheProgram) {

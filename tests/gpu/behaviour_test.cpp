@@ -96,7 +96,7 @@ TEST_F(Behaviour, MemoryIsSavedOnTheHostWhenTheGpuIsFull) {
 }
 
 TEST_F(Behaviour, OtherHostThreadsNeverSeeAReplay) {
-  options.nvcc_flags = {"--default-stream=per-thread"};
+  options.build.nvcc_flags = {"--default-stream=per-thread"};
   run_cleanly(program("threads.cu"));
   EXPECT_EQ(printed(), "0 wrong\n");
   EXPECT_EQ(totals(100).global_store.requests, 1);

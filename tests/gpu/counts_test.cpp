@@ -92,7 +92,7 @@ TEST_F(Probes, CountBranchesBarriersAndShuffles) {
 }
 
 TEST_F(Probes, WorkInDebugCode) {
-  options.debug = true;
+  options.build.debug = true;
   run_cleanly(example("histogram.cu"));
   EXPECT_EQ(printed(), "global 4140837cbfbbfb7c\nprivate 4140837cbfbbfb7c\n");
   EXPECT_EQ(totals_on_line(1, {0, 6}).global_atomic.requests, 8192) << "on the line that calls atomicAdd";
