@@ -18,15 +18,17 @@ wg_library(wg_instrument instrument wg_plan wg_ptx fmt::fmt)
 target_sources(wg_instrument PRIVATE "${probes}_ptx.inc")
 target_include_directories(wg_instrument SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
-wg_library(wg_gpu gpu wg_plan fmt::fmt-header-only CUDA::toolkit ${CMAKE_DL_LIBS})
+wg_library(wg_engine engine wg_plan wg_link fmt::fmt-header-only CUDA::toolkit Threads::Threads)
+wg_library(wg_gpu gpu wg_engine ${CMAKE_DL_LIBS})
 
 # The hook lives in the user's program, whose compiler may not be ours. So it exports C functions only, and brings its
 # own C++ library.
 file(GLOB hook_sources CONFIGURE_DEPENDS hook/*.cpp)
 add_library(warpglass_hook SHARED ${hook_sources})
-target_link_libraries(warpglass_hook PRIVATE wg_gpu wg_link Threads::Threads)
+target_link_libraries(warpglass_hook PRIVATE wg_gpu)
 target_link_options(warpglass_hook PRIVATE -static-libstdc++ -static-libgcc
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hook/exports.map")
 set_target_properties(warpglass_hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
 
+add_subdirectory(cpu)
 add_subdirectory(build)

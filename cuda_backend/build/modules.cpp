@@ -4,7 +4,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <map>
 
 #include "cuda_backend/build/system/files.h"
 #include "cuda_backend/instrument/instrument.h"
@@ -15,18 +14,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using RegisterCounts = std::map<std::string, std::uint32_t, std::less<>>;
+using instrument::ResourceUsages;
 
 /// Exempts each kernel that needs more than `limit` from -maxrregcount, by giving it a limit of its own.
-std::string with_own_register_limits(std::string ptx, const RegisterCounts& kernels, std::uint32_t limit) {
-  for (const auto& [symbol, registers] : kernels) {
-    if (registers <= limit) continue;
+std::string with_own_register_limits(std::string ptx, const ResourceUsages& kernels, std::uint32_t limit) {
+  for (const auto& [symbol, usage] : kernels) {
+    if (usage.registers <= limit) continue;
     const std::string start = ".entry " + symbol + "(";
     for (std::size_t at = ptx.find(start); at != std::string::npos; at = ptx.find(start, at + 1)) {
       const std::size_t end = ptx.find_first_of("{;", at);
       if (end == std::string::npos || ptx[end] == ';') continue;
       const std::string_view header = std::string_view(ptx).substr(at, end - at);
-      if (header.find(".maxn") == std::string_view::npos) ptx.insert(end, fmt::format(".maxnreg {}\n", registers));
+      if (header.find(".maxn") == std::string_view::npos)
+        ptx.insert(end, fmt::format(".maxnreg {}\n", usage.registers));
     }
   }
   return ptx;
@@ -117,9 +117,10 @@ class Instrumenter {
   /// A relocatable function gets its registers without regard to its callers, and the linker refuses one that has more
   /// than a calling clone may use. So functions are held to what every clone can afford.
   void assemble_and_link(const Module& module, const fs::path& image) const {
-    const RegisterCounts original = instrument::parse_register_counts(module.input.resource_usage);
+    const ResourceUsages original = instrument::parse_resource_usage(module.input.resource_usage);
     std::uint32_t fewest = instrument::kMaxRegisters;
-    for (const KernelPlan& kernel : module.result.plan.kernels) fewest = std::min(fewest, original.at(kernel.symbol));
+    for (const KernelPlan& kernel : module.result.plan.kernels)
+      fewest = std::min(fewest, original.at(kernel.symbol).registers);
     const std::uint32_t limit = std::max(fewest, instrument::kRegistersOfEveryClone);
 
     std::vector<std::string> arguments = {"-dlink", "-fatbin", "-o", image};
@@ -134,12 +135,13 @@ class Instrumenter {
     output_of(tools_.nvcc(recipe_, arguments), "nvlink");
 
     // Times and occupancy are taken from the original kernels in this image, so those must still fit as they did.
-    const RegisterCounts now = instrument::parse_register_counts(output_of(tools_.resource_usage(image), "cuobjdump"));
+    const ResourceUsages now = instrument::parse_resource_usage(output_of(tools_.resource_usage(image), "cuobjdump"));
     for (const KernelPlan& kernel : module.result.plan.kernels) {
-      if (instrument::register_limit(now.at(kernel.symbol)) != instrument::register_limit(original.at(kernel.symbol))) {
+      if (instrument::register_limit(now.at(kernel.symbol).registers) !=
+          instrument::register_limit(original.at(kernel.symbol).registers)) {
         throw std::runtime_error(
             fmt::format("with relocatable device code, the probes would change {} from {} to {} registers",
-                        kernel.kernel->name, original.at(kernel.symbol), now.at(kernel.symbol)));
+                        kernel.kernel->name, original.at(kernel.symbol).registers, now.at(kernel.symbol).registers));
       }
     }
   }

@@ -54,7 +54,7 @@ void AccessGuard::choose_slots(const LaunchArrays& arrays) {
     return std::tuple(arrays.index_of(allocation.base).value_or(UINT32_MAX), !is_variable,
                       -std::int64_t{allocation.number});
   });
-  for (std::size_t i = 0; i < std::min(ranked.size(), kMaxSlots); ++i) slots_.push_back(ranked[i].base);
+  for (std::size_t i = 0; i < std::min(ranked.size(), kMaxFollowedArrays); ++i) slots_.push_back(ranked[i].base);
 }
 
 void AccessGuard::upload_regions() const {
@@ -104,7 +104,13 @@ std::vector<SiteFault> AccessGuard::faults() const {
   const std::vector<probes::Fault> by_site = replayer_->side_stream().download(
       buffer_.at<probes::Fault>(offsets_.faults), replayer_->plan().kernel->sites.size());
   for (std::uint32_t site = 0; site < by_site.size(); ++site) {
-    if (by_site[site].problem != probes::Problem::None) found.push_back({site, by_site[site]});
+    const probes::Fault& fault = by_site[site];
+    if (fault.problem == probes::Problem::None) continue;
+    const Problem problem = fault.problem == probes::Problem::Trap         ? Problem::Trap
+                            : fault.problem == probes::Problem::Misaligned ? Problem::Misaligned
+                                                                           : Problem::OutOfBounds;
+    found.push_back({site, problem, static_cast<Space>(fault.space), fault.address, fault.block,
+                     static_cast<std::uint32_t>(fault.thread)});
   }
   return found;
 }
@@ -120,10 +126,13 @@ void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
   }
   const std::vector<std::uint64_t> by_lane =
       stream.download(buffer_.at<std::uint64_t>(offsets_.variables), plan.variables.size() * kWarpSize);
-  std::vector<std::uint64_t> reported(plan.variables.size());
-  for (std::size_t i = 0; i < by_lane.size(); ++i)
-    reported[i / kWarpSize] = std::max(reported[i / kWarpSize], by_lane[i]);
-  arrays.add_variables(plan, reported, replayer_->request().dynamic_shared_bytes, shared_offset_mask_);
+  for (std::size_t i = 0; i < plan.variables.size(); ++i) {
+    const std::uint64_t reported = std::ranges::max(std::span(by_lane).subspan(i * kWarpSize, kWarpSize));
+    if (reported == 0) continue;
+    const Array& array = *plan.variables[i].array;
+    const std::uint32_t mask = array.space == Space::Shared ? shared_offset_mask_ : ~0U;
+    arrays.add_variable(array, (reported - 1) & mask, replayer_->request().dynamic_shared_bytes);
+  }
 }
 
 }  // namespace wg::gpu

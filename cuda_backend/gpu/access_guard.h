@@ -4,21 +4,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "cuda_backend/gpu/launch_arrays.h"
+#include "cuda_backend/engine/fault_findings.h"
+#include "cuda_backend/engine/launch_feed.h"
 #include "cuda_backend/gpu/replayer.h"
 
 namespace wg::gpu {
 
-struct SiteFault {
-  std::uint32_t site = 0;
-  probes::Fault fault{};
-};
-
 class AccessGuard {
  public:
-  /// The probes keep traffic and footprints for this many allocations: the arguments' first, then the newest.
-  static constexpr std::size_t kMaxSlots = 16;
-
   AccessGuard(Replayer& replayer, const MemoryMap& memory, const LaunchArrays& arrays,
               std::uint32_t reserved_shared_bytes);
 
@@ -27,7 +20,7 @@ class AccessGuard {
   /// long after a fault. Then, or if `on_tick` stops it, there is no result.
   std::optional<double> run(probes::Control control, const OnTick& on_tick = {});
 
-  /// The base of the allocation in each slot.
+  /// The base of the allocation in each slot: the arguments' first, then the newest.
   [[nodiscard]] const std::vector<std::uint64_t>& slots() const { return slots_; }
 
   /// These three work while the clone runs too.

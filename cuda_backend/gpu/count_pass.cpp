@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
 namespace wg::gpu {
 namespace {
@@ -10,7 +9,6 @@ namespace {
 constexpr std::size_t kCounterWords = sizeof(probes::Counter) / sizeof(std::uint64_t);
 /// All the shards are copied at each live reading.
 constexpr std::size_t kMaxShardWords = 65536;
-constexpr std::uint64_t kMaxFootprintEntries = 16384;
 constexpr std::uint64_t kMaxBlockStates = std::uint64_t{1} << 20;
 /// A generic site has a counter for each of global, shared, local and constant memory.
 constexpr std::size_t kGenericPlanes = 4;
@@ -31,7 +29,7 @@ CountPass::Plan CountPass::make_plan(const Replayer& replayer, std::size_t slots
   Plan plan;
   probes::Control& control = plan.control;
   control.traffic_word = static_cast<std::uint32_t>(planes * sites.size() * kCounterWords);
-  control.shard_words = control.traffic_word + 2 * AccessGuard::kMaxSlots;
+  control.shard_words = control.traffic_word + 2 * kMaxFollowedArrays;
   const std::size_t affordable = std::bit_floor(std::max<std::size_t>(1, kMaxShardWords / control.shard_words));
   control.shard_mask = static_cast<std::uint32_t>(std::min<std::size_t>(affordable, std::bit_floor(sm_count))) - 1;
   control.footprint_shift = std::bit_width((blocks - 1) / kMaxFootprintEntries);
@@ -123,17 +121,10 @@ std::vector<std::uint64_t> CountPass::blocks_with_unusual_barriers() const {
     return {};
   const std::vector<std::uint64_t> signatures =
       replayer_->stream().download(buffer_.at<std::uint64_t>(plan_.signatures), blocks);
-  std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> count_and_first;
-  for (std::uint64_t block = 0; block < blocks; ++block) {
-    ++count_and_first.try_emplace(signatures[block], 0, block).first->second.first;
-  }
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> ranked;
-  ranked.reserve(count_and_first.size());
-  for (const auto& [signature, entry] : count_and_first) ranked.push_back(entry);
-  std::ranges::sort(ranked);
-  std::vector<std::uint64_t> unusual;
-  for (std::size_t i = 0; i + 1 < ranked.size(); ++i) unusual.push_back(ranked[i].second);
-  return unusual;
+  BarrierPatterns patterns;
+  for (std::uint64_t block = 0; block < blocks; ++block)
+    ++patterns.try_emplace(signatures[block], 0, block).first->second.blocks;
+  return unusual_blocks(patterns);
 }
 
 }  // namespace wg::gpu

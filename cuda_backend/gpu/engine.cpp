@@ -2,8 +2,7 @@
 
 #include <cstdio>
 
-#include "cuda_backend/gpu/device_limits.h"
-#include "cuda_backend/gpu/fault_findings.h"
+#include "cuda_backend/gpu/driver_queries.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::gpu {
@@ -83,18 +82,6 @@ bool Engine::is_on_first_device() {
   return !first_device_ || device == *first_device_;
 }
 
-void Engine::notice(NoticeKind kind, std::string text) {
-  viewer_->send(Notice{.launch = launches_, .kind = kind, .text = std::move(text)});
-}
-
-void Engine::report_error(const KnownKernel& kernel, std::string kind, std::string message) {
-  const Kernel* source = kernel.plan != nullptr ? kernel.plan->kernel.get() : nullptr;
-  Finding finding = error_finding(std::move(kind), source != nullptr ? source->file : -1,
-                                  source != nullptr ? source->line : 0, std::move(message));
-  finding.launch = launches_;
-  viewer_->send(std::move(finding));
-}
-
 Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
   if (!first_device_) {
     first_device_ = driver_.current_device();
@@ -118,20 +105,11 @@ Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
 
 std::optional<std::string> Engine::begin(const KnownKernel& kernel, const LaunchRequest& request,
                                          const MemoryMap& memory) {
-  LaunchBegin begin;
+  LaunchBegin begin = launch_begin(request.shape());
   begin.kernel = introduce(kernel).id;
-  begin.grid = request.grid;
-  begin.block = request.block;
-  begin.dynamic_shared_bytes =
-      static_cast<std::uint32_t>(std::min<std::uint64_t>(request.dynamic_shared_bytes, UINT32_MAX));
   std::optional<std::string> broken;
-  if (request.function != nullptr && is_on_first_device()) {
-    begin.registers = driver_.attribute(request.function, CU_FUNC_ATTRIBUTE_NUM_REGS);
-    begin.static_shared_bytes = driver_.attribute(request.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-    begin.local_bytes = driver_.attribute(request.function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-    broken = broken_limit(driver_, *first_device_, request);
-    if (!broken) begin.occupancy = occupancy_of(driver_, *first_device_, request);
-  }
+  if (request.function != nullptr && is_on_first_device())
+    broken = add_resources(begin, driver_, *first_device_, request);
   if (kernel.plan != nullptr) begin.arguments = argument_texts(*kernel.plan, request.arguments, memory);
   begin.launch = ++launches_;
   std::fflush(stdout);
@@ -163,7 +141,7 @@ MemoryMap Engine::memory_for(const KnownKernel& kernel, const LaunchRequest& req
   MemoryMap memory = memory_;
   memory.remove_other_devices(*first_device_);
   for (const ArgumentWord& word : possible_pointers(*kernel.plan, request.arguments)) {
-    if (memory.find(word.value) == nullptr) memory.discover(driver_, word.value);
+    if (memory.find(word.value) == nullptr) discover(memory, driver_, word.value);
   }
   return memory;
 }
@@ -195,24 +173,23 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   }
 
   const std::optional<std::string> broken = begin(kernel, request, untouched ? memory_ : memory);
-  if (broken) report_error(kernel, "invalid_launch", *broken + " The kernel does not run.");
+  if (broken) feed().report_error(kernel.description(), "invalid_launch", *broken + " The kernel does not run.");
   if (untouched) {
-    notice(NoticeKind::Untouched, *untouched);
+    feed().notice(NoticeKind::Untouched, *untouched);
   } else if (broken || !kernel.plan->untouched_reason.empty()) {
-    if (!broken) notice(NoticeKind::Untouched, kernel.plan->untouched_reason);
-    wait_for_viewer(nullptr);
+    if (!broken) feed().notice(NoticeKind::Untouched, kernel.plan->untouched_reason);
+    feed().wait_for_viewer();
   } else {
     study(kernel, request, std::move(memory));
   }
-  viewer_->send(Progress{});
-  viewer_->send(LaunchEnd{.launch = launches_});
+  feed().end();
   if (pauses && clock_) restart_clock(request);
   const std::optional<std::string> refusal = real();
   if (!refusal || broken) return;
   // A context that earlier work has spoilt refuses every launch, through no fault of this one.
   const CUresult state = driver_.stream_query(request.stream);
   if (state == CUDA_SUCCESS || state == CUDA_ERROR_NOT_READY) {
-    report_error(kernel, "invalid_launch", "CUDA refused the launch: " + *refusal + ".");
+    feed().report_error(kernel.description(), "invalid_launch", "CUDA refused the launch: " + *refusal + ".");
   }
 }
 
@@ -226,15 +203,13 @@ void Engine::restart_clock(const LaunchRequest& request) {
 }
 
 void Engine::study(const KnownKernel& kernel, const LaunchRequest& request, MemoryMap memory) {
+  LaunchFeed launch_feed = feed();
   const StudySetup setup{
       .driver = &driver_,
-      .viewer = viewer_,
-      .settings = &settings_,
+      .feed = &launch_feed,
       .device = &device_,
       .plan = kernel.plan,
       .request = &request,
-      .budget = &budget_,
-      .launch = launches_,
       .earlier_launches = introduce(kernel).launches++,
       .has_device_heap = has_device_heap_,
       .reaches_host_memory = driver_.attribute(*first_device_, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0};
@@ -244,44 +219,31 @@ void Engine::study(const KnownKernel& kernel, const LaunchRequest& request, Memo
     study.emplace(setup, std::move(memory));
     study->run_passes();
     has_waited = true;
-    wait_for_viewer(&*study);
+    launch_feed.wait_for_viewer([&](std::uint64_t block) { study->trace_on_request(block); });
   } catch (const std::runtime_error& error) {
     if (const CUresult fault = driver_.context_synchronize(); fault != CUDA_SUCCESS) {
       // The kernel did something that the probes do not check, and the context is spoilt as it would have been anyway.
-      report_error(kernel, finding_kind(fault), std::string("The kernel failed on the GPU: ") + error.what() + ".");
-      wait_for_viewer(nullptr);
+      feed().report_error(kernel.description(), finding_kind(fault),
+                          std::string("The kernel failed on the GPU: ") + error.what() + ".");
+      feed().wait_for_viewer();
       return;
     }
     if (study && study->has_counts()) {
-      notice(NoticeKind::Limited, std::string("A later pass could not run: ") + error.what() + ".");
+      feed().notice(NoticeKind::Limited, std::string("A later pass could not run: ") + error.what() + ".");
     } else {
-      notice(NoticeKind::Untouched, not_replayed(error));
+      feed().notice(NoticeKind::Untouched, not_replayed(error));
     }
     has_waited = false;
   }
   if (study) study->restore_memory();
-  if (!has_waited) wait_for_viewer(nullptr);
-}
-
-void Engine::wait_for_viewer(LaunchStudy* study) {
-  while (settings_.stop_at_launches) {
-    viewer_->send(Stopped{.launch = launches_});
-    const Command command = viewer_->next_command();
-    if (std::holds_alternative<Cancel>(command)) throw EndProgram();
-    if (const auto* resume = std::get_if<Resume>(&command)) {
-      settings_.stop_at_launches = resume->stop_again;
-      return;
-    }
-    const auto* trace = std::get_if<TraceBlock>(&command);
-    if (trace != nullptr && trace->launch == launches_ && study != nullptr) study->trace_on_request(trace->block);
-  }
+  if (!has_waited) feed().wait_for_viewer();
 }
 
 void Engine::launch_graph(const RealLaunch& real) {
   const KnownKernel graph{.symbol = "graph"};
   begin(graph, {}, memory_);
-  notice(NoticeKind::Untouched, "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted.");
-  viewer_->send(LaunchEnd{.launch = launches_});
+  feed().notice(NoticeKind::Untouched, "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted.");
+  feed().end();
   real();
 }
 

@@ -18,6 +18,8 @@ struct KnownKernel {
   std::string symbol;
   const ModulePlan* module = nullptr;
   const KernelPlan* plan = nullptr;
+
+  [[nodiscard]] const Kernel* description() const { return plan != nullptr ? plan->kernel.get() : nullptr; }
 };
 
 /// Makes the program's own launch. Returns the runtime's words for its error, if it was refused.
@@ -58,9 +60,7 @@ class Engine {
   [[nodiscard]] MemoryMap memory_for(const KnownKernel& kernel, const LaunchRequest& request);
   void study(const KnownKernel& kernel, const LaunchRequest& request, MemoryMap memory);
   void restart_clock(const LaunchRequest& request);
-  void wait_for_viewer(LaunchStudy* study);
-  void report_error(const KnownKernel& kernel, std::string kind, std::string message);
-  void notice(NoticeKind kind, std::string text);
+  [[nodiscard]] LaunchFeed feed() { return {*viewer_, settings_, budget_, launches_}; }
 
   Viewer* viewer_;
   Configure settings_;

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/trace/values.h"
+#include "cuda_backend/engine/device_limits.h"
 
 namespace wg::gpu {
 
@@ -18,6 +18,8 @@ struct LaunchRequest {
   CUstream stream = nullptr;
   void** arguments = nullptr;
   std::vector<CUlaunchAttribute> attributes;
+
+  [[nodiscard]] LaunchShape shape() const { return {grid, block, dynamic_shared_bytes}; }
 };
 
 }  // namespace wg::gpu

@@ -11,28 +11,13 @@
 
 namespace wg::gpu {
 
-/// How much more than totals a run may keep, so that thousands of launches fit in a viewer's memory.
-class DetailBudget {
- public:
-  static constexpr std::uint64_t kBytes = std::uint64_t{256} << 20;
-
-  [[nodiscard]] bool has_room() const { return spent_bytes_ < kBytes; }
-  void spend(std::uint64_t bytes) { spent_bytes_ += bytes; }
-
- private:
-  std::uint64_t spent_bytes_ = 0;
-};
-
 /// All that it refers to must outlive the study.
 struct StudySetup {
   const Driver* driver = nullptr;
-  Viewer* viewer = nullptr;
-  const Configure* settings = nullptr;
+  LaunchFeed* feed = nullptr;
   const Device* device = nullptr;
   const KernelPlan* plan = nullptr;
   const LaunchRequest* request = nullptr;
-  DetailBudget* budget = nullptr;
-  std::uint32_t launch = 0;
   /// How often the kernel was launched before.
   std::uint32_t earlier_launches = 0;
   /// Whether a kernel may rightly use memory that the driver knows nothing of.
@@ -54,11 +39,6 @@ class LaunchStudy {
   [[nodiscard]] bool has_counts() const { return has_counts_; }
 
  private:
-  template <class Body>
-  void send(Body body);
-  void notice(NoticeKind kind, std::string text);
-  void announce(const char* activity, float fraction = -1);
-  void send_arrays();
   void send_counts(const CountPass& pass, double elapsed_ms, bool complete);
 
   /// Returns the blocks that are worth tracing for their barriers.
@@ -72,14 +52,13 @@ class LaunchStudy {
   [[noreturn]] void give_up(const PassTimeout& timeout);
 
   StudySetup setup_;
+  LaunchFeed& feed_;
   MemoryMap memory_;
   Replayer replayer_;
   LaunchArrays arrays_;
   std::optional<AccessGuard> guard_;
-  std::size_t arrays_sent_ = 0;
   bool has_counts_ = false;
   bool has_faults_ = false;
-  bool has_capped_trace_ = false;
 };
 
 }  // namespace wg::gpu

@@ -5,10 +5,10 @@
 #include <functional>
 #include <optional>
 
+#include "cuda_backend/engine/viewer.h"
 #include "cuda_backend/gpu/handles.h"
 #include "cuda_backend/gpu/launch_request.h"
 #include "cuda_backend/gpu/saved_memory.h"
-#include "cuda_backend/gpu/viewer.h"
 #include "cuda_backend/plan/plan.h"
 #include "cuda_backend/probes/control.h"
 

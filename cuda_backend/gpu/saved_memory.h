@@ -7,8 +7,8 @@
 #include <set>
 #include <vector>
 
+#include "cuda_backend/engine/memory_map.h"
 #include "cuda_backend/gpu/handles.h"
-#include "cuda_backend/gpu/memory_map.h"
 
 namespace wg::gpu {
 

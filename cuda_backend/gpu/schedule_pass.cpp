@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "cuda_backend/gpu/device_limits.h"
+#include "cuda_backend/engine/launch_feed.h"
+#include "cuda_backend/gpu/driver_queries.h"
 
 namespace wg::gpu {
 namespace {

@@ -7,9 +7,6 @@
 
 namespace wg::gpu {
 
-/// The most blocks whose places are kept.
-inline constexpr std::uint64_t kMaxScheduledBlocks = std::uint64_t{1} << 21;
-
 /// Only for a launch whose count pass was clean: this clone checks nothing. The event's launch is the caller's to fill
 /// in.
 [[nodiscard]] Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count);

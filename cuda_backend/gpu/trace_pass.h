@@ -9,9 +9,6 @@
 
 namespace wg::gpu {
 
-/// The most events that are kept of one warp.
-inline constexpr std::uint32_t kTraceCap = 1024;
-
 /// Launches the whole grid, since the traced blocks may depend on the others. Takes 1 to probes::kMaxTracedBlocks
 /// blocks. The traces' launch is the caller's to fill in.
 [[nodiscard]] std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard,

@@ -3,29 +3,14 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 
 namespace wg::hook {
 namespace {
 
-Configure first_command(ViewerLink& link) {
-  Command command = link.next_command();
-  if (!std::holds_alternative<Configure>(command)) end_program();
-  return std::get<Configure>(std::move(command));
-}
-
 Hook* start() noexcept try {
-  const char* socket_path = std::getenv(kChannelVariable);
-  const char* plan_file = std::getenv(kPlanVariable);
-  if (socket_path == nullptr || plan_file == nullptr) return nullptr;
-  // The streams are pipes, but should act as on a terminal: lines show at once, and prompts before a read.
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  std::setvbuf(stdin, nullptr, _IOLBF, 0);
+  RunLink* link = RunLink::connect();
   // Never deleted: the program's static destructors may still call CUDA.
-  auto* hook = new Hook(socket_path, plan_file);
-  unsetenv(kChannelVariable);
-  unsetenv(kPlanVariable);
-  return hook;
+  return link != nullptr ? new Hook(*link) : nullptr;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "warpglass: the hook cannot start: %s\n", error.what());
   end_program();
@@ -35,11 +20,8 @@ Hook* start() noexcept try {
 
 }  // namespace
 
-Hook::Hook(const char* socket_path, const char* plan_file)
-    : link_(socket_path), settings_(first_command(link_)), registry_(plan_file) {}
-
 gpu::Engine& Hook::engine() {
-  if (!engine_) engine_.emplace(link_, settings_, registry_.plan());
+  if (!engine_) engine_.emplace(link_->viewer(), link_->settings(), link_->plan());
   return *engine_;
 }
 
@@ -52,9 +34,7 @@ Hook* process_hook() {
 
 void Hook::fail(const std::exception& error) {
   const std::scoped_lock lock(mutex_);
-  link_.send(RunEnd{.outcome = Outcome::Crashed,
-                    .message = std::string("The GPU engine had to end the program: ") + error.what() + "."});
-  end_program();
+  link_->end_run(Outcome::Crashed, std::string("The GPU engine had to end the program: ") + error.what() + ".");
 }
 
 }  // namespace wg::hook

@@ -9,13 +9,12 @@
 
 #include "cuda_backend/gpu/engine.h"
 #include "cuda_backend/hook/kernel_registry.h"
-#include "cuda_backend/hook/viewer_link.h"
 
 namespace wg::hook {
 
 class Hook {
  public:
-  Hook(const char* socket_path, const char* plan_file);
+  explicit Hook(RunLink& link) : link_(&link), registry_(link) {}
 
   [[nodiscard]] KernelRegistry& registry() { return registry_; }
 
@@ -31,8 +30,7 @@ class Hook {
 
  private:
   std::recursive_mutex mutex_;
-  ViewerLink link_;
-  Configure settings_;
+  RunLink* link_;
   KernelRegistry registry_;
   std::optional<gpu::Engine> engine_;
 };
@@ -50,7 +48,7 @@ bool with_hook(Action action) noexcept {
     const std::scoped_lock lock(hook->mutex());
     action(*hook);
     return true;
-  } catch (const gpu::EndProgram&) {
+  } catch (const EndProgram&) {
     end_program();
   } catch (const std::exception& error) {
     hook->fail(error);

@@ -2,35 +2,14 @@
 
 #include <fstream>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 namespace wg::hook {
-namespace {
-
-struct FatBinaryHeader {
-  std::uint32_t magic;
-  std::uint16_t version;
-  std::uint16_t header_bytes;
-  std::uint64_t body_bytes;
-};
-
-constexpr std::uint32_t kFatBinaryMagic = 0xba55ed50;
-
-}  // namespace
-
-KernelRegistry::KernelRegistry(const std::filesystem::path& plan_file)
-    : folder_(plan_file.parent_path()), plan_(read_plan(plan_file)) {}
 
 KernelRegistry::Image KernelRegistry::image_for(void* wrapper) {
-  const auto& original = *static_cast<const Wrapper*>(wrapper);
-  const auto* header = static_cast<const FatBinaryHeader*>(original.image);
-  if (header == nullptr || header->magic != kFatBinaryMagic) return {wrapper};
-  const std::uint64_t hash = XXH3_64bits(header, header->header_bytes + header->body_bytes);
-  const auto module = std::ranges::find(plan_.modules, hash, &ModulePlan::original_hash);
-  if (module == plan_.modules.end()) return {wrapper};
+  const auto& original = *static_cast<const FatBinaryWrapper*>(wrapper);
+  const ModulePlan* module = link_->module_of(original);
+  if (module == nullptr) return {wrapper};
 
-  const std::filesystem::path path = folder_ / module->image_file;
+  const std::filesystem::path path = link_->plan_folder() / module->image_file;
   const std::uintmax_t bytes = std::filesystem::file_size(path);
   Replacement& replacement = replacements_.emplace_back();
   replacement.words.resize(bytes / sizeof(std::uint64_t) + 1);
@@ -40,7 +19,7 @@ KernelRegistry::Image KernelRegistry::image_for(void* wrapper) {
   }
   // Version 1 has no list of relocatable images, from which the driver could link the original code anew.
   replacement.wrapper = {original.magic, 1, replacement.words.data(), nullptr};
-  return {&replacement.wrapper, &*module};
+  return {&replacement.wrapper, module};
 }
 
 void KernelRegistry::add_kernel(void* module_handle, const void* host_function, const char* symbol) {

@@ -1,21 +1,18 @@
 // Follows the program's registration of its device code, and swaps in the instrumented images.
 #pragma once
 
-#include <filesystem>
 #include <list>
 #include <map>
 #include <string>
 
+#include "cuda_backend/engine/run_link.h"
 #include "cuda_backend/gpu/engine.h"
 
 namespace wg::hook {
 
 class KernelRegistry {
  public:
-  /// Throws std::runtime_error.
-  explicit KernelRegistry(const std::filesystem::path& plan_file);
-
-  [[nodiscard]] const ProgramPlan& plan() const { return plan_; }
+  explicit KernelRegistry(const RunLink& link) : link_(&link) {}
 
   struct Image {
     void* wrapper = nullptr;             ///< What to give the runtime.
@@ -37,21 +34,12 @@ class KernelRegistry {
   [[nodiscard]] Entry find(const void* function) const;
 
  private:
-  /// The layout that nvcc gives the argument of __cudaRegisterFatBinary.
-  struct Wrapper {
-    int magic;
-    int version;
-    const void* image;
-    void* prelinked_images;
-  };
-
   struct Replacement {
     std::vector<std::uint64_t> words;
-    Wrapper wrapper{};
+    FatBinaryWrapper wrapper{};
   };
 
-  std::filesystem::path folder_;
-  ProgramPlan plan_;
+  const RunLink* link_;
   std::list<Replacement> replacements_;
   std::map<void*, const ModulePlan*> modules_;
   std::map<const void*, gpu::KnownKernel> kernels_;

@@ -116,6 +116,7 @@ KernelPlan describe_kernel(const ptx::KernelCode& code, const SourceNames& names
 
 VariablePlan describe_variable(const ptx::Variable& variable, ptx::SourcePosition near, const SourceNames& names) {
   VariablePlan plan;
+  plan.symbol = variable.name;
   plan.managed = variable.is_managed;
   plan.array = std::make_unique<Array>();
   Array& array = *plan.array;

@@ -40,6 +40,17 @@ std::string with_shared_variables_hoisted(std::string_view text) {
   return result.append(copied, text.end());
 }
 
+std::vector<const ptx::Variable*> global_variables(const ptx::Module& unit) {
+  std::vector<const ptx::Variable*> found;
+  for (const ptx::Declaration& declaration : unit.declarations) {
+    for (const ptx::Variable& variable : declaration.variables) {
+      if (variable.space == ptx::StateSpace::Global && !variable.is_extern && variable.bytes() > 0)
+        found.push_back(&variable);
+    }
+  }
+  return found;
+}
+
 /// Adds a kernel that writes the address of each of the unit's global variables to its argument. The driver cannot be
 /// asked instead: it does not know those that the compiler made up.
 UnitPlan add_locator(std::string& text, const ptx::Module& unit, std::size_t index, const SourceNames& names) {
@@ -48,13 +59,10 @@ UnitPlan add_locator(std::string& text, const ptx::Module& unit, std::size_t ind
   text += fmt::format(
       ".visible .entry {}(.param .u64 wg_list)\n{{\n.reg .b64 %list, %address;\nld.param.u64 %list, [wg_list];\n",
       plan.locator_symbol);
-  for (const ptx::Declaration& declaration : unit.declarations) {
-    for (const ptx::Variable& variable : declaration.variables) {
-      if (variable.space != ptx::StateSpace::Global || variable.is_extern || variable.bytes() == 0) continue;
-      text += fmt::format("cvta.global.u64 %address, {}; st.u64 [%list+{}], %address;\n", variable.name,
-                          plan.variables.size() * sizeof(std::uint64_t));
-      plan.variables.push_back(describe_variable(variable, {}, names));
-    }
+  for (const ptx::Variable* variable : global_variables(unit)) {
+    text += fmt::format("cvta.global.u64 %address, {}; st.u64 [%list+{}], %address;\n", variable->name,
+                        plan.variables.size() * sizeof(std::uint64_t));
+    plan.variables.push_back(describe_variable(*variable, {}, names));
   }
   text += "ret;\n}\n";
   return plan;
@@ -72,38 +80,84 @@ void add_clones(InstrumentedModule& module, KernelPlan& plan, const ptx::KernelC
   }
 }
 
-}  // namespace
-
-InstrumentedModule instrument_module(const ModuleInput& input) {
-  const SourceNames names(input.files);
-  const auto register_counts = parse_register_counts(input.resource_usage);
-  std::deque<std::string> texts;  // The units point into them.
-  std::vector<ptx::Module> units;
+/// Calls `finish` with the plan, code and resources of each kernel, and returns the plans.
+template <class Finish>
+std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const ptx::Module> units,
+                                     const SourceNames& names, Finish finish) {
+  const ResourceUsages usages = parse_resource_usage(input.resource_usage);
   std::vector<MachineCode> machine;
-  InstrumentedModule module;
-  for (const CompiledUnit& unit : input.units) {
-    const std::size_t index = units.size();
-    units.push_back(ptx::parse(texts.emplace_back(with_shared_variables_hoisted(unit.ptx))));
-    machine.push_back(parse_disassembly(unit.disassembly));
-    module.ptx.push_back(texts.back() + "\n" + probe_library(index == 0));
-    module.plan.units.push_back(add_locator(module.ptx.back(), units.back(), index, names));
-  }
-
+  machine.reserve(input.units.size());
+  for (const CompiledUnit& unit : input.units) machine.push_back(parse_disassembly(unit.disassembly));
+  std::vector<KernelPlan> plans;
   std::set<std::string_view> seen;  // Several units may each hold the same instance of a template.
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
     for (const ptx::Function& function : units[unit].functions) {
       // A kernel that the device linker dropped has no register count, and cannot be launched.
-      const auto registers = register_counts.find(function.name);
-      if (!function.is_kernel || registers == register_counts.end() || !seen.insert(function.name).second) continue;
+      const auto usage = usages.find(function.name);
+      if (!function.is_kernel || usage == usages.end() || !seen.insert(function.name).second) continue;
       ptx::KernelCode code = ptx::collect_kernel(units, unit, function, input.file_index);
       const std::vector<std::string> inexact = match_machine_code(code, machine);
       KernelPlan plan = describe_kernel(code, names, input.relocatable);
-      plan.kernel->id = input.first_kernel_id + static_cast<std::uint32_t>(module.plan.kernels.size());
+      plan.kernel->id = input.first_kernel_id + static_cast<std::uint32_t>(plans.size());
       plan.uncounted.insert(plan.uncounted.end(), inexact.begin(), inexact.end());
-      if (plan.untouched_reason.empty()) add_clones(module, plan, code, units, registers->second, names);
-      module.plan.kernels.push_back(std::move(plan));
+      finish(plan, code, usage->second);
+      plans.push_back(std::move(plan));
     }
   }
+  return plans;
+}
+
+/// The part of ResourceUsage::shared_bytes that is not the kernel's own.
+std::uint32_t reserved_in_usage(const ptx::Module& unit) { return unit.architecture >= 90 ? 1024 : 0; }
+
+UnitPlan unit_for_cpu(const CompiledUnit& compiled, const ptx::Module& unit, const ModuleInput& input,
+                      const SourceNames& names) {
+  UnitPlan plan;
+  plan.ptx = compiled.ptx;
+  for (const auto& [number, path] : unit.files) {
+    if (const std::int32_t file = input.file_index(path); file >= 0) plan.files.push_back({.path = path, .file = file});
+  }
+  for (const ptx::Variable* variable : global_variables(unit))
+    plan.variables.push_back(describe_variable(*variable, {}, names));
+  return plan;
+}
+
+}  // namespace
+
+InstrumentedModule instrument_module(const ModuleInput& input) {
+  const SourceNames names(input.files);
+  std::deque<std::string> texts;  // The units point into them.
+  std::vector<ptx::Module> units;
+  InstrumentedModule module;
+  for (const CompiledUnit& unit : input.units) {
+    const std::size_t index = units.size();
+    units.push_back(ptx::parse(texts.emplace_back(with_shared_variables_hoisted(unit.ptx))));
+    module.ptx.push_back(texts.back() + "\n" + probe_library(index == 0));
+    module.plan.units.push_back(add_locator(module.ptx.back(), units.back(), index, names));
+  }
+  module.plan.kernels =
+      plan_kernels(input, units, names, [&](KernelPlan& plan, const ptx::KernelCode& code, ResourceUsage usage) {
+        if (plan.untouched_reason.empty()) add_clones(module, plan, code, units, usage.registers, names);
+      });
+  return module;
+}
+
+ModulePlan plan_for_cpu(const ModuleInput& input) {
+  const SourceNames names(input.files);
+  std::vector<ptx::Module> units;
+  ModulePlan module;
+  for (const CompiledUnit& unit : input.units) {
+    units.push_back(ptx::parse(unit.ptx));
+    module.units.push_back(unit_for_cpu(unit, units.back(), input, names));
+  }
+  module.kernels =
+      plan_kernels(input, units, names, [&](KernelPlan& plan, const ptx::KernelCode& code, ResourceUsage usage) {
+        plan.registers = usage.registers;
+        plan.static_shared_bytes = usage.shared_bytes - std::min(usage.shared_bytes, reserved_in_usage(units.front()));
+        plan.local_bytes = usage.stack_bytes;
+        for (const ptx::UsedVariable& used : ptx::used_variables(code, units))
+          plan.variables.push_back(describe_variable(*used.variable, used.near, names));
+      });
   return module;
 }
 

@@ -1,4 +1,5 @@
-// Adds instrumented clones of every kernel to a program's PTX. Pure text in and out: the caller runs the tools.
+// Describes a program's kernels, and adds instrumented clones of them to its PTX. Pure text in and out: the caller runs
+// the tools.
 #pragma once
 
 #include <algorithm>
@@ -52,5 +53,9 @@ struct InstrumentedModule {
 
 /// Throws std::runtime_error, naming the PTX line, if the text cannot be parsed.
 [[nodiscard]] InstrumentedModule instrument_module(const ModuleInput& input);
+
+/// The plan of a module that the CPU engine is to run, with no clones. Complete but for `original_hash`. Throws as
+/// instrument_module() does.
+[[nodiscard]] ModulePlan plan_for_cpu(const ModuleInput& input);
 
 }  // namespace wg::instrument

@@ -82,15 +82,19 @@ MachineCode parse_disassembly(std::string_view text) {
   return code;
 }
 
-std::map<std::string, std::uint32_t, std::less<>> parse_register_counts(std::string_view text) {
-  constexpr std::string_view kRegisters = "REG:";
-  std::map<std::string, std::uint32_t, std::less<>> counts;
+ResourceUsages parse_resource_usage(std::string_view text) {
+  ResourceUsages usages;
   std::string function;
   for_each_line(text, [&](const std::vector<std::string_view>& words) {
     if (words[0] == "Function" && words.size() > 1) function = words[1].substr(0, words[1].rfind(':'));
-    if (words[0].starts_with(kRegisters)) counts[function] = leading_number(words[0].substr(kRegisters.size()));
+    if (!words[0].starts_with("REG:")) return;
+    const auto field = [&](std::string_view name) {
+      const auto found = std::ranges::find_if(words, [&](std::string_view word) { return word.starts_with(name); });
+      return found == words.end() ? 0 : leading_number(found->substr(name.size()));
+    };
+    usages[function] = {field("REG:"), field("SHARED:"), field("STACK:")};
   });
-  return counts;
+  return usages;
 }
 
 }  // namespace wg::instrument

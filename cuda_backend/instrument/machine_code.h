@@ -31,7 +31,17 @@ using MachineCode = std::map<std::string, std::vector<MachineInstruction>, std::
 /// From `nvdisasm -gp -c`.
 [[nodiscard]] MachineCode parse_disassembly(std::string_view text);
 
-/// Each kernel's registers per thread, from `cuobjdump --dump-resource-usage`.
-[[nodiscard]] std::map<std::string, std::uint32_t, std::less<>> parse_register_counts(std::string_view text);
+struct ResourceUsage {
+  std::uint32_t registers = 0;
+  /// On sm_90 and later this includes what the system reserves, unless it is 0.
+  std::uint32_t shared_bytes = 0;
+  std::uint32_t stack_bytes = 0;
+};
+
+/// By symbol.
+using ResourceUsages = std::map<std::string, ResourceUsage, std::less<>>;
+
+/// From `cuobjdump --dump-resource-usage`.
+[[nodiscard]] ResourceUsages parse_resource_usage(std::string_view text);
 
 }  // namespace wg::instrument

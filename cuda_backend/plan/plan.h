@@ -11,6 +11,7 @@ namespace wg {
 using VariablePlan = wire::VariablePlanT;
 using ParameterPlan = wire::ParameterPlanT;
 using KernelPlan = wire::KernelPlanT;
+using FilePlan = wire::FilePlanT;
 using UnitPlan = wire::UnitPlanT;
 using ModulePlan = wire::ModulePlanT;
 using ProgramPlan = wire::ProgramPlanT;

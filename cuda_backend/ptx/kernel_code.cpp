@@ -143,4 +143,28 @@ KernelCode collect_kernel(std::span<const Module> units, std::size_t unit, const
   return Collector(units, file_index).collect(unit, kernel);
 }
 
+std::vector<UsedVariable> used_variables(const KernelCode& code, std::span<const Module> units) {
+  std::vector<UsedVariable> used;
+  for (const Instance& instance : code.instances) {
+    std::set<std::string_view> names;
+    for (const auto& [instruction, step] : instance.steps) {
+      for (const Operand& operand : instruction->operands) names.insert(operand.name);
+    }
+    const auto add = [&](const Declaration& declaration) {
+      for (const Variable& variable : declaration.variables) {
+        const bool counts = variable.space == StateSpace::Shared || variable.space == StateSpace::Constant ||
+                            (variable.space == StateSpace::Local && instance.function->is_kernel);
+        if (counts && names.contains(variable.name) &&
+            std::ranges::count(used, &variable, &UsedVariable::variable) == 0)
+          used.push_back({&variable, instance.unit, instance.position});
+      }
+    };
+    std::ranges::for_each(units[instance.unit].declarations, add);
+    for (const Statement& statement : instance.function->body) {
+      if (const auto* declaration = std::get_if<Declaration>(&statement)) add(*declaration);
+    }
+  }
+  return used;
+}
+
 }  // namespace wg::ptx

@@ -54,4 +54,14 @@ struct KernelCode {
 [[nodiscard]] KernelCode collect_kernel(std::span<const Module> units, std::size_t unit, const Function& kernel,
                                         const FileIndex& file_index);
 
+struct UsedVariable {
+  const Variable* variable = nullptr;
+  std::size_t unit = 0;
+  SourcePosition near;  ///< Where the first function that uses it is declared.
+};
+
+/// The shared and constant variables that the code names, and the kernel's own local ones, in the order of their
+/// declarations within each function.
+[[nodiscard]] std::vector<UsedVariable> used_variables(const KernelCode& code, std::span<const Module> units);
+
 }  // namespace wg::ptx

@@ -40,7 +40,9 @@ struct Variable {
   std::uint64_t elements = 1;  ///< 0 for `name[]`.
   bool is_numbered = false;    ///< `%r<9>` declares %r0 to %r8.
   bool is_extern = false;
+  bool is_linkable = false;  ///< Other units can use it.
   bool is_managed = false;
+  std::string_view initializer;                     ///< What follows the `=`.
   std::vector<std::string_view> initializer_names;  ///< The functions and variables whose addresses it starts with.
 
   [[nodiscard]] std::uint64_t bytes() const { return elements * vector_length * type.bytes; }
@@ -135,6 +137,7 @@ struct Function {
 };
 
 struct Module {
+  std::uint32_t architecture = 0;              ///< 90 for `.target sm_90`.
   std::map<std::uint32_t, std::string> files;  ///< By the number that `.file` and `.loc` use.
   std::vector<Location> locations;
   std::vector<Declaration> declarations;

@@ -1,5 +1,6 @@
 #include "cuda_backend/ptx/parser.h"
 
+#include <charconv>
 #include <tuple>
 
 #include "cuda_backend/ptx/token_cursor.h"
@@ -79,6 +80,7 @@ Variable parse_qualifiers(TokenCursor& cursor) {
       }
       pointee = pointee || part == "ptr";
       variable.is_extern = variable.is_extern || part == "extern";
+      variable.is_linkable = variable.is_linkable || part == "visible" || part == "weak" || part == "common";
       if (!pointee) variable.space = space_named(part).value_or(variable.space);
       variable.type = type_named(part).value_or(variable.type);
       variable.vector_length = vector_length_named(part).value_or(variable.vector_length);
@@ -101,6 +103,7 @@ Variable parse_declarator(Variable variable, Tokens tokens) {
     variable.elements *= extent.at_end() ? 0 : extent.take_number();
   }
   if (cursor.take_if("=")) {
+    variable.initializer = text_of(cursor.rest());
     for (const Token& token : cursor.rest()) {
       if (token.kind == Token::Kind::Word) variable.initializer_names.push_back(token.text);
     }
@@ -174,7 +177,12 @@ class Parser {
     } else if (cursor_.take_if(".section")) {
       cursor_.take_word();
       cursor_.take_group();
-    } else if (first == ".version" || first == ".target" || first == ".address_size") {
+    } else if (cursor_.take_if(".target")) {
+      const std::string_view target = cursor_.take_word();
+      std::from_chars(std::ranges::find_if(target, [](char c) { return c >= '0' && c <= '9'; }), target.end(),
+                      module_.architecture);
+      cursor_.take_rest_of_line();
+    } else if (first == ".version" || first == ".address_size") {
       cursor_.take();
       cursor_.take_rest_of_line();
     } else if (first.starts_with('.')) {

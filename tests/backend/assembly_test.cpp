@@ -54,12 +54,12 @@ class Assembly : public testing::Test {
   }
 
   void expect_clones_to_fit_where_their_kernels_do() const {
-    const auto registers = instrument::parse_register_counts(dump("--dump-resource-usage"));
+    const auto registers = instrument::parse_resource_usage(dump("--dump-resource-usage"));
     for (const KernelPlan& plan : module.kernels) {
       if (!plan.untouched_reason.empty()) continue;
-      const std::uint32_t limit = std::max(32U, (registers.at(plan.symbol) + 7) / 8 * 8);
-      EXPECT_LE(registers.at(plan.probed_symbol), limit) << plan.kernel->name;
-      EXPECT_LE(registers.at(plan.scheduled_symbol), limit) << plan.kernel->name;
+      const std::uint32_t limit = std::max(32U, (registers.at(plan.symbol).registers + 7) / 8 * 8);
+      EXPECT_LE(registers.at(plan.probed_symbol).registers, limit) << plan.kernel->name;
+      EXPECT_LE(registers.at(plan.scheduled_symbol).registers, limit) << plan.kernel->name;
     }
   }
 
@@ -85,7 +85,7 @@ TEST_P(Example, AssemblesWithItsKernelsUnchanged) {
   const std::string file = GetParam() + ".cu";
   build({.sources = {in_project("assets/examples/" + file)}});
   expect_clones_to_fit_where_their_kernels_do();
-  const auto registers = instrument::parse_register_counts(dump("--dump-resource-usage"));
+  const auto registers = instrument::parse_resource_usage(dump("--dump-resource-usage"));
   const auto truth = nlohmann::json::parse(std::ifstream(in_project("tests/truth/launches.json")));
   for (const auto& launch : truth.at(file).at("launches")) {
     const KernelPlan& plan = kernel(launch.at("kernel"));

@@ -3,12 +3,10 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 
 #include "core/trace/events.h"
-#include "cuda_backend/gpu/driver.h"
 
-namespace wg::gpu {
+namespace wg {
 
 struct Allocation {
   std::uint64_t base = 0;
@@ -20,30 +18,24 @@ struct Allocation {
   const Array* variable = nullptr;  ///< Its description, if it is a __device__ or __managed__ variable.
 };
 
-/// The GPU whose memory holds the address, or -1.
-[[nodiscard]] int device_at(const Driver& driver, std::uint64_t address);
-
 class MemoryMap {
  public:
   /// Replaces what it overlaps: that was freed unseen.
   void add(const Allocation& allocation);
   void remove(std::uint64_t base) { by_base_.erase(base); }
 
-  void remove_other_devices(CUdevice device);
+  void remove_other_devices(int device);
 
   /// The allocation that holds the address.
   [[nodiscard]] const Allocation* find(std::uint64_t address) const;
 
-  /// Asks the driver about an address in no known allocation: pinned memory, and what libraries allocate, is found so.
-  /// Returns whether an allocation was added.
-  bool discover(const Driver& driver, std::uint64_t address);
+  /// One of those that the range touches.
+  [[nodiscard]] const Allocation* overlapping(std::uint64_t base, std::uint64_t bytes) const;
 
   [[nodiscard]] const std::map<std::uint64_t, Allocation>& by_base() const { return by_base_; }
 
  private:
-  [[nodiscard]] const Allocation* overlapping(std::uint64_t base, std::uint64_t bytes) const;
-
   std::map<std::uint64_t, Allocation> by_base_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg

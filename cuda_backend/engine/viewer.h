@@ -5,7 +5,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg::gpu {
+namespace wg {
 
 class Viewer {
  public:
@@ -20,4 +20,4 @@ class Viewer {
 /// The program must not go on: the viewer cancelled, or a kernel ran out of time.
 struct EndProgram : std::exception {};
 
-}  // namespace wg::gpu
+}  // namespace wg

@@ -1,4 +1,4 @@
-// The hook's end of the connection to Warpglass.
+// An engine's end of the connection to Warpglass.
 #pragma once
 
 #include <atomic>
@@ -7,15 +7,15 @@
 #include <mutex>
 
 #include "core/link/channel.h"
-#include "cuda_backend/gpu/viewer.h"
+#include "cuda_backend/engine/viewer.h"
 
-namespace wg::hook {
+namespace wg {
 
 /// Ends the process at once, keeping what it has printed.
 [[noreturn]] void end_program();
 
 /// Never destroyed: its thread listens until the process ends, and ends the process if Warpglass goes away.
-class ViewerLink final : public gpu::Viewer {
+class ViewerLink final : public Viewer {
  public:
   /// Throws std::runtime_error.
   explicit ViewerLink(const char* socket_path);
@@ -34,4 +34,4 @@ class ViewerLink final : public gpu::Viewer {
   std::deque<Command> commands_;
 };
 
-}  // namespace wg::hook
+}  // namespace wg

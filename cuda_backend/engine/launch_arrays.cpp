@@ -1,4 +1,4 @@
-#include "cuda_backend/gpu/launch_arrays.h"
+#include "cuda_backend/engine/launch_arrays.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstring>
 
-namespace wg::gpu {
+namespace wg {
 namespace {
 
 constexpr std::size_t kMaxArrays = 256;
@@ -106,18 +106,12 @@ void LaunchArrays::add(const Allocation& allocation) {
   arrays_.push_back(std::move(array));
 }
 
-void LaunchArrays::add_variables(const KernelPlan& plan, std::span<const std::uint64_t> reported,
-                                 std::uint64_t dynamic_shared_bytes, std::uint32_t shared_offset_mask) {
-  for (std::size_t i = 0; i < reported.size(); ++i) {
-    if (reported[i] == 0) continue;
-    Array array = *plan.variables[i].array;
-    array.base = array.origin =
-        static_cast<std::uint32_t>(reported[i] - 1) & (array.space == Space::Shared ? shared_offset_mask : ~0U);
-    if (array.space == Space::Shared && array.bytes == 0) array.bytes = dynamic_shared_bytes;
-    // Every `extern __shared__` name is the same memory.
-    const auto is_same = [&](const Array& other) { return other.space == array.space && other.base == array.base; };
-    if (array.bytes > 0 && std::ranges::none_of(arrays_, is_same)) arrays_.push_back(std::move(array));
-  }
+void LaunchArrays::add_variable(Array array, std::uint64_t address, std::uint64_t dynamic_shared_bytes) {
+  array.base = array.origin = address;
+  if (array.space == Space::Shared && array.bytes == 0) array.bytes = dynamic_shared_bytes;
+  // Every `extern __shared__` name is the same memory.
+  const auto is_same = [&](const Array& other) { return other.space == array.space && other.base == array.base; };
+  if (array.bytes > 0 && std::ranges::none_of(arrays_, is_same)) arrays_.push_back(std::move(array));
 }
 
-}  // namespace wg::gpu
+}  // namespace wg

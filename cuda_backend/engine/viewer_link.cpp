@@ -1,4 +1,4 @@
-#include "cuda_backend/hook/viewer_link.h"
+#include "cuda_backend/engine/viewer_link.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -12,7 +12,7 @@
 
 #include "core/trace/codec.h"
 
-namespace wg::hook {
+namespace wg {
 namespace {
 
 int connect_to(std::string_view path) {
@@ -68,4 +68,4 @@ Command ViewerLink::next_command() {
   return command;
 }
 
-}  // namespace wg::hook
+}  // namespace wg

@@ -1,13 +1,25 @@
-// Puts what the probes caught into words.
+// Puts what an engine caught into words.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "cuda_backend/gpu/access_guard.h"
+#include "core/trace/events.h"
 
-namespace wg::gpu {
+namespace wg {
+
+enum class Problem { OutOfBounds, Misaligned, Trap };
+
+/// One thread's error at a site.
+struct SiteFault {
+  std::uint32_t site = 0;
+  Problem problem = Problem::OutOfBounds;
+  Space space = Space::None;
+  std::uint64_t address = 0;
+  std::uint64_t block = 0;
+  std::uint32_t thread = 0;
+};
 
 /// Its launch is the caller's to fill in.
 [[nodiscard]] Finding error_finding(std::string kind, std::int32_t file, std::uint32_t line, std::string message);
@@ -16,4 +28,4 @@ namespace wg::gpu {
 [[nodiscard]] std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Kernel& kernel, Dim3 grid,
                                                   Dim3 block, std::span<const Array> arrays);
 
-}  // namespace wg::gpu
+}  // namespace wg

@@ -1,11 +1,11 @@
-#include "cuda_backend/gpu/fault_findings.h"
+#include "cuda_backend/engine/fault_findings.h"
 
 #include <fmt/format.h>
 
 #include <set>
 #include <tuple>
 
-namespace wg::gpu {
+namespace wg {
 namespace {
 
 /// Farther from every array than this, an address is not described by one.
@@ -24,13 +24,15 @@ const Array* nearest_array(std::span<const Array> arrays, Space space, std::uint
   return nearest;
 }
 
-std::string place_text(const probes::Fault& fault, std::span<const Array> arrays) {
-  const auto space = static_cast<Space>(fault.space);
+std::string place_text(const SiteFault& fault, std::span<const Array> arrays) {
+  const Space space = fault.space;
   const Array* array = nearest_array(arrays, space, fault.address);
   if (array == nullptr) {
     if (space != Space::Global)
       return fmt::format("address {:#x}, which is outside its {} memory", fault.address,
-                         space == Space::Shared ? "shared" : "local");
+                         space == Space::Shared  ? "shared"
+                         : space == Space::Local ? "local"
+                                                 : "constant");
     if (fault.address < kNearBytes) return fmt::format("address {:#x}, through a null pointer", fault.address);
     return fmt::format("address {:#x}, which is in no device allocation", fault.address);
   }
@@ -58,9 +60,9 @@ Finding error_finding(std::string kind, std::int32_t file, std::uint32_t line, s
 std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Kernel& kernel, Dim3 grid, Dim3 block,
                                     std::span<const Array> arrays) {
   std::vector<Finding> findings;
-  std::set<std::tuple<std::int32_t, std::uint32_t, probes::Problem>> seen;
-  for (const auto& [index, fault] : faults) {
-    const Site& site = kernel.sites[index];
+  std::set<std::tuple<std::int32_t, std::uint32_t, Problem>> seen;
+  for (const SiteFault& fault : faults) {
+    const Site& site = kernel.sites[fault.site];
     if (!seen.emplace(site.file, site.line, fault.problem).second) continue;
     const std::string who =
         fmt::format("Thread {} of block {}", position_text(block, fault.thread), position_text(grid, fault.block));
@@ -68,9 +70,9 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
     const auto add = [&](const char* kind, std::string message) {
       findings.push_back(error_finding(kind, site.file, site.line, std::move(message)));
     };
-    if (fault.problem == probes::Problem::Trap) {
+    if (fault.problem == Problem::Trap) {
       add("assert", who + (site.opcode == "trap" ? " executes a trap." : " fails an assert."));
-    } else if (fault.problem == probes::Problem::Misaligned) {
+    } else if (fault.problem == Problem::Misaligned) {
       add("misaligned", fmt::format("{} {} {} bytes at an address that is {} past a multiple of {}.", who, verb,
                                     site.bytes, fault.address % site.bytes, site.bytes));
     } else {
@@ -80,4 +82,4 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
   return findings;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg

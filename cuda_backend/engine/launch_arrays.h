@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "cuda_backend/gpu/memory_map.h"
+#include "cuda_backend/engine/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg::gpu {
+namespace wg {
 
 /// A word of a kernel's arguments that may be a pointer.
 struct ArgumentWord {
@@ -37,13 +36,12 @@ class LaunchArrays {
   /// Lists an allocation that the kernel reached some other way, up to a limit.
   void add(const Allocation& allocation);
 
-  /// Lists the kernel's shared, constant and local variables whose addresses have been reported (plus 1) by now.
-  void add_variables(const KernelPlan& plan, std::span<const std::uint64_t> reported,
-                     std::uint64_t dynamic_shared_bytes, std::uint32_t shared_offset_mask);
+  /// Lists a shared, constant or local variable that lies at `address` of its space.
+  void add_variable(Array array, std::uint64_t address, std::uint64_t dynamic_shared_bytes);
 
  private:
   std::vector<Array> arrays_;
   std::map<std::uint64_t, std::uint32_t> global_by_base_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg

@@ -1,0 +1,104 @@
+// The CPU engine: a simulated GPU inside the user's program. The runtime API is built on this.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <regex>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "cuda_backend/cpu/memory/device_memory.h"
+#include "cuda_backend/engine/device_limits.h"
+#include "cuda_backend/engine/launch_feed.h"
+
+namespace wg::cpu {
+
+class LoadedModule;
+
+/// The program needs something that the engine lacks. The message names it, and the Diagnostics have gone out.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct SimulatedGpu {
+  std::string name;
+  std::uint64_t memory_bytes = 0;
+  DeviceAttributes attributes;
+};
+
+struct LaunchRequest {
+  /// Parts of the program's plan.
+  const ModulePlan* module = nullptr;
+  const KernelPlan* kernel = nullptr;
+  KernelAttributes attributes;
+  LaunchShape shape;
+  void** arguments = nullptr;
+  bool is_cooperative = false;
+};
+
+/// Each but the first stands for the CUDA error of that name.
+enum class LaunchResult {
+  Done,
+  /// The kernel did not run.
+  InvalidValue,
+  LaunchOutOfResources,
+  CooperativeLaunchTooLarge,
+  /// A real GPU tells of these at the next call that waits for it, and at every call after that.
+  IllegalAddress,
+  MisalignedAddress,
+  Assert,
+  LaunchFailure,
+};
+
+/// Where a __device__, __constant__ or __managed__ variable lies in DeviceMemory.
+struct VariablePlace {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Not thread-safe. Methods throw Unsupported, EndProgram, and std::exception for a failure of the engine itself.
+class Engine {
+ public:
+  /// `viewer` must outlive this. Sends the Device.
+  Engine(Viewer& viewer, Configure settings, SimulatedGpu gpu);
+  ~Engine();
+
+  [[nodiscard]] DeviceMemory& memory() { return memory_; }
+
+  /// A module is loaded when it is first used.
+  [[nodiscard]] std::optional<VariablePlace> find_variable(const ModulePlan& module, std::string_view symbol);
+
+  /// Runs the kernel to its end, and waits for the viewer if that wants to stop.
+  [[nodiscard]] LaunchResult launch(const LaunchRequest& request);
+
+  /// Frees all memory but managed variables, and gives the other variables their first values again.
+  void reset();
+
+  /// How much kernels can get from malloc.
+  void set_heap_bytes(std::uint64_t bytes) { heap_bytes_ = bytes; }
+
+  /// A steady clock that stands still while the program waits for the viewer.
+  [[nodiscard]] std::chrono::nanoseconds program_time() const;
+
+ private:
+  LoadedModule& load(const ModulePlan& module);
+
+  Viewer* viewer_;
+  Configure settings_;
+  std::regex kernel_pattern_;
+  SimulatedGpu gpu_;
+  Device device_;
+  DeviceMemory memory_;
+  std::uint64_t heap_bytes_ = std::uint64_t{8} << 20;
+  std::map<const ModulePlan*, std::unique_ptr<LoadedModule>> modules_;
+  std::map<const KernelPlan*, std::uint32_t> launches_of_;
+  std::uint32_t launches_ = 0;
+  DetailBudget budget_;
+  std::chrono::nanoseconds paused_{};
+};
+
+}  // namespace wg::cpu

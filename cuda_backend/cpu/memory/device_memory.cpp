@@ -1,0 +1,67 @@
+#include "cuda_backend/cpu/memory/device_memory.h"
+
+namespace wg::cpu {
+namespace {
+
+constexpr std::uint64_t kAlignment = 512;
+constexpr std::uint64_t kGapBytes = std::uint64_t{64} << 10;
+constexpr std::uint64_t kPageBytes = std::uint64_t{2} << 20;
+constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 44;
+
+constexpr std::uint64_t aligned(std::uint64_t address) { return (address + kAlignment - 1) / kAlignment * kAlignment; }
+
+constexpr bool is_on_device(MemoryKind kind) { return kind <= MemoryKind::Heap; }
+
+}  // namespace
+
+const Region* DeviceMemory::allocate(std::uint64_t bytes, MemoryKind kind, const Array* variable) {
+  if (bytes > (is_on_device(kind) ? free_bytes() : kMaxBytes)) return nullptr;
+  // calloc takes no memory for the pages of a large array until they are written.
+  Entry entry{.storage = std::unique_ptr<void, Free>(std::calloc(bytes + kAlignment, 1))};
+  if (!entry.storage) return nullptr;
+  const auto start = reinterpret_cast<std::uint64_t>(entry.storage.get());
+  entry.region = {aligned(start), bytes, static_cast<std::byte*>(entry.storage.get()) + (aligned(start) - start), kind};
+  if (is_on_device(kind)) {
+    entry.region.base = next_address_;
+    next_address_ += aligned(bytes) + kGapBytes;
+    used_bytes_ += bytes;
+  }
+  if (kind == MemoryKind::Heap) heap_bytes_ += bytes;
+  return add(std::move(entry), variable);
+}
+
+const Region* DeviceMemory::register_host(void* start, std::uint64_t bytes) {
+  const auto base = reinterpret_cast<std::uint64_t>(start);
+  if (map_.overlapping(base, bytes) != nullptr) return nullptr;
+  return add({.region = {base, bytes, static_cast<std::byte*>(start), MemoryKind::Registered}}, nullptr);
+}
+
+const Region* DeviceMemory::add(Entry entry, const Array* variable) {
+  const Region region = entry.region;
+  const bool is_numbered =
+      variable == nullptr && (region.kind == MemoryKind::Device || region.kind == MemoryKind::Managed);
+  map_.add(
+      {.base = region.base, .bytes = region.bytes, .number = is_numbered ? ++allocations_ : 0, .variable = variable});
+  return &entries_.emplace(region.base, std::move(entry)).first->second.region;
+}
+
+void DeviceMemory::release(const Region& region) {
+  if (is_on_device(region.kind)) used_bytes_ -= region.bytes;
+  if (region.kind == MemoryKind::Heap) heap_bytes_ -= region.bytes;
+  const std::uint64_t base = region.base;
+  map_.remove(base);
+  entries_.erase(base);
+}
+
+const Region* DeviceMemory::find(std::uint64_t address) const {
+  auto last = entries_.upper_bound(address);
+  if (last == entries_.begin()) return nullptr;
+  const Region& region = (--last)->second.region;
+  return region.holds(address, 1) ? &region : nullptr;
+}
+
+bool DeviceMemory::is_among_device_memory(std::uint64_t address) const {
+  return address >= kFirstAddress && address < next_address_ + kPageBytes;
+}
+
+}  // namespace wg::cpu

@@ -1,0 +1,90 @@
+// The simulated GPU's global memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <memory>
+
+#include "cuda_backend/engine/memory_map.h"
+
+namespace wg::cpu {
+
+enum class MemoryKind {
+  /// These have addresses that the host cannot use, as on a real GPU.
+  Device,
+  Variable,   ///< A __device__ variable.
+  Constants,  ///< All of a module's __constant__ variables.
+  Heap,       ///< From a kernel's malloc.
+  /// These have the same address for the host and for kernels.
+  Managed,
+  Pinned,
+  Registered,  ///< The host's own.
+};
+
+struct Region {
+  std::uint64_t base = 0;
+  std::uint64_t bytes = 0;
+  std::byte* data = nullptr;
+  MemoryKind kind = MemoryKind::Device;
+
+  [[nodiscard]] bool holds(std::uint64_t address, std::uint64_t length) const {
+    return address - base < bytes && bytes - (address - base) >= length;
+  }
+  [[nodiscard]] std::byte* at(std::uint64_t address) const { return data + (address - base); }
+};
+
+/// Device addresses are the same in every run, have gaps between them and are never used twice, so that an overrun or
+/// a freed pointer reaches no other array.
+class DeviceMemory {
+ public:
+  explicit DeviceMemory(std::uint64_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
+
+  /// Zeroed and aligned as cudaMalloc's is. Null if the GPU or the host has no room. `bytes` is not 0. `variable` names
+  /// it, and must outlive it.
+  const Region* allocate(std::uint64_t bytes, MemoryKind kind, const Array* variable = nullptr);
+  /// Lets kernels use the host's own memory. Null if some of it is a region already.
+  const Region* register_host(void* start, std::uint64_t bytes);
+  /// `region` is one of ours.
+  void release(const Region& region);
+
+  /// The region that holds the address. It stays where it is until it is released.
+  [[nodiscard]] const Region* find(std::uint64_t address) const;
+  /// Whether the address lies among device memory, live or not. A real GPU maps that in large pages, so a stray access
+  /// there mostly goes unnoticed.
+  [[nodiscard]] bool is_among_device_memory(std::uint64_t address) const;
+
+  [[nodiscard]] std::uint64_t capacity_bytes() const { return capacity_bytes_; }
+  /// Managed and host memory take none of the capacity.
+  [[nodiscard]] std::uint64_t free_bytes() const { return capacity_bytes_ - used_bytes_; }
+  [[nodiscard]] std::uint64_t heap_bytes() const { return heap_bytes_; }
+
+  /// For naming arrays.
+  [[nodiscard]] const MemoryMap& map() const { return map_; }
+
+ private:
+  /// Linux puts programs, heaps and mappings far above this.
+  static constexpr std::uint64_t kFirstAddress = std::uint64_t{1} << 45;
+
+  struct Free {
+    void operator()(void* storage) const { std::free(storage); }
+  };
+
+  struct Entry {
+    Region region;
+    std::unique_ptr<void, Free> storage;
+  };
+
+  const Region* add(Entry entry, const Array* variable);
+
+  std::uint64_t capacity_bytes_;
+  std::uint64_t used_bytes_ = 0;
+  std::uint64_t heap_bytes_ = 0;
+  std::uint64_t next_address_ = kFirstAddress;
+  std::uint32_t allocations_ = 0;
+  std::map<std::uint64_t, Entry> entries_;
+  MemoryMap map_;
+};
+
+}  // namespace wg::cpu

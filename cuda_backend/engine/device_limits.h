@@ -1,0 +1,42 @@
+// What a GPU offers, and how a launch fits into it.
+#pragma once
+
+#include <cuda.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+/// The driver answers these for a real GPU, and a profile for a simulated one.
+using DeviceAttributes = std::function<int(CUdevice_attribute)>;
+using KernelAttributes = std::function<int(CUfunction_attribute)>;
+
+struct LaunchShape {
+  Dim3 grid;
+  Dim3 block;
+  std::uint64_t dynamic_shared_bytes = 0;
+};
+
+[[nodiscard]] Device describe_device(const DeviceAttributes& device, std::string name, std::uint64_t memory_bytes);
+
+/// The limit that the launch breaks, as a sentence.
+[[nodiscard]] std::optional<std::string> broken_limit(const DeviceAttributes& device, const KernelAttributes& kernel,
+                                                      const LaunchShape& shape);
+
+/// By the toolkit's calculator. No block fits where that does not know the GPU.
+[[nodiscard]] std::unique_ptr<Occupancy> occupancy_of(const DeviceAttributes& device, const KernelAttributes& kernel,
+                                                      const LaunchShape& shape);
+
+/// A LaunchBegin with the shape. Its other fields are the caller's to fill in.
+[[nodiscard]] LaunchBegin launch_begin(const LaunchShape& shape);
+
+/// Adds what the kernel uses and, unless the launch breaks a limit, the occupancy. Returns the broken limit.
+std::optional<std::string> add_resources(LaunchBegin& begin, const DeviceAttributes& device,
+                                         const KernelAttributes& kernel, const LaunchShape& shape);
+
+}  // namespace wg

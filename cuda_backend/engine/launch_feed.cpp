@@ -1,0 +1,121 @@
+#include "cuda_backend/engine/launch_feed.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cuda_backend/engine/fault_findings.h"
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kMaxUnusualBlocks = 2;
+constexpr std::uint32_t kTracedLaunchesPerKernel = 16;
+
+}  // namespace
+
+std::vector<std::uint64_t> unusual_blocks(const BarrierPatterns& patterns) {
+  std::vector<BarrierPattern> ranked;
+  ranked.reserve(patterns.size());
+  for (const auto& [signature, pattern] : patterns) ranked.push_back(pattern);
+  std::ranges::sort(ranked);
+  std::vector<std::uint64_t> unusual;
+  for (std::size_t i = 0; i + 1 < ranked.size(); ++i) unusual.push_back(ranked[i].first_block);
+  return unusual;
+}
+
+void LaunchFeed::notice(NoticeKind kind, std::string text) { send(Notice{.kind = kind, .text = std::move(text)}); }
+
+void LaunchFeed::announce(const char* activity, float fraction, std::string_view detail) {
+  viewer_->send(Progress{.text = fmt::format("{} launch {}{}", activity, launch_, detail), .fraction = fraction});
+}
+
+void LaunchFeed::report_error(const Kernel* kernel, std::string kind, std::string message) {
+  send(error_finding(std::move(kind), kernel != nullptr ? kernel->file : -1, kernel != nullptr ? kernel->line : 0,
+                     std::move(message)));
+}
+
+void LaunchFeed::send_arrays(const LaunchArrays& arrays) {
+  if (arrays_sent_ == arrays.list().size()) return;
+  arrays_sent_ = arrays.list().size();
+  send(Arrays{.arrays = arrays.list()});
+}
+
+void LaunchFeed::send_footprints(Footprints footprints) {
+  for (const Footprint& footprint : footprints.arrays) budget_->spend(2 * std::span(footprint.loads).size_bytes());
+  send(std::move(footprints));
+}
+
+void LaunchFeed::send_schedule(Schedule schedule, Dim3 grid) {
+  budget_->spend(std::span(schedule.sm).size_bytes() + 2 * std::span(schedule.start_ns).size_bytes());
+  send(std::move(schedule));
+  if (grid.volume() > kMaxScheduledBlocks) {
+    notice(NoticeKind::Limited, fmt::format("The schedule covers the first {} blocks only.", kMaxScheduledBlocks));
+  }
+}
+
+void LaunchFeed::send_trace(BlockTrace trace) {
+  for (const WarpTrace& warp : trace.warps) {
+    budget_->spend(std::span(warp.events).size_bytes() + std::span(warp.addresses).size_bytes() +
+                   std::span(warp.values).size_bytes());
+    if (!warp.capped || std::exchange(has_capped_trace_, true)) continue;
+    notice(NoticeKind::Limited,
+           fmt::format("Traces keep the first {} events of each warp. The counts cover all.", kTraceCap));
+  }
+  send(std::move(trace));
+}
+
+std::vector<std::uint64_t> LaunchFeed::blocks_to_trace(Dim3 grid, std::uint32_t earlier_launches, bool has_faults,
+                                                       std::span<const std::uint64_t> unusual) const {
+  std::vector<std::uint64_t> blocks;
+  if (!has_room()) return blocks;
+  for (const Dim3 wanted : settings_->trace_blocks) {
+    if (wanted.x < grid.x && wanted.y < grid.y && wanted.z < grid.z) blocks.push_back(grid.index_of(wanted));
+  }
+  if (earlier_launches < kTracedLaunchesPerKernel || has_faults) {
+    blocks.insert(blocks.end(), {0, grid.index_of({grid.x / 2, grid.y / 2, grid.z / 2}), grid.volume() - 1});
+    blocks.insert(blocks.end(), unusual.begin(), unusual.begin() + std::min(unusual.size(), kMaxUnusualBlocks));
+  }
+  std::ranges::sort(blocks);
+  blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+  return blocks;
+}
+
+void LaunchFeed::explain_no_traces() {
+  notice(NoticeKind::Limited,
+         has_room()
+             ? fmt::format("Only the first {} launches of a kernel are traced unasked.", kTracedLaunchesPerKernel)
+             : fmt::format("Schedules and traces have reached their limit of {} MiB for one run, so this launch "
+                           "keeps its totals only.",
+                           DetailBudget::kBytes >> 20));
+}
+
+void LaunchFeed::wait_for_viewer(const std::function<void(std::uint64_t)>& trace) {
+  while (settings_->stop_at_launches) {
+    send(Stopped{});
+    const Command command = viewer_->next_command();
+    if (std::holds_alternative<Cancel>(command)) throw EndProgram();
+    if (const auto* resume = std::get_if<Resume>(&command)) {
+      settings_->stop_at_launches = resume->stop_again;
+      return;
+    }
+    const auto* request = std::get_if<TraceBlock>(&command);
+    if (request != nullptr && request->launch == launch_ && trace) trace(request->block);
+  }
+}
+
+void LaunchFeed::give_up(const Kernel& kernel, std::optional<LoopPosition> loop, std::string_view remark) {
+  send(error_finding("timeout", loop ? loop->file : kernel.file, loop ? loop->line : kernel.line,
+                     fmt::format("The kernel was still running{} after {} s{}, so the program was ended.",
+                                 loop ? " this loop" : "", settings_->timeout_seconds, remark)));
+  send(LaunchEnd{});
+  throw EndProgram();
+}
+
+void LaunchFeed::end() {
+  viewer_->send(Progress{});
+  send(LaunchEnd{});
+}
+
+}  // namespace wg

@@ -1,0 +1,24 @@
+#include "cuda_backend/engine/memory_map.h"
+
+namespace wg {
+
+void MemoryMap::remove_other_devices(int device) {
+  std::erase_if(by_base_, [&](const auto& entry) { return entry.second.device >= 0 && entry.second.device != device; });
+}
+
+void MemoryMap::add(const Allocation& allocation) {
+  if (allocation.bytes == 0) return;
+  while (const Allocation* stale = overlapping(allocation.base, allocation.bytes)) remove(stale->base);
+  by_base_.emplace(allocation.base, allocation);
+}
+
+const Allocation* MemoryMap::find(std::uint64_t address) const { return overlapping(address, 1); }
+
+const Allocation* MemoryMap::overlapping(std::uint64_t base, std::uint64_t bytes) const {
+  auto last = by_base_.upper_bound(base + (bytes - 1));
+  if (last == by_base_.begin()) return nullptr;
+  const Allocation& allocation = (--last)->second;
+  return allocation.base + allocation.bytes > base ? &allocation : nullptr;
+}
+
+}  // namespace wg

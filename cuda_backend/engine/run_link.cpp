@@ -1,0 +1,61 @@
+#include "cuda_backend/engine/run_link.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace wg {
+namespace {
+
+struct FatBinaryHeader {
+  std::uint32_t magic;
+  std::uint16_t version;
+  std::uint16_t header_bytes;
+  std::uint64_t body_bytes;
+};
+
+constexpr std::uint32_t kFatBinaryMagic = 0xba55ed50;
+
+Configure first_command(Viewer& viewer) {
+  Command command = viewer.next_command();
+  if (!std::holds_alternative<Configure>(command)) end_program();
+  return std::get<Configure>(std::move(command));
+}
+
+}  // namespace
+
+RunLink* RunLink::connect() {
+  const char* socket_path = std::getenv(kChannelVariable);
+  const char* plan_file = std::getenv(kPlanVariable);
+  if (socket_path == nullptr || plan_file == nullptr) return nullptr;
+  // The streams are pipes, but should act as on a terminal: lines show at once, and prompts before a read.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  std::setvbuf(stdin, nullptr, _IOLBF, 0);
+  auto* link = new RunLink(socket_path, plan_file);
+  unsetenv(kChannelVariable);
+  unsetenv(kPlanVariable);
+  return link;
+}
+
+RunLink::RunLink(const char* socket_path, const std::filesystem::path& plan_file)
+    : viewer_(socket_path),
+      settings_(first_command(viewer_)),
+      plan_(read_plan(plan_file)),
+      plan_folder_(plan_file.parent_path()) {}
+
+const ModulePlan* RunLink::module_of(const FatBinaryWrapper& wrapper) const {
+  const auto* header = static_cast<const FatBinaryHeader*>(wrapper.image);
+  if (header == nullptr || header->magic != kFatBinaryMagic) return nullptr;
+  const std::uint64_t hash = XXH3_64bits(header, header->header_bytes + header->body_bytes);
+  const auto module = std::ranges::find(plan_.modules, hash, &ModulePlan::original_hash);
+  return module == plan_.modules.end() ? nullptr : &*module;
+}
+
+void RunLink::end_run(Outcome outcome, std::string message) {
+  viewer_.send(RunEnd{.outcome = outcome, .message = std::move(message)});
+  end_program();
+}
+
+}  // namespace wg

@@ -1,0 +1,47 @@
+// What an engine gets from the Warpglass that started its program.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "cuda_backend/engine/viewer_link.h"
+#include "cuda_backend/plan/plan.h"
+
+namespace wg {
+
+/// The layout that nvcc gives the argument of __cudaRegisterFatBinary.
+struct FatBinaryWrapper {
+  int magic;
+  int version;
+  const void* image;
+  void* prelinked_images;
+};
+
+/// Never destroyed, since the program's static destructors may still call CUDA.
+class RunLink {
+ public:
+  /// Null if Warpglass did not start the process. Call it once. Throws std::runtime_error.
+  [[nodiscard]] static RunLink* connect();
+
+  [[nodiscard]] Viewer& viewer() { return viewer_; }
+  [[nodiscard]] const Configure& settings() const { return settings_; }
+  [[nodiscard]] const ProgramPlan& plan() const { return plan_; }
+  [[nodiscard]] const std::filesystem::path& plan_folder() const { return plan_folder_; }
+
+  /// Null for an image that we did not build.
+  [[nodiscard]] const ModulePlan* module_of(const FatBinaryWrapper& wrapper) const;
+
+  /// Tells Warpglass why, and ends the program.
+  [[noreturn]] void end_run(Outcome outcome, std::string message);
+
+ private:
+  RunLink(const char* socket_path, const std::filesystem::path& plan_file);
+
+  ViewerLink viewer_;
+  Configure settings_;
+  ProgramPlan plan_;
+  std::filesystem::path plan_folder_;
+};
+
+}  // namespace wg

@@ -1,0 +1,29 @@
+// What the engine asks the driver about the GPU, a launch and an address.
+#pragma once
+
+#include <cstdint>
+
+#include "cuda_backend/engine/memory_map.h"
+#include "cuda_backend/gpu/driver.h"
+#include "cuda_backend/gpu/launch_request.h"
+
+namespace wg::gpu {
+
+[[nodiscard]] Device describe_device(const Driver& driver, CUdevice device);
+
+/// As wg::add_resources().
+std::optional<std::string> add_resources(LaunchBegin& begin, const Driver& driver, CUdevice device,
+                                         const LaunchRequest& request);
+
+/// How many blocks of the launch's size fit on one SM when they run `function`.
+[[nodiscard]] std::uint32_t resident_blocks(const Driver& driver, CUfunction function, const LaunchRequest& request,
+                                            std::uint64_t dynamic_shared_bytes);
+
+/// The GPU whose memory holds the address, or -1.
+[[nodiscard]] int device_at(const Driver& driver, std::uint64_t address);
+
+/// Asks about an address in no known allocation: pinned memory, and what libraries allocate, is found so. Returns
+/// whether an allocation was added.
+bool discover(MemoryMap& memory, const Driver& driver, std::uint64_t address);
+
+}  // namespace wg::gpu
