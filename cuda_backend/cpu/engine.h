@@ -75,6 +75,10 @@ class Engine {
   /// Runs the kernel to its end, and waits for the viewer if that wants to stop.
   [[nodiscard]] LaunchResult launch(const LaunchRequest& request);
 
+  /// Writes what kernels have printed to stdout. A real GPU does so only when the program waits for it or launches
+  /// again.
+  void flush_output();
+
   /// Frees all memory but managed variables, and gives the other variables their first values again.
   void reset();
 
@@ -98,6 +102,7 @@ class Engine {
   std::map<const KernelPlan*, std::uint32_t> launches_of_;
   std::uint32_t launches_ = 0;
   DetailBudget budget_;
+  std::string output_;
   std::chrono::nanoseconds paused_{};
 };
 
