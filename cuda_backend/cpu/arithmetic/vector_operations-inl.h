@@ -1,0 +1,201 @@
+// The common operations on vectors, for vector_loop-inl.h. Highway includes this once for each target.
+#if defined(WG_VECTOR_OPERATIONS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef WG_VECTOR_OPERATIONS_INL_H
+#undef WG_VECTOR_OPERATIONS_INL_H
+#else
+#define WG_VECTOR_OPERATIONS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "cuda_backend/cpu/arithmetic/float_rules.h"
+#include "cuda_backend/cpu/arithmetic/vector_loop-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wg::cpu::HWY_NAMESPACE {
+
+struct Add {
+  auto operator()(auto, auto a, auto b) const { return hn::Add(a, b); }
+};
+struct Subtract {
+  auto operator()(auto, auto a, auto b) const { return hn::Sub(a, b); }
+};
+struct Multiply {
+  auto operator()(auto, auto a, auto b) const { return hn::Mul(a, b); }
+};
+struct MultiplyHigh {
+  auto operator()(auto, auto a, auto b) const { return hn::MulHigh(a, b); }
+};
+struct MultiplyAdd {
+  auto operator()(auto, auto a, auto b, auto c) const { return hn::MulAdd(a, b, c); }
+};
+struct Divide {
+  auto operator()(auto, auto a, auto b) const { return hn::Div(a, b); }
+};
+struct Root {
+  auto operator()(auto, auto a) const { return hn::Sqrt(a); }
+};
+struct Negate {
+  auto operator()(auto, auto a) const { return hn::Neg(a); }
+};
+struct Absolute {
+  auto operator()(auto, auto a) const { return hn::Abs(a); }
+};
+struct Minimum {
+  auto operator()(auto, auto a, auto b) const { return hn::Min(a, b); }
+};
+struct Maximum {
+  auto operator()(auto, auto a, auto b) const { return hn::Max(a, b); }
+};
+struct And {
+  auto operator()(auto, auto a, auto b) const { return hn::And(a, b); }
+};
+struct Or {
+  auto operator()(auto, auto a, auto b) const { return hn::Or(a, b); }
+};
+struct Xor {
+  auto operator()(auto, auto a, auto b) const { return hn::Xor(a, b); }
+};
+struct Not {
+  auto operator()(auto, auto a) const { return hn::Not(a); }
+};
+struct Select {
+  auto operator()(auto, auto a, auto b, auto first) const { return hn::IfThenElse(first, a, b); }
+};
+
+/// Between integers.
+struct Resize {
+  template <class D, class V>
+  auto operator()(D d, V a) const {
+    using From = hn::TFromV<V>;
+    if constexpr (sizeof(From) < sizeof(hn::TFromD<D>)) {
+      return hn::BitCast(d, hn::PromoteTo(hn::Rebind<hwy::MakeWide<From>, D>(), a));
+    } else if constexpr (sizeof(From) > sizeof(hn::TFromD<D>)) {
+      return hn::BitCast(d, hn::TruncateTo(hn::RebindToUnsigned<D>(), hn::BitCast(hn::Rebind<U64, D>(), a)));
+    } else {
+      return hn::BitCast(d, a);
+    }
+  }
+};
+
+struct Pack {
+  auto operator()(auto d, auto low, auto high) const {
+    return hn::Or(hn::PromoteTo(d, low), hn::ShiftLeft<32>(hn::PromoteTo(d, high)));
+  }
+};
+
+struct MultiplyWide {
+  template <class D, class V>
+  auto operator()(D d, V a, V b) const {
+    const hn::Repartition<hn::TFromV<V>, D> halves;
+    return hn::MulEven(hn::BitCast(halves, hn::PromoteTo(d, a)), hn::BitCast(halves, hn::PromoteTo(d, b)));
+  }
+  auto operator()(auto d, auto a, auto b, auto c) const { return hn::Add((*this)(d, a, b), c); }
+};
+
+template <bool IsLeft>
+struct Shift {
+  template <class D>
+  auto operator()(D d, hn::Vec<D> a, auto count) const {
+    using T = hn::TFromD<D>;
+    const auto limited = Resize()(d, hn::Min(count, hn::Set(hn::DFromV<decltype(count)>(), kBits<T> - 1)));
+    const auto shifted = IsLeft ? hn::Shl(a, limited) : hn::Shr(a, limited);
+    if constexpr (std::is_signed_v<T>) {
+      return shifted;
+    } else {
+      return hn::IfThenElseZero(hn::Eq(Resize()(d, count), limited), shifted);
+    }
+  }
+};
+
+/// The quotient of two 32-bit integers is never so near a whole number that a double would round it across.
+template <bool IsRemainder>
+struct DivideIntegers {
+  template <class D, class V>
+  auto operator()(D d, V a, V b) const {
+    const hn::Rebind<double, D> reals;
+    const auto is_by_zero = hn::Eq(b, hn::Zero(d));
+    const auto whole = hn::Trunc(hn::Div(hn::PromoteTo(reals, a), hn::PromoteTo(reals, b)));
+    // Adding this leaves the integer in the low bits, wrapped around as the lowest one over -1 must be.
+    const V quotient = Resize()(d, hn::BitCast(hn::Rebind<U64, D>(), hn::Add(whole, hn::Set(reals, 0x1.8p52))));
+    return hn::Or(hn::VecFromMask(d, is_by_zero), IsRemainder ? hn::Sub(a, hn::Mul(quotient, b)) : quotient);
+  }
+};
+
+struct FromInteger {
+  auto operator()(auto d, auto a) const { return hn::ConvertTo(d, a); }
+};
+
+/// Saturates, and makes zero of a NaN.
+struct Truncate {
+  auto operator()(auto d, auto a) const { return hn::ConvertTo(d, hn::IfThenZeroElse(hn::IsNaN(a), a)); }
+};
+
+template <class D>
+HWY_INLINE hn::Vec<D> with_bits(D d, U64 bits) {
+  const hn::RebindToUnsigned<D> words;
+  return hn::BitCast(d, hn::Set(words, static_cast<hn::TFromD<decltype(words)>>(bits)));
+}
+
+template <class V>
+HWY_INLINE V flushed(V a) {
+  const hn::DFromV<V> d;
+  return hn::IfThenElse(hn::Lt(hn::Abs(a), with_bits(d, kF32.smallest_normal())), hn::And(a, hn::SignBit(d)), a);
+}
+
+/// As extreme().
+template <bool IsMax>
+struct FloatExtreme {
+  auto operator()(auto, auto a, auto b) const {
+    const auto of_equals = IsMax ? hn::And(a, b) : hn::Or(a, b);
+    const auto a_wins = hn::Or(IsMax ? hn::Gt(a, b) : hn::Lt(a, b), hn::IsNaN(b));
+    return hn::IfThenElse(hn::Eq(a, b), of_equals, hn::IfThenElse(a_wins, a, b));
+  }
+};
+
+/// As f32_result().
+template <class Function, bool Ftz>
+struct OnF32 {
+  auto operator()(auto d, auto... inputs) const {
+    const auto result = Ftz ? flushed(Function()(d, flushed(inputs)...)) : Function()(d, inputs...);
+    return hn::IfThenElse(hn::IsNaN(result), with_bits(d, kF32.nan()), result);
+  }
+};
+
+/// As f64_result().
+template <class Function>
+struct OnF64 {
+  auto operator()(auto d, auto... inputs) const {
+    const auto result = Function()(d, inputs...);
+    if (HWY_LIKELY(hn::AllFalse(d, hn::IsNaN(result)))) return result;
+    return hn::IfThenElse(hn::IsNaN(result), hn::Or(first_nan(d, inputs...), with_bits(d, kF64QuietBit)), result);
+  }
+
+  static auto first_nan(auto d) { return with_bits(d, kF64Invalid); }
+  static auto first_nan(auto d, auto a, auto... more) { return hn::IfThenElse(hn::IsNaN(a), a, first_nan(d, more...)); }
+};
+
+template <U32 Outcomes, bool Ftz = false>
+struct Test {
+  static constexpr U32 kOutcomes = Outcomes;
+
+  auto operator()(auto a, auto b) const {
+    if constexpr (Ftz)
+      return Test<Outcomes>()(flushed(a), flushed(b));
+    else if constexpr (Outcomes == kEqual)
+      return hn::Eq(a, b);
+    else if constexpr (Outcomes == kLess)
+      return hn::Lt(a, b);
+    else if constexpr (Outcomes == kGreater)
+      return hn::Gt(a, b);
+    else if constexpr (Outcomes == (kLess | kEqual))
+      return hn::Le(a, b);
+    else
+      return hn::Ge(a, b);
+  }
+};
+
+}  // namespace wg::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
