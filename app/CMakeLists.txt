@@ -6,7 +6,8 @@ add_executable(warpglass main.cpp)
 target_link_libraries(warpglass PRIVATE wg_cli)
 
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/assets"
-     "${PROJECT_SOURCE_DIR}/assets/examples/*" "${PROJECT_SOURCE_DIR}/assets/recordings/*")
+     "${PROJECT_SOURCE_DIR}/assets/examples/*" "${PROJECT_SOURCE_DIR}/assets/profiles/*"
+     "${PROJECT_SOURCE_DIR}/assets/recordings/*")
 foreach(asset IN LISTS assets)
   set(copy "${PROJECT_BINARY_DIR}/share/warpglass/${asset}")
   add_custom_command(
@@ -18,7 +19,7 @@ foreach(asset IN LISTS assets)
   list(APPEND asset_copies "${copy}")
 endforeach()
 add_custom_target(warpglass_assets DEPENDS ${asset_copies})
-add_dependencies(warpglass warpglass_assets)
+add_dependencies(wg_session warpglass_assets)
 
 # The installed program keeps using the libraries of the environment that it was built in.
 set_target_properties(warpglass PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -30,5 +30,9 @@ target_link_options(warpglass_hook PRIVATE -static-libstdc++ -static-libgcc
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hook/exports.map")
 set_target_properties(warpglass_hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
 
+find_package(nlohmann_json CONFIG REQUIRED)
+wg_library(wg_profile profile CUDA::toolkit)
+target_link_libraries(wg_profile PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
 add_subdirectory(cpu)
 add_subdirectory(build)

@@ -1,11 +1,15 @@
 #include "app/cli/arguments.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <charconv>
+
+#include "app/session/engine_choice.h"
+#include "core/file/recording_reader.h"
 
 namespace wg::cli {
 namespace {
@@ -72,12 +76,18 @@ void add_run_options(CLI::App& app, SessionOptions& options) {
 
   app.option_defaults()->group("Running");
   Configure& settings = options.engine_settings;
-  const auto choose_engine = [&options](const std::string& name) {
+  const auto set_engine = [&options](const std::string& name) {
     options.engine = name == "gpu" ? EngineChoice::Gpu : name == "cpu" ? EngineChoice::Cpu : EngineChoice::Auto;
   };
-  app.add_option_function<std::string>("--engine", choose_engine, "What runs the kernels")
+  app.add_option_function<std::string>("--engine", set_engine,
+                                       "What runs the kernels (default: auto, the GPU if there is one)")
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}))
       ->type_name("NAME");
+  app.add_option_function<std::string>(
+         "--gpu", [&options](const std::string& choice) { options.gpu_profile = choice; },
+         fmt::format("Simulate this GPU on the CPU: {}, or a .json file (default: {})",
+                     fmt::join(profile_names(profile_folder()), ", "), kDefaultProfile))
+      ->type_name("PROFILE");
   app.add_option("--timeout", settings.timeout_seconds,
                  "Stop a kernel after this long, probes included (default: never)")
       ->type_name("SECONDS");
@@ -110,6 +120,13 @@ void check(const Arguments& arguments) {
   if (needs_input && arguments.session.inputs.empty()) throw UsageError("Name source files or a recording.");
   if (arguments.action == Action::Record && arguments.session.record_to.empty())
     throw UsageError("-o needs a file name.");
+  if (const SessionOptions& session = arguments.session; session.gpu_profile) {
+    if (session.inputs.size() == 1 && is_recording(session.inputs.front())) {
+      throw UsageError("--gpu needs source files: a recording keeps the GPU that it was made on.");
+    }
+    // The window would show a mistake too, but it is better told in the terminal where it was typed.
+    if (arguments.action == Action::Window) std::ignore = choose_engine(session);
+  }
   if (arguments.action != Action::Render) return;
   if (arguments.picture.launch == 0) throw UsageError("Launches count from 1.");
   if (arguments.picture_file.extension() != ".png") {

@@ -1,12 +1,15 @@
 #include "app/cli/doctor.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 #include <optional>
 #include <stdexcept>
 
 #include "app/gui/gui.h"
+#include "app/session/engine_choice.h"
+#include "cuda_backend/build/builder.h"
 #include "cuda_backend/build/driver/driver.h"
 #include "cuda_backend/build/system/process.h"
 #include "cuda_backend/build/toolkit.h"
@@ -57,15 +60,32 @@ bool examine_gpu(std::ostream& out) {
   const bool device_at_fault =
       problem && (problem->kind == GpuProblemKind::NoDevice || problem->kind == GpuProblemKind::OldDevice);
   examine(out, "NVIDIA driver", [&] {
-    if (problem && !device_at_fault) throw std::runtime_error(problem->message);
+    if (problem && !device_at_fault) throw std::runtime_error(problem->message());
     return "runs CUDA up to " + cuda_version_text(facts.cuda_version);
   });
   examine(out, "GPU", [&] {
-    if (device_at_fault) throw std::runtime_error(problem->message);
+    if (device_at_fault) throw std::runtime_error(problem->message());
     if (!facts.gpu) throw std::runtime_error("None can be seen without a working driver.");
     return fmt::format("{} ({})", facts.gpu->name, facts.gpu->arch());
   });
   return !problem;
+}
+
+bool examine_cpu_engine(std::ostream& out) {
+  return examine(out, "CPU engine", [] {
+    require_engine(Target::Cpu);
+    std::ignore = find_profile(kDefaultProfile, profile_folder());
+    return fmt::format("simulates {}", fmt::join(profile_names(profile_folder()), ", "));
+  });
+}
+
+const char* conclusion(bool can_build, bool has_gpu, bool has_cpu_engine) {
+  if (!can_build || (!has_gpu && !has_cpu_engine)) return "Programs cannot be run here yet. Recordings open.";
+  if (!has_gpu) {
+    return "Programs run on the CPU engine, which simulates a GPU. Measured times need an NVIDIA GPU, Turing or newer.";
+  }
+  return has_cpu_engine ? "Programs run on the GPU, or with --engine cpu on a simulated one."
+                        : "Programs run on the GPU.";
 }
 
 }  // namespace
@@ -73,12 +93,13 @@ bool examine_gpu(std::ostream& out) {
 ExitStatus run_doctor(std::ostream& out) {
   out << "warpglass " WG_VERSION "\n\n";
   const bool can_build = examine_tools(out);
-  const bool can_run = examine_gpu(out);
+  const bool has_gpu = examine_gpu(out);
+  const bool has_cpu_engine = examine_cpu_engine(out);
   examine(out, "GL, window", describe_window_graphics);
   examine(out, "GL, pictures", describe_offscreen_graphics);
   out << "\nWarpglass runs on Linux x86-64. On Windows, use WSL2 (untested).\n"
-         "Running a program needs an NVIDIA GPU, Turing or newer, with driver 580 or later. Recordings need none.\n";
-  return can_build && can_run ? ExitStatus::Fine : ExitStatus::Failed;
+      << conclusion(can_build, has_gpu, has_cpu_engine) << '\n';
+  return can_build && (has_gpu || has_cpu_engine) ? ExitStatus::Fine : ExitStatus::Failed;
 }
 
 }  // namespace wg::cli

@@ -7,7 +7,7 @@
 
 namespace wg::cli {
 
-/// Fine if programs can be built and run here, else Failed. A missing display alone is no failure.
+/// Fine if programs can be built and run here, else Failed. A missing GPU or display is no failure.
 [[nodiscard]] ExitStatus run_doctor(std::ostream& out);
 
 }  // namespace wg::cli

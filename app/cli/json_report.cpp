@@ -119,7 +119,9 @@ std::string json_report(const Recording& recording) {
   Json launches = Json::array();
   for (const Launch& launch : recording.launches()) launches.push_back(launch_json(recording, launch));
   const std::optional<Device>& device = recording.device();
+  const std::string& reason = recording.info().engine_reason;
   const Json report = {{"engine", recording.info().engine},
+                       {"engine_reason", reason.empty() ? Json() : Json(reason)},
                        {"device", device ? Json{{"name", device->name}, {"simulated", device->simulated}} : Json()},
                        {"program", program_json(recording)},
                        {"diagnostics", diagnostics},

@@ -63,6 +63,10 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
     while (!recording.end()) {
       session->wait();
       for (Event& event : session->take_events()) {
+        if (const auto* info = std::get_if<RunInfo>(&event);
+            info && !info->engine_reason.empty() && session->is_live()) {
+          err << "warpglass: " << info->engine_reason << " Using the CPU engine.\n";
+        }
         if (const auto* diagnostic = std::get_if<Diagnostic>(&event)) err << diagnostic_line(*diagnostic);
         if (const auto* output = std::get_if<Output>(&event); output != nullptr && session->is_live()) {
           (output->stream == OutputStream::Stdout ? program_out : err) << output->bytes << std::flush;

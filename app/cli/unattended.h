@@ -8,9 +8,9 @@
 
 namespace wg::cli {
 
-/// Passes a live program's output on to `program_out` and `err`, and compiler messages to `err`. SIGINT, SIGTERM and
-/// SIGHUP cancel the run. The result always has an end. Traces, schedules and footprints, which are the bulk of a run,
-/// are kept for `detailed_launch` only (0 for none).
+/// Passes a live program's output on to `program_out` and `err`, and compiler messages and the reason for the engine to
+/// `err`. SIGINT, SIGTERM and SIGHUP cancel the run. The result always has an end. Traces, schedules and footprints,
+/// which are the bulk of a run, are kept for `detailed_launch` only (0 for none).
 [[nodiscard]] Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch,
                                        std::ostream& program_out, std::ostream& err);
 

@@ -17,8 +17,9 @@ struct GraphicsError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Shows the window until it is closed. With no inputs it opens the transpose example: live if there is a GPU, else
-/// its recording. `data_folder` holds examples/, recordings/ and fonts/. Returns how the last run ended, if it did.
+/// Shows the window until it is closed. With no inputs it opens the transpose example: live if there is a GPU or the
+/// CPU engine is asked for, else its recording. `data_folder` holds examples/, recordings/ and fonts/. Returns how the
+/// last run ended, if it did.
 std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::path& data_folder);
 
 enum class PictureView { Gpu, Block };

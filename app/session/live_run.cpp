@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "app/session/engine_choice.h"
 #include "cuda_backend/build/builder.h"
-#include "cuda_backend/build/driver/driver.h"
 #include "cuda_backend/build/source_files.h"
 
 namespace wg {
@@ -19,9 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 void check(const SessionOptions& options) {
-  if (options.engine == EngineChoice::Cpu) {
-    throw std::runtime_error("This version of Warpglass has no CPU engine. Use --engine gpu, or open a recording.");
-  }
   const Configure& settings = options.engine_settings;
   try {
     std::ignore = std::regex(settings.kernel_pattern);
@@ -55,19 +52,20 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
                 const std::stop_token& stop) {
   if (options.inputs.empty()) throw std::runtime_error("There is nothing to open. Name source files or a recording.");
   const fs::path& first = options.inputs.front();
-  sink(RunInfo{.program = displayable_text(first.filename()), .engine = "gpu", .warpglass_version = WG_VERSION});
+  const ChosenEngine engine = choose_engine(options);
+  sink(RunInfo{.program = displayable_text(first.filename()),
+               .engine = engine.profile ? "cpu" : "gpu",
+               .warpglass_version = WG_VERSION,
+               .engine_reason = engine.reason});
   check(options);
 
-  sink(Progress{.text = "Looking for a GPU"});
-  const DriverFacts driver = query_driver();
-  const std::optional<GpuProblem> problem = find_problem(driver);
-
-  // Without a GPU the program is still built, since its compile errors are worth more than the refusal.
+  // A program that will be refused is still built, since its compile errors are worth more than the refusal.
   BuildOptions build = options.build;
   build.sources = options.inputs;
-  if (!problem) build.arch = driver.gpu->arch();
+  build.target = engine.profile ? Target::Cpu : Target::Gpu;
+  if (!engine.arch.empty()) build.arch = engine.arch;
   const BuiltProgram program = build_program(build, sink, stop);
-  if (problem) throw std::runtime_error(problem->message);
+  if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
   if (stop.stop_requested()) throw Cancelled();
 
   sink(Progress{.text = "Running the program"});
@@ -79,9 +77,8 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
                      .plan_file = program.plan_file,
                      .settings = options.engine_settings};
   if (!options.working_folder.empty()) setup.process.environment["PWD"] = fs::canonical(options.working_folder);
+  if (engine.profile) setup.process.environment[kProfileVariable] = engine.profile->json;
   return run_program(std::move(setup), commands, sink, stop);
 }
-
-bool gpu_is_usable() { return !find_problem(query_driver()); }
 
 }  // namespace wg

@@ -1,4 +1,4 @@
-// A run from source files: check the options, find the GPU, build, run.
+// A run from source files: check the options, choose the engine, build, run.
 #pragma once
 
 #include <stop_token>

@@ -136,7 +136,11 @@ class ProgramRun {
     const ExitStatus status = process_.wait();
     if (stop_.stop_requested())
       return {.outcome = Outcome::Cancelled, .exit_code = status.code, .message = "Cancelled."};
-    if (!verdict_.empty()) return {.outcome = Outcome::Crashed, .exit_code = status.code, .message = verdict_};
+    if (!verdict_.empty()) {
+      return {.outcome = was_refused_ ? Outcome::CouldNotRun : Outcome::Crashed,
+              .exit_code = status.code,
+              .message = verdict_};
+    }
     if (status.signal == 0) return {.outcome = Outcome::Exited, .exit_code = status.code};
     return {
         .outcome = Outcome::Crashed,
@@ -194,6 +198,7 @@ class ProgramRun {
     }
     if (const auto* end = std::get_if<RunEnd>(&*event)) {
       verdict_ = end->message;
+      was_refused_ = end->outcome == Outcome::CouldNotRun;
     } else {
       sink_(std::move(*event));
     }
@@ -210,6 +215,8 @@ class ProgramRun {
   std::optional<HookLink> hook_;
   /// Why the program did not end of its own accord.
   std::string verdict_;
+  /// The engine lacks something that the program needs.
+  bool was_refused_ = false;
 };
 
 }  // namespace

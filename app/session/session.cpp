@@ -45,8 +45,7 @@ class ThreadedSession final : public Session {
   [[nodiscard]] bool is_live() const override { return live_; }
 
  private:
-  /// Only a run that got to its program is saved: whatever fails earlier unwinds past the writer, which then leaves an
-  /// existing file alone.
+  /// A program that could not run is not saved: the writer gets no RunEnd, and then leaves an existing file alone.
   RunEnd run_and_save(const std::stop_token& stop) {
     try {
       std::optional<RecordingWriter> writer;
@@ -59,7 +58,7 @@ class ThreadedSession final : public Session {
         publish(std::move(event));
       };
       RunEnd end = live_ ? run_live(options_, commands_, sink, stop) : replay(sink, stop);
-      if (writer) writer->write(end);
+      if (writer && end.outcome != Outcome::CouldNotRun) writer->write(end);
       return end;
     } catch (const Cancelled& cancelled) {
       return {.outcome = Outcome::Cancelled, .message = cancelled.what()};

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,12 @@ struct SessionOptions {
   /// Source files, or one .wgr recording.
   std::vector<std::filesystem::path> inputs;
 
-  /// The session fills in `sources` and `arch`.
+  /// The session fills in `sources`, `arch` and `target`.
   BuildOptions build;
 
   EngineChoice engine = EngineChoice::Auto;
+  /// The GPU to simulate: a profile's name or file. Giving one makes Auto take the CPU engine.
+  std::optional<std::string> gpu_profile;
   Configure engine_settings;
 
   std::vector<std::string> program_arguments;

@@ -1,12 +1,15 @@
 #include "cuda_backend/build/builder.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/file/recording_writer.h"
 #include "cuda_backend/build/cache.h"
 #include "cuda_backend/build/diagnostics.h"
+#include "cuda_backend/build/gpu_libraries.h"
 #include "cuda_backend/build/modules.h"
 #include "cuda_backend/build/system/files.h"
 
@@ -23,7 +26,9 @@ constexpr const char* kEvents = "events.wgr";
 constexpr const char* kLinkFolder = "link";
 constexpr std::size_t kMaxDiagnostics = 200;
 
-fs::path hook_library() { return library_folder() / "libwarpglass_hook.so"; }
+fs::path engine_library(Target target) {
+  return library_folder() / (target == Target::Gpu ? "libwarpglass_hook.so" : "libwarpglass_cpu.so");
+}
 
 CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& host_compiler) {
   CacheKey key;
@@ -40,13 +45,13 @@ CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& ho
     add_all(*paths);
   }
   for (const auto* words : {&recipe.defines, &recipe.libraries, &recipe.flags}) add_all(*words);
-  key.add(
-      fmt::format("{} {} {} {} {}", recipe.standard, recipe.arch, recipe.debug, recipe.relocatable, toolkit.version));
+  key.add(fmt::format("{} {} {} {} {} {}", recipe.standard, recipe.arch, fmt::underlying(recipe.target), recipe.debug,
+                      recipe.relocatable, toolkit.version));
   for (const char* variable :
        {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
     key.add(environment_variable(variable));
   }
-  for (const fs::path& tool : {toolkit.nvcc, toolkit.nvdisasm, host_compiler, hook_library()})
+  for (const fs::path& tool : {toolkit.nvcc, toolkit.nvdisasm, host_compiler, engine_library(recipe.target)})
     key.add_size_and_time(tool);
   key.add_content("/proc/self/exe");
   return key;
@@ -60,7 +65,7 @@ class Build {
       : recipe_(std::move(recipe)),
         stage_(folder, recipe_, SourceFiles(recipe_.sources.front().path.parent_path(), toolkit, host_compiler)),
         tools_(toolkit, host_compiler, folder, stop),
-        runtime_folder_(toolkit.runtime_folder),
+        toolkit_(toolkit),
         sink_(sink) {}
 
   /// Fills the folder kProducts.
@@ -79,11 +84,7 @@ class Build {
     sink_(Progress{.text = "Linking", .fraction = 0.5F});
     if (!link()) fail("link");
 
-    sink_(Progress{.text = "Adding probes to the kernels", .fraction = 0.6F});
-    const InstrumentedProgram program =
-        instrument_program(recipe_, stage_, tools_, fs::path(kLinkFolder) / kExecutable += "_dlink", kProducts);
-    write_plan(program.plan, stage_.folder() / kProducts / kPlan);
-    diagnostics_.insert(diagnostics_.end(), program.warnings.begin(), program.warnings.end());
+    write_plan(make_plan(), stage_.folder() / kProducts / kPlan);
 
     RecordingWriter events(stage_.folder() / kProducts / kEvents);
     events.write(Sources{.files = stage_.files()});
@@ -144,10 +145,10 @@ class Build {
   }
 
   bool link() {
-    // The hook interposes the runtime's functions, so it comes first and stays although nothing needs it by name.
-    std::vector<std::string> linker = {"--no-as-needed", hook_library(), "--allow-shlib-undefined",
+    // The engine's functions stand in for the runtime's, so it comes first and stays although nothing needs it by name.
+    std::vector<std::string> linker = {"--no-as-needed", engine_library(recipe_.target), "--allow-shlib-undefined",
                                        "--disable-new-dtags"};
-    std::vector<fs::path> run_paths = {library_folder(), runtime_folder_};
+    std::vector<fs::path> run_paths = {library_folder(), toolkit_.runtime_folder};
     run_paths.insert(run_paths.end(), recipe_.library_folders.begin(), recipe_.library_folders.end());
     for (const fs::path& file : recipe_.link_files) run_paths.push_back(file.parent_path());
     for (const fs::path& folder : run_paths) {
@@ -158,7 +159,8 @@ class Build {
     const fs::path flags_file = fs::path(kLinkFolder) / "host.flags";
     stage_.write_response_file(flags_file, words);
 
-    std::vector<std::string> arguments = {"-Xcompiler", "@" + flags_file.string(), "-cudart=shared"};
+    std::vector<std::string> arguments = {"-Xcompiler", "@" + flags_file.string(),
+                                          recipe_.target == Target::Gpu ? "-cudart=shared" : "-cudart=none"};
     arguments.insert(arguments.end(), {"-keep", "-keep-dir", kLinkFolder, "-o", fs::path(kProducts) / kExecutable});
     // Only relocatable code needs the device linker, but the user's libraries may hold some.
     if (!recipe_.relocatable && stage_.link_arguments().empty()) arguments.emplace_back("--no-device-link");
@@ -167,6 +169,31 @@ class Build {
     const ToolResult result = tools_.nvcc(recipe_, arguments);
     collect_diagnostics(result);
     return result.succeeded();
+  }
+
+  ProgramPlan make_plan() {
+    const fs::path linked = fs::path(kLinkFolder) / kExecutable += "_dlink";
+    const bool for_gpu = recipe_.target == Target::Gpu;
+    sink_(Progress{.text = for_gpu ? "Adding probes to the kernels" : "Reading the kernels", .fraction = 0.6F});
+    if (!for_gpu) return plan_program_for_cpu(recipe_, stage_, tools_, linked);
+    InstrumentedProgram program = instrument_program(recipe_, stage_, tools_, linked, kProducts);
+    diagnostics_.insert(diagnostics_.end(), program.warnings.begin(), program.warnings.end());
+    return std::move(program.plan);
+  }
+
+  /// Rewords a message that comes of building for the CPU engine.
+  void explain_missing_feature(Diagnostic& diagnostic) {
+    const std::optional<GpuFeature> feature = missing_gpu_feature(diagnostic.message, toolkit_);
+    if (!feature) return;
+    gpu_needs_.insert(feature->need());
+    diagnostic.message = feature->explanation();
+    // A call through one of the toolkit's inline wrappers has no line of the user's, but has the same name there.
+    for (const SourceFile& file : stage_.files()) {
+      const std::size_t at = file.text.find(feature->name + "(");
+      if (!diagnostic.file_name.empty() || at == std::string::npos) continue;
+      diagnostic.file_name = file.name;
+      diagnostic.line = 1 + static_cast<std::uint32_t>(std::ranges::count(file.text.substr(0, at), '\n'));
+    }
   }
 
   /// Moves a message about a library's header to the user's line that led there.
@@ -202,6 +229,7 @@ class Build {
       if (diagnostics_.size() >= (is_error(message) ? kMaxDiagnostics : kMaxDiagnostics / 2)) continue;
       // A file is read for the host and again for the device, and a header once for each unit.
       Diagnostic diagnostic = place(message);
+      if (recipe_.target == Target::Cpu) explain_missing_feature(diagnostic);
       if (std::ranges::find(diagnostics_, diagnostic) == diagnostics_.end())
         diagnostics_.push_back(std::move(diagnostic));
     }
@@ -209,27 +237,34 @@ class Build {
 
   [[noreturn]] void fail(const char* step) const {
     for (const Diagnostic& diagnostic : diagnostics_) sink_(diagnostic);
-    throw BuildError(fmt::format("The program did not {}.", step));
+    if (gpu_needs_.empty()) throw BuildError(fmt::format("The program did not {}.", step));
+    throw BuildError(fmt::format("The program needs {}, which the CPU engine lacks. The GPU engine has {}.",
+                                 fmt::join(gpu_needs_, ", "), gpu_needs_.size() == 1 ? "it" : "them"));
   }
 
   Recipe recipe_;
   Stage stage_;
   Tools tools_;
-  fs::path runtime_folder_;
+  const Toolkit& toolkit_;
   const EventSink& sink_;
   std::vector<Diagnostic> diagnostics_;
+  std::set<std::string> gpu_needs_;
 };
 
 }  // namespace
+
+void require_engine(Target target) {
+  if (const fs::path library = engine_library(target); !fs::exists(library)) {
+    throw BuildError(fmt::format("Warpglass is not completely installed: {} is missing.", library.string()));
+  }
+}
 
 BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, const std::stop_token& stop) {
   const auto started = fs::file_time_type::clock::now();
   const Recipe recipe = make_recipe(options);
   const Toolkit toolkit = find_toolkit();
   const fs::path host_compiler = find_host_compiler(toolkit, recipe.flags);
-  if (!fs::exists(hook_library())) {
-    throw BuildError(fmt::format("Warpglass is not completely installed: {} is missing.", hook_library().string()));
-  }
+  require_engine(recipe.target);
 
   const BuildCache cache(options.cache_folder);
   const CacheKey key = key_of(recipe, toolkit, host_compiler);

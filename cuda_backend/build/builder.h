@@ -1,4 +1,4 @@
-// Builds a user's program with the hook linked in and its kernels instrumented. Needs the toolkit but no GPU.
+// Builds a user's program with an engine linked in, and the plan for it. Needs the toolkit but no GPU.
 #pragma once
 
 #include <filesystem>
@@ -23,6 +23,9 @@ struct BuiltProgram {
   std::unique_ptr<TempFolder> scratch;
   Descriptor hold;
 };
+
+/// Throws BuildError if the library of that engine is not installed.
+void require_engine(Target target);
 
 /// Blocks. `sink` gets Progress, Sources and Diagnostics on the calling thread, whether or not the build succeeds.
 /// Throws BuildError, Cancelled once a stop is requested, and std::system_error if the system fails it.

@@ -39,8 +39,14 @@ struct Module {
   fs::path original;
   instrument::ModuleInput input;
   instrument::InstrumentedModule result;
-  /// Why the module stays untouched. Empty while all is well.
+  /// Why the module has no plan. Empty while all is well.
   std::string failure;
+
+  [[nodiscard]] bool has_kernels() const {
+    return std::ranges::any_of(input.units, [](const instrument::CompiledUnit& unit) {
+      return unit.ptx.find(".entry ") != std::string::npos;
+    });
+  }
 };
 
 std::string output_of(ToolResult result, const char* tool) {
@@ -55,10 +61,9 @@ std::string output_of(ToolResult result, const char* tool) {
 
 class Instrumenter {
  public:
-  Instrumenter(const Recipe& recipe, const Stage& stage, const Tools& tools, fs::path output_folder)
-      : recipe_(recipe), stage_(stage), tools_(tools), output_folder_(std::move(output_folder)) {}
+  Instrumenter(const Recipe& recipe, const Stage& stage, const Tools& tools)
+      : recipe_(recipe), stage_(stage), tools_(tools) {}
 
-  /// The units of each module that has a kernel.
   [[nodiscard]] std::vector<Module> find_modules(const fs::path& linked) const {
     std::vector<Module> modules;
     for (const StagedUnit& unit : stage_.units()) {
@@ -69,36 +74,37 @@ class Instrumenter {
       modules.back().units.push_back(&unit);
       modules.back().input.units.push_back({.ptx = read_file(stage_.folder() / unit.output(".ptx"))});
     }
-    std::erase_if(modules, [](const Module& module) {
-      return std::ranges::none_of(module.input.units, [](const instrument::CompiledUnit& unit) {
-        return unit.ptx.find(".entry ") != std::string::npos;
-      });
-    });
     return modules;
   }
 
   void inspect(Module& module) const {
+    if (!module.has_kernels()) return;
     for (std::size_t i = 0; i < module.units.size(); ++i) {
       module.input.units[i].disassembly = output_of(tools_.disassemble(cubin(module.units[i]->output(""))), "nvdisasm");
     }
     module.input.resource_usage = output_of(tools_.resource_usage(cubin(module.original)), "cuobjdump");
   }
 
-  void add_probes(Module& module, std::uint32_t first_kernel_id) const {
+  /// For the GPU engine, this adds the probes too.
+  void make_plan(Module& module, std::uint32_t first_kernel_id) const {
     module.input.relocatable = recipe_.relocatable;
     module.input.files = stage_.files();
     module.input.file_index = [this](std::string_view path) { return stage_.file_index(path); };
     module.input.first_kernel_id = first_kernel_id;
-    module.result = instrument::instrument_module(module.input);
+    if (recipe_.target == Target::Gpu) {
+      module.result = instrument::instrument_module(module.input);
+    } else {
+      module.result.plan = instrument::plan_for_cpu(module.input);
+    }
+    const std::string original = read_file(stage_.folder() / fs::path(module.original).concat(".fatbin"));
+    module.result.plan.original_hash = XXH3_64bits(original.data(), original.size());
   }
 
-  void assemble(Module& module, std::size_t number) const {
+  void assemble(Module& module, std::size_t number, const fs::path& output_folder) const {
     ModulePlan& plan = module.result.plan;
-    const std::string original = read_file(stage_.folder() / fs::path(module.original).concat(".fatbin"));
-    plan.original_hash = XXH3_64bits(original.data(), original.size());
     plan.image_file = fmt::format("module-{}.fatbin", number);
 
-    const fs::path image = output_folder_ / plan.image_file;
+    const fs::path image = output_folder / plan.image_file;
     if (recipe_.relocatable) {
       assemble_and_link(module, image);
     } else {
@@ -155,10 +161,9 @@ class Instrumenter {
   const Recipe& recipe_;
   const Stage& stage_;
   const Tools& tools_;
-  fs::path output_folder_;
 };
 
-/// A step that fails costs the module its probes, never the user the run.
+/// Notes a failure in the module, and skips the steps after one.
 template <class Step>
 void attempt(Module& module, Step step) {
   if (!module.failure.empty()) return;
@@ -171,22 +176,28 @@ void attempt(Module& module, Step step) {
   }
 }
 
+void plan_modules(const Instrumenter& instrumenter, std::vector<Module>& modules) {
+  in_parallel(modules.size(), [&](std::size_t i) { attempt(modules[i], [&] { instrumenter.inspect(modules[i]); }); });
+  std::uint32_t kernel_count = 0;
+  for (Module& module : modules) {
+    attempt(module, [&] { instrumenter.make_plan(module, kernel_count); });
+    kernel_count += static_cast<std::uint32_t>(module.result.plan.kernels.size());
+  }
+}
+
 }  // namespace
 
 InstrumentedProgram instrument_program(const Recipe& recipe, const Stage& stage, const Tools& tools,
                                        const fs::path& linked, const fs::path& output_folder) {
-  const Instrumenter instrumenter(recipe, stage, tools, output_folder);
+  const Instrumenter instrumenter(recipe, stage, tools);
   std::vector<Module> modules = instrumenter.find_modules(linked);
+  std::erase_if(modules, [](const Module& module) { return !module.has_kernels(); });
+  plan_modules(instrumenter, modules);
+  in_parallel(modules.size(), [&](std::size_t i) {
+    attempt(modules[i], [&] { instrumenter.assemble(modules[i], i, output_folder); });
+  });
 
-  in_parallel(modules.size(), [&](std::size_t i) { attempt(modules[i], [&] { instrumenter.inspect(modules[i]); }); });
-  std::uint32_t kernel_count = 0;
-  for (Module& module : modules) {
-    attempt(module, [&] { instrumenter.add_probes(module, kernel_count); });
-    kernel_count += static_cast<std::uint32_t>(module.result.plan.kernels.size());
-  }
-  in_parallel(modules.size(),
-              [&](std::size_t i) { attempt(modules[i], [&] { instrumenter.assemble(modules[i], i); }); });
-
+  // A failure costs the module its probes, never the user the run.
   InstrumentedProgram program;
   for (Module& module : modules) {
     if (module.failure.empty()) {
@@ -199,6 +210,21 @@ InstrumentedProgram instrument_program(const Recipe& recipe, const Stage& stage,
                                            displayable_text(stage.in_users_terms(module.failure))});
   }
   return program;
+}
+
+ProgramPlan plan_program_for_cpu(const Recipe& recipe, const Stage& stage, const Tools& tools, const fs::path& linked) {
+  const Instrumenter instrumenter(recipe, stage, tools);
+  std::vector<Module> modules = instrumenter.find_modules(linked);
+  plan_modules(instrumenter, modules);
+  ProgramPlan plan;
+  for (Module& module : modules) {
+    if (!module.failure.empty()) {
+      throw BuildError(fmt::format("The CPU engine cannot read the device code of {}: {}.", module.units.front()->name,
+                                   displayable_text(stage.in_users_terms(module.failure))));
+    }
+    plan.modules.push_back(std::move(module.result.plan));
+  }
+  return plan;
 }
 
 }  // namespace wg

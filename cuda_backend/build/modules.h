@@ -1,4 +1,4 @@
-// Turns what nvcc kept of a program's device code into instrumented images and the plan that the hook follows.
+// Turns what nvcc kept of a program's device code into the plan that an engine follows, and instrumented images.
 #pragma once
 
 #include <filesystem>
@@ -22,5 +22,9 @@ struct InstrumentedProgram {
 [[nodiscard]] InstrumentedProgram instrument_program(const Recipe& recipe, const Stage& stage, const Tools& tools,
                                                      const std::filesystem::path& linked,
                                                      const std::filesystem::path& output_folder);
+
+/// The same for the CPU engine, which needs no images. Throws BuildError for a module that it cannot plan.
+[[nodiscard]] ProgramPlan plan_program_for_cpu(const Recipe& recipe, const Stage& stage, const Tools& tools,
+                                               const std::filesystem::path& linked);
 
 }  // namespace wg

@@ -8,6 +8,9 @@
 
 namespace wg {
 
+/// The engine that the program is linked with.
+enum class Target { Gpu, Cpu };
+
 struct BuildOptions {
   /// .cu, .cpp and .c files. Objects and libraries among them are linked.
   std::vector<std::filesystem::path> sources;
@@ -20,6 +23,7 @@ struct BuildOptions {
   /// -G in place of -lineinfo.
   bool debug = false;
   std::string arch = "sm_90";
+  Target target = Target::Gpu;
   /// Empty for $XDG_CACHE_HOME/warpglass/builds.
   std::filesystem::path cache_folder;
 };

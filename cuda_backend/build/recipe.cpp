@@ -11,6 +11,7 @@
 #include <sstream>
 #include <string_view>
 
+#include "cuda_backend/build/gpu_libraries.h"
 #include "cuda_backend/build/system/files.h"
 
 namespace wg {
@@ -203,7 +204,8 @@ void take_flag(Recipe& recipe, Words& words) {
 }  // namespace
 
 Recipe make_recipe(const BuildOptions& options) {
-  Recipe recipe{.defines = options.defines, .arch = passable(options.arch), .debug = options.debug};
+  Recipe recipe{
+      .defines = options.defines, .arch = passable(options.arch), .target = options.target, .debug = options.debug};
   for (const fs::path& input : options.sources) add_input(recipe, input);
   if (recipe.sources.empty()) throw BuildError("There is no source file (.cu, .cpp, .c) to build.");
   for (const fs::path& folder : options.include_folders) recipe.include_folders.push_back(resolved(folder));
@@ -223,6 +225,11 @@ Recipe make_recipe(const BuildOptions& options) {
   // The hook can only stand in front of the shared runtime.
   std::erase(recipe.libraries, "cudart_static");
   for (const std::string& library : recipe.libraries) passable(library);
+  if (recipe.target == Target::Cpu) {
+    // A program that names one needlessly then runs, and the linker finds each call in one that does use it.
+    std::erase_if(recipe.libraries, is_gpu_library);
+    std::erase_if(recipe.link_files, [](const fs::path& file) { return is_gpu_library(file.filename().native()); });
+  }
   return recipe;
 }
 

@@ -31,6 +31,7 @@ struct Recipe {
   std::vector<std::string> flags;
   std::string standard = "c++17";
   std::string arch;
+  Target target = Target::Gpu;
   bool debug = false;
   bool relocatable = false;
 };

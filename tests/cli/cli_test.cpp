@@ -190,12 +190,12 @@ TEST_F(Warpglass, RecordsAProgramAndReportsItLater) {
 
 TEST_F(Warpglass, CompileErrorsComeBeforeAnOldDriver) {
   put("a.c", "int main(void) {\n  return nothing;\n}\n");
-  const ToolResult broken = run({"report", "a.c"}, "12040");
+  const ToolResult broken = run({"report", "a.c", "--engine", "gpu"}, "12040");
   EXPECT_EQ(broken.status.code, 2);
   EXPECT_THAT(broken.err, AllOf(testing::StartsWith("a.c:2: error: "), Not(HasSubstr("driver"))));
 
   put("a.c", "int main(void) { return 0; }");
-  const ToolResult whole = run({"report", "a.c"}, "12040");
+  const ToolResult whole = run({"report", "a.c", "--engine", "gpu"}, "12040");
   EXPECT_EQ(whole.status.code, 2);
   EXPECT_THAT(whole.err, AllOf(HasSubstr("CUDA up to 12.4"), HasSubstr("driver 580")));
 }
@@ -212,8 +212,8 @@ TEST_F(Warpglass, DoctorSaysWhatItFound) {
   EXPECT_EQ(healthy.status.code, 0);
   EXPECT_THAT(healthy.out, AllOf(HasSubstr("CUDA 13."), HasSubstr("Stand-in GPU (sm_90)"), HasSubstr("WSL2")));
   const ToolResult old = run({"doctor"}, "12040");
-  EXPECT_EQ(old.status.code, 1);
-  EXPECT_THAT(old.out, HasSubstr("driver is too old"));
+  EXPECT_EQ(old.status.code, 0);
+  EXPECT_THAT(old.out, AllOf(HasSubstr("driver is too old"), HasSubstr("Programs run on the CPU engine")));
 }
 
 }  // namespace

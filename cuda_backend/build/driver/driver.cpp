@@ -64,31 +64,29 @@ DriverFacts query_driver() {
 
 std::optional<GpuProblem> find_problem(const DriverFacts& facts) {
   if (!facts.loaded) {
-    return GpuProblem{GpuProblemKind::NoDriver,
-                      "No NVIDIA driver was found (libcuda.so.1). Running a program needs an NVIDIA GPU with driver "
-                      "580 or later; recordings open without one."};
+    return GpuProblem{GpuProblemKind::NoDriver, "No NVIDIA driver was found.",
+                      "The GPU engine needs an NVIDIA GPU with driver 580 or later (libcuda.so.1)."};
   }
   if (facts.cuda_version > 0 && facts.cuda_version < kOldestCudaVersion) {
     return GpuProblem{GpuProblemKind::OldDriver,
-                      fmt::format("The NVIDIA driver is too old: it runs CUDA up to {}, and Warpglass needs {}. "
-                                  "Install driver 580 or later.",
-                                  cuda_version_text(facts.cuda_version), cuda_version_text(kOldestCudaVersion))};
+                      fmt::format("The NVIDIA driver is too old: it runs CUDA up to {}, and the GPU engine needs {}.",
+                                  cuda_version_text(facts.cuda_version), cuda_version_text(kOldestCudaVersion)),
+                      "Install driver 580 or later."};
   }
   if (!facts.start_error.empty()) {
     return GpuProblem{GpuProblemKind::DriverFailed,
-                      fmt::format("The NVIDIA driver did not start: {}. Check that nvidia-smi works; after a driver "
-                                  "update, restart the machine.",
-                                  facts.start_error)};
+                      fmt::format("The NVIDIA driver did not start: {}.", facts.start_error),
+                      "Check that nvidia-smi works; after a driver update, restart the machine."};
   }
   if (!facts.gpu) {
-    return GpuProblem{GpuProblemKind::NoDevice,
-                      "The NVIDIA driver sees no GPU. Check nvidia-smi, and that CUDA_VISIBLE_DEVICES hides none."};
+    return GpuProblem{GpuProblemKind::NoDevice, "The NVIDIA driver sees no GPU.",
+                      "Check nvidia-smi, and that CUDA_VISIBLE_DEVICES hides none."};
   }
   if (std::pair(facts.gpu->compute_major, facts.gpu->compute_minor) < kTuring) {
-    return GpuProblem{GpuProblemKind::OldDevice,
-                      fmt::format("{} ({}) is too old: CUDA 13 needs Turing (sm_75) or newer. CUDA_VISIBLE_DEVICES "
-                                  "chooses another GPU.",
-                                  facts.gpu->name, facts.gpu->arch())};
+    return GpuProblem{
+        GpuProblemKind::OldDevice,
+        fmt::format("{} ({}) is too old: CUDA 13 needs Turing (sm_75) or newer.", facts.gpu->name, facts.gpu->arch()),
+        "CUDA_VISIBLE_DEVICES chooses another GPU."};
   }
   return std::nullopt;
 }

@@ -30,13 +30,16 @@ enum class GpuProblemKind { NoDriver, OldDriver, DriverFailed, NoDevice, OldDevi
 
 struct GpuProblem {
   GpuProblemKind kind;
-  /// What is wrong and how to fix it.
-  std::string message;
+  /// What is wrong, and how to fix it; a sentence each.
+  std::string cause;
+  std::string remedy;
+
+  [[nodiscard]] std::string message() const { return cause + " " + remedy; }
 };
 
 [[nodiscard]] DriverFacts query_driver();
 
-/// Empty if programs can be run on `facts.gpu`.
+/// Empty if the GPU engine can run programs on `facts.gpu`.
 [[nodiscard]] std::optional<GpuProblem> find_problem(const DriverFacts& facts);
 
 /// 13000 as "13.0".

@@ -1,0 +1,29 @@
+// Which engine runs a program, and on which GPU.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/session/session.h"
+#include "cuda_backend/profile/profile.h"
+
+namespace wg {
+
+struct ChosenEngine {
+  /// What the CPU engine simulates. Absent for the GPU engine.
+  std::optional<GpuProfile> profile;
+  /// Such as "sm_90". Empty with a refusal.
+  std::string arch;
+  /// For RunInfo.
+  std::string reason;
+  /// Why the GPU engine, which the user asked for, cannot run here.
+  std::string refusal;
+};
+
+/// Loads the driver if the choice depends on it. Throws std::runtime_error for a bad profile, or options at odds.
+[[nodiscard]] ChosenEngine choose_engine(const SessionOptions& options);
+
+/// The profiles that come with Warpglass.
+[[nodiscard]] std::filesystem::path profile_folder();
+
+}  // namespace wg
