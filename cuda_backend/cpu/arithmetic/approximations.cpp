@@ -20,12 +20,10 @@ float on_f32(Mode mode, float a) {
   return f32_result(mode, static_cast<float>(Function(flushed(mode, a))));
 }
 
-float divide_full_range(Mode mode, float a, float b) { return f32_result(mode, flushed(mode, a) / flushed(mode, b)); }
-
 /// A GPU multiplies by the reciprocal, which is zero for such a divisor.
 float divide_fast(Mode mode, float a, float b) {
   if (std::abs(b) > 0x1p126F) return f32_result(mode, a * std::copysign(0.0F, b));
-  return divide_full_range(mode, a, b);
+  return f32_quotient(mode, a, b);
 }
 
 /// Reads and writes only the upper 32 bits.
@@ -42,7 +40,7 @@ double f64_reciprocal_root(Mode, double a) { return f64_result(reciprocal_root(a
 
 void add_approximations(Families& families) {
   families.add({"div approx ftz? f32"}, "T=TT", per_lane<divide_fast>);
-  families.add({"div full ftz? f32"}, "T=TT", per_lane<divide_full_range>);
+  families.add({"div full ftz? f32"}, "T=TT", per_lane<f32_quotient>);
   families.add({"rcp approx ftz? f32"}, "T=T", per_lane<on_f32<reciprocal>>);
   families.add({"sqrt approx ftz? f32"}, "T=T", per_lane<on_f32<root>>);
   families.add({"rsqrt approx ftz? f32"}, "T=T", per_lane<on_f32<reciprocal_root>>);

@@ -37,9 +37,11 @@ U64 add_f32(U64 old, U64 b, U64, bool in_shared) {
   return std::bit_cast<U32>(f32_result(mode, input(old) + input(b)));
 }
 
-U64 add_f64(U64 old, U64 b, U64, bool) {
+U64 add_f64(U64 old, U64 b, U64, bool in_shared) {
   const auto x = std::bit_cast<double>(old);
   const auto y = std::bit_cast<double>(b);
+  // Global memory passes a NaN on without making it quiet.
+  if (!in_shared && std::isunordered(x, y)) return std::isnan(y) ? b : old;
   return std::bit_cast<U64>(f64_result(x + y, x, y));
 }
 

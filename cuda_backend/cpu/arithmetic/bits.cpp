@@ -1,6 +1,7 @@
 // Logic, shifts, and operations on fields of bits.
 #include <algorithm>
 #include <functional>
+#include <limits>
 
 #include "cuda_backend/cpu/arithmetic/families.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
@@ -93,6 +94,7 @@ U32 find_highest(Mode mode, T a) {
 }
 
 U32 find_nth_one(Mode, U32 mask, U32 base, S32 offset) {
+  if (offset == std::numeric_limits<S32>::min()) return 0;  // As a GPU does.
   if (offset == 0) return base < 32 && (mask >> base & 1) != 0 ? base : kNotFound;
   const S32 step = offset > 0 ? 1 : -1;
   for (U32 position = base; position < 32; position += step) {
@@ -127,15 +129,19 @@ T extend(Mode mode, T a, U32 count) {
   return extended(mode, a, limited(mode, count));
 }
 
+/// The manual takes the low byte of a field's start and length, but a GPU does so only for 32-bit types.
+template <class T>
+constexpr U32 kFieldLimit = sizeof(T) == 4 ? 0xff : ~U32{0};
+
 template <class T>
 T extract_field(Mode mode, T a, U32 start, U32 length) {
-  return extended(mode, shift_right(mode, a, start & 0xff), length & 0xff);
+  return extended(mode, shift_right(mode, a, start & kFieldLimit<T>), length & kFieldLimit<T>);
 }
 
 template <class T>
 T insert_field(Mode mode, T field, T into, U32 start, U32 length) {
-  const T mask = shift_left(mode, static_cast<T>(low_bits(length & 0xff)), start & 0xff);
-  return (into & ~mask) | (shift_left(mode, field, start & 0xff) & mask);
+  const T mask = shift_left(mode, static_cast<T>(low_bits(length & kFieldLimit<T>)), start & kFieldLimit<T>);
+  return (into & ~mask) | (shift_left(mode, field, start & kFieldLimit<T>) & mask);
 }
 
 U32 field_mask(Mode mode, U32 start, U32 length) {

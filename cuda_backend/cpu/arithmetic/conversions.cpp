@@ -31,9 +31,10 @@ struct IntegerFormat {
   bool is_signed;
 };
 
-/// `.ftz` applies to f32 alone.
+/// `.ftz` applies to f32 alone, and a GPU ignores it on the way to f16.
 double float_source(Mode mode, U64 a) {
-  return format_of(mode.source).value_of(mode.ftz && mode.source == DataType::F32 ? kF32.flushed(a) : a);
+  const bool flushes = mode.ftz && mode.source == DataType::F32 && mode.type != DataType::F16;
+  return format_of(mode.source).value_of(flushes ? kF32.flushed(a) : a);
 }
 
 double integral(Mode mode, double value) {
@@ -71,11 +72,12 @@ U64 integer_from_float(Mode mode, U64 a) {
   return format.saturated(static_cast<S128>(std::clamp(value, -0x1p64, 0x1p64)));
 }
 
-/// A conversion to or from f64 keeps the sign and as much of the payload as fits.
+/// A conversion to or from f64 keeps the sign and as much of the payload as fits, unless flushing has lost them.
 U64 converted_nan(Mode mode, U64 a) {
   const FloatFormat from = format_of(mode.source);
   const FloatFormat to = format_of(mode.type);
   if (mode.source != DataType::F64 && mode.type != DataType::F64) return to.nan();
+  if (mode.ftz && mode.source == DataType::F32) a = kF32.nan();
   const U64 payload = a << (64 - from.fraction_bits) >> (64 - to.fraction_bits);
   return ((a & from.sign()) != 0 ? to.sign() : 0) | to.infinity() | to.smallest_normal() >> 1 | payload;
 }
@@ -88,7 +90,17 @@ U64 float_from_float(Mode mode, U64 a) {
   if (std::isnan(value)) return converted_nan(mode, a);
   const U64 bits = format.round(value, mode.rounding);
   if (mode.satfinite && (bits & ~format.sign()) == format.infinity()) return bits - 1;
-  return mode.ftz && mode.type == DataType::F32 ? format.flushed(bits) : bits;
+  return mode.ftz && mode.type == DataType::F32 && format.underflows(value, mode.rounding) ? bits & format.sign()
+                                                                                           : bits;
+}
+
+/// Those that need no arithmetic only move bits, so a NaN stays as it is.
+U64 convert_float(Mode mode, U64 a) {
+  if (!mode.ftz && !mode.sat) {
+    if (mode.type == mode.source && register_type(mode.type).bytes >= 4) return a;
+    if (mode.type == DataType::F32 && mode.source == DataType::Bf16) return a << 16;
+  }
+  return float_from_float<false>(mode, a);
 }
 
 U32 pair_from_floats(Mode mode, U32 high, U32 low) {
@@ -96,7 +108,11 @@ U32 pair_from_floats(Mode mode, U32 high, U32 low) {
 }
 
 U32 tf32_from_float(Mode mode, U32 a) {
-  return static_cast<U32>(float_from_float<false>(mode, a) << (kF32.fraction_bits - kTf32.fraction_bits));
+  constexpr int kDropped = kF32.fraction_bits - kTf32.fraction_bits;
+  // With `.rna`, a GPU treats a NaN as it does an infinity.
+  if (mode.rounding == Rounding::NearestAway && std::isnan(std::bit_cast<float>(a)))
+    return ((a >> kDropped) - (mode.satfinite ? 1 : 0)) << kDropped;
+  return static_cast<U32>(float_from_float<false>(mode, a) << kDropped);
 }
 
 /// The bits of `rest`, if there is one, fill what the two values leave.
@@ -134,7 +150,7 @@ void add_between_floats(Families& families, DataType to, DataType from) {
   std::string_view rounding;
   if (to_bytes < from_bytes) rounding = kRounding;
   if (to_bytes == from_bytes && to != from) rounding = kOptionalRounding;
-  add_conversion<float_from_float<false>>(families, rounding, true, to, from);
+  add_conversion<convert_float>(families, rounding, true, to, from);
   if (to == from) add_conversion<float_from_float<true>>(families, kIntegerRounding, true, to, from);
 }
 

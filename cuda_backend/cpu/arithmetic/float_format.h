@@ -27,6 +27,10 @@ struct FloatFormat {
   [[nodiscard]] double value_of(std::uint64_t bits) const;
   /// Any NaN becomes nan().
   [[nodiscard]] std::uint64_t round(double value, Rounding rounding = Rounding::NearestEven) const;
+  /// Whether `.ftz` makes a zero of this result. A GPU first rounds it as if exponents had no lower limit.
+  [[nodiscard]] bool underflows(double value, Rounding rounding = Rounding::NearestEven) const {
+    return (round(2 * value, rounding) & ~sign()) < 2 * smallest_normal();
+  }
   /// Of ±significand × 2^exponent.
   [[nodiscard]] std::uint64_t round(bool is_negative, std::uint64_t significand, int exponent, Rounding rounding) const;
 };

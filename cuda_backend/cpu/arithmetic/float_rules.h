@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "cuda_backend/cpu/arithmetic/float_format.h"
 #include "cuda_backend/cpu/arithmetic/mode.h"
@@ -38,6 +39,19 @@ template <class Real>
   return std::isnan(value) ? std::bit_cast<float>(static_cast<std::uint32_t>(kF32.nan())) : value;
 }
 
+/// For a product or quotient, which can round up to the smallest normal number from below. `twice` is the same
+/// operation at twice the size, which tells whether it underflows as FloatFormat::underflows() has it.
+[[nodiscard]] inline float f32_result(Mode mode, float value, float twice) {
+  const bool underflows = mode.ftz && std::abs(twice) < 2 * std::numeric_limits<float>::min();
+  return f32_result(mode, underflows ? std::copysign(0.0F, value) : value);
+}
+
+[[nodiscard]] inline float f32_quotient(Mode mode, float a, float b) {
+  a = flushed(mode, a);
+  b = flushed(mode, b);
+  return f32_result(mode, a / b, 2 * a / b);
+}
+
 /// A NaN takes the payload of the first of `inputs` that is one.
 template <class... Inputs>
 [[nodiscard]] double f64_result(double value, Inputs... inputs) {
@@ -51,7 +65,7 @@ template <class... Inputs>
 /// Rounds to a 16-bit format.
 [[nodiscard]] inline std::uint16_t half_result(Mode mode, FloatFormat format, double value) {
   const std::uint64_t bits = format.round(clamped(mode, value));
-  return static_cast<std::uint16_t>(mode.ftz ? format.flushed(bits) : bits);
+  return static_cast<std::uint16_t>(mode.ftz && format.underflows(value) ? bits & format.sign() : bits);
 }
 
 /// `min` or `max`. A NaN loses unless `.NaN` is given, and -0 is less than +0.

@@ -6,23 +6,62 @@
 namespace wg::cpu {
 namespace {
 
+template <class T>
+constexpr bool kIsF32 = std::is_same_v<T, float>;
+
+// Where several inputs are NaNs, the order given to f64_result() is the one in which a GPU prefers them.
+
+/// For an operation whose subnormal results are exact.
+template <const auto& Function, class T, class... B>
+T apply(Mode mode, T a, B... b) {
+  if constexpr (kIsF32<T>) {
+    return f32_result(mode, Function(flushed(mode, a), flushed(mode, b)...));
+  } else {
+    return f64_result(Function(a, b...), b..., a);
+  }
+}
+
 constexpr auto kAdd = [](auto a, auto b) { return a + b; };
 constexpr auto kSubtract = [](auto a, auto b) { return a - b; };
-constexpr auto kMultiply = [](auto a, auto b) { return a * b; };
-constexpr auto kMultiplyAdd = [](auto a, auto b, auto c) { return std::fma(a, b, c); };
-constexpr auto kDivide = [](auto a, auto b) { return a / b; };
-constexpr auto kReciprocal = [](auto a) { return 1 / a; };
 constexpr auto kRoot = [](auto a) { return std::sqrt(a); };
 constexpr auto kNegate = [](auto a) { return -a; };
 constexpr auto kAbsolute = [](auto a) { return std::abs(a); };
 
-template <const auto& Function, class T, class... More>
-T apply(Mode mode, T a, More... more) {
-  if constexpr (std::is_same_v<T, float>) {
-    return f32_result(mode, Function(flushed(mode, a), flushed(mode, more)...));
+template <class T>
+T multiply(Mode mode, T a, T b) {
+  if constexpr (kIsF32<T>) {
+    a = flushed(mode, a);
+    b = flushed(mode, b);
+    return f32_result(mode, a * b, 2 * a * b);
   } else {
-    return f64_result(Function(a, more...), a, more...);
+    return f64_result(a * b, b, a);
   }
+}
+
+template <class T>
+T multiply_add(Mode mode, T a, T b, T c) {
+  if constexpr (kIsF32<T>) {
+    a = flushed(mode, a);
+    b = flushed(mode, b);
+    c = flushed(mode, c);
+    return f32_result(mode, std::fma(a, b, c), std::fma(2 * a, b, 2 * c));
+  } else {
+    return f64_result(std::fma(a, b, c), b, c, a);
+  }
+}
+
+template <class T>
+T divide(Mode mode, T a, T b) {
+  if constexpr (kIsF32<T>) {
+    return f32_quotient(mode, a, b);
+  } else {
+    return f64_result(a / b, a, b);
+  }
+}
+
+template <class T>
+T reciprocal(Mode mode, T a) {
+  return divide<T>(mode, 1, a);
 }
 
 template <bool IsMax>
@@ -32,7 +71,7 @@ float f32_extreme(Mode mode, float a, float b) {
 
 template <bool IsMax>
 double f64_extreme(Mode mode, double a, double b) {
-  return f64_result(extreme<IsMax>(mode, a, b), a, b);
+  return f64_result(extreme<IsMax>(mode, a, b), b, a);
 }
 
 template <class T>
@@ -61,11 +100,11 @@ template <class T>
 void add_for(Families& families, std::string_view ftz, std::string_view sat, std::string_view type) {
   families.add({"add", kOptionalRounding, ftz, sat, type}, "T=TT", rounded<per_lane<apply<kAdd, T, T>>>);
   families.add({"sub", kOptionalRounding, ftz, sat, type}, "T=TT", rounded<per_lane<apply<kSubtract, T, T>>>);
-  families.add({"mul", kOptionalRounding, ftz, sat, type}, "T=TT", rounded<per_lane<apply<kMultiply, T, T>>>);
+  families.add({"mul", kOptionalRounding, ftz, sat, type}, "T=TT", rounded<per_lane<multiply<T>>>);
   for (const std::string_view mnemonic : {"fma", "mad"})
-    families.add({mnemonic, kRounding, ftz, sat, type}, "T=TTT", rounded<per_lane<apply<kMultiplyAdd, T, T, T>>>);
-  families.add({"div", kRounding, ftz, type}, "T=TT", rounded<per_lane<apply<kDivide, T, T>>>);
-  families.add({"rcp", kRounding, ftz, type}, "T=T", rounded<per_lane<apply<kReciprocal, T>>>);
+    families.add({mnemonic, kRounding, ftz, sat, type}, "T=TTT", rounded<per_lane<multiply_add<T>>>);
+  families.add({"div", kRounding, ftz, type}, "T=TT", rounded<per_lane<divide<T>>>);
+  families.add({"rcp", kRounding, ftz, type}, "T=T", rounded<per_lane<reciprocal<T>>>);
   families.add({"sqrt", kRounding, ftz, type}, "T=T", rounded<per_lane<apply<kRoot, T>>>);
   families.add({"neg", ftz, type}, "T=T", per_lane<apply<kNegate, T>>);
   families.add({"abs", ftz, type}, "T=T", per_lane<apply<kAbsolute, T>>);

@@ -70,6 +70,14 @@ std::optional<std::vector<OperandUse>> bind(std::string_view signature, std::spa
   return operands.empty() ? std::optional(std::move(uses)) : std::nullopt;
 }
 
+/// A video instruction can have modifiers on its operands too, as in `a.b0`.
+bool selects_parts(const ptx::Instruction& instruction) {
+  return instruction.mnemonic.starts_with('v') &&
+         std::ranges::any_of(instruction.operands, [](const ptx::Operand& operand) {
+           return operand.text.find('.') != std::string_view::npos;
+         });
+}
+
 bool is_space_scope_or_ordering(std::string_view modifier) {
   static constexpr auto kNames =
       std::to_array<std::string_view>({"relaxed", "acquire", "release", "acq_rel", "cta", "cluster", "gpu", "sys"});
@@ -79,6 +87,7 @@ bool is_space_scope_or_ordering(std::string_view modifier) {
 }  // namespace
 
 std::optional<Operation> find_operation(const ptx::Instruction& instruction) {
+  if (selects_parts(instruction)) return std::nullopt;
   for (const std::span<const Family> families : {vector_families(), general_families()}) {
     for (const Family& family : families) {
       if (family.pattern.mnemonic != instruction.mnemonic || !family.pattern.matches(instruction.modifiers)) continue;

@@ -157,18 +157,32 @@ struct FloatExtreme {
 template <class Function, bool Ftz>
 struct OnF32 {
   auto operator()(auto d, auto... inputs) const {
-    const auto result = Ftz ? flushed(Function()(d, flushed(inputs)...)) : Function()(d, inputs...);
+    const auto result = Ftz ? flushing(d, flushed(inputs)...) : Function()(d, inputs...);
     return hn::IfThenElse(hn::IsNaN(result), with_bits(d, kF32.nan()), result);
   }
+
+  static auto flushing(auto d, auto... inputs) {
+    const auto result = Function()(d, inputs...);
+    if constexpr (std::is_same_v<Function, Multiply> || std::is_same_v<Function, MultiplyAdd> ||
+                  std::is_same_v<Function, Divide>) {
+      const auto underflows = hn::Lt(hn::Abs(twice(d, inputs...)), with_bits(d, 2 * kF32.smallest_normal()));
+      return hn::IfThenElse(underflows, hn::And(result, hn::SignBit(d)), result);
+    } else {
+      return flushed(result);
+    }
+  }
+
+  static auto twice(auto d, auto a, auto b, auto... c) { return Function()(d, hn::Add(a, a), b, hn::Add(c, c)...); }
 };
 
-/// As f64_result().
+/// As f64_result(), with the inputs in the order that floats.cpp gives them.
 template <class Function>
 struct OnF64 {
-  auto operator()(auto d, auto... inputs) const {
-    const auto result = Function()(d, inputs...);
+  auto operator()(auto d, auto a, auto... more) const {
+    const auto result = Function()(d, a, more...);
     if (HWY_LIKELY(hn::AllFalse(d, hn::IsNaN(result)))) return result;
-    return hn::IfThenElse(hn::IsNaN(result), hn::Or(first_nan(d, inputs...), with_bits(d, kF64QuietBit)), result);
+    const auto nan = std::is_same_v<Function, Divide> ? first_nan(d, a, more...) : first_nan(d, more..., a);
+    return hn::IfThenElse(hn::IsNaN(result), hn::Or(nan, with_bits(d, kF64QuietBit)), result);
   }
 
   static auto first_nan(auto d) { return with_bits(d, kF64Invalid); }
