@@ -101,6 +101,7 @@ TEST(MeasuredForms, OperationsGiveTheGpusResultsOnEveryTarget) {
   std::vector<Form> forms = all_forms();
   std::erase_if(forms, [](const Form& form) { return form.memory != Memory::None; });
   std::vector<cpu::Compute> checked(forms.size());
+  std::map<std::string, std::vector<Values>> approximations;
   for (const std::int64_t target : targets) {
     const OnlyTarget only(target);
     std::size_t checked_forms = 0;
@@ -112,7 +113,12 @@ TEST(MeasuredForms, OperationsGiveTheGpusResultsOnEveryTarget) {
       if (std::exchange(checked[i], operation->compute) == operation->compute) continue;
       expect_operands_in_order(forms[i], *operation);
       const std::vector<Values> inputs = cases_of(forms[i], measurements.random_cases);
-      expect_measured(forms[i], inputs, compute(forms[i], *operation, inputs), measurements, hwy::TargetName(target));
+      const std::vector<Values> ours = compute(forms[i], *operation, inputs);
+      expect_measured(forms[i], inputs, ours, measurements, hwy::TargetName(target));
+      if (is_approximate(forms[i])) {
+        EXPECT_TRUE(approximations.try_emplace(forms[i].text, ours).first->second == ours)
+            << forms[i].text << " differs between targets";
+      }
       ++checked_forms;
       checked_cases += inputs.size();
     }

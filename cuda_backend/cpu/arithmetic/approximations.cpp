@@ -9,10 +9,10 @@ namespace {
 double reciprocal(double a) { return 1 / a; }
 double root(double a) { return std::sqrt(a); }
 double reciprocal_root(double a) { return 1 / std::sqrt(a); }
-double sine(double a) { return std::sin(a); }
-double cosine(double a) { return std::cos(a); }
-double logarithm(double a) { return std::log2(a); }
-double power_of_two(double a) { return std::exp2(a); }
+float sine(float a) { return std::sin(a); }
+float cosine(float a) { return std::cos(a); }
+float logarithm(float a) { return std::log2(a); }
+float power_of_two(float a) { return std::exp2(a); }
 double hyperbolic_tangent(double a) { return std::tanh(a); }
 
 template <auto Function>

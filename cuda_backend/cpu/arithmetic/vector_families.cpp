@@ -59,8 +59,10 @@ void add_integer(Families& families, std::string_view type) {
     families.add({"mad wide", type}, "W=TTW", on_vectors<MultiplyWide, Wide, T, T, Wide>);
     families.add({"div", type}, "T=TT", on_half_vectors<DivideIntegers<false>, T, T, T>);
     families.add({"rem", type}, "T=TT", on_half_vectors<DivideIntegers<true>, T, T, T>);
-    families.add({"cvt rn f32", type}, "T=S", on_vectors<FromInteger, float, T>);
-    families.add({"cvt rzi ftz?", type, "f32"}, "T=S", on_vectors<Truncate, T, float>);
+    families.add({"cvt rn f32", type}, "T=S", on_vectors<Convert, float, T>);
+    families.add({"cvt rn f64", type}, "T=S", on_vectors<Convert, double, T>);
+    families.add({"cvt rzi ftz?", type, "f32"}, "T=S", on_vectors<ToInteger<Rounding::Zero>, T, float>);
+    families.add({"cvt rni ftz?", type, "f32"}, "T=S", on_vectors<ToInteger<Rounding::NearestEven>, T, float>);
   }
 }
 
@@ -89,6 +91,7 @@ void add_float(Families& families, std::string_view type) {
   families.add({"fma rz|rm|rp", type}, "T=TTT", rounded<kMultiplyAdd>);
   families.add({"div rn", type}, "T=TT", on_vectors<OnFloats<Divide, T, Ftz>, T, T, T>);
   families.add({"sqrt rn", type}, "T=T", on_vectors<OnFloats<Root, T, Ftz>, T, T>);
+  families.add({"rcp rn", type}, "T=T", on_vectors<OnFloats<Reciprocal, T, Ftz>, T, T>);
   families.add({"neg", type}, "T=T", on_vectors<OnFloats<Negate, T, Ftz>, T, T>);
   families.add({"abs", type}, "T=T", on_vectors<OnFloats<Absolute, T, Ftz>, T, T>);
   families.add({"min", type}, "T=TT", on_vectors<OnFloats<FloatExtreme<false>, T, Ftz>, T, T, T>);
@@ -100,6 +103,25 @@ void add_float(Families& families, std::string_view type) {
   families.add({"setp ge|ltu", type}, "p=TT", compare_vectors<Test<kGreater | kEqual, Ftz>, T>);
 }
 
+/// `types` is T twice.
+template <class T, bool Ftz>
+void add_integral_values(Families& families, std::string_view types) {
+  families.add({"cvt rni", types}, "T=T", on_vectors<OnFloats<Integral<Rounding::NearestEven>, T, Ftz>, T, T>);
+  families.add({"cvt rzi", types}, "T=T", on_vectors<OnFloats<Integral<Rounding::Zero>, T, Ftz>, T, T>);
+  families.add({"cvt rmi", types}, "T=T", on_vectors<OnFloats<Integral<Rounding::Down>, T, Ftz>, T, T>);
+  families.add({"cvt rpi", types}, "T=T", on_vectors<OnFloats<Integral<Rounding::Up>, T, Ftz>, T, T>);
+}
+
+/// Each gives the same bits as it does lane by lane.
+template <bool Ftz>
+void add_f32_approximations(Families& families, std::string_view type) {
+  families.add({"div approx", type}, "T=TT", on_vectors<DivideFast<OnF32<Divide, Ftz>>, float, float, float>);
+  families.add({"div full", type}, "T=TT", on_vectors<OnF32<Divide, Ftz>, float, float, float>);
+  families.add({"rcp approx", type}, "T=T", on_vectors<OnF32<Reciprocal, Ftz>, float, float>);
+  families.add({"sqrt approx", type}, "T=T", on_vectors<OnF32<Root, Ftz>, float, float>);
+  families.add({"rsqrt approx", type}, "T=T", on_half_vectors<OnF32<ReciprocalRoot, Ftz>, float, float>);
+}
+
 Families make_families() {
   Families families;
   add_untyped<U16>(families, "b16", "u16", "b16|u16");
@@ -107,6 +129,7 @@ Families make_families() {
   add_untyped<U32>(families, "b32", "u32|s32", "b32|u32|s32|f32");
   add_untyped<U64>(families, "b64", "u64|s64", "b64|u64|s64|f64");
   families.add({"mov b64"}, "T={HH}", on_vectors<Pack, U64, U32, U32>);
+  families.add({"mov b64"}, "{HH}=T", unpack_vectors<U32>);
   for_each_integer([&]<class T>(T, std::string_view type) { add_integer<T>(families, type); });
   add_resizing<U8>(families, "u8");
   add_resizing<S8>(families, "s8");
@@ -117,6 +140,17 @@ Families make_families() {
   add_float<float, false>(families, "f32");
   add_float<float, true>(families, "ftz f32");
   add_float<double, false>(families, "f64");
+  add_integral_values<float, false>(families, "f32 f32");
+  add_integral_values<float, true>(families, "ftz f32 f32");
+  add_integral_values<double, false>(families, "f64 f64");
+  add_f32_approximations<false>(families, "f32");
+  add_f32_approximations<true>(families, "ftz f32");
+  families.add({"cvt sat f32 f32"}, "T=T", on_vectors<Saturate, float, float>);
+  families.add({"cvt ftz sat f32 f32"}, "T=T", on_vectors<OnF32<Saturate, true>, float, float>);
+  families.add({"cvt f64 f32"}, "T=S", on_vectors<Convert, double, float>);
+  families.add({"cvt rn f32 f64"}, "T=S", on_vectors<Convert, float, double>);
+  families.add({"cvt rzi s32 f64"}, "T=S", on_vectors<ToInteger<Rounding::Zero>, S32, double>);
+  families.add({"cvt rni s32 f64"}, "T=S", on_vectors<ToInteger<Rounding::NearestEven>, S32, double>);
   return families;
 }
 

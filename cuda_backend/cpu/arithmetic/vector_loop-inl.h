@@ -41,6 +41,20 @@ HWY_INLINE auto load(D d, const std::byte* place, std::size_t first_lane) {
   }
 }
 
+/// A whole register.
+template <class D, std::size_t Vectors>
+HWY_INLINE void store(D d, hn::Vec<D> (&values)[Vectors], std::byte* place, LaneMask active) {
+  constexpr std::size_t kLanes = kWarpSize / Vectors;
+  auto* words = reinterpret_cast<hn::TFromD<D>*>(place);
+  if (HWY_UNLIKELY(active != ~LaneMask{0})) {
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < Vectors; ++i)
+      values[i] = hn::IfThenElse(load_mask(d, active, i * kLanes), values[i], hn::Load(d, words + i * kLanes));
+  }
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Vectors; ++i) hn::Store(values[i], d, words + i * kLanes);
+}
+
 /// `Function` takes the tag of its result and a vector for each input, all with the same number of lanes: as many as
 /// fit one vector of `Widest`. It sees inactive lanes too.
 template <class Function, class Widest, class Result, class... Inputs, std::size_t... Input>
@@ -56,14 +70,7 @@ HWY_INLINE void run_on_vectors(std::byte* registers, const Operands& operands, L
   for (std::size_t i = 0; i < kVectors; ++i)
     results[i] =
         extended<Result>(Function()(d, load<Inputs>(d, registers + operands.offsets[1 + Input], i * kLanes)...));
-  auto* place = reinterpret_cast<Word<Result>*>(registers + operands.offsets[0]);
-  if (HWY_UNLIKELY(active != ~LaneMask{0})) {
-#pragma GCC unroll 16
-    for (std::size_t i = 0; i < kVectors; ++i)
-      results[i] = hn::IfThenElse(load_mask(d, active, i * kLanes), results[i], hn::Load(d, place + i * kLanes));
-  }
-#pragma GCC unroll 16
-  for (std::size_t i = 0; i < kVectors; ++i) hn::Store(results[i], d, place + i * kLanes);
+  store(d, results, registers + operands.offsets[0], active);
 }
 
 template <class Function, class Result, class... Inputs>
@@ -77,6 +84,20 @@ HWY_FLATTEN void on_vectors(std::byte* registers, const Operands& operands, Lane
 template <class Function, class Result, class... Inputs>
 HWY_FLATTEN void on_half_vectors(std::byte* registers, const Operands& operands, LaneMask active) {
   run_on_vectors<Function, U64, Result, Inputs...>(registers, operands, active, std::index_sequence_for<Inputs...>());
+}
+
+/// Splits each word of a 64-bit register in two.
+template <class Half>
+HWY_FLATTEN void unpack_vectors(std::byte* registers, const Operands& operands, LaneMask active) {
+  constexpr hn::ScalableTag<Half> d;
+  constexpr std::size_t kVectors = kWarpSize / hn::MaxLanes(d);
+  const auto* halves = reinterpret_cast<const Half*>(registers + operands.offsets[2]);
+  hn::Vec<decltype(d)> low[kVectors];
+  hn::Vec<decltype(d)> high[kVectors];
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kVectors; ++i) hn::LoadInterleaved2(d, halves + 2 * i * hn::MaxLanes(d), low[i], high[i]);
+  store(d, low, registers + operands.offsets[0], active);
+  store(d, high, registers + operands.offsets[1], active);
 }
 
 /// `Test` gives a mask for Test::kOutcomes. The Mode asks for either those or all the others.

@@ -122,13 +122,69 @@ struct DivideIntegers {
   }
 };
 
-struct FromInteger {
-  auto operator()(auto d, auto a) const { return hn::ConvertTo(d, a); }
+/// Between an integer and a float, or two floats.
+struct Convert {
+  template <class D, class V>
+  auto operator()(D d, V a) const {
+    if constexpr (sizeof(hn::TFromV<V>) < sizeof(hn::TFromD<D>))
+      return hn::PromoteTo(d, a);
+    else if constexpr (sizeof(hn::TFromV<V>) > sizeof(hn::TFromD<D>))
+      return hn::DemoteTo(d, a);
+    else
+      return hn::ConvertTo(d, a);
+  }
 };
 
-/// Saturates, and makes zero of a NaN.
-struct Truncate {
-  auto operator()(auto d, auto a) const { return hn::ConvertTo(d, hn::IfThenZeroElse(hn::IsNaN(a), a)); }
+template <Rounding Direction>
+struct Integral {
+  auto operator()(auto, auto a) const {
+    if constexpr (Direction == Rounding::Zero)
+      return hn::Trunc(a);
+    else if constexpr (Direction == Rounding::Down)
+      return hn::Floor(a);
+    else if constexpr (Direction == Rounding::Up)
+      return hn::Ceil(a);
+    else
+      return hn::Round(a);
+  }
+};
+
+/// Saturates. An f32 NaN becomes zero, and an f64 NaN the lowest s32.
+template <Rounding Direction>
+struct ToInteger {
+  template <class V>
+  auto operator()(auto d, V a) const {
+    const auto for_nan = hn::Set(hn::DFromV<V>(), sizeof(hn::TFromV<V>) == 4 ? 0 : -0x1p31);
+    return Convert()(d, hn::IfThenElse(hn::IsNaN(a), for_nan, Integral<Direction>()(d, a)));
+  }
+};
+
+struct Saturate {
+  auto operator()(auto d, auto a) const {
+    return hn::IfThenElseZero(hn::Gt(a, hn::Zero(d)), hn::Min(a, hn::Set(d, 1)));
+  }
+};
+
+struct Reciprocal {
+  auto operator()(auto d, auto a) const { return hn::Div(hn::Set(d, 1), a); }
+};
+
+/// Through doubles, as in approximations.cpp.
+struct ReciprocalRoot {
+  template <class D>
+  auto operator()(D d, auto a) const {
+    const hn::Rebind<double, D> reals;
+    return hn::DemoteTo(d, Reciprocal()(reals, hn::Sqrt(hn::PromoteTo(reals, a))));
+  }
+};
+
+/// As divide_fast() in approximations.cpp, of which `Quotient` is the rest.
+template <class Quotient>
+struct DivideFast {
+  auto operator()(auto d, auto a, auto b) const {
+    const auto is_huge = hn::Gt(hn::Abs(b), hn::Set(d, 0x1p126F));
+    return Quotient()(d, a, hn::IfThenElse(is_huge, hn::CopySign(hn::Inf(d), b), b));
+  }
 };
 
 template <class D>
