@@ -25,8 +25,9 @@ struct Request {
   bool compares_and_swaps = false;
 };
 
-/// The request that the machine made for a traced access. Its mask is empty if it made none, because the access
-/// was fused into another.
+/// The request that the machine makes for an access. Its mask is empty if it makes none, because the access is fused
+/// into another.
+[[nodiscard]] Request machine_request(const Site& site, Space space, LaneMask mask, const LaneAddresses& addresses);
 [[nodiscard]] Request machine_request(const Site& site, const WarpTrace& warp, const TraceEvent& event);
 
 struct Sector {

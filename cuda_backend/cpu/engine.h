@@ -11,13 +11,16 @@
 #include <string>
 #include <string_view>
 
+#include "cuda_backend/cpu/memory/device_heap.h"
 #include "cuda_backend/cpu/memory/device_memory.h"
+#include "cuda_backend/cpu/memory/kernel_output.h"
 #include "cuda_backend/engine/device_limits.h"
 #include "cuda_backend/engine/launch_feed.h"
 
 namespace wg::cpu {
 
 class LoadedModule;
+struct Program;
 
 /// The program needs something that the engine lacks. The message names it, and the Diagnostics have gone out.
 struct Unsupported : std::runtime_error {
@@ -77,7 +80,7 @@ class Engine {
 
   /// Writes what kernels have printed to stdout. A real GPU does so only when the program waits for it or launches
   /// again.
-  void flush_output();
+  void flush_output() { output_.flush(); }
 
   /// Frees all memory but managed variables, and gives the other variables their first values again.
   void reset();
@@ -90,6 +93,12 @@ class Engine {
 
  private:
   LoadedModule& load(const ModulePlan& module);
+  /// Throws Unsupported.
+  const Program& program_of(const LaunchRequest& request);
+  LaunchResult run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm, LaunchFeed& feed);
+  void wait_for_viewer(LaunchFeed& feed, const std::function<void(std::uint64_t)>& trace);
+  /// Throws std::runtime_error if there is no room.
+  const Region& allocate_own(std::uint64_t bytes, MemoryKind kind, const Array& name);
 
   Viewer* viewer_;
   Configure settings_;
@@ -98,11 +107,15 @@ class Engine {
   Device device_;
   DeviceMemory memory_;
   std::uint64_t heap_bytes_ = std::uint64_t{8} << 20;
+  std::optional<DeviceHeap> heap_;
+  const Region* workspace_ = nullptr;
+  const Array heap_name_{.name = "device heap"};
+  const Array workspace_name_{.name = "grid barrier"};
   std::map<const ModulePlan*, std::unique_ptr<LoadedModule>> modules_;
   std::map<const KernelPlan*, std::uint32_t> launches_of_;
   std::uint32_t launches_ = 0;
   DetailBudget budget_;
-  std::string output_;
+  KernelOutput output_;
   std::chrono::nanoseconds paused_{};
 };
 

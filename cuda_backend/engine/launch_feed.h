@@ -1,8 +1,10 @@
 // Sends the events of one launch, and keeps a run's detail within its limits.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,10 +19,14 @@ namespace wg {
 inline constexpr std::uint32_t kTraceCap = 1024;
 /// The most blocks whose places are kept.
 inline constexpr std::uint64_t kMaxScheduledBlocks = std::uint64_t{1} << 21;
-/// Past this many, neighbouring blocks share a footprint.
-inline constexpr std::uint64_t kMaxFootprintEntries = 16384;
 /// How many arrays of a launch have their own traffic and footprints.
 inline constexpr std::size_t kMaxFollowedArrays = 16;
+
+/// In a large grid, 2 to the power of this many neighbouring blocks share a footprint.
+[[nodiscard]] constexpr std::uint32_t footprint_shift(std::uint64_t blocks) {
+  constexpr std::uint64_t kMaxEntries = 16384;
+  return std::bit_width((blocks - 1) / kMaxEntries);
+}
 
 /// How much more than totals a run may keep, so that thousands of launches fit in a viewer's memory.
 class DetailBudget {

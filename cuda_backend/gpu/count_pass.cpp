@@ -32,7 +32,7 @@ CountPass::Plan CountPass::make_plan(const Replayer& replayer, std::size_t slots
   control.shard_words = control.traffic_word + 2 * kMaxFollowedArrays;
   const std::size_t affordable = std::bit_floor(std::max<std::size_t>(1, kMaxShardWords / control.shard_words));
   control.shard_mask = static_cast<std::uint32_t>(std::min<std::size_t>(affordable, std::bit_floor(sm_count))) - 1;
-  control.footprint_shift = std::bit_width((blocks - 1) / kMaxFootprintEntries);
+  control.footprint_shift = footprint_shift(blocks);
   control.footprint_entries = ((blocks - 1) >> control.footprint_shift) + 1;
   control.block_mask = std::bit_ceil(std::min(blocks, kMaxBlockStates)) - 1;
 

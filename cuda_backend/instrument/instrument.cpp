@@ -115,7 +115,8 @@ UnitPlan unit_for_cpu(const CompiledUnit& compiled, const ptx::Module& unit, con
   UnitPlan plan;
   plan.ptx = compiled.ptx;
   for (const auto& [number, path] : unit.files) {
-    if (const std::int32_t file = input.file_index(path); file >= 0) plan.files.push_back({.path = path, .file = file});
+    if (const std::int32_t file = input.file_index(path); file >= 0)
+      plan.files.push_back({.path = path, .file = file, .name = input.files[file].name});
   }
   for (const ptx::Variable* variable : global_variables(unit))
     plan.variables.push_back(describe_variable(*variable, {}, names));

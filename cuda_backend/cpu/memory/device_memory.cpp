@@ -26,7 +26,6 @@ const Region* DeviceMemory::allocate(std::uint64_t bytes, MemoryKind kind, const
     next_address_ += aligned(bytes) + kGapBytes;
     used_bytes_ += bytes;
   }
-  if (kind == MemoryKind::Heap) heap_bytes_ += bytes;
   return add(std::move(entry), variable);
 }
 
@@ -47,7 +46,6 @@ const Region* DeviceMemory::add(Entry entry, const Array* variable) {
 
 void DeviceMemory::release(const Region& region) {
   if (is_on_device(region.kind)) used_bytes_ -= region.bytes;
-  if (region.kind == MemoryKind::Heap) heap_bytes_ -= region.bytes;
   const std::uint64_t base = region.base;
   map_.remove(base);
   entries_.erase(base);
@@ -62,6 +60,10 @@ const Region* DeviceMemory::find(std::uint64_t address) const {
 
 bool DeviceMemory::is_among_device_memory(std::uint64_t address) const {
   return address >= kFirstAddress && address < next_address_ + kPageBytes;
+}
+
+bool DeviceMemory::is_in_mapped_page(std::uint64_t address) const {
+  return is_among_device_memory(address) || map_.overlapping(address - kGapBytes, 2 * kGapBytes) != nullptr;
 }
 
 }  // namespace wg::cpu

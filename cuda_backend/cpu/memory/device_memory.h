@@ -16,7 +16,7 @@ enum class MemoryKind {
   Device,
   Variable,   ///< A __device__ variable.
   Constants,  ///< All of a module's __constant__ variables.
-  Heap,       ///< From a kernel's malloc.
+  Heap,       ///< All that kernels can get from malloc.
   /// These have the same address for the host and for kernels.
   Managed,
   Pinned,
@@ -51,14 +51,15 @@ class DeviceMemory {
 
   /// The region that holds the address. It stays where it is until it is released.
   [[nodiscard]] const Region* find(std::uint64_t address) const;
-  /// Whether the address lies among device memory, live or not. A real GPU maps that in large pages, so a stray access
-  /// there mostly goes unnoticed.
+  /// Whether the address lies among device memory, live or not.
   [[nodiscard]] bool is_among_device_memory(std::uint64_t address) const;
+  /// Whether it lies there, or close to other memory. A real GPU
+  /// maps whole pages, so a stray access there mostly goes unnoticed.
+  [[nodiscard]] bool is_in_mapped_page(std::uint64_t address) const;
 
   [[nodiscard]] std::uint64_t capacity_bytes() const { return capacity_bytes_; }
   /// Managed and host memory take none of the capacity.
   [[nodiscard]] std::uint64_t free_bytes() const { return capacity_bytes_ - used_bytes_; }
-  [[nodiscard]] std::uint64_t heap_bytes() const { return heap_bytes_; }
 
   /// For naming arrays.
   [[nodiscard]] const MemoryMap& map() const { return map_; }
@@ -80,7 +81,6 @@ class DeviceMemory {
 
   std::uint64_t capacity_bytes_;
   std::uint64_t used_bytes_ = 0;
-  std::uint64_t heap_bytes_ = 0;
   std::uint64_t next_address_ = kFirstAddress;
   std::uint32_t allocations_ = 0;
   std::map<std::uint64_t, Entry> entries_;

@@ -1,0 +1,22 @@
+// The decoders of each family of instructions.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "cuda_backend/cpu/decode/routine_writer.h"
+
+namespace wg::cpu {
+
+/// Throws NotSupported, with the opcode.
+[[noreturn]] void refuse(const ptx::Instruction& instruction);
+
+/// Refuses the instruction unless it has that many operands, and each of its modifiers is a type or listed.
+void require_form(const ptx::Instruction& instruction, std::size_t operands,
+                  std::initializer_list<std::string_view> modifiers);
+
+/// Each returns false if the instruction is not of its family, and throws NotSupported if it is an unknown form of it.
+bool decode_memory(const ptx::Instruction& instruction, RoutineWriter& writer);
+bool decode_collective(const ptx::Instruction& instruction, RoutineWriter& writer);
+
+}  // namespace wg::cpu

@@ -1,0 +1,209 @@
+// A kernel and all that it calls, decoded once into a form that warps execute without looking anything up.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cuda_backend/cpu/arithmetic/operation.h"
+#include "cuda_backend/ptx/kernel_code.h"
+
+namespace wg::cpu {
+
+/// Each space but global and constant memory has a window this large among the generic addresses.
+inline constexpr std::uint64_t kWindowBytes = std::uint64_t{1} << 32;
+inline constexpr std::uint64_t kSharedWindow = std::uint64_t{1} << 44;
+inline constexpr std::uint64_t kLocalWindow = kSharedWindow + kWindowBytes;
+inline constexpr std::uint64_t kArgumentWindow = kLocalWindow + kWindowBytes;
+/// Function pointers lie here.
+inline constexpr std::uint64_t kCodeWindow = kArgumentWindow + kWindowBytes;
+
+/// A kernel's arguments are in no space that events know.
+inline constexpr Space kArgumentSpace = Space::None;
+
+inline constexpr std::uint32_t kNoSite = UINT32_MAX;
+
+/// The three layouts of a register; see kRegisterAlignment.
+enum class Width : std::uint8_t { Predicate, Narrow, Wide };
+
+[[nodiscard]] constexpr std::uint32_t register_bytes(Width width) {
+  return width == Width::Predicate ? sizeof(LaneMask) : width == Width::Narrow ? 4 * kWarpSize : 8 * kWarpSize;
+}
+
+struct Register {
+  std::uint32_t offset = 0;
+  Width width = Width::Narrow;
+};
+
+/// The comments give Op::operands, in order.
+enum class Code : std::uint8_t {
+  Arithmetic,
+  Load,          ///< Address, then each component.
+  Store,         ///< Address, then each component.
+  Atomic,        ///< Address, old value, b, c.
+  FrameAddress,  ///< Result. Adds `offset` to where the routine's frame starts in local memory.
+  ActiveMask,    ///< Result.
+  Clock,         ///< Result, of 64 bits.
+  Timer,         ///< Result, of 64 bits.
+  Sleep,
+  Fence,
+  Collective,  ///< Member mask, result, second result (a predicate), a, b, c. The mode is a Collective.
+  Barrier,     ///< Number, thread count or 0, result, predicate. The mode is a BarrierMode.
+  Call,        ///< The pointer, if there is one. `target` is the index of a CallSite.
+  Library,     ///< The mode is a LibraryFunction, and `target` the index of a CallSite.
+  // Every basic block ends with one of the rest.
+  Jump,    ///< To `target`.
+  Branch,  ///< To `target` where the guard holds, else to `other`.
+  Switch,  ///< Index. `target` is the index of a jump table.
+  Return,
+  Exit,
+  Trap,
+};
+
+enum class Collective : std::uint32_t {
+  Sync,
+  ShuffleUp,
+  ShuffleDown,
+  ShuffleButterfly,
+  ShuffleIndex,
+  VoteAll,
+  VoteAny,
+  VoteUniform,
+  Ballot,
+  MatchAny,
+  MatchAll,
+  Add,
+  MinSigned,
+  MinUnsigned,
+  MaxSigned,
+  MaxUnsigned,
+  And,
+  Or,
+  Xor,
+};
+
+enum class BarrierMode : std::uint32_t { Sync, Arrive, Count, All, Any };
+
+enum class LibraryFunction : std::uint32_t { Print, Assert, Allocate, Free };
+
+struct Op {
+  Code code = Code::Arithmetic;
+  /// 0 for what the decoder added, so that steps count the PTX's own instructions.
+  std::uint8_t steps = 0;
+
+  // Accesses.
+  Space space = Space::Generic;
+  std::uint8_t component_bytes = 0;
+  std::uint8_t components = 0;
+  bool is_signed = false;
+  /// Whether the address register, or a collective's input, has 64 bits.
+  bool is_wide = false;
+  /// Volatile or the like; for a fence, that it reaches other blocks.
+  bool is_ordered = false;
+  bool has_result = false;  ///< For an atomic.
+
+  /// A predicate. The lanes in which it differs from `guard_flip` take part.
+  std::uint32_t guard = 0;
+  LaneMask guard_flip = 0;
+
+  Compute compute = nullptr;
+  Operands operands;
+  AtomicUpdate update = nullptr;
+  std::int64_t offset = 0;
+  std::uint32_t site = kNoSite;
+  /// For an access: its number among the program's accesses.
+  std::uint32_t target = 0;
+  std::uint32_t other = 0;
+
+  [[nodiscard]] std::uint32_t bytes() const { return std::uint32_t{component_bytes} * components; }
+  [[nodiscard]] bool ends_block() const { return code >= Code::Jump; }
+};
+
+/// What a register that is only read holds. Those of three dimensions take the axis as Preset::value.
+enum class Source : std::uint8_t {
+  Constant,
+  Argument,  ///< At Preset::value bytes into the kernel's arguments.
+  ThreadIndex,
+  BlockSize,
+  BlockIndex,
+  GridSize,
+  Lane,
+  Warp,
+  WarpsPerSm,
+  Sm,
+  SmCount,
+  Launch,
+  LanesEqual,
+  LanesBelow,
+  LanesUpTo,
+  LanesAbove,
+  LanesFrom,
+  DynamicSharedBytes,
+  SharedBytes,
+  /// The halves of the address of a cooperative launch's workspace.
+  WorkspaceHigh,
+  WorkspaceLow,
+};
+
+struct PresetValue {
+  Source source = Source::Constant;
+  std::uint64_t value = 0;
+  /// Of an argument.
+  std::uint8_t bytes = 0;
+  bool is_signed = false;
+
+  auto operator<=>(const PresetValue&) const = default;
+};
+
+struct Preset {
+  Register place;
+  PresetValue holds;
+};
+
+/// Bytes of a frame, or of the kernel's arguments.
+struct Extent {
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+};
+
+/// A ptx::Instance. Its frame in local memory holds all its `.param` variables, then its `.local` ones.
+struct Routine {
+  std::uint32_t entry = 0;
+  std::uint64_t address = 0;
+  std::uint32_t locals_start = 0;
+  std::uint32_t locals_end = 0;
+  std::vector<Extent> parameters;
+  std::vector<Extent> results;
+  /// Every routine uses the same registers, so a call saves these and the return puts them back.
+  std::vector<Register> own_registers;
+};
+
+struct CallSite {
+  /// Indices of routines.
+  std::vector<std::size_t> callees;
+  bool is_indirect = false;
+  /// In the caller's frame.
+  std::vector<Extent> arguments;
+  std::vector<Extent> results;
+};
+
+struct Program {
+  /// A routine's blocks are in the order in which lanes should wait for each other: see order_blocks().
+  std::vector<Op> ops;
+  std::vector<ptx::SourcePosition> positions;  ///< Of each op.
+  std::vector<Routine> routines;               ///< The kernel comes first; its parameters are the arguments.
+  std::vector<CallSite> calls;
+  std::vector<std::vector<std::uint32_t>> jump_tables;
+  std::vector<Preset> presets;
+  std::uint32_t register_bytes = 0;
+  std::uint32_t accesses = 0;
+  /// Where static shared memory ends and dynamic shared memory starts.
+  std::uint32_t static_shared_end = 0;
+  std::uint32_t dynamic_shared_start = 0;
+  /// Where each of ptx::used_variables() lies in its space.
+  std::vector<std::uint64_t> variable_addresses;
+  bool uses_heap = false;
+};
+
+}  // namespace wg::cpu

@@ -1,0 +1,179 @@
+#include "cuda_backend/cpu/engine.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "cuda_backend/cpu/launch_run.h"
+#include "cuda_backend/cpu/loaded_module.h"
+
+namespace wg::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::uint64_t kMaxUndoBytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t kWorkspaceBytes = 64;
+constexpr std::size_t kMaxRefusedLines = 20;
+
+std::vector<std::byte> pack_arguments(const Routine& kernel, void* const* arguments) {
+  std::vector<std::byte> bytes;
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const Extent extent = kernel.parameters[i];
+    bytes.resize(extent.offset + extent.bytes);
+    std::memcpy(bytes.data() + extent.offset, arguments[i], extent.bytes);
+  }
+  return bytes;
+}
+
+/// Whether it is the registers that keep a block of an allowed size from running.
+bool needs_too_many_registers(const DeviceAttributes& device, const LaunchRequest& request) {
+  const auto threads = static_cast<std::int64_t>(request.shape.block.volume());
+  return threads <= device(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK) &&
+         threads > most_threads_with(device, request.kernel->registers);
+}
+
+std::string file_name(const ModulePlan& module, std::int32_t file) {
+  for (const UnitPlan& unit : module.units) {
+    if (const auto found = std::ranges::find(unit.files, file, &FilePlan::file); found != unit.files.end())
+      return found->name;
+  }
+  return {};
+}
+
+}  // namespace
+
+Engine::Engine(Viewer& viewer, Configure settings, SimulatedGpu gpu)
+    : viewer_(&viewer),
+      settings_(std::move(settings)),
+      kernel_pattern_(settings_.kernel_pattern),
+      gpu_(std::move(gpu)),
+      device_(describe_device(gpu_.attributes, gpu_.name, gpu_.memory_bytes)),
+      memory_(gpu_.memory_bytes) {
+  device_.simulated = true;
+  viewer_->send(device_);
+}
+
+Engine::~Engine() = default;
+
+LoadedModule& Engine::load(const ModulePlan& module) {
+  std::unique_ptr<LoadedModule>& loaded = modules_[&module];
+  if (!loaded) loaded = std::make_unique<LoadedModule>(module, memory_);
+  return *loaded;
+}
+
+std::optional<VariablePlace> Engine::find_variable(const ModulePlan& module, std::string_view symbol) {
+  return load(module).find_variable(symbol);
+}
+
+void Engine::reset() {
+  for (const auto& [base, allocation] : std::map(memory_.map().by_base())) {
+    const Region& region = *memory_.find(base);
+    if (region.kind == MemoryKind::Heap || (allocation.variable == nullptr && region.kind != MemoryKind::Constants))
+      memory_.release(region);
+  }
+  heap_.reset();
+  for (const auto& [plan, module] : modules_) module->reset_variables();
+}
+
+std::chrono::nanoseconds Engine::program_time() const { return Clock::now().time_since_epoch() - paused_; }
+
+const Program& Engine::program_of(const LaunchRequest& request) {
+  const Decoded& decoded = load(*request.module).kernel(*request.kernel, device_.reserved_shared_bytes);
+  if (decoded.refusals.empty()) return decoded.program;
+  std::set<ptx::SourcePosition> lines;
+  for (const auto& [position, what] : decoded.refusals) {
+    if (lines.size() == kMaxRefusedLines || !lines.insert({position.file, position.line}).second) continue;
+    viewer_->send(Diagnostic{.severity = Severity::Error,
+                             .file_name = file_name(*request.module, position.file),
+                             .line = position.line,
+                             .message = "the CPU engine does not support " + what});
+  }
+  const auto& [position, what] = *decoded.refusals.begin();
+  const std::string place =
+      position.file < 0 ? "" : fmt::format(" at {}:{}", file_name(*request.module, position.file), position.line);
+  throw Unsupported(fmt::format("The kernel {} uses {}{}. The CPU engine cannot run that; the GPU engine can.",
+                                request.kernel->kernel->name, what, place));
+}
+
+LaunchResult Engine::launch(const LaunchRequest& request) {
+  flush_output();
+  std::fflush(stdout);
+  const Program& program = program_of(request);
+  const Kernel& kernel = *request.kernel->kernel;
+  if (launches_of_.try_emplace(request.kernel).second) viewer_->send(kernel);
+
+  LaunchBegin begin = launch_begin(request.shape);
+  begin.launch = ++launches_;
+  begin.kernel = kernel.id;
+  begin.arguments = argument_texts(*request.kernel, request.arguments, memory_.map());
+  std::optional<std::string> broken = add_resources(begin, gpu_.attributes, request.attributes, request.shape);
+  LaunchResult result = needs_too_many_registers(gpu_.attributes, request) ? LaunchResult::LaunchOutOfResources
+                                                                           : LaunchResult::InvalidValue;
+  const std::uint32_t blocks_per_sm = broken ? 0 : begin.occupancy->blocks_per_sm;
+  const std::uint64_t residency = std::uint64_t{blocks_per_sm} * device_.sm_count;
+  if (!broken && residency == 0) {
+    broken = "The block fits on no SM.";
+  } else if (!broken && request.is_cooperative && request.shape.grid.volume() > residency) {
+    broken = fmt::format("The cooperative launch has too many blocks: {}, when {} can be resident at once.",
+                         request.shape.grid.volume(), residency);
+    result = LaunchResult::CooperativeLaunchTooLarge;
+  }
+  viewer_->send(std::move(begin));
+
+  LaunchFeed feed(*viewer_, settings_, budget_, launches_);
+  if (broken) {
+    feed.report_error(&kernel, "invalid_launch", *broken + " The kernel does not run.");
+    wait_for_viewer(feed, {});
+  } else {
+    result = run(request, program, blocks_per_sm, feed);
+  }
+  feed.end();
+  return result;
+}
+
+const Region& Engine::allocate_own(std::uint64_t bytes, MemoryKind kind, const Array& name) {
+  const Region* region = memory_.allocate(std::max<std::uint64_t>(bytes, 1), kind, &name);
+  if (region == nullptr) throw std::runtime_error("there is no room for the " + name.name);
+  return *region;
+}
+
+LaunchResult Engine::run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm,
+                         LaunchFeed& feed) {
+  const KernelPlan& plan = *request.kernel;
+  if (program.uses_heap && !heap_)
+    heap_.emplace(allocate_own(heap_bytes_, MemoryKind::Heap, heap_name_).base, heap_bytes_);
+  if (request.is_cooperative && workspace_ == nullptr)
+    workspace_ = &allocate_own(kWorkspaceBytes, MemoryKind::Variable, workspace_name_);
+  const LaunchState launch{.program = &program,
+                           .sites = plan.kernel->sites,
+                           .device = &device_,
+                           .memory = &memory_,
+                           .constants = load(*request.module).constants(),
+                           .number = launches_,
+                           .shape = request.shape,
+                           .blocks_per_sm = blocks_per_sm,
+                           .arguments = pack_arguments(program.routines.front(), request.arguments),
+                           .workspace = request.is_cooperative ? workspace_->base : 0};
+  LaunchArrays arrays(plan, request.arguments, memory_.map());
+  for (std::size_t i = 0; i < plan.variables.size(); ++i)
+    arrays.add_variable(*plan.variables[i].array, program.variable_addresses.at(i), request.shape.dynamic_shared_bytes);
+
+  const bool is_watched = std::regex_search(plan.kernel->name, kernel_pattern_);
+  if (!is_watched) feed.notice(NoticeKind::Untouched, "This kernel does not match --kernel, so it ran uncounted.");
+  Exclusive exclusive{
+      .journal = UndoJournal(is_watched ? kMaxUndoBytes : 0), .heap = heap_ ? &*heap_ : nullptr, .output = &output_};
+  LaunchRun run(launch, plan, arrays, feed, exclusive, is_watched);
+  const LaunchResult result = run.run(launches_of_[&plan]++);
+  if (is_watched) wait_for_viewer(feed, [&](std::uint64_t block) { run.trace_on_request(block); });
+  return result;
+}
+
+void Engine::wait_for_viewer(LaunchFeed& feed, const std::function<void(std::uint64_t)>& trace) {
+  const Clock::time_point start = Clock::now();
+  feed.wait_for_viewer(trace);
+  paused_ += Clock::now() - start;
+}
+
+}  // namespace wg::cpu

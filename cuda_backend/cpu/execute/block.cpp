@@ -1,0 +1,88 @@
+#include "cuda_backend/cpu/execute/block.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wg::cpu {
+namespace {
+
+constexpr U64 kStepsOfARun = 1 << 16;
+
+}  // namespace
+
+Block::Block(const LaunchState& launch) : launch_(&launch), state_(*launch.memory) {
+  for (U32 number = 0; number < warps_in(launch.shape.block); ++number) warps_.emplace_back(launch, number);
+}
+
+void Block::start(std::uint64_t index, bool is_traced) {
+  state_.index = index;
+  state_.steps = state_.barrier_signature = 0;
+  state_.shared.assign(launch_->shared_end(), std::byte{});
+  state_.global.clear();
+  for (Warp& warp : warps_) warp.start(*launch_, index, is_traced);
+  running_ = ~WarpMask{0} >> (kWarpSize - warps_.size());
+}
+
+Pause Block::run_each_warp(const Turn& turn) {
+  Pause most = Pause::Idle;
+  for (WarpMask rest = running_; rest != 0; rest &= rest - 1) {
+    const U32 number = std::countr_zero(rest);
+    Warp& warp = warps_[number];
+    most = std::max(most, warp.run(turn));
+    if (warp.state().live == 0) running_ &= ~(1U << number);
+    state_.barriers.update(number, warp.state().live, running_, [&](U32 barrier, BarrierVotes votes, WarpMask waiting) {
+      for_each_lane(waiting, [&](U32 each) { warps_[each].open_barrier(barrier, votes, *launch_->program); });
+      most = Pause::Ran;
+    });
+  }
+  return most;
+}
+
+Pause Block::run(Worker& worker, Exclusive* exclusive) {
+  const Turn turn{*launch_, worker, state_, exclusive};
+  const U64 limit = state_.steps + kStepsOfARun;
+  while (!is_finished() && state_.steps < limit && !state_.global.pending().is_full()) {
+    const Pause pause = run_each_warp(turn);
+    if (pause == Pause::Ran) continue;
+    if (pause != Pause::Idle) return pause;
+    if (std::ranges::any_of(warps_, [&](Warp& warp) { return warp.force_collective(turn); })) continue;
+    Warp& stuck = warps_[std::countr_zero(running_)];
+    throw BlockFailure(BlockFailure::Cause::Deadlock, stuck.foremost().pc, state_.index,
+                       stuck.state().first_thread(stuck.foremost().lanes));
+  }
+  return Pause::Ran;
+}
+
+std::optional<ptx::SourcePosition> Block::busy_loop() const {
+  const Program& program = *launch_->program;
+  for (WarpMask rest = running_; rest != 0; rest &= rest - 1) {
+    const Path& path = warps_[std::countr_zero(rest)].foremost();
+    for (U32 pc = path.pc; pc < program.ops.size() && path.wait <= Wait::Yielded; ++pc) {
+      const Op& op = program.ops[pc];
+      if ((op.code == Code::Jump || op.code == Code::Branch) && std::min(op.target, op.other) <= path.pc)
+        return program.positions[pc];
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<BlockTrace> Block::take_trace(bool at_once) {
+  const auto is_done = [](Warp& warp) { return warp.state().live == 0 || warp.state().trace()->capped; };
+  if (!warps_.front().state().trace() || !(at_once || std::ranges::all_of(warps_, is_done))) return std::nullopt;
+  BlockTrace trace{.block = state_.index};
+  U64 first_clock = UINT64_MAX;
+  for (Warp& warp : warps_) {
+    WarpTrace& taken = trace.warps.emplace_back(*std::exchange(warp.state().trace(), std::nullopt));
+    taken.capped = taken.capped || warp.state().live != 0;
+    if (!taken.events.empty()) first_clock = std::min(first_clock, taken.events.front().clock());
+  }
+  for (WarpTrace& warp : trace.warps) {
+    for (TraceEvent& event : warp.events) {
+      event = {event.clock() - first_clock, event.site(),        event.mask(),        event.detail(),
+               event.first_address(),       event.first_value(), event.value_words(), event.space()};
+    }
+  }
+  return trace;
+}
+
+}  // namespace wg::cpu

@@ -1,0 +1,41 @@
+// Runs the warps of one block, in turn.
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <vector>
+
+#include "cuda_backend/cpu/execute/warp.h"
+
+namespace wg::cpu {
+
+/// Can be started again and again, as another block of the launch.
+class Block {
+ public:
+  /// `launch` must outlive this.
+  explicit Block(const LaunchState& launch);
+
+  void start(std::uint64_t index, bool is_traced);
+
+  /// Runs for about a millisecond at most. `exclusive` is as in Turn. Throws BlockFailure.
+  Pause run(Worker& worker, Exclusive* exclusive);
+
+  [[nodiscard]] bool is_finished() const { return running_ == 0; }
+  [[nodiscard]] std::uint64_t index() const { return state_.index; }
+  [[nodiscard]] BlockState& state() { return state_; }
+  /// The end of the innermost loop that one of its warps is running, if any is.
+  [[nodiscard]] std::optional<ptx::SourcePosition> busy_loop() const;
+
+  /// Ends the tracing, if it is done or `at_once`.
+  [[nodiscard]] std::optional<BlockTrace> take_trace(bool at_once);
+
+ private:
+  Pause run_each_warp(const Turn& turn);
+
+  const LaunchState* launch_;
+  BlockState state_;
+  std::vector<Warp> warps_;
+  WarpMask running_ = 0;
+};
+
+}  // namespace wg::cpu

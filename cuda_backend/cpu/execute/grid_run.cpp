@@ -1,0 +1,126 @@
+#include "cuda_backend/cpu/execute/grid_run.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cfenv>
+
+namespace wg::cpu {
+namespace {
+
+/// How many blocks are resident at first. It must not depend on the machine, since the outcome of a race does on it.
+constexpr U64 kUsualWidth = 64;
+constexpr U64 kUsualResidentBytes = U64{256} << 20;
+
+U64 residency(const LaunchState& launch) { return U64{launch.blocks_per_sm} * launch.device->sm_count; }
+
+U64 first_width(const LaunchState& launch) {
+  const Program& program = *launch.program;
+  const U64 warp_bytes = program.register_bytes + U64{program.routines.front().locals_end} * kWarpSize;
+  const U64 block_bytes = warps_in(launch.shape.block) * warp_bytes + launch.shared_end();
+  return std::max<U64>(1, std::min({kUsualWidth, residency(launch), kUsualResidentBytes / block_bytes}));
+}
+
+/// The program may have changed the rounding, or have subnormal numbers flushed.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&programs_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&programs_); }
+
+ private:
+  std::fenv_t programs_{};
+};
+
+}  // namespace
+
+struct GridRun::Workers {
+  explicit Workers(const LaunchState& launch) : each([&launch] { return Worker(launch); }) {}
+
+  tbb::enumerable_thread_specific<Worker> each;
+};
+
+GridRun::GridRun(const LaunchState& launch, Exclusive& exclusive, BlockRange blocks, std::vector<std::uint64_t> traced)
+    : launch_(&launch),
+      exclusive_(&exclusive),
+      blocks_(blocks),
+      traced_(std::move(traced)),
+      width_(first_width(launch)),
+      workers_(std::make_unique<Workers>(launch)) {}
+
+GridRun::~GridRun() = default;
+
+void GridRun::admit() {
+  while (resident_.size() < width_ && blocks_.first < blocks_.end) {
+    if (spare_.empty()) spare_.push_back(std::make_unique<Block>(*launch_));
+    resident_.push_back(std::move(spare_.back()));
+    spare_.pop_back();
+    resident_.back()->start(blocks_.first, std::ranges::count(traced_, blocks_.first) > 0);
+    ++blocks_.first;
+  }
+}
+
+std::vector<Pause> GridRun::run_side_by_side() {
+  std::vector<Pause> pauses(resident_.size(), Pause::NeedsMemory);
+  if (resident_.size() == 1) return pauses;
+  // Which failure is thrown must not depend on which core is first.
+  std::vector<std::exception_ptr> failures(resident_.size());
+  tbb::task_group_context context(tbb::task_group_context::isolated, tbb::task_group_context::fp_settings);
+  const auto run = [&](std::size_t i) {
+    try {
+      pauses[i] = resident_[i]->run(workers_->each.local(), nullptr);
+    } catch (const std::exception&) {
+      failures[i] = std::current_exception();
+    }
+  };
+  tbb::parallel_for(std::size_t{0}, resident_.size(), run, context);
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+  return pauses;
+}
+
+void GridRun::run_round(const std::function<void(Block&)>& after) {
+  const DefaultFloatEnvironment environment;
+  admit();
+  std::vector<Pause> pauses = run_side_by_side();
+  Worker& worker = workers_->each.local();
+  bool any_finished = false;
+  for (std::size_t i = 0; i < resident_.size(); ++i) {
+    Block& block = *resident_[i];
+    block.state().global.commit(exclusive_->journal);
+    if (pauses[i] == Pause::NeedsMemory) {
+      pauses[i] = block.run(worker, exclusive_);
+      block.state().global.commit(exclusive_->journal);
+    }
+    after(block);
+    any_finished = any_finished || block.is_finished();
+  }
+  for (std::unique_ptr<Block>& block : resident_) {
+    if (block->is_finished()) spare_.push_back(std::move(block));
+  }
+  std::erase(resident_, nullptr);
+  // They may be waiting for blocks that a GPU would run at the same time, as at a barrier across the grid.
+  if (!any_finished && std::ranges::all_of(pauses, [](Pause pause) { return pause == Pause::Spinning; }))
+    width_ = std::max(width_, std::min(2 * width_, residency(*launch_)));
+}
+
+std::vector<SiteCount> GridRun::site_counts() const {
+  std::vector<SiteCount> counts;
+  for (std::size_t space = 0; space < Worker::kSpaces; ++space) {
+    for (U32 site = 0; site < launch_->sites.size(); ++site) {
+      SiteCount count{.site = site, .space = static_cast<Space>(space)};
+      for (const Worker& worker : workers_->each) count.tally += worker.tallies[site][space];
+      if (count.tally.requests > 0) counts.push_back(count);
+    }
+  }
+  std::ranges::stable_sort(counts, {}, &SiteCount::site);
+  return counts;
+}
+
+}  // namespace wg::cpu

@@ -1,0 +1,56 @@
+// Runs the blocks of a launch on all cores, with the same result however many there are.
+//
+// It goes in rounds. First the resident blocks run side by side. Global memory does not change meanwhile: each block
+// keeps its stores to itself, and stops where it needs an atomic, a fence, a volatile load or printf. Then, one by one
+// in their order, the blocks make their stores, and those that stopped go on alone.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "cuda_backend/cpu/execute/block.h"
+
+namespace wg::cpu {
+
+/// Indices in the grid.
+struct BlockRange {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+};
+
+class GridRun {
+ public:
+  /// `launch` and `exclusive` must outlive this.
+  GridRun(const LaunchState& launch, Exclusive& exclusive, BlockRange blocks, std::vector<std::uint64_t> traced);
+  ~GridRun();
+
+  /// Calls `after` with each resident block, in their order. Throws BlockFailure.
+  void run_round(const std::function<void(Block&)>& after);
+
+  [[nodiscard]] bool is_finished() const { return resident_.empty() && blocks_.first == blocks_.end; }
+  /// The index of the first block that has not started.
+  [[nodiscard]] std::uint64_t next_block() const { return blocks_.first; }
+  /// Null if none has started and not finished.
+  [[nodiscard]] const Block* oldest() const { return resident_.empty() ? nullptr : resident_.front().get(); }
+
+  [[nodiscard]] std::vector<SiteCount> site_counts() const;
+
+ private:
+  struct Workers;
+
+  void admit();
+  [[nodiscard]] std::vector<Pause> run_side_by_side();
+
+  const LaunchState* launch_;
+  Exclusive* exclusive_;
+  BlockRange blocks_;
+  std::vector<std::uint64_t> traced_;
+  std::uint64_t width_;
+  std::unique_ptr<Workers> workers_;
+  std::vector<std::unique_ptr<Block>> resident_;
+  std::vector<std::unique_ptr<Block>> spare_;
+};
+
+}  // namespace wg::cpu

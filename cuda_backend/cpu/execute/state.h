@@ -1,0 +1,116 @@
+// What the parts of the executor share: of a launch, of a processor core and of a block.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "cuda_backend/cpu/decode/program.h"
+#include "cuda_backend/cpu/execute/address_pattern.h"
+#include "cuda_backend/cpu/execute/barriers.h"
+#include "cuda_backend/cpu/execute/global_view.h"
+#include "cuda_backend/cpu/memory/device_heap.h"
+#include "cuda_backend/cpu/memory/kernel_output.h"
+#include "cuda_backend/engine/device_limits.h"
+#include "cuda_backend/engine/fault_findings.h"
+
+namespace wg::cpu {
+
+/// Does not change while the launch runs.
+struct LaunchState {
+  const Program* program = nullptr;
+  std::span<const Site> sites;
+  const Device* device = nullptr;
+  const DeviceMemory* memory = nullptr;
+  /// The module's constant memory. Empty if it has none.
+  Region constants;
+  std::uint32_t number = 0;
+  LaunchShape shape;
+  std::uint32_t blocks_per_sm = 0;
+  std::vector<std::byte> arguments;
+  /// Where a cooperative launch keeps its barrier across the grid. 0 for any other launch.
+  std::uint64_t workspace = 0;
+
+  [[nodiscard]] std::uint64_t shared_end() const { return program->dynamic_shared_start + shape.dynamic_shared_bytes; }
+  [[nodiscard]] std::uint32_t pc_of(const Op& op) const {
+    return static_cast<std::uint32_t>(&op - program->ops.data());
+  }
+};
+
+/// What only one block at a time may use, while no other runs.
+struct Exclusive {
+  UndoJournal journal;
+  /// Set if the kernel uses the heap.
+  DeviceHeap* heap = nullptr;
+  KernelOutput* output = nullptr;
+  /// Whether a block has needed it, so that it may depend on the blocks before it.
+  bool was_needed = false;
+};
+
+/// What one processor core keeps, whichever blocks it runs.
+struct Worker {
+  struct Access {
+    AddressPattern pattern;
+    std::uint32_t region_hint = 0;
+  };
+
+  static constexpr std::size_t kSpaces = static_cast<std::size_t>(Space::Generic);
+
+  explicit Worker(const LaunchState& launch) : accesses(launch.program->accesses), tallies(launch.sites.size()) {}
+
+  [[nodiscard]] Tally& tally(std::uint32_t site, Space space) { return tallies[site][static_cast<std::size_t>(space)]; }
+
+  std::vector<Access> accesses;
+  std::vector<std::array<Tally, kSpaces>> tallies;
+};
+
+struct BlockState {
+  explicit BlockState(const DeviceMemory& memory) : global(memory) {}
+
+  std::uint64_t index = 0;
+  /// The instructions that its warps have executed.
+  std::uint64_t steps = 0;
+  std::vector<std::byte> shared;
+  GlobalView global;
+  Barriers barriers;
+  /// A sum, over every thread's arrivals, of a hash of the barrier's site.
+  std::uint64_t barrier_signature = 0;
+  /// The first at each site.
+  std::map<std::uint32_t, SiteFault> faults;
+  /// The first that would make a real GPU fail the launch.
+  std::optional<SiteFault> fatal_fault;
+};
+
+/// A warp's time on a core.
+struct Turn {
+  const LaunchState& launch;
+  Worker& worker;
+  BlockState& block;
+  /// Null while other blocks run too.
+  Exclusive* exclusive = nullptr;
+
+  /// Makes memory what the block has made it. False if the block must first wait until it runs alone.
+  [[nodiscard]] bool claim_memory() const {
+    if (exclusive == nullptr) return false;
+    exclusive->was_needed = true;
+    block.global.commit(exclusive->journal);
+    return true;
+  }
+};
+
+/// A block cannot go on.
+struct BlockFailure : std::exception {
+  enum class Cause { StackOverflow, BadJump, ForeignCall, BadFree, BadParameter, Deadlock };
+
+  BlockFailure(Cause why, std::uint32_t at, std::uint64_t in_block, std::uint32_t in_thread)
+      : cause(why), pc(at), block(in_block), thread(in_thread) {}
+
+  Cause cause;
+  std::uint32_t pc;
+  std::uint64_t block;
+  std::uint32_t thread;
+};
+
+}  // namespace wg::cpu

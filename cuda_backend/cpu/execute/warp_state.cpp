@@ -1,0 +1,167 @@
+#include "cuda_backend/cpu/execute/warp_state.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cuda_backend/plan/traced_values.h"
+
+namespace wg::cpu {
+namespace {
+
+U32 along(Dim3 value, U64 axis) { return axis == 0 ? value.x : axis == 1 ? value.y : value.z; }
+
+U64 argument(const PresetValue& holds, const LaunchState& launch) {
+  U64 bits = 0;
+  std::memcpy(&bits, launch.arguments.data() + holds.value, holds.bytes);
+  const U32 unused = 64 - 8 * holds.bytes;
+  return holds.is_signed ? static_cast<U64>(static_cast<S64>(bits << unused) >> unused) : bits;
+}
+
+bool differs_by_lane(Source source) {
+  return source == Source::ThreadIndex || source == Source::Lane ||
+         (source >= Source::LanesEqual && source <= Source::LanesFrom);
+}
+
+U64 value_of(const PresetValue& holds, const LaunchState& launch, U64 block, U32 thread) {
+  const LaneMask own = 1U << thread % kWarpSize;
+  switch (holds.source) {
+    case Source::Constant:
+      return holds.value;
+    case Source::Argument:
+      return argument(holds, launch);
+    case Source::ThreadIndex:
+      return along(launch.shape.block.position_of(thread), holds.value);
+    case Source::BlockSize:
+      return along(launch.shape.block, holds.value);
+    case Source::BlockIndex:
+      return along(launch.shape.grid.position_of(block), holds.value);
+    case Source::GridSize:
+      return along(launch.shape.grid, holds.value);
+    case Source::Lane:
+      return thread % kWarpSize;
+    case Source::Warp:
+      return thread / kWarpSize;
+    case Source::WarpsPerSm:
+      return launch.device->warps_per_sm;
+    case Source::Sm:
+      return block % launch.device->sm_count;
+    case Source::SmCount:
+      return launch.device->sm_count;
+    case Source::Launch:
+      return launch.number;
+    case Source::LanesEqual:
+      return own;
+    case Source::LanesBelow:
+      return own - 1;
+    case Source::LanesUpTo:
+      return own | (own - 1);
+    case Source::LanesAbove:
+      return ~(own | (own - 1));
+    case Source::LanesFrom:
+      return ~(own - 1);
+    case Source::DynamicSharedBytes:
+      return launch.shape.dynamic_shared_bytes;
+    case Source::SharedBytes:
+      return launch.shared_end() - launch.device->reserved_shared_bytes;
+    case Source::WorkspaceHigh:
+      return launch.workspace >> 32;
+    case Source::WorkspaceLow:
+      return static_cast<U32>(launch.workspace);
+  }
+  return 0;
+}
+
+/// Whether a real GPU would most likely carry on after it.
+bool goes_unnoticed(const SiteFault& fault, const LaunchState& launch) {
+  constexpr U64 kSharedGranuleBytes = 128;
+  constexpr U64 kStackBytes = 1024;
+  constexpr U64 kConstantBankBytes = 65536;
+  if (fault.problem != Problem::OutOfBounds) return false;
+  switch (fault.space) {
+    case Space::Shared:
+      return fault.address / kSharedGranuleBytes <= (launch.shared_end() - 1) / kSharedGranuleBytes;
+    case Space::Local:
+      return fault.address < launch.program->routines.front().locals_end + kStackBytes;
+    case Space::Constant:
+      return fault.address < kConstantBankBytes;
+    default:
+      return launch.memory->is_in_mapped_page(fault.address);
+  }
+}
+
+template <class T>
+void fill_with(std::byte* place, LaneMask lanes, T value) {
+  for_each_lane(lanes, [&](U32 lane) { write_lane(place, lane, value); });
+}
+
+}  // namespace
+
+WarpState::WarpState(const LaunchState& launch, std::uint32_t number)
+    : number_(number), registers_(launch.program->register_bytes / kRegisterAlignment) {
+  for (const Preset& each : launch.program->presets) preset(each, launch, 0);
+  reserve_local(launch.program->routines.front().locals_end);
+}
+
+void WarpState::preset(const Preset& preset, const LaunchState& launch, std::uint64_t block) {
+  if (!differs_by_lane(preset.holds.source))
+    return fill(preset.place, kAllLanes, value_of(preset.holds, launch, block, number_ * kWarpSize));
+  for (U32 lane = 0; lane < kWarpSize; ++lane)
+    fill(preset.place, 1U << lane, value_of(preset.holds, launch, block, number_ * kWarpSize + lane));
+}
+
+void WarpState::start(const LaunchState& launch, std::uint64_t block, bool is_traced) {
+  for (const Preset& each : launch.program->presets) {
+    if (each.holds.source == Source::BlockIndex || each.holds.source == Source::Sm) preset(each, launch, block);
+  }
+  std::ranges::fill(local_, std::byte{});
+  const U64 threads = std::min<U64>(launch.shape.block.volume() - number_ * kWarpSize, kWarpSize);
+  live = kAllLanes >> (kWarpSize - threads);
+  polled = 0;
+  trace_ = is_traced ? std::optional(WarpTrace{}) : std::nullopt;
+}
+
+void WarpState::fill(Register place, LaneMask lanes, std::uint64_t value) {
+  std::byte* to = registers() + place.offset;
+  switch (place.width) {
+    case Width::Predicate:
+      return write_predicate(to, value != 0 ? kAllLanes : 0, lanes);
+    case Width::Narrow:
+      return fill_with(to, lanes, static_cast<U32>(value));
+    case Width::Wide:
+      return fill_with(to, lanes, value);
+  }
+}
+
+void WarpState::reserve_local(std::size_t bytes) {
+  if (bytes <= local_stride_) return;
+  // An odd number of cache lines, so that the lanes do not all compete for one set of the processor's cache.
+  const std::size_t stride = ((std::max(bytes, 2 * local_stride_) / kRegisterAlignment + 1) | 1) * kRegisterAlignment;
+  std::vector<std::byte> larger(stride * kWarpSize);
+  for (U32 lane = 0; lane < kWarpSize; ++lane) std::copy_n(local(lane), local_stride_, larger.data() + lane * stride);
+  local_ = std::move(larger);
+  local_stride_ = stride;
+}
+
+void WarpState::record(const Turn& turn, std::uint32_t site, Space space, LaneMask lanes, std::uint32_t detail,
+                       const LaneAddresses& addresses, const LaneBytes& values) {
+  const U32 words = traced_value_bytes(turn.launch.sites[site]) / sizeof(U32);
+  trace_->events.emplace_back(turn.block.steps, site, lanes, detail, trace_->addresses.size(), trace_->values.size(),
+                              words, space);
+  if (words == 0) return;
+  for_each_lane(lanes, [&](U32 lane) {
+    trace_->addresses.push_back(addresses[lane]);
+    for (U32 word = 0; word < words; ++word)
+      trace_->values.push_back(read_lane<U32>(&values[lane * kMaxLaneBytes], word));
+  });
+}
+
+void WarpState::report(const Turn& turn, const Op& op, LaneMask lanes, Problem problem, Space space,
+                       std::uint64_t address) const {
+  if (op.site == kNoSite)
+    throw BlockFailure(BlockFailure::Cause::BadParameter, turn.launch.pc_of(op), turn.block.index, first_thread(lanes));
+  const SiteFault fault{op.site, problem, space, address, turn.block.index, first_thread(lanes)};
+  turn.block.faults.try_emplace(op.site, fault);
+  if (!turn.block.fatal_fault && !goes_unnoticed(fault, turn.launch)) turn.block.fatal_fault = fault;
+}
+
+}  // namespace wg::cpu

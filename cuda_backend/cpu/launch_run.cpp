@@ -1,0 +1,235 @@
+#include "cuda_backend/cpu/launch_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cuda_backend/cpu/simulated_schedule.h"
+
+namespace wg::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kTick = 40ms;
+/// By then the viewer gets the trace of the first block, as far as it has come.
+constexpr auto kFirstTraceDue = 500ms;
+/// A kernel may loop for ever on the zero that a bad load gives it, and the launch has failed anyway.
+constexpr auto kTimeAfterFault = 2s;
+/// More output than this does not wait for the program to synchronise.
+constexpr std::size_t kMaxHeldOutput = std::size_t{8} << 20;
+
+std::string time_left_text(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s", std::max(seconds, 1.0));
+  if (seconds < 5400) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.0f} h", seconds / 3600);
+}
+
+LaunchResult result_of(const SiteFault& fault, std::span<const Site> sites) {
+  if (fault.problem == Problem::Trap)
+    return sites[fault.site].opcode == "trap" ? LaunchResult::LaunchFailure : LaunchResult::Assert;
+  return fault.problem == Problem::Misaligned ? LaunchResult::MisalignedAddress : LaunchResult::IllegalAddress;
+}
+
+/// While this exists, memory is as it was before the launch, and what is written to it will be undone.
+class Rewind {
+ public:
+  Rewind(UndoJournal& journal, DeviceHeap heap) : journal_(journal), heap_(std::move(heap)) { journal_.exchange(); }
+  Rewind(const Rewind&) = delete;
+  Rewind& operator=(const Rewind&) = delete;
+  ~Rewind() {
+    exclusive.journal.exchange();
+    journal_.exchange();
+  }
+
+  Exclusive exclusive{.heap = &heap_, .output = &unheard_};
+
+ private:
+  UndoJournal& journal_;
+  DeviceHeap heap_;
+  KernelOutput unheard_;
+};
+
+}  // namespace
+
+LaunchRun::LaunchRun(const LaunchState& launch, const KernelPlan& plan, LaunchArrays& arrays, LaunchFeed& feed,
+                     Exclusive& exclusive, bool is_watched)
+    : launch_(launch),
+      plan_(plan),
+      arrays_(arrays),
+      feed_(feed),
+      exclusive_(exclusive),
+      is_watched_(is_watched),
+      heap_before_(launch.program->uses_heap ? *exclusive.heap : DeviceHeap()),
+      totals_(launch, arrays) {}
+
+LaunchResult LaunchRun::run(std::uint32_t earlier_launches) {
+  const Dim3 shape = launch_.shape.grid;
+  if (is_watched_) feed_.send_arrays(arrays_);
+  GridRun grid(launch_, exclusive_, {0, shape.volume()},
+               is_watched_ ? feed_.blocks_to_trace(shape, earlier_launches, false, {}) : std::vector<std::uint64_t>());
+  const LaunchResult result = run_grid(grid);
+  has_finished_ = grid.is_finished();
+
+  const std::vector<SiteFault> faults = totals_.faults();
+  for (Finding& finding : fault_findings(faults, *plan_.kernel, shape, launch_.shape.block, arrays_.list()))
+    feed_.send(std::move(finding));
+  if (std::ranges::any_of(faults, [](const SiteFault& fault) { return fault.problem != Problem::Trap; })) {
+    feed_.notice(NoticeKind::Limited,
+                 "Bad stores were left out and bad loads gave 0, so the results may differ from a GPU's.");
+  }
+  if (!is_watched_) return result;
+
+  send_counts(grid, has_finished_);
+  for (const std::string& text : plan_.uncounted) feed_.notice(NoticeKind::Uncounted, text);
+  if (!has_finished_) {
+    feed_.notice(NoticeKind::Limited, "The kernel was stopped after its error, so not all of it was counted.");
+  } else if (feed_.has_room()) {
+    feed_.send_footprints(totals_.footprints());
+    feed_.send_schedule(schedule_below(shape.volume()), shape);
+  }
+  std::vector<std::uint64_t> unusual = unusual_blocks(totals_.barrier_patterns());
+  if (!faults.empty()) unusual.insert(unusual.begin(), faults.front().block);
+  std::vector<std::uint64_t> more = feed_.blocks_to_trace(shape, earlier_launches, !faults.empty(), unusual);
+  if (more.empty() && traced_.empty()) feed_.explain_no_traces();
+  std::erase_if(more, [&](std::uint64_t block) { return traced_.contains(block) || block >= grid.next_block(); });
+  if (exclusive_.journal.is_whole()) {
+    replay(more);
+  } else {
+    feed_.notice(NoticeKind::Limited,
+                 "The launch overwrote too much memory to keep a copy of, so no further blocks can be traced.");
+  }
+  return result;
+}
+
+LaunchResult LaunchRun::run_grid(GridRun& grid) try {
+  latest_finish_ = started_ = Clock::now();
+  next_tick_ = started_ + kTick;
+  std::optional<Clock::time_point> deadline;
+  while (!grid.is_finished() && (!deadline || Clock::now() < *deadline)) {
+    const bool is_overdue = traced_.empty() && elapsed() > kFirstTraceDue;
+    const std::uint64_t finished_before = totals_.blocks_finished();
+    grid.run_round([&](Block& block) {
+      totals_.take_from(block);
+      send_trace(block, is_overdue && traced_.empty());
+    });
+    if (totals_.blocks_finished() > finished_before) latest_finish_ = Clock::now();
+    if (totals_.fatal_fault() && !deadline) deadline = Clock::now() + kTimeAfterFault;
+    if (exclusive_.output->printed.size() > kMaxHeldOutput) exclusive_.output->flush();
+    if (is_tick(grid)) send_progress(grid);
+  }
+  return totals_.fatal_fault() ? result_of(*totals_.fatal_fault(), launch_.sites) : LaunchResult::Done;
+} catch (const BlockFailure& failure) {
+  return report(failure);
+}
+
+bool LaunchRun::is_tick(const GridRun& grid) {
+  if (feed_.viewer().has_cancelled()) throw EndProgram();
+  const double timeout = feed_.settings().timeout_seconds;
+  if (timeout > 0 && elapsed().count() > timeout && !grid.is_finished()) {
+    // A launch whose blocks keep finishing is large, not stuck.
+    std::optional<LoopPosition> loop;
+    if (grid.oldest() != nullptr && Clock::now() - latest_finish_ > elapsed() / 2) {
+      if (const auto position = grid.oldest()->busy_loop(); position && position->file >= 0)
+        loop = {position->file, position->line};
+    }
+    feed_.give_up(*plan_.kernel, loop, " on the CPU");
+  }
+  if (Clock::now() < next_tick_) return false;
+  next_tick_ = Clock::now() + kTick;
+  return true;
+}
+
+LaunchResult LaunchRun::report(const BlockFailure& failure) {
+  using enum BlockFailure::Cause;
+  const ptx::SourcePosition position = launch_.program->positions[failure.pc];
+  if (failure.cause == ForeignCall) {
+    throw Unsupported(
+        fmt::format("On line {}, {} calls a function of another file or type through a pointer. The CPU engine cannot "
+                    "run that; the GPU engine can.",
+                    position.line, plan_.kernel->name));
+  }
+  const char* deed = failure.cause == StackOverflow ? "overflows its stack"
+                     : failure.cause == BadJump     ? "calls or jumps to something that is no code"
+                     : failure.cause == BadFree     ? "frees memory that it did not get from malloc"
+                     : failure.cause == BadParameter
+                         ? "reads or writes outside an argument"
+                         : "waits at a barrier that the others never reach, since they wait at another";
+  feed_.send(error_finding(failure.cause == Deadlock ? "barrier_divergence" : "fault", position.file, position.line,
+                           fmt::format("Thread {} of block {} {}.", position_text(launch_.shape.block, failure.thread),
+                                       position_text(launch_.shape.grid, failure.block), deed)));
+  return failure.cause == Deadlock ? LaunchResult::LaunchFailure : LaunchResult::IllegalAddress;
+}
+
+void LaunchRun::send_counts(const GridRun& grid, bool complete) {
+  feed_.send_arrays(arrays_);
+  feed_.send(Counts{.complete = complete,
+                    .elapsed_ms = 1000 * elapsed().count(),
+                    .blocks_started = grid.next_block(),
+                    .blocks_finished = totals_.blocks_finished(),
+                    .sites = grid.site_counts(),
+                    .traffic = totals_.traffic()});
+}
+
+void LaunchRun::send_progress(const GridRun& grid) {
+  const auto finished = static_cast<double>(totals_.blocks_finished());
+  const auto blocks = static_cast<double>(launch_.shape.grid.volume());
+  feed_.announce(
+      "Running", static_cast<float>(finished / blocks),
+      finished == 0 ? "" : ", about " + time_left_text(elapsed().count() * (blocks - finished) / finished) + " left");
+  if (!is_watched_) return;
+  send_counts(grid, false);
+  // Each schedule is twice as long as the one before, so all of them together take no more room than the last.
+  const std::uint64_t end =
+      std::min(grid.oldest() != nullptr ? grid.oldest()->index() : grid.next_block(), kMaxScheduledBlocks);
+  if (end <= 2 * blocks_in_schedule_ || !feed_.has_room()) return;
+  blocks_in_schedule_ = end;
+  feed_.send(schedule_below(end));
+}
+
+void LaunchRun::send_trace(Block& block, bool at_once) {
+  std::optional<BlockTrace> trace = block.take_trace(at_once);
+  if (!trace) return;
+  traced_.insert(trace->block);
+  feed_.send_arrays(arrays_);
+  feed_.send_trace(std::move(*trace));
+}
+
+Schedule LaunchRun::schedule_below(std::uint64_t end) const {
+  const bool asks_for_sm = std::ranges::any_of(launch_.program->presets,
+                                               [](const Preset& preset) { return preset.holds.source == Source::Sm; });
+  return simulate_schedule(totals_.steps_below(end), launch_.device->sm_count, launch_.blocks_per_sm,
+                           asks_for_sm ? Placement::InTurn : Placement::FirstFree);
+}
+
+void LaunchRun::trace_on_request(std::uint64_t block) {
+  if (exclusive_.journal.is_whole() && block < launch_.shape.grid.volume() && !traced_.contains(block))
+    replay({&block, 1});
+}
+
+void LaunchRun::replay(std::span<const std::uint64_t> blocks) {
+  while (!blocks.empty()) {
+    // Blocks that share nothing through atomics and the like can each be run alone.
+    const std::span<const std::uint64_t> wanted = exclusive_.was_needed ? blocks : blocks.first(1);
+    blocks = blocks.subspan(wanted.size());
+    const BlockRange range =
+        exclusive_.was_needed ? BlockRange{0, launch_.shape.grid.volume()} : BlockRange{wanted[0], wanted[0] + 1};
+    Rewind rewind(exclusive_.journal, heap_before_);
+    GridRun grid(launch_, rewind.exclusive, range, {wanted.begin(), wanted.end()});
+    started_ = Clock::now();
+    const auto is_traced = [this](std::uint64_t block) { return traced_.contains(block); };
+    try {
+      while (!std::ranges::all_of(wanted, is_traced) && (has_finished_ || elapsed() < kTimeAfterFault)) {
+        grid.run_round([this](Block& block) { send_trace(block, false); });
+        *rewind.exclusive.output = {};
+        if (is_tick(grid))
+          feed_.announce("Tracing", static_cast<float>(grid.next_block()) / static_cast<float>(wanted.back() + 1));
+      }
+    } catch (const BlockFailure&) {
+      return;  // It has been reported.
+    }
+  }
+}
+
+}  // namespace wg::cpu

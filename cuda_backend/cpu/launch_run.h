@@ -1,0 +1,58 @@
+// One launch on the CPU, and the events that come of it.
+#pragma once
+
+#include <chrono>
+#include <set>
+#include <span>
+
+#include "cuda_backend/cpu/engine.h"
+#include "cuda_backend/cpu/execute/grid_run.h"
+#include "cuda_backend/cpu/launch_totals.h"
+
+namespace wg::cpu {
+
+/// Methods throw EndProgram after a timeout or Cancel, and Unsupported.
+class LaunchRun {
+ public:
+  /// All the arguments must outlive this. Unless `is_watched`, only the launch's errors are sent.
+  LaunchRun(const LaunchState& launch, const KernelPlan& plan, LaunchArrays& arrays, LaunchFeed& feed,
+            Exclusive& exclusive, bool is_watched);
+
+  /// Runs the kernel, once: this is the program's own launch. `earlier_launches` is how often it was launched before.
+  [[nodiscard]] LaunchResult run(std::uint32_t earlier_launches);
+
+  /// Traces one more block, by running it again from the memory that the launch started with.
+  void trace_on_request(std::uint64_t block);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] LaunchResult run_grid(GridRun& grid);
+  /// Ends the program if it must. Returns whether it is time to tell the viewer how far the run has come.
+  [[nodiscard]] bool is_tick(const GridRun& grid);
+  [[nodiscard]] std::chrono::duration<double> elapsed() const { return Clock::now() - started_; }
+  [[nodiscard]] LaunchResult report(const BlockFailure& failure);
+
+  void send_counts(const GridRun& grid, bool complete);
+  void send_progress(const GridRun& grid);
+  void send_trace(Block& block, bool at_once);
+  [[nodiscard]] Schedule schedule_below(std::uint64_t end) const;
+  void replay(std::span<const std::uint64_t> blocks);
+
+  const LaunchState& launch_;
+  const KernelPlan& plan_;
+  LaunchArrays& arrays_;
+  LaunchFeed& feed_;
+  Exclusive& exclusive_;
+  bool is_watched_;
+  DeviceHeap heap_before_;
+  LaunchTotals totals_;
+  Clock::time_point started_;
+  Clock::time_point next_tick_;
+  Clock::time_point latest_finish_;
+  std::uint64_t blocks_in_schedule_ = 0;
+  std::set<std::uint64_t> traced_;
+  bool has_finished_ = false;
+};
+
+}  // namespace wg::cpu

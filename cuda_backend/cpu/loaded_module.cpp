@@ -1,0 +1,115 @@
+#include "cuda_backend/cpu/loaded_module.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cuda_backend/cpu/decode/literals.h"
+#include "cuda_backend/ptx/parser.h"
+
+namespace wg::cpu {
+namespace {
+
+std::vector<ptx::Module> parse_units(const ModulePlan& plan) {
+  std::vector<ptx::Module> units;
+  units.reserve(plan.units.size());
+  for (const UnitPlan& unit : plan.units) units.push_back(ptx::parse(unit.ptx));
+  return units;
+}
+
+const Region& allocate(DeviceMemory& memory, std::uint64_t bytes, MemoryKind kind, const Array* variable) {
+  const Region* region = memory.allocate(bytes, kind, variable);
+  if (region == nullptr) throw std::runtime_error("there is no room for the program's device variables");
+  return *region;
+}
+
+}  // namespace
+
+LoadedModule::LoadedModule(const ModulePlan& plan, DeviceMemory& memory)
+    : plan_(&plan), units_(parse_units(plan)), symbols_(units_) {
+  place_variables(memory);
+  for (const PlacedVariable& placed : variables_) initialise(placed);
+}
+
+void LoadedModule::place_variables(DeviceMemory& memory) {
+  for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+    const std::vector<VariablePlan>& described = plan_->units[unit].variables;
+    for (const ptx::Declaration& declaration : units_[unit].declarations) {
+      for (const ptx::Variable& variable : declaration.variables) {
+        if (variable.is_extern || variable.bytes() == 0 || &symbols_.definition_of(variable) != &variable) continue;
+        if (variable.space == ptx::StateSpace::Constant) {
+          const std::uint64_t offset = aligned_for(variable, symbols_.constant_bytes);
+          symbols_.constant_bytes = offset + variable.bytes();
+          symbols_.place(variable, offset);
+          variables_.push_back({&variable, unit});
+        } else if (variable.space == ptx::StateSpace::Global) {
+          const Array* array = std::ranges::find(described, variable.name, &VariablePlan::symbol)->array.get();
+          const Region& region = allocate(memory, variable.bytes(),
+                                          variable.is_managed ? MemoryKind::Managed : MemoryKind::Variable, array);
+          symbols_.place(variable, region.base);
+          variables_.push_back({&variable, unit, region.data});
+        }
+      }
+    }
+  }
+  if (symbols_.constant_bytes == 0) return;
+  constants_ = allocate(memory, symbols_.constant_bytes, MemoryKind::Constants, nullptr);
+  symbols_.constant_base = constants_.base;
+  for (PlacedVariable& placed : variables_) {
+    if (placed.data == nullptr) placed.data = constants_.data + symbols_.address_of(*placed.variable, false);
+  }
+}
+
+void LoadedModule::reset_variables() const {
+  for (const PlacedVariable& placed : variables_) {
+    if (placed.variable->is_managed) continue;
+    std::memset(placed.data, 0, placed.variable->bytes());
+    initialise(placed);
+  }
+}
+
+void LoadedModule::initialise(const PlacedVariable& placed) const {
+  const ptx::Variable& variable = *placed.variable;
+  const AddressOf address_of = [&](std::string_view name, bool generic) {
+    try {
+      return symbols_.address_of(placed.unit, name, generic);
+    } catch (const NotSupported&) {
+      return kCodeWindow + kWindowBytes - 1;  // A function of the system's, as in the table of an abstract class.
+    }
+  };
+  std::string_view rest = variable.initializer;
+  for (std::uint64_t offset = 0; offset < variable.bytes(); offset += variable.type.bytes) {
+    rest.remove_prefix(std::min(rest.find_first_not_of("{}, \t\r\n"), rest.size()));
+    if (rest.empty()) break;
+    const std::string_view element = rest.substr(0, rest.find_first_of(",}"));
+    const std::uint64_t bits = evaluate(element, variable.type, address_of);
+    std::memcpy(placed.data + offset, &bits, std::min<std::size_t>(variable.type.bytes, sizeof bits));
+    rest.remove_prefix(element.size());
+  }
+}
+
+std::optional<VariablePlace> LoadedModule::find_variable(std::string_view symbol) const {
+  const auto found =
+      std::ranges::find(variables_, symbol, [](const PlacedVariable& placed) { return placed.variable->name; });
+  if (found == variables_.end()) return std::nullopt;
+  return VariablePlace{symbols_.address_of(*found->variable, true), found->variable->bytes()};
+}
+
+const Decoded& LoadedModule::kernel(const KernelPlan& kernel, std::uint32_t reserved_shared_bytes) {
+  if (const auto known = kernels_.find(&kernel); known != kernels_.end()) return known->second;
+  const auto file_index = [this](std::string_view path) {
+    for (const UnitPlan& unit : plan_->units) {
+      if (const auto found = std::ranges::find(unit.files, path, &FilePlan::path); found != unit.files.end())
+        return found->file;
+    }
+    return -1;
+  };
+  for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+    const ptx::Function* function = units_[unit].function(kernel.symbol);
+    if (function == nullptr) continue;
+    return kernels_[&kernel] =
+               decode(ptx::collect_kernel(units_, unit, *function, file_index), symbols_, reserved_shared_bytes);
+  }
+  throw std::runtime_error("the plan has no code for " + kernel.symbol);
+}
+
+}  // namespace wg::cpu

@@ -1,0 +1,45 @@
+#include "cuda_backend/cpu/memory/undo_journal.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace wg::cpu {
+namespace {
+
+constexpr std::uint64_t kChunkBytes = std::uint64_t{32} << 10;
+
+std::vector<std::byte> copy_of(std::span<const std::byte> place) {
+  const bool is_zero =
+      place.front() == std::byte{} && std::memcmp(place.data(), place.data() + 1, place.size() - 1) == 0;
+  return is_zero ? std::vector<std::byte>() : std::vector(place.begin(), place.end());
+}
+
+}  // namespace
+
+void UndoJournal::save(const Region& region, const std::byte* place) {
+  // Chunks are aligned in device addresses, so that no sector lies in two.
+  const std::uint64_t start = (region.base + (place - region.data)) / kChunkBytes * kChunkBytes;
+  latest_ = {region.at(std::max(start, region.base)),
+             region.at(std::min(start + kChunkBytes, region.base + region.bytes))};
+  if (!is_whole_) return;
+  const auto [entry, is_new] = chunks_.try_emplace(latest_.data());
+  if (!is_new) return;
+  entry->second = {latest_, copy_of(latest_)};
+  is_whole_ = entry->second.bytes.size() <= room_bytes_;
+  room_bytes_ -= entry->second.bytes.size();
+  if (!is_whole_) chunks_.clear();
+}
+
+void UndoJournal::exchange() {
+  for (auto& [start, chunk] : chunks_) {
+    const std::vector<std::byte> saved = std::exchange(chunk.bytes, copy_of(chunk.place));
+    if (saved.empty()) {
+      std::ranges::fill(chunk.place, std::byte{});
+    } else {
+      std::ranges::copy(saved, chunk.place.begin());
+    }
+  }
+}
+
+}  // namespace wg::cpu
