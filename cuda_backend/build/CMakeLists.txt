@@ -15,4 +15,4 @@ target_include_directories(wg_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 wg_library(wg_build . wg_system wg_instrument simdutf::simdutf PkgConfig::build_xxhash)
 target_compile_definitions(wg_build PRIVATE WG_CUDA_BIN_DIR="${CUDAToolkit_BIN_DIR}")
-add_dependencies(wg_build warpglass_hook)
+add_dependencies(wg_build warpglass_hook warpglass_cpu)

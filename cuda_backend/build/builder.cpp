@@ -166,6 +166,8 @@ class Build {
     if (!recipe_.relocatable && stage_.link_arguments().empty()) arguments.emplace_back("--no-device-link");
     for (const StagedUnit& unit : stage_.units()) arguments.push_back(unit.output(".o"));
     arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
+    // nvcc adds these by itself only for the static runtime, its default, so programs count on them.
+    arguments.insert(arguments.end(), {"-lrt", "-lpthread", "-ldl"});
     const ToolResult result = tools_.nvcc(recipe_, arguments);
     collect_diagnostics(result);
     return result.succeeded();

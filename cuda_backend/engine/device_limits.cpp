@@ -25,6 +25,23 @@ cudaOccDeviceProp occupancy_properties(const DeviceAttributes& get) {
   return properties;
 }
 
+cudaOccFuncAttributes occupancy_attributes(const KernelAttributes& kernel) {
+  cudaOccFuncAttributes function;
+  function.maxThreadsPerBlock = kernel(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  function.numRegs = kernel(CU_FUNC_ATTRIBUTE_NUM_REGS);
+  function.sharedSizeBytes = kernel(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+  function.maxDynamicSharedSizeBytes = kernel(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  function.numBlockBarriers = 1;
+  return function;
+}
+
+cudaOccDeviceState occupancy_state(const KernelAttributes& kernel) {
+  cudaOccDeviceState state;
+  state.carveoutConfig = kernel(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  return state;
+}
+
 std::optional<std::string> broken_dimension(const DeviceAttributes& device, std::string_view what, Dim3 shape,
                                             CUdevice_attribute x_limit) {
   const std::array sizes{shape.x, shape.y, shape.z};
@@ -80,15 +97,8 @@ std::optional<std::string> broken_limit(const DeviceAttributes& device, const Ke
 std::unique_ptr<Occupancy> occupancy_of(const DeviceAttributes& device, const KernelAttributes& kernel,
                                         const LaunchShape& shape) {
   const cudaOccDeviceProp properties = occupancy_properties(device);
-  cudaOccFuncAttributes function;
-  function.maxThreadsPerBlock = kernel(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-  function.numRegs = kernel(CU_FUNC_ATTRIBUTE_NUM_REGS);
-  function.sharedSizeBytes = kernel(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
-  function.maxDynamicSharedSizeBytes = kernel(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-  function.numBlockBarriers = 1;
-  cudaOccDeviceState state;
-  state.carveoutConfig = kernel(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  const cudaOccFuncAttributes function = occupancy_attributes(kernel);
+  const cudaOccDeviceState state = occupancy_state(kernel);
 
   auto occupancy = std::make_unique<Occupancy>();
   occupancy->shared_bytes_per_sm = properties.sharedMemPerMultiprocessor;
@@ -111,6 +121,31 @@ std::unique_ptr<Occupancy> occupancy_of(const DeviceAttributes& device, const Ke
     if ((result.limitingFactors & factor) != 0) occupancy->limited_by.push_back(resource);
   }
   return occupancy;
+}
+
+int most_threads_with(const DeviceAttributes& device, std::uint32_t registers) {
+  const cudaOccDeviceProp properties = occupancy_properties(device);
+  cudaOccFuncAttributes function;
+  function.maxThreadsPerBlock = properties.maxThreadsPerBlock;
+  function.numRegs = static_cast<int>(registers);
+  const cudaOccDeviceState state;
+  for (int threads = properties.maxThreadsPerBlock; threads > 0; threads -= properties.warpSize) {
+    cudaOccResult result{};
+    cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &function, &state, threads, 0);
+    if (result.activeBlocksPerMultiprocessor > 0) return threads;
+  }
+  return 0;
+}
+
+std::optional<std::size_t> available_shared_bytes(const DeviceAttributes& device, const KernelAttributes& kernel,
+                                                  int blocks, int threads) {
+  const cudaOccDeviceProp properties = occupancy_properties(device);
+  const cudaOccFuncAttributes function = occupancy_attributes(kernel);
+  const cudaOccDeviceState state = occupancy_state(kernel);
+  std::size_t bytes = 0;
+  const cudaOccError status =
+      cudaOccAvailableDynamicSMemPerBlock(&bytes, &properties, &function, &state, blocks, threads);
+  return status == CUDA_OCC_SUCCESS ? std::optional(bytes) : std::nullopt;
 }
 
 LaunchBegin launch_begin(const LaunchShape& shape) {

@@ -32,6 +32,15 @@ struct LaunchShape {
 [[nodiscard]] std::unique_ptr<Occupancy> occupancy_of(const DeviceAttributes& device, const KernelAttributes& kernel,
                                                       const LaunchShape& shape);
 
+/// The largest block that can be resident with this many registers a thread.
+[[nodiscard]] int most_threads_with(const DeviceAttributes& device, std::uint32_t registers);
+
+/// The dynamic shared memory that the calculator leaves to each of `blocks` on an SM. Empty if that many cannot be
+/// there.
+[[nodiscard]] std::optional<std::size_t> available_shared_bytes(const DeviceAttributes& device,
+                                                                const KernelAttributes& kernel, int blocks,
+                                                                int threads);
+
 /// A LaunchBegin with the shape. Its other fields are the caller's to fill in.
 [[nodiscard]] LaunchBegin launch_begin(const LaunchShape& shape);
 

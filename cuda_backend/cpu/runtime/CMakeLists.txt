@@ -1,0 +1,8 @@
+# Takes the place of the CUDA runtime in the user's program. Like the hook, it exports C functions only, and brings its
+# own C++ library.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(warpglass_cpu SHARED ${sources})
+target_link_libraries(warpglass_cpu PRIVATE wg_cpu wg_ptx wg_profile ${CMAKE_DL_LIBS})
+target_link_options(warpglass_cpu PRIVATE -static-libstdc++ -static-libgcc
+                    "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cuda_backend/hook/exports.map")
+set_target_properties(warpglass_cpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")

@@ -1,0 +1,177 @@
+// The runtime's functions that copy or fill memory. All come down to boxes of rows of bytes.
+#include <cstring>
+
+#include "cuda_backend/cpu/runtime/serve.h"
+
+namespace wg::cpu {
+namespace {
+
+/// One side of a copy.
+struct Box {
+  std::uint64_t address = 0;
+  std::uint64_t row_pitch = 0;
+  std::uint64_t slice_pitch = 0;
+};
+
+Box box_at(const void* pointer, std::uint64_t row_pitch = 0) { return {address_of(pointer), row_pitch}; }
+
+Box box_at(const cudaPitchedPtr& pitched, cudaPos position) {
+  const std::uint64_t slice_pitch = checked_size(pitched.pitch, pitched.ysize);
+  const std::uint64_t offset =
+      checked_size(position.z, slice_pitch, checked_size(position.y, pitched.pitch, position.x));
+  require(pitched.ptr != nullptr);
+  return {checked_size(1, address_of(pitched.ptr), offset), pitched.pitch, slice_pitch};
+}
+
+bool is_empty(cudaExtent extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
+
+/// Where the box's bytes really are. A side that the call says is the device's must be memory that kernels can use;
+/// the other side may be anything, as with a real driver.
+std::byte* locate(Runtime& runtime, Box box, cudaExtent extent, bool for_device) {
+  const std::uint64_t bytes =
+      checked_size(extent.depth - 1, box.slice_pitch, checked_size(extent.height - 1, box.row_pitch, extent.width));
+  const DeviceMemory& memory = runtime.memory();
+  if (const Region* region = memory.find(box.address)) {
+    require(region->holds(box.address, bytes) && region->kind != MemoryKind::Heap);
+    return region->at(box.address);
+  }
+  require(!for_device && box.address != 0 && !memory.is_among_device_memory(box.address));
+  return static_cast<std::byte*>(pointer_to(box.address));
+}
+
+void copy(Runtime& runtime, Box to, Box from, cudaExtent extent, cudaMemcpyKind kind) {
+  if (is_empty(extent)) return;
+  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+  std::byte* target = locate(runtime, to, extent, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
+  const std::byte* source =
+      locate(runtime, from, extent, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+  if (runtime.drops_work()) return;
+  for (std::uint64_t z = 0; z < extent.depth; ++z) {
+    for (std::uint64_t y = 0; y < extent.height; ++y) {
+      std::memmove(target + z * to.slice_pitch + y * to.row_pitch, source + z * from.slice_pitch + y * from.row_pitch,
+                   extent.width);
+    }
+  }
+}
+
+/// Absent for a call that blocks.
+using InStream = std::optional<cudaStream_t>;
+
+template <class Body>
+cudaError_t transfer(InStream stream, const Body& body) {
+  return serve(stream ? Needs::Context : Needs::Wait, [&](Runtime& runtime) {
+    runtime.context().stream(stream.value_or(nullptr));
+    body(runtime);
+  });
+}
+
+cudaError_t copy_2d(Box to, Box from, size_t width, size_t height, cudaMemcpyKind kind, InStream stream) {
+  return transfer(stream, [&](Runtime& runtime) {
+    require(height == 0 || width <= std::min(to.row_pitch, from.row_pitch),
+            height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
+    copy(runtime, to, from, {width, height, 1}, kind);
+  });
+}
+
+cudaError_t copy_1d(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, InStream stream) {
+  return copy_2d(box_at(to, bytes), box_at(from, bytes), bytes, 1, kind, stream);
+}
+
+Box box_within(const cudaPitchedPtr& pitched, cudaPos position, cudaExtent extent) {
+  const bool has_slices = extent.depth > 1 || position.z > 0;
+  require(extent.width <= pitched.pitch && (!has_slices || extent.height <= pitched.ysize), cudaErrorInvalidPitchValue);
+  require(position.x <= pitched.pitch - extent.width && (!has_slices || position.y <= pitched.ysize - extent.height));
+  return box_at(pitched, position);
+}
+
+cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, InStream stream) {
+  return transfer(stream, [&](Runtime& runtime) {
+    const cudaMemcpy3DParms& p = required(parameters);
+    // No call here makes an array.
+    require(p.srcArray == nullptr && p.dstArray == nullptr, cudaErrorInvalidResourceHandle);
+    if (is_empty(p.extent)) return;
+    copy(runtime, box_within(p.dstPtr, p.dstPos, p.extent), box_within(p.srcPtr, p.srcPos, p.extent), p.extent, p.kind);
+  });
+}
+
+cudaError_t copy_between(void* to, int to_device, const void* from, int from_device, size_t bytes, InStream stream) {
+  return transfer(stream, [&](Runtime& runtime) {
+    require_device(to_device);
+    require_device(from_device);
+    copy(runtime, box_at(to), box_at(from), {bytes, 1, 1}, cudaMemcpyDeviceToDevice);
+  });
+}
+
+/// `with_host` is the direction between the symbol and the host.
+cudaError_t copy_symbol(const void* symbol, const void* other, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                        cudaMemcpyKind with_host, InStream stream) {
+  return transfer(stream, [&](Runtime& runtime) {
+    if (bytes == 0) return;
+    const Region variable = runtime.variable(symbol);
+    const Box inside{variable.base + offset};
+    require(variable.holds(inside.address, bytes));
+    require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+            cudaErrorInvalidMemcpyDirection);
+    const bool inwards = with_host == cudaMemcpyHostToDevice;
+    copy(runtime, inwards ? inside : box_at(other), inwards ? box_at(other) : inside, {bytes, 1, 1}, kind);
+  });
+}
+
+/// Even the blocking form does not wait for kernels.
+cudaError_t fill(cudaPitchedPtr pitched, int value, cudaExtent extent, cudaStream_t stream) {
+  return transfer(stream, [&](Runtime& runtime) {
+    if (is_empty(extent)) return;
+    require((extent.height == 1 || extent.width <= pitched.pitch) &&
+            (extent.depth == 1 || extent.height <= pitched.ysize));
+    const Box box = box_at(pitched, {});
+    std::byte* target = locate(runtime, box, extent, true);
+    if (runtime.drops_work()) return;
+    for (std::uint64_t z = 0; z < extent.depth; ++z) {
+      for (std::uint64_t y = 0; y < extent.height; ++y) {
+        std::memset(target + z * box.slice_pitch + y * box.row_pitch, value, extent.width);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
+#define WG_LIST(...) __VA_ARGS__
+
+/// The blocking and the asynchronous function. `body` finds the stream in `stream`.
+#define WG_TRANSFER(name, parameters, no_stream, body)                              \
+  cudaError_t name parameters {                                                     \
+    const auto stream = no_stream;                                                  \
+    return body;                                                                    \
+  }                                                                                 \
+  cudaError_t name##Async(WG_LIST parameters, cudaStream_t stream) { return body; } \
+  WG_PER_THREAD(name, _ptds);                                                       \
+  WG_PER_THREAD(name##Async, _ptsz)
+#define WG_COPY(name, parameters, body) WG_TRANSFER(name, parameters, std::nullopt, body)
+#define WG_FILL(name, parameters, body) WG_TRANSFER(name, parameters, cudaStream_t{}, body)
+
+extern "C" {
+
+WG_COPY(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind),
+        copy_1d(to, from, bytes, kind, stream));
+WG_COPY(cudaMemcpy2D,
+        (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+         cudaMemcpyKind kind),
+        copy_2d(box_at(to, to_pitch), box_at(from, from_pitch), width, height, kind, stream));
+WG_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* parameters), copy_3d(parameters, stream));
+WG_COPY(cudaMemcpyPeer, (void* to, int to_device, const void* from, int from_device, size_t bytes),
+        copy_between(to, to_device, from, from_device, bytes, stream));
+WG_COPY(cudaMemcpyToSymbol, (const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind),
+        copy_symbol(symbol, from, bytes, offset, kind, cudaMemcpyHostToDevice, stream));
+WG_COPY(cudaMemcpyFromSymbol, (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
+        copy_symbol(symbol, to, bytes, offset, kind, cudaMemcpyDeviceToHost, stream));
+WG_FILL(cudaMemset, (void* to, int value, size_t bytes), fill({to}, value, {bytes, 1, 1}, stream));
+WG_FILL(cudaMemset2D, (void* to, size_t pitch, int value, size_t width, size_t height),
+        fill({to, pitch}, value, {width, height, 1}, stream));
+WG_FILL(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent), fill(to, value, extent, stream));
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
+
+}  // namespace wg::cpu

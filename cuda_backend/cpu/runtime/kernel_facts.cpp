@@ -1,0 +1,62 @@
+#include "cuda_backend/cpu/runtime/kernel_facts.h"
+
+#include <charconv>
+
+#include "cuda_backend/ptx/parser.h"
+
+namespace wg::cpu {
+namespace {
+
+/// Lays a variable out after `end`, which it moves, and returns its offset.
+std::uint64_t append(std::uint64_t& end, const ptx::Variable& variable) {
+  const std::uint64_t alignment = std::max({variable.alignment, variable.type.bytes, 1U});
+  const std::uint64_t offset = (end + alignment - 1) / alignment * alignment;
+  end = offset + variable.bytes();
+  return offset;
+}
+
+/// ".maxntid 16, 16, 1" gives 256.
+std::uint64_t product_in(std::string_view directive) {
+  std::uint64_t product = 1;
+  for (std::size_t at = 0; (at = directive.find_first_of("0123456789", at)) != std::string_view::npos;) {
+    std::uint64_t factor = 1;
+    at = std::from_chars(directive.data() + at, directive.data() + directive.size(), factor).ptr - directive.data();
+    product *= factor;
+  }
+  return product;
+}
+
+KernelFacts facts_of(const ptx::Function& kernel) {
+  KernelFacts facts;
+  for (const ptx::Tuning& tuning : kernel.tuning) {
+    if (tuning.name == ".maxntid" || tuning.name == ".reqntid") facts.bound_threads = product_in(tuning.text);
+    if (tuning.name == ".reqnctapercluster") facts.needs_clusters = product_in(tuning.text) > 1;
+  }
+  std::uint64_t end = 0;
+  for (const ptx::Variable& parameter : kernel.parameters) {
+    facts.parameters.push_back({append(end, parameter), parameter.bytes()});
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::map<std::string, KernelFacts> read_kernel_facts(const ModulePlan& module) {
+  std::map<std::string, KernelFacts> kernels;
+  std::uint64_t constant_bytes = 0;
+  for (const UnitPlan& unit : module.units) {
+    const ptx::Module code = ptx::parse(unit.ptx);
+    for (const ptx::Function& function : code.functions) {
+      if (function.is_kernel) kernels.emplace(function.name, facts_of(function));
+    }
+    for (const ptx::Declaration& declaration : code.declarations) {
+      for (const ptx::Variable& variable : declaration.variables) {
+        if (variable.space == ptx::StateSpace::Constant && !variable.is_extern) append(constant_bytes, variable);
+      }
+    }
+  }
+  for (auto& [symbol, facts] : kernels) facts.constant_bytes = constant_bytes;
+  return kernels;
+}
+
+}  // namespace wg::cpu

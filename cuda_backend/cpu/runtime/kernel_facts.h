@@ -1,0 +1,31 @@
+// What a driver would read from a kernel's machine code, and the plan does not have.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cuda_backend/plan/plan.h"
+
+namespace wg::cpu {
+
+struct ParameterPlace {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct KernelFacts {
+  /// The most threads that __launch_bounds__ allows; 0 without one.
+  std::uint64_t bound_threads = 0;
+  /// Whether it has __cluster_dims__.
+  bool needs_clusters = false;
+  /// Of the whole module.
+  std::uint64_t constant_bytes = 0;
+  std::vector<ParameterPlace> parameters;
+};
+
+/// By symbol.
+[[nodiscard]] std::map<std::string, KernelFacts> read_kernel_facts(const ModulePlan& module);
+
+}  // namespace wg::cpu

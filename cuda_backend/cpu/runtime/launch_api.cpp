@@ -1,0 +1,194 @@
+// The runtime's functions that register device code and launch kernels.
+#include <array>
+
+#include "cuda_backend/cpu/runtime/kernels.h"
+#include "cuda_backend/cpu/runtime/serve.h"
+
+namespace wg::cpu {
+namespace {
+
+/// What stands between <<< and >>>.
+struct Configuration {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+};
+
+/// A kernel's arguments may themselves launch kernels. It has no destructor, since static destructors launch them too.
+struct ConfigurationStack {
+  std::array<Configuration, 32> entries;
+  std::size_t depth = 0;
+};
+
+thread_local ConfigurationStack configurations;
+
+RegisteredModule& module_of(void** handle) { return *reinterpret_cast<RegisteredModule*>(handle); }
+
+LaunchCall call_of(const Configuration& configuration, void** arguments) {
+  const auto& [grid, block, shared_bytes, stream] = configuration;
+  return {.shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes},
+          .arguments = arguments,
+          .stream = stream};
+}
+
+void apply(const cudaLaunchAttribute& attribute, LaunchCall& call, const std::string& kernel) {
+  switch (attribute.id) {
+    case cudaLaunchAttributeCooperative:
+      call.is_cooperative = attribute.val.cooperative != 0;
+      return;
+    case cudaLaunchAttributePreferredSharedMemoryCarveout:
+      call.carveout_percent = static_cast<int>(attribute.val.sharedMemCarveout);
+      return require_carveout(*call.carveout_percent);
+    // Hints, and leave to overlap work.
+    case cudaLaunchAttributeIgnore:
+    case cudaLaunchAttributeAccessPolicyWindow:
+    case cudaLaunchAttributeSynchronizationPolicy:
+    case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+    case cudaLaunchAttributePriority:
+    case cudaLaunchAttributeMemSyncDomainMap:
+    case cudaLaunchAttributeMemSyncDomain:
+    case cudaLaunchAttributeNvlinkUtilCentricScheduling:
+      return;
+    case cudaLaunchAttributeClusterDimension:
+      if (const auto& size = attribute.val.clusterDim; size.x == 1 && size.y == 1 && size.z == 1) return;
+      refuse(kernel, "cudaLaunchAttributeClusterDimension");
+    case cudaLaunchAttributePreferredClusterDimension:
+      refuse(kernel, "cudaLaunchAttributePreferredClusterDimension");
+    case cudaLaunchAttributeProgrammaticEvent:
+      refuse(kernel, "cudaLaunchAttributeProgrammaticEvent");
+    case cudaLaunchAttributeLaunchCompletionEvent:
+      refuse(kernel, "cudaLaunchAttributeLaunchCompletionEvent");
+    case cudaLaunchAttributeDeviceUpdatableKernelNode:
+      refuse(kernel, "cudaLaunchAttributeDeviceUpdatableKernelNode");
+    default:
+      refuse(kernel, "launch attribute " + std::to_string(attribute.id));
+  }
+}
+
+cudaError_t launch(const void* function, const LaunchCall& call) {
+  return serve(Needs::Context, [&](Runtime& runtime) { runtime.launch(find_kernel(runtime, function), call); });
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* wrapper) {
+  RegisteredModule* module = nullptr;
+  serve(Needs::Nothing,
+        [&](Runtime& runtime) { module = &runtime.add_module(*static_cast<FatBinaryWrapper*>(wrapper)); });
+  return reinterpret_cast<void**>(module);
+}
+
+/// A module is loaded when it is first used, and lasts as long as the process.
+void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
+void __cudaUnregisterFatBinary(void** /*handle*/) {}
+
+void __cudaRegisterFunction(void** handle, const char* function, char* /*device_function*/, const char* symbol,
+                            int /*thread_limit*/, uint3* /*thread*/, uint3* /*block*/, dim3* /*block_size*/,
+                            dim3* /*grid_size*/, int* /*warp_size*/) {
+  serve(Needs::Nothing, [&](Runtime& runtime) {
+    // Several modules may each hold an instance of one template. One that we compiled can be run.
+    RegisteredKernel& kernel = runtime.registry().kernels[function];
+    if (kernel.module == nullptr || kernel.module->plan == nullptr) kernel = {&module_of(handle), symbol};
+  });
+}
+
+void __cudaRegisterVar(void** handle, char* variable, char* /*device_address*/, const char* symbol, int /*is_extern*/,
+                       size_t /*bytes*/, int /*is_constant*/, int /*is_global*/) {
+  serve(Needs::Nothing, [&](Runtime& runtime) {
+    runtime.registry().variables.try_emplace(variable, RegisteredVariable{&module_of(handle), symbol});
+  });
+}
+
+void __cudaRegisterManagedVar(void** handle, void** pointer, char* /*device_address*/, const char* symbol,
+                              int /*is_extern*/, size_t /*bytes*/, int /*is_constant*/, int /*is_global*/) {
+  serve(Needs::Nothing, [&](Runtime&) { module_of(handle).managed.push_back({pointer, symbol}); });
+}
+
+/// Comes before the host's first use of one of the module's managed variables.
+char __cudaInitModule(void** handle) {
+  const cudaError_t result = serve(Needs::Device, [&](Runtime& runtime) {
+    const RegisteredModule& module = module_of(handle);
+    for (const auto& [pointer, symbol] : module.managed) {
+      const RegisteredVariable variable{&module, symbol};
+      *pointer = pointer_to(runtime.variable(variable).base);
+      runtime.registry().variables.try_emplace(*pointer, variable);
+    }
+  });
+  return result == cudaSuccess ? 1 : 0;
+}
+
+cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* function) {
+  return serve(Needs::Device, [&](Runtime& runtime) {
+    require(runtime.registry().kernels.contains(function), cudaErrorInvalidDeviceFunction);
+    required(handle) = static_cast<cudaKernel_t>(const_cast<void*>(function));
+  });
+}
+
+/// <<<>>> asks only once, so this must not fail: a static constructor may launch a kernel before it is registered.
+cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* function) {
+  *handle = static_cast<cudaKernel_t>(const_cast<void*>(function));
+  return cudaSuccess;
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+  if (configurations.depth == configurations.entries.size()) {
+    return serve(Needs::Nothing, [](Runtime&) { refuse("The program", "<<<>>> nested more than 32 deep"); });
+  }
+  configurations.entries[configurations.depth++] = {grid, block, shared_bytes, stream};
+  return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream) {
+  if (configurations.depth == 0) {
+    return serve(Needs::Nothing, [](Runtime&) { throw CallFailure(cudaErrorMissingConfiguration); });
+  }
+  const Configuration& top = configurations.entries[--configurations.depth];
+  *grid = top.grid;
+  *block = top.block;
+  *shared_bytes = top.shared_bytes;
+  *static_cast<cudaStream_t*>(stream) = top.stream;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                               cudaStream_t stream) {
+  return launch(kernel, call_of({grid, block, shared_bytes, stream}, arguments));
+}
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                             cudaStream_t stream) {
+  return launch(function, call_of({grid, block, shared_bytes, stream}, arguments));
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  LaunchCall call = call_of({grid, block, shared_bytes, stream}, arguments);
+  call.is_cooperative = true;
+  return launch(function, call);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const void* function, void** arguments) {
+  return serve(Needs::Context, [&](Runtime& runtime) {
+    const cudaLaunchConfig_t& given = required(configuration);
+    require(given.attrs != nullptr || given.numAttrs == 0);
+    const RegisteredKernel& kernel = find_kernel(runtime, function);
+    LaunchCall call = call_of({given.gridDim, given.blockDim, given.dynamicSmemBytes, given.stream}, arguments);
+    for (unsigned i = 0; i < given.numAttrs; ++i) apply(given.attrs[i], call, kernel.plan->kernel->name);
+    runtime.launch(kernel, call);
+  });
+}
+
+WG_PER_THREAD(__cudaLaunchKernel, _ptsz);
+WG_PER_THREAD(cudaLaunchKernel, _ptsz);
+WG_PER_THREAD(cudaLaunchCooperativeKernel, _ptsz);
+WG_PER_THREAD(cudaLaunchKernelExC, _ptsz);
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
+
+}  // namespace wg::cpu

@@ -1,0 +1,93 @@
+// The state behind the CUDA runtime's functions, and the one way in to it.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "cuda_backend/cpu/memory/device_memory.h"
+#include "cuda_backend/cpu/runtime/context.h"
+#include "cuda_backend/cpu/runtime/registry.h"
+#include "cuda_backend/engine/device_limits.h"
+#include "cuda_backend/profile/profile.h"
+
+namespace wg {
+class RunLink;
+struct FatBinaryWrapper;
+}  // namespace wg
+
+namespace wg::cpu {
+
+class Engine;
+
+/// How much of the device a call needs. Each includes those above it.
+enum class Needs {
+  /// It only registers code, which does not yet count as using the GPU.
+  Nothing,
+  Device,
+  /// It fails once a kernel's fault has come to light.
+  Context,
+  /// It brings such a fault to light.
+  Poll,
+  /// It waits for kernels, so what they have printed appears.
+  Wait,
+};
+
+struct LaunchCall {
+  LaunchShape shape;
+  void** arguments = nullptr;
+  cudaStream_t stream = nullptr;
+  bool is_cooperative = false;
+  /// In place of the kernel's own.
+  std::optional<int> carveout_percent;
+};
+
+/// Not thread-safe. Methods throw CallFailure, and what Engine's do.
+class Runtime {
+ public:
+  Runtime(RunLink& link, GpuProfile profile);
+  ~Runtime();
+
+  [[nodiscard]] const GpuProfile& profile() const { return profile_; }
+  [[nodiscard]] DeviceAttributes device() const;
+  [[nodiscard]] Context& context() { return context_; }
+  [[nodiscard]] Registry& registry() { return registry_; }
+  [[nodiscard]] DeviceMemory& memory();
+
+  /// Does what comes before the call's own work.
+  void enter(Needs needs);
+  /// After a kernel's fault a GPU drops the work that follows, even before the program learns why.
+  [[nodiscard]] bool drops_work() const { return fault_ != cudaSuccess; }
+  [[nodiscard]] cudaError_t fault() const { return fault_; }
+
+  RegisteredModule& add_module(const FatBinaryWrapper& wrapper);
+  /// The bytes of a variable, whose kind is not told.
+  [[nodiscard]] Region variable(const RegisteredVariable& variable);
+  [[nodiscard]] Region variable(const void* symbol);
+
+  void launch(const RegisteredKernel& kernel, const LaunchCall& call);
+  void flush_output();
+  void reset();
+  void set_heap_bytes(std::uint64_t bytes);
+  [[nodiscard]] std::chrono::nanoseconds now() const;
+
+  /// Tells the user, outside the program's output, unless it has been said before.
+  void warn_once(const std::string& message);
+
+ private:
+  RunLink* link_;
+  GpuProfile profile_;
+  Registry registry_;
+  Context context_;
+  std::unique_ptr<Engine> engine_;
+  cudaError_t fault_ = cudaSuccess;
+  bool fault_is_known_ = false;
+  std::set<std::string> warnings_;
+};
+
+/// Both throw Unsupported. `user` is the kernel or function that needs the feature.
+[[noreturn]] void refuse(const std::string& user, const std::string& feature);
+[[noreturn]] void refuse_precompiled(const std::string& what);
+
+}  // namespace wg::cpu
