@@ -159,8 +159,12 @@ class Build {
     const fs::path flags_file = fs::path(kLinkFolder) / "host.flags";
     stage_.write_response_file(flags_file, words);
 
-    std::vector<std::string> arguments = {"-Xcompiler", "@" + flags_file.string(),
-                                          recipe_.target == Target::Gpu ? "-cudart=shared" : "-cudart=none"};
+    std::vector<std::string> arguments = {"-Xcompiler", "@" + flags_file.string(), "-cudart=shared"};
+    if (recipe_.target == Target::Cpu) {
+      // With -cudart=none nvcc would skip the device linker, so its -lcudart is led to the engine instead.
+      fs::create_symlink(engine_library(recipe_.target), stage_.folder() / kLinkFolder / "libcudart.so");
+      arguments.insert(arguments.end(), {"-L", kLinkFolder});
+    }
     arguments.insert(arguments.end(), {"-keep", "-keep-dir", kLinkFolder, "-o", fs::path(kProducts) / kExecutable});
     // Only relocatable code needs the device linker, but the user's libraries may hold some.
     if (!recipe_.relocatable && stage_.link_arguments().empty()) arguments.emplace_back("--no-device-link");
