@@ -32,9 +32,9 @@ ptx::Type type_of(char letter, Mode mode) {
 }
 
 /// `(1)` and `{a}` are groups only to the parser.
-const ptx::Operand& unwrapped(const ptx::Operand& operand) {
-  return operand.kind == ptx::Operand::Kind::Group && operand.parts.size() == 1 ? unwrapped(operand.parts.front())
-                                                                                : operand;
+const ptx::Operand* unwrapped(const ptx::Operand* operand) {
+  while (operand->kind == ptx::Operand::Kind::Group && operand->parts.size() == 1) operand = &operand->parts.front();
+  return operand;
 }
 
 /// Empty unless the operands have the shape of the Family::signature.
@@ -61,9 +61,9 @@ std::optional<std::vector<OperandUse>> bind(std::string_view signature, std::spa
     }
     if (parts.size() != letters.size()) return std::nullopt;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      const ptx::Operand& part = unwrapped(parts[i]);
-      if (part.kind == ptx::Operand::Kind::Group || part.kind == ptx::Operand::Kind::Address) return std::nullopt;
-      uses.push_back({&part, type_of(letters[i], mode), is_result});
+      const ptx::Operand* part = unwrapped(&parts[i]);
+      if (part->kind == ptx::Operand::Kind::Group || part->kind == ptx::Operand::Kind::Address) return std::nullopt;
+      uses.push_back({part, type_of(letters[i], mode), is_result});
     }
     operands = operands.subspan(1);
   }

@@ -25,7 +25,8 @@ Edges fractions(int width) {
   for (const int precision : kPrecisions) {
     if (precision >= width) break;
     const std::uint64_t half = bit(width - precision - 1);
-    all.insert(all.end(), {half, half + 1, 3 * half, bit(width) - half, bit(width) - half - 1});
+    all.insert(all.end(), {half, half + 1, 3 * half, bit(width) - half, bit(width) - half - 1, bit(width) - 2 * half,
+                           bit(width) - 2 * half + 1});
   }
   return all;
 }
@@ -173,6 +174,21 @@ class Source {
   Edges edges_;
 };
 
+/// Products and quotients of either sign, from a few last bits below the smallest normal number to a few above.
+void add_underflows(std::vector<Values>& cases, DataType type, std::size_t inputs) {
+  const FloatFormat format = cpu::format_of(type);
+  const std::uint64_t unit = format.smallest_normal();
+  const std::uint64_t one = format.bias() * unit;
+  for (const std::uint64_t sign : {std::uint64_t{0}, format.sign()}) {
+    for (std::uint64_t step = 0; step < 4 * 7; ++step) {
+      const std::uint64_t a = sign | (unit + step % 4);
+      const std::uint64_t b = one - 4 + step / 4;
+      cases.push_back({a, b});
+      if (inputs == 3) cases.push_back({a, b + unit, (sign ^ format.sign()) | unit});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Values> cases_of(const Form& form, std::uint32_t random_cases) {
@@ -191,6 +207,7 @@ std::vector<Values> cases_of(const Form& form, std::uint32_t random_cases) {
       for (std::size_t i = 0; i < before; ++i) (cases[edge * before + i] = cases[i])[position] = value;
     }
   }
+  if (numbers > 1 && is_float(form.inputs.front().type)) add_underflows(cases, form.inputs.front().type, numbers);
   // The same seed for every form, so that related ones have like results, which compress well.
   std::mt19937_64 engine;  // NOLINT(bugprone-random-generator-seed)
   for (std::uint32_t i = 0; i < random_cases; ++i) {

@@ -50,10 +50,10 @@ std::unique_ptr<void, decltype(&cudaFree)> allocate(std::size_t bytes) {
 
 std::vector<Values> run(cudaKernel_t kernel, std::span<const Values> inputs) {
   const auto memory = allocate(2 * inputs.size_bytes());
-  auto* in = static_cast<Values*>(memory.get());
-  Values* out = in + inputs.size();
+  void* in = memory.get();
+  void* out = static_cast<Values*>(in) + inputs.size();
   auto cases = static_cast<unsigned>(inputs.size());
-  std::array<void*, 3> arguments{&in, &out, &cases};
+  std::array<void*, 3> arguments{static_cast<void*>(&in), static_cast<void*>(&out), &cases};
   std::vector<Values> results(cases);
   check(cudaMemcpy(in, inputs.data(), inputs.size_bytes(), cudaMemcpyHostToDevice));
   check(cudaLaunchKernel(kernel, dim3(cases / kBlockThreads + 1), dim3(kBlockThreads), arguments.data(), 0, nullptr));
