@@ -64,7 +64,12 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
   build.sources = options.inputs;
   build.target = engine.profile ? Target::Cpu : Target::Gpu;
   if (!engine.arch.empty()) build.arch = engine.arch;
-  const BuiltProgram program = build_program(build, sink, stop);
+  std::vector<SourceFile> files;
+  const EventSink from_build = [&](Event event) {
+    if (const auto* sources = std::get_if<Sources>(&event)) files = sources->files;
+    sink(std::move(event));
+  };
+  const BuiltProgram program = build_program(build, from_build, stop);
   if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
   if (stop.stop_requested()) throw Cancelled();
 
@@ -78,7 +83,14 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
                      .settings = options.engine_settings};
   if (!options.working_folder.empty()) setup.process.environment["PWD"] = fs::canonical(options.working_folder);
   if (engine.profile) setup.process.environment[kProfileVariable] = engine.profile->json;
-  return run_program(std::move(setup), commands, sink, stop);
+  const EventSink from_program = [&](Event event) {
+    // An engine does not have the host's source, so it begins a message about a call with the function's name.
+    if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic && diagnostic->message.starts_with("cuda")) {
+      place_at_call(*diagnostic, diagnostic->message.substr(0, diagnostic->message.find(' ')), files);
+    }
+    sink(std::move(event));
+  };
+  return run_program(std::move(setup), commands, from_program, stop);
 }
 
 }  // namespace wg

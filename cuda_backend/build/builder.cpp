@@ -194,12 +194,7 @@ class Build {
     gpu_needs_.insert(feature->need());
     diagnostic.message = feature->explanation();
     // A call through one of the toolkit's inline wrappers has no line of the user's, but has the same name there.
-    for (const SourceFile& file : stage_.files()) {
-      const std::size_t at = file.text.find(feature->name + "(");
-      if (!diagnostic.file_name.empty() || at == std::string::npos) continue;
-      diagnostic.file_name = file.name;
-      diagnostic.line = 1 + static_cast<std::uint32_t>(std::ranges::count(file.text.substr(0, at), '\n'));
-    }
+    place_at_call(diagnostic, feature->name, stage_.files());
   }
 
   /// Moves a message about a library's header to the user's line that led there.

@@ -54,6 +54,17 @@ std::string displayable_text(std::string bytes) {
   return text;
 }
 
+void place_at_call(Diagnostic& diagnostic, const std::string& function, const std::vector<SourceFile>& files) {
+  for (const SourceFile& file : files) {
+    if (!diagnostic.file_name.empty()) return;
+    const std::size_t at = file.text.find(function + "(");
+    if (at == std::string::npos) continue;
+    diagnostic.file_name = file.name;
+    diagnostic.line =
+        1 + static_cast<std::uint32_t>(std::ranges::count(std::string_view(file.text).substr(0, at), '\n'));
+  }
+}
+
 SourceFiles::SourceFiles(fs::path home, const Toolkit& toolkit, const fs::path& host_compiler)
     : home_(std::move(home)),
       system_prefixes_{"/usr", "/usr/local", identity("/usr/local/cuda"), toolkit.nvcc.parent_path().parent_path(),

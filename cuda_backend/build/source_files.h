@@ -19,6 +19,9 @@ namespace wg {
 /// UTF-8 with LF line ends and no BOM, with the lines that the compiler counts. What is not UTF-8 is read as Latin-1.
 [[nodiscard]] std::string displayable_text(std::string bytes);
 
+/// Gives a diagnostic that has no place the first line where `function` is written as a call, if there is one.
+void place_at_call(Diagnostic& diagnostic, const std::string& function, const std::vector<SourceFile>& files);
+
 class SourceFiles {
  public:
   /// Names are relative to `home`, the folder of the first source file.

@@ -41,6 +41,25 @@ class Builder : public InFolder {
     return build_program(options, [this](Event event) { events.push_back(std::move(event)); });
   }
 
+  /// Builds a kernel with a toolkit in which `tool` fails on arguments that match the shell's `pattern`.
+  BuiltProgram build_with_failing(const std::string& tool, const std::string& pattern, Target target) {
+    const Toolkit real = find_toolkit();
+    for (const std::filesystem::path& each : {real.nvcc, real.nvdisasm, real.cuobjdump}) {
+      const std::string failure = "case \"$*\" in " + pattern + ") echo 'ptxas error : no room' >&2; exit 1;; esac\n";
+      const auto script = put("tools/bin" / each.filename(), "#!/bin/sh\n" + (each.filename() == tool ? failure : "") +
+                                                                 "exec '" + each.string() + "' \"$@\"\n");
+      std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+    }
+    std::filesystem::create_directory_symlink(real.runtime_folder, path("tools/lib64"));
+    setenv("PATH", (path("tools/bin").string() + ":" + original_path_).c_str(), 1);
+    return build(
+        {.sources = {put("main.cu",
+                         "#include <cstdio>\n__global__ void k(int* p) { *p = 1; }\nint main() { puts(\"ran\"); }")},
+         .target = target});
+  }
+
+  void TearDown() override { setenv("PATH", original_path_.c_str(), 1); }
+
   [[nodiscard]] std::vector<std::string> source_names() const {
     const Sources sources = only<Sources>(events).back();
     std::vector<std::string> names;
@@ -50,6 +69,9 @@ class Builder : public InFolder {
   }
 
   std::vector<Event> events;
+
+ private:
+  std::string original_path_ = environment_variable("PATH");
 };
 
 std::string output_of(const BuiltProgram& program) { return run_to_end({.executable = program.executable}).out; }
@@ -167,27 +189,15 @@ TEST_F(Builder, ACallIntoAnotherUnitMakesOneRelocatableModule) {
 }
 
 TEST_F(Builder, AModuleThatCannotBeAssembledRunsUntouched) {
-  // A toolkit whose nvcc refuses instrumented PTX and passes on all else.
-  const auto tools = path("tools");
-  const Toolkit real = find_toolkit();
-  const auto nvcc = put("tools/bin/nvcc",
-                        "#!/bin/sh\ncase \"$*\" in *_probed.ptx*) echo 'ptxas error : no room' >&2; exit 1;; esac\n"
-                        "exec '" +
-                            real.nvcc.string() + "' \"$@\"\n");
-  std::filesystem::permissions(nvcc, std::filesystem::perms::owner_all);
-  std::filesystem::create_symlink(real.nvdisasm, tools / "bin/nvdisasm");
-  std::filesystem::create_symlink(real.cuobjdump, tools / "bin/cuobjdump");
-  std::filesystem::create_directory_symlink(real.runtime_folder, tools / "lib64");
-  const std::string original_path = environment_variable("PATH");
-  setenv("PATH", (nvcc.parent_path().string() + ":" + original_path).c_str(), 1);
-  const BuiltProgram program = build(
-      {.sources = {
-           put("main.cu", "#include <cstdio>\n__global__ void k(int* p) { *p = 1; }\nint main() { puts(\"ran\"); }")}});
-  setenv("PATH", original_path.c_str(), 1);
-
+  const BuiltProgram program = build_with_failing("nvcc", "*_probed.ptx*", Target::Gpu);
   EXPECT_THAT(only<Diagnostic>(events), ElementsAre(says(Severity::Warning, "main.cu", 0, "no room")));
   EXPECT_THAT(read_plan(program.plan_file).modules, IsEmpty());
   EXPECT_EQ(output_of(program), "ran\n");
+}
+
+TEST_F(Builder, AModuleThatCannotBePlannedForTheCpuIsAnError) {
+  EXPECT_THAT([&] { build_with_failing("nvdisasm", "*", Target::Cpu); },
+              ThrowsMessage<BuildError>(AllOf(HasSubstr("device code of main.cu"), HasSubstr("no room"))));
 }
 
 TEST_F(Builder, ACancelledBuildIsNotCached) {

@@ -168,6 +168,9 @@ TEST_F(Warpglass, WhatCannotRunGetsOneMessage) {
   expect_refusal({"report", "run.wgr", "--json", "run.wgr"}, "it is an input");
   expect_refusal({"report", "run.wgr", "--bogus"}, "--bogus");
   expect_refusal({"report", "run.wgr", "--trace", "1,-2"}, "--trace");
+  expect_refusal({"report", "run.wgr", "--gpu", "t4"}, "--gpu needs source files");
+  expect_refusal({"report", "a.cu", "--gpu", "h900"}, "a100, h100, rtx4090, t4, toy");
+  expect_refusal({"--gpu", "gone.json"}, "gone.json: No such file");
   expect_refusal({"record", "run.wgr"}, "--output");
   expect_refusal({"render", "run.wgr", "-o", "a.png", "--size", "99999x1"}, "--size");
   expect_refusal({"render", "run.wgr", "-o", "a.png", "--launch", "3"}, "no launch 3");
@@ -198,6 +201,24 @@ TEST_F(Warpglass, CompileErrorsComeBeforeAnOldDriver) {
   const ToolResult whole = run({"report", "a.c", "--engine", "gpu"}, "12040");
   EXPECT_EQ(whole.status.code, 2);
   EXPECT_THAT(whole.err, AllOf(HasSubstr("CUDA up to 12.4"), HasSubstr("driver 580")));
+}
+
+TEST_F(Warpglass, WithNoUsableGpuTheCpuEngineRunsAndSaysWhy) {
+  put("a.cu", "__global__ void k(int* p) { *p = 1; }\nint main() { int* p; cudaMalloc(&p, 4); k<<<1, 1>>>(p); }");
+  const ToolResult result = run({"report", "a.cu", "--json", "report.json"}, "12040");
+  EXPECT_EQ(result.status.code, 0);
+  EXPECT_THAT(result.err, AllOf(HasSubstr("driver is too old"), HasSubstr("Using the CPU engine.")));
+  EXPECT_THAT(result.out, AllOf(HasSubstr("1 launch on NVIDIA H100 80GB HBM3 (simulated)"), Not(HasSubstr(" us"))));
+  json all = report();
+  EXPECT_EQ(all["engine"], "cpu");
+  EXPECT_THAT(all["engine_reason"].get<std::string>(), HasSubstr("driver is too old"));
+  EXPECT_EQ(all["device"]["simulated"], true);
+  EXPECT_TRUE(all["launches"][0].at("time_us").is_null());
+
+  // The GPU is usable now, so the CPU engine has to be asked for.
+  EXPECT_THAT(run({"report", "a.cu", "--gpu", "toy"}).out, HasSubstr("on Toy GPU (simulated)"));
+  EXPECT_EQ(run({"report", "a.cu", "--engine", "cpu", "--json", "report.json"}).err, "");
+  EXPECT_TRUE(report().at("engine_reason").is_null());
 }
 
 TEST_F(Warpglass, RendersALaunchAtTheSizeAskedFor) {

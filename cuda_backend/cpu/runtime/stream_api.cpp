@@ -158,8 +158,7 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
     auto& events = runtime.context().events;
     *ms = std::chrono::duration<float, std::milli>(time_of(events.at(end)) - time_of(events.at(start))).count();
     runtime.warn_once(
-        "The program's event timers give the time that this CPU took to simulate the work. They say nothing about a "
-        "GPU.");
+        "cudaEventElapsedTime gives the time that this CPU took to simulate the work. It says nothing about a GPU.");
   });
 }
 

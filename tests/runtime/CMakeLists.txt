@@ -1,0 +1,1 @@
+wg_test(runtime_tests . wg_session)

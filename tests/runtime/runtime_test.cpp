@@ -1,0 +1,198 @@
+// Whole programs on the CPU engine. Each programs/NAME.txt is what NAME.cu printed on a real GPU.
+#include <gmock/gmock.h>
+
+#include "app/session/session.h"
+#include "core/trace/recording.h"
+#include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/toolkit.h"
+#include "tests/file/sample_run.h"
+
+namespace wg::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::HasSubstr;
+
+class CpuRuntime : public InFolder {
+ protected:
+  static fs::path program(const std::string& name) { return fs::path(WG_SOURCE_DIR) / "tests/runtime/programs" / name; }
+
+  const RunEnd& run(std::vector<fs::path> sources) {
+    options.inputs = std::move(sources);
+    options.build.cache_folder = path("cache");
+    recording = {};
+    const auto session = open_session(options);
+    while (!recording.end()) {
+      session->wait();
+      for (Event& event : session->take_events()) recording.apply(std::move(event));
+    }
+    return *recording.end();
+  }
+
+  [[nodiscard]] std::string printed(OutputStream stream = OutputStream::Stdout) const {
+    std::string text;
+    for (const Output& output : recording.output()) text += output.stream == stream ? output.bytes : "";
+    return text;
+  }
+
+  [[nodiscard]] std::string diagnostics() const {
+    std::string text;
+    for (const Diagnostic& each : recording.diagnostics()) {
+      text += each.file_name + ":" + std::to_string(each.line) + ": " + each.message + "\n";
+    }
+    return text;
+  }
+
+  std::string output_of(std::vector<fs::path> sources) {
+    const RunEnd& end = run(std::move(sources));
+    EXPECT_EQ(end, RunEnd{}) << end.message << diagnostics() << printed(OutputStream::Stderr);
+    return printed();
+  }
+
+  std::string refusal_of(std::vector<fs::path> sources) {
+    const RunEnd& end = run(std::move(sources));
+    EXPECT_EQ(end.outcome, Outcome::CouldNotRun);
+    return end.message;
+  }
+
+  void expect_as_on_gpu(const std::string& name) {
+    EXPECT_EQ(output_of({program(name + ".cu")}), read_file(program(name + ".txt")));
+  }
+
+  SessionOptions options{.engine = EngineChoice::Cpu, .stdin_file = "/dev/null"};
+  Recording recording;
+};
+
+TEST_F(CpuRuntime, MemoryCallsAnswerAsOnAGpu) { expect_as_on_gpu("memory"); }
+
+TEST_F(CpuRuntime, DeviceCallsAndFaultsAnswerAsOnAGpu) { expect_as_on_gpu("device"); }
+
+// This has the measured residencies of the h100 profile.
+TEST_F(CpuRuntime, LaunchesOccupancyStreamsAndEventsAnswerAsOnAGpu) {
+  expect_as_on_gpu("execution");
+  ASSERT_EQ(recording.diagnostics().size(), 1) << diagnostics();
+  EXPECT_THAT(diagnostics(),
+              AllOf(testing::StartsWith("execution.cu:"), HasSubstr("this CPU"), HasSubstr("nothing about a GPU")));
+}
+
+TEST_F(CpuRuntime, ManagedMemoryStaleHandlesAndLateLaunchesWithAStreamForEachThread) {
+  options.build.nvcc_flags = {"--default-stream=per-thread"};
+  EXPECT_EQ(output_of({program("cpu_only.cu")}),
+            "cudaMemAdvise(p, 16, cudaMemAdviseSetPreferredLocation, gpu): cudaSuccess\n"
+            "cudaMemPrefetchAsync(p, 16, gpu, 0): cudaSuccess\n"
+            "cudaMemPrefetchAsync(p, 17, gpu, 0): cudaErrorInvalidValue\n"
+            "cudaMemPrefetchAsync(p, 16, no_gpu, 0): cudaErrorInvalidDevice\n"
+            "cudaMemcpyFromSymbol(&copied, results, 4, 8): cudaSuccess\n"
+            "60 40 50 1\n"
+            "cudaFree(results): cudaErrorInvalidValue\n"
+            "cudaFree(p): cudaSuccess\n"
+            "say<<<1, 1, 0, stream>>>(0): cudaErrorInvalidResourceHandle\n"
+            "cudaEventRecord(event): cudaErrorInvalidResourceHandle\n"
+            "child: cudaErrorInitializationError\n"
+            "kernel 1\nkernel 2\nkernel 3\n");
+  EXPECT_THAT(printed(OutputStream::Stderr), HasSubstr("not its children"));
+}
+
+TEST_F(CpuRuntime, AProfileSetsTheArchitectureAndAUnitMayHaveOnlyVariables) {
+  options.gpu_profile = "t4";
+  options.build.libraries = {"cudart", "cuda", "curand", "cublas"};
+  const fs::path main = put("main.cu", R"(#include <cstdio>
+    int stored();
+    __global__ void say() {
+    #ifdef __CUDA_ARCH__
+      printf("%d ", __CUDA_ARCH__);
+    #endif
+    }
+    int main() { say<<<1, 1>>>(); printf("%d", stored()); })");
+  const fs::path store = put("store.cu", R"(__device__ int kept = 42;
+    int stored() { int n = 0; cudaMemcpyFromSymbol(&n, kept, 4); return n; })");
+  EXPECT_EQ(output_of({main, store}), "750 42");
+  EXPECT_EQ(recording.device().value().name, "Tesla T4");
+  EXPECT_EQ(recording.launches().at(0).begin.occupancy->blocks_per_sm, 16);
+}
+
+TEST_F(CpuRuntime, RelocatableUnitsShareVariablesAndADeviceSideLaunchIsRefused) {
+  options.build.nvcc_flags = {"-rdc=true"};
+  options.record_to = path("run.wgr");
+  const fs::path main = put("main.cu", R"(#include <cstdio>
+    extern __managed__ int result;
+    extern __constant__ int factor;
+    __device__ int scaled(int);
+    __global__ void child() { result = scaled(6); }
+    __global__ void parent() { child<<<1, 1>>>(); }
+    int main() {
+      const int seven = 7;
+      cudaMemcpyToSymbol(factor, &seven, 4);
+      child<<<1, 1>>>();
+      cudaDeviceSynchronize();
+      printf("%d\n", result);
+      parent<<<1, 1>>>();
+      puts("not reached");
+    })");
+  const fs::path part = put("part.cu", R"(__managed__ int result;
+    __constant__ int factor;
+    __device__ int scaled(int n) { return n * factor; })");
+  EXPECT_THAT(refusal_of({main, part}), AllOf(HasSubstr("parent"), HasSubstr("launch"), HasSubstr("main.cu:6")));
+  EXPECT_EQ(printed(), "42\n");
+  EXPECT_FALSE(fs::exists(options.record_to));
+}
+
+TEST_F(CpuRuntime, ClustersAreRefusedByName) {
+  const fs::path main = put("main.cu", R"(__global__ void plain() {}
+    __global__ void __cluster_dims__(2) paired() {}
+    int main(int count, char**) {
+      if (count > 1) paired<<<2, 1>>>();
+      cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
+      cluster.val.clusterDim = {2, 1, 1};
+      const cudaLaunchConfig_t config{2, 1, 0, 0, &cluster, 1};
+      cudaLaunchKernelEx(&config, plain);
+    })");
+  EXPECT_THAT(refusal_of({main}), HasSubstr("plain needs cudaLaunchAttributeClusterDimension"));
+  options.program_arguments = {"paired"};
+  EXPECT_THAT(refusal_of({main}), AllOf(HasSubstr("paired needs"), HasSubstr("__cluster_dims__")));
+}
+
+TEST_F(CpuRuntime, AKernelWithNoSourceIsRefusedAndTheHostCannotReadDeviceMemory) {
+  const fs::path part = put("part.cu", "__global__ void hidden() {}\nvoid launch() { hidden<<<1, 1>>>(); }");
+  const Toolkit toolkit = find_toolkit();
+  ASSERT_TRUE(run_to_end({.executable = toolkit.nvcc,
+                          .arguments = {"-c", part, "-o", path("part.o")},
+                          .environment = {{"NVCC_CCBIN", find_host_compiler(toolkit)}}})
+                  .succeeded());
+  const fs::path main = put("main.cpp", R"(#include <cuda_runtime.h>
+    void launch();
+    int main(int count, char**) { int* p; cudaMalloc(&p, 4); if (count > 1) return *p; launch(); })");
+  EXPECT_THAT(refusal_of({main, path("part.o")}), HasSubstr("The kernel hidden comes from an object file"));
+  options.program_arguments = {"read"};
+  EXPECT_THAT(run({main, path("part.o")}).message, HasSubstr("Segmentation fault"));
+}
+
+TEST_F(CpuRuntime, WhatOnlyTheGpuEngineHasIsNamedAtItsLine) {
+  options.build.libraries = {"cuda", "curand"};
+  const fs::path main = put("main.cpp", R"(#include <cuda.h>
+    #include <cuda_runtime.h>
+    #include <curand.h>
+    extern "C" void cudaOfMyOwn();
+    int main() {
+      cudaGraphLaunch(nullptr, nullptr);
+      cuMemAlloc(nullptr, 4);
+      curandCreateGenerator(nullptr, CURAND_RNG_PSEUDO_DEFAULT);
+      cudaOfMyOwn();
+      cudaGraphInstantiate(nullptr, nullptr, nullptr, nullptr, 0);
+    })");
+  EXPECT_EQ(refusal_of({main}),
+            "The program needs cuRAND's host API, cudaGraphInstantiate, cudaGraphLaunch, the CUDA driver API, which "
+            "the CPU engine lacks. The GPU engine has them.");
+  EXPECT_THAT(diagnostics(), AllOf(HasSubstr("main.cpp:6: the CPU engine lacks cudaGraphLaunch; the GPU engine has it"),
+                                   HasSubstr("main.cpp:7: cuMemAlloc is part of the CUDA driver API"),
+                                   HasSubstr("main.cpp:8: curandCreateGenerator is part of cuRAND"),
+                                   HasSubstr("main.cpp:9: undefined reference to `cudaOfMyOwn'"),
+                                   HasSubstr("main.cpp:10: the CPU engine lacks cudaGraphInstantiate")));
+  // No toolkit has this header, so it is missing even where cuBLAS is installed.
+  EXPECT_THAT(refusal_of({put("blas.cpp", "\n#include <cublas_v9.h>\n")}), HasSubstr("needs cuBLAS"));
+  EXPECT_THAT(diagnostics(), HasSubstr("blas.cpp:2: cublas_v9.h is part of cuBLAS"));
+}
+
+}  // namespace
+}  // namespace wg::test
