@@ -26,3 +26,4 @@ add_subdirectory(app)
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(benchmarks)

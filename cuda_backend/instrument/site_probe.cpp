@@ -118,14 +118,25 @@ std::string event_call(const Instruction& instruction, const Site& site, std::ui
                    "%wg_slot");
 }
 
+/// Sets %wg_source. Shuffling the lanes' own numbers would not do, since a source may take no part.
+std::string source_lane(const Instruction& instruction, const Site& site) {
+  const std::vector<Operand>& operands = instruction.operands;
+  const std::string move = instruction.has("up")     ? "sub.s32 %wg_source, %wg_source, %wg_b"
+                           : instruction.has("down") ? "add.s32 %wg_source, %wg_source, %wg_b"
+                           : instruction.has("bfly") ? "xor.b32 %wg_source, %wg_source, %wg_b"
+                                                     : "lop3.b32 %wg_source, %wg_source, %wg_segment, %wg_b, 0xe2";
+  return fmt::format(
+      ".reg .b32 %wg_source, %wg_b, %wg_segment; .reg .pred %wg_inside; mov.b32 %wg_source, %laneid;\n"
+      "{0}{1} %wg_b|%wg_inside, %wg_source, {2}, {3}, {4};\n"
+      "and.b32 %wg_b, {2}, 31; bfe.u32 %wg_segment, {3}, 8, 5; @%wg_inside {5};\n",
+      guard_text(instruction), site.opcode, operands[2].text, operands[3].text, operands[4].text, move);
+}
+
 std::string probed_shuffle(const Instruction& instruction, const Site& site, std::uint32_t index) {
   const std::vector<Operand>& operands = instruction.operands;
   const Operand& result = operands[0].parts.empty() ? operands[0] : operands[0].parts.front();
   const std::string guard = guard_text(instruction);
-  // The same shuffle, of each lane's own number, tells where the values come from.
-  std::string text =
-      fmt::format(".reg .b32 %wg_source; mov.b32 %wg_source, %laneid;\n{}{} %wg_source, %wg_source, {}, {}, {};\n",
-                  guard, site.opcode, operands[2].text, operands[3].text, operands[4].text);
+  std::string text = source_lane(instruction, site);
   text += event_call(instruction, site, index, "%wg_guard", operands[4].text, "%wg_source") + read_result();
   text += trace_value(site, operands[1], 0);
   text += fmt::format("{}{}\n", guard, instruction.text);
@@ -156,6 +167,13 @@ std::string probed_event(const Instruction& instruction, const Site& site, std::
   }
 }
 
+/// ptxas may leave it to a barrier or collective to bring diverged lanes together again, so its probe must too.
+std::string gather_lanes(const Instruction& instruction, const Site& site) {
+  if (site.kind != SiteKind::Barrier && site.kind != SiteKind::WarpSync && site.kind != SiteKind::Shuffle) return {};
+  return fmt::format("{}bar.warp.sync {};\n", guard_text(instruction),
+                     site.kind == SiteKind::Barrier ? "-1" : instruction.operands.back().text);
+}
+
 }  // namespace
 
 std::string_view space_modifier(Space space) {
@@ -178,8 +196,8 @@ std::string_view space_modifier(Space space) {
 std::string probed_site(const Instruction& instruction, const Site& site, std::uint32_t index,
                         const ptx::Scope& scope) {
   // The lanes are taken here and not in the probe, where those of different sites could meet.
-  return "{\n.reg .b32 %wg_present, %wg_guard; .reg .b64 %wg_address, %wg_slot; .reg .pred %wg_proceed, %wg_traced;\n"
-         "activemask.b32 %wg_present;\n" +
+  return "{\n.reg .b32 %wg_present, %wg_guard; .reg .b64 %wg_address, %wg_slot; .reg .pred %wg_proceed, %wg_traced;\n" +
+         gather_lanes(instruction, site) + "activemask.b32 %wg_present;\n" +
          (is_access(site.kind) ? probed_access(instruction, site, index, scope)
                                : guard_value(instruction) + probed_event(instruction, site, index)) +
          "}\n";

@@ -142,7 +142,7 @@ TEST_F(Assembly, NamesParametersAndVariables) {
 }
 
 TEST_F(Assembly, SaysWhatItCannotCountOrReplay) {
-  build({.sources = {in_project("tests/gpu/programs/untouched.cu")}});
+  build({.sources = {in_project("tests/engines/programs/untouched.cu")}});
   EXPECT_THAT(kernel("copy_async").uncounted, ElementsAre("The memory traffic of cp.async on line 12 is not counted."));
   EXPECT_THAT(kernel("allocate").untouched_reason, HasSubstr("calls malloc"));
   EXPECT_EQ(kernel("allocate").probed_symbol, "");
@@ -150,7 +150,7 @@ TEST_F(Assembly, SaysWhatItCannotCountOrReplay) {
 
 TEST_F(Assembly, FollowsCallsAndPointersInDebugCodeToo) {
   for (const bool debug : {false, true}) {
-    build({.sources = {in_project("tests/gpu/programs/calls.cu")}, .debug = debug});
+    build({.sources = {in_project("tests/engines/programs/calls.cu")}, .debug = debug});
     expect_clones_to_fit_where_their_kernels_do();
     EXPECT_TRUE(kernel("recursive").unbounded_stack);
     EXPECT_FALSE(kernel("every_space").unbounded_stack);
@@ -160,14 +160,14 @@ TEST_F(Assembly, FollowsCallsAndPointersInDebugCodeToo) {
 
 TEST_F(Assembly, FollowsCallsIntoOtherFiles) {
   build(
-      {.sources = {in_project("tests/gpu/programs/linked_main.cu"), in_project("tests/gpu/programs/linked_part.cu")}});
+      {.sources = {in_project("tests/engines/programs/linked_main.cu"), in_project("tests/engines/programs/linked_part.cu")}});
   expect_clones_to_fit_where_their_kernels_do();
   EXPECT_THAT(kernel("outer").kernel->sites,
               Contains(testing::AllOf(Field(&Site::kind, SiteKind::Atomic), Field(&Site::file, 1))));
 }
 
 TEST_F(Assembly, HandlesThrust) {
-  build({.sources = {in_project("tests/gpu/programs/thrust.cu")}});
+  build({.sources = {in_project("tests/engines/programs/thrust.cu")}});
   EXPECT_GE(module.kernels.size(), 4);
   expect_clones_to_fit_where_their_kernels_do();
 }

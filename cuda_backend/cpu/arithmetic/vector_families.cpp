@@ -3,8 +3,6 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-// Any further target would lengthen the build for little gain.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE2 | HWY_NEON_WITHOUT_AES | HWY_EMU128 | HWY_SCALAR))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cuda_backend/cpu/arithmetic/vector_families.cpp"
 #include <hwy/foreach_target.h>

@@ -135,18 +135,22 @@ void decode_address_form(const Instruction& instruction, RoutineWriter& writer) 
   if (!instruction.space() || (converts && instruction.type().value_or(kWord).bytes != 8)) refuse(instruction);
   const DraftOperand address = writer.input(instruction.operands[1], kDoubleWord);
   const auto wide = [&](std::uint64_t bits) { return writer.constant(Width::Wide, bits); };
-  Window window = window_of(*instruction.space(), writer.symbols());
+  const Window window = window_of(*instruction.space(), writer.symbols());
   if (converts) {
     const Value shift = wide(instruction.has("to") ? 0 - window.start : window.start);
     writer.add("add.s64", {writer.result(instruction.operands[0], kDoubleWord), address, {shift}});
     return;
   }
-  // Constants and arguments lie in global memory.
-  const bool is_global = instruction.space() == StateSpace::Global;
-  if (is_global) window = {kSharedWindow, 2 * kWindowBytes};
-  const Value offset = writer.prepare("sub.s64", Width::Wide, {address.value, wide(window.start)});
-  writer.add(is_global ? "setp.ge.u64" : "setp.lt.u64",
-             {writer.result(instruction.operands[0], kPredicate), {offset}, {wide(window.bytes)}});
+  const auto compare = [&](std::string_view opcode, Window with) {
+    const Value offset = writer.prepare("sub.s64", Width::Wide, {address.value, wide(with.start)});
+    return DraftOperand{writer.prepare(opcode, Width::Predicate, {offset, wide(with.bytes)})};
+  };
+  const DraftOperand result = writer.result(instruction.operands[0], kPredicate);
+  if (instruction.space() != StateSpace::Global)
+    return writer.add("mov.pred", {result, compare("setp.lt.u64", window)});
+  // Arguments count as global memory, and constants do not.
+  writer.add("and.pred", {result, compare("setp.ge.u64", {kSharedWindow, 2 * kWindowBytes}),
+                          compare("setp.ge.u64", window_of(StateSpace::Constant, writer.symbols()))});
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 
 #include "cuda_backend/cpu/execute/lanes.h"
 
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE2 | HWY_EMU128 | HWY_SCALAR))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cuda_backend/cpu/execute/address_pattern.cpp"
 #include <hwy/foreach_target.h>

@@ -1,19 +1,12 @@
 // Programs behave as they do without Warpglass.
-#include <sstream>
-#include <thread>
-
-#include "cuda_backend/build/driver/driver.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/temp_folder.h"
-#include "cuda_backend/build/toolkit.h"
-#include "tests/gpu/on_gpu.h"
+#include "tests/engines/on_engine.h"
 
 namespace wg::test {
 namespace {
 
 using testing::HasSubstr;
 
-using Behaviour = OnGpu;
+using Behaviour = OnEngine;
 
 TEST_F(Behaviour, EveryKindOfMemoryIsRestoredAndPrintfIsHeardOnce) {
   run_cleanly(program("memories.cu"));
@@ -24,51 +17,6 @@ TEST_F(Behaviour, EveryKindOfMemoryIsRestoredAndPrintfIsHeardOnce) {
   ASSERT_EQ(recording.launches().size(), 7);
   EXPECT_EQ(totals(1).constant_load, (Tally{1, 32, 2, 1}));
   for (std::size_t number = 2; number <= 7; ++number) EXPECT_EQ(totals(number).global_store, (Tally{1, 32, 4, 4}));
-}
-
-TEST_F(Behaviour, EventTimersLeaveOutPausesAndReplays) {
-  constexpr std::chrono::milliseconds kPause(200);
-  options.engine_settings.stop_at_launches = true;
-  run_cleanly(program("timers.cu"), [&](const Event& event, Session& session) {
-    if (!std::holds_alternative<Stopped>(event)) return;
-    std::this_thread::sleep_for(kPause);
-    session.send(Resume{});
-  });
-  double one_ms = 0;
-  double all_ms = 0;
-  std::istringstream(printed()) >> one_ms >> all_ms;
-  // The kernels wait 2 ms by the GPU's own clock, so one replay that was not left out would add that much.
-  EXPECT_NEAR(one_ms, 2, 0.5);
-  EXPECT_NEAR(all_ms, 6, 1);
-  EXPECT_NEAR(launch(2).timing->median_us, 2000, 100);
-}
-
-TEST_F(Behaviour, WhatIsNotCountedRunsAndSaysSo) {
-  run_cleanly(program("untouched.cu"));
-  EXPECT_EQ(printed(), "graph 2\nasync 4\nheap 41\n");
-  ASSERT_EQ(recording.launches().size(), 4);
-  EXPECT_THAT(notices(1), HasSubstr("CUDA graph"));
-  EXPECT_FALSE(launch(1).counts.has_value());
-  if (recording.device()->compute_major >= 8) {
-    EXPECT_THAT(notices(2), HasSubstr("cp.async on line 12 is not counted"));
-  }
-  EXPECT_EQ(totals(2).global_store.requests, 1);
-  EXPECT_THAT(notices(3), HasSubstr("calls malloc"));
-}
-
-TEST_F(Behaviour, KernelsOfALibraryWithoutPtxRunUntouched) {
-  const TempFolder folder;
-  const std::string arch = query_driver().gpu->arch().substr(std::string_view("sm_").size());
-  const ToolResult library = run_to_end({.executable = find_toolkit().nvcc,
-                                         .arguments = {"-c", "-gencode=arch=compute_" + arch + ",code=sm_" + arch,
-                                                       program("library.cu"), "-o", folder.path() / "library.o"}});
-  ASSERT_TRUE(library.succeeded()) << library.err;
-  options.inputs = {folder.path() / "library.o"};
-  run_cleanly(program("library_user.cu"));
-  EXPECT_EQ(printed(), "42\n");
-  EXPECT_EQ(recording.kernel_of(launch(1)).name, "fill_kernel");
-  EXPECT_THAT(notices(1), HasSubstr("without PTX"));
-  EXPECT_EQ(totals(2).global_store.requests, 1);
 }
 
 TEST_F(Behaviour, KernelsThatDoNotMatchThePatternRunUntouched) {
@@ -86,13 +34,6 @@ TEST_F(Behaviour, LaunchesAtTheLimitsOfAnSmAreCounted) {
   EXPECT_EQ(totals(1).global_load.requests, 48 * 32);
   EXPECT_GT(totals(2).barrier.requests, 0);
   EXPECT_EQ(totals(3).shared().requests, 2);
-}
-
-TEST_F(Behaviour, MemoryIsSavedOnTheHostWhenTheGpuIsFull) {
-  run_cleanly(program("crowded.cu"));
-  EXPECT_EQ(printed(), "1\n");
-  EXPECT_EQ(totals(1).global_store.requests, 1);
-  EXPECT_THAT(notices(1), HasSubstr("kept on the host"));
 }
 
 TEST_F(Behaviour, OtherHostThreadsNeverSeeAReplay) {
@@ -120,7 +61,7 @@ struct Bug {
 
 void PrintTo(const Bug& bug, std::ostream* out) { *out << bug.argument; }  // NOLINT(readability-identifier-naming)
 
-class Faulty : public OnGpu, public testing::WithParamInterface<Bug> {};
+class Faulty : public OnEngine, public testing::WithParamInterface<Bug> {};
 
 TEST_P(Faulty, IsReportedAndThenFailsAsItWouldAlone) {
   const Bug& bug = GetParam();
@@ -146,7 +87,6 @@ INSTANTIATE_TEST_SUITE_P(
         Bug{"null", "out_of_bounds", 8, "null pointer", "cudaSuccess cudaErrorIllegalAddress\n"},
         Bug{"misaligned", "misaligned", 11, "2 past a multiple of 4", "cudaSuccess cudaErrorMisalignedAddress\n"},
         Bug{"shared", "out_of_bounds", 15, "tile has 32 elements", "cudaSuccess cudaErrorIllegalAddress\n"},
-        Bug{"search", "out_of_bounds", 31, "values has 100 elements", "cudaSuccess cudaSuccess\n"},
         Bug{"assert", "assert", 20, "Thread 7 of block 0", "cudaSuccess cudaErrorAssert\n"},
         Bug{"invalid", "invalid_launch", 6, "4096 threads", "cudaErrorInvalidValue cudaSuccess\n"}),
     [](const auto& test) { return test.param.argument; });

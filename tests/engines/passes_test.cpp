@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "core/analysis/request_cost.h"
-#include "tests/gpu/on_gpu.h"
+#include "tests/engines/on_engine.h"
 
 namespace wg::test {
 namespace {
@@ -10,17 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::Field;
 
-class Passes : public OnGpu {
- protected:
-  [[nodiscard]] std::vector<TraceEvent> events(std::size_t number, const WarpTrace& warp, SiteKind kind,
-                                               Space space = Space::None) const {
-    std::vector<TraceEvent> found;
-    std::ranges::copy_if(warp.events, std::back_inserter(found), [&](const TraceEvent& event) {
-      return recording.kernel_of(launch(number)).sites[event.site()].kind == kind && event.space() == space;
-    });
-    return found;
-  }
-};
+using Passes = OnEngine;
 
 TEST_F(Passes, TraceABlockOnRequestDownToEachLanesValue) {
   constexpr std::uint64_t kBlock = 16 + 3;
@@ -78,6 +68,15 @@ TEST_F(Passes, TraceShufflesAtomicsAndBranches) {
   EXPECT_EQ(value_of(warp, atomic, 0)[0], sum);
 }
 
+TEST_F(Passes, TraceTheSourceOfAShuffleEvenIfItTakesNoPart) {
+  run_cleanly(program("short_warp.cu"));
+  const WarpTrace& warp = launch(1).traces.at(0).warps[0];
+  std::vector<std::uint64_t> sources;
+  for (const TraceEvent& shuffle : events(1, warp, SiteKind::Shuffle))
+    sources.push_back(addresses_of(warp, shuffle)[17]);
+  EXPECT_THAT(sources, ElementsAre(21, 17, 15, 25, 22));
+}
+
 TEST_F(Passes, CapTracesButNotCounts) {
   options.program_arguments = {"512"};
   run_cleanly(example("matmul.cu"));
@@ -86,18 +85,6 @@ TEST_F(Passes, CapTracesButNotCounts) {
   EXPECT_EQ(warp.events.size(), 1024);
   EXPECT_THAT(notices(1), testing::HasSubstr("first 1024 events"));
   EXPECT_EQ(totals(1).global_load.requests, 2 * 512 * 512 * 512 / 32);
-}
-
-TEST_F(Passes, TraceAnEarlyBlockOfALongKernelWhole) {
-  options.program_arguments = {"0.2"};
-  options.engine_settings.stop_at_launches = true;
-  run_cleanly(program("slow.cu"), [&](const Event& event, Session& session) {
-    if (!std::holds_alternative<Stopped>(event)) return;
-    session.send(launch(1).traces.contains(1) ? Command(Resume{}) : Command(TraceBlock{.launch = 1, .block = 1}));
-  });
-  for (const WarpTrace& warp : launch(1).traces.at(1).warps) {
-    EXPECT_TRUE(warp.capped ? warp.events.size() == 1024 : !events(1, warp, SiteKind::Exit).empty());
-  }
 }
 
 TEST_F(Passes, ScheduleEveryBlockWithinTheResidency) {

@@ -1,7 +1,7 @@
 // The counters against what Nsight Compute measured.
 #include <nlohmann/json.hpp>
 
-#include "tests/gpu/on_gpu.h"
+#include "tests/engines/on_engine.h"
 #include "tests/truth/requests.h"
 
 namespace wg::test {
@@ -20,7 +20,7 @@ json as_measured(const Totals& totals) {
           {"shared", {{"wavefronts", shared.cost}, {"conflicts", shared.cost - shared.ideal}}}};
 }
 
-class Example : public OnGpu, public testing::WithParamInterface<const char*> {};
+class Example : public OnEngine, public testing::WithParamInterface<const char*> {};
 
 TEST_P(Example, AgreesWithTheHardware) {
   const std::string name = std::string(GetParam()) + ".cu";
@@ -43,7 +43,7 @@ INSTANTIATE_TEST_SUITE_P(All, Example,
                                          "saxpy", "surprises", "transpose"),
                          [](const auto& test) { return test.param; });
 
-class Probes : public OnGpu {
+class Counters : public OnEngine {
  protected:
   void expect_measured_costs(const char* table, std::size_t row_count) {
     const std::vector<MeasuredRequest> rows = measured_requests(table);
@@ -63,11 +63,11 @@ class Probes : public OnGpu {
   }
 };
 
-TEST_F(Probes, GiveTheMeasuredCostOfEveryRequest) { expect_measured_costs("requests.tsv", 1413); }
+TEST_F(Counters, GiveTheMeasuredCostOfEveryRequest) { expect_measured_costs("requests.tsv", 1413); }
 
-TEST_F(Probes, GiveTheMeasuredCostOfSharedAtomics) { expect_measured_costs("shared_atomics.tsv", 140); }
+TEST_F(Counters, GiveTheMeasuredCostOfSharedAtomics) { expect_measured_costs("shared_atomics.tsv", 140); }
 
-TEST_F(Probes, CountAGenericAccessInEachSpaceThatItReaches) {
+TEST_F(Counters, CountAGenericAccessInEachSpaceThatItReaches) {
   run_cleanly(program("calls.cu"));
   EXPECT_EQ(printed(), "1 100 1000 225\n13 13 13 13\n8 72 136 200\n30 22 14 6\n");
   const Totals read = totals_on_line(1, {0, 7});
@@ -81,7 +81,7 @@ TEST_F(Probes, CountAGenericAccessInEachSpaceThatItReaches) {
   EXPECT_EQ(totals(5).shared(), (Tally{2, 64, 2, 2})) << "through a function pointer";
 }
 
-TEST_F(Probes, CountBranchesBarriersAndShuffles) {
+TEST_F(Counters, CountBranchesBarriersAndShuffles) {
   run_cleanly(example("reduce.cu"));
   constexpr std::uint64_t kWarps = 256 * 8;
   EXPECT_EQ(totals(1).barrier.requests, kWarps * 9);
@@ -91,7 +91,7 @@ TEST_F(Probes, CountBranchesBarriersAndShuffles) {
   EXPECT_EQ(totals(4).shuffle.requests, kWarps * 5);
 }
 
-TEST_F(Probes, WorkInDebugCode) {
+TEST_F(Counters, WorkInDebugCode) {
   options.build.debug = true;
   run_cleanly(example("histogram.cu"));
   EXPECT_EQ(printed(), "global 4140837cbfbbfb7c\nprivate 4140837cbfbbfb7c\n");
@@ -99,27 +99,12 @@ TEST_F(Probes, WorkInDebugCode) {
   EXPECT_EQ(totals_on_line(2, {0, 14}).shared_atomic.requests, 8192);
 }
 
-TEST_F(Probes, FollowCallsIntoOtherFiles) {
+TEST_F(Counters, FollowCallsIntoOtherFiles) {
   options.inputs = {program("linked_part.cu")};
   run_cleanly(program("linked_main.cu"));
   EXPECT_EQ(printed(), "3 32\n");
   EXPECT_EQ(totals(1).global_load, (Tally{1, 32, 32, 4}));
   EXPECT_EQ(totals(1).global_atomic.requests, 1);
-}
-
-TEST_F(Probes, AreReadWhileTheKernelRuns) {
-  std::vector<Counts> readings;
-  options.program_arguments = {"1"};
-  run_cleanly(program("slow.cu"), [&](const Event& event, Session&) {
-    if (const auto* counts = std::get_if<Counts>(&event)) readings.push_back(*counts);
-  });
-  ASSERT_TRUE(readings.back().complete);
-  EXPECT_GE(static_cast<double>(readings.size() - 1), 20 * readings.back().elapsed_ms / 1000);
-  EXPECT_TRUE(std::ranges::is_sorted(readings, {}, &Counts::blocks_finished));
-  const Counts& midway = readings[readings.size() / 2];
-  EXPECT_GT(midway.blocks_finished, 0);
-  EXPECT_LT(midway.blocks_finished, readings.back().blocks_finished);
-  EXPECT_GT(midway.traffic.at(0).load_sectors, readings.front().traffic.at(0).load_sectors);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Runs programs on the real GPU. Without one, the tests are skipped.
+// Runs programs on an engine. The tests of this folder are part of both gpu_tests and cpu_tests.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -13,25 +13,30 @@
 
 namespace wg::test {
 
-class OnGpu : public testing::Test {
+/// Each test program defines it.
+[[nodiscard]] EngineChoice engine_under_test();
+
+class OnEngine : public testing::Test {
  protected:
   using React = std::function<void(const Event&, Session&)>;
 
   void SetUp() override {
-    if (!gpu_is_usable()) GTEST_SKIP() << "needs an NVIDIA GPU";
+    if (options.engine == EngineChoice::Gpu && !gpu_is_usable()) GTEST_SKIP() << "needs an NVIDIA GPU";
   }
 
   static std::filesystem::path example(const std::string& name) {
     return std::filesystem::path(WG_SOURCE_DIR) / "assets/examples" / name;
   }
   static std::filesystem::path program(const std::string& name) {
-    return std::filesystem::path(WG_SOURCE_DIR) / "tests/gpu/programs" / name;
+    return std::filesystem::path(WG_SOURCE_DIR) / "tests/engines/programs" / name;
   }
 
   /// Fills `recording`. `react` sees each event after the recording has.
   void run(const std::filesystem::path& source, const React& react = {}) {
-    options.inputs.insert(options.inputs.begin(), source);
-    const auto session = open_session(options);
+    SessionOptions whole = options;
+    whole.inputs.insert(whole.inputs.begin(), source);
+    recording = {};
+    const auto session = open_session(whole);
     while (!recording.end()) {
       session->wait();
       for (const Event& event : session->take_events()) {
@@ -78,7 +83,16 @@ class OnGpu : public testing::Test {
     return text;
   }
 
-  SessionOptions options{.stdin_file = "/dev/null"};
+  [[nodiscard]] std::vector<TraceEvent> events(std::size_t number, const WarpTrace& warp, SiteKind kind,
+                                               Space space = Space::None) const {
+    std::vector<TraceEvent> found;
+    std::ranges::copy_if(warp.events, std::back_inserter(found), [&](const TraceEvent& event) {
+      return recording.kernel_of(launch(number)).sites[event.site()].kind == kind && event.space() == space;
+    });
+    return found;
+  }
+
+  SessionOptions options{.engine = engine_under_test(), .stdin_file = "/dev/null"};
   Recording recording;
 };
 

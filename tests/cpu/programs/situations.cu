@@ -1,0 +1,88 @@
+// One situation for each word that it takes as its argument.
+#include <cuda_fp16.h>
+#include <mma.h>
+
+#include <cstdio>
+#include <string>
+
+__device__ float total;
+__device__ int next_ticket, racy, tickets[1000];
+
+// Which bits come out depends on the order of the blocks.
+__global__ void unordered() {
+  atomicAdd(&total, 1.0f / (blockIdx.x * 64 + threadIdx.x + 1));
+  if (threadIdx.x == 0) tickets[blockIdx.x] = atomicAdd(&next_ticket, 1 + blockIdx.x % 3);
+}
+
+__global__ void races() {
+  for (int i = 0; i < blockIdx.x % 7; ++i) racy = racy * 3 + tickets[(blockIdx.x + i) % 1000]++;
+}
+
+__global__ void bump() { tickets[blockIdx.x] += 10; }
+
+__global__ void uneven() {
+  for (int i = 0; i < (blockIdx.x % 8 == 0 ? 200 : 1); ++i) tickets[blockIdx.x] += clock();
+}
+
+__global__ void where() { asm volatile("mov.u32 %0, %%smid;" : "=r"(tickets[blockIdx.x])); }
+
+__global__ void product(const float* a, const float* b, float* c, size_t n) {
+  const size_t row = blockIdx.y * 16 + threadIdx.y, col = blockIdx.x * 16 + threadIdx.x;
+  float sum = 0;
+  for (size_t k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + col];
+  c[row * n + col] = sum;
+}
+
+__global__ void textured(cudaTextureObject_t texture) {
+  if (texture != 0) total = tex1Dfetch<float>(texture, 0);
+}
+
+__global__ void tensors(const half* in, float* out) {
+  using namespace nvcuda::wmma;
+  fragment<accumulator, 16, 16, 16, float> sum;
+  fill_fragment(sum, 1);
+  store_matrix_sync(out, sum, 16, mem_row_major);
+}
+
+__device__ __noinline__ int bottomless(int n) { return n < 0 ? 0 : bottomless(n + 1) * 3 + tickets[n % 9]; }
+__global__ void overflows() { racy = bottomless(0); }
+
+__global__ void stuck() {
+  if (threadIdx.x < 32) asm volatile("bar.sync 1;");
+  else asm volatile("bar.sync 2;");
+}
+
+__global__ void calls(int (*function)(int)) { racy = function(1) + (racy ? int(size_t(bottomless)) : 0); }
+
+__global__ void frees(int* pointer) { free(pointer); }
+
+int main(int, char** argv) {
+  const std::string what = argv[1];
+  if (what == "order") {
+    unordered<<<1000, 64>>>();
+    races<<<1000, 64>>>();
+    bump<<<1000, 1>>>();
+    float sum;
+    int outcome, last;
+    cudaMemcpyFromSymbol(&sum, total, sizeof sum);
+    cudaMemcpyFromSymbol(&outcome, racy, sizeof outcome);
+    cudaMemcpyFromSymbol(&last, tickets, sizeof last, 500 * sizeof last);
+    printf("%a %d %d\n", sum, outcome, last);
+  }
+  if (what == "schedule") {
+    uneven<<<64, 512>>>();
+    where<<<64, 512>>>();
+  }
+  if (what == "huge") {
+    float* matrices;
+    cudaMalloc(&matrices, size_t(3) * 8192 * 8192 * sizeof(float));
+    product<<<dim3(512, 512), dim3(16, 16)>>>(matrices, matrices + 8192 * 8192, matrices + 2 * 8192 * 8192, 8192);
+  }
+  if (what == "texture") bump<<<1, 1>>>(), textured<<<1, 1>>>(0);
+  if (what == "wmma") tensors<<<1, 32>>>(nullptr, nullptr);
+  if (what == "overflow") overflows<<<200, 256>>>();
+  if (what == "deadlock") stuck<<<1, 64>>>();
+  if (what == "call") calls<<<1, 1>>>(nullptr);
+  if (what == "free") frees<<<1, 1>>>((int*)64);
+  printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
+}

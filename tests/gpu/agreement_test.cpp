@@ -1,0 +1,35 @@
+// The CPU engine against the GPU at hand.
+#include <fstream>
+
+#include "cuda_backend/build/system/temp_folder.h"
+#include "tests/agreement/differences.h"
+#include "tests/agreement/random_kernels.h"
+#include "tests/engines/on_engine.h"
+
+namespace wg::test {
+
+EngineChoice engine_under_test() { return EngineChoice::Gpu; }
+
+namespace {
+
+constexpr std::uint32_t kKernelsInAProgram = 50;
+
+class RandomKernels : public OnEngine, public testing::WithParamInterface<std::uint32_t> {};
+
+TEST_P(RandomKernels, DoTheSameOnBothEngines) {
+  const TempFolder folder;
+  std::ofstream(folder.path() / "random.cu") << random_program(GetParam(), kKernelsInAProgram);
+  run_cleanly(folder.path() / "random.cu");
+  if (recording.device()->compute_major != 9) GTEST_SKIP() << "the default profile is an sm_90";
+  const Recording on_gpu = std::move(recording);
+  options.engine = EngineChoice::Cpu;
+  run_cleanly(folder.path() / "random.cu");
+  EXPECT_EQ(recording.launches().size(), kKernelsInAProgram);
+  EXPECT_EQ(differences(on_gpu, recording), "");
+}
+
+INSTANTIATE_TEST_SUITE_P(FromSeed, RandomKernels, testing::Range(0U, 500U, kKernelsInAProgram),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace wg::test

@@ -1,0 +1,107 @@
+// What only the GPU engine has to deal with.
+#include <sstream>
+#include <thread>
+
+#include "cuda_backend/build/driver/driver.h"
+#include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/system/temp_folder.h"
+#include "cuda_backend/build/toolkit.h"
+#include "tests/engines/on_engine.h"
+
+namespace wg::test {
+namespace {
+
+using testing::HasSubstr;
+
+using Replays = OnEngine;
+
+TEST_F(Replays, EventTimersLeaveOutPausesAndReplays) {
+  constexpr std::chrono::milliseconds kPause(200);
+  options.engine_settings.stop_at_launches = true;
+  run_cleanly(program("timers.cu"), [&](const Event& event, Session& session) {
+    if (!std::holds_alternative<Stopped>(event)) return;
+    std::this_thread::sleep_for(kPause);
+    session.send(Resume{});
+  });
+  double one_ms = 0;
+  double all_ms = 0;
+  std::istringstream(printed()) >> one_ms >> all_ms;
+  // The kernels wait 2 ms by the GPU's own clock, so one replay that was not left out would add that much.
+  EXPECT_NEAR(one_ms, 2, 0.5);
+  EXPECT_NEAR(all_ms, 6, 1);
+  EXPECT_NEAR(launch(2).timing->median_us, 2000, 100);
+}
+
+TEST_F(Replays, WhatIsNotCountedRunsAndSaysSo) {
+  run_cleanly(program("untouched.cu"));
+  EXPECT_EQ(printed(), "graph 2\nasync 4\nheap 41\n");
+  ASSERT_EQ(recording.launches().size(), 4);
+  EXPECT_THAT(notices(1), HasSubstr("CUDA graph"));
+  EXPECT_FALSE(launch(1).counts.has_value());
+  if (recording.device()->compute_major >= 8) {
+    EXPECT_THAT(notices(2), HasSubstr("cp.async on line 12 is not counted"));
+  }
+  EXPECT_EQ(totals(2).global_store.requests, 1);
+  EXPECT_THAT(notices(3), HasSubstr("calls malloc"));
+}
+
+TEST_F(Replays, KernelsOfALibraryWithoutPtxRunUntouched) {
+  const TempFolder folder;
+  const std::string arch = query_driver().gpu->arch().substr(std::string_view("sm_").size());
+  const ToolResult library = run_to_end({.executable = find_toolkit().nvcc,
+                                         .arguments = {"-c", "-gencode=arch=compute_" + arch + ",code=sm_" + arch,
+                                                       program("library.cu"), "-o", folder.path() / "library.o"}});
+  ASSERT_TRUE(library.succeeded()) << library.err;
+  options.inputs = {folder.path() / "library.o"};
+  run_cleanly(program("library_user.cu"));
+  EXPECT_EQ(printed(), "42\n");
+  EXPECT_EQ(recording.kernel_of(launch(1)).name, "fill_kernel");
+  EXPECT_THAT(notices(1), HasSubstr("without PTX"));
+  EXPECT_EQ(totals(2).global_store.requests, 1);
+}
+
+TEST_F(Replays, MemoryIsSavedOnTheHostWhenTheGpuIsFull) {
+  run_cleanly(program("crowded.cu"));
+  EXPECT_EQ(printed(), "1\n");
+  EXPECT_EQ(totals(1).global_store.requests, 1);
+  EXPECT_THAT(notices(1), HasSubstr("kept on the host"));
+}
+
+TEST_F(Replays, CountsAreReadWhileTheKernelRuns) {
+  std::vector<Counts> readings;
+  options.program_arguments = {"1"};
+  run_cleanly(program("slow.cu"), [&](const Event& event, Session&) {
+    if (const auto* counts = std::get_if<Counts>(&event)) readings.push_back(*counts);
+  });
+  ASSERT_TRUE(readings.back().complete);
+  EXPECT_GE(static_cast<double>(readings.size() - 1), 20 * readings.back().elapsed_ms / 1000);
+  EXPECT_TRUE(std::ranges::is_sorted(readings, {}, &Counts::blocks_finished));
+  const Counts& midway = readings[readings.size() / 2];
+  EXPECT_GT(midway.blocks_finished, 0);
+  EXPECT_LT(midway.blocks_finished, readings.back().blocks_finished);
+  EXPECT_GT(midway.traffic.at(0).load_sectors, readings.front().traffic.at(0).load_sectors);
+}
+
+TEST_F(Replays, TraceAnEarlyBlockOfALongKernelWhole) {
+  options.program_arguments = {"0.2"};
+  options.engine_settings.stop_at_launches = true;
+  run_cleanly(program("slow.cu"), [&](const Event& event, Session& session) {
+    if (!std::holds_alternative<Stopped>(event)) return;
+    session.send(launch(1).traces.contains(1) ? Command(Resume{}) : Command(TraceBlock{.launch = 1, .block = 1}));
+  });
+  for (const WarpTrace& warp : launch(1).traces.at(1).warps) {
+    EXPECT_TRUE(warp.capped ? warp.events.size() == 1024 : !events(1, warp, SiteKind::Exit).empty());
+  }
+}
+
+TEST_F(Replays, AKernelThatWaitsOnABadLoadIsStopped) {
+  options.program_arguments = {"search"};
+  run(program("faults.cu"));
+  ASSERT_EQ(launch(1).findings.size(), 1);
+  EXPECT_THAT(launch(1).findings[0].lines, testing::ElementsAre(31));
+  EXPECT_THAT(launch(1).findings[0].message, HasSubstr("values has 100 elements"));
+  EXPECT_EQ(printed(), "cudaSuccess cudaSuccess\n");
+}
+
+}  // namespace
+}  // namespace wg::test
