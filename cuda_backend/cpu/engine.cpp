@@ -133,19 +133,13 @@ LaunchResult Engine::launch(const LaunchRequest& request) {
   return result;
 }
 
-const Region& Engine::allocate_own(std::uint64_t bytes, MemoryKind kind, const Array& name) {
-  const Region* region = memory_.allocate(std::max<std::uint64_t>(bytes, 1), kind, &name);
-  if (region == nullptr) throw std::runtime_error("there is no room for the " + name.name);
-  return *region;
-}
-
 LaunchResult Engine::run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm,
                          LaunchFeed& feed) {
   const KernelPlan& plan = *request.kernel;
   if (program.uses_heap && !heap_)
-    heap_.emplace(allocate_own(heap_bytes_, MemoryKind::Heap, heap_name_).base, heap_bytes_);
+    heap_.emplace(memory_.require(limits_.heap_bytes, MemoryKind::Heap, &heap_name_).base, limits_.heap_bytes);
   if (request.is_cooperative && workspace_ == nullptr)
-    workspace_ = &allocate_own(kWorkspaceBytes, MemoryKind::Variable, workspace_name_);
+    workspace_ = &memory_.require(kWorkspaceBytes, MemoryKind::Variable, &workspace_name_);
   const LaunchState launch{.program = &program,
                            .sites = plan.kernel->sites,
                            .device = &device_,
@@ -154,6 +148,7 @@ LaunchResult Engine::run(const LaunchRequest& request, const Program& program, s
                            .number = launches_,
                            .shape = request.shape,
                            .blocks_per_sm = blocks_per_sm,
+                           .stack_bytes = limits_.stack_bytes,
                            .arguments = pack_arguments(program.routines.front(), request.arguments),
                            .workspace = request.is_cooperative ? workspace_->base : 0};
   LaunchArrays arrays(plan, request.arguments, memory_.map());

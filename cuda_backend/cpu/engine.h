@@ -57,6 +57,13 @@ enum class LaunchResult {
   LaunchFailure,
 };
 
+struct KernelLimits {
+  /// What kernels can get from malloc.
+  std::uint64_t heap_bytes = 0;
+  /// For each thread.
+  std::uint64_t stack_bytes = 0;
+};
+
 /// Where a __device__, __constant__ or __managed__ variable lies in DeviceMemory.
 struct VariablePlace {
   std::uint64_t address = 0;
@@ -85,8 +92,7 @@ class Engine {
   /// Frees all memory but managed variables, and gives the other variables their first values again.
   void reset();
 
-  /// How much kernels can get from malloc.
-  void set_heap_bytes(std::uint64_t bytes) { heap_bytes_ = bytes; }
+  void set_limits(KernelLimits limits) { limits_ = limits; }
 
   /// A steady clock that stands still while the program waits for the viewer.
   [[nodiscard]] std::chrono::nanoseconds program_time() const;
@@ -97,8 +103,6 @@ class Engine {
   const Program& program_of(const LaunchRequest& request);
   LaunchResult run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm, LaunchFeed& feed);
   void wait_for_viewer(LaunchFeed& feed, const std::function<void(std::uint64_t)>& trace);
-  /// Throws std::runtime_error if there is no room.
-  const Region& allocate_own(std::uint64_t bytes, MemoryKind kind, const Array& name);
 
   Viewer* viewer_;
   Configure settings_;
@@ -106,7 +110,7 @@ class Engine {
   SimulatedGpu gpu_;
   Device device_;
   DeviceMemory memory_;
-  std::uint64_t heap_bytes_ = std::uint64_t{8} << 20;
+  KernelLimits limits_;
   std::optional<DeviceHeap> heap_;
   const Region* workspace_ = nullptr;
   const Array heap_name_{.name = "device heap"};

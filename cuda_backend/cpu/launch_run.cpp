@@ -17,6 +17,8 @@ constexpr auto kTick = 40ms;
 constexpr auto kFirstTraceDue = 500ms;
 /// A kernel may loop for ever on the zero that a bad load gives it, and the launch has failed anyway.
 constexpr auto kTimeAfterFault = 2s;
+/// Running it all again takes a moment only.
+constexpr std::uint64_t kStepsOfAShortLaunch = 10'000'000;
 /// More output than this does not wait for the program to synchronise.
 constexpr std::size_t kMaxHeldOutput = std::size_t{8} << 20;
 
@@ -30,6 +32,13 @@ LaunchResult result_of(const SiteFault& fault, std::span<const Site> sites) {
   if (fault.problem == Problem::Trap)
     return sites[fault.site].opcode == "trap" ? LaunchResult::LaunchFailure : LaunchResult::Assert;
   return fault.problem == Problem::Misaligned ? LaunchResult::MisalignedAddress : LaunchResult::IllegalAddress;
+}
+
+Problem more_exactly(const SiteFault& fault, const DeviceMemory& memory) {
+  if (fault.problem != Problem::OutOfBounds || fault.space != Space::Global) return fault.problem;
+  if (memory.was_freed(fault.address)) return Problem::Freed;
+  return !memory.is_in_mapped_page(fault.address) && is_host_memory(fault.address) ? Problem::HostMemory
+                                                                                   : fault.problem;
 }
 
 /// While this exists, memory is as it was before the launch, and what is written to it will be undone.
@@ -72,10 +81,11 @@ LaunchResult LaunchRun::run(std::uint32_t earlier_launches) {
   const LaunchResult result = run_grid(grid);
   has_finished_ = grid.is_finished();
 
-  const std::vector<SiteFault> faults = totals_.faults();
+  std::vector<SiteFault> faults = totals_.faults();
+  for (SiteFault& fault : faults) fault.problem = more_exactly(fault, *launch_.memory);
   for (Finding& finding : fault_findings(faults, *plan_.kernel, shape, launch_.shape.block, arrays_.list()))
     feed_.send(std::move(finding));
-  if (std::ranges::any_of(faults, [](const SiteFault& fault) { return fault.problem != Problem::Trap; })) {
+  if (std::ranges::any_of(faults, [](const SiteFault& fault) { return fault.space != Space::None; })) {
     feed_.notice(NoticeKind::Limited,
                  "Bad stores were left out and bad loads gave 0, so the results may differ from a GPU's.");
   }
@@ -192,15 +202,17 @@ void LaunchRun::send_trace(Block& block, bool at_once) {
   std::optional<BlockTrace> trace = block.take_trace(at_once);
   if (!trace) return;
   traced_.insert(trace->block);
+  if (std::ranges::any_of(trace->warps,
+                          [](const WarpTrace& warp) { return warp.capped && warp.events.size() < kTraceCap; }))
+    feed_.notice(NoticeKind::Limited,
+                 "The trace of the first block ends early, so that it could be shown while the kernel ran.");
   feed_.send_arrays(arrays_);
   feed_.send_trace(std::move(*trace));
 }
 
 Schedule LaunchRun::schedule_below(std::uint64_t end) const {
-  const bool asks_for_sm = std::ranges::any_of(launch_.program->presets,
-                                               [](const Preset& preset) { return preset.holds.source == Source::Sm; });
   return simulate_schedule(totals_.steps_below(end), launch_.device->sm_count, launch_.blocks_per_sm,
-                           asks_for_sm ? Placement::InTurn : Placement::FirstFree);
+                           launch_.program->reads(Source::Sm) ? Placement::InTurn : Placement::FirstFree);
 }
 
 void LaunchRun::trace_on_request(std::uint64_t block) {
@@ -209,12 +221,13 @@ void LaunchRun::trace_on_request(std::uint64_t block) {
 }
 
 void LaunchRun::replay(std::span<const std::uint64_t> blocks) {
+  // A block that shares nothing through atomics and the like can be run alone, unless it races with another.
+  const bool runs_all = exclusive_.was_needed || totals_.steps() < kStepsOfAShortLaunch;
   while (!blocks.empty()) {
-    // Blocks that share nothing through atomics and the like can each be run alone.
-    const std::span<const std::uint64_t> wanted = exclusive_.was_needed ? blocks : blocks.first(1);
+    const std::span<const std::uint64_t> wanted = runs_all ? blocks : blocks.first(1);
     blocks = blocks.subspan(wanted.size());
     const BlockRange range =
-        exclusive_.was_needed ? BlockRange{0, launch_.shape.grid.volume()} : BlockRange{wanted[0], wanted[0] + 1};
+        runs_all ? BlockRange{0, launch_.shape.grid.volume()} : BlockRange{wanted[0], wanted[0] + 1};
     Rewind rewind(exclusive_.journal, heap_before_);
     GridRun grid(launch_, rewind.exclusive, range, {wanted.begin(), wanted.end()});
     started_ = Clock::now();

@@ -50,6 +50,7 @@ void LaunchTotals::take_from(Block& block) {
   if (!block.is_finished()) return;
 
   ++blocks_finished_;
+  all_steps_ += state.steps;
   if (state.index < kMaxScheduledBlocks) {
     steps_.resize(std::max<std::size_t>(steps_.size(), state.index + 1));
     steps_[state.index] = state.steps;

@@ -21,6 +21,8 @@ class LaunchTotals {
   void take_from(Block& block);
 
   [[nodiscard]] std::uint64_t blocks_finished() const { return blocks_finished_; }
+  /// Of the blocks that have finished.
+  [[nodiscard]] std::uint64_t steps() const { return all_steps_; }
   [[nodiscard]] const std::vector<ArrayTraffic>& traffic() const { return traffic_; }
   [[nodiscard]] const Footprints& footprints() const { return footprints_; }
   /// Of the blocks below `end`, which have finished, as far as a schedule covers them.
@@ -41,6 +43,7 @@ class LaunchTotals {
   std::vector<ArrayTraffic> traffic_;
   Footprints footprints_;
   std::uint64_t blocks_finished_ = 0;
+  std::uint64_t all_steps_ = 0;
   std::vector<std::uint64_t> steps_;
   BarrierPatterns barrier_patterns_;
   std::map<std::uint32_t, SiteFault> faults_;

@@ -16,12 +16,6 @@ std::vector<ptx::Module> parse_units(const ModulePlan& plan) {
   return units;
 }
 
-const Region& allocate(DeviceMemory& memory, std::uint64_t bytes, MemoryKind kind, const Array* variable) {
-  const Region* region = memory.allocate(bytes, kind, variable);
-  if (region == nullptr) throw std::runtime_error("there is no room for the program's device variables");
-  return *region;
-}
-
 }  // namespace
 
 LoadedModule::LoadedModule(const ModulePlan& plan, DeviceMemory& memory)
@@ -43,8 +37,8 @@ void LoadedModule::place_variables(DeviceMemory& memory) {
           variables_.push_back({&variable, unit});
         } else if (variable.space == ptx::StateSpace::Global) {
           const Array* array = std::ranges::find(described, variable.name, &VariablePlan::symbol)->array.get();
-          const Region& region = allocate(memory, variable.bytes(),
-                                          variable.is_managed ? MemoryKind::Managed : MemoryKind::Variable, array);
+          const Region& region =
+              memory.require(variable.bytes(), variable.is_managed ? MemoryKind::Managed : MemoryKind::Variable, array);
           symbols_.place(variable, region.base);
           variables_.push_back({&variable, unit, region.data});
         }
@@ -52,7 +46,7 @@ void LoadedModule::place_variables(DeviceMemory& memory) {
     }
   }
   if (symbols_.constant_bytes == 0) return;
-  constants_ = allocate(memory, symbols_.constant_bytes, MemoryKind::Constants, nullptr);
+  constants_ = memory.require(symbols_.constant_bytes, MemoryKind::Constants, nullptr);
   symbols_.constant_base = constants_.base;
   for (PlacedVariable& placed : variables_) {
     if (placed.data == nullptr) placed.data = constants_.data + symbols_.address_of(*placed.variable, false);

@@ -55,24 +55,6 @@ std::optional<std::string> broken_dimension(const DeviceAttributes& device, std:
   return std::nullopt;
 }
 
-}  // namespace
-
-Device describe_device(const DeviceAttributes& device, std::string name, std::uint64_t memory_bytes) {
-  const cudaOccDeviceProp properties = occupancy_properties(device);
-  Device description;
-  description.name = std::move(name);
-  description.compute_major = properties.computeMajor;
-  description.compute_minor = properties.computeMinor;
-  description.sm_count = properties.numSms;
-  description.warps_per_sm = properties.maxThreadsPerMultiprocessor / kWarpSize;
-  description.blocks_per_sm = device(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
-  description.registers_per_sm = properties.regsPerMultiprocessor;
-  description.shared_bytes_per_sm = properties.sharedMemPerMultiprocessor;
-  description.reserved_shared_bytes = properties.reservedSharedMemPerBlock;
-  description.memory_bytes = memory_bytes;
-  return description;
-}
-
 std::optional<std::string> broken_limit(const DeviceAttributes& device, const KernelAttributes& kernel,
                                         const LaunchShape& shape) {
   if (auto broken = broken_dimension(device, "grid", shape.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)) return broken;
@@ -92,6 +74,24 @@ std::optional<std::string> broken_limit(const DeviceAttributes& device, const Ke
                        shape.dynamic_shared_bytes, shared);
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+Device describe_device(const DeviceAttributes& device, std::string name, std::uint64_t memory_bytes) {
+  const cudaOccDeviceProp properties = occupancy_properties(device);
+  Device description;
+  description.name = std::move(name);
+  description.compute_major = properties.computeMajor;
+  description.compute_minor = properties.computeMinor;
+  description.sm_count = properties.numSms;
+  description.warps_per_sm = properties.maxThreadsPerMultiprocessor / kWarpSize;
+  description.blocks_per_sm = device(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
+  description.registers_per_sm = properties.regsPerMultiprocessor;
+  description.shared_bytes_per_sm = properties.sharedMemPerMultiprocessor;
+  description.reserved_shared_bytes = properties.reservedSharedMemPerBlock;
+  description.memory_bytes = memory_bytes;
+  return description;
 }
 
 std::unique_ptr<Occupancy> occupancy_of(const DeviceAttributes& device, const KernelAttributes& kernel,

@@ -24,10 +24,6 @@ struct LaunchShape {
 
 [[nodiscard]] Device describe_device(const DeviceAttributes& device, std::string name, std::uint64_t memory_bytes);
 
-/// The limit that the launch breaks, as a sentence.
-[[nodiscard]] std::optional<std::string> broken_limit(const DeviceAttributes& device, const KernelAttributes& kernel,
-                                                      const LaunchShape& shape);
-
 /// By the toolkit's calculator. No block fits where that does not know the GPU.
 [[nodiscard]] std::unique_ptr<Occupancy> occupancy_of(const DeviceAttributes& device, const KernelAttributes& kernel,
                                                       const LaunchShape& shape);
@@ -44,7 +40,8 @@ struct LaunchShape {
 /// A LaunchBegin with the shape. Its other fields are the caller's to fill in.
 [[nodiscard]] LaunchBegin launch_begin(const LaunchShape& shape);
 
-/// Adds what the kernel uses and, unless the launch breaks a limit, the occupancy. Returns the broken limit.
+/// Adds what the kernel uses and, unless the launch breaks a limit, the occupancy. Returns the broken limit, as a
+/// sentence.
 std::optional<std::string> add_resources(LaunchBegin& begin, const DeviceAttributes& device,
                                          const KernelAttributes& kernel, const LaunchShape& shape);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 
@@ -28,6 +29,8 @@ std::string place_text(const SiteFault& fault, std::span<const Array> arrays) {
   const Space space = fault.space;
   const Array* array = nearest_array(arrays, space, fault.address);
   if (array == nullptr) {
+    if (space == Space::Shared && std::ranges::count(arrays, space, &Array::space) == 0)
+      return "shared memory, but has none: the third argument in <<<>>> gives the bytes of an extern __shared__ array";
     if (space != Space::Global)
       return fmt::format("address {:#x}, which is outside its {} memory", fault.address,
                          space == Space::Shared  ? "shared"
@@ -72,6 +75,16 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
     };
     if (fault.problem == Problem::Trap) {
       add("assert", who + (site.opcode == "trap" ? " executes a trap." : " fails an assert."));
+    } else if (fault.problem == Problem::AbsentLanes) {
+      add("barrier_divergence",
+          fmt::format("{} waits at {} for lanes {:#010x} of its warp, which its mask names but which never come.", who,
+                      site.opcode, fault.address));
+    } else if (fault.problem == Problem::Freed) {
+      add("out_of_bounds", fmt::format("{} {} memory that has been freed.", who, verb));
+    } else if (fault.problem == Problem::HostMemory) {
+      add("out_of_bounds",
+          fmt::format("{} {} the host's own memory, which does not come from cudaMalloc or cudaMallocManaged.", who,
+                      verb));
     } else if (fault.problem == Problem::Misaligned) {
       add("misaligned", fmt::format("{} {} {} bytes at an address that is {} past a multiple of {}.", who, verb,
                                     site.bytes, fault.address % site.bytes, site.bytes));

@@ -9,7 +9,15 @@
 
 namespace wg {
 
-enum class Problem { OutOfBounds, Misaligned, Trap };
+enum class Problem {
+  OutOfBounds,
+  Freed,
+  HostMemory,
+  Misaligned,
+  Trap,
+  /// A member mask names lanes that never come. They are in SiteFault::address.
+  AbsentLanes,
+};
 
 /// One thread's error at a site.
 struct SiteFault {

@@ -59,7 +59,7 @@ void LaunchFeed::send_trace(BlockTrace trace) {
   for (const WarpTrace& warp : trace.warps) {
     budget_->spend(std::span(warp.events).size_bytes() + std::span(warp.addresses).size_bytes() +
                    std::span(warp.values).size_bytes());
-    if (!warp.capped || std::exchange(has_capped_trace_, true)) continue;
+    if (!warp.capped || warp.events.size() < kTraceCap || std::exchange(has_capped_trace_, true)) continue;
     notice(NoticeKind::Limited,
            fmt::format("Traces keep the first {} events of each warp. The counts cover all.", kTraceCap));
   }

@@ -1,6 +1,18 @@
 #include "cuda_backend/engine/memory_map.h"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <bit>
+
 namespace wg {
+
+bool is_host_memory(std::uint64_t address) {
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{std::bit_cast<void*>(address), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+}
 
 void MemoryMap::remove_other_devices(int device) {
   std::erase_if(by_base_, [&](const auto& entry) { return entry.second.device >= 0 && entry.second.device != device; });

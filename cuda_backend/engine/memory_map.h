@@ -18,6 +18,10 @@ struct Allocation {
   const Array* variable = nullptr;  ///< Its description, if it is a __device__ or __managed__ variable.
 };
 
+/// Whether the host can read there. The address space that the driver reserves for device memory is mapped too, but
+/// without access.
+[[nodiscard]] bool is_host_memory(std::uint64_t address);
+
 class MemoryMap {
  public:
   /// Replaces what it overlaps: that was freed unseen.

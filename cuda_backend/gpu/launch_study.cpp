@@ -1,8 +1,6 @@
 #include "cuda_backend/gpu/launch_study.h"
 
 #include <fmt/format.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -20,15 +18,6 @@ constexpr int kMaxCountTries = 32;
 
 bool is_unknown_global(const SiteFault& site) {
   return site.problem == Problem::OutOfBounds && site.space == Space::Global;
-}
-
-/// Whether the host can read there. The address space that the driver reserves for device memory is mapped too, but
-/// without access.
-bool is_host_memory(std::uint64_t address) {
-  char byte = 0;
-  const iovec to{&byte, 1};
-  const iovec from{device_pointer<void>(address), 1};
-  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
 }
 
 /// Whether the address is just off the end of a known allocation, where no other kind of memory lies.

@@ -126,5 +126,41 @@ TEST_F(Situation, ABlockThatCannotGoOnFailsItsLaunch) {
   }
 }
 
+TEST_F(Situation, AFaultIsBlamedOnWhatCausedIt) {
+  for (const auto& [name, words, error] : {std::tuple{"halo", "reads window[-1]", "cudaSuccess\n"},
+                                           {"wild", "outside its shared memory", "cudaErrorIllegalAddress\n"},
+                                           {"unsized", "the third argument in <<<>>>", "cudaErrorIllegalAddress\n"},
+                                           {"managed", "writes to[1152], but to has 1024", "cudaSuccess\n"},
+                                           {"host", "reads the host's own memory", "cudaErrorIllegalAddress\n"},
+                                           {"freed", "reads memory that has been freed", "cudaSuccess\n"},
+                                           {"mask", "for lanes 0xffff0000", "cudaSuccess\n"}}) {
+    run_case(name);
+    ASSERT_EQ(launch(1).findings.size(), 1) << name;
+    EXPECT_THAT(launch(1).findings[0].message, HasSubstr(words));
+    EXPECT_EQ(printed(), error) << name;
+  }
+}
+
+TEST_F(Situation, OnlyALoopThatWaitsOnMemoryLetsOtherLanesGoAhead) {
+  run_case("loops");
+  EXPECT_EQ(totals(1).global_store, (Tally{1, 32, 4, 4}));
+  EXPECT_LT(totals(2).global_atomic.requests, 32 * 16) << "a few tries for each holder of the lock";
+}
+
+TEST_F(Situation, ABlockTracedLaterSeesThePlainStoresOfThoseBeforeIt) {
+  options.engine_settings.stop_at_launches = true;
+  run_case("race", [&](const Event& event, Session& session) {
+    if (!std::holds_alternative<Stopped>(event)) return;
+    session.send(launch(1).traces.contains(70) ? Command(Resume{}) : Command(TraceBlock{.launch = 1, .block = 70}));
+  });
+  EXPECT_THAT(value_in(1, 70, SiteKind::Load), ElementsAre(5));
+}
+
+TEST_F(Situation, RecursionMayGoAsDeepAsTheStackLimitAllows) {
+  run_case("deep");
+  EXPECT_EQ(printed(), "cudaSuccess\n");
+  EXPECT_EQ(totals(1).global_load.requests, 3000);
+}
+
 }  // namespace
 }  // namespace wg::test

@@ -189,7 +189,6 @@ SharedLayout lay_out_shared(std::span<const ptx::UsedVariable> used, const Symbo
       end = (layout[&variable] = aligned_for(variable, end)) + variable.bytes();
     }
   }
-  program.static_shared_end = static_cast<std::uint32_t>(end);
   for (const ptx::Variable* variable : dynamic) end = aligned_for(*variable, end);
   for (const ptx::Variable* variable : dynamic) layout[variable] = end;
   program.dynamic_shared_start = static_cast<std::uint32_t>(end);
@@ -242,6 +241,7 @@ Decoded decode(const ptx::KernelCode& code, const Symbols& symbols, std::uint32_
     assembler.add_routine(std::move(writer).finish(), routine);
     program.routines.push_back(std::move(routine));
   }
+  program.shared_start = program.reads(Source::GroupScratch) ? 0 : reserved_shared_bytes;
   return decoded;
 }
 

@@ -1,6 +1,8 @@
 #include "cuda_backend/cpu/decode/draft.h"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 namespace wg::cpu {
 namespace {
@@ -32,6 +34,29 @@ void join_chains(Draft& draft) {
       ops.pop_back();
       std::ranges::move(std::exchange(draft.blocks[next], {}), std::back_inserter(ops));
       draft.successors[block] = std::exchange(draft.successors[next], {});
+    }
+  }
+}
+
+/// Finds the ordered loads and atomics on whose results a branch may depend. What is stored, other than to global
+/// memory, may come back as anything.
+void mark_polls(Draft& draft) {
+  std::vector<bool> steers(draft.values);
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (std::vector<DraftOp>& block : std::views::reverse(draft.blocks)) {
+      for (DraftOp& each : std::views::reverse(block)) {
+        Op& op = each.op;
+        bool result_steers = false;
+        for_each_value(each, [&](Value value, bool is_result) {
+          result_steers = result_steers || (is_result && steers[value.id]);
+        });
+        op.is_poll = result_steers && op.is_ordered;
+        const bool escapes = op.code == Code::Store && op.space != Space::Global;
+        if (!result_steers && !escapes && !op.ends_block()) continue;
+        for_each_value(each, [&](Value value, bool is_result) {
+          if (!is_result && !steers[value.id]) has_changed = steers[value.id] = true;
+        });
+      }
     }
   }
 }
@@ -127,6 +152,7 @@ Value Assembler::preset(Width width, PresetValue holds) {
 
 void Assembler::add_routine(Draft draft, Routine& routine) {
   join_chains(draft);
+  mark_polls(draft);
   const std::vector<std::uint32_t> order = order_blocks(draft.successors);
   for (std::size_t latch = draft.blocks.size(); latch < draft.successors.size(); ++latch) {
     const ptx::SourcePosition position = draft.blocks[draft.successors[latch].front()].back().position;

@@ -1,9 +1,8 @@
 // A kernel and all that it calls, decoded once into a form that warps execute without looking anything up.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <map>
-#include <string>
 #include <vector>
 
 #include "cuda_backend/cpu/arithmetic/operation.h"
@@ -23,6 +22,10 @@ inline constexpr std::uint64_t kCodeWindow = kArgumentWindow + kWindowBytes;
 inline constexpr Space kArgumentSpace = Space::None;
 
 inline constexpr std::uint32_t kNoSite = UINT32_MAX;
+
+[[nodiscard]] constexpr std::uint64_t rounded_up(std::uint64_t value, std::uint64_t step) {
+  return (value + step - 1) / step * step;
+}
 
 /// The three layouts of a register; see kRegisterAlignment.
 enum class Width : std::uint8_t { Predicate, Narrow, Wide };
@@ -101,6 +104,8 @@ struct Op {
   bool is_wide = false;
   /// Volatile or the like; for a fence, that it reaches other blocks.
   bool is_ordered = false;
+  /// It reads what others can change, and a branch may depend on that.
+  bool is_poll = false;
   bool has_result = false;  ///< For an atomic.
 
   /// A predicate. The lanes in which it differs from `guard_flip` take part.
@@ -139,6 +144,8 @@ enum class Source : std::uint8_t {
   LanesUpTo,
   LanesAbove,
   LanesFrom,
+  /// Where cooperative groups keep their scratch space, in the shared memory that the system reserves.
+  GroupScratch,
   DynamicSharedBytes,
   SharedBytes,
   /// The halves of the address of a cooperative launch's workspace.
@@ -171,6 +178,7 @@ struct Extent {
 struct Routine {
   std::uint32_t entry = 0;
   std::uint64_t address = 0;
+  std::uint32_t alignment = 1;  ///< Of its frame.
   std::uint32_t locals_start = 0;
   std::uint32_t locals_end = 0;
   std::vector<Extent> parameters;
@@ -198,12 +206,16 @@ struct Program {
   std::vector<Preset> presets;
   std::uint32_t register_bytes = 0;
   std::uint32_t accesses = 0;
-  /// Where static shared memory ends and dynamic shared memory starts.
-  std::uint32_t static_shared_end = 0;
+  /// Past what the system reserves, unless the kernel uses that.
+  std::uint32_t shared_start = 0;
   std::uint32_t dynamic_shared_start = 0;
   /// Where each of ptx::used_variables() lies in its space.
   std::vector<std::uint64_t> variable_addresses;
   bool uses_heap = false;
+
+  [[nodiscard]] bool reads(Source source) const {
+    return std::ranges::any_of(presets, [source](const Preset& preset) { return preset.holds.source == source; });
+  }
 };
 
 }  // namespace wg::cpu

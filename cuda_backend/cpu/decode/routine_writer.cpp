@@ -30,8 +30,6 @@ DraftOp arithmetic(std::string_view opcode, const std::vector<DraftOperand>& ope
 
 std::optional<PresetValue> special_value(std::string_view name) {
   using enum Source;
-  // Cooperative groups keep their scratch space in the shared memory that the system reserves.
-  constexpr std::uint64_t kGroupScratch = 256;
   static const std::map<std::string_view, PresetValue> kScalars{{"%laneid", {Lane}},
                                                                 {"%warpid", {Warp}},
                                                                 {"%nwarpid", {WarpsPerSm}},
@@ -47,7 +45,7 @@ std::optional<PresetValue> special_value(std::string_view name) {
                                                                 {"%total_smem_size", {SharedBytes}},
                                                                 {"%envreg1", {WorkspaceHigh}},
                                                                 {"%envreg2", {WorkspaceLow}},
-                                                                {"%reserved_smem_offset_1", {Constant, kGroupScratch}},
+                                                                {"%reserved_smem_offset_1", {GroupScratch}},
                                                                 {"WARP_SZ", {Constant, kWarpSize}}};
   static const std::map<std::string_view, Source> kVectors{
       {"%tid.", ThreadIndex}, {"%ntid.", BlockSize}, {"%ctaid.", BlockIndex}, {"%nctaid.", GridSize}};
@@ -77,6 +75,7 @@ void RoutineWriter::lay_out_frame(Routine& routine) {
   const auto add = [&](const ptx::Variable& variable) {
     const std::uint64_t start = aligned_for(variable, end);
     end = start + variable.bytes();
+    routine.alignment = std::max<std::uint32_t>(routine.alignment, aligned_for(variable, 1));
     return extents_[&variable] = {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(variable.bytes())};
   };
   for (const ptx::Variable& variable : function().parameters) routine.parameters.push_back(add(variable));

@@ -7,8 +7,7 @@
 namespace wg::cpu {
 
 std::uint64_t aligned_for(const ptx::Variable& variable, std::uint64_t offset) {
-  const std::uint64_t alignment = std::max({variable.alignment, variable.type.bytes * variable.vector_length, 1U});
-  return (offset + alignment - 1) / alignment * alignment;
+  return rounded_up(offset, std::max({variable.alignment, variable.type.bytes * variable.vector_length, 1U}));
 }
 
 Symbols::Symbols(std::span<const ptx::Module> units) : units_(units) {

@@ -22,8 +22,10 @@ Resolved resolve(U64 generic, const LaunchState& launch) {
 /// The addresses that are valid in a space other than global memory. For local memory, `data` is that of lane 0.
 Region extent_of(Space space, U32 lowest_local, const Frame& frame, WarpState& warp, const Turn& turn) {
   switch (space) {
-    case Space::Shared:
-      return {0, turn.block.shared.size(), turn.block.shared.data()};
+    case Space::Shared: {
+      const U32 start = turn.launch.program->shared_start;
+      return {start, turn.block.shared.size() - start, turn.block.shared.data() + start};
+    }
     case Space::Local:
       return {lowest_local, frame.end() - lowest_local, warp.local(0) + lowest_local};
     case Space::Constant:
@@ -53,7 +55,7 @@ class Access {
     is_traced_ = is_site_ && warp_.wants_event();
     if (is_traced_) traced_.fill({});
     if (!serve_all(cost.cost)) serve_each();
-    if (op_.is_ordered && op_.code != Code::Store)
+    if (op_.is_poll)
       warp_.note_poll(first_ +
                       read_word(warp_.operand(op_, 1), std::countr_zero(pattern_.lanes()), op_.component_bytes == 8));
     if (is_traced_) record();
@@ -89,7 +91,8 @@ class Access {
     if (space_ != Space::Global) {
       const Region region = extent();
       if (!region.holds(start, bytes)) return false;
-      transfer(region, pattern_.lanes());
+      space_ == Space::Local ? transfer_lane_by_lane(region, pattern_.lanes())
+                             : transfer_in_place(region, pattern_.lanes());
       return true;
     }
     RegionUse* use = turn_.block.global.find(start, bytes, cache_.region_hint);
@@ -127,7 +130,7 @@ class Access {
           rest, [&](U32 lane) { return region.holds(address_of(lane), bytes) && address_of(lane) % bytes == 0; });
       rest &= ~lanes;
       if (use == nullptr) {
-        transfer(region, lanes);
+        transfer_lane_by_lane(region, lanes);
         continue;
       }
       traffic(*use).sectors += cost_of(machine_request(site(), space_, lanes, addresses())).cost;
@@ -146,17 +149,16 @@ class Access {
            pattern_.has_stride(op_.component_bytes);
   }
 
-  void transfer(const Region& region, LaneMask lanes) {
-    if (space_ != Space::Local) return transfer_in_place(region, lanes);
-    // Each lane has its own.
+  /// Each lane has local memory of its own; and beside a bad address, the pattern of 32-bit ones may have wrapped.
+  void transfer_lane_by_lane(const Region& region, LaneMask lanes) {
+    const S64 stride = space_ == Space::Local ? warp_.local(1) - warp_.local(0) : 0;
     LaneOffsets offsets;
     for (U32 lane = 0; lane < kWarpSize; ++lane)
-      offsets[lane] = static_cast<S64>(address_of(lane)) + (warp_.local(lane) - warp_.local(0));
-    transfer_at(lanes, {warp_.local(0), offsets});
+      offsets[lane] = static_cast<S64>(address_of(lane) - region.base) + lane * stride;
+    transfer_at(lanes, {region.data, offsets});
   }
 
   void transfer_in_place(const Region& region, LaneMask lanes) {
-    // When the first lane is a bad one, its address may have wrapped around.
     const U32 leader = std::countr_zero(lanes);
     std::byte* place = region.at(address_of(leader));
     if (op_.code == Code::Load && lanes == kAllLanes && pattern_.has_stride(0))

@@ -28,7 +28,9 @@ Pause Block::run_each_warp(const Turn& turn) {
   for (WarpMask rest = running_; rest != 0; rest &= rest - 1) {
     const U32 number = std::countr_zero(rest);
     Warp& warp = warps_[number];
-    most = std::max(most, warp.run(turn));
+    const Pause pause = warp.run(turn);
+    most = std::max(most, pause);
+    needs_memory_ = needs_memory_ || pause == Pause::NeedsMemory;
     if (warp.state().live == 0) running_ &= ~(1U << number);
     state_.barriers.update(number, warp.state().live, running_, [&](U32 barrier, BarrierVotes votes, WarpMask waiting) {
       for_each_lane(waiting, [&](U32 each) { warps_[each].open_barrier(barrier, votes, *launch_->program); });
@@ -41,6 +43,7 @@ Pause Block::run_each_warp(const Turn& turn) {
 Pause Block::run(Worker& worker, Exclusive* exclusive) {
   const Turn turn{*launch_, worker, state_, exclusive};
   const U64 limit = state_.steps + kStepsOfARun;
+  needs_memory_ = false;
   while (!is_finished() && state_.steps < limit && !state_.global.pending().is_full()) {
     const Pause pause = run_each_warp(turn);
     if (pause == Pause::Ran) continue;
@@ -50,7 +53,7 @@ Pause Block::run(Worker& worker, Exclusive* exclusive) {
     throw BlockFailure(BlockFailure::Cause::Deadlock, stuck.foremost().pc, state_.index,
                        stuck.state().first_thread(stuck.foremost().lanes));
   }
-  return Pause::Ran;
+  return needs_memory_ ? Pause::NeedsMemory : Pause::Ran;
 }
 
 std::optional<ptx::SourcePosition> Block::busy_loop() const {

@@ -30,12 +30,15 @@ class Block {
   [[nodiscard]] std::optional<BlockTrace> take_trace(bool at_once);
 
  private:
+  /// Returns the most progress that any made.
   Pause run_each_warp(const Turn& turn);
 
   const LaunchState* launch_;
   BlockState state_;
   std::vector<Warp> warps_;
   WarpMask running_ = 0;
+  /// Whether a warp has asked for it in this run.
+  bool needs_memory_ = false;
 };
 
 }  // namespace wg::cpu

@@ -8,10 +8,11 @@
 namespace wg::cpu {
 namespace {
 
-constexpr U32 kMaxCallDepth = 2048;
+/// A GPU's frames are unknown here, but none is smaller than this. It lets a stack overflow go unnoticed for a while.
+constexpr U64 kSmallestFrameBytes = 8;
+constexpr U64 kSpareDepth = 128;
 /// The most local memory that a GPU gives a thread.
 constexpr U32 kMaxStackBytes = 512 << 10;
-constexpr U32 kFrameAlignment = 128;
 /// A GPU too drops the messages that do not fit its buffer.
 constexpr std::size_t kMaxAssertBytes = 1 << 20;
 
@@ -55,9 +56,11 @@ Path enter_routine(const Op& op, Path& caller, WarpState& warp, const Turn& turn
                                                       : BlockFailure::Cause::BadJump);
   }
 
-  auto frame = std::make_shared<Frame>(caller.frame, &program.routines[*callee], caller.pc, caller.frame->depth + 1,
-                                       (caller.frame->end() + kFrameAlignment - 1) / kFrameAlignment * kFrameAlignment);
-  if (frame->depth > kMaxCallDepth || frame->end() > kMaxStackBytes) throw fail(BlockFailure::Cause::StackOverflow);
+  const Routine& routine = program.routines[*callee];
+  auto frame = std::make_shared<Frame>(caller.frame, &routine, caller.pc, caller.frame->depth + 1,
+                                       rounded_up(caller.frame->end(), routine.alignment));
+  if (frame->depth > turn.launch.stack_bytes / kSmallestFrameBytes + kSpareDepth || frame->end() > kMaxStackBytes)
+    throw fail(BlockFailure::Cause::StackOverflow);
   warp.reserve_local(frame->end());
   copy_variables(frame->routine->parameters, frame->base, call.arguments, caller.frame->base, lanes, warp);
   for (const Register& own : frame->routine->own_registers) {

@@ -10,6 +10,7 @@ namespace {
 
 /// Of one conversion, whatever its width.
 constexpr int kMaxLength = 1 << 20;
+constexpr std::string_view kFlagsAndWidth = "-+ #0123456789.*";
 
 class Formatter {
  public:
@@ -20,7 +21,7 @@ class Formatter {
 
   /// `conversion` runs from the % to its letter. The host's printf sees only conversions that were put together here.
   bool print(std::string_view conversion) {
-    const std::size_t size_start = conversion.find_first_not_of("-+ #0123456789.*", 1);
+    const std::size_t size_start = conversion.find_first_not_of(kFlagsAndWidth, 1);
     const std::string_view size = conversion.substr(size_start, conversion.size() - 1 - size_start);
     const char letter = conversion.back();
     std::string prefix;
@@ -91,7 +92,7 @@ int device_printf(std::string& output, std::uint64_t format, std::uint64_t argum
   std::string_view rest = text_at(format, read);
   while (true) {
     const std::size_t start = rest.find('%');
-    const std::size_t flags_end = start == rest.npos ? start : rest.find_first_not_of("-+ #0123456789.*", start + 1);
+    const std::size_t flags_end = start == rest.npos ? start : rest.find_first_not_of(kFlagsAndWidth, start + 1);
     const std::size_t last = rest.find_first_not_of("hljztL", flags_end);
     if (last == rest.npos) break;
     const std::string_view conversion = rest.substr(start, last + 1 - start);

@@ -11,11 +11,13 @@ namespace {
 
 /// How many blocks are resident at first. It must not depend on the machine, since the outcome of a race does on it.
 constexpr U64 kUsualWidth = 64;
+constexpr U32 kRoundsBeforeWidening = 8;
 constexpr U64 kUsualResidentBytes = U64{256} << 20;
 
 U64 residency(const LaunchState& launch) { return U64{launch.blocks_per_sm} * launch.device->sm_count; }
 
 U64 first_width(const LaunchState& launch) {
+  if (launch.workspace != 0) return residency(launch);
   const Program& program = *launch.program;
   const U64 warp_bytes = program.register_bytes + U64{program.routines.front().locals_end} * kWarpSize;
   const U64 block_bytes = warps_in(launch.shape.block) * warp_bytes + launch.shared_end();
@@ -88,14 +90,14 @@ std::vector<Pause> GridRun::run_side_by_side() {
 void GridRun::run_round(const std::function<void(Block&)>& after) {
   const DefaultFloatEnvironment environment;
   admit();
-  std::vector<Pause> pauses = run_side_by_side();
+  const std::vector<Pause> pauses = run_side_by_side();
   Worker& worker = workers_->each.local();
   bool any_finished = false;
   for (std::size_t i = 0; i < resident_.size(); ++i) {
     Block& block = *resident_[i];
     block.state().global.commit(exclusive_->journal);
     if (pauses[i] == Pause::NeedsMemory) {
-      pauses[i] = block.run(worker, exclusive_);
+      block.run(worker, exclusive_);
       block.state().global.commit(exclusive_->journal);
     }
     after(block);
@@ -106,8 +108,11 @@ void GridRun::run_round(const std::function<void(Block&)>& after) {
   }
   std::erase(resident_, nullptr);
   // They may be waiting for blocks that a GPU would run at the same time, as at a barrier across the grid.
-  if (!any_finished && std::ranges::all_of(pauses, [](Pause pause) { return pause == Pause::Spinning; }))
-    width_ = std::max(width_, std::min(2 * width_, residency(*launch_)));
+  if (any_finished) {
+    waiting_rounds_ = 0;
+  } else if (std::ranges::count(pauses, Pause::NeedsMemory) > 0 && ++waiting_rounds_ % kRoundsBeforeWidening == 0) {
+    width_ = std::min(2 * width_, residency(*launch_));
+  }
 }
 
 std::vector<SiteCount> GridRun::site_counts() const {

@@ -47,7 +47,10 @@ class GridRun {
   Exclusive* exclusive_;
   BlockRange blocks_;
   std::vector<std::uint64_t> traced_;
+  /// How many blocks are resident.
   std::uint64_t width_;
+  /// The rounds in which a block has needed memory, since one last finished.
+  std::uint32_t waiting_rounds_ = 0;
   std::unique_ptr<Workers> workers_;
   std::vector<std::unique_ptr<Block>> resident_;
   std::vector<std::unique_ptr<Block>> spare_;

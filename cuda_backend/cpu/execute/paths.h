@@ -43,7 +43,7 @@ struct Path {
 
 class Paths {
  public:
-  void start(Path path) { paths_.assign(1, std::move(path)); }
+  void start(const Path& path) { paths_.assign(1, path); }
   /// This and next() move the others.
   void add(Path path) { paths_.push_back(std::move(path)); }
 

@@ -29,6 +29,7 @@ struct LaunchState {
   std::uint32_t number = 0;
   LaunchShape shape;
   std::uint32_t blocks_per_sm = 0;
+  std::uint64_t stack_bytes = 0;
   std::vector<std::byte> arguments;
   /// Where a cooperative launch keeps its barrier across the grid. 0 for any other launch.
   std::uint64_t workspace = 0;

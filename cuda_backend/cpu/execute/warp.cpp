@@ -241,7 +241,9 @@ bool Warp::meet(const Turn& turn, bool forced) {
         present |= path.lanes;
       }
     }
-    if (!forced && (wanted & state_.live & ~present) != 0) continue;
+    const LaneMask absent = wanted & state_.live & ~present;
+    if (absent != 0 && !forced) continue;
+    if (absent != 0) state_.report(turn, ops[first.pc], first.lanes, Problem::AbsentLanes, Space::None, absent);
     execute_collective(parties, state_, turn);
     for (Path& path : paths_.all()) {
       if ((path.lanes & present) == 0) continue;

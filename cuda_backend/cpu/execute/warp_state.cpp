@@ -8,6 +8,8 @@
 namespace wg::cpu {
 namespace {
 
+constexpr U64 kGroupScratchOffset = 256;
+
 U32 along(Dim3 value, U64 axis) { return axis == 0 ? value.x : axis == 1 ? value.y : value.z; }
 
 U64 argument(const PresetValue& holds, const LaunchState& launch) {
@@ -59,6 +61,8 @@ U64 value_of(const PresetValue& holds, const LaunchState& launch, U64 block, U32
       return ~(own | (own - 1));
     case Source::LanesFrom:
       return ~(own - 1);
+    case Source::GroupScratch:
+      return kGroupScratchOffset;
     case Source::DynamicSharedBytes:
       return launch.shape.dynamic_shared_bytes;
     case Source::SharedBytes:
@@ -76,10 +80,10 @@ bool goes_unnoticed(const SiteFault& fault, const LaunchState& launch) {
   constexpr U64 kSharedGranuleBytes = 128;
   constexpr U64 kStackBytes = 1024;
   constexpr U64 kConstantBankBytes = 65536;
-  if (fault.problem != Problem::OutOfBounds) return false;
+  if (fault.problem != Problem::OutOfBounds) return fault.problem == Problem::AbsentLanes;
   switch (fault.space) {
     case Space::Shared:
-      return fault.address / kSharedGranuleBytes <= (launch.shared_end() - 1) / kSharedGranuleBytes;
+      return fault.address < rounded_up(launch.shared_end(), kSharedGranuleBytes);
     case Space::Local:
       return fault.address < launch.program->routines.front().locals_end + kStackBytes;
     case Space::Constant:

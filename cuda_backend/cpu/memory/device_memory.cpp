@@ -1,11 +1,15 @@
 #include "cuda_backend/cpu/memory/device_memory.h"
 
+#include <algorithm>
+#include <stdexcept>
+
 namespace wg::cpu {
 namespace {
 
 constexpr std::uint64_t kAlignment = 512;
 constexpr std::uint64_t kGapBytes = std::uint64_t{64} << 10;
 constexpr std::uint64_t kPageBytes = std::uint64_t{2} << 20;
+constexpr std::size_t kMaxFreed = 4096;
 constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 44;
 
 constexpr std::uint64_t aligned(std::uint64_t address) { return (address + kAlignment - 1) / kAlignment * kAlignment; }
@@ -17,16 +21,25 @@ constexpr bool is_on_device(MemoryKind kind) { return kind <= MemoryKind::Heap; 
 const Region* DeviceMemory::allocate(std::uint64_t bytes, MemoryKind kind, const Array* variable) {
   if (bytes > (is_on_device(kind) ? free_bytes() : kMaxBytes)) return nullptr;
   // calloc takes no memory for the pages of a large array until they are written.
-  Entry entry{.storage = std::unique_ptr<void, Free>(std::calloc(bytes + kAlignment, 1))};
+  const std::uint64_t gap = is_on_device(kind) ? 0 : kGapBytes;
+  Entry entry{.storage = std::unique_ptr<void, Free>(std::calloc(bytes + kAlignment + 2 * gap, 1))};
   if (!entry.storage) return nullptr;
   const auto start = reinterpret_cast<std::uint64_t>(entry.storage.get());
-  entry.region = {aligned(start), bytes, static_cast<std::byte*>(entry.storage.get()) + (aligned(start) - start), kind};
+  const std::uint64_t base = aligned(start) + gap;
+  entry.region = {base, bytes, static_cast<std::byte*>(entry.storage.get()) + (base - start), kind};
   if (is_on_device(kind)) {
     entry.region.base = next_address_;
     next_address_ += aligned(bytes) + kGapBytes;
     used_bytes_ += bytes;
   }
   return add(std::move(entry), variable);
+}
+
+const Region& DeviceMemory::require(std::uint64_t bytes, MemoryKind kind, const Array* variable) {
+  const Region* region = allocate(std::max<std::uint64_t>(bytes, 1), kind, variable);
+  if (region == nullptr)
+    throw std::runtime_error("there is no room for " + (variable != nullptr ? variable->name : "constant memory"));
+  return *region;
 }
 
 const Region* DeviceMemory::register_host(void* start, std::uint64_t bytes) {
@@ -47,6 +60,8 @@ const Region* DeviceMemory::add(Entry entry, const Array* variable) {
 void DeviceMemory::release(const Region& region) {
   if (is_on_device(region.kind)) used_bytes_ -= region.bytes;
   const std::uint64_t base = region.base;
+  if (freed_.size() == kMaxFreed) freed_.pop_front();
+  if (region.kind != MemoryKind::Registered) freed_.push_back(region);
   map_.remove(base);
   entries_.erase(base);
 }
@@ -60,6 +75,10 @@ const Region* DeviceMemory::find(std::uint64_t address) const {
 
 bool DeviceMemory::is_among_device_memory(std::uint64_t address) const {
   return address >= kFirstAddress && address < next_address_ + kPageBytes;
+}
+
+bool DeviceMemory::was_freed(std::uint64_t address) const {
+  return std::ranges::any_of(freed_, [address](const Region& region) { return region.holds(address, 1); });
 }
 
 bool DeviceMemory::is_in_mapped_page(std::uint64_t address) const {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <deque>
 #include <map>
 #include <memory>
 
@@ -35,8 +36,8 @@ struct Region {
   [[nodiscard]] std::byte* at(std::uint64_t address) const { return data + (address - base); }
 };
 
-/// Device addresses are the same in every run, have gaps between them and are never used twice, so that an overrun or
-/// a freed pointer reaches no other array.
+/// Regions have gaps between them, so that an overrun reaches no other array. Device addresses are the same in every
+/// run, and never used twice.
 class DeviceMemory {
  public:
   explicit DeviceMemory(std::uint64_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
@@ -44,6 +45,8 @@ class DeviceMemory {
   /// Zeroed and aligned as cudaMalloc's is. Null if the GPU or the host has no room. `bytes` is not 0. `variable` names
   /// it, and must outlive it.
   const Region* allocate(std::uint64_t bytes, MemoryKind kind, const Array* variable = nullptr);
+  /// The same for what the engine cannot do without. Throws std::runtime_error.
+  const Region& require(std::uint64_t bytes, MemoryKind kind, const Array* variable);
   /// Lets kernels use the host's own memory. Null if some of it is a region already.
   const Region* register_host(void* start, std::uint64_t bytes);
   /// `region` is one of ours.
@@ -56,6 +59,9 @@ class DeviceMemory {
   /// Whether it lies there, or close to other memory. A real GPU
   /// maps whole pages, so a stray access there mostly goes unnoticed.
   [[nodiscard]] bool is_in_mapped_page(std::uint64_t address) const;
+
+  /// Knows the latest few thousand.
+  [[nodiscard]] bool was_freed(std::uint64_t address) const;
 
   [[nodiscard]] std::uint64_t capacity_bytes() const { return capacity_bytes_; }
   /// Managed and host memory take none of the capacity.
@@ -85,6 +91,7 @@ class DeviceMemory {
   std::uint32_t allocations_ = 0;
   std::map<std::uint64_t, Entry> entries_;
   MemoryMap map_;
+  std::deque<Region> freed_;
 };
 
 }  // namespace wg::cpu

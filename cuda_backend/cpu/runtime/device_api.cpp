@@ -114,7 +114,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return serve(Needs::Context, [&](Runtime& runtime) {
     require(limit != cudaLimitStackSize || value <= kMaxStackBytes);
     limit_of(runtime, limit) = value;
-    if (limit == cudaLimitMallocHeapSize) runtime.set_heap_bytes(value);
+    runtime.apply_limits();
   });
 }
 

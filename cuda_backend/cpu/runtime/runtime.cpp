@@ -23,6 +23,7 @@ void Runtime::enter(Needs needs) {
   if (needs >= Needs::Device && !engine_) {
     engine_ = std::make_unique<Engine>(link_->viewer(), link_->settings(),
                                        SimulatedGpu{profile_.name, profile_.memory_bytes, device()});
+    apply_limits();
   }
   if (needs >= Needs::Wait) flush_output();
   if (needs >= Needs::Poll) fault_is_known_ = drops_work();
@@ -88,13 +89,16 @@ void Runtime::reset() {
   flush_output();
   engine_->reset();
   context_.reset();
-  set_heap_bytes(context_.settings.limits.at(cudaLimitMallocHeapSize));
+  apply_limits();
   // A reset does not give a process its GPU back after a fault.
   if (drops_work()) fault_ = cudaErrorDevicesUnavailable;
   fault_is_known_ = drops_work();
 }
 
-void Runtime::set_heap_bytes(std::uint64_t bytes) { engine_->set_heap_bytes(bytes); }
+void Runtime::apply_limits() {
+  const auto& limits = context_.settings.limits;
+  engine_->set_limits({limits.at(cudaLimitMallocHeapSize), limits.at(cudaLimitStackSize)});
+}
 
 std::chrono::nanoseconds Runtime::now() const { return engine_->program_time(); }
 

@@ -69,7 +69,8 @@ class Runtime {
   void launch(const RegisteredKernel& kernel, const LaunchCall& call);
   void flush_output();
   void reset();
-  void set_heap_bytes(std::uint64_t bytes);
+  /// Passes the context's limits on to the engine.
+  void apply_limits();
   [[nodiscard]] std::chrono::nanoseconds now() const;
 
   /// Tells the user, outside the program's output, unless it has been said before. A message that begins with a

@@ -98,6 +98,20 @@ __global__ void relay() {
   turn = threadIdx.x - 1;
 }
 
+// The first warp must get to do its atomic while the others keep busy, and all blocks wait for the last.
+__global__ void busy_waits() {
+  __shared__ volatile int stop;
+  if (threadIdx.x == 0) stop = 0;
+  __syncthreads();
+  U x = threadIdx.x;
+  if (threadIdx.x == 0) stop = atomicAdd(results, 1) + 1;
+  while (threadIdx.x >= 32 && !stop) {
+    for (U i = 0; i < 300 + threadIdx.x / 32 * 37; ++i) x = x * x + i;
+  }
+  while (!__syncthreads_and(*(volatile W*)results == gridDim.x)) {}
+  if (x == 0x12345677) results[2] = 0;
+}
+
 __global__ void groups() {
   const cg::thread_block block = cg::this_thread_block();
   const U t = block.thread_rank();
@@ -143,15 +157,16 @@ __global__ void prints(const char* nothing) {
 __global__ void prints_in_lane_order() { printf("%u ", threadIdx.x); }
 
 int main() {
+  RUN(heap, 2, 40);
   cudaDeviceSetLimit(cudaLimitStackSize, 8192);
   RUN(jumps, 1, 40);
   RUN(calls, 1, 50);
   RUN(locks, 3, 70);
   RUN(relay, 1, 70);
+  RUN(busy_waits, 100, 96);
   RUN(groups, 1, 128);
   cudaLaunchCooperativeKernel(whole_grid, 100, 64, nullptr);
   show("whole_grid");
-  RUN(heap, 2, 40);
   RUN(prints, 1, 1, nullptr);
   RUN(prints_in_lane_order, 1, 32);
 }

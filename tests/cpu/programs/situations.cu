@@ -56,6 +56,44 @@ __global__ void calls(int (*function)(int)) { racy = function(1) + (racy ? int(s
 
 __global__ void frees(int* pointer) { free(pointer); }
 
+__global__ void halo() {
+  __shared__ int window[64];
+  window[threadIdx.x] = racy;
+  __syncthreads();
+  tickets[threadIdx.x] = window[int(threadIdx.x) - 1];
+}
+
+__global__ void wild(int index) {
+  extern __shared__ int dynamic[];
+  dynamic[threadIdx.x == 0 ? index : threadIdx.x] = 1;
+}
+
+__global__ void copies(int* to, const int* from, int at = 0) { to[at] = *from; }
+
+__global__ void too_few() {
+  if (threadIdx.x < 16) tickets[threadIdx.x] = __shfl_down_sync(~0u, threadIdx.x, 8);
+  __syncthreads();
+}
+
+__global__ void saturates() {
+#pragma unroll 1
+  for (int i = 0; i < threadIdx.x; ++i) atomicMax(&racy, 7);
+  tickets[threadIdx.x] = 1;
+}
+
+__global__ void counts_tries() {
+  while (atomicCAS(&next_ticket, 0, 1) != 0) atomicAdd(&racy, 1);
+  atomicExch(&next_ticket, 0);
+}
+
+__global__ void hands_on() {
+  if (blockIdx.x == 0) racy = 5;
+  if (blockIdx.x == 70) tickets[0] = racy;
+}
+
+__device__ __noinline__ int descend(int n) { return n == 0 ? 0 : descend(n - 1) * 3 + tickets[n % 9]; }
+__global__ void deep() { racy = descend(3000); }
+
 int main(int, char** argv) {
   const std::string what = argv[1];
   if (what == "order") {
@@ -84,5 +122,18 @@ int main(int, char** argv) {
   if (what == "deadlock") stuck<<<1, 64>>>();
   if (what == "call") calls<<<1, 1>>>(nullptr);
   if (what == "free") frees<<<1, 1>>>((int*)64);
+  int *first, *second;
+  cudaMallocManaged(&first, 1024 * sizeof(int));
+  cudaMallocManaged(&second, 1024 * sizeof(int));
+  if (what == "halo") halo<<<1, 64>>>();
+  if (what == "wild") wild<<<1, 32, 128>>>(0x20000010);
+  if (what == "unsized") wild<<<1, 32>>>(0);
+  if (what == "managed") copies<<<1, 1>>>(first, second, 1152);
+  if (what == "host") copies<<<1, 1>>>(first, new int);
+  if (what == "freed") cudaMalloc(&second, 4), cudaFree(second), copies<<<1, 1>>>(first, second);
+  if (what == "mask") too_few<<<1, 32>>>();
+  if (what == "loops") saturates<<<1, 32>>>(), counts_tries<<<1, 32>>>();
+  if (what == "race") hands_on<<<200, 1>>>();
+  if (what == "deep") cudaDeviceSetLimit(cudaLimitStackSize, 100000), deep<<<1, 1>>>();
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
