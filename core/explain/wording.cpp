@@ -92,6 +92,12 @@ std::string duration_text(double ns) {
   return fmt::format("{:.{}f} {}", ns, unit == 0 || ns >= 100 ? 0 : 1, kUnits[unit]);
 }
 
+std::string schedule_time_text(const Device& device, double time) {
+  if (!device.simulated) return duration_text(time);
+  const auto steps = static_cast<std::uint64_t>(time);
+  return steps < 100'000 ? counted(steps, "step") : abbreviated(steps) + " steps";
+}
+
 std::string shape_text(Dim3 shape) {
   if (shape.z != 1) return fmt::format("{} × {} × {}", grouped(shape.x), grouped(shape.y), grouped(shape.z));
   return shape.y != 1 ? fmt::format("{} × {}", grouped(shape.x), grouped(shape.y)) : grouped(shape.x);

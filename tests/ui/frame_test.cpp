@@ -68,6 +68,40 @@ TEST(GpuView, CountersRiseBeforeThereIsASchedule) {
   EXPECT_THAT(driver.script.commands, ElementsAre(testing::VariantWith<Cancel>(testing::_)));
 }
 
+TEST(Simulated, ShowsTheFirstBlocksOfALongLaunchAndCountsInSteps) {
+  std::vector<Event> events = sample::preamble();
+  std::get<RunInfo>(events[0]).engine = "cpu";
+  std::get<RunInfo>(events[0]).engine_reason = "No NVIDIA driver was found.";
+  std::get<Device>(events[2]).simulated = true;
+  Driver driver(true);
+  driver.feed(std::move(events));
+  const Transpose launch;
+  const auto first_blocks = [&](std::size_t count) {
+    Schedule schedule = launch.schedule();
+    schedule.sm.resize(count);
+    schedule.start_ns.resize(count);
+    schedule.end_ns.resize(count);
+    return schedule;
+  };
+  driver.feed({launch.begin(), launch.arrays(), launch.trace(0), launch.counts(3), first_blocks(3),
+               Progress{.text = "Simulating launch 1, about 20 s left", .fraction = 0.2F}});
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Simulated Test GPU"), HasSubstr("No NVIDIA driver was found."),
+                                     HasSubstr("about 20 s left"), HasSubstr("3 running 13 waiting"),
+                                     HasSubstr("3 blocks simulated so far"), HasSubstr("of 1,000 steps"),
+                                     HasSubstr("timers give CPU time"), HasSubstr("reads in[0][7]")));
+  const std::ptrdiff_t waiting_before = driver.pixels_of(kTheme.waiting);
+  driver.feed({launch.counts(12), first_blocks(12)});
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("8 running 8 waiting"), HasSubstr("of 2,000 steps")));
+  EXPECT_GT(driver.pixels_of(kTheme.waiting), waiting_before + 2000);
+  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_G}) {
+    driver.press(key);
+    EXPECT_THAT(driver.screen(), Not(testing::ContainsRegex("µs|[0-9] ns|cycle|measured")));
+    EXPECT_THAT(driver.layout_faults(), IsEmpty());
+  }
+  driver.click("Cancel");
+  EXPECT_THAT(driver.script.commands, ElementsAre(testing::VariantWith<Cancel>(testing::_)));
+}
+
 TEST(GpuView, ClickingABlockTracesItOrOffersTheNearest) {
   Driver driver(true);
   const Transpose launch;

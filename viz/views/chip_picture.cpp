@@ -218,7 +218,7 @@ void draw_arrays(const Frame& frame, const Chip& chip, Rect area) {
 void draw_chip_picture(const Frame& frame, Rect area) {
   const LaunchBegin& begin = frame.launch().begin;
   const std::uint32_t sm_count = frame.device().sm_count;
-  std::string note = "where the blocks run has not been measured";
+  std::string note = "where the blocks run is not known";
   Rect title = area.cut_top(size::kHeading);
   if (frame.navigator.schedule() != nullptr) {
     note = begin.occupancy ? fmt::format("room for {} each; a block never spans two",
@@ -230,7 +230,7 @@ void draw_chip_picture(const Frame& frame, Rect area) {
       legend(frame.canvas, key, frame.theme.shared, kLabel);
     }
   }
-  heading(frame.canvas, title, counted(sm_count, "SM"), note);
+  heading(frame.canvas, title, counted(sm_count, frame.device().simulated ? "simulated SM" : "SM"), note);
   area.cut_top(size::kLine);
   const Rect arrays = area.cut_bottom(kArraysHeight);
   area.cut_bottom(kFlowHeight);

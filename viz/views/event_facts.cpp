@@ -81,7 +81,10 @@ void draw_event_facts(const Frame& frame, Rect& column) {
   if (const EventDetail* event = frame.navigator.event()) {
     const Story& story = event->story;
     const bool access = is_access(event->site->kind);
-    heading(canvas, column, access ? "This request" : "This step", access ? "from traced addresses" : "from the trace");
+    heading(canvas, column, access ? "This request" : "This step",
+            frame.device().simulated ? "simulated"
+            : access                 ? "from traced addresses"
+                                     : "from the trace");
     const Color color = story.tone == Tone::Good ? frame.theme.of(event->event->space()) : frame.theme.of(story.tone);
     canvas.text(column.cut_top(font::kHero.size + size::kGap), story.headline, font::kHero,
                 story.tone == Tone::Neutral ? frame.theme.text : color);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/explain/wording.h"
 #include "viz/model/navigator.h"
 #include "viz/render/canvas.h"
 
@@ -21,6 +22,12 @@ struct Frame {
   [[nodiscard]] const Selection& selection() const { return navigator.selection(); }
   /// How the engine came by its numbers.
   [[nodiscard]] const char* provenance() const { return device().simulated ? "simulated" : "measured"; }
+  [[nodiscard]] std::string time_text(double time) const { return schedule_time_text(device(), time); }
+  /// Whether the engine is still working through the launch's blocks.
+  [[nodiscard]] bool counting() const {
+    return launch().counts && !launch().counts->complete && !launch().ended &&
+           navigator.run_state() == RunState::Running;
+  }
 };
 
 }  // namespace wg

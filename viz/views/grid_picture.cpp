@@ -21,11 +21,13 @@ constexpr float kAgeing = 0.25F;
 void draw_rising_counts(const Frame& frame, const Counts& counts, Rect area) {
   Canvas& canvas = frame.canvas;
   const std::uint64_t blocks = frame.launch().begin.grid.volume();
+  const bool simulated = frame.device().simulated;
   area.cut_top(size::kPad);
   canvas.text(area.cut_top(font::kHero.size + size::kGap), grouped(counts.blocks_finished), font::kHero,
               frame.theme.text);
   canvas.text(area.cut_top(size::kTextRow),
-              fmt::format("of {} finished after {}", counted(blocks, "block"), duration_text(counts.elapsed_ms * 1e6)),
+              fmt::format("of {} finished{}", counted(blocks, "block"),
+                          simulated ? "" : " after " + duration_text(counts.elapsed_ms * 1e6)),
               font::kBody, frame.theme.muted);
   area.cut_top(size::kPad);
   const Rect bar = area.cut_top(size::kControl);
@@ -33,9 +35,11 @@ void draw_rising_counts(const Frame& frame, const Counts& counts, Rect area) {
   canvas.fill(bar.span(0, fraction(counts.blocks_started, blocks)), frame.theme.running, size::kCellRadius);
   canvas.fill(bar.span(0, fraction(counts.blocks_finished, blocks)), frame.theme.finished, size::kCellRadius);
   area.cut_top(size::kPad);
-  canvas.paragraph(area,
-                   "Counted with probes, which slow the kernel. The counters say how many blocks have run, not which.",
-                   font::kSmall, frame.theme.muted);
+  canvas.paragraph(
+      area,
+      simulated ? "Simulated on the CPU. The first blocks appear as soon as they have run."
+                : "Counted with probes, which slow the kernel. The counters say how many blocks have run, not which.",
+      font::kSmall, frame.theme.muted);
 }
 
 void draw_tallies(const Frame& frame, Rect row, std::uint64_t finished, std::uint64_t running, std::uint64_t known) {
@@ -49,7 +53,9 @@ std::string footnote(const Frame& frame, const CellLayout& layout) {
   const ScheduleIndex* schedule = frame.navigator.schedule();
   const Dim3 grid = frame.launch().begin.grid;
   if (schedule != nullptr && schedule->block_count() < grid.volume()) {
-    return fmt::format("Only the first {} were timed", counted(schedule->block_count(), "block"));
+    const std::string first = counted(schedule->block_count(), "block");
+    if (frame.counting()) return fmt::format("{} simulated so far", first);
+    return fmt::format("Only the first {} were {}", first, frame.device().simulated ? "placed" : "timed");
   }
   std::string text = frame.launch().traces.empty() ? "" : "A dot marks a traced block";
   if (layout.members_per_cell() > 1) text = fmt::format("One cell is {}", counted(layout.members_per_cell(), "block"));
@@ -68,8 +74,8 @@ void follow_pointer(const Frame& frame, const CellLayout& layout) {
   std::string tip = "Block " + position_text(frame.launch().begin.grid, *block);
   if (const ScheduleIndex* schedule = frame.navigator.schedule();
       schedule != nullptr && *block < schedule->block_count()) {
-    tip += fmt::format(" on SM {}, {} to {}", schedule->sm_of(*block), duration_text(schedule->start_ns(*block)),
-                       duration_text(schedule->end_ns(*block)));
+    tip += fmt::format(" on SM {}, {} to {}", schedule->sm_of(*block), frame.time_text(schedule->start_ns(*block)),
+                       frame.time_text(schedule->end_ns(*block)));
   }
   frame.canvas.set_tooltip(tip);
   if (pointer.clicked) frame.ask(action::SelectBlock{*block});
@@ -90,9 +96,9 @@ void label_slices(const Frame& frame, const CellLayout& layout) {
 
 void GridPicture::time_cells(const Frame& frame, const CellLayout& layout) {
   const ScheduleIndex* schedule = frame.navigator.schedule();
-  const std::uint32_t launch = schedule != nullptr ? frame.selection().launch : 0;
-  if (timed_launch_ == launch && timed_layout_ == layout) return;
-  timed_launch_ = launch;
+  const std::pair timed{frame.selection().launch, schedule != nullptr ? schedule->block_count() : 0};
+  if (timed_ == timed && timed_layout_ == layout) return;
+  timed_ = timed;
   timed_layout_ = layout;
   times_.assign(layout.cell_count(), std::nullopt);
   for (std::uint64_t block = 0; schedule != nullptr && block < schedule->block_count(); ++block) {
@@ -139,7 +145,8 @@ void GridPicture::draw(const Frame& frame, Rect area) {
   area.cut_top(size::kGap);
   if (const ScheduleIndex* schedule = frame.navigator.schedule()) {
     const Moment& moment = frame.navigator.moment();
-    draw_tallies(frame, tallies, moment.finished, moment.residents.size(), schedule->block_count());
+    draw_tallies(frame, tallies, moment.finished, moment.residents.size(),
+                 frame.counting() ? grid.volume() : schedule->block_count());
   } else if (launch.counts && !launch.counts->complete) {
     const Counts& counts = *launch.counts;
     const std::uint64_t running = counts.blocks_started - std::min(counts.blocks_started, counts.blocks_finished);
@@ -147,7 +154,7 @@ void GridPicture::draw(const Frame& frame, Rect area) {
     draw_rising_counts(frame, counts, area);
     return;
   } else {
-    canvas.text(tallies, "No times have been measured", font::kSmall, frame.theme.muted);
+    canvas.text(tallies, "Where the blocks run is not known", font::kSmall, frame.theme.muted);
   }
 
   area.cut_bottom(size::kTextRow);

@@ -23,7 +23,8 @@ class GridPicture {
   void time_cells(const Frame& frame, const CellLayout& layout);
   void draw_cells(const Frame& frame, const CellLayout& layout) const;
 
-  std::uint32_t timed_launch_ = 0;
+  /// The launch, and the length of its schedule, that times_ is for.
+  std::pair<std::uint32_t, std::uint64_t> timed_;
   std::optional<CellLayout> timed_layout_;
   std::vector<CellTimes> times_;
 };

@@ -133,6 +133,7 @@ void draw_arguments(const Frame& frame, Rect& column) {
 
 void draw_launch_facts(const Frame& frame, Rect& column) {
   draw_alerts(frame, column);
+  draw_engine_reason(frame, column);
   draw_counters(frame, column);
   draw_occupancy(frame, column);
   column.cut_top(size::kTight);

@@ -57,7 +57,8 @@ Headline status_of(const Navigator& navigator) {
     default:
       break;
   }
-  if (!recording.progress().text.empty()) return {recording.progress().text};
+  // What follows a comma, such as the time left, is in the banner over the view.
+  if (const std::string& text = recording.progress().text; !text.empty()) return {text.substr(0, text.find(','))};
   if (navigator.can_resume()) return {fmt::format("Stopped at launch {}", *recording.stopped_at()), Tone::Good};
   return {navigator.live() ? "Running" : "Reading the recording"};
 }

@@ -89,6 +89,9 @@ void draw_run_card(const Frame& frame, Rect area) {
   if (button(canvas, card.cut_top(size::kControl).centered(button_width(canvas, "Cancel"), size::kControl), "Cancel")) {
     frame.ask(action::CancelRun{});
   }
+  card.cut_top(size::kTextRow);
+  canvas.paragraph(card, frame.navigator.recording().info().engine_reason, font::kBody, frame.theme.muted,
+                   Align::Center);
 }
 
 void draw_failure_banner(const Frame& frame, Rect& area) {
@@ -102,6 +105,17 @@ void draw_failure_banner(const Frame& frame, Rect& area) {
   Rect inside = banner.inset(size::kPad, size::kTight);
   const Canvas::Clip clip(canvas, inside);
   canvas.paragraph(inside, text, font::kSmall, frame.theme.error);
+}
+
+void draw_progress_banner(const Frame& frame, Rect& area) {
+  const Progress& progress = frame.navigator.recording().progress();
+  if (!frame.device().simulated || !frame.counting() || progress.text.empty()) return;
+  Canvas& canvas = frame.canvas;
+  Rect row = panel(canvas, area.cut_top(size::kControl + 2 * size::kGap));
+  area.cut_top(size::kTight);
+  if (button_at_right(canvas, row, "Cancel", Look::Normal, "End the program")) frame.ask(action::CancelRun{});
+  row.cut_left(canvas.text(row, progress.text, font::kBody, frame.theme.text) + size::kPad);
+  progress_bar(canvas, row.centered(row.w - size::kGap, size::kGap), progress.fraction);
 }
 
 void draw_shapeless_launch(const Frame& frame, Rect area) {
@@ -148,6 +162,11 @@ void draw_alerts(const Frame& frame, Rect& column) {
     const char* title = notice.kind == NoticeKind::Untouched ? "ran untouched" : "not all counted";
     note(frame, column, notice.kind == NoticeKind::Limited ? "limited" : title, notice.text, frame.theme.control);
   }
+}
+
+void draw_engine_reason(const Frame& frame, Rect& column) {
+  const std::string& reason = frame.navigator.recording().info().engine_reason;
+  if (!reason.empty()) note(frame, column, "simulated on the CPU", reason, frame.theme.warning);
 }
 
 void draw_advice(const Frame& frame, Rect& column) { draw_findings(frame, column, Severity::Advice); }

@@ -9,6 +9,8 @@ namespace wg {
 void draw_run_card(const Frame& frame, Rect area);
 /// If the run has failed, cuts a banner that says why off the top of `area`.
 void draw_failure_banner(const Frame& frame, Rect& area);
+/// While the CPU engine works through a launch, cuts its progress and a way to cancel off the top of `area`.
+void draw_progress_banner(const Frame& frame, Rect& area);
 /// Fills the middle for a launch without a usable grid: a graph, or an invalid launch.
 void draw_shapeless_launch(const Frame& frame, Rect area);
 
@@ -17,6 +19,8 @@ void draw_untraced(const Frame& frame, Rect& area, Align align);
 
 /// Each cuts what it uses off the top of `column`. Alerts are errors, warnings and limits of the recording.
 void draw_alerts(const Frame& frame, Rect& column);
+/// Why the run is simulated, where the user did not ask for that.
+void draw_engine_reason(const Frame& frame, Rect& column);
 void draw_advice(const Frame& frame, Rect& column);
 
 }  // namespace wg

@@ -18,10 +18,12 @@ void OutputPanel::draw(const Frame& frame, Rect area) {
   area = panel(canvas, area);
   const bool exited = recording.end() && recording.end()->outcome == Outcome::Exited;
   heading(canvas, area, "Output", exited ? fmt::format("exit status {}", recording.end()->exit_code) : "");
-  if (recording.info().engine == "gpu" && recording.device()) {
-    constexpr std::string_view kCaveat = "Host clocks include pauses and replays; streams were serialised.";
-    Rect footer = area.cut_bottom(canvas.paragraph_height(kCaveat, font::kTiny, area.w));
-    canvas.paragraph(footer, kCaveat, font::kTiny, frame.theme.comment);
+  if (recording.device()) {
+    const std::string_view caveat = recording.device()->simulated
+                                        ? "Simulated: the program's own timers give CPU time, not GPU time."
+                                        : "Host clocks include pauses and replays; streams were serialised.";
+    Rect footer = area.cut_bottom(canvas.paragraph_height(caveat, font::kTiny, area.w));
+    canvas.paragraph(footer, caveat, font::kTiny, frame.theme.comment);
   }
   area.h = std::floor(area.h / kRowHeight) * kRowHeight;
 

@@ -16,7 +16,7 @@ namespace {
 constexpr float kLabelWidth = 78;
 constexpr float kPlayWidth = 90;
 constexpr float kSpeedWidth = 64;
-constexpr float kClockWidth = 250;
+constexpr float kClockWidth = 290;
 constexpr float kRowHeight = 17;
 /// The selected warp's row is taller, to hold the names of its events.
 constexpr float kSelectedRowExtra = 9;
@@ -95,7 +95,7 @@ void draw_transport(const Frame& frame, Rect row) {
   if (!playable) return;
 
   const std::string clock =
-      gpu ? fmt::format("{} of {}", duration_text(navigator.time()), duration_text(navigator.duration()))
+      gpu ? fmt::format("{} of {}", frame.time_text(navigator.time()), frame.time_text(navigator.duration()))
           : fmt::format("event {} of {}", grouped(navigator.event()->id.index + 1),
                         grouped(navigator.block()->spans(frame.selection().warp).size()));
   canvas.text(row.cut_right(kClockWidth), clock, font::kBody, frame.theme.text, Align::Right);
@@ -116,7 +116,7 @@ void draw_slot(const Frame& frame, const Page& page, Rect row, std::uint32_t sm,
     frame.canvas.fill(bar, block == frame.selection().block ? frame.theme.accent : color, size::kCellRadius);
     if (!frame.canvas.pointer(bar).hovered) continue;
     frame.canvas.set_tooltip(fmt::format("Block {}, {}", position_text(frame.launch().begin.grid, block),
-                                         duration_text(span.end - span.start)));
+                                         frame.time_text(span.end - span.start)));
     if (frame.canvas.pointer(bar).double_clicked) frame.ask(action::SelectBlock{block});
   }
 }
@@ -160,15 +160,18 @@ void draw_running_plot(const Frame& frame, Rect area) {
   const auto& occupancy = frame.launch().begin.occupancy;
   const std::uint64_t room = occupancy ? std::uint64_t{occupancy->blocks_per_sm} * frame.device().sm_count : 0;
   caption(frame, area.cut_top(size::kTextRow), "Blocks running", room != 0 ? "room for " + grouped(room) : "");
-  time_plot(frame.canvas, "##running", area, {ns, running, frame.navigator.time(), static_cast<double>(room)},
+  time_plot(frame.canvas, "##running", area,
+            {ns, running, frame.time_text(ns.back()), frame.navigator.time(), static_cast<double>(room)},
             frame.theme.accent);
 }
 
 void draw_rising_plot(const Frame& frame, Rect area) {
   const CounterHistory& history = frame.navigator.history();
   caption(frame, area.cut_top(size::kTextRow), "Memory requests so far",
-          "read while the kernel runs, slowed by its probes");
-  time_plot(frame.canvas, "##requests", area, {history.ns, history.requests}, frame.theme.accent);
+          frame.device().simulated ? "simulated, against this computer's own clock"
+                                   : "read while the kernel runs, slowed by its probes");
+  time_plot(frame.canvas, "##requests", area,
+            {history.ns, history.requests, fmt::format("{:.2f} s", history.ns.back() / 1e9)}, frame.theme.accent);
 }
 
 }  // namespace
@@ -193,7 +196,9 @@ void Timeline::draw_sms(const Frame& frame, Rect area) {
   const Rect labels = area.cut_left(kLabelWidth);
   const Page page(frame, area, schedule.waves());
   caption(frame, title, "Blocks on each SM",
-          fmt::format("{} in a replay that only notes starts and ends{}", frame.provenance(), page.note()));
+          (frame.device().simulated ? "simulated; a step is one warp instruction"
+                                    : "measured in a replay that only notes starts and ends") +
+              page.note());
   for (std::uint32_t i = 0; i < shown; ++i) {
     const std::uint32_t sm = sms_.first + i;
     const Rect band = area.row(i, shown, size::kTight);
@@ -215,8 +220,11 @@ void Timeline::draw_warps(const Frame& frame, Rect area) {
   area.h = std::min(area.h, shown * size::kHeading);
   const Rect labels = area.cut_left(kLabelWidth);
   const Page page(frame, area, block.spans(frame.selection().warp).size());
+  const auto length = static_cast<std::uint64_t>(block.duration());
   caption(frame, title, "Events of each warp",
-          fmt::format("{}, slowed by tracing{}{}{}", counted(static_cast<std::uint64_t>(block.duration()), "cycle"),
+          fmt::format("{}{}{}{}",
+                      frame.device().simulated ? counted(length, "simulated step")
+                                               : counted(length, "cycle") + ", slowed by tracing",
                       block.barrier_releases().empty() ? "" : " · a thin line is a wait at a barrier",
                       block.capped() ? " · capped: the warps ran on after the trace ends" : "", page.note()));
   Rect rows = area;

@@ -16,11 +16,22 @@ constexpr float kTabWidth = 104;
 void draw_badge(const Frame& frame, Rect& row) {
   if (!frame.navigator.recording().device()) return;
   const bool live = frame.navigator.live();
-  const std::string label = fmt::format("{} {}{}", live ? "Live on" : "Recording ·",
-                                        frame.device().simulated ? "simulated " : "", frame.device().name);
-  const Color color = live ? frame.theme.good : frame.theme.accent;
+  const bool simulated = frame.device().simulated;
+  const char* state =
+      live ? (simulated ? "Simulated" : "Live on") : (simulated ? "Recording · simulated" : "Recording ·");
+  std::string_view name = frame.device().name;
+  // The rest of a name such as "NVIDIA H100 80GB HBM3" is its memory.
+  if (const std::size_t memory = name.find("GB"); memory != std::string_view::npos)
+    name = name.substr(0, name.rfind(' ', memory));
+  const std::string label = fmt::format("{} {}", state, name);
+  const Color color = simulated ? frame.theme.warning : live ? frame.theme.good : frame.theme.accent;
   const float width = std::min(kMaxBadgeWidth, frame.canvas.text_width(label, font::kSmall));
   Rect badge = row.cut_left(width + size::kHeading + size::kPad).inset(0, size::kLine);
+  if (frame.canvas.pointer(badge).hovered) {
+    frame.canvas.set_tooltip(
+        frame.device().name +
+        (simulated ? ", simulated on the CPU. " + frame.navigator.recording().info().engine_reason : ""));
+  }
   frame.canvas.fill(badge, frame.theme.dim(color), badge.h / 2);
   const Rect dot = badge.cut_left(size::kHeading).centered(size::kGap + size::kLine, size::kGap + size::kLine);
   frame.canvas.outline(dot, color, dot.h / 2, live ? dot.h : size::kHair);

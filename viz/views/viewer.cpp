@@ -56,6 +56,7 @@ void Viewer::draw_launch(const Frame& frame, Rect area) {
   area = area.inset(size::kGap, 0);
   area.cut_bottom(size::kTight);
   draw_failure_banner(frame, area);
+  draw_progress_banner(frame, area);
 
   const bool gpu = navigator_.view() == View::Gpu;
   if (gpu || navigator_.event() == nullptr) {

@@ -40,19 +40,19 @@ void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& seri
   if (ImPlot::BeginPlot(id, {at.w, at.h}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs | ImPlotFlags_NoFrame)) {
     constexpr ImPlotAxisFlags kAxis = ImPlotAxisFlags_NoTickMarks | ImPlotAxisFlags_NoHighlight;
     ImPlot::SetupAxes(nullptr, nullptr, kAxis, kAxis);
-    const double end_ns = std::max(1.0, series.ns.back());
+    const double end = std::max(1.0, series.times.back());
     const double top = std::max({1.0, series.ceiling, std::ranges::max(series.values)});
-    label_ends(ImAxis_X1, end_ns, duration_text(end_ns));
+    label_ends(ImAxis_X1, end, series.end_label);
     label_ends(ImAxis_Y1, top, grouped(static_cast<std::uint64_t>(top)));
-    const auto count = static_cast<int>(series.ns.size());
+    const auto count = static_cast<int>(series.times.size());
     const float weight = size::kLine / canvas.pixel();
     ImPlot::SetNextFillStyle(to_imgui(color), 0.22F);
-    ImPlot::PlotShaded("area", series.ns.data(), series.values.data(), count);
+    ImPlot::PlotShaded("area", series.times.data(), series.values.data(), count);
     ImPlot::SetNextLineStyle(to_imgui(color), weight);
-    ImPlot::PlotLine("line", series.ns.data(), series.values.data(), count);
-    if (series.cursor_ns) {
+    ImPlot::PlotLine("line", series.times.data(), series.values.data(), count);
+    if (series.cursor) {
       ImPlot::SetNextLineStyle(to_imgui(theme.selection), weight);
-      ImPlot::PlotInfLines("cursor", &*series.cursor_ns, 1);
+      ImPlot::PlotInfLines("cursor", &*series.cursor, 1);
     }
     ImPlot::EndPlot();
   }

@@ -3,15 +3,17 @@
 
 #include <optional>
 #include <span>
+#include <string>
 
 #include "viz/render/canvas.h"
 
 namespace wg {
 
 struct TimeSeries {
-  std::span<const double> ns;
-  std::span<const double> values;  ///< As many as `ns`, at least one, and none negative.
-  std::optional<double> cursor_ns;
+  std::span<const double> times;
+  std::span<const double> values;  ///< As many as `times`, at least one, and none negative.
+  std::string end_label;           ///< The last time, as text.
+  std::optional<double> cursor;
   double ceiling = 0;  ///< The value axis reaches at least this.
 };
 
