@@ -76,7 +76,10 @@ void tell_sectors(const Access& access, Story& story) {
     story.sentences.emplace_back("It is private to each thread, but lives in device memory like a global array.");
   }
   if (access.site.kind == SiteKind::Atomic && access.distinct() < access.addresses.size()) {
-    story.sentences.emplace_back("Lanes that update the same address take turns, which sectors do not show.");
+    story.sentences.emplace_back(
+        access.site.merges_lanes
+            ? "The assembler has one lane add the whole warp's sum, so the lanes need not take turns."
+            : "Lanes that update the same address take turns, which sectors do not show.");
   }
 }
 
@@ -205,19 +208,22 @@ Story access_story(const Kernel& kernel, std::span<const Array> arrays, std::spa
   return story;
 }
 
-Story branch_story(const TraceEvent& event) {
+Story branch_story(const Site& site, const TraceEvent& event) {
   const LaneMask jumped = event.mask() & event.detail();
   const LaneMask stayed = event.mask() & ~jumped;
   const std::string action = fmt::format("{} at a branch", lanes_text(event.mask()));
   if (jumped == 0 || stayed == 0) {
     return {action, "One path", "the warp stays together", Tone::Neutral, {"Every active lane goes the same way."}};
   }
-  return {action,
-          "Two paths",
-          fmt::format("{} one way, {} the other", std::popcount(stayed), std::popcount(jumped)),
-          Tone::Waste,
-          {"A warp runs one instruction at a time, so the lanes of each path sit idle while the other runs.",
-           "The compiler often inverts a condition: the lanes that jump may be those that skip an if."}};
+  return {
+      action,
+      "Two paths",
+      fmt::format("{} one way, {} the other", std::popcount(stayed), std::popcount(jumped)),
+      Tone::Waste,
+      {"A warp runs one instruction at a time, so the lanes of each path sit idle while the other runs.",
+       site.predicated ? "The machine code has no jump here: the assembler switches lanes off for each instruction of "
+                         "the path. --debug keeps the jump."
+                       : "The compiler often inverts a condition: the lanes that jump may be those that skip an if."}};
 }
 
 }  // namespace
@@ -230,7 +236,7 @@ Story story_of(const Kernel& kernel, std::span<const Array> arrays, std::span<co
   };
   switch (kernel.sites[event.site()].kind) {
     case SiteKind::Branch:
-      return branch_story(event);
+      return branch_story(kernel.sites[event.site()], event);
     case SiteKind::Barrier:
       return plain("a barrier", "Barrier", "the warp waits for its block",
                    "No warp goes on until every warp that is still running has arrived. What was written before the "

@@ -13,42 +13,6 @@ namespace {
 /// Untyped bits below this are surely an integer: as a float they would be denormal.
 constexpr std::uint64_t kSmallBits = 1U << 23;
 
-struct Component {
-  ValueType type = ValueType::Bits;
-  std::uint32_t bytes = 4;
-};
-
-Component component_of(const Site& site, const Array* array) {
-  const std::string_view type = array != nullptr ? std::string_view(array->type) : std::string_view();
-  const auto mentions = [&](std::string_view word) { return type.find(word) != std::string_view::npos; };
-  if (mentions("double") && site.bytes >= 8) return {ValueType::Float, 8};
-  if (type.starts_with("float") && site.bytes >= 4) return {ValueType::Float, 4};
-  Component component{site.value_type, site.component_bytes == 0 ? 4 : std::min(site.component_bytes, 8U)};
-  if (type.starts_with("int") || type == "short" || type == "char" || type.starts_with("long")) {
-    component.type = ValueType::Signed;
-  }
-  if (mentions("unsigned") || type.starts_with("uint")) component.type = ValueType::Unsigned;
-  return component;
-}
-
-std::string component_text(Component component, std::uint64_t bits) {
-  const std::uint32_t unused = 64 - 8 * component.bytes;
-  bits = bits << unused >> unused;
-  if (component.type == ValueType::Float && component.bytes == 4) {
-    return fmt::format("{:.7g}", std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-  }
-  if (component.type == ValueType::Float && component.bytes == 8) {
-    return fmt::format("{:.10g}", std::bit_cast<double>(bits));
-  }
-  if (component.type == ValueType::Signed) return std::to_string(static_cast<std::int64_t>(bits << unused) >> unused);
-  if (component.type == ValueType::Unsigned || bits < kSmallBits) return std::to_string(bits);
-  // The PTX gives no type, so the likeliest reading is offered as such.
-  const float magnitude = std::abs(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-  if (component.bytes == 4 && magnitude > 1e-9F && magnitude < 1e12F)
-    return component_text({ValueType::Float, 4}, bits) + " if float";
-  return fmt::format("{:#x}", bits);
-}
-
 }  // namespace
 
 std::string grouped(std::uint64_t number) {
@@ -147,14 +111,43 @@ std::string element_text(const Array& array, std::uint64_t row_elements, std::ui
   return inside == 0 ? text : fmt::format("{} +{} B", text, inside);
 }
 
+std::string component_text(Component component, std::uint64_t bits) {
+  bits = component.trimmed(bits);
+  if (component.is_float()) return fmt::format("{:.{}g}", component.number(bits), component.bytes == 4 ? 7 : 10);
+  if (component.type == ValueType::Signed) return std::to_string(component.as_signed(bits));
+  if (component.type == ValueType::Unsigned || bits < kSmallBits) return std::to_string(bits);
+  // The PTX gives no type, so the likeliest reading is offered as such.
+  const float magnitude = std::abs(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  if (component.bytes == 4 && magnitude > 1e-9F && magnitude < 1e12F)
+    return component_text({ValueType::Float, 4}, bits) + " if float";
+  return fmt::format("{:#x}", bits);
+}
+
 std::string value_text(const Site& site, const Array* array, std::span<const std::uint32_t> words) {
   const Component component = component_of(site, array);
-  const std::size_t bytes = std::min<std::size_t>(std::max(site.bytes, component.bytes), words.size_bytes());
   std::string text;
-  for (std::size_t at = 0; at + component.bytes <= bytes; at += component.bytes) {
-    std::uint64_t bits = words[at / 4] >> (8 * (at % 4));
-    if (component.bytes == 8) bits |= std::uint64_t{words[at / 4 + 1]} << 32;
+  for (const std::uint64_t bits : components_in(site, component, words)) {
     text += (text.empty() ? "" : ", ") + component_text(component, bits);
+  }
+  return text;
+}
+
+std::string event_name(const Site& site, const TraceEvent& event) {
+  constexpr std::array kNames{"load",      "store",   "atomic", "branch", "barrier",
+                              "warp sync", "shuffle", "fence",  "exit",   "trap"};
+  static_assert(kNames.size() == static_cast<std::size_t>(SiteKind::MAX) + 1);
+  const char* name = kNames[static_cast<std::size_t>(site.kind)];
+  return is_access(site.kind) ? fmt::format("{} {}", space_name(event.space()), name) : name;
+}
+
+std::string traced_blocks_text(const Launch& launch) {
+  constexpr std::size_t kMaxNamed = 8;
+  std::string text = launch.traces.size() == 1 ? "block " : "blocks ";
+  std::size_t named = 0;
+  for (const auto& [block, trace] : launch.traces) {
+    if (named == kMaxNamed) return fmt::format("{} and {} more", text, launch.traces.size() - named);
+    if (named++ > 0) text += named == launch.traces.size() ? " and " : ", ";
+    text += position_text(launch.begin.grid, block);
   }
   return text;
 }

@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/trace/events.h"
+#include "core/analysis/components.h"
+#include "core/trace/recording.h"
 
 namespace wg {
 
@@ -41,7 +42,13 @@ namespace wg {
 [[nodiscard]] std::string array_label(const Array& array);
 /// "tile[7][5]", or "in[103]" when `row_elements` is 0.
 [[nodiscard]] std::string element_text(const Array& array, std::uint64_t row_elements, std::uint64_t address);
+[[nodiscard]] std::string component_text(Component component, std::uint64_t bits);
 /// A traced value, read as the array's element type where that is known. `array` may be null.
 [[nodiscard]] std::string value_text(const Site& site, const Array* array, std::span<const std::uint32_t> words);
+
+/// "shared load", "barrier".
+[[nodiscard]] std::string event_name(const Site& site, const TraceEvent& event);
+/// "blocks 0, 128 and 255". The launch must have a trace.
+[[nodiscard]] std::string traced_blocks_text(const Launch& launch);
 
 }  // namespace wg

@@ -8,6 +8,8 @@
 
 namespace wg {
 
+using wire::HostCallKind;
+using wire::LineOrigin;
 using wire::NoticeKind;
 using wire::Outcome;
 using wire::OutputStream;
@@ -28,6 +30,7 @@ using Output = wire::OutputT;
 using RunEnd = wire::RunEndT;
 using Site = wire::SiteT;
 using Parameter = wire::ParameterT;
+using Listing = wire::ListingT;
 using Kernel = wire::KernelT;
 using Occupancy = wire::OccupancyT;
 using LaunchBegin = wire::LaunchBeginT;
@@ -46,14 +49,17 @@ using Finding = wire::FindingT;
 using Notice = wire::NoticeT;
 using Stopped = wire::StoppedT;
 using LaunchEnd = wire::LaunchEndT;
+using Inputs = wire::InputsT;
+using HostCall = wire::HostCallT;
 using Configure = wire::ConfigureT;
 using Resume = wire::ResumeT;
 using TraceBlock = wire::TraceBlockT;
 using Cancel = wire::CancelT;
 
 /// Alternatives are in the order of the schema's unions.
-using Event = std::variant<RunInfo, Sources, Device, Progress, Diagnostic, Output, RunEnd, Kernel, LaunchBegin, Arrays,
-                           Counts, Footprints, Schedule, BlockTrace, Timing, Finding, Notice, Stopped, LaunchEnd>;
+using Event =
+    std::variant<RunInfo, Sources, Device, Progress, Diagnostic, Output, RunEnd, Kernel, LaunchBegin, Arrays, Counts,
+                 Footprints, Schedule, BlockTrace, Timing, Finding, Notice, Stopped, LaunchEnd, Inputs, HostCall>;
 using Command = std::variant<Configure, Resume, TraceBlock, Cancel>;
 
 [[nodiscard]] constexpr bool is_access(SiteKind kind) {

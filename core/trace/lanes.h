@@ -12,6 +12,14 @@ namespace wg {
 
 using LaneAddresses = std::array<std::uint64_t, kWarpSize>;
 
+/// An event of a BlockTrace.
+struct EventId {
+  std::uint32_t warp = 0;
+  std::size_t index = 0;
+
+  bool operator==(const EventId&) const = default;
+};
+
 [[nodiscard]] constexpr bool has_lane(LaneMask mask, std::uint32_t lane) { return ((mask >> lane) & 1U) != 0; }
 
 /// How many lanes of `mask` lie below `lane`.

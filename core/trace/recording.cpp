@@ -91,6 +91,20 @@ void Recording::add(Kernel kernel) {
     require(
         site.machine_bytes == 0 || (std::has_single_bit(site.machine_bytes) && site.machine_bytes <= kMaxAccessBytes),
         "a machine instruction has an impossible width");
+    require(site.copies == -1 || (site.copies >= 0 && std::cmp_less(site.copies, kernel.sites.size()) &&
+                                  kernel.sites[site.copies].kind == SiteKind::Load),
+            "a store copies an unknown load");
+  }
+  for (const Listing* listing : {kernel.ptx.get(), kernel.sass.get()}) {
+    if (listing == nullptr) continue;
+    require(std::cmp_equal(std::ranges::count(listing->text, '\n'), listing->origins.size()),
+            "a listing is incomplete");
+    for (const LineOrigin& origin : listing->origins) {
+      require_file(origin.file());
+      require(origin.site() >= -1 && std::cmp_less(origin.site(), kernel.sites.size()) && origin.ptx() >= -1 &&
+                  std::cmp_less(origin.ptx(), kernel.ptx ? kernel.ptx->origins.size() : 0),
+              "a listing names an unknown instruction");
+    }
   }
   const std::uint32_t id = kernel.id;
   kernels_.emplace(id, std::move(kernel));
@@ -177,6 +191,18 @@ void Recording::add(LaunchEnd end) {
   launch_numbered(end.launch).ended = true;
   stopped_at_.reset();
   progress_ = {};
+}
+
+void Recording::add(Inputs inputs) { launch_numbered(inputs.launch).input_checksum = inputs.checksum; }
+
+void Recording::add(HostCall call) {
+  require(call.kind <= HostCallKind::MAX, "a host call is of an unknown kind");
+  host_calls_[static_cast<std::uint32_t>(launches_.size())].push_back(std::move(call));
+}
+
+std::span<const HostCall> Recording::host_calls_after(std::uint32_t launch) const {
+  const auto found = host_calls_.find(launch);
+  return found == host_calls_.end() ? std::span<const HostCall>() : found->second;
 }
 
 }  // namespace wg

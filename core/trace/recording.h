@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Launch {
   std::optional<Timing> timing;
   std::vector<Finding> findings;
   std::vector<Notice> notices;
+  std::optional<std::uint64_t> input_checksum;
   bool ended = false;
 };
 
@@ -43,6 +45,9 @@ class Recording {
   /// Launch n is at index n - 1. References stay valid as events arrive.
   [[nodiscard]] const std::deque<Launch>& launches() const { return launches_; }
   [[nodiscard]] const Kernel& kernel_of(const Launch& launch) const { return kernels_.at(launch.begin.kernel); }
+
+  /// What the host did after launch `launch` and before the next; 0 for before the first.
+  [[nodiscard]] std::span<const HostCall> host_calls_after(std::uint32_t launch) const;
 
   /// The launch at which the program has stopped, if any.
   [[nodiscard]] std::optional<std::uint32_t> stopped_at() const { return stopped_at_; }
@@ -76,6 +81,8 @@ class Recording {
   void add(Notice notice);
   void add(Stopped stopped);
   void add(LaunchEnd end);
+  void add(Inputs inputs);
+  void add(HostCall call);
 
   RunInfo info_;
   std::vector<SourceFile> files_;
@@ -86,6 +93,7 @@ class Recording {
   std::optional<RunEnd> end_;
   std::map<std::uint32_t, Kernel> kernels_;
   std::deque<Launch> launches_;
+  std::map<std::uint32_t, std::vector<HostCall>> host_calls_;
   std::optional<std::uint32_t> stopped_at_;
   std::uint64_t stops_ = 0;
   std::uint64_t revision_ = 0;

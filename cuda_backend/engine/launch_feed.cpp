@@ -73,7 +73,7 @@ std::vector<std::uint64_t> LaunchFeed::blocks_to_trace(Dim3 grid, std::uint32_t 
   for (const Dim3 wanted : settings_->trace_blocks) {
     if (wanted.x < grid.x && wanted.y < grid.y && wanted.z < grid.z) blocks.push_back(grid.index_of(wanted));
   }
-  if (earlier_launches < kTracedLaunchesPerKernel || has_faults) {
+  if (!only_traces() && (earlier_launches < kTracedLaunchesPerKernel || has_faults)) {
     blocks.insert(blocks.end(), {0, grid.index_of({grid.x / 2, grid.y / 2, grid.z / 2}), grid.volume() - 1});
     blocks.insert(blocks.end(), unusual.begin(), unusual.begin() + std::min(unusual.size(), kMaxUnusualBlocks));
   }
@@ -83,6 +83,7 @@ std::vector<std::uint64_t> LaunchFeed::blocks_to_trace(Dim3 grid, std::uint32_t 
 }
 
 void LaunchFeed::explain_no_traces() {
+  if (only_traces()) return;
   notice(NoticeKind::Limited,
          has_room()
              ? fmt::format("Only the first {} launches of a kernel are traced unasked.", kTracedLaunchesPerKernel)
@@ -92,7 +93,7 @@ void LaunchFeed::explain_no_traces() {
 }
 
 void LaunchFeed::wait_for_viewer(const std::function<void(std::uint64_t)>& trace) {
-  while (settings_->stop_at_launches) {
+  while (settings_->stop_at_launches && !is_passed_over(*settings_, launch_)) {
     send(Stopped{});
     const Command command = viewer_->next_command();
     if (std::holds_alternative<Cancel>(command)) throw EndProgram();

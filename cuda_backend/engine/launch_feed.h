@@ -40,6 +40,13 @@ class DetailBudget {
   std::uint64_t spent_bytes_ = 0;
 };
 
+/// Whether the run is only for traces of another launch, so that this one must run untouched and without stopping.
+[[nodiscard]] inline bool is_passed_over(const Configure& settings, std::uint32_t launch) {
+  return settings.only_launch != 0 && settings.only_launch != launch;
+}
+inline constexpr const char* kPassedOverNotice =
+    "Only another launch was asked for, so this one ran untouched and uncounted.";
+
 /// The blocks that pass barriers in one way.
 struct BarrierPattern {
   std::uint64_t blocks = 0;
@@ -69,6 +76,8 @@ class LaunchFeed {
   [[nodiscard]] Viewer& viewer() const { return *viewer_; }
   [[nodiscard]] const Configure& settings() const { return *settings_; }
   [[nodiscard]] bool has_room() const { return budget_->has_room(); }
+  /// Whether the run is only for traces of this launch, so that a schedule and a time would be wasted.
+  [[nodiscard]] bool only_traces() const { return settings_->only_launch != 0; }
 
   template <class Body>
   void send(Body body) {

@@ -1,5 +1,7 @@
 #include "cuda_backend/engine/run_link.h"
 
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -33,14 +35,18 @@ RunLink* RunLink::connect() {
   // The streams are pipes, but should act as on a terminal: lines show at once, and prompts before a read.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   std::setvbuf(stdin, nullptr, _IOLBF, 0);
-  auto* link = new RunLink(socket_path, plan_file);
+  static auto* const link = new RunLink(socket_path, plan_file);
+  static const pid_t owner = getpid();
+  std::atexit([] {
+    if (getpid() == owner) link->viewer_.flush();
+  });
   unsetenv(kChannelVariable);
   unsetenv(kPlanVariable);
   return link;
 }
 
 RunLink::RunLink(const char* socket_path, const std::filesystem::path& plan_file)
-    : viewer_(socket_path),
+    : link_(socket_path),
       settings_(first_command(viewer_)),
       plan_(read_plan(plan_file)),
       plan_folder_(plan_file.parent_path()) {}

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "cuda_backend/engine/host_call_limiter.h"
 #include "cuda_backend/engine/viewer_link.h"
 #include "cuda_backend/plan/plan.h"
 
@@ -38,7 +39,8 @@ class RunLink {
  private:
   RunLink(const char* socket_path, const std::filesystem::path& plan_file);
 
-  ViewerLink viewer_;
+  ViewerLink link_;
+  HostCallLimiter viewer_{link_};
   Configure settings_;
   ProgramPlan plan_;
   std::filesystem::path plan_folder_;

@@ -135,4 +135,18 @@ void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
   }
 }
 
+std::vector<Allocation> AccessGuard::inputs() const {
+  // An atomic reads too, but is noted as a write.
+  const bool has_atomics = std::ranges::any_of(replayer_->plan().kernel->sites, [](const Site& site) {
+    return site.kind == SiteKind::Atomic && site.space != Space::Shared;
+  });
+  const std::vector<probes::RegionUse> uses =
+      replayer_->side_stream().download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
+  std::vector<Allocation> read;
+  for (std::size_t i = 1; i < uses.size(); ++i) {
+    if (uses[i].read != 0 || (has_atomics && uses[i].written != 0)) read.push_back(allocations_[i]);
+  }
+  return read;
+}
+
 }  // namespace wg::gpu

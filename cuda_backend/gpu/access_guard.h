@@ -29,6 +29,9 @@ class AccessGuard {
   /// Lists what the clone has touched so far, and marks what it has written for restoring.
   void note_memory_use(LaunchArrays& arrays) const;
 
+  /// The allocations whose contents the last run depended on.
+  [[nodiscard]] std::vector<Allocation> inputs() const;
+
  private:
   struct Offsets {
     std::size_t status, uses, faults, variables, regions, end;

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "cuda_backend/engine/host_calls.h"
 #include "cuda_backend/gpu/driver_queries.h"
 #include "cuda_backend/plan/symbols.h"
 
@@ -52,6 +53,28 @@ void Engine::note_allocated(std::uint64_t base, std::uint64_t bytes, bool manage
                .is_shared = managed,
                .device = managed ? -1 : device_at(driver_, base),
                .number = ++allocations_});
+  note_host_call(HostCallKind::Allocate, base, bytes);
+}
+
+void Engine::note_freed(std::uint64_t base) {
+  const Allocation* allocation = memory_.find(base);
+  if (allocation == nullptr || allocation->base != base) return;
+  note_host_call(HostCallKind::Free, base, allocation->bytes);
+  memory_.remove(base);
+}
+
+void Engine::note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes,
+                         std::optional<HostCallKind> direction) {
+  if (const auto call = copy_call(memory_, to, from, bytes, direction); call && open_captures_ == 0)
+    viewer_->send(*call);
+}
+
+void Engine::note_host_call(HostCallKind kind, std::uint64_t address, std::uint64_t bytes, std::string name) {
+  // In a capture the call only adds a node to a graph.
+  if (open_captures_ > 0) return;
+  HostCall call = host_call(memory_, kind, address, bytes);
+  if (!name.empty()) call.name = std::move(name);
+  viewer_->send(std::move(call));
 }
 
 void Engine::forget_context() {
@@ -120,6 +143,7 @@ std::optional<std::string> Engine::begin(const KnownKernel& kernel, const Launch
 std::optional<std::string> Engine::reason_to_leave_alone(const KnownKernel& kernel) {
   if (kernel.plan == nullptr)
     return "This kernel comes from a library, or without PTX, so it ran untouched and uncounted.";
+  if (is_passed_over(settings_, launches_ + 1)) return kPassedOverNotice;
   if (!std::regex_search(kernel.plan->kernel->name, kernel_pattern_)) {
     return "This kernel does not match --kernel, so it ran untouched and uncounted.";
   }

@@ -33,7 +33,11 @@ class Engine {
   Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan);
 
   void note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed);
-  void note_freed(std::uint64_t base) { memory_.remove(base); }
+  void note_freed(std::uint64_t base);
+  /// Either address may be the host's. `direction` is as the program gave it, if it did.
+  void note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes, std::optional<HostCallKind> direction);
+  /// A fill, or a copy to or from a variable. `name` is the variable's.
+  void note_host_call(HostCallKind kind, std::uint64_t address, std::uint64_t bytes, std::string name = {});
   /// Call this before the context is destroyed.
   void forget_context();
   void note_capture(int change) { open_captures_ += change; }

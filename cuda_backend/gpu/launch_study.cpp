@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "cuda_backend/engine/input_checksum.h"
 #include "cuda_backend/gpu/driver_queries.h"
 #include "cuda_backend/gpu/schedule_pass.h"
 #include "cuda_backend/gpu/time_pass.h"
@@ -63,6 +65,7 @@ void LaunchStudy::send_counts(const CountPass& pass, double elapsed_ms, bool com
 void LaunchStudy::run_passes() try {
   feed_.send_arrays(arrays_);
   const std::vector<std::uint64_t> unusual = count();
+  if (feed_.settings().checksum_inputs) send_checksum();
   for (const std::string& text : setup_.plan->uncounted) feed_.notice(NoticeKind::Uncounted, text);
   if (const std::uint64_t bytes = replayer_.memory().bytes_on_host(); bytes > 0) {
     feed_.notice(NoticeKind::Limited,
@@ -74,7 +77,7 @@ void LaunchStudy::run_passes() try {
     feed_.notice(NoticeKind::Limited,
                  "The replays left out the bad accesses, and threads that fail an assert. There is no schedule or "
                  "time, since those need the kernel as it is.");
-  } else {
+  } else if (!feed_.only_traces()) {
     schedule();
     feed_.announce("Timing");
     feed_.send(run_time_pass(replayer_));
@@ -137,6 +140,18 @@ void LaunchStudy::require_known_memory(std::span<const SiteFault> faults) const 
       throw std::runtime_error("it uses plain host memory");
     if (setup_.has_device_heap) throw std::runtime_error("it seems to use memory that a kernel got from malloc");
   }
+}
+
+void LaunchStudy::send_checksum() {
+  std::vector<Allocation> inputs = guard_->inputs();
+  std::ranges::copy(constant_variables(*setup_.driver, setup_.request->function, *setup_.plan),
+                    std::back_inserter(inputs));
+  replayer_.memory().restore_written();
+  const auto read = [&](std::uint64_t address, std::span<std::byte> bytes) {
+    replayer_.stream().copy(reinterpret_cast<std::uint64_t>(bytes.data()), address, bytes.size());
+    replayer_.stream().synchronize();
+  };
+  feed_.send(Inputs{.checksum = input_checksum(*setup_.plan, setup_.request->arguments, memory_, inputs, read)});
 }
 
 void LaunchStudy::schedule() {

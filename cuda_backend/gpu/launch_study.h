@@ -46,6 +46,8 @@ class LaunchStudy {
   bool discover_memory(std::span<const SiteFault> faults);
   /// Throws if a fault may be a rightful access to memory that cannot be saved.
   void require_known_memory(std::span<const SiteFault> faults) const;
+  /// Only what the kernel reads counts: an output that was never initialised differs from run to run.
+  void send_checksum();
   void schedule();
   void trace_chosen_blocks(std::span<const std::uint64_t> unusual);
   void trace(std::span<const std::uint64_t> blocks);

@@ -58,6 +58,19 @@ CUdeviceptr control_address(const Driver& driver, CUfunction kernel) {
   return address;
 }
 
+std::vector<Allocation> constant_variables(const Driver& driver, CUfunction kernel, const KernelPlan& plan) {
+  std::vector<Allocation> found;
+  for (const VariablePlan& variable : plan.variables) {
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    if (variable.array->space == Space::Constant &&
+        driver.module_global(&address, &bytes, module_of(driver, kernel), variable.symbol.c_str()) == CUDA_SUCCESS) {
+      found.push_back({.base = address, .bytes = bytes});
+    }
+  }
+  return found;
+}
+
 void hold(const Driver& driver, CUfunction kernel, CUstream stream) {
   launch_helper(driver, kernel, probes::kHoldSymbol, kHoldNs, stream);
 }

@@ -37,6 +37,10 @@ void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, 
 /// Where the probes of the kernel's module read their settings.
 [[nodiscard]] CUdeviceptr control_address(const Driver& driver, CUfunction kernel);
 
+/// The __constant__ variables that the kernel uses, as far as the driver knows them.
+[[nodiscard]] std::vector<Allocation> constant_variables(const Driver& driver, CUfunction kernel,
+                                                         const KernelPlan& plan);
+
 /// Queues a short wait, so that what is queued next runs back to back.
 void hold(const Driver& driver, CUfunction kernel, CUstream stream);
 

@@ -1,40 +1,84 @@
-// Stand-ins for the runtime's functions that copy or fill memory. They only wait while another thread is stopped at a
-// launch: else they could read what a replay wrote, or have what they wrote undone.
+// Stand-ins for the runtime's functions that copy or fill memory. They tell the viewer, and wait while another thread
+// is stopped at a launch: else they could read what a replay wrote, or have what they wrote undone.
 #include <cuda_runtime_api.h>
 
 #include "cuda_backend/hook/hook.h"
 
+namespace {
+
+using wg::HostCallKind;
+using wg::hook::Hook;
+
+std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
+
+void copied(Hook& hook, const void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyHostToHost) return;
+  std::optional<HostCallKind> direction;
+  if (kind == cudaMemcpyHostToDevice) direction = HostCallKind::CopyToDevice;
+  if (kind == cudaMemcpyDeviceToHost) direction = HostCallKind::CopyToHost;
+  if (kind == cudaMemcpyDeviceToDevice) direction = HostCallKind::CopyOnDevice;
+  hook.engine().note_copied(address_of(to), address_of(from), bytes, direction);
+}
+
+void copied(Hook& hook, const cudaMemcpy3DParms& copy) {
+  // The extent of a CUDA array is in elements, whose size is not known here.
+  if (copy.srcArray != nullptr || copy.dstArray != nullptr) return;
+  copied(hook, copy.dstPtr.ptr, copy.srcPtr.ptr, copy.extent.width * copy.extent.height * copy.extent.depth, copy.kind);
+}
+
+void copied_symbol(Hook& hook, HostCallKind direction, const void* symbol, std::size_t bytes, cudaMemcpyKind kind) {
+  hook.engine().note_host_call(kind == cudaMemcpyDeviceToDevice ? HostCallKind::CopyOnDevice : direction, 0, bytes,
+                               hook.registry().variable_name(symbol));
+}
+
+void filled(Hook& hook, const void* to, std::size_t bytes) {
+  hook.engine().note_host_call(HostCallKind::Fill, address_of(to), bytes);
+}
+
+template <class Real, class Note>
+cudaError_t noting(Real real, Note note) {
+  return wg::hook::between_launches([&] {
+    const cudaError_t result = real();
+    if (result == cudaSuccess) wg::hook::with_hook(note);
+    return result;
+  });
+}
+
+}  // namespace
+
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
-#define WG_WAITING(name, parameters, arguments)                                 \
-  cudaError_t name parameters {                                                 \
-    return wg::hook::between_launches([&] { return WG_REAL(name) arguments; }); \
+#define WG_NOTED(name, parameters, arguments, note)                                    \
+  cudaError_t name parameters {                                                        \
+    return noting([&] { return WG_REAL(name) arguments; }, [&](Hook& hook) { note; }); \
   }
 
 #define WG_LIST(...) __VA_ARGS__
 
 /// The blocking and the asynchronous function, each for both kinds of default stream.
-#define WG_COPY(name, parameters, arguments)                                                      \
-  WG_WAITING(name, parameters, arguments)                                                         \
-  WG_WAITING(name##_ptds, parameters, arguments)                                                  \
-  WG_WAITING(name##Async, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream)) \
-  WG_WAITING(name##Async_ptsz, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream))
+#define WG_COPY(name, parameters, arguments, note)                                                    \
+  WG_NOTED(name, parameters, arguments, note)                                                         \
+  WG_NOTED(name##_ptds, parameters, arguments, note)                                                  \
+  WG_NOTED(name##Async, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream), note) \
+  WG_NOTED(name##Async_ptsz, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream), note)
 
 extern "C" {
 
-WG_COPY(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind), (to, from, bytes, kind))
+WG_COPY(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind), (to, from, bytes, kind),
+        copied(hook, to, from, bytes, kind))
 WG_COPY(cudaMemcpy2D,
         (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
          cudaMemcpyKind kind),
-        (to, to_pitch, from, from_pitch, width, height, kind))
-WG_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* copy), (copy))
+        (to, to_pitch, from, from_pitch, width, height, kind), copied(hook, to, from, (width * height), kind))
+WG_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* copy), (copy), copied(hook, *copy))
 WG_COPY(cudaMemcpyToSymbol, (const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind),
-        (symbol, from, bytes, offset, kind))
+        (symbol, from, bytes, offset, kind), copied_symbol(hook, HostCallKind::CopyToDevice, symbol, bytes, kind))
 WG_COPY(cudaMemcpyFromSymbol, (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
-        (to, symbol, bytes, offset, kind))
-WG_COPY(cudaMemset, (void* to, int value, size_t bytes), (to, value, bytes))
+        (to, symbol, bytes, offset, kind), copied_symbol(hook, HostCallKind::CopyToHost, symbol, bytes, kind))
+WG_COPY(cudaMemset, (void* to, int value, size_t bytes), (to, value, bytes), filled(hook, to, bytes))
 WG_COPY(cudaMemset2D, (void* to, size_t pitch, int value, size_t width, size_t height),
-        (to, pitch, value, width, height))
-WG_COPY(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent), (to, value, extent))
+        (to, pitch, value, width, height), filled(hook, to, (width * height)))
+WG_COPY(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent), (to, value, extent),
+        filled(hook, to.ptr, (extent.width * extent.height * extent.depth)))
 
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

@@ -2,6 +2,8 @@
 
 #include <fstream>
 
+#include "cuda_backend/plan/symbols.h"
+
 namespace wg::hook {
 
 KernelRegistry::Image KernelRegistry::image_for(void* wrapper) {
@@ -29,6 +31,11 @@ void KernelRegistry::add_kernel(void* module_handle, const void* host_function, 
     if (plan != module->kernels.end()) kernel = {symbol, module, &*plan};
   }
   kernels_.try_emplace(host_function, std::move(kernel));
+}
+
+std::string KernelRegistry::variable_name(const void* host_variable) const {
+  const auto found = variable_symbols_.find(host_variable);
+  return found == variable_symbols_.end() ? "" : variable_name_of(found->second);
 }
 
 KernelRegistry::Entry KernelRegistry::find(const void* function) const {

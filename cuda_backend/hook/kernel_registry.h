@@ -26,6 +26,10 @@ class KernelRegistry {
   /// Launches may name a kernel by a cudaKernel_t.
   void add_alias(const void* handle, const void* host_function) { aliases_[handle] = host_function; }
 
+  void add_variable(const void* host_variable, const char* symbol) { variable_symbols_[host_variable] = symbol; }
+  /// As the source has it. Empty if the variable was not registered.
+  [[nodiscard]] std::string variable_name(const void* host_variable) const;
+
   struct Entry {
     const void* host_function = nullptr;  ///< Null if the kernel was not registered.
     gpu::KnownKernel kernel;
@@ -44,6 +48,7 @@ class KernelRegistry {
   std::map<void*, const ModulePlan*> modules_;
   std::map<const void*, gpu::KnownKernel> kernels_;
   std::map<const void*, const void*> aliases_;
+  std::map<const void*, std::string> variable_symbols_;
 };
 
 }  // namespace wg::hook

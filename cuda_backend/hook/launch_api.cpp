@@ -104,6 +104,12 @@ void __cudaRegisterFunction(void** handle, const char* host_function, char* devi
                                   block_size, grid_size, warp_size);
 }
 
+void __cudaRegisterVar(void** handle, char* host_variable, char* device_address, const char* symbol, int is_extern,
+                       size_t bytes, int is_constant, int is_global) {
+  with_hook([&](Hook& hook) { hook.registry().add_variable(host_variable, symbol); });
+  WG_REAL(__cudaRegisterVar)(handle, host_variable, device_address, symbol, is_extern, bytes, is_constant, is_global);
+}
+
 cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* function) {
   return alias(WG_REAL(__cudaGetKernel)(handle, function), handle, function);
 }

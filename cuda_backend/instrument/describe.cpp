@@ -109,6 +109,11 @@ KernelPlan describe_kernel(const ptx::KernelCode& code, const SourceNames& names
   plan.kernel->file = entry.position.file;
   plan.kernel->line = entry.position.line;
   plan.kernel->sites = code.sites;
+  for (const ptx::Statement& statement : entry.function->body) {
+    const auto* declaration = std::get_if<ptx::Declaration>(&statement);
+    if (declaration == nullptr || declaration->variables.front().space != ptx::StateSpace::Local) continue;
+    plan.kernel->declared_local_bytes += static_cast<std::uint32_t>(declaration->variables.front().bytes());
+  }
   describe_parameters(plan, *entry.function, signature, names);
   describe_effects(plan, code, relocatable);
   return plan;
@@ -123,8 +128,15 @@ VariablePlan describe_variable(const ptx::Variable& variable, ptx::SourcePositio
   array.space = ptx::event_space(variable.space);
   array.bytes = variable.bytes();
   if (array.space == Space::Local) {
-    // The compiler packs all of a function's local arrays into one variable, and their names are lost.
+    // The compiler packs all of a function's local arrays into one variable, and their names are lost. But one that
+    // fills it must be all there is.
     array.name = "local memory";
+    if (const auto only = names.local_array(near.file, near.line, array.bytes)) {
+      array.name = only->first;
+      array.type = only->second.type;
+      array.rank = only->second.rank;
+      array.element_bytes = size_of_type(array.type);
+    }
     return plan;
   }
   array.name = variable.name.starts_with("$str") ? "string literal" : variable_name_of(variable.name);

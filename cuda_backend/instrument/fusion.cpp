@@ -134,14 +134,28 @@ std::vector<InstructionsByLine> instructions_by_unit(const ptx::KernelCode& code
   std::vector<InstructionsByLine> units(machine.size());
   std::set<const ptx::Function*> seen;
   for (const ptx::Instance& instance : code.instances) {
-    const MachineCode& unit = machine[instance.unit];
-    auto section = unit.find(fmt::format("${}${}", code.instances.front().function->name, instance.function->name));
-    if (section == unit.end()) section = unit.find(instance.function->name);
-    if (section == unit.end() || !seen.insert(instance.function).second) continue;
-    for (const MachineInstruction& instruction : section->second)
+    if (!seen.insert(instance.function).second) continue;
+    for (const MachineInstruction& instruction : machine_code_of(code, instance, machine))
       units[instance.unit].emplace(instruction.ptx_line, &instruction);
   }
   return units;
+}
+
+/// ptxas turns a short branch into guards on the instructions that it would skip.
+void find_predicated_branches(const ptx::Instance& instance, const InstructionsByLine& by_line,
+                              std::vector<Site>& sites) {
+  // Without line numbers, as under -G, nothing can be said.
+  if (by_line.upper_bound(0) == by_line.end()) return;
+  for (const auto& [instruction, step] : instance.steps) {
+    if (!step.site || sites[*step.site].kind != SiteKind::Branch) continue;
+    // The jump may carry the line of an unconditional branch that follows at once.
+    sites[*step.site].predicated = std::none_of(
+        by_line.lower_bound(instruction->line), by_line.upper_bound(instruction->line + 1), [](const auto& entry) {
+          const std::string& opcode = entry.second->opcode;
+          return opcode.starts_with("BR") || opcode.starts_with("EXIT") || opcode.starts_with("RET") ||
+                 opcode.starts_with("CALL") || opcode.starts_with("JM");
+        });
+  }
 }
 
 struct LocalTraffic {
@@ -170,7 +184,15 @@ LocalTraffic local_traffic(const ptx::KernelCode& code, const std::vector<Instru
 
 }  // namespace
 
-std::vector<std::string> match_machine_code(ptx::KernelCode& code, std::span<const MachineCode> machine) {
+std::span<const MachineInstruction> machine_code_of(const ptx::KernelCode& code, const ptx::Instance& instance,
+                                                    std::span<const MachineCode> machine) {
+  const MachineCode& unit = machine[instance.unit];
+  auto section = unit.find(fmt::format("${}${}", code.instances.front().function->name, instance.function->name));
+  if (section == unit.end()) section = unit.find(instance.function->name);
+  return section == unit.end() ? std::span<const MachineInstruction>() : section->second;
+}
+
+MachineMatch match_machine_code(ptx::KernelCode& code, std::span<const MachineCode> machine) {
   const std::vector<InstructionsByLine> units = instructions_by_unit(code, machine);
   const LocalTraffic local = local_traffic(code, units);
   const bool has_code = !units[code.instances.front().unit].empty();
@@ -180,6 +202,7 @@ std::vector<std::string> match_machine_code(ptx::KernelCode& code, std::span<con
     std::vector<Access> accesses = accesses_of(instance, code.sites);
     for (Access& access : accesses) read_own_instructions(access, units[instance.unit]);
     absorb_into_carriers(accesses);
+    find_predicated_branches(instance, units[instance.unit], code.sites);
     for (const Access& access : accesses) {
       Site& site = *access.site;
       if (access.retries) retrying_lines.insert(site.line);
@@ -219,7 +242,7 @@ std::vector<std::string> match_machine_code(ptx::KernelCode& code, std::span<con
                     "cost is a lower bound.",
                     on_lines(retrying_lines)));
   }
-  return sentences;
+  return {std::move(sentences), static_cast<std::uint32_t>(local.spills)};
 }
 
 }  // namespace wg::instrument

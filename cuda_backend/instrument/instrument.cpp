@@ -8,6 +8,8 @@
 #include "cuda_backend/instrument/clone_writer.h"
 #include "cuda_backend/instrument/describe.h"
 #include "cuda_backend/instrument/fusion.h"
+#include "cuda_backend/instrument/listings.h"
+#include "cuda_backend/instrument/plain_copies.h"
 #include "cuda_backend/instrument/probe_library.h"
 #include "cuda_backend/ptx/parser.h"
 
@@ -80,6 +82,11 @@ void add_clones(InstrumentedModule& module, KernelPlan& plan, const ptx::KernelC
   }
 }
 
+bool is_debug_build(std::string_view ptx) {
+  const std::size_t target = std::min(ptx.find("\n.target"), ptx.size());
+  return ptx.substr(target, ptx.find('\n', target + 1) - target).find("debug") != std::string_view::npos;
+}
+
 /// Calls `finish` with the plan, code and resources of each kernel, and returns the plans.
 template <class Finish>
 std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const ptx::Module> units,
@@ -96,10 +103,14 @@ std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const p
       const auto usage = usages.find(function.name);
       if (!function.is_kernel || usage == usages.end() || !seen.insert(function.name).second) continue;
       ptx::KernelCode code = ptx::collect_kernel(units, unit, function, input.file_index);
-      const std::vector<std::string> inexact = match_machine_code(code, machine);
+      const MachineMatch match = match_machine_code(code, machine);
+      find_plain_copies(code);
       KernelPlan plan = describe_kernel(code, names, input.relocatable);
       plan.kernel->id = input.first_kernel_id + static_cast<std::uint32_t>(plans.size());
-      plan.uncounted.insert(plan.uncounted.end(), inexact.begin(), inexact.end());
+      plan.uncounted.insert(plan.uncounted.end(), match.inexact.begin(), match.inexact.end());
+      plan.kernel->spill_instructions = match.spill_instructions;
+      plan.kernel->debug = is_debug_build(input.units[unit].ptx);
+      add_listings(*plan.kernel, code, machine);
       finish(plan, code, usage->second);
       plans.push_back(std::move(plan));
     }

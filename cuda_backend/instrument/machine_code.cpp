@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <span>
+#include <utility>
 
 #include "cuda_backend/ptx/token_cursor.h"
 
@@ -27,6 +29,17 @@ void for_each_line(std::string_view text, Visit visit) {
     }
     text.remove_prefix(std::min(end + 1, text.size()));
   }
+}
+
+/// Without the semicolon, and the marks that nvdisasm puts around a label.
+std::string instruction_text(std::span<const std::string_view> words) {
+  std::string text;
+  for (std::string_view word : words) {
+    word = word.substr(0, word.find(';'));
+    if (word.starts_with("`(") && word.ends_with(')')) word = word.substr(2, word.size() - 3);
+    if (!word.empty()) text.append(text.empty() ? "" : " ").append(word);
+  }
+  return text;
 }
 
 }  // namespace
@@ -58,7 +71,9 @@ MachineCode parse_disassembly(std::string_view text) {
   MachineCode code;
   std::vector<MachineInstruction>* section = nullptr;
   std::uint32_t ptx_line = 0;
+  std::string label;
   for_each_line(text, [&](const std::vector<std::string_view>& words) {
+    if (words[0].starts_with(".L") && words[0].ends_with(':')) label = words[0];
     if (words[0].starts_with('$') && words[0].ends_with(':')) {
       section = &code[std::string(words[0].substr(0, words[0].size() - 1))];
       ptx_line = 0;
@@ -68,15 +83,18 @@ MachineCode parse_disassembly(std::string_view text) {
       const std::string_view name = words[1].substr(0, words[1].find(','));
       section = name.starts_with(kCodeSection) ? &code[std::string(name.substr(kCodeSection.size()))] : nullptr;
       ptx_line = 0;
+      label.clear();
     } else if (words[0] == "//##") {
       const auto keyword = std::ranges::find(words, "line");
       ptx_line = words.end() - keyword >= 2 ? leading_number(keyword[1]) : 0;
     } else if (words[0].starts_with("/*") && section != nullptr) {
       const std::string_view opcode = words[1].starts_with('@') && words.size() > 2 ? words[2] : words[1];
       section->push_back({std::string(opcode.substr(0, opcode.find(';'))), ptx_line,
-                          std::ranges::any_of(words, [](std::string_view word) {
-                            return word.starts_with("c[0x0][R") && !word.starts_with("c[0x0][RZ");
-                          })});
+                          std::ranges::any_of(words,
+                                              [](std::string_view word) {
+                                                return word.starts_with("c[0x0][R") && !word.starts_with("c[0x0][RZ");
+                                              }),
+                          instruction_text(std::span(words).subspan(1)), std::exchange(label, {})});
     }
   });
   return code;

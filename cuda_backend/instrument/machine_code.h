@@ -17,6 +17,8 @@ struct MachineInstruction {
   std::uint32_t ptx_line = 0;  ///< 0 where the cubin does not say, as under -G.
   /// Reads a kernel's arguments at an index that is held in a register.
   bool indexes_arguments = false;
+  std::string text;   ///< With its guard and operands.
+  std::string label;  ///< The one that stands before it, if any.
 
   /// Load, Store or Atomic for a plain access to global, shared, local or generic memory.
   [[nodiscard]] std::optional<SiteKind> access_kind() const;

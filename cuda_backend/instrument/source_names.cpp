@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include "cuda_backend/plan/symbols.h"
 
@@ -165,6 +166,35 @@ std::optional<Declared> SourceNames::variable(std::int32_t file, std::uint32_t l
     if (auto found = find_variable(words, 0, name)) return found;
   }
   return std::nullopt;
+}
+
+std::optional<std::pair<std::string, Declared>> SourceNames::local_array(std::int32_t file, std::uint32_t line,
+                                                                         std::uint64_t bytes) const {
+  if (file < 0) return std::nullopt;
+  const Words words = files_[file];
+  std::optional<std::pair<std::string, Declared>> found;
+  int depth = 0;
+  for (auto word = std::ranges::lower_bound(words, line, {}, &Word::line); word != words.end(); ++word) {
+    depth += word->text == "{" ? 1 : 0;
+    if (word->text == "}" && --depth <= 0) break;
+    if (depth == 0 || (word->text != "{" && word->text != "}" && word->text != ";")) continue;
+    const std::vector<Words> parts = list_at({word + 1, words.end()});
+    if (parts.empty() || is_specifier(parts[0][0].text)) continue;
+    const Declarator declarator = read_declarator(parts[0]);
+    const std::string type = plain_type(declarator.type);
+    std::uint64_t size = size_of_type(type);
+    for (std::size_t i = 0; i + 2 < parts[0].size() && parts[0][i].text != "="; ++i) {
+      if (parts[0][i].text != "[") continue;
+      std::uint64_t length = 0;
+      if (parts[0][i + 2].text == "]")
+        std::from_chars(parts[0][i + 1].text.begin(), parts[0][i + 1].text.end(), length);
+      size *= length;
+    }
+    if (declarator.rank == 0 || size != bytes) continue;
+    if (found) return std::nullopt;
+    found = {std::string(declarator.name), {type, declarator.rank}};
+  }
+  return found;
 }
 
 }  // namespace wg::instrument

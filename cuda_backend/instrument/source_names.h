@@ -30,6 +30,11 @@ class SourceNames {
   /// A __shared__, __device__, __constant__ or __managed__ variable: the first from that line on, else any.
   [[nodiscard]] std::optional<Declared> variable(std::int32_t file, std::uint32_t line, std::string_view name) const;
 
+  /// The name and type of the one array of that many bytes, with numbers for its sizes, that the function from that
+  /// line on declares for each thread.
+  [[nodiscard]] std::optional<std::pair<std::string, Declared>> local_array(std::int32_t file, std::uint32_t line,
+                                                                            std::uint64_t bytes) const;
+
   struct Word {
     std::string_view text;
     std::uint32_t line = 0;
