@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::uint32_t kMinPictureSide = 320;
 constexpr std::uint32_t kMaxPictureSide = 8192;
+constexpr std::array<const char*, kViewNames.size()> kViewWords{"gpu", "block", "warps", "arrays", "memory", "code"};
 
 /// Empty unless the text is whole numbers with `separator` between them.
 std::vector<std::uint32_t> parse_numbers(std::string_view text, char separator) {
@@ -105,10 +106,10 @@ void add_render_options(CLI::App& app, Arguments& arguments) {
   app.add_option_function<std::string>(
          "--view",
          [&picture](const std::string& name) {
-           picture.view = name == "block" ? PictureView::Block : PictureView::Gpu;
+           picture.view = static_cast<View>(std::ranges::find(kViewWords, name) - kViewWords.begin());
          },
          "The view to draw (default: gpu)")
-      ->check(CLI::IsMember({"gpu", "block"}))
+      ->check(CLI::IsMember(std::vector<std::string>(kViewWords.begin(), kViewWords.end())))
       ->type_name("NAME");
   app.add_option_function<std::string>(
          "--size", [&picture](const std::string& text) { parse_size(text, picture); }, "In pixels (default: 1920x1080)")

@@ -9,6 +9,7 @@
 
 #include "app/session/session.h"
 #include "core/trace/recording.h"
+#include "viz/model/actions.h"
 
 namespace wg {
 
@@ -22,11 +23,11 @@ struct GraphicsError : std::runtime_error {
 /// last run ended, if it did.
 std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::path& data_folder);
 
-enum class PictureView { Gpu, Block };
-
 struct PictureOptions {
   std::uint32_t launch = 1;
-  PictureView view = PictureView::Gpu;
+  View view = View::Gpu;
+  /// Else a traced block is chosen.
+  std::optional<Dim3> block;
   int width = 1920;
   int height = 1080;
 };

@@ -28,7 +28,9 @@ void render_png(const Recording& recording, const PictureOptions& options, const
   Canvas canvas(data_folder / "fonts");
   Viewer viewer(recording, false);
   viewer.navigator().apply(action::SelectLaunch{options.launch});
-  viewer.navigator().apply(action::Pose{options.view == PictureView::Gpu ? View::Gpu : View::Block});
+  if (options.block)
+    viewer.navigator().apply(action::SelectBlock{viewer.navigator().launch()->begin.grid.index_of(*options.block)});
+  viewer.navigator().apply(action::Pose{options.view});
   // Scroll bars and plots take their size from the frame before.
   for (int frame = 0; frame < 2; ++frame) {
     offscreen.prepare_frame(1);

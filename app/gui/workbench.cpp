@@ -8,16 +8,23 @@
 
 namespace wg {
 
+Workbench::Run::Run(SessionOptions options, const SessionOpener& opener)
+    : input(options),
+      session(opener(input.for_first_run(options))),
+      viewer(recording, session->is_live()),
+      rerun(input.for_rerun(std::move(options)), opener) {}
+
 Workbench::Workbench(SessionOptions options, SessionOpener opener)
     : options_(std::move(options)), opener_(std::move(opener)) {
   options_.engine_settings.stop_at_launches = true;
+  options_.engine_settings.checksum_inputs = true;
   start();
 }
 
 void Workbench::start() {
   // The old program must give up the GPU before the new one asks for it.
   run_.reset();
-  run_ = std::make_unique<Run>(opener_(options_));
+  run_ = std::make_unique<Run>(options_, opener_);
 }
 
 void Workbench::open(OpenRequest request) {
@@ -44,7 +51,26 @@ void Workbench::take_events() {
       recording.apply(std::move(end));
     }
   }
+  take_rerun_events();
   if (recording.revision() != revision) run_->viewer.navigator().sync();
+}
+
+void Workbench::take_rerun_events() {
+  if (const std::optional<Rerun::Failure> failure = run_->rerun.add_traces(run_->recording)) {
+    run_->viewer.navigator().control().note_rerun_failed(failure->launch, failure->reason);
+  }
+}
+
+void Workbench::carry_out(const Requests& requests) {
+  for (const Command& command : requests.commands) run_->session->send(command);
+  if (requests.rerun) run_->rerun.trace(run_->recording, *requests.rerun);
+  if (!requests.unoptimised_run) return;
+  const std::uint32_t launch = run_->viewer.navigator().selection().launch;
+  const View view = run_->viewer.navigator().view();
+  options_.build.debug = true;
+  start();
+  run_->viewer.navigator().apply(action::Show{view});
+  run_->viewer.navigator().apply(action::SelectLaunch{launch});
 }
 
 void Workbench::frame(Canvas& canvas, double seconds) {
@@ -61,7 +87,7 @@ void Workbench::frame(Canvas& canvas, double seconds) {
   draw_tooltip(canvas);
   canvas.end_frame();
 
-  for (const Command& command : navigator.take_commands()) run_->session->send(command);
+  carry_out(navigator.control().take_requests());
   if (request) open(std::move(*request));
 }
 

@@ -7,7 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "app/session/session.h"
+#include "app/session/input_copy.h"
+#include "app/session/rerun.h"
 #include "viz/views/viewer.h"
 #include "viz/widgets/file_dialog.h"
 
@@ -15,8 +16,6 @@ namespace wg {
 
 class Workbench {
  public:
-  using SessionOpener = std::function<std::unique_ptr<Session>(SessionOptions)>;
-
   /// Opens `options`. Files that are opened later keep its settings for the compiler and the engine.
   Workbench(SessionOptions options, SessionOpener opener);
 
@@ -34,15 +33,19 @@ class Workbench {
 
  private:
   struct Run {
-    explicit Run(std::unique_ptr<Session> opened) : session(std::move(opened)), viewer(recording, session->is_live()) {}
+    Run(SessionOptions options, const SessionOpener& opener);
 
+    InputCopy input;
     std::unique_ptr<Session> session;
     Recording recording;
     Viewer viewer;
+    Rerun rerun;
   };
 
   void start();
   void take_events();
+  void take_rerun_events();
+  void carry_out(const Requests& requests);
 
   SessionOptions options_;
   SessionOpener opener_;

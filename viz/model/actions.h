@@ -1,15 +1,51 @@
 // What the user can ask for. Panels only read the Navigator, and return these for it to carry out after the frame.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <variant>
+
+#include "core/analysis/totals.h"
+#include "core/trace/lanes.h"
 
 namespace wg {
 
-enum class View { Gpu, Block };
+enum class View { Gpu, Block, Warps, Data, Memory, Code };
+inline constexpr std::array kViewNames{"GPU", "Block", "Warps", "Arrays", "Memory", "Code"};
+
+/// Whether the view's timeline is that of one block, and not of the whole launch.
+[[nodiscard]] constexpr bool is_inside_block(View view) { return view != View::Gpu && view != View::Memory; }
+
+/// How far a step goes.
+enum class Stride {
+  /// To the next traced event; outside a block, to where a block starts or ends on the selected SM.
+  Request,
+  Line,
+  Barrier,
+  Wave,
+};
+
+/// A cell of an ArrayHistory.
+struct Element {
+  std::size_t array = 0;
+  std::int64_t cell = 0;
+
+  bool operator==(const Element&) const = default;
+};
+
+/// Stands for the kernels declared at a line, or by name for one that is in none of the user's files.
+struct Breakpoint {
+  SourceLine line;
+  std::string name;
+
+  auto operator<=>(const Breakpoint&) const = default;
+};
 
 namespace action {
 
+/// A live program runs on to a launch that it has not made yet.
 struct SelectLaunch {
   std::uint32_t launch = 0;
 };
@@ -20,6 +56,9 @@ struct SelectBlock {
 struct SelectThread {
   std::uint32_t warp = 0;
   std::uint32_t lane = 0;
+};
+struct SelectElement {
+  std::optional<Element> element;
 };
 struct Show {
   View view = View::Gpu;
@@ -33,20 +72,43 @@ struct TogglePlay {};
 struct ChangeSpeed {
   int steps = 0;
 };
-/// Pauses at a time of the current view.
+/// Pauses at a time on the current view's timeline.
 struct Seek {
   double time = 0;
 };
-struct Step {};
-struct StepBack {};
+struct Step {
+  Stride stride = Stride::Request;
+};
+struct StepBack {
+  Stride stride = Stride::Request;
+};
+/// Pauses at an event, and selects a lane that takes part: this one if it does.
+struct GoToEvent {
+  EventId id;
+  std::uint32_t lane = 0;
+};
+/// To the block's next event on the line, or on the nearest line below that has any.
+struct RunToLine {
+  SourceLine line;
+};
+/// Between following the selected warp, and all warps in the order in which they ran.
+struct ToggleInterleaving {};
+struct ToggleBreakpoint {
+  Breakpoint breakpoint;
+};
 struct NextLaunch {};
-struct RunToEnd {};
+/// To the next launch that has a breakpoint; with none set, to the end.
+struct Run {};
 struct CancelRun {};
+/// Starts the program again, built with --debug.
+struct RunUnoptimised {};
 
 }  // namespace action
 
-using Action = std::variant<action::SelectLaunch, action::SelectBlock, action::SelectThread, action::Show, action::Pose,
-                            action::TogglePlay, action::ChangeSpeed, action::Seek, action::Step, action::StepBack,
-                            action::NextLaunch, action::RunToEnd, action::CancelRun>;
+using Action =
+    std::variant<action::SelectLaunch, action::SelectBlock, action::SelectThread, action::SelectElement, action::Show,
+                 action::Pose, action::TogglePlay, action::ChangeSpeed, action::Seek, action::Step, action::StepBack,
+                 action::GoToEvent, action::RunToLine, action::ToggleInterleaving, action::ToggleBreakpoint,
+                 action::NextLaunch, action::Run, action::CancelRun, action::RunUnoptimised>;
 
 }  // namespace wg

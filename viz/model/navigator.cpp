@@ -7,8 +7,11 @@
 #include <cmath>
 #include <utility>
 
+#include "core/analysis/memory_model.h"
 #include "core/explain/kernel_name.h"
 #include "viz/model/geometry.h"
+#include "viz/model/poses.h"
+#include "viz/model/stops.h"
 
 namespace wg {
 namespace {
@@ -28,6 +31,9 @@ constexpr double kRestSeconds = 1;
 constexpr double kControlSeconds = 1;
 constexpr double kRequestSeconds = 1.8;
 constexpr double kSecondsPerWavefront = 0.12;
+/// For each event in the views that show it all at once.
+constexpr double kPlainSeconds = 0.7;
+constexpr double kInterleavedHurry = 5;
 
 /// The cursor rests this close to an event's end to show it complete.
 constexpr double kEndPhase = 0.999;
@@ -38,38 +44,11 @@ double seconds_for(const EventDetail& event) {
   return kRequestSeconds + kSecondsPerWavefront * static_cast<double>(event.wavefronts.size());
 }
 
-/// Of the traced blocks, one that went wrong; else the middle one, which the edges of the data do not affect.
-std::uint64_t most_telling_block(const Kernel& kernel, const Launch& launch) {
-  const auto faults = [&](const WarpTrace& warp) {
-    return std::ranges::any_of(warp.events,
-                               [&](const TraceEvent& e) { return faulting_lanes(kernel.sites[e.site()], e) != 0; });
-  };
-  for (const auto& [block, trace] : launch.traces) {
-    if (std::ranges::any_of(trace.warps, faults)) return block;
-  }
-  return std::next(launch.traces.begin(), static_cast<std::ptrdiff_t>(launch.traces.size() / 2))->first;
-}
-
-/// Near the middle of the launch, with some blocks finished and, if it ran about then, `block` still running.
-double most_telling_ns(const ScheduleIndex& schedule, std::uint64_t block) {
-  constexpr int kSteps = 64;
-  double ns = schedule.duration_ns() / 2;
-  for (int step = kSteps / 2; step < kSteps; ++step) {
-    const double later = schedule.duration_ns() * step / kSteps;
-    const Moment moment = schedule.at(later);
-    if (moment.residents.empty()) continue;
-    ns = later;
-    if (4 * moment.finished >= schedule.block_count() || schedule.block_count() < 4) break;
-  }
-  if (block >= schedule.block_count()) return ns;
-  const auto during = [&](double part) { return std::lerp(schedule.start_ns(block), schedule.end_ns(block), part); };
-  const double running_ns = schedule.waves() > 2 ? during(0.5) : std::clamp(ns, during(0.3), during(0.9));
-  return std::abs(running_ns - ns) < schedule.duration_ns() / 4 ? running_ns : ns;
-}
-
 }  // namespace
 
-Navigator::Navigator(const Recording& recording, bool live) : recording_(&recording), live_(live) { sync(); }
+Navigator::Navigator(const Recording& recording, bool live) : recording_(&recording), control_(recording, live) {
+  sync();
+}
 
 const Launch* Navigator::launch() const {
   return selection_.launch == 0 ? nullptr : &recording_->launches()[selection_.launch - 1];
@@ -92,16 +71,7 @@ RunState Navigator::run_state() const {
   return recording_->device() ? RunState::Running : RunState::Starting;
 }
 
-bool Navigator::can_resume() const {
-  return live_ && recording_->stopped_at() && *recording_->stopped_at() != resumed_launch_;
-}
-
 bool Navigator::has_next_launch() const { return selection_.launch < recording_->launches().size() || can_resume(); }
-
-bool Navigator::awaits_trace() const {
-  return !block_ && requested_block_ == selection_.block && recording_->stopped_at() == selection_.launch &&
-         recording_->stops() < answered_at_stop_;
-}
 
 std::optional<std::uint32_t> Navigator::selected_sm() const {
   if (!schedule_ || selection_.block >= schedule_->block_count()) return std::nullopt;
@@ -122,31 +92,43 @@ std::optional<std::uint64_t> Navigator::nearest_traced_block() const {
 }
 
 double Navigator::duration() const {
-  if (view_ == View::Gpu) return schedule_ ? schedule_->duration_ns() : 0;
-  return event_ ? block_->duration() : 0;
+  if (!is_inside_block(view_)) return schedule_ ? schedule_->duration_ns() : 0;
+  return event_ ? block_->order().duration() : 0;
+}
+
+std::optional<std::uint32_t> Navigator::followed_warp() const {
+  return interleaves_ && is_inside_block(view_) ? std::nullopt : std::optional(selection_.warp);
+}
+
+Span Navigator::event_span() const {
+  const EventOrder& order = block_->order();
+  if (followed_warp()) return order.spans(event_->id.warp)[event_->id.index];
+  const std::size_t next = std::max<std::size_t>(events_begun(), 1);
+  return {order.start(event_->id),
+          next < order.interleaved().size() ? order.start(order.interleaved()[next]) : order.duration()};
 }
 
 float Navigator::phase() const {
   if (!event_) return 0;
   const Span span = event_span();
-  return fraction(block_clock_ - span.start, span.end - span.start);
+  return fraction(cursor_.block_clock() - span.start, span.end - span.start);
 }
 
 double Navigator::speed() const { return std::ldexp(1.0, speed_steps_); }
 
-std::vector<Command> Navigator::take_commands() { return std::exchange(commands_, {}); }
-
 void Navigator::sync() {
   const auto launches = static_cast<std::uint32_t>(recording_->launches().size());
-  const bool follows = live_ && selection_.launch == known_launches_;
-  if (launches > known_launches_ && (follows || selection_.launch == 0)) on(action::SelectLaunch{live_ ? launches : 1});
+  const bool follows = live() && (selection_.launch == known_launches_ || control_.is_running_on());
+  if (launches > known_launches_ && (follows || selection_.launch == 0))
+    on(action::SelectLaunch{live() ? launches : 1});
   known_launches_ = launches;
+  control_.sync();
   note_counts();
   derive();
 }
 
 void Navigator::apply(const Action& action) {
-  std::visit([this](auto chosen) { on(chosen); }, action);
+  std::visit([this](const auto& chosen) { on(chosen); }, action);
   derive();
 }
 
@@ -161,22 +143,38 @@ void Navigator::derive() {
   }
   const auto trace = shown->traces.find(selection_.block);
   if (trace == shown->traces.end()) {
-    request_trace();
+    // Running the program again may have effects of its own, so that takes a click.
+    if (block_chosen_ || is_inside_block(view_)) control_.want_trace(*shown, selection_.block, block_chosen_);
   } else if (!block_ || block_arrays_ != shown->arrays.size()) {
     event_.reset();
     block_.emplace(kernel(), *shown, trace->second);
     block_arrays_ = shown->arrays.size();
   }
+  std::optional<Span> on_sm;
+  if (selected_sm()) on_sm = Span{schedule_->start_ns(selection_.block), schedule_->end_ns(selection_.block)};
+  cursor_.link(on_sm, block_ ? block_->order().duration() : 0);
   derive_cursor();
 }
 
 void Navigator::derive_cursor() {
-  if (schedule_) moment_ = schedule_->at(gpu_ns_);
-  const std::optional<EventId> id = block_ ? block_->event_at(selection_.warp, block_clock_) : std::nullopt;
-  if (!id) {
-    event_.reset();
-  } else if (!event_ || event_->id != *id) {
-    event_ = block_->detail(*id);
+  if (schedule_) moment_ = schedule_->at(cursor_.launch_time());
+  if (block_ && !followed_warp() && !block_->order().interleaved().empty()) {
+    selection_.warp = block_->order().interleaved()[std::max<std::size_t>(events_begun(), 1) - 1].warp;
+  }
+  const auto lanes = static_cast<std::uint32_t>(launch()->begin.block.volume() - selection_.warp * kWarpSize);
+  const std::uint32_t lane = std::min(chosen_lane_, lanes - 1);
+  const std::optional<EventId> id =
+      block_ ? block_->order().event_at(selection_.warp, cursor_.block_clock()) : std::nullopt;
+  const bool is_new_lane = std::exchange(selection_.lane, lane) != lane;
+  if (id && event_ && event_->id == *id && !is_new_lane) return;
+  event_.reset();
+  provenance_ = {};
+  if (!id) return;
+  event_ = block_->detail(*id);
+  const TraceEvent& event = *event_->event;
+  if (event.space() == Space::Shared && event_->site->kind == SiteKind::Load &&
+      has_lane(event.mask() & ~event.detail(), lane)) {
+    provenance_ = block_->provenance(*id, lane);
   }
 }
 
@@ -193,84 +191,73 @@ void Navigator::note_counts() {
   history_.requests.push_back(requests);
 }
 
-void Navigator::request_trace() {
-  if (!block_chosen_ || !can_resume() || recording_->stopped_at() != selection_.launch) return;
-  if (!launch()->counts || requested_block_ == selection_.block) return;
-  requested_block_ = selection_.block;
-  answered_at_stop_ = std::max(answered_at_stop_, recording_->stops()) + 1;
-  TraceBlock command;
-  command.launch = selection_.launch;
-  command.block = selection_.block;
-  commands_.emplace_back(command);
-}
-
-void Navigator::resume(bool stop_again) {
-  if (!can_resume()) return;
-  resumed_launch_ = *recording_->stopped_at();
-  Resume command;
-  command.stop_again = stop_again;
-  commands_.emplace_back(command);
-}
-
 void Navigator::advance(double seconds) {
   if (!animating()) return;
   seconds *= speed();
   played_seconds_ += seconds;
-  if (view_ == View::Block) {
+  if (is_inside_block(view_)) {
     advance_block(seconds);
-  } else if (gpu_ns_ < duration()) {
+  } else if (time() < duration()) {
     const double length =
         std::clamp(kSecondsPerWave * static_cast<double>(schedule_->waves()), kMinLaunchSeconds, kMaxLaunchSeconds);
-    gpu_ns_ = std::min(duration(), gpu_ns_ + seconds / length * duration());
+    cursor_.set_launch_time(std::min(duration(), time() + seconds / length * duration()));
   } else {
     rest_seconds_ += seconds;
-    if (rest_seconds_ >= kRestSeconds) gpu_ns_ = rest_seconds_ = 0;
+    if (rest_seconds_ >= kRestSeconds) cursor_.set_launch_time(rest_seconds_ = 0);
   }
   derive_cursor();
 }
 
-/// Events last from a few cycles to thousands, so the pace is set by the selected warp's events, not by its clock.
+/// Events last from a few cycles to thousands, so the pace is set by the events that steps go to, not by the clock.
 void Navigator::advance_block(double seconds) {
   const Span span = event_span();
-  const double reached = phase() + seconds / seconds_for(*event_);
+  const double hurry = playing_ && interleaves_ ? kInterleavedHurry : 1;
+  const double reached = phase() + hurry * seconds / (view_ == View::Block ? seconds_for(*event_) : kPlainSeconds);
   if (reached < kEndPhase) {
-    block_clock_ = std::lerp(span.start, span.end, reached);
+    cursor_.set_block_clock(std::lerp(span.start, span.end, reached));
   } else if (finishing_step_) {
-    block_clock_ = std::lerp(span.start, span.end, kEndPhase);
+    cursor_.set_block_clock(std::lerp(span.start, span.end, kEndPhase));
     finishing_step_ = false;
   } else {
-    block_clock_ = event_->id.index + 1 < block_->spans(selection_.warp).size() ? span.end : 0;
+    const EventOrder& order = block_->order();
+    const bool is_last = interleaves_ ? event_->id == order.interleaved().back()
+                                      : event_->id.index + 1 == order.spans(selection_.warp).size();
+    cursor_.set_block_clock(is_last ? 0 : span.end);
   }
 }
 
 void Navigator::on(action::Pose action) {
   view_ = action.view;
-  playing_ = finishing_step_ = false;
+  playing_ = finishing_step_ = interleaves_ = false;
   if (const auto id = block_ ? block_->costliest() : std::nullopt) {
     const LaneMask faulting = faulting_lanes(block_->site(*id), block_->event(*id));
     const LaneMask lanes = faulting != 0 ? faulting : block_->event(*id).mask();
     selection_.warp = id->warp;
-    if (!has_lane(lanes, selection_.lane)) selection_.lane = std::countr_zero(lanes);
-    const Span span = block_->spans(id->warp)[id->index];
-    block_clock_ = std::lerp(span.start, span.end, block_->detail(*id).wavefronts.size() > 2 ? kPosePhase : kEndPhase);
+    if (!has_lane(lanes, chosen_lane_)) chosen_lane_ = std::countr_zero(lanes);
+    const Span span = block_->order().spans(id->warp)[id->index];
+    cursor_.set_block_clock(
+        std::lerp(span.start, span.end, block_->detail(*id).wavefronts.size() > 2 ? kPosePhase : kEndPhase));
   }
-  if (schedule_) gpu_ns_ = most_telling_ns(*schedule_, selection_.block);
+  if (schedule_ && !is_inside_block(view_)) cursor_.set_launch_time(most_telling_ns(*schedule_, selection_.block));
 }
 
 void Navigator::on(action::SelectLaunch action) {
+  if (action.launch > recording_->launches().size()) control_.run_to(action.launch);
   if (action.launch < 1 || action.launch > recording_->launches().size() || action.launch == selection_.launch) return;
   selection_ = {.launch = action.launch};
   schedule_.reset();
   block_.reset();
   event_.reset();
-  requested_block_.reset();
+  provenance_ = {};
   moment_ = {};
   history_ = {};
+  cursor_ = {};
+  if (is_inside_block(view_)) cursor_.set_block_clock(0);
   known_traces_ = 0;
-  gpu_ns_ = block_clock_ = rest_seconds_ = 0;
+  rest_seconds_ = 0;
   block_chosen_ = finishing_step_ = false;
   playing_ = true;
-  on(action::SelectThread{0, kFirstLane});
+  chosen_lane_ = kFirstLane;
 }
 
 void Navigator::on(action::SelectBlock action) {
@@ -282,29 +269,40 @@ void Navigator::on(action::SelectBlock action) {
 void Navigator::move_to_block(std::uint64_t index) {
   if (index == selection_.block) return;
   selection_.block = index;
+  selection_.element.reset();
   block_.reset();
   event_.reset();
-  block_clock_ = 0;
+  if (is_inside_block(view_)) {
+    cursor_.set_block_clock(0);
+  } else {
+    cursor_.set_launch_time(cursor_.launch_time());
+  }
 }
 
 void Navigator::on(action::SelectThread action) {
   if (!has_shape()) return;
-  const Dim3 threads = launch()->begin.block;
-  const std::uint32_t warp = std::min(action.warp, warps_in(threads) - 1);
-  const auto lanes =
-      static_cast<std::uint32_t>(std::min<std::uint64_t>(kWarpSize, threads.volume() - warp * kWarpSize));
-  // Warps run the same code at different times; staying on the same event lets the class compare them.
-  if (event_ && warp != selection_.warp && event_->id.index < block_->spans(warp).size()) {
-    const Span span = block_->spans(warp)[event_->id.index];
-    block_clock_ = std::lerp(span.start, span.end, std::min<double>(phase(), kEndPhase));
+  const std::uint32_t warp = std::min(action.warp, warps_in(launch()->begin.block) - 1);
+  if (warp != selection_.warp) {
+    // Warps run the same code at different times; staying on the same event lets the class compare them.
+    if (view_ == View::Block && event_ && event_->id.index < block_->order().spans(warp).size()) {
+      const Span span = block_->order().spans(warp)[event_->id.index];
+      cursor_.set_block_clock(std::lerp(span.start, span.end, std::min<double>(phase(), kEndPhase)));
+    }
+    interleaves_ = finishing_step_ = false;
   }
   selection_.warp = warp;
-  selection_.lane = std::min(action.lane, lanes - 1);
+  chosen_lane_ = std::min(action.lane, kWarpSize - 1);
+}
+
+void Navigator::on(action::SelectElement action) {
+  if (!action.element || (block_ && action.element->array < launch()->arrays.size()))
+    selection_.element = action.element;
 }
 
 void Navigator::on(action::Show action) {
   view_ = action.view;
   finishing_step_ = false;
+  if (is_inside_block(view_)) cursor_.set_block_clock(cursor_.is_in_block() ? cursor_.block_clock() : 0);
 }
 
 void Navigator::on(action::TogglePlay /*action*/) {
@@ -318,44 +316,81 @@ void Navigator::on(action::ChangeSpeed action) {
 
 void Navigator::on(action::Seek action) {
   playing_ = finishing_step_ = false;
-  (view_ == View::Gpu ? gpu_ns_ : block_clock_) = std::clamp(action.time, 0.0, duration());
+  const double time = std::clamp(action.time, 0.0, duration());
+  is_inside_block(view_) ? cursor_.set_block_clock(time) : cursor_.set_launch_time(time);
 }
 
-void Navigator::step_to(std::size_t index) {
-  block_clock_ = block_->spans(selection_.warp)[index].start;
-  finishing_step_ = true;
-}
-
-void Navigator::on(action::Step /*action*/) {
+/// Only the Block view has a picture that unfolds during an event.
+void Navigator::stop_at_event(double clock) {
+  cursor_.set_block_clock(clock);
   playing_ = false;
-  if (view_ == View::Gpu) {
-    if (schedule_) gpu_ns_ = schedule_->change_after(selected_sm().value_or(0), gpu_ns_).value_or(duration());
-  } else if (event_ && event_->id.index + 1 < block_->spans(selection_.warp).size()) {
-    step_to(event_->id.index + 1);
+  finishing_step_ = view_ == View::Block;
+}
+
+void Navigator::step(Stride stride, int direction) {
+  playing_ = false;
+  const double now = cursor_.launch_time();
+  if (stride == Stride::Wave || (stride == Stride::Request && !is_inside_block(view_))) {
+    if (!schedule_) return;
+    if (is_inside_block(view_)) on(action::Show{View::Gpu});
+    const std::uint32_t sm = selected_sm().value_or(0);
+    std::optional<double> stop = direction < 0 ? schedule_->change_before(sm, now) : schedule_->change_after(sm, now);
+    if (stride == Stride::Wave) {
+      stop = next_stop(wave_stops(*schedule_, blocks_at_once(*recording_->device(), launch()->begin)), now, direction);
+    }
+    cursor_.set_launch_time(stop.value_or(direction < 0 ? 0 : duration()));
+    return;
+  }
+  if (!event_) return;
+  if (!is_inside_block(view_)) {
+    on(action::Show{View::Block});
+    derive_cursor();
+  }
+  const std::vector<double> stops = block_stops(*block_, stride, followed_warp());
+  if (stride == Stride::Barrier) {
+    on(action::Seek{next_stop(stops, time(), direction).value_or(time())});
+  } else if (const auto stop = next_stop(stops, event_span().start, direction)) {
+    stop_at_event(*stop);
+  } else if (direction < 0) {
+    stop_at_event(event_span().start);
   }
 }
 
-void Navigator::on(action::StepBack /*action*/) {
-  playing_ = false;
-  if (view_ == View::Gpu) {
-    if (schedule_) gpu_ns_ = schedule_->change_before(selected_sm().value_or(0), gpu_ns_).value_or(0);
-  } else if (event_) {
-    step_to(std::max<std::size_t>(event_->id.index, 1) - 1);
-  }
+void Navigator::on(action::GoToEvent action) {
+  if (!block_ || action.id.warp >= block_->trace().warps.size() ||
+      action.id.index >= block_->order().spans(action.id.warp).size())
+    return;
+  if (!is_inside_block(view_)) view_ = View::Block;
+  const LaneMask lanes = block_->event(action.id).mask();
+  selection_.warp = action.id.warp;
+  chosen_lane_ = has_lane(lanes, action.lane % kWarpSize) ? action.lane % kWarpSize : std::countr_zero(lanes);
+  stop_at_event(block_->order().start(action.id));
+}
+
+void Navigator::on(action::RunToLine action) {
+  if (!block_) return;
+  const double from = is_inside_block(view_) ? cursor_.block_clock() : -1;
+  if (const auto id = next_arrival(*block_, action.line, followed_warp(), from))
+    on(action::GoToEvent{*id, selection_.lane});
 }
 
 void Navigator::on(action::NextLaunch /*action*/) {
   if (selection_.launch < recording_->launches().size()) {
     on(action::SelectLaunch{selection_.launch + 1});
   } else {
-    resume(true);
+    control_.resume(true);
   }
 }
 
-void Navigator::on(action::RunToEnd /*action*/) { resume(false); }
-
-void Navigator::on(action::CancelRun /*action*/) {
-  if (!recording_->end()) commands_.emplace_back(Cancel{});
+void Navigator::on(action::Run /*action*/) {
+  if (control_.breakpoints().empty()) {
+    control_.resume(false);
+    return;
+  }
+  const auto& launches = recording_->launches();
+  const auto next = std::find_if(launches.begin() + selection_.launch, launches.end(),
+                                 [&](const Launch& later) { return control_.breaks_at(later); });
+  on(action::SelectLaunch{next != launches.end() ? next->begin.launch : UINT32_MAX});
 }
 
 std::string describe(const Navigator& navigator) {
@@ -363,9 +398,9 @@ std::string describe(const Navigator& navigator) {
   const std::string& program = navigator.recording().info().program;
   std::string text = program.empty() ? "" : program + " | ";
   if (navigator.launch() != nullptr) {
-    text += fmt::format("launch {}: {} | {} view | {} | ", navigator.selection().launch,
-                        short_kernel_name(navigator.kernel().name), navigator.view() == View::Gpu ? "GPU" : "Block",
-                        navigator.playing() ? "playing" : "paused");
+    text += fmt::format(
+        "launch {}: {} | {} view | {} | ", navigator.selection().launch, short_kernel_name(navigator.kernel().name),
+        kViewNames[static_cast<std::size_t>(navigator.view())], navigator.playing() ? "playing" : "paused");
   }
   const RunState state = navigator.run_state();
   return text + (!navigator.live() && state == RunState::Finished ? "recording" : kStates[static_cast<int>(state)]);

@@ -8,6 +8,8 @@
 
 #include "core/trace/recording.h"
 #include "viz/model/actions.h"
+#include "viz/model/cursor.h"
+#include "viz/model/run_control.h"
 #include "viz/model/schedule_index.h"
 #include "viz/model/traced_block.h"
 
@@ -18,6 +20,7 @@ struct Selection {
   std::uint64_t block = 0;
   std::uint32_t warp = 0;
   std::uint32_t lane = 0;
+  std::optional<Element> element;
 
   [[nodiscard]] std::uint32_t thread() const { return warp * kWarpSize + lane; }
 };
@@ -40,11 +43,12 @@ class Navigator {
   void apply(const Action& action);
   /// Moves the cursor by the time that has passed on the wall clock.
   void advance(double seconds);
-  /// What the program should be told, since the last call.
-  [[nodiscard]] std::vector<Command> take_commands();
+
+  [[nodiscard]] const RunControl& control() const { return control_; }
+  [[nodiscard]] RunControl& control() { return control_; }
 
   [[nodiscard]] const Recording& recording() const { return *recording_; }
-  [[nodiscard]] bool live() const { return live_; }
+  [[nodiscard]] bool live() const { return control_.live(); }
   [[nodiscard]] RunState run_state() const;
   [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] View view() const { return view_; }
@@ -55,6 +59,9 @@ class Navigator {
   [[nodiscard]] const TracedBlock* block() const { return block_ ? &*block_ : nullptr; }
   [[nodiscard]] const EventDetail* event() const { return event_ ? &*event_ : nullptr; }
 
+  /// Empty unless the selected lane is loading from shared memory.
+  [[nodiscard]] const Provenance& provenance() const { return provenance_; }
+
   [[nodiscard]] const Kernel& kernel() const { return recording_->kernel_of(*launch()); }
   /// Whether the launch has a grid and a block that could run.
   [[nodiscard]] bool has_shape() const;
@@ -63,14 +70,21 @@ class Navigator {
   [[nodiscard]] const CounterHistory& history() const { return history_; }
   [[nodiscard]] std::optional<std::uint32_t> selected_sm() const;
   [[nodiscard]] std::optional<std::uint64_t> nearest_traced_block() const;
-  /// Whether the engine has been asked for the selected block, and can still deliver it.
-  [[nodiscard]] bool awaits_trace() const;
-  [[nodiscard]] bool can_resume() const;
+  [[nodiscard]] TraceWait trace_wait() const {
+    return block_ ? TraceWait::None : control_.wait_for(selection_.launch, selection_.block);
+  }
+  [[nodiscard]] bool can_resume() const { return control_.can_resume(); }
   [[nodiscard]] bool has_next_launch() const;
 
-  /// Nanoseconds of the schedule in the GPU view, cycles of the trace in the Block view. The two come from different
-  /// passes over the launch, so each view keeps its own time.
-  [[nodiscard]] double time() const { return view_ == View::Gpu ? gpu_ns_ : block_clock_; }
+  [[nodiscard]] const Cursor& cursor() const { return cursor_; }
+  /// How many of the block's events have taken effect.
+  [[nodiscard]] std::size_t events_begun() const {
+    return block_ ? block_->order().begun_by(cursor_.block_clock()) : 0;
+  }
+  /// Whether steps go through the events of all warps, each selecting its warp.
+  [[nodiscard]] bool interleaves() const { return interleaves_; }
+  /// The cursor on the current view's timeline.
+  [[nodiscard]] double time() const { return is_inside_block(view_) ? cursor_.block_clock() : cursor_.launch_time(); }
   /// 0 when the view has nothing to play.
   [[nodiscard]] double duration() const;
   /// How far the current event has been played, from 0 to 1.
@@ -85,55 +99,58 @@ class Navigator {
   void on(action::SelectLaunch action);
   void on(action::SelectBlock action);
   void on(action::SelectThread action);
+  void on(action::SelectElement action);
   void on(action::Show action);
   void on(action::Pose action);
   void on(action::TogglePlay action);
   void on(action::ChangeSpeed action);
   void on(action::Seek action);
-  void on(action::Step action);
-  void on(action::StepBack action);
+  void on(action::Step action) { step(action.stride, 1); }
+  void on(action::StepBack action) { step(action.stride, -1); }
+  void on(action::GoToEvent action);
+  void on(action::RunToLine action);
+  void on(action::ToggleInterleaving /*action*/) { interleaves_ = !interleaves_; }
+  void on(const action::ToggleBreakpoint& action) { control_.toggle(action.breakpoint); }
   void on(action::NextLaunch action);
-  void on(action::RunToEnd action);
-  void on(action::CancelRun action);
+  void on(action::Run action);
+  void on(action::CancelRun /*action*/) { control_.cancel(); }
+  void on(action::RunUnoptimised /*action*/) { control_.restart_unoptimised(); }
 
   void move_to_block(std::uint64_t index);
   void derive();
   void derive_cursor();
   void note_counts();
-  void request_trace();
-  void resume(bool stop_again);
-  void step_to(std::size_t index);
+  void step(Stride stride, int direction);
+  void stop_at_event(double clock);
   void advance_block(double seconds);
-  [[nodiscard]] Span event_span() const { return block_->spans(event_->id.warp)[event_->id.index]; }
+  [[nodiscard]] std::optional<std::uint32_t> followed_warp() const;
+  /// Until the next event that a step would go to.
+  [[nodiscard]] Span event_span() const;
 
   const Recording* recording_;
-  bool live_;
+  RunControl control_;
   Selection selection_;
+  std::uint32_t chosen_lane_ = 0;  ///< The selection has it wherever the warp does.
   View view_ = View::Gpu;
   bool block_chosen_ = false;  ///< By the user; until then the selection moves to a block that has a trace.
   std::size_t known_launches_ = 0;
   std::size_t known_traces_ = 0;
 
-  double gpu_ns_ = 0;
-  double block_clock_ = 0;
+  Cursor cursor_;
   double played_seconds_ = 0;
   double rest_seconds_ = 0;
   int speed_steps_ = 0;
   bool playing_ = true;
   bool finishing_step_ = false;
+  bool interleaves_ = false;
 
   std::optional<ScheduleIndex> schedule_;
-
   Moment moment_;
   std::optional<TracedBlock> block_;
   std::size_t block_arrays_ = 0;
   std::optional<EventDetail> event_;
+  Provenance provenance_;
   CounterHistory history_;
-
-  std::vector<Command> commands_;
-  std::optional<std::uint64_t> requested_block_;
-  std::uint64_t answered_at_stop_ = 0;  ///< Recording::stops() once the engine has answered every request.
-  std::uint32_t resumed_launch_ = 0;
 };
 
 /// Such as "transpose.cu | launch 2: tiled<0> | GPU view | playing | stopped", for the window's title.

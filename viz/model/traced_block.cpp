@@ -13,8 +13,8 @@
 namespace wg {
 namespace {
 
-/// A warp's last event has no recorded end; it is drawn this share of the warp's mean event long.
-constexpr double kLastEventShare = 0.25;
+/// A value is followed back through at most this many places in shared memory.
+constexpr int kMaxHops = 4;
 
 std::uint32_t common_run_length(const std::vector<ArrayShare::Touch>& sectors) {
   std::uint32_t common = 0;
@@ -34,31 +34,30 @@ TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const Block
     : kernel_(&kernel),
       launch_(&launch),
       trace_(&trace),
-      row_elements_(infer_row_elements(launch.arrays, kernel, launch.begin.block, trace)) {
-  time_events();
+      row_elements_(infer_row_elements(launch.arrays, kernel, launch.begin.block, trace)),
+      order_(kernel, trace) {
+  for (const WarpTrace& warp : trace.warps) wastes_.emplace_back(warp.events.size());
+  count_accesses();
   find_shares();
 }
 
-void TracedBlock::time_events() {
-  for (const WarpTrace& warp : trace_->warps) {
-    std::vector<Span>& spans = spans_.emplace_back();
-    wastes_.emplace_back(warp.events.size());
-    std::size_t barriers = 0;
-    for (const TraceEvent& event : warp.events) {
-      // Diverged lanes can report the same clock, or an earlier one, and each event needs a moment of its own.
-      const double start = std::max(static_cast<double>(event.clock()), spans.empty() ? 0 : spans.back().start + 1);
-      if (!spans.empty()) spans.back().end = start;
-      spans.push_back({start, start + 1});
-      if (kernel_->sites[event.site()].kind != SiteKind::Barrier) continue;
-      if (barriers == barrier_releases_.size()) barrier_releases_.push_back(start);
-      barrier_releases_[barriers] = std::max(barrier_releases_[barriers], start);
-      ++barriers;
+void TracedBlock::count_accesses() {
+  access_counts_.resize(trace_->warps.size() * kWarpSize);
+  for (const EventId id : order_.interleaved()) {
+    if (!is_access(site(id).kind)) continue;
+    const Array* last = nullptr;
+    for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+      if (!has_lane(event(id).mask(), lane)) continue;
+      ++access_counts_[id.warp * kWarpSize + lane];
+      const std::uint64_t address = address_of(trace_->warps[id.warp], event(id), lane);
+      if (last != nullptr && address - last->base < last->bytes) continue;
+      const auto array = array_at(launch_->arrays, event(id).space(), address);
+      if (!array) continue;
+      last = &launch_->arrays[*array];
+      if (std::ranges::count(touched_arrays_, *array) == 0) touched_arrays_.push_back(*array);
     }
-    if (spans.empty()) continue;
-    spans.back().end +=
-        kLastEventShare * (spans.back().start - spans.front().start) / static_cast<double>(spans.size());
-    duration_ = std::max(duration_, spans.back().end);
   }
+  access_counts_.resize(launch_->begin.block.volume());
 }
 
 void TracedBlock::find_shares() {
@@ -74,7 +73,7 @@ void TracedBlock::find_shares() {
         const std::uint64_t sector = address - address % kSectorBytes;
         if (std::exchange(previous, sector) == sector) continue;
         const auto array = array_at(launch_->arrays, Space::Global, address);
-        if (array) touches[*array].push_back({sector, spans_[w][i].start});
+        if (array) touches[*array].push_back({sector, order_.start({w, i})});
       }
     }
   }
@@ -93,13 +92,6 @@ void TracedBlock::find_shares() {
 
 bool TracedBlock::capped() const { return std::ranges::any_of(trace_->warps, &WarpTrace::capped); }
 
-std::optional<EventId> TracedBlock::event_at(std::uint32_t warp, double clock) const {
-  const std::vector<Span>& spans = spans_[warp];
-  if (spans.empty()) return std::nullopt;
-  const auto begun = std::ranges::upper_bound(spans, clock, {}, &Span::start) - spans.begin();
-  return EventId{warp, static_cast<std::size_t>(std::max<std::ptrdiff_t>(begun - 1, 0))};
-}
-
 Tally TracedBlock::cost(EventId id) const {
   if (!is_access(site(id).kind)) return {};
   return cost_of(machine_request(site(id), trace_->warps[id.warp], event(id)));
@@ -117,10 +109,10 @@ bool TracedBlock::wastes(EventId id) const {
 std::optional<EventId> TracedBlock::costliest() const {
   std::optional<EventId> best;
   std::tuple<bool, double, bool, std::uint64_t> best_rank;
-  for (std::size_t turn = 0; turn < spans_.size(); ++turn) {
+  for (std::size_t turn = 0; turn < trace_->warps.size(); ++turn) {
     // Among equals, not warp 0: its row, column and bank are all 0, which hides how they relate.
-    const auto warp = static_cast<std::uint32_t>((turn + spans_.size() / 6) % spans_.size());
-    for (std::size_t index = 0; index < spans_[warp].size(); ++index) {
+    const auto warp = static_cast<std::uint32_t>((turn + trace_->warps.size() / 6) % trace_->warps.size());
+    for (std::size_t index = 0; index < trace_->warps[warp].events.size(); ++index) {
       const EventId id{warp, index};
       const Tally tally = cost(id);
       const bool bad = faulting_lanes(site(id), event(id)) != 0;
@@ -175,6 +167,34 @@ std::vector<ThreadTouch> TracedBlock::touches(std::uint32_t warp, std::uint32_t 
     }
   }
   return result;
+}
+
+const ArrayHistory& TracedBlock::history(std::size_t array) const {
+  return histories_.try_emplace(array, *kernel_, launch_->arrays[array], launch_->begin.block, *trace_, order_)
+      .first->second;
+}
+
+Provenance TracedBlock::provenance(EventId load, std::uint32_t lane) const {
+  Provenance found;
+  std::optional<LaneAccess> read = LaneAccess{load, lane, address_of(trace_->warps[load.warp], event(load), lane)};
+  for (int hop = 0; hop < kMaxHops && read && event(read->id).space() == Space::Shared; ++hop) {
+    const auto store = last_shared_writer(*kernel_, *trace_, read->address, event(read->id).clock());
+    if (hop == 0) found.store = store;
+    read = store ? copied_load(*kernel_, *trace_, *store) : std::nullopt;
+  }
+  if (read && event(read->id).space() != Space::Shared) found.origin = read;
+  return found;
+}
+
+std::vector<std::uint32_t> TracedBlock::busier_threads() const {
+  std::vector<std::uint32_t> threads = access_counts_;
+  std::ranges::nth_element(threads, threads.begin() + std::ssize(threads) / 2);
+  const std::uint32_t median = threads[threads.size() / 2];
+  threads.clear();
+  for (std::uint32_t thread = 0; thread < access_counts_.size() && !capped(); ++thread) {
+    if (access_counts_[thread] > median) threads.push_back(thread);
+  }
+  return threads;
 }
 
 std::string TracedBlock::element(Space space, std::uint64_t address) const {

@@ -1,7 +1,8 @@
-// One block's trace, arranged for drawing: when each event lasts, and which sectors of which arrays it reaches.
+// One block's trace, arranged for drawing: its events, and what they do to which arrays.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,21 +11,9 @@
 #include "core/analysis/request_cost.h"
 #include "core/explain/story.h"
 #include "core/trace/recording.h"
+#include "viz/model/array_history.h"
 
 namespace wg {
-
-/// From an event's clock to the warp's next, in SM cycles. Never empty.
-struct Span {
-  double start = 0;
-  double end = 0;
-};
-
-struct EventId {
-  std::uint32_t warp = 0;
-  std::size_t index = 0;
-
-  bool operator==(const EventId&) const = default;
-};
 
 /// The sectors of one global array that the block touches.
 struct ArrayShare {
@@ -61,6 +50,13 @@ struct ThreadTouch {
   std::uint64_t count = 0;
 };
 
+/// How a value got into shared memory.
+struct Provenance {
+  std::optional<LaneAccess> store;
+  /// The load from another space that the value was copied from, through however many places in shared memory.
+  std::optional<LaneAccess> origin;
+};
+
 /// The lanes that made a bad access or reached a trap.
 [[nodiscard]] inline LaneMask faulting_lanes(const Site& site, const TraceEvent& event) {
   if (site.kind == SiteKind::Trap) return event.mask();
@@ -73,11 +69,8 @@ class TracedBlock {
   TracedBlock(const Kernel& kernel, const Launch& launch, const BlockTrace& trace);
 
   [[nodiscard]] const BlockTrace& trace() const { return *trace_; }
-  [[nodiscard]] double duration() const { return duration_; }
+  [[nodiscard]] const EventOrder& order() const { return order_; }
   [[nodiscard]] bool capped() const;
-  [[nodiscard]] std::span<const Span> spans(std::uint32_t warp) const { return spans_[warp]; }
-  /// The warp's last event that has begun by `clock`, or its first. Empty if it has none.
-  [[nodiscard]] std::optional<EventId> event_at(std::uint32_t warp, double clock) const;
   [[nodiscard]] const TraceEvent& event(EventId id) const { return trace_->warps[id.warp].events[id.index]; }
   [[nodiscard]] const Site& site(EventId id) const { return kernel_->sites[event(id).site()]; }
   /// Whether a request costs more than it need, or a branch splits the warp.
@@ -86,27 +79,36 @@ class TracedBlock {
   [[nodiscard]] std::optional<EventId> costliest() const;
   [[nodiscard]] EventDetail detail(EventId id) const;
 
-  /// When the last warp arrived at each barrier.
-  [[nodiscard]] const std::vector<double>& barrier_releases() const { return barrier_releases_; }
   [[nodiscard]] const std::vector<ArrayShare>& shares() const { return shares_; }
   [[nodiscard]] std::uint64_t row_elements(std::size_t array) const { return row_elements_[array]; }
   [[nodiscard]] std::vector<ThreadTouch> touches(std::uint32_t warp, std::uint32_t lane) const;
+  /// In the order in which the block first touches them.
+  [[nodiscard]] const std::vector<std::size_t>& touched_arrays() const { return touched_arrays_; }
+  /// Made on first use.
+  [[nodiscard]] const ArrayHistory& history(std::size_t array) const;
+  /// For a lane that takes part in a load from shared memory.
+  [[nodiscard]] Provenance provenance(EventId load, std::uint32_t lane) const;
+  /// By thread, over the whole trace.
+  [[nodiscard]] const std::vector<std::uint32_t>& access_counts() const { return access_counts_; }
+  /// The threads that make more accesses than most do, such as those that fetch a halo.
+  [[nodiscard]] std::vector<std::uint32_t> busier_threads() const;
   /// "tile[7][5]", or the bare address outside every array.
   [[nodiscard]] std::string element(Space space, std::uint64_t address) const;
 
  private:
   [[nodiscard]] Tally cost(EventId id) const;
-  void time_events();
+  void count_accesses();
   void find_shares();
 
   const Kernel* kernel_;
   const Launch* launch_;
   const BlockTrace* trace_;
   std::vector<std::uint64_t> row_elements_;
-  std::vector<std::vector<Span>> spans_;
-  std::vector<double> barrier_releases_;
+  EventOrder order_;
   std::vector<ArrayShare> shares_;
-  double duration_ = 1;
+  std::vector<std::size_t> touched_arrays_;
+  std::vector<std::uint32_t> access_counts_;
+  mutable std::map<std::size_t, ArrayHistory> histories_;
   /// Filled as events come on screen: costing a whole long trace would stall a frame.
   mutable std::vector<std::vector<std::optional<bool>>> wastes_;
 };

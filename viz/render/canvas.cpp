@@ -135,6 +135,20 @@ void Canvas::curve(Point from, Point to, Color color, float width, std::optional
                                  color});
 }
 
+void Canvas::bridge(Point from, Point to, Color color, float width) {
+  const float middle = (from.x + to.x) / 2 * scale_;
+  ImGui::GetWindowDrawList()->AddBezierCubic({from.x * scale_, from.y * scale_}, {middle, from.y * scale_},
+                                             {middle, to.y * scale_}, {to.x * scale_, to.y * scale_},
+                                             std::bit_cast<ImU32>(color), width * scale_);
+}
+
+void Canvas::arrow_head(Point tip, Color color, float length) {
+  const float top = (tip.y - length) * scale_;
+  ImGui::GetWindowDrawList()->AddTriangleFilled({(tip.x - length / 2) * scale_, top},
+                                                {(tip.x + length / 2) * scale_, top}, {tip.x * scale_, tip.y * scale_},
+                                                std::bit_cast<ImU32>(color));
+}
+
 float Canvas::font_pixels(Font font) const { return std::round(font.size * scale_); }
 
 void Canvas::push_font(Font font) const { ImGui::PushFont(face(font), font_pixels(font)); }

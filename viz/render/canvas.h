@@ -65,6 +65,11 @@ class Canvas {
   /// `pulse` is where along the curve, from 0 to 1, a bright dash has got to.
   void curve(Point from, Point to, Color color, float width, std::optional<float> pulse = std::nullopt);
 
+  /// A curve that leaves and arrives sideways. Like arrow_head(), it lies over the layer's shapes.
+  void bridge(Point from, Point to, Color color, float width);
+  /// Points down at `tip`.
+  void arrow_head(Point tip, Color color, float length);
+
   /// One line, centred vertically and shortened with an ellipsis to fit. Returns its width. Never a format string.
   float text(Rect rect, std::string_view text, Font font, Color color, Align align = Align::Left);
   [[nodiscard]] float text_width(std::string_view text, Font font) const;

@@ -1,6 +1,7 @@
 // Every colour by its role, and the one scale of sizes. Sizes are in design units (see geometry.h).
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "core/explain/headline.h"
@@ -20,6 +21,8 @@ struct Color {
   [[nodiscard]] static constexpr Color hex(std::uint32_t rgb) {
     return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8), static_cast<std::uint8_t>(rgb)};
   }
+  /// Whether dark text reads better on it than light.
+  [[nodiscard]] constexpr bool is_bright() const { return 3 * r + 6 * g + b > 1200; }
   [[nodiscard]] constexpr Color faded(float opacity) const { return {r, g, b, static_cast<std::uint8_t>(a * opacity)}; }
   [[nodiscard]] constexpr Color toward(Color other, float amount) const {
     const auto blend = [amount](float from, float to) {
@@ -64,6 +67,12 @@ struct Theme {
   Color builtin = Color::hex(0x9CC4FF);
   Color literal = Color::hex(0xE8C58F);
   Color comment = Color::hex(0x868FA1);
+
+  /// Tells neighbouring blocks, warps or threads apart. There are seven, so that rows of 32 do not line up.
+  [[nodiscard]] static constexpr Color owner(std::uint64_t number) {
+    constexpr std::array kColors{0x8FB8FFU, 0xF2C879U, 0x7FD6B5U, 0xD9A0E8U, 0xC5D97AU, 0xF2A3A3U, 0xB8C0D0U};
+    return Color::hex(kColors[number % kColors.size()]);
+  }
 
   /// A colour sunk most of the way into the background: something that is there but not active.
   [[nodiscard]] constexpr Color dim(Color color) const { return background.toward(color, 0.24F); }

@@ -7,7 +7,6 @@
 #include "core/explain/wording.h"
 #include "viz/model/cell_layout.h"
 #include "viz/views/event_pictures.h"
-#include "viz/views/notices.h"
 #include "viz/widgets/controls.h"
 
 namespace wg {
@@ -20,37 +19,6 @@ constexpr float kWideCurveBand = 140;
 constexpr float kSharesHeight = 166;
 constexpr std::size_t kMaxShares = 4;
 constexpr double kPulsesPerSecond = 1.1;
-
-void draw_warps(const Frame& frame, Rect& area) {
-  Canvas& canvas = frame.canvas;
-  const Theme& theme = frame.theme;
-  const TracedBlock& block = *frame.navigator.block();
-  const auto warps = static_cast<std::uint32_t>(block.trace().warps.size());
-  Rect keys = Rect{area}.cut_top(size::kHeading).cut_right(kKeysWidth);
-  legend(canvas, keys, theme.control, "control");
-  legend(canvas, keys, theme.finished, "done");
-  heading(canvas, area, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
-          counted(warps, "warp") + ", coloured by what each is doing");
-  area.cut_top(size::kLine);
-  const Rect strip = area.cut_top(kStripHeight);
-  const double now = frame.navigator.time();
-  for (std::uint32_t warp = 0; warp < warps; ++warp) {
-    const Rect cell = strip.column(warp, std::max(warps, kWarpSize / 2), size::kLine);
-    const std::span<const Span> spans = block.spans(warp);
-    const bool selected = warp == frame.selection().warp;
-    const WarpTrace& trace = block.trace().warps[warp];
-    const std::optional<EventId> id = block.event_at(warp, now);
-    const bool leaving = id && id->index + 1 == spans.size() && block.site(*id).kind == SiteKind::Exit;
-    const bool done = id && !trace.capped && (leaving || now >= spans.back().end);
-    const bool busy = id && !done && (selected || (now >= spans.front().start && now < spans.back().end));
-    const Color idle = done ? theme.finished : theme.waiting;
-    canvas.fill(cell, busy ? event_color(frame, *id) : idle, size::kCellRadius);
-    cell_label(canvas, cell, std::to_string(warp), busy ? theme.on_color : theme.text);
-    if (canvas.pointer(cell).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
-  }
-  selection_ring(canvas, strip.column(frame.selection().warp, std::max(warps, kWarpSize / 2), size::kLine),
-                 theme.selection);
-}
 
 void draw_lanes(const EventStage& stage) {
   const Frame& frame = stage.frame;
@@ -185,16 +153,36 @@ Color event_color(const Frame& frame, EventId id) {
   return block.wastes(id) ? frame.theme.waste : frame.theme.of(block.event(id).space());
 }
 
-void draw_block_view(const Frame& frame, Rect area) {
-  if (frame.navigator.block() == nullptr) {
-    area.cut_top(area.h / 3);
-    frame.canvas.paragraph(area, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
-                           font::kLarge, frame.theme.text, Align::Center);
-    area.cut_top(size::kGap);
-    draw_untraced(frame, area, Align::Center);
-    return;
+void draw_warp_strip(const Frame& frame, Rect& area) {
+  Canvas& canvas = frame.canvas;
+  const Theme& theme = frame.theme;
+  const TracedBlock& block = *frame.navigator.block();
+  const auto warps = static_cast<std::uint32_t>(block.trace().warps.size());
+  Rect keys = Rect{area}.cut_top(size::kHeading).cut_right(kKeysWidth);
+  legend(canvas, keys, theme.control, "control");
+  legend(canvas, keys, theme.finished, "done");
+  heading(canvas, area, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
+          counted(warps, "warp") + ", coloured by what each is doing");
+  area.cut_top(size::kLine);
+  const Rect strip = area.cut_top(kStripHeight);
+  const double now = frame.navigator.time();
+  for (std::uint32_t warp = 0; warp < warps; ++warp) {
+    const Rect cell = strip.column(warp, std::max(warps, kWarpSize / 2), size::kLine);
+    const std::optional<EventId> id = block.order().event_at(warp, now);
+    const WarpState state = block.order().state_at(warp, now);
+    const bool done = state == WarpState::Done;
+    const bool busy = state == WarpState::Running || (state == WarpState::NotStarted && warp == frame.selection().warp);
+    const Color idle = done ? theme.finished : theme.waiting;
+    canvas.fill(cell, busy ? event_color(frame, *id) : idle, size::kCellRadius);
+    cell_label(canvas, cell, std::to_string(warp), busy ? theme.on_color : theme.text);
+    if (canvas.pointer(cell).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
   }
-  draw_warps(frame, area);
+  selection_ring(canvas, strip.column(frame.selection().warp, std::max(warps, kWarpSize / 2), size::kLine),
+                 theme.selection);
+}
+
+void draw_block_view(const Frame& frame, Rect area) {
+  draw_warp_strip(frame, area);
   area.cut_top(size::kGap);
   if (!frame.navigator.block()->shares().empty()) draw_shares(frame, area.cut_bottom(kSharesHeight));
   area.cut_bottom(size::kGap);
@@ -205,10 +193,14 @@ void draw_block_view(const Frame& frame, Rect area) {
   area.cut_top(size::kLine);
   const Rect lanes = area.cut_top(kStripHeight);
   const Space space = event->event->space();
-  const bool tall_picture = space == Space::Shared || event->sectors.size() > kMaxLyingSectors;
+  const bool queues = space == Space::Global && lanes_take_turns(*event);
+  const bool tall_picture = queues || event->site->kind == SiteKind::Barrier || space == Space::Shared ||
+                            event->sectors.size() > kMaxLyingSectors;
   area.cut_top(tall_picture ? kCurveBand : kWideCurveBand);
   const EventStage stage{frame, *event, lanes, area};
-  if (space == Space::Shared) {
+  if (queues) {
+    draw_atomic_picture(stage);
+  } else if (space == Space::Shared) {
     draw_bank_picture(stage);
   } else if (space == Space::Global || space == Space::Local) {
     draw_sector_picture(stage);

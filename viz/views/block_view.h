@@ -5,7 +5,10 @@
 
 namespace wg {
 
+/// The block must have a trace.
 void draw_block_view(const Frame& frame, Rect area);
+/// Cuts a row of the block's warps, coloured by what each is doing, off the top of `area`.
+void draw_warp_strip(const Frame& frame, Rect& area);
 
 /// The colour of an event in the warp strip and on the timeline.
 [[nodiscard]] Color event_color(const Frame& frame, EventId id);

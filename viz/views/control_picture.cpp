@@ -75,32 +75,58 @@ void draw_branch(const EventStage& stage) {
                              jumped == 0 ? theme.raised : (stayed == 0 ? theme.control : theme.waste)}});
 }
 
+/// Cuts a titled row of warps off the top of `area`.
+void draw_warp_group(const Frame& frame, Rect& area, std::string_view title, const std::vector<std::uint32_t>& warps,
+                     Color color) {
+  const auto all = static_cast<std::uint32_t>(frame.navigator.block()->trace().warps.size());
+  heading(frame.canvas, area, title, fmt::format("{} of {}", warps.size(), counted(all, "warp")));
+  const Rect row = area.cut_top(size::kControl);
+  for (std::uint32_t place = 0; place < all; ++place) {
+    const Rect cell = row.column(place, std::max(all, kWarpSize / 2), size::kLine);
+    if (place >= warps.size()) {
+      frame.canvas.outline(cell, frame.theme.waiting, size::kCellRadius, size::kHair);
+      continue;
+    }
+    frame.canvas.fill(cell, warps[place] == frame.selection().warp ? frame.theme.selection : color, size::kCellRadius);
+    cell_label(frame.canvas, cell, std::to_string(warps[place]), frame.theme.on_color);
+  }
+  area.cut_top(size::kGap);
+}
+
+/// The warps queue in the order of their arrival, and the gate opens for all of them at once.
 void draw_barrier(const EventStage& stage) {
   const Frame& frame = stage.frame;
-  const TracedBlock& block = *frame.navigator.block();
-  Rect rest =
-      draw_destinations(stage, {{stage.event.event->mask(), "Barrier", "for the whole block", frame.theme.control}});
-  const auto barriers_begun = [&](std::uint32_t warp, double clock) {
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < block.spans(warp).size() && block.spans(warp)[i].start <= clock; ++i) {
-      count += block.site({warp, i}).kind == SiteKind::Barrier ? 1 : 0;
+  const EventOrder& order = frame.navigator.block()->order();
+  const std::size_t index = order.stage_of(stage.event.id);
+  const auto& arrivals = order.stages()[index].arrivals;
+  const double now = std::max(frame.navigator.time(), order.start(stage.event.id));
+  std::vector<std::uint32_t> coming;
+  std::vector<std::uint32_t> arrived;
+  for (std::uint32_t warp = 0; warp < frame.navigator.block()->trace().warps.size(); ++warp) {
+    if (arrivals[warp] && *arrivals[warp] <= now) {
+      arrived.push_back(warp);
+    } else if (order.state_at(warp, now) != WarpState::Done) {
+      coming.push_back(warp);
     }
-    return count;
-  };
-  const double now = std::max(frame.navigator.time(), block.spans(stage.event.id.warp)[stage.event.id.index].start);
-  const std::size_t round = barriers_begun(stage.event.id.warp, now);
-  const auto warps = static_cast<std::uint32_t>(block.trace().warps.size());
-  Rect title = rest.cut_top(size::kHeading);
-  const Rect row = rest.cut_top(size::kControl);
-  std::uint32_t arrived = 0;
-  for (std::uint32_t warp = 0; warp < warps; ++warp) {
-    const bool here = barriers_begun(warp, now) >= round;
-    arrived += here ? 1 : 0;
-    const Rect cell = row.column(warp, kWarpSize, size::kLine);
-    frame.canvas.fill(cell, here ? frame.theme.control : frame.theme.waiting, size::kCellRadius);
-    cell_label(frame.canvas, cell, std::to_string(warp), here ? frame.theme.on_color : frame.theme.muted);
   }
-  heading(frame.canvas, title, "Arrived", fmt::format("{} of {}", arrived, counted(warps, "warp")));
+  std::ranges::sort(arrived, {}, [&](std::uint32_t warp) { return arrivals[warp]; });
+  const bool is_open = index < order.barrier_releases().size() && now >= order.barrier_releases()[index];
+
+  Rect area = stage.area;
+  area.cut_top(-size::kHeading);
+  draw_warp_group(frame, area, "Still on the way", coming, frame.theme.half(frame.theme.selection));
+  draw_warp_group(frame, area, "Waiting", is_open ? std::vector<std::uint32_t>() : arrived, frame.theme.control);
+  area.cut_top(size::kTight);
+  const Rect gate = area.cut_top(size::kControl);
+  const Color color = is_open ? frame.theme.good : frame.theme.control;
+  frame.canvas.outline(gate, color, size::kRadius, is_open ? 2 : gate.h);
+  frame.canvas.text(
+      gate,
+      fmt::format("Barrier {} {}", index + 1,
+                  is_open ? "is open: all leave together" : "is shut until every running warp has arrived"),
+      font::kTitle, is_open ? color : frame.theme.on_color, Align::Center);
+  area.cut_top(size::kTight);
+  draw_warp_group(frame, area, "Through", is_open ? arrived : std::vector<std::uint32_t>(), frame.theme.good);
 }
 
 void draw_shuffle(const EventStage& stage) {
@@ -121,9 +147,10 @@ void draw_shuffle(const EventStage& stage) {
     frame.canvas.curve(stage.lane(source).bottom_center(), cell.top_center(),
                        selected ? frame.theme.selection : color.faded(0.7F), selected ? size::kLine : 2,
                        frame.navigator.phase() * 1.3F);
+    frame.canvas.arrow_head(cell.top_center(), selected ? frame.theme.selection : color, size::kGap + size::kLine);
   }
   area.cut_top(size::kGap);
-  heading(frame.canvas, area, "The same lanes, after", "each curve brings a value from the lane that held it");
+  heading(frame.canvas, area, "The same lanes, after", "each arrow brings a value from the lane that held it");
 }
 
 }  // namespace

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/atomics.h"
 #include "core/analysis/elements.h"
-#include "core/analysis/writers.h"
 #include "core/explain/wording.h"
+#include "viz/views/element_facts.h"
 #include "viz/views/notices.h"
 #include "viz/widgets/controls.h"
 
@@ -25,8 +26,7 @@ void draw_values(const Frame& frame, Rect& column, const EventDetail& event, con
     return;
   }
   code_fact(frame, column, "passes", value_text(*event.site, array, words.first(words.size() / 2)));
-  // A reduction is an atomic whose result is never fetched.
-  if (event.site->opcode.starts_with("red.")) return;
+  if (!returns_old_value(*event.site)) return;
   code_fact(frame, column, "gets back", value_text(*event.site, array, words.last(words.size() / 2)));
 }
 
@@ -41,20 +41,29 @@ void draw_access(const Frame& frame, Rect& column, const EventDetail& event) {
   const std::string element = array == nullptr && event.array
                                   ? element_text(frame.launch().arrays[*event.array], 0, address)
                                   : block.element(space, address);
-  fact(frame.canvas, column.cut_top(kFactHeight), bad ? "was kept from" : access_verb(event.site->kind), element,
-       font::kCode, bad ? frame.theme.error : frame.theme.of(space));
-  if (bad) return;
+  if (bad) {
+    fact(frame.canvas, column.cut_top(kFactHeight), "was kept from", element, font::kCode, frame.theme.error);
+    return;
+  }
+  if (link_fact(frame.canvas, column.cut_top(kFactHeight), access_verb(event.site->kind), element, font::kCode,
+                frame.theme.of(space))) {
+    show_element(frame, {event.id, frame.selection().lane, address});
+  }
   if (array != nullptr) code_fact(frame, column, "at byte", grouped(address - array->base));
   if (space == Space::Shared) code_fact(frame, column, "in bank", std::to_string(address / kBankBytes % kBanks));
   draw_values(frame, column, event, array);
-  if (space != Space::Shared || event.site->kind != SiteKind::Load) return;
-  const Kernel& kernel = frame.navigator.kernel();
-  if (const auto writer = last_shared_writer(kernel, block.trace(), address, event.event->clock())) {
-    const Rect row = column.cut_top(kFactHeight);
-    fact(frame.canvas, row, "written by",
-         fmt::format("thread {}, line {}", position_text(frame.launch().begin.block, writer->thread),
-                     kernel.sites[writer->site].line),
-         font::kSmall, frame.theme.text);
+  const Provenance& provenance = frame.navigator.provenance();
+  if (const auto& store = provenance.store) {
+    const std::string writer = fmt::format(
+        "thread {}, line {}", position_text(frame.launch().begin.block, store->thread()), block.site(store->id).line);
+    if (link_fact(frame.canvas, column.cut_top(kFactHeight), "written by", writer, font::kSmall, frame.theme.text))
+      frame.ask(action::GoToEvent{store->id, store->lane});
+  }
+  if (const auto& origin = provenance.origin) {
+    const Space from = block.event(origin->id).space();
+    if (link_fact(frame.canvas, column.cut_top(kFactHeight), "copied from", block.element(from, origin->address),
+                  font::kCode, frame.theme.of(from)))
+      show_element(frame, *origin);
   }
 }
 
@@ -99,6 +108,7 @@ void draw_event_facts(const Frame& frame, Rect& column) {
     heading(canvas, column, "Instruction",
             event->site->file >= 0 ? fmt::format("line {}", event->site->line) : "outside your files");
     code_fact(frame, column, "PTX", event->site->opcode);
+    if (event->site->predicated && frame.navigator.live()) offer_debug(frame, column.cut_top(size::kControl));
     if (!event->site->machine_opcode.empty()) code_fact(frame, column, "machine", event->site->machine_opcode);
     column.cut_top(size::kPad);
   }

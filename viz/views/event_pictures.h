@@ -26,6 +26,10 @@ struct EventStage {
 void draw_sector_picture(const EventStage& stage);
 /// Shared requests: the banks, served wavefront by wavefront.
 void draw_bank_picture(const EventStage& stage);
+/// Whether the event is an atomic in which lanes name the same address, and are not merged.
+[[nodiscard]] bool lanes_take_turns(const EventDetail& event);
+/// Global atomics whose lanes collide: a queue for each address.
+void draw_atomic_picture(const EventStage& stage);
 /// Constant requests, branches, barriers, shuffles and the rest.
 void draw_control_picture(const EventStage& stage);
 

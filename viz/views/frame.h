@@ -9,13 +9,25 @@
 
 namespace wg {
 
+/// The line of code under the mouse, which other panels light up in the next frame.
+struct Hover {
+  struct Target {
+    SourceLine line;
+    std::int32_t site = -1;
+  };
+  std::optional<Target> last;
+  std::optional<Target> next;
+};
+
 struct Frame {
   Canvas& canvas;
   const Theme& theme;
   const Navigator& navigator;
   std::vector<Action>& actions;
+  Hover& hover;
 
   void ask(const Action& action) const { actions.push_back(action); }
+  void select_thread(std::uint32_t thread) const { ask(action::SelectThread{thread / kWarpSize, thread % kWarpSize}); }
   /// Only where the navigator has one.
   [[nodiscard]] const Launch& launch() const { return *navigator.launch(); }
   [[nodiscard]] const Device& device() const { return *navigator.recording().device(); }

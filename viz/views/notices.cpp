@@ -135,11 +135,32 @@ void draw_untraced(const Frame& frame, Rect& area, Align align) {
   const Navigator& navigator = frame.navigator;
   const std::optional<std::uint64_t> nearest = navigator.nearest_traced_block();
   const bool measuring = navigator.live() && !frame.launch().ended && navigator.run_state() == RunState::Running;
-  const char* text = nearest ? "This block was not traced." : "No block of this launch was traced.";
+  const std::string failure = navigator.control().rerun_failure(frame.selection().launch);
+  std::string text = nearest ? "This block was not traced." : "No block of this launch was traced.";
+  if (nearest && !navigator.live() && align == Align::Center)
+    text += fmt::format(" The recording holds {}.", traced_blocks_text(frame.launch()));
+  if (!failure.empty()) text = align == Align::Center ? failure : "It could not be traced in another run.";
   if (measuring) text = "Traces come after the counters.";
-  if (navigator.awaits_trace()) text = "Tracing this block…";
-  canvas.paragraph(area, text, font::kSmall, frame.theme.muted, align);
-  if (!nearest || navigator.awaits_trace()) return;
+  if (navigator.trace_wait() == TraceWait::Engine) text = "Tracing this block…";
+  if (navigator.trace_wait() == TraceWait::Rerun) text = "Running the program again to trace this block…";
+  const Rect top = area;
+  canvas.paragraph(area, text, font::kSmall, failure.empty() ? frame.theme.muted : frame.theme.warning, align);
+  if (canvas.pointer({top.x, top.y, top.w, area.y - top.y}).hovered && nearest && align != Align::Center) {
+    canvas.set_tooltip(failure.empty() ? fmt::format("There are traces of {}.", traced_blocks_text(frame.launch()))
+                                       : failure);
+  }
+  if (navigator.trace_wait() != TraceWait::None) return;
+  if (navigator.control().can_rerun(frame.launch())) {
+    area.cut_top(size::kTight);
+    Rect row = area.cut_top(size::kControl);
+    const float width = button_width(canvas, "Trace it");
+    if (button(canvas, align == Align::Center ? row.centered(width, row.h) : row.cut_left(width), "Trace it",
+               Look::Primary, "Runs the program again up to this launch")) {
+      frame.ask(action::SelectBlock{frame.selection().block});
+    }
+    return;
+  }
+  if (!nearest) return;
   area.cut_top(size::kTight);
   const std::string place = position_text(frame.launch().begin.grid, *nearest);
   std::string label = "Go to traced block " + place;
@@ -153,6 +174,23 @@ void draw_untraced(const Frame& frame, Rect& area, Align align) {
   if (button(canvas, align == Align::Center ? row.centered(width, row.h) : row.cut_left(width), label)) {
     frame.ask(action::SelectBlock{*nearest});
   }
+}
+
+void draw_untraced_block(const Frame& frame, Rect area) {
+  Rect card = card_in(area);
+  frame.canvas.paragraph(card, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
+                         font::kLarge, frame.theme.text, Align::Center);
+  card.cut_top(size::kGap);
+  draw_untraced(frame, card, Align::Center);
+}
+
+float offer_debug(const Frame& frame, Rect row) {
+  constexpr std::string_view kLabel = "Use --debug";
+  const Rect rect = row.cut_right(button_width(frame.canvas, kLabel));
+  if (button(frame.canvas, rect, kLabel, Look::Normal,
+             "Start the program again, compiled with -G, which keeps every branch"))
+    frame.ask(action::RunUnoptimised{});
+  return rect.w;
 }
 
 void draw_alerts(const Frame& frame, Rect& column) {

@@ -17,6 +17,11 @@ void draw_shapeless_launch(const Frame& frame, Rect area);
 /// Says that the selected block has no trace, and offers what can be done. Cuts what it uses off `area`.
 void draw_untraced(const Frame& frame, Rect& area, Align align);
 
+/// Fills the middle with the same.
+void draw_untraced_block(const Frame& frame, Rect area);
+/// A button at the right of `row` that starts the program again without optimisation. Returns its width.
+float offer_debug(const Frame& frame, Rect row);
+
 /// Each cuts what it uses off the top of `column`. Alerts are errors, warnings and limits of the recording.
 void draw_alerts(const Frame& frame, Rect& column);
 /// Why the run is simulated, where the user did not ask for that.

@@ -9,8 +9,9 @@
 namespace wg {
 namespace {
 
-constexpr float kListWidth = 760;
-constexpr float kKeyColumn = 250;
+constexpr float kListWidth = 820;
+constexpr float kKeyColumn = 290;
+constexpr std::size_t kMaxDigits = 9;
 
 struct Shortcut {
   const char* keys;
@@ -18,16 +19,35 @@ struct Shortcut {
   /// Most come in pairs: `make` is given -1 for the first key and 1 for the second.
   std::array<ImGuiKey, 2> pair;
   Action (*make)(const Navigator& navigator, int direction);
+  ImGuiKeyChord modifier = ImGuiMod_None;
 };
 
 std::uint32_t moved(std::uint32_t index, int direction) { return index == 0 && direction < 0 ? 0 : index + direction; }
 
-constexpr std::array<Shortcut, 12> kShortcuts{{
+template <Stride Length>
+Action step(const Navigator& /*navigator*/, int direction) {
+  return direction < 0 ? Action{action::StepBack{Length}} : Action{action::Step{Length}};
+}
+
+template <View First, View Second>
+Action show(const Navigator& /*navigator*/, int direction) {
+  return action::Show{direction < 0 ? First : Second};
+}
+
+constexpr std::array<Shortcut, 20> kShortcuts{{
     {"Space", "Play or pause", {ImGuiKey_Space}, [](const Navigator&, int) -> Action { return action::TogglePlay{}; }},
-    {"Left, Right",
-     "Step back or forward",
+    {"Left, Right", "Step back or forward", {ImGuiKey_LeftArrow, ImGuiKey_RightArrow}, step<Stride::Request>},
+    {"Shift+Left, Right",
+     "By source line",
      {ImGuiKey_LeftArrow, ImGuiKey_RightArrow},
-     [](const Navigator&, int d) { return d < 0 ? Action{action::StepBack{}} : Action{action::Step{}}; }},
+     step<Stride::Line>,
+     ImGuiMod_Shift},
+    {"Ctrl+Left, Right", "By barrier", {ImGuiKey_LeftArrow, ImGuiKey_RightArrow}, step<Stride::Barrier>, ImGuiMod_Ctrl},
+    {"Page Up, Down", "By wave of blocks", {ImGuiKey_PageUp, ImGuiKey_PageDown}, step<Stride::Wave>},
+    {"F",
+     "Follow one warp, or all in turn",
+     {ImGuiKey_F},
+     [](const Navigator&, int) -> Action { return action::ToggleInterleaving{}; }},
     {"Home, End",
      "Go to the start or the end",
      {ImGuiKey_Home, ImGuiKey_End},
@@ -36,10 +56,9 @@ constexpr std::array<Shortcut, 12> kShortcuts{{
      "Slower or faster",
      {ImGuiKey_Minus, ImGuiKey_Equal},
      [](const Navigator&, int d) -> Action { return action::ChangeSpeed{d}; }},
-    {"G, B",
-     "GPU view or Block view",
-     {ImGuiKey_G, ImGuiKey_B},
-     [](const Navigator&, int d) -> Action { return action::Show{d < 0 ? View::Gpu : View::Block}; }},
+    {"G, B", "GPU view or Block view", {ImGuiKey_G, ImGuiKey_B}, show<View::Gpu, View::Block>},
+    {"W, A", "Warps view or Arrays view", {ImGuiKey_W, ImGuiKey_A}, show<View::Warps, View::Data>},
+    {"M, I", "Memory view or Code view (instructions)", {ImGuiKey_M, ImGuiKey_I}, show<View::Memory, View::Code>},
     {"P, N",
      "Previous or next launch",
      {ImGuiKey_P, ImGuiKey_N},
@@ -47,9 +66,16 @@ constexpr std::array<Shortcut, 12> kShortcuts{{
        return d < 0 ? Action{action::SelectLaunch{n.selection().launch - 1}} : Action{action::NextLaunch{}};
      }},
     {"R",
-     "Run to the end without stopping",
+     "Run to a breakpoint, or to the end",
      {ImGuiKey_R},
-     [](const Navigator&, int) -> Action { return action::RunToEnd{}; }},
+     [](const Navigator&, int) -> Action { return action::Run{}; }},
+    {"F9",
+     "Break at this kernel's launches",
+     {ImGuiKey_F9},
+     [](const Navigator& n, int) -> Action {
+       if (n.launch() == nullptr) return action::SelectElement{};
+       return action::ToggleBreakpoint{breakpoint_for(n.kernel())};
+     }},
     {"[, ]",
      "Previous or next block",
      {ImGuiKey_LeftBracket, ImGuiKey_RightBracket},
@@ -75,22 +101,44 @@ constexpr std::array<Shortcut, 12> kShortcuts{{
     {"C",
      "The block's costliest request",
      {ImGuiKey_C},
-     [](const Navigator&, int) -> Action { return action::Pose{View::Block}; }},
+     [](const Navigator& n, int) -> Action {
+       return action::Pose{is_inside_block(n.view()) ? n.view() : View::Block};
+     }},
+    {"Escape",
+     "Let go of the selected element",
+     {ImGuiKey_Escape},
+     [](const Navigator&, int) -> Action { return action::SelectElement{}; }},
 }};
 
 bool asks_for_keys() { return ImGui::IsKeyPressed(ImGuiKey_F1, false) || ImGui::IsKeyPressed(ImGuiKey_Slash, false); }
 
+void follow_digits(const Frame& frame, std::string& typed) {
+  for (int digit = 0; digit < 10 && typed.size() < kMaxDigits; ++digit) {
+    const auto pressed = [&](ImGuiKey zero) { return ImGui::IsKeyPressed(static_cast<ImGuiKey>(zero + digit), false); };
+    if (pressed(ImGuiKey_0) || pressed(ImGuiKey_Keypad0)) typed += static_cast<char>('0' + digit);
+  }
+  if (typed.empty()) return;
+  const bool enters = ImGui::IsKeyPressed(ImGuiKey_Enter) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter);
+  if (enters) frame.ask(action::SelectLaunch{static_cast<std::uint32_t>(std::stoul(typed))});
+  if (ImGui::IsKeyPressed(ImGuiKey_Backspace)) typed.pop_back();
+  if (enters || ImGui::IsKeyPressed(ImGuiKey_Escape)) typed.clear();
+}
+
 }  // namespace
 
-Dialog follow_keys(const Frame& frame) {
+Dialog follow_keys(const Frame& frame, std::string& typed_launch) {
   if (ImGui::IsKeyPressed(ImGuiKey_O, false)) return Dialog::Open;
   if (asks_for_keys()) return Dialog::Keys;
-  if (ImGui::GetIO().KeyCtrl || ImGui::GetIO().KeyAlt || ImGui::GetIO().KeySuper) return Dialog::None;
+  follow_digits(frame, typed_launch);
   for (const Shortcut& shortcut : kShortcuts) {
+    // Shift is part of typing some characters, such as +, so it only tells the arrows' meanings apart.
+    const ImGuiKeyChord ignored = shortcut.pair[0] == ImGuiKey_LeftArrow ? ImGuiMod_None : ImGuiMod_Shift;
+    if ((ImGui::GetIO().KeyMods & ~ignored) != shortcut.modifier) continue;
     for (const int direction : {-1, 1}) {
       const ImGuiKey key = shortcut.pair[direction < 0 ? 0 : 1];
       // A launch that has been let go cannot be stopped again, so holding N must not race through them.
-      const bool repeats = key != ImGuiKey_N && key != ImGuiKey_Space;
+      const bool repeats =
+          key != ImGuiKey_N && key != ImGuiKey_R && key != ImGuiKey_Space && key != ImGuiKey_F && key != ImGuiKey_F9;
       if (key != ImGuiKey_None && ImGui::IsKeyPressed(key, repeats))
         frame.ask(shortcut.make(frame.navigator, direction));
     }
@@ -99,7 +147,7 @@ Dialog follow_keys(const Frame& frame) {
 }
 
 bool draw_key_list(Canvas& canvas) {
-  Rect area = begin_dialog(canvas, kListWidth, (kShortcuts.size() + 3) * size::kControl + size::kControl);
+  Rect area = begin_dialog(canvas, kListWidth, (kShortcuts.size() + 4) * size::kControl + size::kControl);
   heading(canvas, area, "Keys", "Escape closes this list");
   const auto row = [&](const char* keys, const char* meaning) {
     Rect line = area.cut_top(size::kControl);
@@ -107,6 +155,7 @@ bool draw_key_list(Canvas& canvas) {
     canvas.text(line, meaning, font::kBody, canvas.theme().text);
   };
   for (const Shortcut& shortcut : kShortcuts) row(shortcut.keys, shortcut.meaning);
+  row("12, Enter", "Go, or run, to launch 12");
   row("O", "Open a program or a recording");
   row("F1, ?", "This list");
   return !asks_for_keys() && !ImGui::IsKeyPressed(ImGuiKey_Escape) && !canvas.pointer(canvas.bounds()).clicked;

@@ -6,8 +6,9 @@
 
 namespace wg {
 
-/// Asks for what the keys pressed in this frame mean. Returns the dialog that one of them opens.
-[[nodiscard]] Dialog follow_keys(const Frame& frame);
+/// Asks for what the keys pressed in this frame mean. Returns the dialog that one of them opens. `typed_launch`
+/// collects digits until Enter.
+[[nodiscard]] Dialog follow_keys(const Frame& frame, std::string& typed_launch);
 
 /// Lists the keys. Returns whether the list should stay open.
 [[nodiscard]] bool draw_key_list(Canvas& canvas);

@@ -1,17 +1,21 @@
 #include "viz/views/source_panel.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 
 #include "core/explain/headline.h"
 #include "core/explain/wording.h"
+#include "viz/views/block_view.h"
+#include "viz/views/notices.h"
 
 namespace wg {
 namespace {
 
 constexpr float kRowHeight = 27;
 constexpr float kBadgeWidth = 58;
+constexpr float kMarksWidth = 42;
 constexpr std::size_t kWrapIndent = 4;
 constexpr float kOutOfFocus = 0.55F;
 constexpr float kRareDivergence = 0.01F;
@@ -23,7 +27,7 @@ std::optional<std::int32_t> file_named(const Recording& recording, const std::st
 }
 
 std::optional<SourceLine> current_line(const Navigator& navigator) {
-  const EventDetail* event = navigator.view() == View::Block ? navigator.event() : nullptr;
+  const EventDetail* event = is_inside_block(navigator.view()) ? navigator.event() : nullptr;
   if (event == nullptr || event->site->file < 0) return std::nullopt;
   return SourceLine{event->site->file, event->site->line};
 }
@@ -39,6 +43,30 @@ std::optional<SourceLine> home_line(const Navigator& navigator) {
     if (file && diagnostic.severity == Severity::Error) return SourceLine{*file, std::max(diagnostic.line, 4U) - 3};
   }
   return std::nullopt;
+}
+
+/// Each warp has a place of its own among the marks, which is lit on the line that it is at.
+void draw_warp_marks(const Frame& frame, SourceLine line, Rect area) {
+  const TracedBlock* block = frame.navigator.block();
+  if (block == nullptr || !frame.navigator.cursor().is_in_block()) return;
+  const double clock = frame.navigator.cursor().block_clock();
+  const auto warps = static_cast<std::uint32_t>(block->trace().warps.size());
+  const std::uint32_t columns = warps <= 2 ? warps : warps <= 12 ? 4 : 8;
+  const auto place = [&](std::uint32_t warp) {
+    return area.row(warp / columns, (warps + columns - 1) / columns, frame.canvas.pixel())
+        .column(warp % columns, columns, frame.canvas.pixel());
+  };
+  std::vector<std::uint32_t> here;
+  for (std::uint32_t warp = 0; warp < warps; ++warp) {
+    if (block->order().state_at(warp, clock) != WarpState::Running) continue;
+    const EventId id = *block->order().event_at(warp, clock);
+    if (SourceLine{block->site(id).file, block->site(id).line} != line) continue;
+    if (here.empty()) frame.canvas.fill(area, frame.theme.background);
+    here.push_back(warp);
+    frame.canvas.fill(place(warp), warp == frame.selection().warp ? frame.theme.selection : event_color(frame, id));
+  }
+  if (!here.empty() && frame.canvas.pointer(area).hovered)
+    frame.canvas.set_tooltip(fmt::format("{} here: {}", counted(here.size(), "warp"), fmt::join(here, ", ")));
 }
 
 }  // namespace
@@ -104,10 +132,12 @@ void SourcePanel::lay_out(const Frame& frame, std::size_t columns) {
       }
     }
   }
+  std::map<std::uint32_t, Removed> removed;
   focus_ = {1, lines_.size()};
   if (frame.navigator.launch() != nullptr && frame.navigator.kernel().file == file_) {
     const std::size_t first = std::max(1U, frame.navigator.kernel().line);
     focus_ = {first, closing_line(lines_, first - 1) + 1};
+    removed = removed_branches(frame.navigator.kernel(), lines_);
   }
   rows_.clear();
   for (std::uint32_t line = 1; line <= lines_.size(); ++line) {
@@ -115,6 +145,7 @@ void SourcePanel::lay_out(const Frame& frame, std::size_t columns) {
     for (auto [message, end] = messages.equal_range(line); message != end; ++message) {
       add_message(line, message->second.text, message->second.color, columns);
     }
+    if (const auto gone = removed.find(line); gone != removed.end()) rows_.push_back({line, gone->second});
     if (const auto cost = costs.find({file_, line}); cost != costs.end()) add_costs(frame, line, cost->second);
   }
 }
@@ -143,16 +174,50 @@ void SourcePanel::draw_tabs(const Frame& frame, Rect row) {
   canvas.text(row, files[file_].name, font::kTitle, frame.theme.text);
 }
 
+void SourcePanel::draw_gutter(const Frame& frame, std::uint32_t line, Rect marks, Rect number) const {
+  Canvas& canvas = frame.canvas;
+  const Rect gutter{marks.x, marks.y, number.right() - marks.x, marks.h};
+  const Pointer pointer = canvas.pointer(gutter);
+  const auto declares = [&](std::uint32_t at) {
+    return at >= 1 && lines_[at - 1].text.find("__global__") != std::string::npos;
+  };
+  const auto has_parameters = [&](std::uint32_t at) { return lines_[at - 1].text.find('(') != std::string::npos; };
+  // A kernel is known by the line that has its name.
+  if (has_parameters(line) && (declares(line) || (declares(line - 1) && !has_parameters(line - 1)))) {
+    const Breakpoint breakpoint{{file_, line}};
+    breakpoint_mark(canvas, marks, frame.navigator.control().breakpoints().contains(breakpoint), pointer.hovered);
+    if (pointer.clicked) frame.ask(action::ToggleBreakpoint{breakpoint});
+  } else if (frame.navigator.block() != nullptr) {
+    if (pointer.hovered) canvas.set_tooltip("Run to this line");
+    if (pointer.clicked) frame.ask(action::RunToLine{{file_, line}});
+  }
+  draw_warp_marks(frame, {file_, line}, marks.inset(size::kLine));
+  canvas.text(number, std::to_string(line), font::kCode, pointer.hovered ? frame.theme.accent : frame.theme.faint,
+              Align::Right);
+}
+
 void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float gutter) const {
   Canvas& canvas = frame.canvas;
-  const bool is_current = current_line(frame.navigator) == SourceLine{file_, row.line};
+  const SourceLine here{file_, row.line};
+  const bool links = frame.navigator.view() == View::Code;
+  const bool is_current = (links && frame.hover.last ? frame.hover.last->line : current_line(frame.navigator)) == here;
   if (is_current) canvas.fill(rect, frame.theme.highlight);
-  rect.cut_left(size::kGap);
+  if (links && canvas.pointer(rect).hovered) frame.hover.next = {here};
+  const Rect marks = rect.cut_left(kMarksWidth);
   const Rect number = rect.cut_left(gutter);
   rect.cut_left(size::kGap);
   if (const auto* message = std::get_if<Message>(&row.content)) {
     canvas.fill(rect.inset(-size::kTight, 0), frame.theme.dim(message->color));
     canvas.text(rect, message->text, font::kCode, message->color);
+  } else if (const auto* removed = std::get_if<Removed>(&row.content)) {
+    if (canvas.pointer(rect).hovered)
+      canvas.set_tooltip(
+          "The compiled code has no branch here, so the lanes cannot split. With --debug, every branch is kept.");
+    const bool live = frame.navigator.live();
+    if (live) rect.cut_right(offer_debug(frame, rect.inset(0, 1)) + size::kGap);
+    const std::string text =
+        *removed == Removed::Loop ? "The optimiser unrolled this loop" : "The optimiser removed this branch";
+    canvas.text(rect, live ? text : text + "; see --debug", font::kTiny, frame.theme.muted, Align::Right);
   } else if (const auto* cost = std::get_if<Cost>(&row.content)) {
     if (canvas.pointer(rect).hovered) canvas.set_tooltip(cost->tip);
     const Rect badge = rect.cut_right(kBadgeWidth).inset(0, size::kHair);
@@ -163,7 +228,7 @@ void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float 
   } else {
     const Code& code = std::get<Code>(row.content);
     const CodeLine& line = lines_[row.line - 1];
-    if (code.begin == 0) canvas.text(number, std::to_string(row.line), font::kCode, frame.theme.faint, Align::Right);
+    if (code.begin == 0) draw_gutter(frame, row.line, marks, number);
     rect.cut_left(static_cast<float>(code.indent) * canvas.text_width(" ", font::kCode));
     rect.cut_right(-size::kPad);
     const bool in_focus = (row.line >= focus_.first && row.line <= focus_.second) || is_current;
@@ -209,7 +274,8 @@ void SourcePanel::draw(const Frame& frame, Rect area) {
     lines_ = highlight(recording.files()[file_].text);
   }
   const float gutter = canvas.text_width(std::to_string(std::max<std::size_t>(lines_.size(), 10)), font::kCode);
-  lay_out(frame, static_cast<std::size_t>((area.w - gutter - 2 * size::kGap) / canvas.text_width(" ", font::kCode)));
+  lay_out(frame,
+          static_cast<std::size_t>((area.w - gutter - kMarksWidth - size::kGap) / canvas.text_width(" ", font::kCode)));
   if (home && home->file == file_ && (new_launch || (moved && !current))) scroll_to(home->line, true, area.h);
   if (current && (moved || new_launch)) scroll_to(current->line, false, area.h);
   // Blank rows after the end let a kernel near it sit at the top.

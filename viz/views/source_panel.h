@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/analysis/totals.h"
-#include "viz/model/text_lines.h"
+#include "viz/model/removed_branches.h"
 #include "viz/views/frame.h"
 #include "viz/widgets/controls.h"
 
@@ -37,7 +37,7 @@ class SourcePanel {
   };
   struct Row {
     std::uint32_t line = 0;
-    std::variant<Code, Cost, Message> content;
+    std::variant<Code, Cost, Message, Removed> content;
   };
 
   void draw_tabs(const Frame& frame, Rect row);
@@ -46,6 +46,8 @@ class SourcePanel {
   void add_costs(const Frame& frame, std::uint32_t line, const Totals& totals);
   void add_message(std::uint32_t line, std::string_view text, Color color, std::size_t columns);
   void scroll_to(std::uint32_t line, bool to_top, float height);
+  /// The warps that are at the line, or its breakpoint; and what a click there does.
+  void draw_gutter(const Frame& frame, std::uint32_t line, Rect marks, Rect number) const;
   void draw_row(const Frame& frame, const Row& row, Rect rect, float gutter) const;
 
   std::int32_t file_ = 0;

@@ -16,7 +16,8 @@ namespace {
 constexpr float kLabelWidth = 78;
 constexpr float kPlayWidth = 90;
 constexpr float kSpeedWidth = 64;
-constexpr float kClockWidth = 290;
+constexpr float kClockWidth = 255;
+constexpr float kArrowWidth = 36;
 constexpr float kRowHeight = 17;
 /// The selected warp's row is taller, to hold the names of its events.
 constexpr float kSelectedRowExtra = 9;
@@ -68,10 +69,35 @@ void caption(const Frame& frame, Rect row, std::string_view title, std::string_v
   frame.canvas.text(row, note, font::kSmall, frame.theme.muted);
 }
 
+/// Cuts "‹ Line ›" off the left of `row`. `keys` are those that do the same.
+void draw_stepper(const Frame& frame, Rect& row, std::string_view unit, std::string_view keys, const Action& back,
+                  const Action& forward) {
+  Canvas& canvas = frame.canvas;
+  Rect all = row.cut_left(canvas.text_width(unit, font::kBody) + 2 * kArrowWidth);
+  row.cut_left(size::kGap);
+  canvas.fill(all, frame.theme.raised, size::kRadius);
+  if (button(canvas, all.cut_left(kArrowWidth), "‹", Look::Normal, fmt::format("Previous {} ({})", unit, keys)))
+    frame.ask(back);
+  if (button(canvas, all.cut_right(kArrowWidth), "›", Look::Normal, fmt::format("Next {} ({})", unit, keys)))
+    frame.ask(forward);
+  canvas.text(all, unit, font::kBody, frame.theme.text, Align::Center);
+  if (canvas.pointer(all).clicked) frame.ask(forward);
+}
+
+std::string clock_text(const Frame& frame) {
+  const Navigator& navigator = frame.navigator;
+  if (!is_inside_block(navigator.view()))
+    return fmt::format("{} of {}", frame.time_text(navigator.time()), frame.time_text(navigator.duration()));
+  const EventOrder& order = navigator.block()->order();
+  const bool all = navigator.interleaves();
+  return fmt::format("event {} of {}", grouped(all ? navigator.events_begun() : navigator.event()->id.index + 1),
+                     grouped(all ? order.interleaved().size() : order.spans(frame.selection().warp).size()));
+}
+
 void draw_transport(const Frame& frame, Rect row) {
   Canvas& canvas = frame.canvas;
   const Navigator& navigator = frame.navigator;
-  const bool gpu = navigator.view() == View::Gpu;
+  const bool inside = is_inside_block(navigator.view());
   const bool playable = navigator.duration() > 0;
   const Look look = playable ? Look::Normal : Look::Disabled;
   if (button_at_left(canvas, row, "Back", look, "One step back (Left)")) frame.ask(action::StepBack{});
@@ -80,10 +106,21 @@ void draw_transport(const Frame& frame, Rect row) {
     frame.ask(action::TogglePlay{});
   }
   row.cut_left(size::kGap);
-  if (button_at_left(
-          canvas, row, "Step", look,
-          gpu ? "To where a block next starts or ends on this SM (Right)" : "To this warp's next event (Right)")) {
+  if (button_at_left(canvas, row, "Step", look,
+                     inside ? "To the next request or other event (Right)"
+                            : "To where a block next starts or ends on this SM (Right)")) {
     frame.ask(action::Step{});
+  }
+  row.cut_left(size::kGap);
+  if (inside) {
+    draw_stepper(frame, row, "line", "Shift+Left, Shift+Right", action::StepBack{Stride::Line},
+                 action::Step{Stride::Line});
+    draw_stepper(frame, row, "barrier", "Ctrl+Left, Ctrl+Right", action::StepBack{Stride::Barrier},
+                 action::Step{Stride::Barrier});
+  } else {
+    draw_stepper(frame, row, "wave", "Page Up, Page Down", action::StepBack{Stride::Wave}, action::Step{Stride::Wave});
+    draw_stepper(frame, row, "launch", "P, N", action::SelectLaunch{frame.selection().launch - 1},
+                 action::NextLaunch{});
   }
   row.cut_left(size::kGap);
   if (button(canvas, row.cut_left(size::kControl), "−", Look::Normal, "Slower (-)")) frame.ask(action::ChangeSpeed{-1});
@@ -94,11 +131,7 @@ void draw_transport(const Frame& frame, Rect row) {
   row.cut_left(size::kPad);
   if (!playable) return;
 
-  const std::string clock =
-      gpu ? fmt::format("{} of {}", frame.time_text(navigator.time()), frame.time_text(navigator.duration()))
-          : fmt::format("event {} of {}", grouped(navigator.event()->id.index + 1),
-                        grouped(navigator.block()->spans(frame.selection().warp).size()));
-  canvas.text(row.cut_right(kClockWidth), clock, font::kBody, frame.theme.text, Align::Right);
+  canvas.text(row.cut_right(kClockWidth), clock_text(frame), font::kSmall, frame.theme.text, Align::Right);
   if (const auto dragged = slider(canvas, row, fraction(navigator.time(), navigator.duration()))) {
     frame.ask(action::Seek{*dragged * navigator.duration()});
   }
@@ -121,19 +154,10 @@ void draw_slot(const Frame& frame, const Page& page, Rect row, std::uint32_t sm,
   }
 }
 
-std::string event_name(const TracedBlock& block, EventId id) {
-  constexpr std::array kNames{"load",      "store",   "atomic", "branch", "barrier",
-                              "warp sync", "shuffle", "fence",  "exit",   "trap"};
-  static_assert(kNames.size() == static_cast<std::size_t>(SiteKind::MAX) + 1);
-  const SiteKind kind = block.site(id).kind;
-  const char* name = kNames[static_cast<std::size_t>(kind)];
-  return is_access(kind) ? fmt::format("{} {}", space_name(block.event(id).space()), name) : name;
-}
-
 void draw_warp_row(const Frame& frame, const Page& page, Rect row, std::uint32_t warp) {
   const TracedBlock& block = *frame.navigator.block();
-  const std::span<const Span> spans = block.spans(warp);
-  const std::optional<EventId> first = block.event_at(warp, page.start);
+  const std::span<const Span> spans = block.order().spans(warp);
+  const std::optional<EventId> first = block.order().event_at(warp, page.start);
   for (std::size_t i = first ? first->index : 0; i < spans.size() && spans[i].start < page.end(); ++i) {
     const Rect bar = with_gap(page.place(row, spans[i]));
     const bool waits = block.site({warp, i}).kind == SiteKind::Barrier;
@@ -141,10 +165,12 @@ void draw_warp_row(const Frame& frame, const Page& page, Rect row, std::uint32_t
     const Color color = event_color(frame, {warp, i});
     frame.canvas.fill(waits ? bar.centered(bar.w, size::kLine) : bar.inset(0, 1),
                       selected ? color : frame.theme.half(color), size::kCellRadius);
-    if (selected && !waits) cell_label(frame.canvas, bar, event_name(block, {warp, i}), frame.theme.on_color);
+    if (selected && !waits)
+      cell_label(frame.canvas, bar, event_name(block.site({warp, i}), block.event({warp, i})), frame.theme.on_color);
     if (frame.canvas.pointer(bar).hovered) {
-      frame.canvas.set_tooltip(
-          fmt::format("Warp {}: {}, line {}", warp, event_name(block, {warp, i}), block.site({warp, i}).line));
+      frame.canvas.set_tooltip(fmt::format("Warp {}: {}, line {}", warp,
+                                           event_name(block.site({warp, i}), block.event({warp, i})),
+                                           block.site({warp, i}).line));
     }
   }
   if (block.trace().warps[warp].capped && !spans.empty()) {
@@ -213,20 +239,25 @@ void Timeline::draw_sms(const Frame& frame, Rect area) {
 
 void Timeline::draw_warps(const Frame& frame, Rect area) {
   const TracedBlock& block = *frame.navigator.block();
-  const Rect title = area.cut_top(size::kTextRow);
+  Rect title = area.cut_top(size::kTextRow);
+  constexpr std::array kModes{"Follow one warp", "All warps"};
+  const std::size_t mode = frame.navigator.interleaves() ? 1 : 0;
+  if (choices(frame.canvas, title.cut_right(choices_width(frame.canvas, kModes)).inset(0, 1), kModes, mode) != mode)
+    frame.ask(action::ToggleInterleaving{});
+  area.cut_top(size::kLine);
   const auto total = static_cast<std::uint32_t>(block.trace().warps.size());
   const std::uint32_t shown = std::min(total, static_cast<std::uint32_t>((area.h - kSelectedRowExtra) / kRowHeight));
   warps_.update(frame.selection().warp, shown, total, frame.canvas.pointer(area).wheel);
   area.h = std::min(area.h, shown * size::kHeading);
   const Rect labels = area.cut_left(kLabelWidth);
-  const Page page(frame, area, block.spans(frame.selection().warp).size());
-  const auto length = static_cast<std::uint64_t>(block.duration());
+  const Page page(frame, area, block.order().spans(frame.selection().warp).size());
+  const auto length = static_cast<std::uint64_t>(block.order().duration());
   caption(frame, title, "Events of each warp",
           fmt::format("{}{}{}{}",
                       frame.device().simulated ? counted(length, "simulated step")
                                                : counted(length, "cycle") + ", slowed by tracing",
-                      block.barrier_releases().empty() ? "" : " · a thin line is a wait at a barrier",
-                      block.capped() ? " · capped: the warps ran on after the trace ends" : "", page.note()));
+                      block.order().barrier_releases().empty() ? "" : " · thin: waits at a barrier",
+                      block.capped() ? " · capped: the warps ran on" : "", page.note()));
   Rect rows = area;
   for (std::uint32_t warp = warps_.first; warp < warps_.first + shown; ++warp) {
     const bool selected = warp == frame.selection().warp;
@@ -237,7 +268,7 @@ void Timeline::draw_warps(const Frame& frame, Rect area) {
     if (frame.canvas.pointer(label).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
     draw_warp_row(frame, page, row, warp);
   }
-  for (const double release : block.barrier_releases()) {
+  for (const double release : block.order().barrier_releases()) {
     if (release < page.start || release >= page.end()) continue;
     frame.canvas.fill(page.place(area, {release, release}).centered(size::kHair, area.h), frame.theme.control);
   }
@@ -253,10 +284,10 @@ void Timeline::draw(const Frame& frame, Rect area, float side_width) {
     if (navigator.schedule() == nullptr && navigator.history().ns.size() > 1) {
       draw_rising_plot(frame, area);
     } else {
-      frame.canvas.text(area, navigator.view() == View::Gpu ? "No schedule to play" : "No trace to play", font::kSmall,
-                        frame.theme.faint, Align::Center);
+      frame.canvas.text(area, is_inside_block(navigator.view()) ? "No trace to play" : "No schedule to play",
+                        font::kSmall, frame.theme.faint, Align::Center);
     }
-  } else if (navigator.view() == View::Block) {
+  } else if (is_inside_block(navigator.view())) {
     draw_warps(frame, area);
   } else {
     draw_running_plot(frame, area.cut_right(side_width - 2 * size::kPad));

@@ -11,7 +11,6 @@ namespace {
 
 constexpr float kMaxNameWidth = 300;
 constexpr float kMaxBadgeWidth = 460;
-constexpr float kTabWidth = 104;
 
 void draw_badge(const Frame& frame, Rect& row) {
   if (!frame.navigator.recording().device()) return;
@@ -42,7 +41,7 @@ std::string breadcrumbs(const Frame& frame) {
   const LaunchBegin& begin = frame.launch().begin;
   const Selection& at = frame.selection();
   std::string text = fmt::format("Launch {}: {}", at.launch, short_kernel_name(frame.navigator.kernel().name));
-  if (frame.navigator.view() == View::Block && frame.navigator.has_shape()) {
+  if (is_inside_block(frame.navigator.view()) && frame.navigator.has_shape()) {
     return text +
            fmt::format("  ›  Block {}  ›  Warp {}  ›  Lane {}", position_text(begin.grid, at.block), at.warp, at.lane);
   }
@@ -63,13 +62,10 @@ Dialog draw_top_bar(const Frame& frame, Rect area) {
   if (button_at_right(canvas, row, "Keys", Look::Quiet, "List the keys (F1)")) asked = Dialog::Keys;
   if (button_at_right(canvas, row, "Open…", Look::Quiet, "Open a program or a recording (O)")) asked = Dialog::Open;
   row.cut_right(size::kPad);
-  Rect tabs = row.cut_right(2 * kTabWidth);
-  canvas.fill(tabs, frame.theme.background, size::kRadius);
-  for (const View view : {View::Gpu, View::Block}) {
-    const Look look = frame.navigator.view() == view ? Look::Primary : Look::Quiet;
-    if (button(canvas, tabs.cut_left(kTabWidth), view == View::Gpu ? "GPU" : "Block", look))
-      frame.ask(action::Show{view});
-  }
+  const auto shown = static_cast<std::size_t>(frame.navigator.view());
+  const std::size_t chosen =
+      choices(canvas, row.cut_right(choices_width(canvas, kViewNames, font::kBody)), kViewNames, shown, font::kBody);
+  if (chosen != shown) frame.ask(action::Show{static_cast<View>(chosen)});
   row.cut_right(size::kPad);
 
   const std::string& program = frame.navigator.recording().info().program;
@@ -77,7 +73,10 @@ Dialog draw_top_bar(const Frame& frame, Rect area) {
   row.cut_left(canvas.text(name, program.empty() ? "Warpglass" : program, font::kTitle, frame.theme.text) + size::kPad);
   draw_badge(frame, row);
   row.cut_left(size::kTextRow);
-  if (frame.navigator.launch() != nullptr) canvas.text(row, breadcrumbs(frame), font::kBody, frame.theme.text);
+  if (frame.navigator.launch() == nullptr) return asked;
+  const std::string crumbs = breadcrumbs(frame);
+  canvas.text(row, crumbs, canvas.text_width(crumbs, font::kBody) <= row.w ? font::kBody : font::kTiny,
+              frame.theme.text);
   return asked;
 }
 

@@ -2,11 +2,14 @@
 
 #include "viz/views/block_view.h"
 #include "viz/views/chip_picture.h"
+#include "viz/views/element_facts.h"
 #include "viz/views/event_facts.h"
 #include "viz/views/fold_picture.h"
 #include "viz/views/launch_facts.h"
+#include "viz/views/memory_view.h"
 #include "viz/views/notices.h"
 #include "viz/views/shortcuts.h"
+#include "viz/views/warps_view.h"
 
 namespace wg {
 namespace {
@@ -34,48 +37,73 @@ void Viewer::draw_left_column(const Frame& frame, Rect& area) {
     canvas.fill(divider.centered(size::kLine, divider.h), frame.theme.accent);
   }
 
-  launches_.draw(frame, column.cut_top(LaunchList::height(navigator_)));
+  launches_.draw(frame, column, typed_launch_);
   column.cut_top(size::kGap);
   output_.draw(frame, column.cut_bottom(kOutputHeight));
   column.cut_bottom(size::kGap);
   source_.draw(frame, column);
 }
 
-void Viewer::draw_gpu_view(const Frame& frame, Rect area) {
-  const Rect top = area.cut_top(area.h * kGridShare);
-  grid_.draw(frame, top.span(0, 0.47F));
-  draw_fold_picture(frame, top.span(0.5F, 1));
-  draw_chip_picture(frame, area);
+void Viewer::draw_side(const Frame& frame, Rect area) {
+  if (!is_inside_block(navigator_.view()) || navigator_.event() == nullptr) {
+    launch_facts_.column(frame.canvas, area, [&](Rect& column) { draw_launch_facts(frame, column); });
+    return;
+  }
+  const std::optional<Element>& element = frame.selection().element;
+  event_facts_.column(frame.canvas, area, [&](Rect& column) {
+    if (navigator_.view() == View::Data && element) {
+      draw_element_facts(frame, column, arrays_.matrix_width(frame, element->array));
+    } else {
+      draw_event_facts(frame, column);
+    }
+  });
+}
+
+void Viewer::draw_view(const Frame& frame, Rect area) {
+  const View view = navigator_.view();
+  if (view == View::Gpu) {
+    const Rect top = area.cut_top(area.h * kGridShare);
+    grid_.draw(frame, top.span(0, 0.47F));
+    draw_fold_picture(frame, top.span(0.5F, 1));
+    draw_chip_picture(frame, area);
+  } else if (view == View::Memory) {
+    draw_memory_view(frame, area);
+  } else if (view == View::Code) {
+    code_.draw(frame, area.inset(-size::kGap, 0));
+  } else if (navigator_.block() == nullptr) {
+    draw_untraced_block(frame, area);
+  } else if (view == View::Block) {
+    draw_block_view(frame, area);
+  } else if (view == View::Warps) {
+    draw_warps_view(frame, area);
+  } else {
+    arrays_.draw(frame, area);
+  }
 }
 
 void Viewer::draw_launch(const Frame& frame, Rect area) {
   timeline_.draw(frame, area.cut_bottom(kTimelineHeight), kRightWidth);
   area.cut_bottom(size::kGap);
-  const Rect side = panel(frame.canvas, area.cut_right(kRightWidth));
-  area.cut_right(size::kGap);
+  const bool is_wide = navigator_.view() == View::Memory || navigator_.view() == View::Code;
+  if (!is_wide || !navigator_.has_shape()) {
+    draw_side(frame, panel(frame.canvas, area.cut_right(kRightWidth)));
+    area.cut_right(size::kGap);
+  }
   area = area.inset(size::kGap, 0);
   area.cut_bottom(size::kTight);
   draw_failure_banner(frame, area);
   draw_progress_banner(frame, area);
-
-  const bool gpu = navigator_.view() == View::Gpu;
-  if (gpu || navigator_.event() == nullptr) {
-    launch_facts_.column(frame.canvas, side, [&](Rect& column) { draw_launch_facts(frame, column); });
+  if (navigator_.has_shape()) {
+    draw_view(frame, area);
   } else {
-    event_facts_.column(frame.canvas, side, [&](Rect& column) { draw_event_facts(frame, column); });
-  }
-  if (!navigator_.has_shape()) {
     draw_shapeless_launch(frame, area);
-  } else if (gpu) {
-    draw_gpu_view(frame, area);
-  } else {
-    draw_block_view(frame, area);
   }
 }
 
 Dialog Viewer::draw(Canvas& canvas, bool interactive) {
   std::vector<Action> actions;
-  const Frame frame{canvas, canvas.theme(), navigator_, actions};
+  const Frame frame{canvas, canvas.theme(), navigator_, actions, hover_};
+  hover_.last = std::exchange(hover_.next, std::nullopt);
   canvas.set_interactive(interactive);
   Rect area = canvas.bounds();
   Dialog asked = draw_top_bar(frame, area.cut_top(kTopBarHeight));
@@ -86,7 +114,7 @@ Dialog Viewer::draw(Canvas& canvas, bool interactive) {
   } else {
     draw_run_card(frame, area);
   }
-  if (interactive && asked == Dialog::None) asked = follow_keys(frame);
+  if (interactive && asked == Dialog::None) asked = follow_keys(frame, typed_launch_);
   for (const Action& action : actions) navigator_.apply(action);
   return asked;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "viz/model/navigator.h"
+#include "viz/views/arrays_view.h"
+#include "viz/views/code_view.h"
 #include "viz/views/grid_picture.h"
 #include "viz/views/launch_list.h"
 #include "viz/views/output_panel.h"
@@ -25,16 +27,22 @@ class Viewer {
  private:
   void draw_left_column(const Frame& frame, Rect& area);
   void draw_launch(const Frame& frame, Rect area);
-  void draw_gpu_view(const Frame& frame, Rect area);
+  void draw_side(const Frame& frame, Rect area);
+  void draw_view(const Frame& frame, Rect area);
 
   Navigator navigator_;
   LaunchList launches_;
   SourcePanel source_;
   OutputPanel output_;
   GridPicture grid_;
+  ArraysView arrays_;
+  CodeView code_;
   Timeline timeline_;
   Scroll launch_facts_;
   Scroll event_facts_;
+  Hover hover_;
+  /// The digits of a launch number that is being typed.
+  std::string typed_launch_;
   float extra_left_width_ = 0;
   bool dragging_divider_ = false;
 };

@@ -32,6 +32,17 @@ void fact(Canvas& canvas, Rect row, std::string_view label, std::string_view val
   canvas.text(row, value, value_font, value_color, Align::Right);
 }
 
+bool link_fact(Canvas& canvas, Rect row, std::string_view label, std::string_view value, Font value_font,
+               Color value_color) {
+  fact(canvas, row, label, value, value_font, value_color);
+  const float width =
+      std::min(canvas.text_width(value, value_font), row.w - canvas.text_width(label, font::kSmall) - size::kGap);
+  const Pointer pointer = canvas.pointer(row);
+  canvas.fill({row.right() - width, row.center().y + value_font.size / 2 + 1, width, size::kHair},
+              value_color.faded(pointer.hovered ? 1 : 0.45F));
+  return pointer.clicked;
+}
+
 void meter(Canvas& canvas, Rect bar, float filled, Color color) {
   canvas.fill(bar, canvas.theme().raised, bar.h / 2);
   if (filled > 0) canvas.fill(bar.cut_left(std::max(bar.h, bar.w * filled)), color, bar.h / 2);
@@ -50,6 +61,12 @@ void selection_ring(Canvas& canvas, Rect around, Color color) {
   canvas.outline(around.inset(-size::kHair - size::kLine), color, size::kTight, size::kLine);
 }
 
+void breakpoint_mark(Canvas& canvas, Rect gutter, bool is_set, bool is_offered) {
+  if (is_set || is_offered)
+    canvas.outline(gutter.centered(kSwatch, kSwatch), canvas.theme().error, kSwatch / 2, is_set ? kSwatch : 2);
+  if (canvas.pointer(gutter).hovered) canvas.set_tooltip("Break at this kernel's launches (F9)");
+}
+
 void cell_label(Canvas& canvas, Rect cell, std::string_view label, Color color) {
   for (const Font font : {font::kSmall, font::kTiny}) {
     // Sized for two digits at least, so that a row of numbered cells comes out alike.
@@ -66,6 +83,8 @@ void legend(Canvas& canvas, Rect& row, Color color, std::string_view label, Swat
   if (swatch == Swatch::Solid) canvas.fill(key, color, size::kCellRadius);
   if (swatch == Swatch::Hatched) canvas.hatch(key, color, size::kCellRadius);
   if (swatch == Swatch::Hollow) canvas.outline(key, color, size::kCellRadius, size::kHair);
+  if (swatch == Swatch::Dot) canvas.fill(key.centered(size::kRadius, size::kRadius), color, size::kRadius);
+  if (swatch == Swatch::Underline) canvas.fill(Rect{key}.cut_bottom(size::kLine), color);
   row.cut_left(size::kRadius);
   row.cut_left(canvas.text(row, label, font::kSmall, canvas.theme().muted) + size::kPad);
 }
@@ -101,6 +120,26 @@ bool button_at_right(Canvas& canvas, Rect& row, std::string_view label, Look loo
   const Rect rect = row.cut_right(button_width(canvas, label));
   row.cut_right(size::kGap);
   return button(canvas, rect, label, look, tip);
+}
+
+float choices_width(const Canvas& canvas, std::span<const char* const> labels, Font font) {
+  float width = 0;
+  for (const char* label : labels) width += canvas.text_width(label, font) + font.size;
+  return width;
+}
+
+std::size_t choices(Canvas& canvas, Rect rect, std::span<const char* const> labels, std::size_t current, Font font) {
+  const Theme& theme = canvas.theme();
+  canvas.fill(rect, theme.raised.faded(0.5F), size::kRadius);
+  std::size_t chosen = current;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const Rect one = rect.cut_left(choices_width(canvas, labels.subspan(i, 1), font));
+    const Pointer pointer = canvas.pointer(one);
+    if (i == current || pointer.hovered) canvas.fill(one, i == current ? theme.accent : theme.raised, size::kRadius);
+    canvas.text(one, labels[i], font, i == current ? theme.on_color : theme.muted, Align::Center);
+    if (pointer.clicked) chosen = i;
+  }
+  return chosen;
 }
 
 std::optional<float> slider(Canvas& canvas, Rect rect, float value) {

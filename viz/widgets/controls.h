@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "viz/render/canvas.h"
@@ -14,15 +15,20 @@ Rect panel(Canvas& canvas, Rect area);
 void heading(Canvas& canvas, Rect& area, std::string_view title, std::string_view note = {});
 /// A label on the left of a row and a value on its right.
 void fact(Canvas& canvas, Rect row, std::string_view label, std::string_view value, Font value_font, Color value_color);
+/// A fact whose value is underlined, and leads somewhere. Returns whether it was clicked.
+[[nodiscard]] bool link_fact(Canvas& canvas, Rect row, std::string_view label, std::string_view value, Font value_font,
+                             Color value_color);
 void meter(Canvas& canvas, Rect bar, float filled, Color color);
 /// A bar that fills with `fraction`, or is striped when that is negative.
 void progress_bar(Canvas& canvas, Rect bar, float fraction);
 /// A ring around a selected thing.
 void selection_ring(Canvas& canvas, Rect around, Color color);
+/// A dot where a breakpoint is set, and a ring where one is on offer.
+void breakpoint_mark(Canvas& canvas, Rect gutter, bool is_set, bool is_offered);
 /// A number in a cell, if there is room to read it.
 void cell_label(Canvas& canvas, Rect cell, std::string_view label, Color color);
 
-enum class Swatch { Solid, Hatched, Hollow };
+enum class Swatch { Solid, Hatched, Hollow, Dot, Underline };
 /// Cuts a colour's key off the left of `row`.
 void legend(Canvas& canvas, Rect& row, Color color, std::string_view label, Swatch swatch = Swatch::Solid);
 
@@ -35,6 +41,16 @@ enum class Look { Normal, Primary, Quiet, Disabled };
                                   std::string_view tip = {});
 [[nodiscard]] bool button_at_right(Canvas& canvas, Rect& row, std::string_view label, Look look = Look::Normal,
                                    std::string_view tip = {});
+
+[[nodiscard]] float choices_width(const Canvas& canvas, std::span<const char* const> labels, Font font = font::kSmall);
+/// Buttons side by side, of which one is lit. Returns the one that was clicked, else `current`.
+[[nodiscard]] std::size_t choices(Canvas& canvas, Rect rect, std::span<const char* const> labels, std::size_t current,
+                                  Font font = font::kSmall);
+/// For an enum whose values are in the order of the labels.
+template <typename Enum>
+void choose(Canvas& canvas, Rect rect, std::span<const char* const> labels, Enum& value) {
+  value = static_cast<Enum>(choices(canvas, rect, labels, static_cast<std::size_t>(value)));
+}
 
 /// Returns the fraction to which the handle is being dragged.
 [[nodiscard]] std::optional<float> slider(Canvas& canvas, Rect rect, float value);

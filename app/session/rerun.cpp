@@ -1,0 +1,106 @@
+#include "app/session/rerun.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/trace/codec.h"
+
+namespace wg {
+namespace {
+
+constexpr const char* kOtherInputs =
+    "Run again, the program gave this launch other inputs, as it would with a random seed or the time. A trace of that "
+    "run would not fit this one, so it was dropped. Blocks can be traced while the program is stopped at their launch.";
+
+bool is_same_launch(const Recording& first_run, const Launch& first, const Recording& second_run,
+                    const Launch& second) {
+  return first.begin.grid == second.begin.grid && first.begin.block == second.begin.block &&
+         first.begin.dynamic_shared_bytes == second.begin.dynamic_shared_bytes &&
+         first_run.kernel_of(first).name == second_run.kernel_of(second).name &&
+         first_run.kernel_of(first).sites == second_run.kernel_of(second).sites &&
+         first.input_checksum == second.input_checksum;
+}
+
+/// Global memory lies elsewhere in each run. A bad access moves with the nearest array, so that it misses by as much.
+void rebase(BlockTrace& trace, const std::vector<Array>& from, const std::vector<Array>& to) {
+  std::vector<std::pair<const Array*, std::uint64_t>> shifts;
+  for (const Array& array : from) {
+    const auto same = std::ranges::find_if(to, [&](const Array& other) {
+      return other.space == array.space && other.name == array.name && other.bytes == array.bytes;
+    });
+    if (array.space == Space::Global && same != to.end()) shifts.emplace_back(&array, same->base - array.base);
+  }
+  if (shifts.empty()) return;
+  constexpr std::uint64_t kReachBytes = std::uint64_t{1} << 32;
+  for (WarpTrace& warp : trace.warps) {
+    for (const TraceEvent& event : warp.events) {
+      if (event.space() != Space::Global) continue;
+      for (std::uint64_t& address :
+           std::span(warp.addresses).subspan(event.first_address(), std::popcount(event.mask()))) {
+        const auto distance = [&](const auto& shift) {
+          const Array& array = *shift.first;
+          return address < array.base ? array.base - address
+                                      : address - std::min(address, array.base + array.bytes - 1);
+        };
+        const auto nearest = std::ranges::min_element(shifts, {}, distance);
+        if (distance(*nearest) < kReachBytes) address += nearest->second;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void Rerun::trace(const Recording& first_run, TraceBlock wanted) {
+  if (std::exchange(wanted_, wanted).launch == wanted.launch && session_) return;
+  SessionOptions options = options_;
+  options.record_to.clear();
+  options.engine = first_run.info().engine == "cpu" ? EngineChoice::Cpu : EngineChoice::Gpu;
+  options.engine_settings.only_launch = wanted.launch;
+  options.engine_settings.trace_blocks = {first_run.launches()[wanted.launch - 1].begin.grid.position_of(wanted.block)};
+  session_.reset();
+  second_run_ = {};
+  asked_block_.reset();
+  session_ = opener_(std::move(options));
+}
+
+std::optional<Rerun::Failure> Rerun::add_traces(Recording& first_run) {
+  if (!session_) return std::nullopt;
+  std::string reason;
+  try {
+    reason = follow(first_run);
+  } catch (const MalformedData& problem) {
+    reason = std::string("The record of the second run is damaged: ") + problem.what() + ".";
+  }
+  if (reason.empty()) return std::nullopt;
+  session_.reset();
+  return Failure{wanted_.launch, std::move(reason)};
+}
+
+std::string Rerun::follow(Recording& first_run) {
+  for (Event& event : session_->take_events()) {
+    if (!std::holds_alternative<Output>(event)) second_run_.apply(std::move(event));
+  }
+  if (const auto& end = second_run_.end())
+    return "Run again, the program ended before this launch could be traced. " + end->message;
+  if (second_run_.launches().size() > wanted_.launch) return kOtherInputs;
+  if (second_run_.stopped_at() != wanted_.launch) return {};
+
+  const Launch& first = first_run.launches()[wanted_.launch - 1];
+  const Launch& second = second_run_.launches().back();
+  if (second_run_.files() != first_run.files()) return "The source has changed since this run. Open it again.";
+  if (!is_same_launch(first_run, first, second_run_, second)) return kOtherInputs;
+  for (const auto& [block, trace] : second.traces) {
+    if (first.traces.contains(block)) continue;
+    BlockTrace moved = trace;
+    rebase(moved, second.arrays, first.arrays);
+    first_run.apply(std::move(moved));
+  }
+  if (first.traces.contains(wanted_.block) || (asked_block_ && second_run_.stops() < answered_at_stop_)) return {};
+  if (std::exchange(asked_block_, wanted_.block) == wanted_.block) return "The engine could not trace this block.";
+  answered_at_stop_ = second_run_.stops() + 1;
+  session_->send(wanted_);
+  return {};
+}
+
+}  // namespace wg

@@ -1,0 +1,104 @@
+#include "viz/model/array_grid.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace wg {
+namespace {
+
+constexpr std::int64_t kMaxWholeCells = 4224;
+constexpr std::int64_t kMaxMapSide = 64;
+
+std::vector<std::int64_t> numbers(std::int64_t first, std::int64_t last) {
+  std::vector<std::int64_t> all(static_cast<std::size_t>(last - first + 1));
+  std::iota(all.begin(), all.end(), first);
+  return all;
+}
+
+/// Sorts, and adds the neighbour at each end where that is within the limits.
+void add_margin(std::vector<std::int64_t>& list, std::int64_t least, std::int64_t most) {
+  std::ranges::sort(list);
+  list.erase(std::ranges::unique(list).begin(), list.end());
+  if (list.empty()) list.push_back(least);
+  if (list.front() > least) list.insert(list.begin(), list.front() - 1);
+  if (list.back() < most) list.push_back(list.back() + 1);
+}
+
+std::vector<std::int64_t> part_around(const std::vector<std::int64_t>& list, std::int64_t number, std::size_t most) {
+  const auto count = static_cast<std::ptrdiff_t>(std::min(list.size(), std::max<std::size_t>(most, 1)));
+  // By pages, so that the picture stands still while the cell moves within it.
+  const std::ptrdiff_t page = (std::ranges::lower_bound(list, number) - list.begin()) / count * count;
+  const auto first = list.begin() + std::min(page, std::ssize(list) - count);
+  return {first, first + count};
+}
+
+std::int64_t divided_up(std::int64_t number, std::int64_t divisor) { return (number + divisor - 1) / divisor; }
+
+}  // namespace
+
+ArrayGrid ArrayGrid::of(const ArrayHistory& history, std::int64_t width) {
+  const std::int64_t first_row = floor_divide(history.first_cell(), width);
+  const std::int64_t last_row = floor_divide(history.first_cell() + history.cell_count() - 1, width);
+  if (history.cell_count() <= kMaxWholeCells && width <= kMaxWholeCells)
+    return {width, numbers(first_row, last_row), numbers(0, width - 1)};
+  ArrayGrid grid{width};
+  std::optional<std::int64_t> previous;
+  for (const ArrayHistory::Touch& touch : history.touches()) {
+    if (std::exchange(previous, touch.cell) == touch.cell) continue;
+    grid.rows.push_back(floor_divide(touch.cell, width));
+    grid.columns.push_back(touch.cell - grid.rows.back() * width);
+  }
+  add_margin(grid.rows, first_row, last_row);
+  add_margin(grid.columns, 0, width - 1);
+  if (width <= kMaxMapSide) grid.columns = numbers(0, width - 1);
+  return grid;
+}
+
+ArrayGrid ArrayGrid::around(std::int64_t cell, std::size_t max_rows, std::size_t max_columns) const {
+  const std::int64_t row = floor_divide(cell, width);
+  return {width, part_around(rows, row, max_rows), part_around(columns, cell - row * width, max_columns)};
+}
+
+std::int64_t wrap_width(const ArrayHistory& history) {
+  std::int64_t shown = history.cell_count();
+  if (shown > kMaxWholeCells) {
+    std::optional<std::int64_t> previous;
+    shown = std::ranges::count_if(history.touches(),
+                                  [&](const auto& touch) { return std::exchange(previous, touch.cell) != touch.cell; });
+  }
+  // About square, but no shorter than 16, and a power of two so that rows line up with warps.
+  const auto side = std::bit_ceil(static_cast<std::uint64_t>(0.9 * std::sqrt(static_cast<double>(shown))));
+  return std::min(history.cell_count(), std::clamp<std::int64_t>(static_cast<std::int64_t>(side), 16, 256));
+}
+
+BlockMap BlockMap::of(const Launch& launch, const Array& array, const ArrayHistory& history, std::int64_t width) {
+  const std::int64_t cells = history.cell_count();
+  const bool is_matrix = width > 0;
+  if (!is_matrix) width = cells;
+  const std::int64_t bin_width = divided_up(width, is_matrix ? kMaxMapSide : kMaxMapSide * kMaxMapSide / 2);
+  const std::int64_t bin_height = divided_up(divided_up(cells, width), kMaxMapSide);
+  const std::int64_t bins_across = divided_up(width, bin_width);
+  BlockMap map{std::min(bins_across, kMaxMapSide), bin_width * bin_height};
+  map.blocks.resize(static_cast<std::size_t>(bins_across * divided_up(divided_up(cells, width), bin_height)));
+  for (const auto& [block, trace] : launch.traces) {
+    for (const WarpTrace& warp : trace.warps) {
+      for (const TraceEvent& event : warp.events) {
+        if (event.space() != array.space) continue;
+        for (const std::uint64_t address :
+             std::span(warp.addresses).subspan(event.first_address(), std::popcount(event.mask()))) {
+          const std::uint64_t offset = (address - array.base) / history.component().bytes;
+          if (std::cmp_greater_equal(offset, cells)) continue;
+          const auto cell = static_cast<std::int64_t>(offset);
+          map.blocks[static_cast<std::size_t>(cell / width / bin_height * bins_across + cell % width / bin_width)] =
+              block;
+        }
+      }
+    }
+  }
+  return map;
+}
+
+}  // namespace wg

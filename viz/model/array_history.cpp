@@ -1,0 +1,169 @@
+#include "viz/model/array_history.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <limits>
+
+#include "core/analysis/atomics.h"
+#include "core/analysis/elements.h"
+
+namespace wg {
+namespace {
+
+/// No array is larger, and sums of cell numbers cannot overflow.
+constexpr std::uint64_t kMaxArrayBytes = std::uint64_t{1} << 48;
+
+/// A cell's bytes as they become known.
+struct Bytes {
+  std::uint64_t bits = 0;
+  std::uint32_t known = 0;
+
+  void set(std::uint32_t reached, std::optional<std::uint64_t> value) {
+    std::uint64_t mask = 0;
+    for (std::uint32_t byte = 0; byte < sizeof mask; ++byte)
+      mask |= has_lane(reached, byte) ? std::uint64_t{0xFF} << (8 * byte) : 0;
+    bits = (bits & ~mask) | (value.value_or(0) & mask);
+    known = value ? known | reached : known & ~reached;
+  }
+  [[nodiscard]] std::optional<std::uint64_t> whole(std::uint32_t bytes) const {
+    return known == (1U << bytes) - 1 ? std::optional(bits) : std::nullopt;
+  }
+};
+
+/// Lanes that collide in one atomic take turns in an order of the hardware's. What they got back tells who was last.
+void put_last_turn_last(std::span<ArrayHistory::Touch> lanes, const Site& site) {
+  const auto last = std::ranges::find_if(lanes, [&](const ArrayHistory::Touch& lane) {
+    const auto result = lane.before && lane.after ? atomic_result(site, *lane.before, *lane.after) : std::nullopt;
+    return result &&
+           std::ranges::none_of(lanes, [&](const auto& other) { return &other != &lane && other.before == result; });
+  });
+  if (last != lanes.end()) std::rotate(last, last + 1, lanes.end());
+}
+
+}  // namespace
+
+ArrayHistory::ArrayHistory(const Kernel& kernel, const Array& array, Dim3 block, const BlockTrace& trace,
+                           const EventOrder& order)
+    : space_(array.space),
+      origin_(array.origin - array.base <= std::min(array.bytes, kMaxArrayBytes) ? array.origin : array.base) {
+  const std::uint64_t bytes = std::min(array.bytes, kMaxArrayBytes);
+  choose_cells({}, array);
+  for (std::uint32_t rank = 0; rank < order.interleaved().size(); ++rank) {
+    const EventId id = order.interleaved()[rank];
+    const WarpTrace& warp = trace.warps[id.warp];
+    const TraceEvent& event = warp.events[id.index];
+    if (event.space() != array.space) continue;
+    for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+      if (!has_lane(event.mask() & ~event.detail(), lane)) continue;
+      const std::uint64_t address = wg::address_of(warp, event, lane);
+      if (address - array.base >= bytes) continue;
+      if (touches_.empty()) choose_cells(kernel.sites[event.site()], array);
+      add_touches(kernel.sites[event.site()], rank, id.warp * kWarpSize + lane, address, value_of(warp, event, lane));
+    }
+  }
+  if (space_ == Space::Local) cell_count_ *= static_cast<std::int64_t>(block.volume());
+
+  std::ranges::stable_sort(touches_, {}, &Touch::cell);
+  least_ = std::numeric_limits<double>::infinity();
+  most_ = -least_;
+  for (auto first = touches_.begin(); first != touches_.end();) {
+    const auto end = std::find_if(first, touches_.end(), [&](const Touch& touch) { return touch.cell != first->cell; });
+    follow_cell({first, end}, kernel, trace, order);
+    first = end;
+  }
+  if (least_ > most_) least_ = most_ = 0;
+}
+
+void ArrayHistory::choose_cells(const Site& site, const Array& array) {
+  component_ = component_of(site, &array);
+  const bool is_vector = !array.type.empty() && std::isdigit(static_cast<unsigned char>(array.type.back())) != 0;
+  is_pixel_ = array.type == "uchar3" || array.type == "uchar4";
+  if ((is_pixel_ || !is_vector) && array.element_bytes >= 1 && array.element_bytes <= 8)
+    component_.bytes = array.element_bytes;
+  const std::int64_t size = component_.bytes;
+  first_cell_ = floor_divide(static_cast<std::int64_t>(array.base - origin_), size);
+  cell_count_ =
+      std::max<std::int64_t>(1, (static_cast<std::int64_t>(std::min(array.bytes, kMaxArrayBytes)) + size - 1) / size);
+  cells_per_thread_ = space_ == Space::Local ? cell_count_ : 0;
+}
+
+/// For now, `after` is what the lane moved and `before` what an atomic got back; follow_cell() makes them the cell's.
+void ArrayHistory::add_touches(const Site& site, std::uint32_t rank, std::uint32_t thread, std::uint64_t address,
+                               std::span<const std::uint32_t> words) {
+  for (std::uint32_t done = 0; done < site.bytes;) {
+    const std::int64_t cell = cell_of(address + done, thread);
+    const auto inside = static_cast<std::uint32_t>((address + done - address_of(cell)) % component_.bytes);
+    const std::uint32_t bytes = std::min(site.bytes - done, component_.bytes - inside);
+    Touch touch{.cell = cell,
+                .rank = rank,
+                .thread = static_cast<std::uint16_t>(thread),
+                .kind = site.kind,
+                .reached = static_cast<std::uint8_t>(((1U << bytes) - 1) << inside)};
+    if (!words.empty()) touch.after = bits_at(words, done, bytes) << (8 * inside);
+    if (!words.empty() && site.kind == SiteKind::Atomic && returns_old_value(site)) {
+      touch.before = bits_at(words.last(words.size() / 2), done, bytes) << (8 * inside);
+    }
+    touches_.push_back(touch);
+    done += bytes;
+  }
+}
+
+void ArrayHistory::follow_cell(std::span<Touch> touches, const Kernel& kernel, const BlockTrace& trace,
+                               const EventOrder& order) {
+  Bytes cell;
+  std::uint16_t owner = touches.front().thread;
+  for (auto touch = touches.begin(); touch != touches.end(); ++touch) {
+    std::optional<std::uint64_t> value = touch->after;
+    if (touch->kind == SiteKind::Atomic) {
+      const EventId id = order.interleaved()[touch->rank];
+      const Site& site = kernel.sites[trace.warps[id.warp].events[id.index].site()];
+      // No other block changes shared memory, so there the operations add up in any order.
+      const bool adds_up = space_ == Space::Shared && cell.whole(component_.bytes).has_value();
+      if (!adds_up && (touch == touches.begin() || (touch - 1)->rank != touch->rank)) {
+        put_last_turn_last(
+            {touch, std::find_if(touch, touches.end(), [&](const Touch& t) { return t.rank != touch->rank; })}, site);
+      }
+      if (!adds_up || !atomic_result(site, 0, 0)) cell.set(touch->reached, touch->before);
+      const auto old = site.bytes == component_.bytes ? cell.whole(component_.bytes) : std::nullopt;
+      value = old && touch->after ? atomic_result(site, *old, *touch->after) : std::nullopt;
+    } else if (touch->kind == SiteKind::Load) {
+      cell.set(touch->reached, value);
+    }
+    touch->before = cell.whole(component_.bytes);
+    cell.set(touch->reached, value);
+    touch->after = cell.whole(component_.bytes);
+    if (touch->kind != SiteKind::Load) owner = touch->thread;
+    touch->owner = owner;
+    for (const std::optional<std::uint64_t>& bits : {touch->before, touch->after}) {
+      const double number = bits ? component_.number(*bits) : NAN;
+      if (!std::isfinite(number)) continue;
+      least_ = std::min(least_, number);
+      most_ = std::max(most_, number);
+    }
+  }
+  most_accesses_ = std::max(most_accesses_, touches.size());
+}
+
+std::int64_t ArrayHistory::cell_of(std::uint64_t address, std::uint32_t thread) const {
+  return floor_divide(static_cast<std::int64_t>(address - origin_), component_.bytes) + thread * cells_per_thread_;
+}
+
+std::uint64_t ArrayHistory::address_of(std::int64_t cell) const {
+  return origin_ +
+         static_cast<std::uint64_t>(cells_per_thread_ == 0 ? cell : cell % cells_per_thread_) * component_.bytes;
+}
+
+std::span<const ArrayHistory::Touch> ArrayHistory::touches_of(std::int64_t cell) const {
+  return std::ranges::equal_range(touches_, cell, {}, &Touch::cell);
+}
+
+CellState ArrayHistory::state_of(std::int64_t cell, std::size_t begun) const {
+  const std::span<const Touch> all = touches_of(cell);
+  if (all.empty()) return {};
+  const auto count = static_cast<std::uint32_t>(std::ranges::lower_bound(all, begun, {}, &Touch::rank) - all.begin());
+  if (count == 0) return {.bits = all.front().before, .covered = true};
+  return {all[count - 1].after, count, all[count - 1].owner, true};
+}
+
+}  // namespace wg

@@ -1,0 +1,90 @@
+// What one block's trace tells of one array: each element's accesses in order, and so its value at any moment.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/analysis/components.h"
+#include "core/analysis/writers.h"
+#include "viz/model/event_order.h"
+
+namespace wg {
+
+/// A cell at one moment.
+struct CellState {
+  std::optional<std::uint64_t> bits;  ///< Empty where the trace does not tell.
+  std::uint32_t accesses = 0;         ///< So far.
+  /// The thread that wrote it last, or else read it first.
+  std::optional<std::uint32_t> owner;
+  bool covered = false;  ///< The block touches it at some time.
+
+  bool operator==(const CellState&) const = default;
+};
+
+/// A cell is an element, or one component of a vector or struct. Cell 0 lies at the array's origin. Each thread has its
+/// own local array, and their cells follow one another.
+class ArrayHistory {
+ public:
+  /// One lane's access to one cell.
+  struct Touch {
+    std::int64_t cell = 0;
+    std::uint32_t rank = 0;  ///< In EventOrder::interleaved().
+    std::uint16_t thread = 0;
+    std::uint16_t owner = 0;
+    SiteKind kind = SiteKind::Load;
+    /// The cell's bytes that the lane reached, as a mask.
+    std::uint8_t reached = 0;
+    std::optional<std::uint64_t> before;
+    std::optional<std::uint64_t> after;
+  };
+
+  ArrayHistory(const Kernel& kernel, const Array& array, Dim3 block, const BlockTrace& trace, const EventOrder& order);
+
+  [[nodiscard]] Component component() const { return component_; }
+  /// A uchar3 or uchar4, whose cell has all its channels.
+  [[nodiscard]] bool is_pixel() const { return is_pixel_; }
+  [[nodiscard]] std::int64_t first_cell() const { return first_cell_; }
+  [[nodiscard]] std::int64_t cell_count() const { return cell_count_; }
+  /// 0 unless the array is local.
+  [[nodiscard]] std::int64_t cells_per_thread() const { return cells_per_thread_; }
+  [[nodiscard]] std::int64_t cell_of(std::uint64_t address, std::uint32_t thread) const;
+  [[nodiscard]] std::uint64_t address_of(std::int64_t cell) const;
+
+  /// By cell, and then by time.
+  [[nodiscard]] const std::vector<Touch>& touches() const { return touches_; }
+  [[nodiscard]] std::span<const Touch> touches_of(std::int64_t cell) const;
+  /// Once `begun` events of the block have begun.
+  [[nodiscard]] CellState state_of(std::int64_t cell, std::size_t begun) const;
+
+  /// Over the whole trace, so that a colour means the same at every moment.
+  [[nodiscard]] double least() const { return least_; }
+  [[nodiscard]] double most() const { return most_; }
+  [[nodiscard]] std::size_t most_accesses() const { return most_accesses_; }
+
+ private:
+  void choose_cells(const Site& site, const Array& array);
+  void add_touches(const Site& site, std::uint32_t rank, std::uint32_t thread, std::uint64_t address,
+                   std::span<const std::uint32_t> words);
+  void follow_cell(std::span<Touch> touches, const Kernel& kernel, const BlockTrace& trace, const EventOrder& order);
+
+  Space space_;
+  std::uint64_t origin_;
+  Component component_;
+  bool is_pixel_ = false;
+  std::int64_t first_cell_ = 0;
+  std::int64_t cell_count_ = 0;
+  std::int64_t cells_per_thread_ = 0;
+  std::vector<Touch> touches_;
+  double least_ = 0;
+  double most_ = 0;
+  std::size_t most_accesses_ = 1;
+};
+
+/// Rounds towards minus infinity. `divisor` is positive.
+[[nodiscard]] constexpr std::int64_t floor_divide(std::int64_t number, std::int64_t divisor) {
+  return number / divisor - (number % divisor < 0 ? 1 : 0);
+}
+
+}  // namespace wg

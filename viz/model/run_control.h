@@ -1,0 +1,74 @@
+// The viewer's hold on a live program: letting it go on, breakpoints, and asking for traces.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/trace/recording.h"
+#include "viz/model/actions.h"
+
+namespace wg {
+
+[[nodiscard]] Breakpoint breakpoint_for(const Kernel& kernel);
+
+/// What the viewer wants of whoever runs the program.
+struct Requests {
+  std::vector<Command> commands;
+  /// A block of a launch that is over, which only another run can trace. It replaces the one before.
+  std::optional<TraceBlock> rerun;
+  bool unoptimised_run = false;
+};
+
+enum class TraceWait { None, Engine, Rerun };
+
+class RunControl {
+ public:
+  /// The recording must outlive this.
+  RunControl(const Recording& recording, bool live) : recording_(&recording), live_(live) {}
+
+  [[nodiscard]] bool live() const { return live_; }
+  [[nodiscard]] bool can_resume() const;
+  void resume(bool stop_again);
+  void cancel();
+  void restart_unoptimised() { requests_.unoptimised_run = live_; }
+
+  /// Lets the program go on until it stops at that launch, or at one with a breakpoint.
+  void run_to(std::uint32_t launch);
+  /// Keeps run_to() going. Call it after events were added.
+  void sync();
+  [[nodiscard]] bool is_running_on() const { return target_launch_ != 0; }
+
+  void toggle(const Breakpoint& breakpoint);
+  [[nodiscard]] const std::set<Breakpoint>& breakpoints() const { return breakpoints_; }
+  [[nodiscard]] bool breaks_at(const Launch& launch) const;
+
+  /// Asks for a trace, once, if there is a way to get it.
+  void want_trace(const Launch& launch, std::uint64_t block, bool may_rerun);
+  [[nodiscard]] TraceWait wait_for(std::uint32_t launch, std::uint64_t block) const;
+  [[nodiscard]] bool can_rerun(const Launch& launch) const;
+  /// Says why another run could not trace the launch. It is not tried again.
+  void note_rerun_failed(std::uint32_t launch, std::string reason) { failed_reruns_[launch] = std::move(reason); }
+  /// Empty if it has not failed.
+  [[nodiscard]] std::string rerun_failure(std::uint32_t launch) const;
+
+  /// Those since the last call.
+  [[nodiscard]] Requests take_requests() { return std::exchange(requests_, {}); }
+
+ private:
+  const Recording* recording_;
+  bool live_;
+  Requests requests_;
+  std::uint32_t resumed_launch_ = 0;
+  std::uint32_t target_launch_ = 0;
+  std::set<Breakpoint> breakpoints_;
+  std::optional<TraceBlock> asked_of_engine_;
+  std::uint64_t answered_at_stop_ = 0;  ///< Recording::stops() once the engine has answered every request.
+  std::optional<TraceBlock> asked_of_rerun_;
+  std::map<std::uint32_t, std::string> failed_reruns_;
+};
+
+}  // namespace wg

@@ -1,0 +1,338 @@
+#include "viz/views/array_picture.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "core/analysis/elements.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr Point kMinCell{5, 5};
+constexpr Point kMinSmallCell{3, 3};
+constexpr Point kReadableCell{54, 27};
+constexpr Point kMaxCell{130, 64};
+constexpr float kRampWidth = 90;
+constexpr int kRampSteps = 12;
+constexpr std::size_t kMaxKeyedBlocks = 5;
+
+/// The cells of a grid, placed.
+struct Placed {
+  ArrayGrid grid;
+  Rect bounds;
+  float gap = 0;
+
+  [[nodiscard]] Rect cell(std::size_t row, std::size_t column) const {
+    return bounds.row(row, grid.rows.size(), gap).column(column, grid.columns.size(), gap);
+  }
+};
+
+/// The cells of the array that some lanes reach in an event.
+void add_cells(std::set<std::int64_t>& cells, const ArrayPicture& picture, EventId id, LaneMask lanes) {
+  const TracedBlock& block = *picture.frame.navigator.block();
+  const Array& array = picture.frame.launch().arrays[picture.array];
+  const ArrayHistory& history = block.history(picture.array);
+  if (block.event(id).space() != array.space) return;
+  for (lanes &= block.event(id).mask(); lanes != 0; lanes &= lanes - 1) {
+    const auto lane = static_cast<std::uint32_t>(std::countr_zero(lanes));
+    const std::uint64_t address = address_of(block.trace().warps[id.warp], block.event(id), lane);
+    for (std::uint32_t byte = 0; address - array.base < array.bytes && byte < block.site(id).bytes;
+         byte += history.component().bytes) {
+      cells.insert(history.cell_of(address + byte, id.warp * kWarpSize + lane));
+    }
+  }
+}
+
+class Painter {
+ public:
+  explicit Painter(const ArrayPicture& picture)
+      : picture_(picture),
+        frame_(picture.frame),
+        canvas_(frame_.canvas),
+        theme_(frame_.theme),
+        block_(*frame_.navigator.block()),
+        history_(block_.history(picture.array)),
+        color_(theme_.of(frame_.launch().arrays[picture.array].space)),
+        begun_(frame_.navigator.events_begun()) {
+    const Selection& at = frame_.selection();
+    const EventOrder& order = block_.order();
+    for (std::size_t index = 0; index < order.spans(at.warp).size(); ++index)
+      add_cells(own_, picture, {at.warp, index}, 1U << at.lane);
+    const double clock = frame_.navigator.cursor().block_clock();
+    const EventDetail* event = frame_.navigator.event();
+    if (event != nullptr && order.start(event->id) <= clock) add_cells(requested_, picture, event->id, ~0U);
+    if (const std::size_t stage = order.stage_at(clock); stage > 0)
+      stage_begin_ = order.begun_by(order.barrier_releases()[stage - 1]);
+  }
+
+  [[nodiscard]] Placed place(Rect area, Point least, bool labelled) const {
+    Placed placed{picture_.grid.around(anchor(), static_cast<std::size_t>(area.h / least.y),
+                                       static_cast<std::size_t>(area.w / least.x))};
+    const auto rows = static_cast<float>(placed.grid.rows.size());
+    const auto columns = static_cast<float>(placed.grid.columns.size());
+    Point pitch{std::min(area.w / columns, kMaxCell.x), std::min(area.h / rows, kMaxCell.y)};
+    const float stretch = picture_.shape == ArrayShape::Image ? 1.0F : labelled ? 4.0F : 3.0F;
+    pitch = {std::min(pitch.x, stretch * pitch.y), std::min(pitch.y, stretch * pitch.x)};
+    const auto whole_pixels = [&](float length) {
+      return std::max(1.0F, std::floor(length / canvas_.pixel())) * canvas_.pixel();
+    };
+    const bool has_gaps = picture_.shape != ArrayShape::Image && std::min(pitch.x, pitch.y) >= 4 * canvas_.pixel();
+    placed.gap = has_gaps ? canvas_.pixel() * (pitch.y > size::kPad ? 2 : 1) : 0;
+    placed.bounds = {area.x, area.y, whole_pixels(pitch.x) * columns - placed.gap,
+                     whole_pixels(pitch.y) * rows - placed.gap};
+    return placed;
+  }
+
+  void draw_cells(const Placed& placed, bool labelled) const {
+    const std::optional<Element>& chosen = frame_.selection().element;
+    std::optional<Rect> ring;
+    std::vector<Rect> own;
+    for (std::size_t row = 0; row < placed.grid.rows.size(); ++row) {
+      for (std::size_t column = 0; column < placed.grid.columns.size(); ++column) {
+        const std::int64_t cell = placed.grid.rows[row] * placed.grid.width + placed.grid.columns[column];
+        if (cell < history_.first_cell() || cell - history_.first_cell() >= history_.cell_count()) continue;
+        const Rect rect = placed.cell(row, column);
+        draw_cell(cell, rect, labelled);
+        if (own_.contains(cell)) own.push_back(rect);
+        if (chosen == Element{picture_.array, cell}) ring = rect;
+      }
+    }
+    for (const Rect& rect : own)
+      canvas_.outline(rect.inset(-2), theme_.selection, size::kCellRadius, labelled ? size::kLine : 2);
+    if (ring) selection_ring(canvas_, ring->inset(-size::kHair), theme_.warning);
+  }
+
+  /// The indices of as many rows and columns as there is room for. A line stands for those that are left out.
+  void draw_edges(const Placed& placed, float left_width) const {
+    const ArrayGrid& grid = placed.grid;
+    float free_from = 0;
+    for (std::size_t row = 0; row < grid.rows.size(); ++row) {
+      const Rect cell = placed.cell(row, 0);
+      if (row > 0 && grid.rows[row] != grid.rows[row - 1] + 1)
+        canvas_.fill({cell.x - size::kTight, cell.y - 2, placed.bounds.w + size::kTight, 2}, theme_.muted);
+      const Rect label = Rect{cell.x - left_width, cell.y, left_width - size::kGap, cell.h}.centered(
+          left_width - size::kGap, font::kTiny.size);
+      if (label.y < free_from) continue;
+      canvas_.text(label, row_label(grid.rows[row]), font::kTiny, theme_.muted, Align::Right);
+      free_from = label.bottom() + size::kLine;
+    }
+    free_from = 0;
+    for (std::size_t column = 0; column < grid.columns.size(); ++column) {
+      const Rect cell = placed.cell(0, column);
+      if (column > 0 && grid.columns[column] != grid.columns[column - 1] + 1)
+        canvas_.fill({cell.x - 2, cell.y - size::kTight, 2, placed.bounds.h + size::kTight}, theme_.muted);
+      const std::string text = (picture_.shape == ArrayShape::Vector ? "+" : "") + std::to_string(grid.columns[column]);
+      const Rect label = Rect{cell.x, cell.y - font::kTitle.size, cell.w, font::kTitle.size}.centered(
+          canvas_.text_width(text, font::kTiny), font::kTiny.size);
+      if (label.x < free_from) continue;
+      canvas_.text(label, text, font::kTiny, theme_.muted);
+      free_from = label.right() + size::kTight;
+    }
+  }
+
+  [[nodiscard]] std::string row_label(std::int64_t row) const {
+    if (picture_.grid.width == history_.cells_per_thread()) return fmt::format("thread {}", row);
+    return std::to_string(picture_.shape == ArrayShape::Vector ? row * picture_.grid.width : row);
+  }
+
+  void draw_key(Rect row) const {
+    if (picture_.coloring == ArrayColoring::Value && !history_.is_pixel()) {
+      draw_ramp(row, fmt::format("{:.5g}", history_.least()), fmt::format("{:.5g}", history_.most()));
+    } else if (picture_.coloring == ArrayColoring::Accesses) {
+      draw_ramp(row, "0", std::to_string(history_.most_accesses()));
+    }
+    legend(canvas_, row, theme_.half(theme_.faint), "unknown", Swatch::Hatched);
+    legend(canvas_, row, theme_.selection,
+           "thread " + position_text(frame_.launch().begin.block, frame_.selection().thread()), Swatch::Hollow);
+    legend(canvas_, row, theme_.selection, "this request", Swatch::Dot);
+    if (stage_begin_) legend(canvas_, row, theme_.selection, "new since the barrier", Swatch::Underline);
+  }
+
+ private:
+  /// The cell that must be in sight.
+  [[nodiscard]] std::int64_t anchor() const {
+    const std::optional<Element>& chosen = frame_.selection().element;
+    if (chosen && chosen->array == picture_.array) return chosen->cell;
+    const auto now = std::ranges::find_if(requested_, [&](std::int64_t cell) { return own_.contains(cell); });
+    if (now != requested_.end()) return *now;
+    if (!own_.empty()) return *own_.begin();
+    return requested_.empty() ? history_.first_cell() : *requested_.begin();
+  }
+
+  [[nodiscard]] Color ramp(float amount) const {
+    return picture_.shape == ArrayShape::Image ? theme_.background.toward(theme_.selection, amount)
+                                               : theme_.dim(color_).toward(color_, amount);
+  }
+
+  void draw_ramp(Rect& row, std::string_view least, std::string_view most) const {
+    row.cut_left(canvas_.text(row, least, font::kSmall, theme_.muted) + size::kTight);
+    const Rect bar = row.cut_left(kRampWidth).inset(0, size::kRadius);
+    for (int step = 0; step < kRampSteps; ++step)
+      canvas_.fill(bar.column(step, kRampSteps), ramp(fraction(step, kRampSteps - 1)));
+    row.cut_left(size::kTight);
+    row.cut_left(canvas_.text(row, most, font::kSmall, theme_.muted) + size::kPad);
+  }
+
+  /// Empty for a cell of which the trace does not tell what the colours stand for.
+  [[nodiscard]] std::optional<Color> color_of(const CellState& state) const {
+    if (!state.covered) return std::nullopt;
+    if (picture_.coloring == ArrayColoring::Accesses) return ramp(fraction(state.accesses, history_.most_accesses()));
+    if (picture_.coloring != ArrayColoring::Value)
+      return state.owner ? Theme::owner(owner_number(state)) : theme_.waiting;
+    if (!state.bits) return std::nullopt;
+    if (history_.is_pixel())
+      return Color{static_cast<std::uint8_t>(*state.bits), static_cast<std::uint8_t>(*state.bits >> 8),
+                   static_cast<std::uint8_t>(*state.bits >> 16)};
+    const double number = history_.component().number(*state.bits);
+    return std::isfinite(number) ? ramp(fraction(number - history_.least(), history_.most() - history_.least()))
+                                 : theme_.error;
+  }
+
+  [[nodiscard]] std::uint64_t owner_number(const CellState& state) const {
+    if (picture_.coloring == ArrayColoring::Block) return frame_.selection().block;
+    return picture_.coloring == ArrayColoring::Warp ? *state.owner / kWarpSize : *state.owner;
+  }
+
+  [[nodiscard]] std::string label_of(const CellState& state) const {
+    if (picture_.coloring == ArrayColoring::Accesses) return std::to_string(state.accesses);
+    if (picture_.coloring != ArrayColoring::Value) return state.owner ? std::to_string(owner_number(state)) : "";
+    const Component component = history_.component();
+    const double number = component.number(*state.bits);
+    if (!component.is_float()) return cell_text(history_, state.bits);
+    return std::abs(number) < 1e3 || std::abs(number) >= 1e6 ? fmt::format("{:.4g}", number)
+                                                             : fmt::format("{:.0f}", number);
+  }
+
+  [[nodiscard]] bool is_new(std::int64_t cell, const CellState& state) const {
+    const auto past = history_.touches_of(cell).first(state.accesses);
+    for (auto touch = past.rbegin(); touch != past.rend() && touch->rank >= *stage_begin_; ++touch) {
+      if (touch->kind != SiteKind::Load) return true;
+    }
+    return false;
+  }
+
+  void draw_cell(std::int64_t cell, Rect rect, bool labelled) const {
+    const CellState state = history_.state_of(cell, begun_);
+    const std::optional<Color> color = color_of(state);
+    const Color ink = color && color->is_bright() ? theme_.on_color : theme_.text;
+    if (color) {
+      canvas_.fill(rect, *color, picture_.shape == ArrayShape::Image ? 0 : size::kHair);
+    } else {
+      canvas_.hatch(rect, theme_.half(theme_.faint));
+    }
+    const bool readable = labelled && rect.h >= font::kTiny.size && picture_.shape != ArrayShape::Image;
+    if (color && readable) cell_label(canvas_, rect, label_of(state), ink);
+    if (stage_begin_ && labelled && is_new(cell, state))
+      canvas_.fill(Rect{rect}.cut_bottom(std::min(size::kLine, rect.h / 4)), theme_.selection);
+    if (requested_.contains(cell)) {
+      const float side = std::min({size::kRadius, rect.w * 0.7F, rect.h * 0.7F});
+      canvas_.fill(readable ? Rect{rect.x + size::kLine, rect.y + size::kLine, side, side} : rect.centered(side, side),
+                   ink, side);
+    }
+    if (!labelled) return;
+    const Pointer pointer = canvas_.pointer(rect);
+    if (!pointer.hovered) return;
+    const Element element{picture_.array, cell};
+    canvas_.set_tooltip(
+        fmt::format("{} = {}, {} so far",
+                    cell_name(frame_, element, picture_.shape == ArrayShape::Vector ? 0 : picture_.grid.width),
+                    cell_text(history_, state.bits), counted(state.accesses, "access")));
+    if (pointer.clicked)
+      frame_.ask(action::SelectElement{frame_.selection().element == element ? std::nullopt : std::optional(element)});
+  }
+
+  const ArrayPicture& picture_;
+  const Frame& frame_;
+  Canvas& canvas_;
+  const Theme& theme_;
+  const TracedBlock& block_;
+  const ArrayHistory& history_;
+  Color color_;
+  std::size_t begun_;
+  /// How many events had begun at the last barrier, if there has been one.
+  std::optional<std::size_t> stage_begin_;
+  std::set<std::int64_t> own_;
+  std::set<std::int64_t> requested_;
+};
+
+}  // namespace
+
+void ArrayPicture::draw(Rect area, bool zoomed) const {
+  const Painter painter(*this);
+  const float left = size::kGap + size::kTight +
+                     std::max(frame.canvas.text_width(painter.row_label(grid.rows.back()), font::kTiny),
+                              frame.canvas.text_width(painter.row_label(grid.rows.front()), font::kTiny));
+  Rect cells = area;
+  cells.cut_bottom(size::kTextRow + size::kGap);
+  cells.cut_top(font::kTitle.size + size::kTight);
+  cells.cut_left(left);
+  const Placed placed = painter.place(cells, zoomed ? kReadableCell : kMinCell, true);
+  painter.draw_cells(placed, true);
+  painter.draw_edges(placed, left);
+  painter.draw_key({area.x, placed.bounds.bottom() + size::kGap, area.w, size::kTextRow});
+}
+
+void ArrayPicture::draw_small(Rect area) const {
+  const Painter painter(*this);
+  painter.draw_cells(painter.place(area, kMinSmallCell, false), false);
+}
+
+void draw_block_map(const Frame& frame, const BlockMap& map, Rect area) {
+  Canvas& canvas = frame.canvas;
+  const Dim3 grid = frame.launch().begin.grid;
+  const auto& traces = frame.launch().traces;
+  const auto color_of = [&](std::uint64_t block) {
+    return Theme::owner(std::distance(traces.begin(), traces.find(block)));
+  };
+  const auto columns = static_cast<std::size_t>(map.columns);
+  const std::size_t rows = (map.blocks.size() + columns - 1) / columns;
+  area.cut_top(size::kGap);
+  const Rect note = area.cut_bottom(size::kTextRow);
+  Rect key = area.cut_bottom(size::kHeading);
+  area.h = std::min(area.h, static_cast<float>(rows) * kMaxCell.y);
+  for (std::size_t bin = 0; bin < map.blocks.size(); ++bin) {
+    const Rect cell = area.row(bin / columns, rows).column(bin % columns, columns);
+    if (!map.blocks[bin]) {
+      canvas.hatch(cell, frame.theme.dim(frame.theme.faint));
+      continue;
+    }
+    canvas.fill(cell, color_of(*map.blocks[bin]));
+    if (canvas.pointer(cell).hovered) canvas.set_tooltip("Block " + position_text(grid, *map.blocks[bin]));
+    if (canvas.pointer(cell).clicked) frame.ask(action::SelectBlock{*map.blocks[bin]});
+  }
+  legend(canvas, key, frame.theme.half(frame.theme.faint), "unknown", Swatch::Hatched);
+  std::size_t keyed = 0;
+  for (const auto& [block, trace] : traces) {
+    if (keyed++ < kMaxKeyedBlocks) legend(canvas, key, color_of(block), "block " + position_text(grid, block));
+  }
+  canvas.text(note,
+              fmt::format("The whole array, {} to a cell. Only traced blocks are known.",
+                          counted(map.cells_per_bin, "element")),
+              font::kSmall, frame.theme.muted);
+}
+
+std::string cell_name(const Frame& frame, Element element, std::int64_t width) {
+  const ArrayHistory& history = frame.navigator.block()->history(element.array);
+  const Array& array = frame.launch().arrays[element.array];
+  const std::uint64_t address = history.address_of(element.cell);
+  if (history.cells_per_thread() != 0) {
+    return fmt::format("{} of thread {}", element_text(array, 0, address),
+                       position_text(frame.launch().begin.block, element.cell / history.cells_per_thread()));
+  }
+  return element_text(array, array.element_bytes == 0 ? 0 : width * history.component().bytes / array.element_bytes,
+                      address);
+}
+
+std::string cell_text(const ArrayHistory& history, std::optional<std::uint64_t> bits) {
+  if (!bits) return "unknown";
+  if (!history.is_pixel()) return component_text(history.component(), *bits);
+  std::string text;
+  for (std::uint32_t byte = 0; byte < history.component().bytes; ++byte)
+    text += fmt::format("{}{}", byte == 0 ? "" : ", ", (*bits >> (8 * byte)) & 0xFFU);
+  return text;
+}
+
+}  // namespace wg

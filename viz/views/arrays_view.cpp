@@ -1,0 +1,181 @@
+#include "viz/views/arrays_view.h"
+
+#include <fmt/format.h>
+
+#include "viz/views/thread_map.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr float kOthersHeight = 168;
+constexpr float kThreadsWidth = 340;
+constexpr float kWidthLabel = 66;
+constexpr std::size_t kMaxOthers = 3;
+
+/// What a kernel is about: its shared memory, else its local array, else the last array that it comes to.
+std::size_t most_telling_array(const Frame& frame) {
+  const std::vector<std::size_t>& touched = frame.navigator.block()->touched_arrays();
+  for (const Space space : {Space::Shared, Space::Local}) {
+    const auto found =
+        std::ranges::find(touched, space, [&](std::size_t array) { return frame.launch().arrays[array].space; });
+    if (found != touched.end()) return *found;
+  }
+  return touched.back();
+}
+
+std::string type_text(const Array& array) {
+  if (array.element_bytes == 0)
+    return array.type.empty() ? bytes_text(array.bytes) : fmt::format("{} of {}", bytes_text(array.bytes), array.type);
+  return fmt::format("{}[{}]", array.type, array.bytes / array.element_bytes);
+}
+
+}  // namespace
+
+void ArraysView::follow_selection(const Frame& frame) {
+  const Selection& at = frame.selection();
+  const std::tuple shown{at.launch, at.block, frame.launch().traces.size()};
+  if (std::get<0>(shown_) != at.launch) {
+    settings_.clear();
+    large_.reset();
+  }
+  if (std::exchange(shown_, shown) == shown) return;
+  for (auto& [array, setting] : settings_) {
+    setting.grid.reset();
+    setting.map.reset();
+  }
+}
+
+ArraysView::Setting& ArraysView::setting_of(const Frame& frame, std::size_t array) {
+  follow_selection(frame);
+  const auto [entry, is_new] = settings_.try_emplace(array);
+  Setting& setting = entry->second;
+  if (!is_new) return setting;
+  const ArrayHistory& history = frame.navigator.block()->history(array);
+  const std::uint64_t row_bytes =
+      frame.navigator.block()->row_elements(array) * frame.launch().arrays[array].element_bytes;
+  const std::int64_t width =
+      std::max(history.cells_per_thread(), static_cast<std::int64_t>(row_bytes / history.component().bytes));
+  setting.is_inferred = row_bytes != 0;
+  setting.width = width != 0 ? width : wrap_width(history);
+  if (width != 0) setting.shape = history.is_pixel() ? ArrayShape::Image : ArrayShape::Matrix;
+  return setting;
+}
+
+std::int64_t ArraysView::matrix_width(const Frame& frame, std::size_t array) {
+  const Setting& setting = setting_of(frame, array);
+  return setting.shape == ArrayShape::Vector ? 0 : setting.width;
+}
+
+ArrayPicture ArraysView::picture_of(const Frame& frame, std::size_t array) {
+  Setting& setting = setting_of(frame, array);
+  const ArrayHistory& history = frame.navigator.block()->history(array);
+  if (!setting.grid)
+    setting.grid = ArrayGrid::of(history, setting.shape == ArrayShape::Vector ? wrap_width(history) : setting.width);
+  return {frame, array, *setting.grid, setting.shape, coloring_};
+}
+
+void ArraysView::draw_title(const Frame& frame, Rect row) {
+  Canvas& canvas = frame.canvas;
+  const Array& array = frame.launch().arrays[*large_];
+  const std::vector<std::size_t>& touched = frame.navigator.block()->touched_arrays();
+  const Setting& setting = setting_of(frame, *large_);
+  if (button_at_right(canvas, row, zoomed_ ? "Zoom out" : "Zoom in", Look::Normal,
+                      "Show only as many elements as can be read"))
+    zoomed_ = !zoomed_;
+  if (touched.size() > kMaxOthers + 1 && button_at_right(canvas, row, "Next array", Look::Quiet)) {
+    const auto next = std::ranges::find(touched, *large_) - touched.begin() + 1;
+    large_ = touched[static_cast<std::size_t>(next) % touched.size()];
+  }
+  row.cut_left(canvas.text(row, array.name, Font{Face::Mono, font::kLarge.size}, frame.theme.of(array.space)) +
+               size::kPad);
+  std::string note = fmt::format("{} {}", space_name(array.space), type_text(array));
+  if (array.space == Space::Local) note += " in each thread";
+  if (setting.shape != ArrayShape::Vector && setting.is_inferred) note += ", width inferred";
+  if (frame.navigator.cursor().block_clock() > frame.navigator.block()->order().complete_until())
+    note += " · capped: as last seen";
+  canvas.text(row, note, font::kBody, frame.theme.muted);
+}
+
+void ArraysView::draw_controls(const Frame& frame, Rect row) {
+  Canvas& canvas = frame.canvas;
+  Setting& setting = setting_of(frame, *large_);
+  const ArrayHistory& history = frame.navigator.block()->history(*large_);
+  const std::pair before{setting.shape, setting.width};
+  constexpr std::array kColorings{"Value", "Accesses", "Block", "Warp", "Thread"};
+  choose(canvas, row.cut_right(choices_width(canvas, kColorings)), kColorings, coloring_);
+  if (history.cells_per_thread() != 0) return;
+  constexpr std::array kShapes{"Vector", "Matrix", "Image"};
+  choose(canvas, row.cut_left(choices_width(canvas, kShapes)), kShapes, setting.shape);
+  if (setting.shape != ArrayShape::Vector) {
+    const auto change = [&](std::string_view label, std::int64_t width, std::string_view tip) {
+      if (button(canvas, row.cut_left(size::kControl), label, Look::Quiet, tip))
+        setting.width = std::clamp<std::int64_t>(width, 1, history.cell_count());
+    };
+    row.cut_left(size::kTight);
+    change("÷2", setting.width / 2, "Rows half as long");
+    change("−1", setting.width - 1, "Rows one shorter");
+    canvas.text(row.cut_left(kWidthLabel), std::to_string(setting.width), font::kSmallBold, frame.theme.text,
+                Align::Center);
+    change("+1", setting.width + 1, "Rows one longer");
+    change("×2", setting.width * 2, "Rows twice as long");
+  }
+  if (before == std::pair{setting.shape, setting.width}) return;
+  setting.is_inferred = setting.is_inferred && before.second == setting.width;
+  setting.grid.reset();
+  setting.map.reset();
+}
+
+void ArraysView::draw_others(const Frame& frame, Rect area) {
+  std::vector<std::size_t> others = frame.navigator.block()->touched_arrays();
+  std::erase(others, *large_);
+  others.resize(std::min(others.size(), kMaxOthers));
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    const Array& array = frame.launch().arrays[others[i]];
+    Rect box = area.column(i, std::max<std::size_t>(others.size(), 2), size::kPad);
+    const Pointer pointer = frame.canvas.pointer(box);
+    if (pointer.hovered)
+      frame.canvas.set_tooltip(
+          fmt::format("{}: {} {}. Click to enlarge.", array.name, space_name(array.space), type_text(array)));
+    if (pointer.clicked) large_ = others[i];
+    Rect title = box.cut_top(size::kTextRow);
+    title.cut_left(frame.canvas.text(title, array.name, font::kCode, frame.theme.of(array.space)) + size::kGap);
+    if (frame.canvas.text_width(space_name(array.space), font::kSmall) < title.w)
+      frame.canvas.text(title, space_name(array.space), font::kSmall, frame.theme.muted);
+    box.cut_top(size::kTight);
+    picture_of(frame, others[i]).draw_small(box);
+  }
+}
+
+void ArraysView::draw(const Frame& frame, Rect area) {
+  const TracedBlock& block = *frame.navigator.block();
+  if (block.touched_arrays().empty()) {
+    frame.canvas.text(area, "This block touches no array.", font::kBody, frame.theme.muted, Align::Center);
+    return;
+  }
+  follow_selection(frame);
+  const std::optional<Element>& element = frame.selection().element;
+  if (std::exchange(followed_, element) != element && element) large_ = element->array;
+  if (!large_) large_ = most_telling_array(frame);
+
+  draw_title(frame, area.cut_top(size::kControl));
+  area.cut_top(size::kTight);
+  draw_controls(frame, area.cut_top(size::kHeading));
+  area.cut_top(size::kTight);
+  Rect bottom = area.cut_bottom(kOthersHeight);
+  area.cut_bottom(size::kGap);
+  const Array& array = frame.launch().arrays[*large_];
+  if (coloring_ == ArrayColoring::Block && array.space == Space::Global) {
+    const std::int64_t width = matrix_width(frame, *large_);
+    std::optional<BlockMap>& map = setting_of(frame, *large_).map;
+    if (!map) map = BlockMap::of(frame.launch(), array, block.history(*large_), width);
+    draw_block_map(frame, *map, area);
+  } else {
+    picture_of(frame, *large_).draw(area, zoomed_);
+  }
+  draw_thread_map(frame, bottom.cut_right(kThreadsWidth));
+  bottom.cut_right(size::kTextRow);
+  draw_others(frame, bottom);
+}
+
+}  // namespace wg

@@ -1,0 +1,44 @@
+// The Arrays view: one array large, the others small, with their values at the cursor.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "viz/views/array_picture.h"
+
+namespace wg {
+
+class ArraysView {
+ public:
+  /// The block must have a trace.
+  void draw(const Frame& frame, Rect area);
+  /// The row length that the array is shown with; 0 for a vector.
+  [[nodiscard]] std::int64_t matrix_width(const Frame& frame, std::size_t array);
+
+ private:
+  /// How one array is shown.
+  struct Setting {
+    ArrayShape shape = ArrayShape::Vector;
+    std::int64_t width = 1;  ///< As a matrix or image.
+    bool is_inferred = false;
+    std::optional<ArrayGrid> grid;
+    std::optional<BlockMap> map;
+  };
+
+  void follow_selection(const Frame& frame);
+  Setting& setting_of(const Frame& frame, std::size_t array);
+  [[nodiscard]] ArrayPicture picture_of(const Frame& frame, std::size_t array);
+  void draw_title(const Frame& frame, Rect row);
+  void draw_controls(const Frame& frame, Rect row);
+  void draw_others(const Frame& frame, Rect area);
+
+  /// The launch, block and number of traces that the grids and maps are for.
+  std::tuple<std::uint32_t, std::uint64_t, std::size_t> shown_;
+  std::map<std::size_t, Setting> settings_;
+  std::optional<std::size_t> large_;
+  std::optional<Element> followed_;
+  ArrayColoring coloring_ = ArrayColoring::Value;
+  bool zoomed_ = false;
+};
+
+}  // namespace wg

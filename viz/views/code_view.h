@@ -1,0 +1,43 @@
+// The Code view: the kernel's PTX and SASS beside the source, linked by line.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "viz/views/frame.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+
+class CodeView {
+ public:
+  void draw(const Frame& frame, Rect area);
+
+ private:
+  struct Pane {
+    const Listing* listing = nullptr;
+    std::vector<std::string_view> lines;
+    Scroll scroll;
+    /// The rows of the last frame that were in sight and linked, each with its site.
+    std::vector<std::pair<std::int32_t, Rect>> linked;
+
+    void show(const Listing& shown);
+  };
+  /// What is lit in both panes.
+  struct Focus {
+    std::optional<SourceLine> line;
+    std::int32_t site = -1;
+
+    bool operator==(const Focus&) const = default;
+  };
+
+  void draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus& focus, bool scrolls);
+  void draw_links(const Frame& frame) const;
+
+  Pane ptx_;
+  Pane sass_;
+  std::optional<Focus> followed_;
+};
+
+}  // namespace wg

@@ -1,0 +1,93 @@
+#include "viz/views/thread_map.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "viz/model/cell_layout.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kMaxNamedThreads = 3;
+/// More than one in this many busier threads are no exception.
+constexpr std::size_t kExceptionShare = 3;
+
+/// "Threads 0, 1 do more, on line 19".
+std::string busier_text(const Frame& frame, const std::vector<std::uint32_t>& threads) {
+  const TracedBlock& block = *frame.navigator.block();
+  std::array<LaneMask, kWarpSize> lanes{};
+  for (const std::uint32_t thread : threads) lanes[thread / kWarpSize] |= 1U << (thread % kWarpSize);
+  const Dim3 shape = frame.launch().begin.block;
+  std::string text = counted(threads.size(), "thread") + " do more";
+  if (threads.size() == 1) {
+    text = fmt::format("Thread {} does more", position_text(shape, threads[0]));
+  } else if (threads.size() <= kMaxNamedThreads && shape.x == shape.volume()) {
+    text = fmt::format("Threads {} do more", fmt::join(threads, ", "));
+  }
+  for (const EventId id : block.order().interleaved()) {
+    const Site& site = block.site(id);
+    if (is_access(site.kind) && site.file >= 0 && (block.event(id).mask() & ~lanes[id.warp]) == 0)
+      return fmt::format("{}, on line {}", text, site.line);
+  }
+  return text;
+}
+
+}  // namespace
+
+void draw_thread_map(const Frame& frame, Rect area) {
+  Canvas& canvas = frame.canvas;
+  const Theme& theme = frame.theme;
+  const TracedBlock& block = *frame.navigator.block();
+  const Dim3 threads = frame.launch().begin.block;
+  const bool by_stage = is_inside_block(frame.navigator.view());
+  const Stage& stage = block.order().stages()[block.order().stage_at(frame.navigator.cursor().block_clock())];
+  std::vector<std::uint32_t> busier = block.busier_threads();
+  if (busier.size() * kExceptionShare > threads.volume()) busier.clear();
+
+  Rect title = area.cut_top(size::kTextRow);
+  title.cut_left(canvas.text(title, "Threads", font::kSmallBold, theme.text) + size::kGap);
+  canvas.text(
+      title,
+      by_stage ? fmt::format("{} at work in {}", grouped(stage.active_threads()), counted(stage.active_warps(), "warp"))
+               : "of block " + position_text(frame.launch().begin.grid, frame.selection().block),
+      font::kSmall, theme.muted);
+  area.cut_top(size::kTight);
+  if (!busier.empty()) area.cut_bottom(size::kTextRow);
+
+  const Dim3 shape = threads.x == threads.volume() ? Dim3{kWarpSize, warps_in(threads), 1} : threads;
+  const CellLayout layout(
+      shape, area,
+      {.min_pitch = canvas.pixel(), .max_pitch = size::kTextRow, .max_stretch = 3, .pixel = canvas.pixel()});
+  for (std::uint32_t thread = 0; thread < threads.volume(); ++thread) {
+    const bool works =
+        by_stage ? has_lane(stage.active[thread / kWarpSize], thread % kWarpSize) : block.access_counts()[thread] != 0;
+    canvas.fill(layout.cell_rect(layout.cell_of(thread)), works ? theme.even_warp : theme.waiting, size::kHair);
+  }
+  for (const std::uint32_t thread : busier) {
+    const Rect cell = layout.cell_rect(layout.cell_of(thread));
+    canvas.fill(cell, theme.background);
+    canvas.hatch(cell, theme.warning, size::kHair);
+  }
+  selection_ring(canvas, layout.cell_rect(layout.cell_of(frame.selection().thread())), theme.selection);
+  if (!busier.empty()) {
+    Rect row{area.x, layout.bounds().bottom() + size::kLine, area.w, size::kTextRow};
+    if (canvas.pointer(row).hovered)
+      canvas.set_tooltip(
+          "They make more accesses than the others, as those that fetch a halo do. Click for each in turn.");
+    if (canvas.pointer(row).clicked) {
+      const auto next = std::ranges::upper_bound(busier, frame.selection().thread());
+      frame.select_thread(next == busier.end() ? busier.front() : *next);
+    }
+    legend(canvas, row, theme.warning, busier_text(frame, busier), Swatch::Hatched);
+  }
+
+  const Pointer pointer = canvas.pointer(layout.bounds());
+  const auto thread = pointer.hovered ? layout.member_at(pointer.position) : std::nullopt;
+  if (!thread || *thread >= threads.volume()) return;
+  canvas.set_tooltip(
+      fmt::format("Thread {}: {}", position_text(threads, *thread), counted(block.access_counts()[*thread], "access")));
+  if (pointer.dragging) frame.select_thread(static_cast<std::uint32_t>(*thread));
+}
+
+}  // namespace wg

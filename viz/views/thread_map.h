@@ -1,0 +1,12 @@
+// A small map of the selected block's threads, to pick one from.
+#pragma once
+
+#include "viz/views/frame.h"
+
+namespace wg {
+
+/// Lights the threads that touch memory between the barriers around the cursor, and marks those few that make more
+/// accesses than the rest. The block must have a trace.
+void draw_thread_map(const Frame& frame, Rect area);
+
+}  // namespace wg
