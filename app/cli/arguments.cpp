@@ -30,10 +30,10 @@ std::vector<std::uint32_t> parse_numbers(std::string_view text, char separator) 
   }
 }
 
-Dim3 parse_block(const std::string& text) {
+Dim3 parse_block(const char* option, const std::string& text) {
   std::vector<std::uint32_t> numbers = parse_numbers(text, ',');
   if (numbers.empty() || numbers.size() > 3) {
-    throw UsageError(fmt::format("--trace needs a block as X,Y,Z, such as 3,1,0, not {}.", text));
+    throw UsageError(fmt::format("{} needs a block as X,Y,Z, such as 3,1,0, not {}.", option, text));
   }
   numbers.resize(3);
   return {numbers[0], numbers[1], numbers[2]};
@@ -94,15 +94,22 @@ void add_run_options(CLI::App& app, SessionOptions& options) {
       ->type_name("SECONDS");
   app.add_option("--kernel", settings.kernel_pattern, "Watch only kernels whose name has a match")->type_name("REGEX");
   add_repeated(app, "--trace", "X,Y,Z", "Trace this block too",
-               [&settings](const std::string& text) { settings.trace_blocks.push_back(parse_block(text)); });
+               [&settings](const std::string& text) { settings.trace_blocks.push_back(parse_block("--trace", text)); });
   app.add_option("--stdin", options.stdin_file, "Give the program this file as its input")->type_name("FILE");
   app.add_option("--cwd", options.working_folder, "Run the program in this folder")->type_name("DIR");
+}
+
+void add_place_options(CLI::App& app, PictureOptions& picture, const char* block_help) {
+  app.add_option("--launch", picture.launch, "The launch, from 1 (default: 1)")->type_name("N");
+  app.add_option_function<std::string>(
+         "--block", [&picture](const std::string& text) { picture.block = parse_block("--block", text); }, block_help)
+      ->type_name("X,Y,Z");
 }
 
 void add_render_options(CLI::App& app, Arguments& arguments) {
   PictureOptions& picture = arguments.picture;
   app.add_option("-o,--output", arguments.picture_file, "The picture to write")->type_name("F.png")->required();
-  app.add_option("--launch", picture.launch, "The launch to draw, from 1 (default: 1)")->type_name("N");
+  add_place_options(app, picture, "The block (default: a traced one)");
   app.add_option_function<std::string>(
          "--view",
          [&picture](const std::string& name) {
@@ -128,8 +135,8 @@ void check(const Arguments& arguments) {
     // The window would show a mistake too, but it is better told in the terminal where it was typed.
     if (arguments.action == Action::Window) std::ignore = choose_engine(session);
   }
-  if (arguments.action != Action::Render) return;
   if (arguments.picture.launch == 0) throw UsageError("Launches count from 1.");
+  if (arguments.action != Action::Render) return;
   if (arguments.picture_file.extension() != ".png") {
     throw UsageError(fmt::format("render writes PNG, so -o needs a name that ends in .png, not {}.",
                                  arguments.picture_file.string()));
@@ -159,11 +166,14 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
       ->required();
   CLI::App& report = add_command("report", Action::Report, "Print each launch's costs and findings");
   report.add_option("--json", arguments.json_file, "Also write them as JSON; - for stdout")->type_name("F");
+  CLI::App& trace = add_command("trace", Action::Trace, "Write one block's events as JSON");
+  add_place_options(trace, arguments.picture, "The block (default: 0,0,0)");
+  trace.add_option("--json", arguments.json_file, "The file to write (default: -, for stdout)")->type_name("F");
   CLI::App& render = add_command("render", Action::Render, "Draw a launch to a picture, with no display");
   add_render_options(render, arguments);
   add_command("doctor", Action::Doctor,
               "Say what was found (toolkit, driver, GPU, OpenGL) and how to fix what was not");
-  for (CLI::App* command : {&record, &report, &render, &app}) add_run_options(*command, arguments.session);
+  for (CLI::App* command : {&record, &report, &trace, &render, &app}) add_run_options(*command, arguments.session);
 
   try {
     std::ranges::reverse(words);
@@ -176,6 +186,12 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   }
 
   arguments.session.engine_settings.stop_at_launches = arguments.action == Action::Window;
+  if (arguments.action == Action::Trace) {
+    arguments.session.engine_settings.only_launch = arguments.picture.launch;
+    if (!arguments.picture.block) arguments.picture.block.emplace();
+    if (arguments.json_file.empty()) arguments.json_file = "-";
+  }
+  if (arguments.picture.block) arguments.session.engine_settings.trace_blocks.push_back(*arguments.picture.block);
   check(arguments);
   return arguments;
 }

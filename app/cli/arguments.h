@@ -13,14 +13,14 @@
 
 namespace wg::cli {
 
-enum class Action { Window, Record, Report, Render, Doctor };
+enum class Action { Window, Record, Report, Trace, Render, Doctor };
 
 struct Arguments {
   Action action = Action::Window;
   SessionOptions session;
-  /// For Report. Empty for no JSON; "-" for stdout, in place of the text.
+  /// For Report and Trace. Empty for no JSON; "-" for stdout, in place of the text.
   std::filesystem::path json_file;
-  /// For Render.
+  /// For Render; Trace takes its launch and block.
   PictureOptions picture;
   std::filesystem::path picture_file;
 };

@@ -9,6 +9,7 @@
 #include "app/cli/doctor.h"
 #include "app/cli/report.h"
 #include "app/cli/unattended.h"
+#include "core/explain/wording.h"
 #include "core/file/output_file.h"
 #include "cuda_backend/build/system/files.h"
 
@@ -54,20 +55,60 @@ ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& e
   return conclude(recording, err);
 }
 
+/// Opens the JSON file, if there is one. Do so first, so that a bad name costs no run.
+void open_json_file(const Arguments& arguments, std::optional<OutputFile>& file) {
+  if (arguments.json_file.empty() || arguments.json_file == "-") return;
+  for (const std::filesystem::path& input : arguments.session.inputs) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(input, arguments.json_file, ignored)) {
+      throw SaveError(fmt::format("Cannot write {}: it is an input.", arguments.json_file.string()));
+    }
+  }
+  file.emplace(arguments.json_file);
+}
+
+const Launch& require_launch(const Recording& recording, std::uint32_t launch) {
+  require_run(*recording.end());
+  if (launch <= recording.launches().size()) return recording.launches()[launch - 1];
+  throw std::runtime_error(fmt::format("There is no launch {}: the run has {}.{}{}", launch,
+                                       recording.launches().size(), recording.end()->message.empty() ? "" : " ",
+                                       recording.end()->message));
+}
+
+const BlockTrace& require_trace(const Launch& launch, Dim3 block) {
+  const Dim3 grid = launch.begin.grid;
+  const std::string name = fmt::format("block {},{},{}", block.x, block.y, block.z);
+  if (block.x >= grid.x || block.y >= grid.y || block.z >= grid.z) {
+    throw std::runtime_error(
+        fmt::format("Launch {} has no {}: its grid is {}.", launch.begin.launch, name, shape_text(grid)));
+  }
+  if (const auto found = launch.traces.find(grid.index_of(block)); found != launch.traces.end()) return found->second;
+  std::string remark = launch.notices.empty() ? "" : " " + launch.notices.back().text;
+  if (!launch.traces.empty())
+    remark = fmt::format(" It has {}; record with --trace for another.", traced_blocks_text(launch));
+  throw std::runtime_error(fmt::format("Launch {} has no trace of {}.{}", launch.begin.launch, name, remark));
+}
+
+ExitStatus trace(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  std::optional<OutputFile> json_file;
+  open_json_file(arguments, json_file);
+  const Recording recording = run_unattended(arguments.session, arguments.picture.launch, json_file ? out : err, err);
+  const Launch& launch = require_launch(recording, arguments.picture.launch);
+  const std::string json = json_trace(recording, launch, require_trace(launch, *arguments.picture.block));
+  if (json_file) {
+    json_file->write(std::as_bytes(std::span(json)));
+    json_file->commit();
+  } else if (!(out << json).flush()) {
+    throw SaveError("Cannot write the trace to stdout.");
+  }
+  print_errors(recording, err);
+  return conclude(recording, err);
+}
+
 ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   const bool json_to_stdout = arguments.json_file == "-";
-  // Opened first, so that a bad name costs no run.
   std::optional<OutputFile> json_file;
-  if (!arguments.json_file.empty() && !json_to_stdout) {
-    for (const std::filesystem::path& input : arguments.session.inputs) {
-      std::error_code ignored;
-      if (std::filesystem::equivalent(input, arguments.json_file, ignored)) {
-        throw SaveError(fmt::format("Cannot write {}: it is an input.", arguments.json_file.string()));
-      }
-    }
-    json_file.emplace(arguments.json_file);
-  }
-
+  open_json_file(arguments, json_file);
   const Recording recording = run_unattended(arguments.session, 0, json_to_stdout ? err : out, err);
   require_run(*recording.end());
   if (json_file) {
@@ -87,12 +128,8 @@ ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& e
 ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   const std::uint32_t launch = arguments.picture.launch;
   const Recording recording = run_unattended(arguments.session, launch, out, err);
-  require_run(*recording.end());
-  if (launch > recording.launches().size()) {
-    throw std::runtime_error(fmt::format("There is no launch {}: the run has {}.{}{}", launch,
-                                         recording.launches().size(), recording.end()->message.empty() ? "" : " ",
-                                         recording.end()->message));
-  }
+  const Launch& shown = require_launch(recording, launch);
+  if (arguments.picture.block) require_trace(shown, *arguments.picture.block);
   render_png(recording, arguments.picture, data_folder(), arguments.picture_file);
   print_errors(recording, err);
   return conclude(recording, err);
@@ -118,6 +155,8 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
       return record(arguments, out, err);
     case Action::Report:
       return report(arguments, out, err);
+    case Action::Trace:
+      return trace(arguments, out, err);
     case Action::Doctor:
       return run_doctor(out);
     case Action::Render:

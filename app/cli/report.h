@@ -11,6 +11,8 @@ namespace wg::cli {
 /// docs/commands.md lists the keys.
 [[nodiscard]] std::string json_report(const Recording& recording);
 
+[[nodiscard]] std::string json_trace(const Recording& recording, const Launch& launch, const BlockTrace& trace);
+
 /// Lines about the source begin with "file:line:", so that editors can follow them.
 [[nodiscard]] std::string text_report(const Recording& recording);
 

@@ -7,6 +7,7 @@
 
 #include "cuda_backend/cpu/launch_run.h"
 #include "cuda_backend/cpu/loaded_module.h"
+#include "cuda_backend/engine/input_checksum.h"
 
 namespace wg::cpu {
 namespace {
@@ -32,6 +33,16 @@ bool needs_too_many_registers(const DeviceAttributes& device, const LaunchReques
   const auto threads = static_cast<std::int64_t>(request.shape.block.volume());
   return threads <= device(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK) &&
          threads > most_threads_with(device, request.kernel->registers);
+}
+
+/// Over all memory, since what the kernel reads is not known before it has run. New memory is zeroed, so that is safe.
+std::uint64_t checksum_of(const LaunchRequest& request, const DeviceMemory& memory) {
+  std::vector<Allocation> inputs;
+  for (const auto& [base, allocation] : memory.map().by_base()) inputs.push_back(allocation);
+  const auto read = [&](std::uint64_t address, std::span<std::byte> into) {
+    std::memcpy(into.data(), memory.find(address)->at(address), into.size());
+  };
+  return input_checksum(*request.kernel, request.arguments, memory.map(), inputs, read);
 }
 
 std::string file_name(const ModulePlan& module, std::int32_t file) {
@@ -160,8 +171,12 @@ LaunchResult Engine::run(const LaunchRequest& request, const Program& program, s
   for (std::size_t i = 0; i < plan.variables.size(); ++i)
     arrays.add_variable(*plan.variables[i].array, program.variable_addresses.at(i), request.shape.dynamic_shared_bytes);
 
-  const bool is_watched = std::regex_search(plan.kernel->name, kernel_pattern_);
-  if (!is_watched) feed.notice(NoticeKind::Untouched, "This kernel does not match --kernel, so it ran uncounted.");
+  const bool matches = std::regex_search(plan.kernel->name, kernel_pattern_);
+  const bool is_watched = matches && !is_passed_over(settings_, launches_);
+  if (!is_watched)
+    feed.notice(NoticeKind::Untouched,
+                matches ? kPassedOverNotice : "This kernel does not match --kernel, so it ran uncounted.");
+  if (is_watched && settings_.checksum_inputs) feed.send(Inputs{.checksum = checksum_of(request, memory_)});
   Exclusive exclusive{
       .journal = UndoJournal(is_watched ? kMaxUndoBytes : 0), .heap = heap_ ? &*heap_ : nullptr, .output = &output_};
   LaunchRun run(launch, plan, arrays, feed, exclusive, is_watched);

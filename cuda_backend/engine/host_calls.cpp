@@ -12,18 +12,15 @@ HostCall host_call(const MemoryMap& memory, HostCallKind kind, std::uint64_t add
 }
 
 std::optional<HostCall> copy_call(const MemoryMap& memory, std::uint64_t to, std::uint64_t from, std::uint64_t bytes,
-                                  std::optional<HostCallKind> direction) {
-  if (!direction) {
-    const bool from_device = memory.find(from) != nullptr;
-    if (memory.find(to) != nullptr) {
-      direction = from_device ? HostCallKind::CopyOnDevice : HostCallKind::CopyToDevice;
-    } else if (from_device) {
-      direction = HostCallKind::CopyToHost;
-    } else {
-      return std::nullopt;
-    }
-  }
-  return host_call(memory, *direction, direction == HostCallKind::CopyToHost ? from : to, bytes);
+                                  cudaMemcpyKind kind) {
+  const auto is_on_device = [&](std::uint64_t address, cudaMemcpyKind with_host) {
+    return kind == cudaMemcpyDefault ? memory.find(address) != nullptr
+                                     : kind == with_host || kind == cudaMemcpyDeviceToDevice;
+  };
+  const bool from_device = is_on_device(from, cudaMemcpyDeviceToHost);
+  if (is_on_device(to, cudaMemcpyHostToDevice))
+    return host_call(memory, from_device ? HostCallKind::CopyOnDevice : HostCallKind::CopyToDevice, to, bytes);
+  return from_device ? std::optional(host_call(memory, HostCallKind::CopyToHost, from, bytes)) : std::nullopt;
 }
 
 }  // namespace wg

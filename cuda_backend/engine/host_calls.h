@@ -1,6 +1,8 @@
 // Describes the host's allocations, copies and fills.
 #pragma once
 
+#include <driver_types.h>
+
 #include <optional>
 
 #include "cuda_backend/engine/memory_map.h"
@@ -11,8 +13,8 @@ namespace wg {
 [[nodiscard]] HostCall host_call(const MemoryMap& memory, HostCallKind kind, std::uint64_t address,
                                  std::uint64_t bytes);
 
-/// Without a `direction` the addresses tell it. Empty for a copy within the host's memory.
+/// With cudaMemcpyDefault the addresses tell the direction. Empty for a copy within the host's memory.
 [[nodiscard]] std::optional<HostCall> copy_call(const MemoryMap& memory, std::uint64_t to, std::uint64_t from,
-                                                std::uint64_t bytes, std::optional<HostCallKind> direction);
+                                                std::uint64_t bytes, cudaMemcpyKind kind);
 
 }  // namespace wg

@@ -11,7 +11,7 @@
 namespace wg {
 
 /// Inputs that add up to more than this are sampled at even distances.
-inline constexpr std::uint64_t kMaxChecksumBytes = std::uint64_t{64} << 20;
+inline constexpr std::uint64_t kMaxChecksumBytes = std::uint64_t{16} << 20;
 
 using ReadMemory = std::function<void(std::uint64_t address, std::span<std::byte> into)>;
 

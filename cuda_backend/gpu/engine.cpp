@@ -2,7 +2,6 @@
 
 #include <cstdio>
 
-#include "cuda_backend/engine/host_calls.h"
 #include "cuda_backend/gpu/driver_queries.h"
 #include "cuda_backend/plan/symbols.h"
 
@@ -63,10 +62,8 @@ void Engine::note_freed(std::uint64_t base) {
   memory_.remove(base);
 }
 
-void Engine::note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes,
-                         std::optional<HostCallKind> direction) {
-  if (const auto call = copy_call(memory_, to, from, bytes, direction); call && open_captures_ == 0)
-    viewer_->send(*call);
+void Engine::note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes, cudaMemcpyKind kind) {
+  if (const auto call = copy_call(memory_, to, from, bytes, kind); call && open_captures_ == 0) viewer_->send(*call);
 }
 
 void Engine::note_host_call(HostCallKind kind, std::uint64_t address, std::uint64_t bytes, std::string name) {

@@ -8,6 +8,7 @@
 #include <regex>
 #include <string>
 
+#include "cuda_backend/engine/host_calls.h"
 #include "cuda_backend/gpu/launch_study.h"
 #include "cuda_backend/gpu/program_clock.h"
 
@@ -34,8 +35,8 @@ class Engine {
 
   void note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed);
   void note_freed(std::uint64_t base);
-  /// Either address may be the host's. `direction` is as the program gave it, if it did.
-  void note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes, std::optional<HostCallKind> direction);
+  /// Either address may be the host's.
+  void note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes, cudaMemcpyKind kind);
   /// A fill, or a copy to or from a variable. `name` is the variable's.
   void note_host_call(HostCallKind kind, std::uint64_t address, std::uint64_t bytes, std::string name = {});
   /// Call this before the context is destroyed.

@@ -12,12 +12,7 @@ using wg::hook::Hook;
 std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
 
 void copied(Hook& hook, const void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  if (kind == cudaMemcpyHostToHost) return;
-  std::optional<HostCallKind> direction;
-  if (kind == cudaMemcpyHostToDevice) direction = HostCallKind::CopyToDevice;
-  if (kind == cudaMemcpyDeviceToHost) direction = HostCallKind::CopyToHost;
-  if (kind == cudaMemcpyDeviceToDevice) direction = HostCallKind::CopyOnDevice;
-  hook.engine().note_copied(address_of(to), address_of(from), bytes, direction);
+  hook.engine().note_copied(address_of(to), address_of(from), bytes, kind);
 }
 
 void copied(Hook& hook, const cudaMemcpy3DParms& copy) {

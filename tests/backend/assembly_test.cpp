@@ -6,7 +6,7 @@
 
 #include "cuda_backend/build/builder.h"
 #include "cuda_backend/build/toolkit.h"
-#include "cuda_backend/instrument/machine_code.h"
+#include "cuda_backend/instrument/listings.h"
 #include "cuda_backend/plan/plan.h"
 
 namespace wg::test {
@@ -123,6 +123,7 @@ TEST_F(Assembly, CountsFollowTheMachineCode) {
               ElementsAre(HasSubstr("atomic on line 41 with a loop of compare-and-swap")));
   EXPECT_THAT(kernel("half_sum").uncounted, ElementsAre(HasSubstr("loop of compare-and-swap")));
   EXPECT_THAT(kernel("pair_sum").uncounted, testing::IsEmpty());
+  EXPECT_GT(kernel("spills").kernel->spill_instructions, 0);
   EXPECT_EQ(kernel("through_pointer").variables.at(0).array->name, "stage");
 }
 
@@ -139,6 +140,21 @@ TEST_F(Assembly, NamesParametersAndVariables) {
   EXPECT_EQ(
       *staged.variables[1].array,
       (Array{.name = "window", .type = "float", .element_bytes = 4, .rank = 1, .space = Space::Shared, .bytes = 520}));
+
+  const Kernel& code = *staged.kernel;
+  EXPECT_THAT(code.ptx->text,
+              testing::AllOf(HasSubstr(", [in]\n"), HasSubstr(", window\n"), testing::Not(HasSubstr("_Z"))));
+  EXPECT_THAT(code.sass->text, testing::EndsWith("\nEXIT\n"));
+  const std::string_view before = std::string_view(code.sass->text).substr(0, code.sass->text.find("LDS"));
+  const LineOrigin origin = code.sass->origins.at(std::ranges::count(before, '\n'));
+  EXPECT_EQ(origin.line(), 22);
+  EXPECT_EQ(code.sites.at(code.ptx->origins.at(origin.ptx()).site()).opcode, "ld.shared.f32");
+  for (const Site& site : code.sites) {
+    if (site.kind == SiteKind::Store) {
+      EXPECT_EQ(site.copies >= 0 && code.sites[site.copies].line == site.line, site.space == Space::Shared);
+    }
+    EXPECT_EQ(site.predicated, site.kind == SiteKind::Branch);
+  }
 }
 
 TEST_F(Assembly, SaysWhatItCannotCountOrReplay) {
@@ -169,6 +185,10 @@ TEST_F(Assembly, FollowsCallsIntoOtherFiles) {
 TEST_F(Assembly, HandlesThrust) {
   build({.sources = {in_project("tests/engines/programs/thrust.cu")}});
   EXPECT_GE(module.kernels.size(), 4);
+  for (const KernelPlan& plan : module.kernels) {
+    EXPECT_LE(plan.kernel->ptx->origins.size(), instrument::kMaxListingLines);
+    EXPECT_THAT(plan.kernel->ptx->text + plan.kernel->sass->text, testing::Not(testing::ContainsRegex("/[a-z]+/")));
+  }
   expect_clones_to_fit_where_their_kernels_do();
 }
 

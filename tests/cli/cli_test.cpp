@@ -83,6 +83,31 @@ class Warpglass : public InFolder {
   [[nodiscard]] json report() const { return json::parse(read_file(path("report.json"))); }
 };
 
+TEST_F(Warpglass, ExportsABlocksEventsFromARecordingOrARun) {
+  const std::string recording = WG_SOURCE_DIR "/assets/recordings/transpose.wgr";
+  const std::string source = WG_SOURCE_DIR "/assets/examples/transpose.cu";
+  for (const std::string& input : {recording, source}) {
+    std::vector<std::string> words{"trace", input, "--launch", "2", "--block", "3,1,0", "--json", "report.json"};
+    if (input == source) words.insert(words.end(), {"--engine", "cpu"});
+    ASSERT_EQ(run(words).status.code, 0);
+    json warps = report()["warps"];
+    ASSERT_EQ(warps.size(), 32);
+    json load = warps[5]["events"][3];
+    EXPECT_EQ(warps[5]["events"][2]["kind"], "barrier");
+    EXPECT_EQ((json{load["kind"], load["line"], load["array"], load["bytes"], load["cost"]}),
+              (json{"shared_load", 20, "tile", 4, 32}));
+    EXPECT_EQ((json{load["offsets"][0], load["offsets"][1], load["offsets"][2]}), (json{20, 148, 276}));
+    EXPECT_TRUE(load["values"][7].is_number_float());
+    EXPECT_EQ(load["values"][7], warps[7]["events"][0]["values"][5]);
+  }
+  EXPECT_EQ(json::parse(run({"trace", recording}).out)["kernel"], "naive");
+  expect_refusal({"trace", recording, "--block", "9,9"}, "no trace of block 9,9,0. It has blocks (0, 0), (3, 1), ");
+  expect_refusal({"trace", recording, "--block", "64"}, "no block 64,0,0: its grid is 64 × 64");
+  expect_refusal({"trace", recording, "--launch", "4"}, "There is no launch 4");
+  expect_refusal({"trace", recording, "--block", "x"}, "--block needs a block as X,Y,Z");
+  EXPECT_EQ(run({"render", recording, "--view", "memory", "--block", "3,1", "-o", "memory.png"}).status.code, 0);
+}
+
 TEST_F(Warpglass, ReportsARecordingAsJson) {
   save("run.wgr", sample_run());
   ASSERT_EQ(run({"report", "run.wgr", "--json", "report.json"}).status.code, 0);

@@ -1,10 +1,14 @@
-// Runs the window's real frame code without a display: a scripted session behind it, ImGuiIO input in front.
+// Runs the window's real frame code without a display: a scripted or real session behind it, ImGuiIO input in front.
 #pragma once
 
 #include <gmock/gmock.h>
 #include <imgui.h>
 
+#include <chrono>
+#include <cstdlib>
+#include <stdexcept>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -36,6 +40,8 @@ class ScriptedSession : public Session {
 
 class Driver {
  public:
+  static constexpr Rect kEverywhere{0, 0, 1e6, 1e6};
+
   explicit Driver(bool live, int width = 1280, int height = 720)
       : script{.live = live},
         offscreen_(width, height),
@@ -45,6 +51,37 @@ class Driver {
           return std::make_unique<ScriptedSession>(script);
         }) {
     frame();
+  }
+
+  /// Runs a real program.
+  Driver(SessionOptions options, int width, int height)
+      : offscreen_(width, height),
+        canvas_(WG_FONT_DIR),
+        workbench_(std::move(options), [](SessionOptions chosen) { return open_session(std::move(chosen)); }) {
+    frame();
+  }
+
+  /// Draws frames until the text is on screen. The limit only ends a test that has already failed.
+  void wait_for(const std::string& text) {
+    for (int attempt = 0; screen().find(text) == std::string::npos; ++attempt) {
+      const bool has_failed = workbench_.end() && workbench_.end()->outcome != Outcome::Exited;
+      if (attempt == 1500 || has_failed)
+        throw std::runtime_error("'" + text + "' never came. The screen has: " + screen());
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      frame();
+    }
+  }
+
+  /// Checks the layout, and saves the picture if $WG_SCREENSHOTS names a folder.
+  void look(const std::string& name, bool all_text_fits = true) {
+    frame();
+    std::vector<std::string> faults = layout_faults();
+    if (!all_text_fits) std::erase_if(faults, [](const std::string& fault) { return fault.starts_with("shortened"); });
+    const Image image = offscreen_.read();
+    EXPECT_THAT(faults, testing::IsEmpty()) << name << " at " << image.width;
+    if (const char* folder = std::getenv("WG_SCREENSHOTS")) {
+      write_png(image, std::filesystem::path(folder) / (name + "-" + std::to_string(image.height) + ".png"));
+    }
   }
 
   void frame(double seconds = 0) {
@@ -59,9 +96,10 @@ class Driver {
     frame();
   }
 
-  void press(ImGuiKey key) {
-    for (const bool down : {true, false}) {
-      ImGui::GetIO().AddKeyEvent(key, down);
+  void press(ImGuiKey key, int times = 1, ImGuiKey modifier = ImGuiMod_None) {
+    for (int edge = 0; edge < 2 * times; ++edge) {
+      if (modifier != ImGuiMod_None) ImGui::GetIO().AddKeyEvent(modifier, edge % 2 == 0);
+      ImGui::GetIO().AddKeyEvent(key, edge % 2 == 0);
       frame();
     }
   }
@@ -83,24 +121,49 @@ class Driver {
 
   void click(const std::string& text) { click(place_of(text).center()); }
 
-  /// Where the topmost text that equals `text` is.
-  [[nodiscard]] Rect place_of(const std::string& text) const {
+  /// Clicks the place in `area` whose tooltip starts with `tip`.
+  void click_tooltip(const std::string& tip, Rect area) {
+    constexpr int kPitch = 12;
+    for (int y = 0; y < area.h; y += kPitch) {
+      for (int x = 0; x < area.w; x += kPitch) {
+        const Point at{area.x + x, area.y + y};
+        ImGui::GetIO().AddMousePosEvent(at.x / canvas_.pixel(), at.y / canvas_.pixel());
+        frame();
+        if (canvas_.tooltip().starts_with(tip)) return click(at);
+      }
+    }
+    ADD_FAILURE() << "nothing has the tooltip '" << tip << "'";
+  }
+
+  /// Where the topmost text within `area` that equals `text` is.
+  [[nodiscard]] Rect place_of(const std::string& text, Rect area = kEverywhere) const {
     const auto& texts = canvas_.drawn_texts();
-    const auto found = std::ranges::find(texts.rbegin(), texts.rend(), text, &DrawnText::text);
+    const auto found = std::find_if(texts.rbegin(), texts.rend(), [&](const DrawnText& drawn) {
+      return drawn.text == text && area.contains(drawn.bounds.center());
+    });
     if (found != texts.rend()) return found->bounds;
     ADD_FAILURE() << "'" << text << "' is not in: " << screen();
     return {};
   }
 
   /// All text on screen, with a space between pieces, so that a wrapped sentence reads whole.
-  [[nodiscard]] std::string screen() const {
+  [[nodiscard]] std::string screen(Rect area = kEverywhere) const {
     std::string all;
-    for (const DrawnText& drawn : canvas_.drawn_texts()) all += drawn.text + " ";
+    for (const DrawnText& drawn : canvas_.drawn_texts())
+      all += area.contains(drawn.bounds.center()) ? drawn.text + " " : "";
     return all;
   }
 
-  [[nodiscard]] std::ptrdiff_t pixels_of(Color color) const {
-    return std::ranges::count(offscreen_.read().pixels, color);
+  [[nodiscard]] std::ptrdiff_t pixels_of(Color color, Rect area = kEverywhere) const {
+    const Image image = offscreen_.read();
+    const Rect at = canvas_.to_pixels(area.clipped_to(canvas_.bounds()));
+    std::ptrdiff_t count = 0;
+    for (int y = static_cast<int>(at.y); y < std::min<float>(at.bottom(), image.height); ++y) {
+      const auto row = image.pixels.begin() + y * image.width;
+      count +=
+          std::count(row + static_cast<int>(at.x), row + std::min(static_cast<int>(at.right()), image.width), color);
+    }
+    return count;
   }
 
   /// Text that was cut short, lies outside the window or lies over other text.

@@ -93,7 +93,7 @@ TEST(Simulated, ShowsTheFirstBlocksOfALongLaunchAndCountsInSteps) {
   driver.feed({launch.counts(12), first_blocks(12)});
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("8 running 8 waiting"), HasSubstr("of 2,000 steps")));
   EXPECT_GT(driver.pixels_of(kTheme.waiting), waiting_before + 2000);
-  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_G}) {
+  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_W, ImGuiKey_A, ImGuiKey_M, ImGuiKey_G}) {
     driver.press(key);
     EXPECT_THAT(driver.screen(), Not(testing::ContainsRegex("µs|[0-9] ns|cycle|measured")));
     EXPECT_THAT(driver.layout_faults(), IsEmpty());
@@ -119,6 +119,14 @@ TEST(GpuView, ClickingABlockTracesItOrOffersTheNearest) {
   driver.click("Block");
   driver.click("Go to traced block (0, 0)");
   EXPECT_THAT(driver.screen(), HasSubstr("reads in[0][7]"));
+}
+
+TEST(BlockView, ARecordingSaysWhichBlocksItHolds) {
+  Driver driver(false);
+  start(driver);
+  driver.feed({Transpose{}.trace(0)});
+  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_RightBracket}) driver.press(key);
+  EXPECT_THAT(driver.screen(), HasSubstr("The recording holds blocks (0, 0) and (3, 1). Go to traced block (0, 0)"));
 }
 
 TEST(GpuView, FoldsEveryShapeIntoWarps) {
@@ -160,7 +168,7 @@ TEST(BlockView, StepsToAConflictAndServesItWavefrontByWavefront) {
   for (int warp = 0; warp < 5; ++warp) driver.press(ImGuiKey_DownArrow);
   driver.click("Step");
   driver.click("Step");
-  EXPECT_THAT(driver.screen(), HasSubstr("Arrived 6 of 32 warps"));
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Waiting 6 of 32 warps"), HasSubstr("Still on the way 26 of 32 warps")));
   driver.press(ImGuiKey_RightArrow);
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("32 wavefronts 1 would do"), HasSubstr("Wavefront 1 of 32"),
                                      HasSubstr("With rows of 33 floats: 1 wavefront."), HasSubstr("reads tile[7][5]"),
@@ -197,7 +205,8 @@ TEST(Launches, ShowFindingsAndNoticesEvenWithoutAGrid) {
   notice.text = "It ran as it is.";
   driver.feed(sample::preamble());
   driver.feed({launch.begin(), finding, notice});
-  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_DownArrow, ImGuiKey_C, ImGuiKey_T, ImGuiKey_G}) {
+  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_DownArrow, ImGuiKey_C, ImGuiKey_T, ImGuiKey_W,
+                             ImGuiKey_A, ImGuiKey_I, ImGuiKey_M, ImGuiKey_PageDown, ImGuiKey_G}) {
     driver.press(key);
     EXPECT_THAT(driver.screen(),
                 AllOf(HasSubstr("This launch cannot run"), HasSubstr(finding.message), HasSubstr(notice.text)));
@@ -315,7 +324,8 @@ TEST(BundledRecording, NothingClipsOrOverlapsAtEitherSize) {
                    [&](Event event) { driver.script.events.push_back(std::move(event)); });
     driver.frame();
     for (const char* cost : {"32 sectors 4 would do", "32 wavefronts 1 would do", "1 wavefront the fewest possible"}) {
-      for (const ImGuiKey key : {ImGuiKey_G, ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_RightArrow, ImGuiKey_C}) {
+      for (const ImGuiKey key : {ImGuiKey_G, ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_RightArrow, ImGuiKey_W,
+                                 ImGuiKey_A, ImGuiKey_M, ImGuiKey_I, ImGuiKey_B, ImGuiKey_C}) {
         driver.press(key);
         EXPECT_THAT(driver.layout_faults(), IsEmpty()) << driver.workbench().title() << " at " << width;
       }

@@ -71,8 +71,10 @@ TEST_F(RealWindow, PlaysTheExampleAndObeysKeysAndMouse) {
   focus();
   xdotool({"key", "n", "b", "space"});
   ASSERT_TRUE(title_gets("launch 2: tiled<0> | Block view | paused"));
-  xdotool({"mousemove", "100", "144", "click", "1"});
-  EXPECT_TRUE(title_gets("launch 3: tiled<1> | Block view | playing"));
+  xdotool({"mousemove", "325", "66", "click", "1"});
+  ASSERT_TRUE(title_gets("launch 3: tiled<1> | Block view | playing"));
+  xdotool({"key", "m", "ctrl+Right"});
+  EXPECT_TRUE(title_gets("launch 3: tiled<1> | Block view | paused"));
 }
 
 TEST_F(RealWindow, StaysOpenAfterAFailureAndOpensAnotherFile) {

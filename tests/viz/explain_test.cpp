@@ -86,12 +86,24 @@ TEST(Writers, AWordLeadsBackToItsThreadUnlessATraceWasCapped) {
   const std::uint64_t word = sample::kTile + 4 * (7 * 32 + 5);
   const auto writer = last_shared_writer(sample::kernel(), trace, word, 305);
   ASSERT_TRUE(writer);
-  EXPECT_EQ(writer->thread, 7 * 32 + 5);
-  EXPECT_EQ(writer->site, sample::kSharedStore);
+  EXPECT_EQ(writer->thread(), 7 * 32 + 5);
+  EXPECT_EQ(writer->id.index, sample::kSharedStore);
   EXPECT_FALSE(last_shared_writer(sample::kernel(), trace, word, 50));
   trace.warps[9].events.resize(1);
   trace.warps[9].capped = true;
   EXPECT_FALSE(last_shared_writer(sample::kernel(), trace, word, 305));
+}
+
+TEST(Writers, FollowACopyOnlyWhereCodeAndValuesAgree) {
+  Kernel kernel = sample::kernel();
+  BlockTrace trace = sample::Transpose{}.trace(0);
+  const LaneAccess store{{7, sample::kSharedStore}, 5, sample::kTile + 4 * (7 * 32 + 5) + 1};
+  EXPECT_FALSE(copied_load(kernel, trace, store));
+  kernel.sites[sample::kSharedStore].copies = sample::kGlobalLoad;
+  EXPECT_EQ(copied_load(kernel, trace, store),
+            (LaneAccess{{7, sample::kGlobalLoad}, 5, sample::kIn + 4 * (7 * 128 + 5) + 1}));
+  ++trace.warps[7].values[5];
+  EXPECT_FALSE(copied_load(kernel, trace, store));
 }
 
 TEST(Story, ExplainsAColumnConflictAndItsPadding) {

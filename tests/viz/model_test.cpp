@@ -122,7 +122,7 @@ TEST_F(NavigatorTest, StartsPlayingOnATracedBlock) {
   EXPECT_GT(navigator_.time(), 0);
   EXPECT_EQ(navigator_.moment().residents.size(), 8);
   EXPECT_EQ(navigator_.schedule()->reached_by(0, navigator_.time()).loads, 0xFF);
-  EXPECT_TRUE(navigator_.take_commands().empty());
+  EXPECT_TRUE(navigator_.control().take_requests().commands.empty());
 }
 
 TEST_F(NavigatorTest, StepPlaysOneEventAndThenRests) {
@@ -142,7 +142,7 @@ TEST_F(NavigatorTest, StepPlaysOneEventAndThenRests) {
 TEST_F(NavigatorTest, ResumesOnceAndFollowsTheNewLaunch) {
   navigator_.apply(action::NextLaunch{});
   navigator_.apply(action::NextLaunch{});
-  const std::vector<Command> commands = navigator_.take_commands();
+  const std::vector<Command> commands = navigator_.control().take_requests().commands;
   ASSERT_EQ(commands.size(), 1);
   EXPECT_TRUE(std::get<Resume>(commands[0]).stop_again);
   feed({first_.event<LaunchEnd>()});
@@ -157,24 +157,24 @@ TEST_F(NavigatorTest, ResumesOnceAndFollowsTheNewLaunch) {
 TEST_F(NavigatorTest, AsksForATraceOnlyWhileStoppedAtThatLaunch) {
   navigator_.apply(action::SelectBlock{2});
   navigator_.sync();
-  const std::vector<Command> commands = navigator_.take_commands();
+  const std::vector<Command> commands = navigator_.control().take_requests().commands;
   ASSERT_EQ(commands.size(), 1);
   EXPECT_EQ(std::get<TraceBlock>(commands[0]).block, 2);
-  EXPECT_TRUE(navigator_.awaits_trace());
+  EXPECT_EQ(navigator_.trace_wait(), TraceWait::Engine);
   feed({first_.trace(2), first_.event<LaunchEnd>()});
   EXPECT_NE(navigator_.block(), nullptr);
 
   navigator_.apply(action::SelectBlock{15});
-  EXPECT_TRUE(navigator_.take_commands().empty());
+  EXPECT_TRUE(navigator_.control().take_requests().commands.empty());
   EXPECT_EQ(navigator_.nearest_traced_block(), 7);
 }
 
 TEST_F(NavigatorTest, StopsWaitingForATraceThatTheEngineCouldNotMake) {
   navigator_.apply(action::SelectBlock{2});
   navigator_.sync();
-  ASSERT_TRUE(navigator_.awaits_trace());
+  ASSERT_EQ(navigator_.trace_wait(), TraceWait::Engine);
   feed({first_.event<Stopped>()});
-  EXPECT_FALSE(navigator_.awaits_trace());
+  EXPECT_EQ(navigator_.trace_wait(), TraceWait::None);
 }
 
 TEST_F(NavigatorTest, KnowsTheBlocksShareAndItsCostliestRequest) {
@@ -184,7 +184,7 @@ TEST_F(NavigatorTest, KnowsTheBlocksShareAndItsCostliestRequest) {
   ASSERT_EQ(shares.size(), 2);
   EXPECT_EQ(shares[0].sectors.size(), 128);
   EXPECT_EQ(shares[0].run_length, 4);
-  EXPECT_THAT(navigator_.block()->barrier_releases(), ElementsAre(231));
+  EXPECT_THAT(navigator_.block()->order().barrier_releases(), ElementsAre(231));
 }
 
 }  // namespace

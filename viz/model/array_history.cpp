@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
-#include <limits>
 
 #include "core/analysis/atomics.h"
 #include "core/analysis/elements.h"
@@ -65,14 +63,11 @@ ArrayHistory::ArrayHistory(const Kernel& kernel, const Array& array, Dim3 block,
   if (space_ == Space::Local) cell_count_ *= static_cast<std::int64_t>(block.volume());
 
   std::ranges::stable_sort(touches_, {}, &Touch::cell);
-  least_ = std::numeric_limits<double>::infinity();
-  most_ = -least_;
   for (auto first = touches_.begin(); first != touches_.end();) {
     const auto end = std::find_if(first, touches_.end(), [&](const Touch& touch) { return touch.cell != first->cell; });
     follow_cell({first, end}, kernel, trace, order);
     first = end;
   }
-  if (least_ > most_) least_ = most_ = 0;
 }
 
 void ArrayHistory::choose_cells(const Site& site, const Array& array) {
@@ -135,12 +130,6 @@ void ArrayHistory::follow_cell(std::span<Touch> touches, const Kernel& kernel, c
     touch->after = cell.whole(component_.bytes);
     if (touch->kind != SiteKind::Load) owner = touch->thread;
     touch->owner = owner;
-    for (const std::optional<std::uint64_t>& bits : {touch->before, touch->after}) {
-      const double number = bits ? component_.number(*bits) : NAN;
-      if (!std::isfinite(number)) continue;
-      least_ = std::min(least_, number);
-      most_ = std::max(most_, number);
-    }
   }
   most_accesses_ = std::max(most_accesses_, touches.size());
 }

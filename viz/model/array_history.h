@@ -58,9 +58,7 @@ class ArrayHistory {
   /// Once `begun` events of the block have begun.
   [[nodiscard]] CellState state_of(std::int64_t cell, std::size_t begun) const;
 
-  /// Over the whole trace, so that a colour means the same at every moment.
-  [[nodiscard]] double least() const { return least_; }
-  [[nodiscard]] double most() const { return most_; }
+  /// Of any one cell, over the whole trace.
   [[nodiscard]] std::size_t most_accesses() const { return most_accesses_; }
 
  private:
@@ -77,8 +75,6 @@ class ArrayHistory {
   std::int64_t cell_count_ = 0;
   std::int64_t cells_per_thread_ = 0;
   std::vector<Touch> touches_;
-  double least_ = 0;
-  double most_ = 0;
   std::size_t most_accesses_ = 1;
 };
 

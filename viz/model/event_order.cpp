@@ -103,7 +103,8 @@ std::size_t EventOrder::begun_by(double clock) const {
 }
 
 std::size_t EventOrder::stage_at(double clock) const {
-  return std::ranges::lower_bound(releases_, clock) - releases_.begin();
+  const std::size_t begun = begun_by(clock);
+  return begun == 0 ? 0 : std::ranges::lower_bound(releases_, start(interleaved_[begun - 1])) - releases_.begin();
 }
 
 }  // namespace wg

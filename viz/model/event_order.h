@@ -55,6 +55,7 @@ class EventOrder {
   [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
   /// A barrier belongs to the stage that it ends.
   [[nodiscard]] std::size_t stage_of(EventId id) const { return stage_of_[id.warp][id.index]; }
+  /// A stage lasts until the first event after its barrier.
   [[nodiscard]] std::size_t stage_at(double clock) const;
   /// Until when the trace has every event of every warp.
   [[nodiscard]] double complete_until() const { return complete_until_; }

@@ -7,42 +7,17 @@
 #include <cmath>
 #include <utility>
 
-#include "core/analysis/memory_model.h"
 #include "core/explain/kernel_name.h"
 #include "viz/model/geometry.h"
 #include "viz/model/poses.h"
-#include "viz/model/stops.h"
 
 namespace wg {
 namespace {
 
-constexpr int kMinSpeedSteps = -3;
-constexpr int kMaxSpeedSteps = 4;
 constexpr std::uint64_t kMaxBlockThreads = 1024;
 constexpr std::uint32_t kMaxGridDepth = 65535;
 /// Away from the diagonal, so that a swap of x and y shows.
 constexpr std::uint32_t kFirstLane = 7;
-
-/// The pace at speed 1, in seconds on the wall clock.
-constexpr double kSecondsPerWave = 2;
-constexpr double kMinLaunchSeconds = 8;
-constexpr double kMaxLaunchSeconds = 24;
-constexpr double kRestSeconds = 1;
-constexpr double kControlSeconds = 1;
-constexpr double kRequestSeconds = 1.8;
-constexpr double kSecondsPerWavefront = 0.12;
-/// For each event in the views that show it all at once.
-constexpr double kPlainSeconds = 0.7;
-constexpr double kInterleavedHurry = 5;
-
-/// The cursor rests this close to an event's end to show it complete.
-constexpr double kEndPhase = 0.999;
-constexpr double kPosePhase = 0.55;
-
-double seconds_for(const EventDetail& event) {
-  if (event.cost.requests == 0) return kControlSeconds;
-  return kRequestSeconds + kSecondsPerWavefront * static_cast<double>(event.wavefronts.size());
-}
 
 }  // namespace
 
@@ -191,56 +166,6 @@ void Navigator::note_counts() {
   history_.requests.push_back(requests);
 }
 
-void Navigator::advance(double seconds) {
-  if (!animating()) return;
-  seconds *= speed();
-  played_seconds_ += seconds;
-  if (is_inside_block(view_)) {
-    advance_block(seconds);
-  } else if (time() < duration()) {
-    const double length =
-        std::clamp(kSecondsPerWave * static_cast<double>(schedule_->waves()), kMinLaunchSeconds, kMaxLaunchSeconds);
-    cursor_.set_launch_time(std::min(duration(), time() + seconds / length * duration()));
-  } else {
-    rest_seconds_ += seconds;
-    if (rest_seconds_ >= kRestSeconds) cursor_.set_launch_time(rest_seconds_ = 0);
-  }
-  derive_cursor();
-}
-
-/// Events last from a few cycles to thousands, so the pace is set by the events that steps go to, not by the clock.
-void Navigator::advance_block(double seconds) {
-  const Span span = event_span();
-  const double hurry = playing_ && interleaves_ ? kInterleavedHurry : 1;
-  const double reached = phase() + hurry * seconds / (view_ == View::Block ? seconds_for(*event_) : kPlainSeconds);
-  if (reached < kEndPhase) {
-    cursor_.set_block_clock(std::lerp(span.start, span.end, reached));
-  } else if (finishing_step_) {
-    cursor_.set_block_clock(std::lerp(span.start, span.end, kEndPhase));
-    finishing_step_ = false;
-  } else {
-    const EventOrder& order = block_->order();
-    const bool is_last = interleaves_ ? event_->id == order.interleaved().back()
-                                      : event_->id.index + 1 == order.spans(selection_.warp).size();
-    cursor_.set_block_clock(is_last ? 0 : span.end);
-  }
-}
-
-void Navigator::on(action::Pose action) {
-  view_ = action.view;
-  playing_ = finishing_step_ = interleaves_ = false;
-  if (const auto id = block_ ? block_->costliest() : std::nullopt) {
-    const LaneMask faulting = faulting_lanes(block_->site(*id), block_->event(*id));
-    const LaneMask lanes = faulting != 0 ? faulting : block_->event(*id).mask();
-    selection_.warp = id->warp;
-    if (!has_lane(lanes, chosen_lane_)) chosen_lane_ = std::countr_zero(lanes);
-    const Span span = block_->order().spans(id->warp)[id->index];
-    cursor_.set_block_clock(
-        std::lerp(span.start, span.end, block_->detail(*id).wavefronts.size() > 2 ? kPosePhase : kEndPhase));
-  }
-  if (schedule_ && !is_inside_block(view_)) cursor_.set_launch_time(most_telling_ns(*schedule_, selection_.block));
-}
-
 void Navigator::on(action::SelectLaunch action) {
   if (action.launch > recording_->launches().size()) control_.run_to(action.launch);
   if (action.launch < 1 || action.launch > recording_->launches().size() || action.launch == selection_.launch) return;
@@ -279,99 +204,9 @@ void Navigator::move_to_block(std::uint64_t index) {
   }
 }
 
-void Navigator::on(action::SelectThread action) {
-  if (!has_shape()) return;
-  const std::uint32_t warp = std::min(action.warp, warps_in(launch()->begin.block) - 1);
-  if (warp != selection_.warp) {
-    // Warps run the same code at different times; staying on the same event lets the class compare them.
-    if (view_ == View::Block && event_ && event_->id.index < block_->order().spans(warp).size()) {
-      const Span span = block_->order().spans(warp)[event_->id.index];
-      cursor_.set_block_clock(std::lerp(span.start, span.end, std::min<double>(phase(), kEndPhase)));
-    }
-    interleaves_ = finishing_step_ = false;
-  }
-  selection_.warp = warp;
-  chosen_lane_ = std::min(action.lane, kWarpSize - 1);
-}
-
 void Navigator::on(action::SelectElement action) {
   if (!action.element || (block_ && action.element->array < launch()->arrays.size()))
     selection_.element = action.element;
-}
-
-void Navigator::on(action::Show action) {
-  view_ = action.view;
-  finishing_step_ = false;
-  if (is_inside_block(view_)) cursor_.set_block_clock(cursor_.is_in_block() ? cursor_.block_clock() : 0);
-}
-
-void Navigator::on(action::TogglePlay /*action*/) {
-  playing_ = !playing_;
-  finishing_step_ = false;
-}
-
-void Navigator::on(action::ChangeSpeed action) {
-  speed_steps_ = std::clamp(speed_steps_ + action.steps, kMinSpeedSteps, kMaxSpeedSteps);
-}
-
-void Navigator::on(action::Seek action) {
-  playing_ = finishing_step_ = false;
-  const double time = std::clamp(action.time, 0.0, duration());
-  is_inside_block(view_) ? cursor_.set_block_clock(time) : cursor_.set_launch_time(time);
-}
-
-/// Only the Block view has a picture that unfolds during an event.
-void Navigator::stop_at_event(double clock) {
-  cursor_.set_block_clock(clock);
-  playing_ = false;
-  finishing_step_ = view_ == View::Block;
-}
-
-void Navigator::step(Stride stride, int direction) {
-  playing_ = false;
-  const double now = cursor_.launch_time();
-  if (stride == Stride::Wave || (stride == Stride::Request && !is_inside_block(view_))) {
-    if (!schedule_) return;
-    if (is_inside_block(view_)) on(action::Show{View::Gpu});
-    const std::uint32_t sm = selected_sm().value_or(0);
-    std::optional<double> stop = direction < 0 ? schedule_->change_before(sm, now) : schedule_->change_after(sm, now);
-    if (stride == Stride::Wave) {
-      stop = next_stop(wave_stops(*schedule_, blocks_at_once(*recording_->device(), launch()->begin)), now, direction);
-    }
-    cursor_.set_launch_time(stop.value_or(direction < 0 ? 0 : duration()));
-    return;
-  }
-  if (!event_) return;
-  if (!is_inside_block(view_)) {
-    on(action::Show{View::Block});
-    derive_cursor();
-  }
-  const std::vector<double> stops = block_stops(*block_, stride, followed_warp());
-  if (stride == Stride::Barrier) {
-    on(action::Seek{next_stop(stops, time(), direction).value_or(time())});
-  } else if (const auto stop = next_stop(stops, event_span().start, direction)) {
-    stop_at_event(*stop);
-  } else if (direction < 0) {
-    stop_at_event(event_span().start);
-  }
-}
-
-void Navigator::on(action::GoToEvent action) {
-  if (!block_ || action.id.warp >= block_->trace().warps.size() ||
-      action.id.index >= block_->order().spans(action.id.warp).size())
-    return;
-  if (!is_inside_block(view_)) view_ = View::Block;
-  const LaneMask lanes = block_->event(action.id).mask();
-  selection_.warp = action.id.warp;
-  chosen_lane_ = has_lane(lanes, action.lane % kWarpSize) ? action.lane % kWarpSize : std::countr_zero(lanes);
-  stop_at_event(block_->order().start(action.id));
-}
-
-void Navigator::on(action::RunToLine action) {
-  if (!block_) return;
-  const double from = is_inside_block(view_) ? cursor_.block_clock() : -1;
-  if (const auto id = next_arrival(*block_, action.line, followed_warp(), from))
-    on(action::GoToEvent{*id, selection_.lane});
 }
 
 void Navigator::on(action::NextLaunch /*action*/) {

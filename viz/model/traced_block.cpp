@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +16,8 @@ namespace {
 
 /// A value is followed back through at most this many places in shared memory.
 constexpr int kMaxHops = 4;
+/// Up to one thread in this many are few.
+constexpr std::size_t kFewShare = 3;
 
 std::uint32_t common_run_length(const std::vector<ArrayShare::Touch>& sectors) {
   std::uint32_t common = 0;
@@ -38,6 +41,7 @@ TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const Block
       order_(kernel, trace) {
   for (const WarpTrace& warp : trace.warps) wastes_.emplace_back(warp.events.size());
   count_accesses();
+  find_extra_work();
   find_shares();
 }
 
@@ -186,15 +190,24 @@ Provenance TracedBlock::provenance(EventId load, std::uint32_t lane) const {
   return found;
 }
 
-std::vector<std::uint32_t> TracedBlock::busier_threads() const {
-  std::vector<std::uint32_t> threads = access_counts_;
-  std::ranges::nth_element(threads, threads.begin() + std::ssize(threads) / 2);
-  const std::uint32_t median = threads[threads.size() / 2];
-  threads.clear();
-  for (std::uint32_t thread = 0; thread < access_counts_.size() && !capped(); ++thread) {
-    if (access_counts_[thread] > median) threads.push_back(thread);
+void TracedBlock::find_extra_work() {
+  if (capped()) return;
+  std::map<std::uint32_t, std::bitset<kWarpSize * kWarpSize>> by_site;
+  for (const EventId id : order_.interleaved()) {
+    if (is_access(site(id).kind))
+      by_site[event(id).site()] |= std::bitset<kWarpSize * kWarpSize>(event(id).mask()) << (id.warp * kWarpSize);
   }
-  return threads;
+  std::size_t most = 0;
+  for (const auto& [index, threads] : by_site) most = std::max(most, threads.count());
+  std::bitset<kWarpSize * kWarpSize> few;
+  for (const auto& [index, threads] : by_site) {
+    if (threads.count() * kFewShare > most) continue;
+    few |= threads;
+    if (kernel_->sites[index].file >= 0) extra_work_.lines.insert(kernel_->sites[index].line);
+  }
+  for (std::uint32_t thread = 0; thread < access_counts_.size(); ++thread) {
+    if (few[thread]) extra_work_.threads.push_back(thread);
+  }
 }
 
 std::string TracedBlock::element(Space space, std::uint64_t address) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -50,6 +51,12 @@ struct ThreadTouch {
   std::uint64_t count = 0;
 };
 
+/// The accesses that only a few of the block's threads make, such as those that fetch a halo.
+struct ExtraWork {
+  std::vector<std::uint32_t> threads;
+  std::set<std::uint32_t> lines;
+};
+
 /// How a value got into shared memory.
 struct Provenance {
   std::optional<LaneAccess> store;
@@ -90,14 +97,14 @@ class TracedBlock {
   [[nodiscard]] Provenance provenance(EventId load, std::uint32_t lane) const;
   /// By thread, over the whole trace.
   [[nodiscard]] const std::vector<std::uint32_t>& access_counts() const { return access_counts_; }
-  /// The threads that make more accesses than most do, such as those that fetch a halo.
-  [[nodiscard]] std::vector<std::uint32_t> busier_threads() const;
+  [[nodiscard]] const ExtraWork& extra_work() const { return extra_work_; }
   /// "tile[7][5]", or the bare address outside every array.
   [[nodiscard]] std::string element(Space space, std::uint64_t address) const;
 
  private:
   [[nodiscard]] Tally cost(EventId id) const;
   void count_accesses();
+  void find_extra_work();
   void find_shares();
 
   const Kernel* kernel_;
@@ -108,6 +115,7 @@ class TracedBlock {
   std::vector<ArrayShare> shares_;
   std::vector<std::size_t> touched_arrays_;
   std::vector<std::uint32_t> access_counts_;
+  ExtraWork extra_work_;
   mutable std::map<std::size_t, ArrayHistory> histories_;
   /// Filled as events come on screen: costing a whole long trace would stall a frame.
   mutable std::vector<std::vector<std::optional<bool>>> wastes_;

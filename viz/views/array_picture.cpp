@@ -86,7 +86,8 @@ class Painter {
     return placed;
   }
 
-  void draw_cells(const Placed& placed, bool labelled) const {
+  void draw_cells(const Placed& placed, bool labelled) {
+    find_range(placed.grid);
     const std::optional<Element>& chosen = frame_.selection().element;
     std::optional<Rect> ring;
     std::vector<Rect> own;
@@ -139,8 +140,8 @@ class Painter {
   }
 
   void draw_key(Rect row) const {
-    if (picture_.coloring == ArrayColoring::Value && !history_.is_pixel()) {
-      draw_ramp(row, fmt::format("{:.5g}", history_.least()), fmt::format("{:.5g}", history_.most()));
+    if (picture_.coloring == ArrayColoring::Value && range_ && !history_.is_pixel()) {
+      draw_ramp(row, fmt::format("{:.5g}", range_->first), fmt::format("{:.5g}", range_->second));
     } else if (picture_.coloring == ArrayColoring::Accesses) {
       draw_ramp(row, "0", std::to_string(history_.most_accesses()));
     }
@@ -152,6 +153,18 @@ class Painter {
   }
 
  private:
+  void find_range(const ArrayGrid& grid) {
+    for (const std::int64_t row : grid.rows) {
+      for (const std::int64_t column : grid.columns) {
+        const std::optional<std::uint64_t> bits = history_.state_of(row * grid.width + column, begun_).bits;
+        const double number = bits ? history_.component().number(*bits) : NAN;
+        if (std::isfinite(number))
+          range_ = range_ ? std::pair{std::min(range_->first, number), std::max(range_->second, number)}
+                          : std::pair{number, number};
+      }
+    }
+  }
+
   /// The cell that must be in sight.
   [[nodiscard]] std::int64_t anchor() const {
     const std::optional<Element>& chosen = frame_.selection().element;
@@ -187,7 +200,7 @@ class Painter {
       return Color{static_cast<std::uint8_t>(*state.bits), static_cast<std::uint8_t>(*state.bits >> 8),
                    static_cast<std::uint8_t>(*state.bits >> 16)};
     const double number = history_.component().number(*state.bits);
-    return std::isfinite(number) ? ramp(fraction(number - history_.least(), history_.most() - history_.least()))
+    return std::isfinite(number) ? ramp(fraction(number - range_->first, range_->second - range_->first))
                                  : theme_.error;
   }
 
@@ -254,6 +267,8 @@ class Painter {
   std::size_t begun_;
   /// How many events had begun at the last barrier, if there has been one.
   std::optional<std::size_t> stage_begin_;
+  /// The least and greatest value in sight, which the colours run between.
+  std::optional<std::pair<double, double>> range_;
   std::set<std::int64_t> own_;
   std::set<std::int64_t> requested_;
 };
@@ -261,7 +276,7 @@ class Painter {
 }  // namespace
 
 void ArrayPicture::draw(Rect area, bool zoomed) const {
-  const Painter painter(*this);
+  Painter painter(*this);
   const float left = size::kGap + size::kTight +
                      std::max(frame.canvas.text_width(painter.row_label(grid.rows.back()), font::kTiny),
                               frame.canvas.text_width(painter.row_label(grid.rows.front()), font::kTiny));
@@ -276,7 +291,7 @@ void ArrayPicture::draw(Rect area, bool zoomed) const {
 }
 
 void ArrayPicture::draw_small(Rect area) const {
-  const Painter painter(*this);
+  Painter painter(*this);
   painter.draw_cells(painter.place(area, kMinSmallCell, false), false);
 }
 

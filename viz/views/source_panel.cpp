@@ -15,7 +15,8 @@ namespace {
 
 constexpr float kRowHeight = 27;
 constexpr float kBadgeWidth = 58;
-constexpr float kMarksWidth = 42;
+constexpr float kMarksWidth = 40;
+constexpr Font kSourceFont{Face::Mono, 20};
 constexpr std::size_t kWrapIndent = 4;
 constexpr float kOutOfFocus = 0.55F;
 constexpr float kRareDivergence = 0.01F;
@@ -192,7 +193,7 @@ void SourcePanel::draw_gutter(const Frame& frame, std::uint32_t line, Rect marks
     if (pointer.clicked) frame.ask(action::RunToLine{{file_, line}});
   }
   draw_warp_marks(frame, {file_, line}, marks.inset(size::kLine));
-  canvas.text(number, std::to_string(line), font::kCode, pointer.hovered ? frame.theme.accent : frame.theme.faint,
+  canvas.text(number, std::to_string(line), kSourceFont, pointer.hovered ? frame.theme.accent : frame.theme.faint,
               Align::Right);
 }
 
@@ -208,7 +209,7 @@ void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float 
   rect.cut_left(size::kGap);
   if (const auto* message = std::get_if<Message>(&row.content)) {
     canvas.fill(rect.inset(-size::kTight, 0), frame.theme.dim(message->color));
-    canvas.text(rect, message->text, font::kCode, message->color);
+    canvas.text(rect, message->text, kSourceFont, message->color);
   } else if (const auto* removed = std::get_if<Removed>(&row.content)) {
     if (canvas.pointer(rect).hovered)
       canvas.set_tooltip(
@@ -229,14 +230,14 @@ void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float 
     const Code& code = std::get<Code>(row.content);
     const CodeLine& line = lines_[row.line - 1];
     if (code.begin == 0) draw_gutter(frame, row.line, marks, number);
-    rect.cut_left(static_cast<float>(code.indent) * canvas.text_width(" ", font::kCode));
+    rect.cut_left(static_cast<float>(code.indent) * canvas.text_width(" ", kSourceFont));
     rect.cut_right(-size::kPad);
     const bool in_focus = (row.line >= focus_.first && row.line <= focus_.second) || is_current;
     for (std::size_t begin = code.begin, end = begin; begin < code.end; begin = end) {
       while (end < code.end && line.syntax[end] == line.syntax[begin]) ++end;
       const std::string_view run = std::string_view(line.text).substr(begin, end - begin);
       rect.cut_left(
-          canvas.text(rect, run, font::kCode, frame.theme.of(line.syntax[begin]).faded(in_focus ? 1 : kOutOfFocus)));
+          canvas.text(rect, run, kSourceFont, frame.theme.of(line.syntax[begin]).faded(in_focus ? 1 : kOutOfFocus)));
     }
   }
 }
@@ -273,9 +274,9 @@ void SourcePanel::draw(const Frame& frame, Rect area) {
   if (std::exchange(highlighted_file_, file_) != file_ || may_have_changed || new_launch) {
     lines_ = highlight(recording.files()[file_].text);
   }
-  const float gutter = canvas.text_width(std::to_string(std::max<std::size_t>(lines_.size(), 10)), font::kCode);
+  const float gutter = canvas.text_width(std::to_string(std::max<std::size_t>(lines_.size(), 10)), kSourceFont);
   lay_out(frame,
-          static_cast<std::size_t>((area.w - gutter - kMarksWidth - size::kGap) / canvas.text_width(" ", font::kCode)));
+          static_cast<std::size_t>((area.w - gutter - kMarksWidth - size::kGap) / canvas.text_width(" ", kSourceFont)));
   if (home && home->file == file_ && (new_launch || (moved && !current))) scroll_to(home->line, true, area.h);
   if (current && (moved || new_launch)) scroll_to(current->line, false, area.h);
   // Blank rows after the end let a kernel near it sit at the top.

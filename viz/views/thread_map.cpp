@@ -10,27 +10,17 @@ namespace wg {
 namespace {
 
 constexpr std::size_t kMaxNamedThreads = 3;
-/// More than one in this many busier threads are no exception.
-constexpr std::size_t kExceptionShare = 3;
 
 /// "Threads 0, 1 do more, on line 19".
-std::string busier_text(const Frame& frame, const std::vector<std::uint32_t>& threads) {
-  const TracedBlock& block = *frame.navigator.block();
-  std::array<LaneMask, kWarpSize> lanes{};
-  for (const std::uint32_t thread : threads) lanes[thread / kWarpSize] |= 1U << (thread % kWarpSize);
-  const Dim3 shape = frame.launch().begin.block;
-  std::string text = counted(threads.size(), "thread") + " do more";
-  if (threads.size() == 1) {
-    text = fmt::format("Thread {} does more", position_text(shape, threads[0]));
-  } else if (threads.size() <= kMaxNamedThreads && shape.x == shape.volume()) {
-    text = fmt::format("Threads {} do more", fmt::join(threads, ", "));
+std::string extra_work_text(const ExtraWork& work, Dim3 block) {
+  std::string text = counted(work.threads.size(), "thread") + " do more";
+  if (work.threads.size() == 1) {
+    text = fmt::format("Thread {} does more", position_text(block, work.threads[0]));
+  } else if (work.threads.size() <= kMaxNamedThreads && block.x == block.volume()) {
+    text = fmt::format("Threads {} do more", fmt::join(work.threads, ", "));
   }
-  for (const EventId id : block.order().interleaved()) {
-    const Site& site = block.site(id);
-    if (is_access(site.kind) && site.file >= 0 && (block.event(id).mask() & ~lanes[id.warp]) == 0)
-      return fmt::format("{}, on line {}", text, site.line);
-  }
-  return text;
+  if (work.lines.empty()) return text;
+  return fmt::format("{}, {} line {}", text, work.lines.size() == 1 ? "on" : "from", *work.lines.begin());
 }
 
 }  // namespace
@@ -42,8 +32,7 @@ void draw_thread_map(const Frame& frame, Rect area) {
   const Dim3 threads = frame.launch().begin.block;
   const bool by_stage = is_inside_block(frame.navigator.view());
   const Stage& stage = block.order().stages()[block.order().stage_at(frame.navigator.cursor().block_clock())];
-  std::vector<std::uint32_t> busier = block.busier_threads();
-  if (busier.size() * kExceptionShare > threads.volume()) busier.clear();
+  const std::vector<std::uint32_t>& busier = block.extra_work().threads;
 
   Rect title = area.cut_top(size::kTextRow);
   title.cut_left(canvas.text(title, "Threads", font::kSmallBold, theme.text) + size::kGap);
@@ -62,24 +51,24 @@ void draw_thread_map(const Frame& frame, Rect area) {
   for (std::uint32_t thread = 0; thread < threads.volume(); ++thread) {
     const bool works =
         by_stage ? has_lane(stage.active[thread / kWarpSize], thread % kWarpSize) : block.access_counts()[thread] != 0;
-    canvas.fill(layout.cell_rect(layout.cell_of(thread)), works ? theme.even_warp : theme.waiting, size::kHair);
-  }
-  for (const std::uint32_t thread : busier) {
     const Rect cell = layout.cell_rect(layout.cell_of(thread));
-    canvas.fill(cell, theme.background);
-    canvas.hatch(cell, theme.warning, size::kHair);
+    if (works && std::ranges::binary_search(busier, thread)) {
+      canvas.hatch(cell, theme.warning, size::kHair);
+    } else {
+      canvas.fill(cell, works ? theme.even_warp : theme.waiting, size::kHair);
+    }
   }
   selection_ring(canvas, layout.cell_rect(layout.cell_of(frame.selection().thread())), theme.selection);
   if (!busier.empty()) {
     Rect row{area.x, layout.bounds().bottom() + size::kLine, area.w, size::kTextRow};
     if (canvas.pointer(row).hovered)
       canvas.set_tooltip(
-          "They make more accesses than the others, as those that fetch a halo do. Click for each in turn.");
+          "They make accesses that most threads do not, as those that fetch a halo do. Click for each in turn.");
     if (canvas.pointer(row).clicked) {
       const auto next = std::ranges::upper_bound(busier, frame.selection().thread());
       frame.select_thread(next == busier.end() ? busier.front() : *next);
     }
-    legend(canvas, row, theme.warning, busier_text(frame, busier), Swatch::Hatched);
+    legend(canvas, row, theme.warning, extra_work_text(block.extra_work(), threads), Swatch::Hatched);
   }
 
   const Pointer pointer = canvas.pointer(layout.bounds());

@@ -5,8 +5,8 @@
 
 namespace wg {
 
-/// Lights the threads that touch memory between the barriers around the cursor, and marks those few that make more
-/// accesses than the rest. The block must have a trace.
+/// Lights the threads that touch memory between the barriers around the cursor, and marks those few that make accesses
+/// which the rest do not. The block must have a trace.
 void draw_thread_map(const Frame& frame, Rect area);
 
 }  // namespace wg

@@ -15,7 +15,7 @@ namespace wg {
 namespace {
 
 constexpr float kTopBarHeight = 60;
-constexpr float kLeftWidth = 562;
+constexpr float kLeftWidth = 576;
 constexpr float kRightWidth = 384;
 constexpr float kMinMiddleWidth = 820;
 constexpr float kTimelineHeight = 240;

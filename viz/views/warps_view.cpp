@@ -63,7 +63,7 @@ void draw_stages(const Frame& frame, Rect& area) {
   Rect title = area.cut_top(size::kHeading);
   Rect keys = title.cut_right(2 * kStageLabelWidth);
   legend(frame.canvas, keys, frame.theme.control, "whole warp");
-  legend(frame.canvas, keys, frame.theme.waste, "part of one", Swatch::Hatched);
+  legend(frame.canvas, keys, frame.theme.waste, "part of one");
   heading(frame.canvas, title, "Between barriers", "the lanes of each warp that touch memory");
   const std::size_t current = order.stage_at(frame.navigator.time());
   const std::size_t shown = std::min(order.stages().size(), kMaxStages);

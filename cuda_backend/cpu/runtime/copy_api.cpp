@@ -2,6 +2,8 @@
 #include <cstring>
 
 #include "cuda_backend/cpu/runtime/serve.h"
+#include "cuda_backend/engine/host_calls.h"
+#include "cuda_backend/plan/symbols.h"
 
 namespace wg::cpu {
 namespace {
@@ -39,7 +41,10 @@ std::byte* locate(Runtime& runtime, Box box, cudaExtent extent, bool for_device)
   return static_cast<std::byte*>(pointer_to(box.address));
 }
 
-void copy(Runtime& runtime, Box to, Box from, cudaExtent extent, cudaMemcpyKind kind) {
+std::uint64_t volume_of(cudaExtent extent) { return extent.width * extent.height * extent.depth; }
+
+/// `name` is that of the variable, for a copy to or from one.
+void copy(Runtime& runtime, Box to, Box from, cudaExtent extent, cudaMemcpyKind kind, const std::string& name = {}) {
   if (is_empty(extent)) return;
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   std::byte* target = locate(runtime, to, extent, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
@@ -51,6 +56,11 @@ void copy(Runtime& runtime, Box to, Box from, cudaExtent extent, cudaMemcpyKind 
       std::memmove(target + z * to.slice_pitch + y * to.row_pitch, source + z * from.slice_pitch + y * from.row_pitch,
                    extent.width);
     }
+  }
+  if (std::optional<HostCall> call =
+          copy_call(runtime.memory().map(), to.address, from.address, volume_of(extent), kind)) {
+    if (!name.empty()) call->name = name;
+    runtime.report(*call);
   }
 }
 
@@ -113,7 +123,8 @@ cudaError_t copy_symbol(const void* symbol, const void* other, size_t bytes, siz
     require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
             cudaErrorInvalidMemcpyDirection);
     const bool inwards = with_host == cudaMemcpyHostToDevice;
-    copy(runtime, inwards ? inside : box_at(other), inwards ? box_at(other) : inside, {bytes, 1, 1}, kind);
+    copy(runtime, inwards ? inside : box_at(other), inwards ? box_at(other) : inside, {bytes, 1, 1}, kind,
+         variable_name_of(runtime.registry().variables.at(symbol).symbol));
   });
 }
 
@@ -131,6 +142,7 @@ cudaError_t fill(cudaPitchedPtr pitched, int value, cudaExtent extent, cudaStrea
         std::memset(target + z * box.slice_pitch + y * box.row_pitch, value, extent.width);
       }
     }
+    runtime.report(host_call(runtime.memory().map(), HostCallKind::Fill, box.address, volume_of(extent)));
   });
 }
 

@@ -2,11 +2,14 @@
 #include <fmt/format.h>
 
 #include "cuda_backend/cpu/runtime/serve.h"
+#include "cuda_backend/engine/host_calls.h"
 
 namespace wg::cpu {
 namespace {
 
 constexpr std::uint64_t kPitchBytes = 512;
+
+bool is_on_host(MemoryKind kind) { return kind == MemoryKind::Pinned || kind == MemoryKind::Registered; }
 
 /// Null for no bytes.
 void* allocate(Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory own = {}) {
@@ -21,6 +24,7 @@ void* allocate(Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory
   }
   require(region != nullptr, cudaErrorMemoryAllocation);
   runtime.context().own_memory[region->base] = own;
+  if (kind != MemoryKind::Pinned) runtime.report(host_call(memory.map(), HostCallKind::Allocate, region->base, bytes));
   return pointer_to(region->base);
 }
 
@@ -54,10 +58,10 @@ void release(Runtime& runtime, const void* pointer, std::initializer_list<Memory
   require(std::ranges::find(kinds, region.kind) != kinds.end());
   if (MemoryPool* pool = context.pools.find(own->second.pool)) pool->used_bytes -= region.bytes;
   context.own_memory.erase(own);
+  if (!is_on_host(region.kind))
+    runtime.report(host_call(runtime.memory().map(), HostCallKind::Free, region.base, region.bytes));
   runtime.memory().release(region);
 }
-
-bool is_on_host(MemoryKind kind) { return kind == MemoryKind::Pinned || kind == MemoryKind::Registered; }
 
 const Region& host_region(Runtime& runtime, const void* pointer) {
   const Region* region = runtime.memory().find(address_of(pointer));

@@ -98,6 +98,8 @@ void Runtime::set_heap_bytes(std::uint64_t bytes) { engine_->set_heap_bytes(byte
 
 std::chrono::nanoseconds Runtime::now() const { return engine_->program_time(); }
 
+void Runtime::report(const HostCall& call) { link_->viewer().send(call); }
+
 void Runtime::warn_once(const std::string& message) {
   if (warnings_.insert(message).second) {
     link_->viewer().send(Diagnostic{.severity = Severity::Warning, .message = message});

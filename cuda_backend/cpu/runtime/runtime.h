@@ -72,6 +72,8 @@ class Runtime {
   void set_heap_bytes(std::uint64_t bytes);
   [[nodiscard]] std::chrono::nanoseconds now() const;
 
+  /// Tells the viewer what the host has done to device memory.
+  void report(const HostCall& call);
   /// Tells the user, outside the program's output, unless it has been said before. A message that begins with a
   /// function's name is shown at its first call in the source.
   void warn_once(const std::string& message);

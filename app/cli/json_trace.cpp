@@ -1,0 +1,115 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/report.h"
+#include "core/analysis/atomics.h"
+#include "core/analysis/elements.h"
+#include "core/analysis/request_cost.h"
+#include "core/explain/wording.h"
+
+namespace wg::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// 32 entries, null for a lane outside `lanes`.
+template <class Entry>
+Json by_lane(LaneMask lanes, Entry entry) {
+  Json list = Json::array();
+  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane)
+    list.push_back(has_lane(lanes, lane) ? Json(entry(lane)) : Json());
+  return list;
+}
+
+Json lane_list(LaneMask lanes) {
+  Json list = Json::array();
+  for (; lanes != 0; lanes &= lanes - 1) list.push_back(std::countr_zero(lanes));
+  return list;
+}
+
+Json number_json(Component component, std::uint64_t bits) {
+  if (!component.is_float())
+    return component.type == ValueType::Signed ? Json(component.as_signed(bits)) : Json(component.trimmed(bits));
+  // JSON has no numbers for these, and null means an inactive lane.
+  const double number = component.number(bits);
+  return std::isfinite(number) ? Json(number) : Json(std::isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
+}
+
+Json value_json(const Site& site, const Array* array, std::span<const std::uint32_t> words) {
+  Component component = component_of(site, array);
+  // The compiler may move several small elements as one word.
+  if (array != nullptr && std::has_single_bit(array->element_bytes))
+    component.bytes = std::min(component.bytes, array->element_bytes);
+  Json list = Json::array();
+  for (const std::uint64_t bits : components_in(site, component, words)) list.push_back(number_json(component, bits));
+  return list.size() == 1 ? list[0] : list;
+}
+
+void add_values(Json& json, const Site& site, const Array* array, const WarpTrace& warp, const TraceEvent& event,
+                LaneMask lanes) {
+  const bool exchanges = site.kind == SiteKind::Atomic || site.kind == SiteKind::Shuffle;
+  const std::size_t words = exchanges ? event.value_words() / 2 : event.value_words();
+  json["values"] = by_lane(
+      lanes, [&](std::uint32_t lane) { return value_json(site, array, value_of(warp, event, lane).first(words)); });
+  if (!exchanges || !returns_old_value(site)) return;
+  json["results"] = by_lane(
+      lanes, [&](std::uint32_t lane) { return value_json(site, array, value_of(warp, event, lane).last(words)); });
+}
+
+void add_access(Json& json, const Site& site, const Launch& launch, const WarpTrace& warp, const TraceEvent& event) {
+  const std::optional<std::size_t> index = array_of(launch.arrays, warp, event);
+  const Array* array = index ? &launch.arrays[*index] : nullptr;
+  json["array"] = array != nullptr ? Json(array->name) : Json();
+  json["bytes"] = site.bytes;
+  json["offsets"] = by_lane(event.mask(), [&](std::uint32_t lane) {
+    return static_cast<std::int64_t>(address_of(warp, event, lane) - (array != nullptr ? array->origin : 0));
+  });
+  add_values(json, site, array, warp, event, event.mask() & ~event.detail());
+  json["cost"] = cost_of(machine_request(site, warp, event)).cost;
+  json["bad_lanes"] = lane_list(event.mask() & event.detail());
+}
+
+Json event_json(const Recording& recording, const Launch& launch, const WarpTrace& warp, const TraceEvent& event) {
+  const Site& site = recording.kernel_of(launch).sites[event.site()];
+  std::string kind = event_name(site, event);
+  std::ranges::replace(kind, ' ', '_');
+  Json json{{"kind", kind},           {"file", site.file < 0 ? Json() : Json(file_name(recording, site.file))},
+            {"line", site.line},      {"ptx", site.opcode},
+            {"clock", event.clock()}, {"lanes", lane_list(event.mask())}};
+  if (is_access(site.kind)) add_access(json, site, launch, warp, event);
+  if (site.kind == SiteKind::Branch)
+    json["taken"] = by_lane(event.mask(), [&](std::uint32_t lane) { return has_lane(event.detail(), lane); });
+  if (site.kind == SiteKind::Shuffle) {
+    json["sources"] = by_lane(event.mask(), [&](std::uint32_t lane) { return address_of(warp, event, lane); });
+    add_values(json, site, nullptr, warp, event, event.mask());
+  }
+  return json;
+}
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace
+
+/// Written by hand around the events, so that each has one line and a long trace is never held as a tree.
+std::string json_trace(const Recording& recording, const Launch& launch, const BlockTrace& trace) {
+  const Dim3 block = launch.begin.grid.position_of(trace.block);
+  std::string text = dump({{"launch", launch.begin.launch},
+                           {"kernel", recording.kernel_of(launch).name},
+                           {"block", {block.x, block.y, block.z}},
+                           {"simulated", recording.device()->simulated}});
+  text.back() = ',';
+  text += "\"warps\":[";
+  for (std::size_t index = 0; index < trace.warps.size(); ++index) {
+    const WarpTrace& warp = trace.warps[index];
+    text += (index == 0 ? "\n" : ",\n") + dump({{"warp", index}, {"capped", warp.capped}});
+    text.back() = ',';
+    text += "\"events\":[";
+    for (const TraceEvent& event : warp.events) {
+      text += (&event == warp.events.data() ? "\n  " : ",\n  ") + dump(event_json(recording, launch, warp, event));
+    }
+    text += "]}";
+  }
+  return text + "]}\n";
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,1 @@
+wg_test(engine_tests . wg_engine)

@@ -1,0 +1,91 @@
+// What the GPU engine tells of the host's calls, and tracing a finished launch in another run.
+#include "app/session/rerun.h"
+
+#include <chrono>
+#include <fstream>
+#include <thread>
+
+#include "core/trace/lanes.h"
+#include "cuda_backend/build/system/temp_folder.h"
+#include "tests/gpu/on_gpu.h"
+
+namespace wg::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+
+class SecondRun : public OnGpu {
+ protected:
+  void run_repeats() {
+    options.stdin_file = folder_.path() / "input";
+    std::ofstream(options.stdin_file) << "3\n";
+    options.engine_settings.checksum_inputs = true;
+    run_cleanly(std::filesystem::path(WG_SOURCE_DIR) / "tests/ui/programs/repeats.cu");
+  }
+
+  /// Returns why a block could not be traced, if one could not. ctest's limit ends a run that hangs.
+  std::string trace_again(std::uint32_t number, std::initializer_list<std::uint64_t> blocks) {
+    options.engine_settings.stop_at_launches = true;
+    Rerun rerun(options, [](SessionOptions chosen) { return open_session(std::move(chosen)); });
+    for (const std::uint64_t block : blocks) {
+      EXPECT_FALSE(launch(number).traces.contains(block));
+      rerun.trace(recording, {.launch = number, .block = block});
+      while (!launch(number).traces.contains(block)) {
+        if (const auto failure = rerun.add_traces(recording)) return failure->reason;
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      }
+    }
+    return "";
+  }
+
+ private:
+  TempFolder folder_;
+};
+
+TEST_F(SecondRun, TracesBlocksInTheFirstRunsAddresses) {
+  run_repeats();
+  ASSERT_EQ(trace_again(18, {1, 5}), "");
+  for (const std::uint64_t block : {1, 5}) {
+    const WarpTrace& warp = launch(18).traces.at(block).warps.at(0);
+    const TraceEvent& load = warp.events.at(0);
+    EXPECT_EQ(addresses_of(warp, load)[6], launch(18).arrays.at(0).base + (64 * block + 6) * sizeof(int));
+    EXPECT_EQ(value_of(warp, load, 6)[0], 17 * 3);
+  }
+}
+
+TEST_F(SecondRun, IsRefusedWhenTheInputsDiffer) {
+  options.program_arguments = {"varying"};
+  run_repeats();
+  EXPECT_THAT(trace_again(2, {1}), HasSubstr("other inputs"));
+}
+
+TEST_F(SecondRun, HasTheSameChecksumWithConstantMemory) {
+  options.engine_settings.checksum_inputs = true;
+  run_cleanly(example("convolve.cu"));
+  EXPECT_EQ(recording.host_calls_after(0).front(),
+            (HostCall{.kind = HostCallKind::CopyToDevice, .bytes = 12, .name = "weights"}));
+  EXPECT_EQ(trace_again(2, {77}), "");
+}
+
+TEST_F(SecondRun, HostCallsComeBetweenTheLaunches) {
+  run_repeats();
+  const std::uint64_t data = launch(1).arrays.at(0).base;
+  const auto all = [&](std::uint32_t number) {
+    const std::span<const HostCall> calls = recording.host_calls_after(number);
+    return std::vector<HostCall>(calls.begin(), calls.end());
+  };
+  EXPECT_THAT(all(0), ElementsAre(HostCall{.kind = HostCallKind::Allocate, .bytes = 2048, .base = data},
+                                  Field(&HostCall::bytes, 20),
+                                  HostCall{.kind = HostCallKind::CopyToDevice, .bytes = 2048, .base = data}));
+  EXPECT_THAT(all(20), ElementsAre(HostCall{.kind = HostCallKind::CopyToHost, .bytes = 4, .base = data},
+                                   Field(&HostCall::kind, HostCallKind::Fill)));
+  std::uint64_t calls = 0;
+  for (const HostCall& call : all(21)) calls += call.calls;
+  EXPECT_EQ(calls, 1001);
+  EXPECT_LT(all(21).size(), 40);
+}
+
+}  // namespace
+}  // namespace wg::test
