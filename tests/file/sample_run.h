@@ -58,10 +58,14 @@ inline std::vector<Event> sample_start() {
   const auto load = [](Space space, std::uint32_t line) {
     return Site{.kind = SiteKind::Load, .space = space, .file = 0, .line = line, .bytes = 4, .machine_bytes = 4};
   };
+  Kernel kernel;
+  kernel.name = "tiled<0>";
+  kernel.file = 0;
+  kernel.line = 2;
+  kernel.sites = {load(Space::Global, 3), load(Space::Shared, 4)};
   return {RunInfo{.program = "tile.cu", .engine = "gpu"},
           Sources{.files = {{.name = "tile.cu", .text = "one\ntwo\nthree\nfour\n"}}},
-          Device{.name = "Sample GPU", .compute_major = 9, .sm_count = 4},
-          Kernel{.name = "tiled<0>", .file = 0, .line = 2, .sites = {load(Space::Global, 3), load(Space::Shared, 4)}}};
+          Device{.name = "Sample GPU", .compute_major = 9, .sm_count = 4}, kernel};
 }
 
 inline LaunchBegin sample_launch(std::uint32_t launch) {

@@ -78,8 +78,8 @@ TEST_F(Stepping, AValueOfTheTileLeadsBackToItsThreadAndElement) {
     driver.look("transpose-block");
 
     driver.press(ImGuiKey_I);
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("ld.global.f32"), HasSubstr("LDG.E"),
-                                       HasSubstr("ld.shared.f32 becomes LDS."), HasSubstr("[in]")));
+    EXPECT_THAT(driver.screen(),
+                AllOf(HasSubstr("ld.global.f32"), HasSubstr("LDG.E"), HasSubstr("ld.shared.f32 becomes LDS.")));
     driver.look("transpose-code");
 
     driver.press(ImGuiKey_B);

@@ -27,11 +27,14 @@ void add_margin(std::vector<std::int64_t>& list, std::int64_t least, std::int64_
   if (list.back() < most) list.push_back(list.back() + 1);
 }
 
-std::vector<std::int64_t> part_around(const std::vector<std::int64_t>& list, std::int64_t number, std::size_t most) {
+std::vector<std::int64_t> part_around(const std::vector<std::int64_t>& list, std::int64_t number, std::size_t most,
+                                      std::ptrdiff_t& shift) {
   const auto count = static_cast<std::ptrdiff_t>(std::min(list.size(), std::max<std::size_t>(most, 1)));
   // By pages, so that the picture stands still while the cell moves within it.
   const std::ptrdiff_t page = (std::ranges::lower_bound(list, number) - list.begin()) / count * count;
-  const auto first = list.begin() + std::min(page, std::ssize(list) - count);
+  const std::ptrdiff_t home = std::min(page, std::ssize(list) - count);
+  shift = std::clamp(shift, -home, std::ssize(list) - count - home);
+  const auto first = list.begin() + home + shift;
   return {first, first + count};
 }
 
@@ -57,9 +60,10 @@ ArrayGrid ArrayGrid::of(const ArrayHistory& history, std::int64_t width) {
   return grid;
 }
 
-ArrayGrid ArrayGrid::around(std::int64_t cell, std::size_t max_rows, std::size_t max_columns) const {
+ArrayGrid ArrayGrid::around(std::int64_t cell, std::size_t max_rows, std::size_t max_columns, GridShift& shift) const {
   const std::int64_t row = floor_divide(cell, width);
-  return {width, part_around(rows, row, max_rows), part_around(columns, cell - row * width, max_columns)};
+  return {width, part_around(rows, row, max_rows, shift.rows),
+          part_around(columns, cell - row * width, max_columns, shift.columns)};
 }
 
 std::int64_t wrap_width(const ArrayHistory& history) {

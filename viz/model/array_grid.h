@@ -10,6 +10,11 @@
 
 namespace wg {
 
+struct GridShift {
+  std::ptrdiff_t rows = 0;
+  std::ptrdiff_t columns = 0;
+};
+
 /// Cell r * width + c for each row r and column c listed.
 struct ArrayGrid {
   std::int64_t width = 1;
@@ -19,8 +24,9 @@ struct ArrayGrid {
   /// All of a small array. Of a large one, what the block touches, with a margin.
   [[nodiscard]] static ArrayGrid of(const ArrayHistory& history, std::int64_t width);
 
-  /// At most that many rows and columns, around a cell.
-  [[nodiscard]] ArrayGrid around(std::int64_t cell, std::size_t max_rows, std::size_t max_columns) const;
+  /// At most that many rows and columns, around a cell but moved by `shift`, which is cut back to what the grid allows.
+  [[nodiscard]] ArrayGrid around(std::int64_t cell, std::size_t max_rows, std::size_t max_columns,
+                                 GridShift& shift) const;
 };
 
 /// The length of the rows that a vector is wrapped into.

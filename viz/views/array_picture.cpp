@@ -1,6 +1,7 @@
 #include "viz/views/array_picture.h"
 
 #include <fmt/format.h>
+#include <imgui.h>
 
 #include <cmath>
 #include <set>
@@ -16,6 +17,7 @@ constexpr Point kMinSmallCell{3, 3};
 constexpr Point kReadableCell{54, 27};
 constexpr Point kMaxCell{130, 64};
 constexpr float kRampWidth = 90;
+constexpr float kWheelCells = 3;
 constexpr int kRampSteps = 12;
 constexpr std::size_t kMaxKeyedBlocks = 5;
 
@@ -46,6 +48,11 @@ void add_cells(std::set<std::int64_t>& cells, const ArrayPicture& picture, Event
   }
 }
 
+/// For a traced block.
+Color block_color(const Launch& launch, std::uint64_t block) {
+  return Theme::owner(std::distance(launch.traces.begin(), launch.traces.find(block)));
+}
+
 class Painter {
  public:
   explicit Painter(const ArrayPicture& picture)
@@ -68,9 +75,9 @@ class Painter {
       stage_begin_ = order.begun_by(order.barrier_releases()[stage - 1]);
   }
 
-  [[nodiscard]] Placed place(Rect area, Point least, bool labelled) const {
+  [[nodiscard]] Placed place(Rect area, Point least, bool labelled, GridShift& shift) const {
     Placed placed{picture_.grid.around(anchor(), static_cast<std::size_t>(area.h / least.y),
-                                       static_cast<std::size_t>(area.w / least.x))};
+                                       static_cast<std::size_t>(area.w / least.x), shift)};
     const auto rows = static_cast<float>(placed.grid.rows.size());
     const auto columns = static_cast<float>(placed.grid.columns.size());
     Point pitch{std::min(area.w / columns, kMaxCell.x), std::min(area.h / rows, kMaxCell.y)};
@@ -141,7 +148,7 @@ class Painter {
 
   void draw_key(Rect row) const {
     if (picture_.coloring == ArrayColoring::Value && range_ && !history_.is_pixel()) {
-      draw_ramp(row, fmt::format("{:.5g}", range_->first), fmt::format("{:.5g}", range_->second));
+      draw_ramp(row, fmt::format("{:.7g}", range_->first), fmt::format("{:.7g}", range_->second));
     } else if (picture_.coloring == ArrayColoring::Accesses) {
       draw_ramp(row, "0", std::to_string(history_.most_accesses()));
     }
@@ -193,8 +200,9 @@ class Painter {
   [[nodiscard]] std::optional<Color> color_of(const CellState& state) const {
     if (!state.covered) return std::nullopt;
     if (picture_.coloring == ArrayColoring::Accesses) return ramp(fraction(state.accesses, history_.most_accesses()));
-    if (picture_.coloring != ArrayColoring::Value)
-      return state.owner ? Theme::owner(owner_number(state)) : theme_.waiting;
+    if (picture_.coloring != ArrayColoring::Value && !state.owner) return theme_.waiting;
+    if (picture_.coloring == ArrayColoring::Block) return block_color(frame_.launch(), frame_.selection().block);
+    if (picture_.coloring != ArrayColoring::Value) return Theme::owner(owner_number(state));
     if (!state.bits) return std::nullopt;
     if (history_.is_pixel())
       return Color{static_cast<std::uint8_t>(*state.bits), static_cast<std::uint8_t>(*state.bits >> 8),
@@ -275,7 +283,7 @@ class Painter {
 
 }  // namespace
 
-void ArrayPicture::draw(Rect area, bool zoomed) const {
+bool ArrayPicture::draw(Rect area, bool zoomed, GridShift& shift) const {
   Painter painter(*this);
   const float left = size::kGap + size::kTight +
                      std::max(frame.canvas.text_width(painter.row_label(grid.rows.back()), font::kTiny),
@@ -284,24 +292,25 @@ void ArrayPicture::draw(Rect area, bool zoomed) const {
   cells.cut_bottom(size::kTextRow + size::kGap);
   cells.cut_top(font::kTitle.size + size::kTight);
   cells.cut_left(left);
-  const Placed placed = painter.place(cells, zoomed ? kReadableCell : kMinCell, true);
+  (ImGui::GetIO().KeyShift ? shift.columns : shift.rows) -=
+      std::lround(kWheelCells * frame.canvas.pointer(cells).wheel);
+  const Placed placed = painter.place(cells, zoomed ? kReadableCell : kMinCell, true, shift);
   painter.draw_cells(placed, true);
   painter.draw_edges(placed, left);
   painter.draw_key({area.x, placed.bounds.bottom() + size::kGap, area.w, size::kTextRow});
+  return placed.grid.rows.size() < grid.rows.size() || placed.grid.columns.size() < grid.columns.size();
 }
 
 void ArrayPicture::draw_small(Rect area) const {
   Painter painter(*this);
-  painter.draw_cells(painter.place(area, kMinSmallCell, false), false);
+  GridShift none;
+  painter.draw_cells(painter.place(area, kMinSmallCell, false, none), false);
 }
 
 void draw_block_map(const Frame& frame, const BlockMap& map, Rect area) {
   Canvas& canvas = frame.canvas;
   const Dim3 grid = frame.launch().begin.grid;
   const auto& traces = frame.launch().traces;
-  const auto color_of = [&](std::uint64_t block) {
-    return Theme::owner(std::distance(traces.begin(), traces.find(block)));
-  };
   const auto columns = static_cast<std::size_t>(map.columns);
   const std::size_t rows = (map.blocks.size() + columns - 1) / columns;
   area.cut_top(size::kGap);
@@ -314,14 +323,15 @@ void draw_block_map(const Frame& frame, const BlockMap& map, Rect area) {
       canvas.hatch(cell, frame.theme.dim(frame.theme.faint));
       continue;
     }
-    canvas.fill(cell, color_of(*map.blocks[bin]));
+    canvas.fill(cell, block_color(frame.launch(), *map.blocks[bin]));
     if (canvas.pointer(cell).hovered) canvas.set_tooltip("Block " + position_text(grid, *map.blocks[bin]));
     if (canvas.pointer(cell).clicked) frame.ask(action::SelectBlock{*map.blocks[bin]});
   }
   legend(canvas, key, frame.theme.half(frame.theme.faint), "unknown", Swatch::Hatched);
   std::size_t keyed = 0;
   for (const auto& [block, trace] : traces) {
-    if (keyed++ < kMaxKeyedBlocks) legend(canvas, key, color_of(block), "block " + position_text(grid, block));
+    if (keyed++ < kMaxKeyedBlocks)
+      legend(canvas, key, block_color(frame.launch(), block), "block " + position_text(grid, block));
   }
   canvas.text(note,
               fmt::format("The whole array, {} to a cell. Only traced blocks are known.",

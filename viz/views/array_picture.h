@@ -18,8 +18,9 @@ struct ArrayPicture {
   ArrayShape shape = ArrayShape::Vector;
   ArrayColoring coloring = ArrayColoring::Value;
 
-  /// With indices along the edges, as many cells as can be seen, or read if `zoomed`; and a key below.
-  void draw(Rect area, bool zoomed) const;
+  /// With indices along the edges, as many cells as can be seen, or read if `zoomed`; and a key below. The wheel
+  /// changes `shift`. Returns whether some of the grid is out of sight.
+  bool draw(Rect area, bool zoomed, GridShift& shift) const;
   /// Cells only.
   void draw_small(Rect area) const;
 };

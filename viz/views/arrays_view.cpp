@@ -94,7 +94,8 @@ void ArraysView::draw_title(const Frame& frame, Rect row) {
   if (setting.shape != ArrayShape::Vector && setting.is_inferred) note += ", width inferred";
   if (frame.navigator.cursor().block_clock() > frame.navigator.block()->order().complete_until())
     note += " · capped: as last seen";
-  canvas.text(row, note, font::kBody, frame.theme.muted);
+  if (is_cropped_) note += " · scroll for more";
+  canvas.text(row, note, canvas.text_width(note, font::kBody) <= row.w ? font::kBody : font::kTiny, frame.theme.muted);
 }
 
 void ArraysView::draw_controls(const Frame& frame, Rect row) {
@@ -157,6 +158,8 @@ void ArraysView::draw(const Frame& frame, Rect area) {
   const std::optional<Element>& element = frame.selection().element;
   if (std::exchange(followed_, element) != element && element) large_ = element->array;
   if (!large_) large_ = most_telling_array(frame);
+  const std::tuple looked_at{*large_, frame.selection().thread(), element};
+  if (std::exchange(shifted_, looked_at) != looked_at) shift_ = {};
 
   draw_title(frame, area.cut_top(size::kControl));
   area.cut_top(size::kTight);
@@ -170,8 +173,9 @@ void ArraysView::draw(const Frame& frame, Rect area) {
     std::optional<BlockMap>& map = setting_of(frame, *large_).map;
     if (!map) map = BlockMap::of(frame.launch(), array, block.history(*large_), width);
     draw_block_map(frame, *map, area);
+    is_cropped_ = false;
   } else {
-    picture_of(frame, *large_).draw(area, zoomed_);
+    is_cropped_ = picture_of(frame, *large_).draw(area, zoomed_, shift_);
   }
   draw_thread_map(frame, bottom.cut_right(kThreadsWidth));
   bottom.cut_right(size::kTextRow);

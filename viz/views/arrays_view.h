@@ -39,6 +39,10 @@ class ArraysView {
   std::optional<Element> followed_;
   ArrayColoring coloring_ = ArrayColoring::Value;
   bool zoomed_ = false;
+  bool is_cropped_ = false;
+  GridShift shift_;
+  /// The array, thread and element that shift_ was made for.
+  std::tuple<std::size_t, std::uint32_t, std::optional<Element>> shifted_;
 };
 
 }  // namespace wg

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 
 #include "viz/model/cell_layout.h"
@@ -44,7 +45,9 @@ void draw_atomic_picture(const EventStage& stage) {
   const float width = std::min(area.w, count * kMaxQueueWidth);
   const float room = area.h - size::kHeading - size::kControl - 2 * size::kGap;
   // Long queues wind into several files where there is room.
-  const auto files = std::clamp(static_cast<std::uint32_t>(width / count / size::kControl), 1U, (turns + 5) / 6);
+  const auto files = std::clamp(
+      static_cast<std::uint32_t>(width / count / size::kControl), 1U,
+      static_cast<std::uint32_t>(std::max(1.0F, std::ceil(static_cast<float>(turns) * size::kTextRow / room))));
   const Tiling tiling{files, (turns + files - 1) / files};
   const float height = std::min(room, static_cast<float>(tiling.rows) * kMaxTurnHeight);
   const Rect row = area.cut_top(height + size::kControl).centered(width, height + size::kControl);
@@ -63,7 +66,7 @@ void draw_atomic_picture(const EventStage& stage) {
       const Rect cell = queue.row(tiling.rows - 1 - turn / files, tiling.rows, 2).column(turn % files, files, 2);
       const Color color = turn == 0 ? theme.of(space) : theme.waste;
       canvas.fill(cell, turn == served ? theme.selection : turn < served ? color : theme.half(color), size::kHair);
-      cell_label(canvas, cell, std::to_string(lane), theme.on_color);
+      cell_label(canvas, cell, std::to_string(lane), turn > served ? theme.text : theme.on_color);
       stage.link(lane, {cell.center().x, queue.y}, color, turn == served);
     }
   }

@@ -7,11 +7,11 @@
 namespace wg {
 namespace {
 
-constexpr float kRowHeight = 26;
+constexpr float kRowHeight = 28;
 constexpr float kLinkWidth = 56;
 constexpr float kNumberWidth = 40;
 constexpr float kFooterHeight = 64;
-constexpr Font kListingFont{Face::Mono, 20};
+constexpr Font kListingFont{Face::Mono, 22};
 
 /// The site that a line of either listing is or comes from, or -1.
 std::int32_t site_of(const Kernel& kernel, const LineOrigin& origin) {
@@ -184,11 +184,13 @@ void CodeView::draw(const Frame& frame, Rect area) {
   ptx_.show(*kernel.ptx);
   sass_.show(*kernel.sass);
   Focus focus;
-  if (const std::optional<Hover::Target>& hovered = frame.hover.last) {
-    focus = {hovered->line, hovered->site};
-  } else if (const EventDetail* event = frame.navigator.event()) {
+  if (const EventDetail* event = frame.navigator.event()) {
     focus.site = static_cast<std::int32_t>(event->event->site());
     if (event->site->file >= 0) focus.line = {event->site->file, event->site->line};
+  }
+  if (const std::optional<Hover::Target>& hovered = frame.hover.last;
+      hovered && (hovered->site >= 0 || hovered->line != focus.line)) {
+    focus = {hovered->line, hovered->site};
   }
   // A pane must not scroll away under the mouse.
   const Rect footer = area.cut_bottom(kFooterHeight);

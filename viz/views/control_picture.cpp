@@ -82,7 +82,7 @@ void draw_warp_group(const Frame& frame, Rect& area, std::string_view title, con
   heading(frame.canvas, area, title, fmt::format("{} of {}", warps.size(), counted(all, "warp")));
   const Rect row = area.cut_top(size::kControl);
   for (std::uint32_t place = 0; place < all; ++place) {
-    const Rect cell = row.column(place, std::max(all, kWarpSize / 2), size::kLine);
+    const Rect cell = row.column(place, std::max(all, kWarpSize / 4), size::kLine);
     if (place >= warps.size()) {
       frame.canvas.outline(cell, frame.theme.waiting, size::kCellRadius, size::kHair);
       continue;
@@ -114,7 +114,7 @@ void draw_barrier(const EventStage& stage) {
 
   Rect area = stage.area;
   area.cut_top(-size::kHeading);
-  draw_warp_group(frame, area, "Still on the way", coming, frame.theme.half(frame.theme.selection));
+  draw_warp_group(frame, area, "Still on the way", coming, frame.theme.muted);
   draw_warp_group(frame, area, "Waiting", is_open ? std::vector<std::uint32_t>() : arrived, frame.theme.control);
   area.cut_top(size::kTight);
   const Rect gate = area.cut_top(size::kControl);

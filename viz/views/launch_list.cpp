@@ -20,10 +20,11 @@ void draw_row(const Frame& frame, const HostRow& host, Rect row) {
   const Recording& recording = frame.navigator.recording();
   if (canvas.pointer(row).hovered) canvas.set_tooltip(host_row_details(recording, host));
   row.cut_left(size::kTextRow);
-  row.cut_left(canvas.text(row, "host", font::kTiny, frame.theme.faint) + size::kGap);
+  row.cut_left(canvas.text(row, "host", font::kSmall, frame.theme.faint) + size::kGap);
   std::string text = host_row_text(recording, host, true);
   if (canvas.text_width(text, font::kTiny) > row.w) text = host_row_text(recording, host, false);
-  canvas.text(row, text, font::kTiny, frame.theme.muted);
+  canvas.text(row, text, canvas.text_width(text, font::kSmall) <= row.w ? font::kSmall : font::kTiny,
+              frame.theme.muted);
 }
 
 /// A folded row stands for the selected launch if that is among its own, else for its first.

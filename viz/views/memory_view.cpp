@@ -78,7 +78,10 @@ void draw_parts(const Frame& frame, const Column& column, Rect area) {
     return;
   }
   if (!column.is_used()) {
-    canvas.paragraph(area, column.space == Space::Local ? "Everything fits in registers." : "This launch uses none.",
+    canvas.paragraph(area,
+                     column.space == Space::Local      ? "Everything fits in registers."
+                     : column.space == Space::Constant ? "Only the kernel's arguments are here."
+                                                       : "This launch uses none.",
                      font::kSmall, frame.theme.muted);
   }
   for (const Part& part : parts_in(frame, column.space)) {
@@ -88,6 +91,9 @@ void draw_parts(const Frame& frame, const Column& column, Rect area) {
     bar = bar.inset(size::kTight, 0);
     bar.cut_right(canvas.text(bar, bytes_text(part.bytes), font::kTiny, frame.theme.text, Align::Right) + size::kTight);
     canvas.text(bar, part.name, font::kCode, color);
+  }
+  if (column.space == Space::Local && column.is_used() && area.h > 2 * font::kTitle.size) {
+    canvas.paragraph(area, "Despite its name, it is cached device memory.", font::kSmall, frame.theme.muted);
   }
 }
 
@@ -231,7 +237,7 @@ void draw_slots(const Frame& frame, bool has_shared, Rect area) {
     const bool has_next = blocks.size() > 1 && box.h >= 2 * font::kTitle.size;
     const Rect label = box.centered(box.w, std::min(box.h, 2 * font::kTitle.size));
     cell_label(canvas, has_next ? label.row(0, 2) : label,
-               box.w > 2 * size::kControl + size::kControl ? "block " + name : name,
+               canvas.text_width("block " + name, font::kTiny) < box.w ? "block " + name : name,
                selected ? theme.on_color : theme.text);
     const std::string next = has_next ? "then " + position_text(begin.grid, blocks[1]) : "";
     if (canvas.text_width(next, font::kTiny) < box.w)
@@ -265,7 +271,7 @@ void draw_memory_view(const Frame& frame, Rect area) {
   const Rect scopes = area.cut_top(size::kControl);
   draw_scope(frame, scopes, 0, 1, "Each thread", "of " + grouped(model.registers.instances));
   draw_scope(frame, scopes, 2, 2, "Each block", "of " + grouped(model.shared.instances));
-  draw_scope(frame, scopes, 3, 4, "The whole program", frame.device().simulated ? "simulated" : "");
+  draw_scope(frame, scopes, 3, 4, "The whole program", "");
   const Rect cards = area.cut_top(kCardHeight);
   area.cut_top(size::kGap);
   draw_hardware(frame, columns, cards.bottom(), area);

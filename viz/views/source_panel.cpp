@@ -52,19 +52,25 @@ void draw_warp_marks(const Frame& frame, SourceLine line, Rect area) {
   if (block == nullptr || !frame.navigator.cursor().is_in_block()) return;
   const double clock = frame.navigator.cursor().block_clock();
   const auto warps = static_cast<std::uint32_t>(block->trace().warps.size());
-  const std::uint32_t columns = warps <= 2 ? warps : warps <= 12 ? 4 : 8;
+  const std::uint32_t columns = warps <= 4 ? 2 : warps <= 16 ? 4 : 8;
+  const std::uint32_t rows = std::max(2U, (warps + columns - 1) / columns);
   const auto place = [&](std::uint32_t warp) {
-    return area.row(warp / columns, (warps + columns - 1) / columns, frame.canvas.pixel())
-        .column(warp % columns, columns, frame.canvas.pixel());
+    return area.row(warp / columns, rows, frame.canvas.pixel()).column(warp % columns, columns, frame.canvas.pixel());
   };
   std::vector<std::uint32_t> here;
   for (std::uint32_t warp = 0; warp < warps; ++warp) {
     if (block->order().state_at(warp, clock) != WarpState::Running) continue;
     const EventId id = *block->order().event_at(warp, clock);
     if (SourceLine{block->site(id).file, block->site(id).line} != line) continue;
-    if (here.empty()) frame.canvas.fill(area, frame.theme.background);
+    for (std::uint32_t other = 0; here.empty() && other < warps; ++other)
+      frame.canvas.fill(place(other), frame.theme.waiting);
     here.push_back(warp);
-    frame.canvas.fill(place(warp), warp == frame.selection().warp ? frame.theme.selection : event_color(frame, id));
+    frame.canvas.fill(place(warp), event_color(frame, id));
+  }
+  if (std::ranges::binary_search(here, frame.selection().warp)) {
+    const Rect own = place(frame.selection().warp);
+    frame.canvas.fill(own.centered(std::max(own.w, size::kMeter), std::max(own.h, size::kMeter)),
+                      frame.theme.selection);
   }
   if (!here.empty() && frame.canvas.pointer(area).hovered)
     frame.canvas.set_tooltip(fmt::format("{} here: {}", counted(here.size(), "warp"), fmt::join(here, ", ")));
@@ -214,11 +220,14 @@ void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float 
     if (canvas.pointer(rect).hovered)
       canvas.set_tooltip(
           "The compiled code has no branch here, so the lanes cannot split. With --debug, every branch is kept.");
-    const bool live = frame.navigator.live();
-    if (live) rect.cut_right(offer_debug(frame, rect.inset(0, 1)) + size::kGap);
-    const std::string text =
+    std::string text =
         *removed == Removed::Loop ? "The optimiser unrolled this loop" : "The optimiser removed this branch";
-    canvas.text(rect, live ? text : text + "; see --debug", font::kTiny, frame.theme.muted, Align::Right);
+    if (*removed == Removed::Branch && frame.navigator.live()) {
+      rect.cut_right(offer_debug(frame, rect.inset(0, 1)) + size::kGap);
+    } else if (*removed == Removed::Branch) {
+      text += "; see --debug";
+    }
+    canvas.text(rect, text, font::kSmall, frame.theme.muted, Align::Right);
   } else if (const auto* cost = std::get_if<Cost>(&row.content)) {
     if (canvas.pointer(rect).hovered) canvas.set_tooltip(cost->tip);
     const Rect badge = rect.cut_right(kBadgeWidth).inset(0, size::kHair);

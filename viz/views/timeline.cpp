@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/explain/wording.h"
+#include "viz/model/time_page.h"
 #include "viz/views/block_view.h"
 #include "viz/widgets/controls.h"
 #include "viz/widgets/plot.h"
@@ -22,45 +23,20 @@ constexpr float kRowHeight = 17;
 /// The selected warp's row is taller, to hold the names of its events.
 constexpr float kSelectedRowExtra = 9;
 constexpr float kMinSlotHeight = 4;
-/// A long launch or trace is shown a page at a time, with about this many bars in a row.
-constexpr double kBarsPerPage = 64;
 
-/// The stretch of time in sight, and where it is drawn.
-struct Page {
-  Rect area;
-  double start = 0;
-  double length = 1;
-  std::uint64_t number = 0;
-  std::uint64_t count = 1;
-
-  Page(const Frame& frame, Rect track, std::size_t bars) : area(track) {
-    count = static_cast<std::uint64_t>(std::max(1.0, std::round(static_cast<double>(bars) / kBarsPerPage)));
-    length = frame.navigator.duration() / static_cast<double>(count);
-    number = std::min(count - 1, static_cast<std::uint64_t>(frame.navigator.time() / length));
-    start = static_cast<double>(number) * length;
-  }
-
-  [[nodiscard]] double end() const { return start + length; }
-  [[nodiscard]] Rect place(Rect row, Span span) const {
-    return row.span(fraction(span.start - start, length), fraction(span.end - start, length));
-  }
-  [[nodiscard]] double time_at(float x) const {
-    return start + length * std::min(0.9999F, fraction(x - area.x, area.w));
-  }
-  [[nodiscard]] std::string note() const {
-    return count == 1 ? "" : fmt::format(" · part {} of {}", number + 1, count);
-  }
-};
+std::string page_note(const TimePage& page) {
+  return page.count() == 1 ? "" : fmt::format(" · part {} of {}", page.number() + 1, page.count());
+}
 
 Rect with_gap(Rect bar) {
   if (bar.w > 2 * size::kLine) bar.cut_right(size::kHair);
   return bar;
 }
 
-void draw_cursor(const Frame& frame, const Page& page) {
+void draw_cursor(const Frame& frame, const TimePage& page) {
   const double now = frame.navigator.time();
-  frame.canvas.fill(page.place(page.area, {now, now}).inset(-size::kHair, -size::kLine), frame.theme.selection);
-  const Pointer pointer = frame.canvas.pointer(page.area);
+  frame.canvas.fill(page.place(page.area(), {now, now}).inset(-size::kHair, -size::kLine), frame.theme.selection);
+  const Pointer pointer = frame.canvas.pointer(page.area());
   if (pointer.dragging) frame.ask(action::Seek{page.time_at(pointer.position.x)});
 }
 
@@ -137,10 +113,10 @@ void draw_transport(const Frame& frame, Rect row) {
   }
 }
 
-void draw_slot(const Frame& frame, const Page& page, Rect row, std::uint32_t sm, std::uint32_t slot) {
+void draw_slot(const Frame& frame, const TimePage& page, Rect row, std::uint32_t sm, std::uint32_t slot) {
   const ScheduleIndex& schedule = *frame.navigator.schedule();
   const double now = frame.navigator.time();
-  for (const std::uint32_t block : schedule.blocks_from(sm, slot, page.start)) {
+  for (const std::uint32_t block : schedule.blocks_from(sm, slot, page.start())) {
     const Span span{schedule.start_ns(block), schedule.end_ns(block)};
     if (span.start >= page.end()) break;
     const Rect bar = with_gap(page.place(row, span));
@@ -154,10 +130,10 @@ void draw_slot(const Frame& frame, const Page& page, Rect row, std::uint32_t sm,
   }
 }
 
-void draw_warp_row(const Frame& frame, const Page& page, Rect row, std::uint32_t warp) {
+void draw_warp_row(const Frame& frame, const TimePage& page, Rect row, std::uint32_t warp) {
   const TracedBlock& block = *frame.navigator.block();
   const std::span<const Span> spans = block.order().spans(warp);
-  const std::optional<EventId> first = block.order().event_at(warp, page.start);
+  const std::optional<EventId> first = block.order().event_at(warp, page.start());
   for (std::size_t i = first ? first->index : 0; i < spans.size() && spans[i].start < page.end(); ++i) {
     const Rect bar = with_gap(page.place(row, spans[i]));
     const bool waits = block.site({warp, i}).kind == SiteKind::Barrier;
@@ -220,11 +196,11 @@ void Timeline::draw_sms(const Frame& frame, Rect area) {
   const std::optional<std::uint32_t> selected = frame.navigator.selected_sm();
   sms_.update(selected.value_or(0), shown, total, frame.canvas.pointer(area).wheel);
   const Rect labels = area.cut_left(kLabelWidth);
-  const Page page(frame, area, schedule.waves());
+  const TimePage page(area, {0, schedule.duration_ns()}, schedule.waves(), frame.navigator.time());
   caption(frame, title, "Blocks on each SM",
           (frame.device().simulated ? "simulated; a step is one warp instruction"
                                     : "measured in a replay that only notes starts and ends") +
-              page.note());
+              page_note(page));
   for (std::uint32_t i = 0; i < shown; ++i) {
     const std::uint32_t sm = sms_.first + i;
     const Rect band = area.row(i, shown, size::kTight);
@@ -250,14 +226,20 @@ void Timeline::draw_warps(const Frame& frame, Rect area) {
   warps_.update(frame.selection().warp, shown, total, frame.canvas.pointer(area).wheel);
   area.h = std::min(area.h, shown * size::kHeading);
   const Rect labels = area.cut_left(kLabelWidth);
-  const Page page(frame, area, block.order().spans(frame.selection().warp).size());
+  // A simulation runs one warp at a time, so on an even axis each warp's events would be slivers.
+  const bool serial = frame.device().simulated;
+  const bool by_events = serial && !frame.navigator.interleaves();
+  const EventOrder& order = block.order();
+  const TimePage page(area, by_events ? event_knots(order, frame.selection().warp) : std::vector{0.0, order.duration()},
+                      serial && !by_events ? order.interleaved().size() : order.spans(frame.selection().warp).size(),
+                      frame.navigator.time());
   const auto length = static_cast<std::uint64_t>(block.order().duration());
   caption(frame, title, "Events of each warp",
           fmt::format("{}{}{}{}",
-                      frame.device().simulated ? counted(length, "simulated step")
+                      frame.device().simulated ? counted(length, "simulated step") + (by_events ? ", not to scale" : "")
                                                : counted(length, "cycle") + ", slowed by tracing",
                       block.order().barrier_releases().empty() ? "" : " · thin: waits at a barrier",
-                      block.capped() ? " · capped: the warps ran on" : "", page.note()));
+                      block.capped() ? " · capped: the warps ran on" : "", page_note(page)));
   Rect rows = area;
   for (std::uint32_t warp = warps_.first; warp < warps_.first + shown; ++warp) {
     const bool selected = warp == frame.selection().warp;
@@ -269,7 +251,7 @@ void Timeline::draw_warps(const Frame& frame, Rect area) {
     draw_warp_row(frame, page, row, warp);
   }
   for (const double release : block.order().barrier_releases()) {
-    if (release < page.start || release >= page.end()) continue;
+    if (release < page.start() || release >= page.end()) continue;
     frame.canvas.fill(page.place(area, {release, release}).centered(size::kHair, area.h), frame.theme.control);
   }
   draw_cursor(frame, page);
