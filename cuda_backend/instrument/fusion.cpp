@@ -144,7 +144,7 @@ std::vector<InstructionsByLine> instructions_by_unit(const ptx::KernelCode& code
 /// ptxas turns a short branch into guards on the instructions that it would skip.
 void find_predicated_branches(const ptx::Instance& instance, const InstructionsByLine& by_line,
                               std::vector<Site>& sites) {
-  // Without line numbers, as under -G, nothing can be said.
+  // Without line numbers nothing can be said.
   if (by_line.upper_bound(0) == by_line.end()) return;
   for (const auto& [instruction, step] : instance.steps) {
     if (!step.site || sites[*step.site].kind != SiteKind::Branch) continue;

@@ -22,7 +22,8 @@ std::string place_text(const Side& side, Space space, std::uint64_t address) {
   const std::optional<std::size_t> index = array_at(side.launch.arrays, space, address);
   if (!index) return fmt::format("space {}", fmt::underlying(space));
   const Array& array = side.launch.arrays[*index];
-  return fmt::format("{}+{}", array.name, address - array.base);
+  // A thread has one local array at most, whose name older recordings lack.
+  return fmt::format("{}+{}", space == Space::Local ? "local" : array.name, address - array.base);
 }
 
 std::vector<std::string> steps_of(const Side& side, const WarpTrace& warp, std::uint32_t lane, Likeness likeness) {

@@ -193,7 +193,8 @@ TEST_F(Stepping, APrivateArrayLivesInRegistersOrInDeviceMemory) {
     driver.look("private-registers");
     run_to_launch(driver, 2);
     // Each of the 256 warps stores 64 times, and loads once.
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("256 B a thread 256 B counts 16,640 requests 8,192 instances"),
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("256 B a thread 256 B counts"),
+                                       HasSubstr("cached device memory. 16,640 requests 8,192 instances"),
                                        HasSubstr("Shared its block's threads see it none")));
     EXPECT_GT(driver.pixels_of(Theme().local, {600, 560, 1320, 100}), 2000) << "its box in device memory";
     driver.look("private-local");
@@ -224,7 +225,7 @@ TEST_F(Stepping, AnyWayToAnEventShowsWhatPlayingStraightThereDoes) {
 
   std::mt19937 random(4);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   std::set<std::size_t> visited;
-  for (int move = 0; move < 150; ++move) {
+  for (int move = 0; move < 300; ++move) {
     const ImGuiKey arrow = random() % 2 == 0 ? ImGuiKey_LeftArrow : ImGuiKey_RightArrow;
     const unsigned kind = random() % 6;
     if (kind < 3) driver.press(arrow, 1, std::array{ImGuiMod_None, ImGuiMod_Shift, ImGuiMod_Ctrl}[kind]);

@@ -205,6 +205,7 @@ void TracedBlock::find_extra_work() {
     few |= threads;
     if (kernel_->sites[index].file >= 0) extra_work_.lines.insert(kernel_->sites[index].line);
   }
+  if (2 * few.count() > most) return;  // The block divides its work, and no part is the exception.
   for (std::uint32_t thread = 0; thread < access_counts_.size(); ++thread) {
     if (few[thread]) extra_work_.threads.push_back(thread);
   }

@@ -13,7 +13,7 @@ constexpr float kThreadsWidth = 340;
 constexpr float kWidthLabel = 66;
 constexpr std::size_t kMaxOthers = 3;
 
-/// What a kernel is about: its shared memory, else its local array, else the last array that it comes to.
+/// What a kernel is about: its shared memory, else its local array, else that of its costliest request.
 std::size_t most_telling_array(const Frame& frame) {
   const std::vector<std::size_t>& touched = frame.navigator.block()->touched_arrays();
   for (const Space space : {Space::Shared, Space::Local}) {
@@ -21,7 +21,8 @@ std::size_t most_telling_array(const Frame& frame) {
         std::ranges::find(touched, space, [&](std::size_t array) { return frame.launch().arrays[array].space; });
     if (found != touched.end()) return *found;
   }
-  return touched.back();
+  const TracedBlock& block = *frame.navigator.block();
+  return block.detail(*block.costliest()).array.value_or(touched.front());
 }
 
 std::string type_text(const Array& array) {

@@ -142,9 +142,10 @@ void CodeView::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus&
     const std::int32_t site = site_of(kernel, origin);
     const bool lit = is_lit(origin);
     if (lit) canvas.fill(row, frame.theme.highlight);
-    if (is_current(origin)) canvas.outline(row, frame.theme.selection, size::kCellRadius, 2);
     const bool is_access_row = site >= 0 && is_access(kernel.sites[site].kind) &&
                                (is_ptx || opcode_of(pane.lines[index]) == kernel.sites[site].machine_opcode);
+    if (is_current(origin) && (is_access_row || kernel.sites[site].machine_opcode.empty()))
+      canvas.outline(row, frame.theme.selection, size::kCellRadius, 2);
     if (lit && is_access_row && area.contains(row.center())) pane.linked.emplace_back(site, row);
     if (const Pointer pointer = canvas.pointer(row); pointer.hovered && line.file >= 0) {
       frame.hover.next = {line, site};

@@ -54,8 +54,9 @@ void draw_access(const Frame& frame, Rect& column, const EventDetail& event) {
   draw_values(frame, column, event, array);
   const Provenance& provenance = frame.navigator.provenance();
   if (const auto& store = provenance.store) {
-    const std::string writer = fmt::format(
-        "thread {}, line {}", position_text(frame.launch().begin.block, store->thread()), block.site(store->id).line);
+    const std::string writer =
+        "thread " + position_text(frame.launch().begin.block, store->thread()) +
+        (block.site(store->id).file < 0 ? "" : fmt::format(", line {}", block.site(store->id).line));
     if (link_fact(frame.canvas, column.cut_top(kFactHeight), "written by", writer, font::kSmall, frame.theme.text))
       frame.ask(action::GoToEvent{store->id, store->lane});
   }
@@ -108,6 +109,7 @@ void draw_event_facts(const Frame& frame, Rect& column) {
     heading(canvas, column, "Instruction",
             event->site->file >= 0 ? fmt::format("line {}", event->site->line) : "outside your files");
     code_fact(frame, column, "PTX", event->site->opcode);
+    if (event->site->predicated) code_fact(frame, column, "machine", "guards, no jump");
     if (event->site->predicated && frame.navigator.live()) offer_debug(frame, column.cut_top(size::kControl));
     if (!event->site->machine_opcode.empty()) code_fact(frame, column, "machine", event->site->machine_opcode);
     column.cut_top(size::kPad);

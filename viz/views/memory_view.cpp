@@ -32,8 +32,10 @@ struct Column {
   bool lives_on_sm;
   /// Instances for each resident block; 0 where there is one in all.
   std::uint64_t per_block;
+  /// Registers are saved there, which no count includes. A recursive kernel's stack has no size that is known ahead.
+  bool has_spills = false;
 
-  [[nodiscard]] bool is_used() const { return kind.bytes != 0 || kind.requests != 0; }
+  [[nodiscard]] bool is_used() const { return kind.bytes != 0 || kind.requests != 0 || has_spills; }
   [[nodiscard]] Color color(const Theme& theme) const { return is_used() ? theme.of(space) : theme.faint; }
 };
 
@@ -71,9 +73,10 @@ void draw_parts(const Frame& frame, const Column& column, Rect area) {
   const Color color = column.color(frame.theme);
   if (const std::uint32_t registers = frame.launch().begin.registers; column.space == Space::None && registers > 0) {
     canvas.text(area.cut_top(kPartHeight), counted(registers, "register"), font::kSmall, frame.theme.text);
-    const CellLayout layout({registers, 1, 1}, area,
+    const std::uint32_t across = registers <= 2 * kWarpSize ? kWarpSize / 2 : kWarpSize;
+    const CellLayout layout({across, std::max(2U, (registers + across - 1) / across), 1}, area,
                             {.min_pitch = size::kLine, .max_pitch = size::kTextRow, .pixel = canvas.pixel()});
-    for (std::uint32_t cell = 0; cell < layout.cell_count(); ++cell)
+    for (std::uint32_t cell = 0; cell < std::min(registers, layout.cell_count()); ++cell)
       canvas.fill(layout.cell_rect(cell), color, size::kHair);
     return;
   }
@@ -139,8 +142,9 @@ void draw_card(const Frame& frame, const Column& column, Rect area) {
   canvas.text(area.cut_top(size::kTextRow), column.title, font::kTitle, column.color(theme));
   canvas.text(area.cut_top(font::kTitle.size), column.seen_by, font::kTiny, theme.muted);
   Rect amount = area.cut_top(size::kControl);
-  amount.cut_left(canvas.text(amount, column.is_used() ? bytes_text(column.kind.bytes) : "none", font::kLarge,
-                              column.is_used() ? theme.text : theme.muted) +
+  const char* without_size = column.is_used() ? "some" : "none";
+  amount.cut_left(canvas.text(amount, column.kind.bytes != 0 ? bytes_text(column.kind.bytes) : without_size,
+                              font::kLarge, column.is_used() ? theme.text : theme.muted) +
                   size::kGap);
   amount.y += size::kLine;
   if (column.is_used())
@@ -151,10 +155,8 @@ void draw_card(const Frame& frame, const Column& column, Rect area) {
                 font::kSmall, theme.muted);
   draw_parts(frame, column, area.cut_top(kPartsHeight));
   if (column.space != Space::None && frame.launch().counts) {
-    const bool only_spills =
-        column.space == Space::Local && frame.navigator.kernel().spill_instructions != 0 && column.kind.requests == 0;
     const std::string traffic = column.kind.requests != 0 ? counted(column.kind.requests, "request")
-                                : only_spills             ? "spills are not counted"
+                                : column.has_spills       ? "spills are not counted"
                                                           : "no traffic";
     canvas.text(area.cut_bottom(size::kTextRow), traffic, font::kSmall,
                 column.kind.requests != 0 ? theme.text : theme.muted);
@@ -263,7 +265,8 @@ void draw_memory_view(const Frame& frame, Rect area) {
   const std::uint64_t threads = begin.block.volume();
   const std::array<Column, 5> columns{{
       {"Registers", Space::None, model.registers, "only its thread sees them", "register file", true, threads},
-      {"Local", Space::Local, model.local, "only its thread sees it", "L1 cache", false, threads},
+      {"Local", Space::Local, model.local, "only its thread sees it", "L1 cache", false, threads,
+       frame.navigator.kernel().spill_instructions != 0},
       {"Shared", Space::Shared, model.shared, "its block's threads see it", "shared memory", true, 1},
       {"Constant", Space::Constant, model.constant, "all read it; the host writes it", "constant cache", false, 0},
       {"Global", Space::Global, model.global, "all threads and the host", "L1 cache", false, 0},

@@ -135,9 +135,11 @@ void draw_warp_row(const Frame& frame, const TimePage& page, Rect row, std::uint
   const std::span<const Span> spans = block.order().spans(warp);
   const std::optional<EventId> first = block.order().event_at(warp, page.start());
   for (std::size_t i = first ? first->index : 0; i < spans.size() && spans[i].start < page.end(); ++i) {
-    const Rect bar = with_gap(page.place(row, spans[i]));
-    const bool waits = block.site({warp, i}).kind == SiteKind::Barrier;
     const bool selected = warp == frame.selection().warp;
+    // How long an exit is drawn is arbitrary, and an axis that is not to scale would stretch it.
+    const bool is_brief = !selected && frame.device().simulated && i + 1 == spans.size();
+    const Rect bar = with_gap(page.place(row, is_brief ? Span{spans[i].start, spans[i].start + 1} : spans[i]));
+    const bool waits = block.site({warp, i}).kind == SiteKind::Barrier;
     const Color color = event_color(frame, {warp, i});
     frame.canvas.fill(waits ? bar.centered(bar.w, size::kLine) : bar.inset(0, 1),
                       selected ? color : frame.theme.half(color), size::kCellRadius);

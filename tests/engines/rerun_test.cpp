@@ -1,4 +1,4 @@
-// What the GPU engine tells of the host's calls, and tracing a finished launch in another run.
+// What an engine tells of the host's calls, and tracing a finished launch in another run.
 #include "app/session/rerun.h"
 
 #include <chrono>
@@ -7,7 +7,7 @@
 
 #include "core/trace/lanes.h"
 #include "cuda_backend/build/system/temp_folder.h"
-#include "tests/gpu/on_gpu.h"
+#include "tests/engines/on_engine.h"
 
 namespace wg::test {
 namespace {
@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 
-class SecondRun : public OnGpu {
+class SecondRun : public OnEngine {
  protected:
   void run_repeats() {
     options.stdin_file = folder_.path() / "input";

@@ -1,1 +1,0 @@
-wg_test(engine_tests . wg_engine)
