@@ -68,6 +68,40 @@ TEST(GpuView, CountersRiseBeforeThereIsASchedule) {
   EXPECT_THAT(driver.script.commands, ElementsAre(testing::VariantWith<Cancel>(testing::_)));
 }
 
+TEST(Simulated, ShowsTheFirstBlocksOfALongLaunchAndCountsInSteps) {
+  std::vector<Event> events = sample::preamble();
+  std::get<RunInfo>(events[0]).engine = "cpu";
+  std::get<RunInfo>(events[0]).engine_reason = "No NVIDIA driver was found.";
+  std::get<Device>(events[2]).simulated = true;
+  Driver driver(true);
+  driver.feed(std::move(events));
+  const Transpose launch;
+  const auto first_blocks = [&](std::size_t count) {
+    Schedule schedule = launch.schedule();
+    schedule.sm.resize(count);
+    schedule.start_ns.resize(count);
+    schedule.end_ns.resize(count);
+    return schedule;
+  };
+  driver.feed({launch.begin(), launch.arrays(), launch.trace(0), launch.counts(3), first_blocks(3),
+               Progress{.text = "Simulating launch 1, about 20 s left", .fraction = 0.2F}});
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Simulated Test GPU"), HasSubstr("No NVIDIA driver was found."),
+                                     HasSubstr("about 20 s left"), HasSubstr("3 running 13 waiting"),
+                                     HasSubstr("3 blocks simulated so far"), HasSubstr("of 1,000 steps"),
+                                     HasSubstr("timers give CPU time"), HasSubstr("reads in[0][7]")));
+  const std::ptrdiff_t waiting_before = driver.pixels_of(kTheme.waiting);
+  driver.feed({launch.counts(12), first_blocks(12)});
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("8 running 8 waiting"), HasSubstr("of 2,000 steps")));
+  EXPECT_GT(driver.pixels_of(kTheme.waiting), waiting_before + 2000);
+  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_W, ImGuiKey_A, ImGuiKey_M, ImGuiKey_G}) {
+    driver.press(key);
+    EXPECT_THAT(driver.screen(), Not(testing::ContainsRegex("µs|[0-9] ns|cycle|measured")));
+    EXPECT_THAT(driver.layout_faults(), IsEmpty());
+  }
+  driver.click("Cancel");
+  EXPECT_THAT(driver.script.commands, ElementsAre(testing::VariantWith<Cancel>(testing::_)));
+}
+
 TEST(GpuView, ClickingABlockTracesItOrOffersTheNearest) {
   Driver driver(true);
   const Transpose launch;
@@ -85,6 +119,14 @@ TEST(GpuView, ClickingABlockTracesItOrOffersTheNearest) {
   driver.click("Block");
   driver.click("Go to traced block (0, 0)");
   EXPECT_THAT(driver.screen(), HasSubstr("reads in[0][7]"));
+}
+
+TEST(BlockView, ARecordingSaysWhichBlocksItHolds) {
+  Driver driver(false);
+  start(driver);
+  driver.feed({Transpose{}.trace(0)});
+  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_RightBracket}) driver.press(key);
+  EXPECT_THAT(driver.screen(), HasSubstr("The recording holds blocks (0, 0) and (3, 1). Go to traced block (0, 0)"));
 }
 
 TEST(GpuView, FoldsEveryShapeIntoWarps) {
@@ -126,7 +168,7 @@ TEST(BlockView, StepsToAConflictAndServesItWavefrontByWavefront) {
   for (int warp = 0; warp < 5; ++warp) driver.press(ImGuiKey_DownArrow);
   driver.click("Step");
   driver.click("Step");
-  EXPECT_THAT(driver.screen(), HasSubstr("Arrived 6 of 32 warps"));
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Waiting 6 of 32 warps"), HasSubstr("Still on the way 26 of 32 warps")));
   driver.press(ImGuiKey_RightArrow);
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("32 wavefronts 1 would do"), HasSubstr("Wavefront 1 of 32"),
                                      HasSubstr("With rows of 33 floats: 1 wavefront."), HasSubstr("reads tile[7][5]"),
@@ -163,7 +205,8 @@ TEST(Launches, ShowFindingsAndNoticesEvenWithoutAGrid) {
   notice.text = "It ran as it is.";
   driver.feed(sample::preamble());
   driver.feed({launch.begin(), finding, notice});
-  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_DownArrow, ImGuiKey_C, ImGuiKey_T, ImGuiKey_G}) {
+  for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_DownArrow, ImGuiKey_C, ImGuiKey_T, ImGuiKey_W,
+                             ImGuiKey_A, ImGuiKey_I, ImGuiKey_M, ImGuiKey_PageDown, ImGuiKey_G}) {
     driver.press(key);
     EXPECT_THAT(driver.screen(),
                 AllOf(HasSubstr("This launch cannot run"), HasSubstr(finding.message), HasSubstr(notice.text)));
@@ -281,7 +324,8 @@ TEST(BundledRecording, NothingClipsOrOverlapsAtEitherSize) {
                    [&](Event event) { driver.script.events.push_back(std::move(event)); });
     driver.frame();
     for (const char* cost : {"32 sectors 4 would do", "32 wavefronts 1 would do", "1 wavefront the fewest possible"}) {
-      for (const ImGuiKey key : {ImGuiKey_G, ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_RightArrow, ImGuiKey_C}) {
+      for (const ImGuiKey key : {ImGuiKey_G, ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_RightArrow, ImGuiKey_W,
+                                 ImGuiKey_A, ImGuiKey_M, ImGuiKey_I, ImGuiKey_B, ImGuiKey_C}) {
         driver.press(key);
         EXPECT_THAT(driver.layout_faults(), IsEmpty()) << driver.workbench().title() << " at " << width;
       }

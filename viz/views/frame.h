@@ -3,24 +3,43 @@
 
 #include <vector>
 
+#include "core/explain/wording.h"
 #include "viz/model/navigator.h"
 #include "viz/render/canvas.h"
 
 namespace wg {
+
+/// The line of code under the mouse, which other panels light up in the next frame.
+struct Hover {
+  struct Target {
+    SourceLine line;
+    std::int32_t site = -1;
+  };
+  std::optional<Target> last;
+  std::optional<Target> next;
+};
 
 struct Frame {
   Canvas& canvas;
   const Theme& theme;
   const Navigator& navigator;
   std::vector<Action>& actions;
+  Hover& hover;
 
   void ask(const Action& action) const { actions.push_back(action); }
+  void select_thread(std::uint32_t thread) const { ask(action::SelectThread{thread / kWarpSize, thread % kWarpSize}); }
   /// Only where the navigator has one.
   [[nodiscard]] const Launch& launch() const { return *navigator.launch(); }
   [[nodiscard]] const Device& device() const { return *navigator.recording().device(); }
   [[nodiscard]] const Selection& selection() const { return navigator.selection(); }
   /// How the engine came by its numbers.
   [[nodiscard]] const char* provenance() const { return device().simulated ? "simulated" : "measured"; }
+  [[nodiscard]] std::string time_text(double time) const { return schedule_time_text(device(), time); }
+  /// Whether the engine is still working through the launch's blocks.
+  [[nodiscard]] bool counting() const {
+    return launch().counts && !launch().counts->complete && !launch().ended &&
+           navigator.run_state() == RunState::Running;
+  }
 };
 
 }  // namespace wg
