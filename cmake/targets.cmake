@@ -1,11 +1,22 @@
 # Helpers that give every folder of the project the same kind of target.
 
+# wg_precompiled(NAME HEADERS...): a target whose precompiled headers others can use.
+function(wg_precompiled name)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "")
+  add_library(${name} OBJECT "${PROJECT_BINARY_DIR}/empty.cpp")
+  target_precompile_headers(${name} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.h" ${ARGN})
+endfunction()
+
+wg_precompiled(wg_headers)
+wg_precompiled(wg_test_headers <gmock/gmock.h>)
+
 # wg_library(NAME FOLDER LINKS...): a static library of the .cpp files directly in FOLDER.
 function(wg_library name folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PUBLIC ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM wg_headers)
 endfunction()
 
 # wg_schema(TARGET FILE): compiles a FlatBuffers schema to <name>_generated.h, visible to TARGET and its users.
@@ -26,6 +37,7 @@ function(wg_test name folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  target_precompile_headers(${name} REUSE_FROM wg_test_headers)
   target_compile_definitions(${name} PRIVATE WG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX "${name}."
                        PROPERTIES LABELS ${name} TIMEOUT 600)

@@ -26,6 +26,7 @@ wg_library(wg_gpu gpu wg_engine ${CMAKE_DL_LIBS})
 file(GLOB hook_sources CONFIGURE_DEPENDS hook/*.cpp)
 add_library(warpglass_hook SHARED ${hook_sources})
 target_link_libraries(warpglass_hook PRIVATE wg_gpu)
+target_precompile_headers(warpglass_hook REUSE_FROM wg_headers)
 target_link_options(warpglass_hook PRIVATE -static-libstdc++ -static-libgcc
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hook/exports.map")
 set_target_properties(warpglass_hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")

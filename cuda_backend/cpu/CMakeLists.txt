@@ -1,14 +1,11 @@
 find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
-# Nothing here is seen outside the runtime library, so calls between its parts can be direct and inlined.
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 add_subdirectory(arithmetic)
 wg_library(wg_cpu_memory memory wg_engine)
 wg_library(wg_cpu_decode decode wg_cpu_arithmetic wg_plan)
 wg_library(wg_cpu_execute execute wg_cpu_decode wg_cpu_memory wg_analysis TBB::tbb)
 wg_library(wg_cpu . wg_cpu_execute)
-unset(CMAKE_CXX_VISIBILITY_PRESET)
 
 # Any further target of Highway's would lengthen the build for little gain.
 set_property(SOURCE arithmetic/vector_families.cpp execute/address_pattern.cpp DIRECTORY . arithmetic

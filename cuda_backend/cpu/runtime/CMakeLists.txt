@@ -3,6 +3,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(warpglass_cpu SHARED ${sources})
 target_link_libraries(warpglass_cpu PRIVATE wg_cpu wg_ptx wg_profile ${CMAKE_DL_LIBS})
+target_precompile_headers(warpglass_cpu REUSE_FROM wg_headers)
 target_link_options(warpglass_cpu PRIVATE -static-libstdc++ -static-libgcc
                     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cuda_backend/hook/exports.map")
 set_target_properties(warpglass_cpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
