@@ -8,12 +8,14 @@
 
 namespace wg {
 
+using wire::ElementDifference;
 using wire::HostCallKind;
 using wire::LineOrigin;
 using wire::NoticeKind;
 using wire::Outcome;
 using wire::OutputStream;
 using wire::Resource;
+using wire::Result;
 using wire::Severity;
 using wire::SiteKind;
 using wire::Space;
@@ -51,16 +53,23 @@ using Stopped = wire::StoppedT;
 using LaunchEnd = wire::LaunchEndT;
 using Inputs = wire::InputsT;
 using HostCall = wire::HostCallT;
+using Trial = wire::TrialT;
+using ArrayDifference = wire::ArrayDifferenceT;
+using Verdict = wire::VerdictT;
 using Configure = wire::ConfigureT;
 using Resume = wire::ResumeT;
 using TraceBlock = wire::TraceBlockT;
 using Cancel = wire::CancelT;
+using TryShape = wire::TryShapeT;
+
+/// The lowest number of a trial.
+inline constexpr std::uint32_t kFirstTrial = 1U << 31;
 
 /// Alternatives are in the order of the schema's unions.
-using Event =
-    std::variant<RunInfo, Sources, Device, Progress, Diagnostic, Output, RunEnd, Kernel, LaunchBegin, Arrays, Counts,
-                 Footprints, Schedule, BlockTrace, Timing, Finding, Notice, Stopped, LaunchEnd, Inputs, HostCall>;
-using Command = std::variant<Configure, Resume, TraceBlock, Cancel>;
+using Event = std::variant<RunInfo, Sources, Device, Progress, Diagnostic, Output, RunEnd, Kernel, LaunchBegin, Arrays,
+                           Counts, Footprints, Schedule, BlockTrace, Timing, Finding, Notice, Stopped, LaunchEnd,
+                           Inputs, HostCall, Verdict>;
+using Command = std::variant<Configure, Resume, TraceBlock, Cancel, TryShape>;
 
 [[nodiscard]] constexpr bool is_access(SiteKind kind) {
   return kind == SiteKind::Load || kind == SiteKind::Store || kind == SiteKind::Atomic;

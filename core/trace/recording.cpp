@@ -40,6 +40,7 @@ void Recording::apply(Event event) {
 }
 
 Launch& Recording::launch_numbered(std::uint32_t number) {
+  if (const auto trial = trials_.find(number); trial != trials_.end()) return trial->second;
   require(number >= 1 && number <= launches_.size(), "an event names an unknown launch");
   return launches_[number - 1];
 }
@@ -112,9 +113,28 @@ void Recording::add(Kernel kernel) {
 
 void Recording::add(LaunchBegin begin) {
   require(device_.has_value(), "a launch comes before the device");
-  require(begin.launch == launches_.size() + 1, "launches are out of order");
   require(kernels_.contains(begin.kernel), "a launch names an unknown kernel");
+  if (const std::uint32_t number = begin.launch; begin.trial) {
+    require(number >= kFirstTrial && !trials_.contains(number), "a trial has a wrong number");
+    require(begin.trial->of_launch >= 1 && begin.trial->of_launch <= launches_.size(),
+            "a trial is of an unknown launch");
+    require_file(begin.trial->file);
+    trials_[number].begin = std::move(begin);
+    return;
+  }
+  require(begin.launch == launches_.size() + 1, "launches are out of order");
   launches_.push_back({.begin = std::move(begin)});
+}
+
+void Recording::add(Verdict verdict) {
+  Launch& launch = launch_numbered(verdict.launch);
+  require(launch.begin.trial && verdict.result <= Result::MAX, "a verdict is on no trial");
+  for (const ArrayDifference& difference : verdict.arrays) {
+    require(difference.array < launch.arrays.size() && difference.elements_per_part > 0 &&
+                std::has_single_bit(difference.element_bytes) && difference.element_bytes <= 8,
+            "a verdict names an impossible array");
+  }
+  launch.verdict = std::move(verdict);
 }
 
 void Recording::add(Arrays arrays) {

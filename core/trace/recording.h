@@ -24,6 +24,7 @@ struct Launch {
   std::vector<Finding> findings;
   std::vector<Notice> notices;
   std::optional<std::uint64_t> input_checksum;
+  std::optional<Verdict> verdict;  ///< Of a trial.
   bool ended = false;
 };
 
@@ -44,6 +45,8 @@ class Recording {
 
   /// Launch n is at index n - 1. References stay valid as events arrive.
   [[nodiscard]] const std::deque<Launch>& launches() const { return launches_; }
+  /// By their numbers. References stay valid as events arrive.
+  [[nodiscard]] const std::map<std::uint32_t, Launch>& trials() const { return trials_; }
   [[nodiscard]] const Kernel& kernel_of(const Launch& launch) const { return kernels_.at(launch.begin.kernel); }
 
   /// What the host did after launch `launch` and before the next; 0 for before the first.
@@ -83,6 +86,7 @@ class Recording {
   void add(LaunchEnd end);
   void add(Inputs inputs);
   void add(HostCall call);
+  void add(Verdict verdict);
 
   RunInfo info_;
   std::vector<SourceFile> files_;
@@ -93,6 +97,7 @@ class Recording {
   std::optional<RunEnd> end_;
   std::map<std::uint32_t, Kernel> kernels_;
   std::deque<Launch> launches_;
+  std::map<std::uint32_t, Launch> trials_;
   std::map<std::uint32_t, std::vector<HostCall>> host_calls_;
   std::optional<std::uint32_t> stopped_at_;
   std::uint64_t stops_ = 0;

@@ -1,0 +1,65 @@
+#include "core/analysis/shapes.h"
+
+#include <algorithm>
+
+namespace wg {
+namespace {
+
+constexpr std::uint32_t kMaxThreads = 1024;
+/// However alike the samples of one time are, two runs of it differ by this much.
+constexpr double kNoiseShare = 0.02;
+constexpr double kNoiseUs = 0.3;
+
+std::uint32_t covering(std::uint32_t blocks, std::uint32_t threads, std::uint32_t new_threads) {
+  if (new_threads == 0) return 0;
+  return static_cast<std::uint32_t>(
+      std::min<std::uint64_t>((std::uint64_t{blocks} * threads + new_threads - 1) / new_threads, UINT32_MAX));
+}
+
+}  // namespace
+
+Dim3 covering_grid(const LaunchBegin& launch, Dim3 block) {
+  return {covering(launch.grid.x, launch.block.x, block.x), covering(launch.grid.y, launch.block.y, block.y),
+          covering(launch.grid.z, launch.block.z, block.z)};
+}
+
+std::uint32_t scaled_shared_bytes(const LaunchBegin& launch, Dim3 block) {
+  const std::uint64_t threads = launch.block.volume();
+  if (threads == 0 || launch.dynamic_shared_bytes % threads != 0) return launch.dynamic_shared_bytes;
+  return static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(launch.dynamic_shared_bytes / threads * block.volume(), UINT32_MAX));
+}
+
+std::vector<Dim3> sweep_blocks(const LaunchBegin& launch) {
+  std::vector<Dim3> blocks;
+  const std::uint32_t z = std::max(launch.block.z, 1U);
+  if (launch.block.y == 1 && launch.grid.y == 1) {
+    for (std::uint32_t x = kWarpSize; x <= kMaxThreads / z; x += kWarpSize) blocks.push_back({x, 1, z});
+  } else {
+    for (std::uint32_t x = 2; x <= 256; x *= 2) {
+      for (std::uint32_t y = 1; y <= 32 && x * y <= kMaxThreads / z; y *= 2) {
+        if (x * y * z >= kWarpSize) blocks.push_back({x, y, z});
+      }
+    }
+  }
+  if (std::ranges::count(blocks, launch.block) == 0) blocks.push_back(launch.block);
+  std::ranges::sort(blocks, {}, [](Dim3 block) { return std::pair(block.volume(), block.x); });
+  return blocks;
+}
+
+std::vector<const Launch*> fastest_correct(std::span<const Launch* const> trials) {
+  std::vector<const Launch*> correct;
+  std::ranges::copy_if(trials, std::back_inserter(correct), [](const Launch* trial) {
+    return trial->timing && trial->verdict && trial->verdict->result <= Result::Reordered;
+  });
+  if (correct.empty()) return correct;
+  std::ranges::stable_sort(correct, {}, [](const Launch* trial) { return trial->timing->median_us; });
+  const Timing best = *correct.front()->timing;
+  std::erase_if(correct, [&](const Launch* trial) {
+    return trial->timing->min_us > best.max_us &&
+           trial->timing->median_us > best.median_us * (1 + kNoiseShare) + kNoiseUs;
+  });
+  return correct;
+}
+
+}  // namespace wg

@@ -1,0 +1,28 @@
+// Other shapes that a launch could have, and which of those tried is the best.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/trace/recording.h"
+
+namespace wg {
+
+/// The smallest grid of `block` that has, along each axis, at least the threads of the launch. An axis of size 0 stays
+/// 0.
+[[nodiscard]] Dim3 covering_grid(const LaunchBegin& launch, Dim3 block);
+
+/// The launch's dynamic shared memory for a block of another size: in proportion where it is a whole number of bytes
+/// for each thread, as it mostly is then meant; otherwise unchanged.
+[[nodiscard]] std::uint32_t scaled_shared_bytes(const LaunchBegin& launch, Dim3 block);
+
+/// The blocks that a sweep tries: each multiple of a warp for a launch of one dimension, else powers of two along x and
+/// y. The launch's own is among them.
+[[nodiscard]] std::vector<Dim3> sweep_blocks(const LaunchBegin& launch);
+
+/// The trials whose output is right and whose time cannot be told from the fastest such one's, fastest first. So there
+/// is a winner only if this has one entry. Empty if none was timed.
+[[nodiscard]] std::vector<const Launch*> fastest_correct(std::span<const Launch* const> trials);
+
+}  // namespace wg
