@@ -3,6 +3,9 @@ wg_library(wg_trace trace)
 wg_schema(wg_trace trace/events.fbs)
 
 wg_library(wg_analysis analysis wg_trace)
+# cuda_occupancy.h is all header, and needs neither a GPU nor a CUDA library.
+set_source_files_properties(analysis/occupancy.cpp PROPERTIES COMPILE_OPTIONS
+                            "$<LIST:TRANSFORM,${CUDAToolkit_INCLUDE_DIRS},PREPEND,-isystem>")
 wg_library(wg_link link wg_trace)
 
 find_package(zstd CONFIG REQUIRED)

@@ -13,7 +13,8 @@ function(forbid folder pattern)
 endfunction()
 
 set(gui "imgui|implot|glad|GLFW|EGL")
-forbid(core "app/|viz/|cuda|${gui}")
+# Of CUDA, core may have cuda_occupancy.h alone.
+forbid(core "app/|viz/|cuda[^_]|cuda_[^o]|${gui}")
 forbid(cuda_backend "app/|viz/|${gui}")
 forbid(viz "app/|cuda|core/link/")
 forbid(viz/model "viz/render/|viz/widgets/|viz/views/|${gui}")

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "core/analysis/occupancy.h"
+
 namespace wg {
 namespace {
 
@@ -96,31 +98,9 @@ Device describe_device(const DeviceAttributes& device, std::string name, std::ui
 
 std::unique_ptr<Occupancy> occupancy_of(const DeviceAttributes& device, const KernelAttributes& kernel,
                                         const LaunchShape& shape) {
-  const cudaOccDeviceProp properties = occupancy_properties(device);
-  const cudaOccFuncAttributes function = occupancy_attributes(kernel);
-  const cudaOccDeviceState state = occupancy_state(kernel);
-
-  auto occupancy = std::make_unique<Occupancy>();
-  occupancy->shared_bytes_per_sm = properties.sharedMemPerMultiprocessor;
-  cudaOccResult result{};
-  std::size_t preferred_bytes = 0;
-  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &function, &state,
-                                              static_cast<int>(shape.block.volume()),
-                                              shape.dynamic_shared_bytes) != CUDA_OCC_SUCCESS ||
-      cudaOccSMemPerMultiprocessor(&preferred_bytes, &properties, &state) != CUDA_OCC_SUCCESS) {
-    return occupancy;
-  }
-  occupancy->blocks_per_sm = result.activeBlocksPerMultiprocessor;
-  occupancy->registers_per_block = result.allocatedRegistersPerBlock;
-  occupancy->shared_bytes_per_block = result.allocatedSharedMemPerBlock;
-  occupancy->shared_bytes_per_sm = std::max(preferred_bytes, result.allocatedSharedMemPerBlock);
-  for (const auto& [factor, resource] : {std::pair{OCC_LIMIT_WARPS, Resource::Warps},
-                                         {OCC_LIMIT_REGISTERS, Resource::Registers},
-                                         {OCC_LIMIT_SHARED_MEMORY, Resource::SharedMemory},
-                                         {OCC_LIMIT_BLOCKS, Resource::Blocks}}) {
-    if ((result.limitingFactors & factor) != 0) occupancy->limited_by.push_back(resource);
-  }
-  return occupancy;
+  return std::make_unique<Occupancy>(
+      calculate_occupancy(occupancy_properties(device), occupancy_attributes(kernel), occupancy_state(kernel),
+                          static_cast<int>(shape.block.volume()), shape.dynamic_shared_bytes));
 }
 
 int most_threads_with(const DeviceAttributes& device, std::uint32_t registers) {

@@ -21,6 +21,9 @@ class Viewer {
   [[nodiscard]] Navigator& navigator() { return navigator_; }
   [[nodiscard]] const Navigator& navigator() const { return navigator_; }
 
+  /// The run before the last edit, to compare with; null for none. It must last until this is called again.
+  void set_earlier(const Recording* earlier) { earlier_ = earlier; }
+
   /// Draws one frame, and obeys the mouse and keys if `interactive`. Returns the dialog that the user asked for.
   Dialog draw(Canvas& canvas, bool interactive);
 
@@ -31,6 +34,7 @@ class Viewer {
   void draw_view(const Frame& frame, Rect area);
 
   Navigator navigator_;
+  const Recording* earlier_ = nullptr;
   LaunchList launches_;
   SourcePanel source_;
   OutputPanel output_;
