@@ -11,7 +11,7 @@ add_custom_command(
           -I "${PROJECT_SOURCE_DIR}" -o "${probes}.ptx" "${CMAKE_CURRENT_SOURCE_DIR}/probes/probes.cu"
   COMMAND "${CMAKE_COMMAND}" "-DINPUT=${probes}.ptx" "-DOUTPUT=${probes}_ptx.inc"
           -P "${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake"
-  DEPENDS probes/probes.cu probes/costs.cuh probes/control.h
+  DEPENDS probes/probes.cu probes/costs.cuh probes/compare.cuh probes/control.h probes/differences.h
   VERBATIM)
 
 wg_library(wg_instrument instrument wg_plan wg_ptx fmt::fmt)

@@ -193,7 +193,8 @@ class ProgramRun {
     }
     stdout_.drain(sink_);
     stderr_.drain(sink_);
-    if (const auto* finding = std::get_if<Finding>(&*event); finding != nullptr && finding->kind == "timeout") {
+    const auto* finding = std::get_if<Finding>(&*event);
+    if (finding != nullptr && finding->kind == "timeout" && finding->launch < kFirstTrial) {
       verdict_ = fmt::format("The program was ended because launch {} did not finish in time.", finding->launch);
     }
     if (const auto* end = std::get_if<RunEnd>(&*event)) {

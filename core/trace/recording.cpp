@@ -209,7 +209,7 @@ void Recording::add(Stopped stopped) {
 
 void Recording::add(LaunchEnd end) {
   launch_numbered(end.launch).ended = true;
-  stopped_at_.reset();
+  if (end.launch < kFirstTrial) stopped_at_.reset();
   progress_ = {};
 }
 

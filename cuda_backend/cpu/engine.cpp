@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "cuda_backend/cpu/launch_run.h"
+#include "cuda_backend/cpu/launch_replays.h"
 #include "cuda_backend/cpu/loaded_module.h"
 #include "cuda_backend/engine/input_checksum.h"
 
@@ -119,33 +119,36 @@ LaunchResult Engine::launch(const LaunchRequest& request) {
   begin.launch = ++launches_;
   begin.kernel = kernel.id;
   begin.arguments = argument_texts(*request.kernel, request.arguments, memory_.map());
-  std::optional<std::string> broken = add_resources(begin, gpu_.attributes, request.attributes, request.shape);
-  LaunchResult result = needs_too_many_registers(gpu_.attributes, request) ? LaunchResult::LaunchOutOfResources
-                                                                           : LaunchResult::InvalidValue;
-  const std::uint32_t blocks_per_sm = broken ? 0 : begin.occupancy->blocks_per_sm;
-  const std::uint64_t residency = std::uint64_t{blocks_per_sm} * device_.sm_count;
-  if (!broken && residency == 0) {
-    broken = "The block fits on no SM.";
-  } else if (!broken && request.is_cooperative && request.shape.grid.volume() > residency) {
-    broken = fmt::format("The cooperative launch has too many blocks: {}, when {} can be resident at once.",
-                         request.shape.grid.volume(), residency);
-    result = LaunchResult::CooperativeLaunchTooLarge;
-  }
-  viewer_->send(std::move(begin));
-
+  const std::optional<std::string> broken = fit(begin, request, request.attributes, request.shape);
   LaunchFeed feed(*viewer_, settings_, budget_, launches_);
-  if (broken) {
-    feed.report_error(&kernel, "invalid_launch", *broken + " The kernel does not run.");
-    wait_for_viewer(feed, {});
-  } else {
-    result = run(request, program, blocks_per_sm, feed);
-  }
+  feed.send(begin);
+  if (broken) feed.report_error(&kernel, "invalid_launch", *broken + " The kernel does not run.");
+
+  const KernelAttributes opted_in = [&](CUfunction_attribute which) {
+    return which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+               ? most_dynamic_shared_bytes(gpu_.attributes, request.attributes)
+               : request.attributes(which);
+  };
+  LaunchStop stop(feed, kernel, begin,
+                  [&](LaunchBegin& trial, const LaunchShape& shape) { return fit(trial, request, opted_in, shape); });
+  const std::uint32_t blocks_per_sm = begin.occupancy ? begin.occupancy->blocks_per_sm : 0;
+  const LaunchResult result = run(request, program, broken ? 0 : blocks_per_sm, feed, stop);
   feed.end();
-  return result;
+  if (!broken) return result;
+  if (blocks_per_sm > 0) return LaunchResult::CooperativeLaunchTooLarge;
+  return needs_too_many_registers(gpu_.attributes, request) ? LaunchResult::LaunchOutOfResources
+                                                            : LaunchResult::InvalidValue;
+}
+
+std::optional<std::string> Engine::fit(LaunchBegin& begin, const LaunchRequest& request,
+                                       const KernelAttributes& attributes, const LaunchShape& shape) const {
+  if (std::optional<std::string> broken = add_resources(begin, gpu_.attributes, attributes, shape)) return broken;
+  if (begin.occupancy->blocks_per_sm == 0) return "The block fits on no SM.";
+  return request.is_cooperative ? broken_residency(begin, device_) : std::nullopt;
 }
 
 LaunchResult Engine::run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm,
-                         LaunchFeed& feed) {
+                         LaunchFeed& feed, LaunchStop& stop) {
   const KernelPlan& plan = *request.kernel;
   if (program.uses_heap && !heap_)
     heap_.emplace(memory_.require(limits_.heap_bytes, MemoryKind::Heap, &heap_name_).base, limits_.heap_bytes);
@@ -162,28 +165,29 @@ LaunchResult Engine::run(const LaunchRequest& request, const Program& program, s
                            .stack_bytes = limits_.stack_bytes,
                            .arguments = pack_arguments(program.routines.front(), request.arguments),
                            .workspace = request.is_cooperative ? workspace_->base : 0};
-  LaunchArrays arrays(plan, request.arguments, memory_.map());
-  for (std::size_t i = 0; i < plan.variables.size(); ++i)
-    arrays.add_variable(*plan.variables[i].array, program.variable_addresses.at(i), request.shape.dynamic_shared_bytes);
+  LaunchArrays arrays = arrays_of(launch, plan, request.arguments);
 
   const bool matches = std::regex_search(plan.kernel->name, kernel_pattern_);
   const bool is_watched = matches && !is_passed_over(settings_, launches_);
-  if (!is_watched)
-    feed.notice(NoticeKind::Untouched,
-                matches ? kPassedOverNotice : "This kernel does not match --kernel, so it ran uncounted.");
-  if (is_watched && settings_.checksum_inputs) feed.send(Inputs{.checksum = checksum_of(request, memory_)});
   Exclusive exclusive{
       .journal = UndoJournal(is_watched ? kMaxUndoBytes : 0), .heap = heap_ ? &*heap_ : nullptr, .output = &output_};
-  LaunchRun run(launch, plan, arrays, feed, exclusive, is_watched);
-  const LaunchResult result = run.run(launches_of_[&plan]++);
-  if (is_watched) wait_for_viewer(feed, [&](std::uint64_t block) { run.trace_on_request(block); });
-  return result;
-}
-
-void Engine::wait_for_viewer(LaunchFeed& feed, const std::function<void(std::uint64_t)>& trace) {
+  DeviceHeap heap_before = program.uses_heap ? *heap_ : DeviceHeap();
+  std::optional<LaunchRun> run;
+  LaunchResult result = LaunchResult::InvalidValue;
+  if (blocks_per_sm > 0) {
+    if (!is_watched)
+      feed.notice(NoticeKind::Untouched,
+                  matches ? kPassedOverNotice : "This kernel does not match --kernel, so it ran uncounted.");
+    if (is_watched && settings_.checksum_inputs) feed.send(Inputs{.checksum = checksum_of(request, memory_)});
+    result = run.emplace(launch, plan, arrays, feed, exclusive, is_watched).run(launches_of_[&plan]++);
+    if (!is_watched) return result;
+  }
+  LaunchReplays replays(
+      {launch, plan, request.arguments, feed, exclusive.journal, std::move(heap_before), run ? &*run : nullptr});
   const Clock::time_point start = Clock::now();
-  feed.wait_for_viewer(trace);
+  stop.wait(&replays);
   paused_ += Clock::now() - start;
+  return result;
 }
 
 }  // namespace wg::cpu

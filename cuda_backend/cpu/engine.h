@@ -15,7 +15,7 @@
 #include "cuda_backend/cpu/memory/device_memory.h"
 #include "cuda_backend/cpu/memory/kernel_output.h"
 #include "cuda_backend/engine/device_limits.h"
-#include "cuda_backend/engine/launch_feed.h"
+#include "cuda_backend/engine/launch_stop.h"
 
 namespace wg::cpu {
 
@@ -101,8 +101,12 @@ class Engine {
   LoadedModule& load(const ModulePlan& module);
   /// Throws Unsupported.
   const Program& program_of(const LaunchRequest& request);
-  LaunchResult run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm, LaunchFeed& feed);
-  void wait_for_viewer(LaunchFeed& feed, const std::function<void(std::uint64_t)>& trace);
+  /// As add_resources().
+  std::optional<std::string> fit(LaunchBegin& begin, const LaunchRequest& request, const KernelAttributes& attributes,
+                                 const LaunchShape& shape) const;
+  /// Runs the launch, unless `blocks_per_sm` is 0, and waits for the viewer.
+  LaunchResult run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm, LaunchFeed& feed,
+                   LaunchStop& stop);
 
   Viewer* viewer_;
   Configure settings_;

@@ -41,25 +41,6 @@ Problem more_exactly(const SiteFault& fault, const DeviceMemory& memory) {
                                                                                    : fault.problem;
 }
 
-/// While this exists, memory is as it was before the launch, and what is written to it will be undone.
-class Rewind {
- public:
-  Rewind(UndoJournal& journal, DeviceHeap heap) : journal_(journal), heap_(std::move(heap)) { journal_.exchange(); }
-  Rewind(const Rewind&) = delete;
-  Rewind& operator=(const Rewind&) = delete;
-  ~Rewind() {
-    exclusive.journal.exchange();
-    journal_.exchange();
-  }
-
-  Exclusive exclusive{.heap = &heap_, .output = &unheard_};
-
- private:
-  UndoJournal& journal_;
-  DeviceHeap heap_;
-  KernelOutput unheard_;
-};
-
 }  // namespace
 
 LaunchRun::LaunchRun(const LaunchState& launch, const KernelPlan& plan, LaunchArrays& arrays, LaunchFeed& feed,
@@ -105,7 +86,7 @@ LaunchResult LaunchRun::run(std::uint32_t earlier_launches) {
   if (more.empty() && traced_.empty()) feed_.explain_no_traces();
   std::erase_if(more, [&](std::uint64_t block) { return traced_.contains(block) || block >= grid.next_block(); });
   if (exclusive_.journal.is_whole()) {
-    replay(more);
+    replay(more, traces_blocks_alone());
   } else {
     feed_.notice(NoticeKind::Limited,
                  "The launch overwrote too much memory to keep a copy of, so no further blocks can be traced.");
@@ -136,7 +117,7 @@ LaunchResult LaunchRun::run_grid(GridRun& grid) try {
 
 bool LaunchRun::is_tick(const GridRun& grid) {
   if (feed_.viewer().has_cancelled()) throw EndProgram();
-  const double timeout = feed_.settings().timeout_seconds;
+  const double timeout = feed_.timeout_seconds();
   if (timeout > 0 && elapsed().count() > timeout && !grid.is_finished()) {
     // A launch whose blocks keep finishing is large, not stuck.
     std::optional<LoopPosition> loop;
@@ -217,17 +198,23 @@ Schedule LaunchRun::schedule_below(std::uint64_t end) const {
 
 void LaunchRun::trace_on_request(std::uint64_t block) {
   if (exclusive_.journal.is_whole() && block < launch_.shape.grid.volume() && !traced_.contains(block))
-    replay({&block, 1});
+    replay({&block, 1}, traces_blocks_alone());
 }
 
-void LaunchRun::replay(std::span<const std::uint64_t> blocks) {
-  // A block that shares nothing through atomics and the like can be run alone, unless it races with another.
-  const bool runs_all = exclusive_.was_needed || totals_.steps() < kStepsOfAShortLaunch;
+void LaunchRun::trace_only(std::uint64_t block, bool alone) {
+  has_finished_ = feed_.summary().first_error.empty();
+  replay({&block, 1}, alone);
+}
+
+bool LaunchRun::traces_blocks_alone() const {
+  return !exclusive_.was_needed && totals_.steps() >= kStepsOfAShortLaunch;
+}
+
+void LaunchRun::replay(std::span<const std::uint64_t> blocks, bool alone) {
   while (!blocks.empty()) {
-    const std::span<const std::uint64_t> wanted = runs_all ? blocks : blocks.first(1);
+    const std::span<const std::uint64_t> wanted = alone ? blocks.first(1) : blocks;
     blocks = blocks.subspan(wanted.size());
-    const BlockRange range =
-        runs_all ? BlockRange{0, launch_.shape.grid.volume()} : BlockRange{wanted[0], wanted[0] + 1};
+    const BlockRange range = alone ? BlockRange{wanted[0], wanted[0] + 1} : BlockRange{0, launch_.shape.grid.volume()};
     Rewind rewind(exclusive_.journal, heap_before_);
     GridRun grid(launch_, rewind.exclusive, range, {wanted.begin(), wanted.end()});
     started_ = Clock::now();
@@ -235,7 +222,7 @@ void LaunchRun::replay(std::span<const std::uint64_t> blocks) {
     try {
       while (!std::ranges::all_of(wanted, is_traced) && (has_finished_ || elapsed() < kTimeAfterFault)) {
         grid.run_round([this](Block& block) { send_trace(block, false); });
-        *rewind.exclusive.output = {};
+        rewind.exclusive.output->flush();
         if (is_tick(grid))
           feed_.announce("Tracing", static_cast<float>(grid.next_block()) / static_cast<float>(wanted.back() + 1));
       }

@@ -11,18 +11,42 @@
 
 namespace wg::cpu {
 
-/// Methods throw EndProgram after a timeout or Cancel, and Unsupported.
+/// While this exists, memory is as it was before the launch, and what is written to it will be undone.
+class Rewind {
+ public:
+  Rewind(UndoJournal& journal, DeviceHeap heap) : journal_(journal), heap_(std::move(heap)) { journal_.exchange(); }
+  Rewind(const Rewind&) = delete;
+  Rewind& operator=(const Rewind&) = delete;
+  ~Rewind() {
+    exclusive.journal.exchange();
+    journal_.exchange();
+  }
+
+  Exclusive exclusive{.heap = &heap_, .output = &unheard_};
+
+ private:
+  UndoJournal& journal_;
+  DeviceHeap heap_;
+  KernelOutput unheard_{.is_heard = false};
+};
+
+/// Methods throw EndProgram after Cancel, what LaunchFeed::give_up() does after a timeout, and Unsupported.
 class LaunchRun {
  public:
   /// All the arguments must outlive this. Unless `is_watched`, only the launch's errors are sent.
   LaunchRun(const LaunchState& launch, const KernelPlan& plan, LaunchArrays& arrays, LaunchFeed& feed,
             Exclusive& exclusive, bool is_watched);
 
-  /// Runs the kernel, once: this is the program's own launch. `earlier_launches` is how often it was launched before.
+  /// Runs the kernel, once. `earlier_launches` is how often it was launched before.
   [[nodiscard]] LaunchResult run(std::uint32_t earlier_launches);
 
   /// Traces one more block, by running it again from the memory that the launch started with.
   void trace_on_request(std::uint64_t block);
+  /// In place of run(): runs the grid until the block is traced, or else that block `alone`.
+  void trace_only(std::uint64_t block, bool alone);
+
+  /// A block that shares nothing through atomics and the like can be run alone, unless it races with another.
+  [[nodiscard]] bool traces_blocks_alone() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -37,7 +61,7 @@ class LaunchRun {
   void send_progress(const GridRun& grid);
   void send_trace(Block& block, bool at_once);
   [[nodiscard]] Schedule schedule_below(std::uint64_t end) const;
-  void replay(std::span<const std::uint64_t> blocks);
+  void replay(std::span<const std::uint64_t> blocks, bool alone);
 
   const LaunchState& launch_;
   const KernelPlan& plan_;

@@ -44,6 +44,10 @@ cudaOccDeviceState occupancy_state(const KernelAttributes& kernel) {
   return state;
 }
 
+std::string excess_text(std::uint64_t wanted, std::uint64_t limit) {
+  return fmt::format(" That is {} too many.", wanted - limit);
+}
+
 std::optional<std::string> broken_dimension(const DeviceAttributes& device, std::string_view what, Dim3 shape,
                                             CUdevice_attribute x_limit) {
   const std::array sizes{shape.x, shape.y, shape.z};
@@ -51,7 +55,8 @@ std::optional<std::string> broken_dimension(const DeviceAttributes& device, std:
     // The attributes for y and z follow that for x.
     const auto limit = static_cast<std::uint32_t>(device(static_cast<CUdevice_attribute>(x_limit + axis)));
     if (sizes[axis] == 0 || sizes[axis] > limit) {
-      return fmt::format("The {}'s {} size is {}; it must be from 1 to {}.", what, "xyz"[axis], sizes[axis], limit);
+      return fmt::format("The {}'s {} size is {}; it must be from 1 to {}.{}", what, "xyz"[axis], sizes[axis], limit,
+                         sizes[axis] == 0 ? "" : excess_text(sizes[axis], limit));
     }
   }
   return std::nullopt;
@@ -64,18 +69,33 @@ std::optional<std::string> broken_limit(const DeviceAttributes& device, const Ke
   const std::uint64_t threads = shape.block.volume();
   const std::uint64_t device_threads = device(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   const std::uint64_t kernel_threads = kernel(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-  if (threads > device_threads)
-    return fmt::format("The block has {} threads; the GPU allows {}.", threads, device_threads);
+  if (threads > device_threads) {
+    return fmt::format("The block has {} threads; the GPU allows {}.{} A block cannot span SMs.", threads,
+                       device_threads, excess_text(threads, device_threads));
+  }
   if (threads > kernel_threads) {
-    return fmt::format("The block has {} threads; this kernel's {} registers a thread, or its launch bounds, allow {}.",
-                       threads, kernel(CU_FUNC_ATTRIBUTE_NUM_REGS), kernel_threads);
+    return fmt::format(
+        "The block has {} threads; this kernel's {} registers a thread, or its launch bounds, allow {}.{}", threads,
+        kernel(CU_FUNC_ATTRIBUTE_NUM_REGS), kernel_threads, excess_text(threads, kernel_threads));
   }
   const std::uint64_t shared = kernel(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   if (shape.dynamic_shared_bytes > shared) {
-    return fmt::format("The block asks for {} bytes of dynamic shared memory; this kernel is allowed {}.",
-                       shape.dynamic_shared_bytes, shared);
+    return fmt::format("The block asks for {} bytes of dynamic shared memory; this kernel is allowed {}.{}",
+                       shape.dynamic_shared_bytes, shared, excess_text(shape.dynamic_shared_bytes, shared));
   }
   return std::nullopt;
+}
+
+/// 0 if no block fits.
+int suggested_threads(const DeviceAttributes& device, const KernelAttributes& kernel, std::uint64_t shared_bytes) {
+  const cudaOccDeviceProp properties = occupancy_properties(device);
+  const cudaOccFuncAttributes function = occupancy_attributes(kernel);
+  const cudaOccDeviceState state = occupancy_state(kernel);
+  int blocks = 0;
+  int threads = 0;
+  const cudaOccError status =
+      cudaOccMaxPotentialOccupancyBlockSize(&blocks, &threads, &properties, &function, &state, shared_bytes);
+  return status == CUDA_OCC_SUCCESS ? threads : 0;
 }
 
 }  // namespace
@@ -128,6 +148,12 @@ std::optional<std::size_t> available_shared_bytes(const DeviceAttributes& device
   return status == CUDA_OCC_SUCCESS ? std::optional(bytes) : std::nullopt;
 }
 
+int most_dynamic_shared_bytes(const DeviceAttributes& device, const KernelAttributes& kernel) {
+  return std::max(
+      device(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - kernel(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+      kernel(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
+}
+
 LaunchBegin launch_begin(const LaunchShape& shape) {
   LaunchBegin begin;
   begin.grid = shape.grid;
@@ -142,9 +168,19 @@ std::optional<std::string> add_resources(LaunchBegin& begin, const DeviceAttribu
   begin.registers = kernel(CU_FUNC_ATTRIBUTE_NUM_REGS);
   begin.static_shared_bytes = kernel(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   begin.local_bytes = kernel(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  begin.suggested_threads = suggested_threads(device, kernel, shape.dynamic_shared_bytes);
+  begin.max_threads = kernel(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  begin.max_dynamic_shared_bytes = most_dynamic_shared_bytes(device, kernel);
   std::optional<std::string> broken = broken_limit(device, kernel, shape);
   if (!broken) begin.occupancy = occupancy_of(device, kernel, shape);
   return broken;
+}
+
+std::optional<std::string> broken_residency(const LaunchBegin& begin, const Device& device) {
+  const std::uint64_t residency = std::uint64_t{begin.occupancy->blocks_per_sm} * device.sm_count;
+  if (begin.grid.volume() <= residency) return std::nullopt;
+  return fmt::format("The cooperative launch has too many blocks: {}, when {} can be resident at once.",
+                     begin.grid.volume(), residency);
 }
 
 }  // namespace wg

@@ -37,12 +37,18 @@ struct LaunchShape {
                                                                 const KernelAttributes& kernel, int blocks,
                                                                 int threads);
 
+/// The most dynamic shared memory that the kernel can opt in to.
+[[nodiscard]] int most_dynamic_shared_bytes(const DeviceAttributes& device, const KernelAttributes& kernel);
+
 /// A LaunchBegin with the shape. Its other fields are the caller's to fill in.
 [[nodiscard]] LaunchBegin launch_begin(const LaunchShape& shape);
 
-/// Adds what the kernel uses and, unless the launch breaks a limit, the occupancy. Returns the broken limit, as a
-/// sentence.
+/// Adds the kernel's needs and limits and, unless the launch breaks a limit, the occupancy. Returns the broken limit,
+/// as a sentence.
 std::optional<std::string> add_resources(LaunchBegin& begin, const DeviceAttributes& device,
                                          const KernelAttributes& kernel, const LaunchShape& shape);
+
+/// The limit that a cooperative launch breaks, if its blocks cannot all be resident. It must have its occupancy.
+[[nodiscard]] std::optional<std::string> broken_residency(const LaunchBegin& begin, const Device& device);
 
 }  // namespace wg

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "cuda_backend/engine/fault_findings.h"
@@ -12,6 +13,9 @@ namespace {
 
 constexpr std::size_t kMaxUnusualBlocks = 2;
 constexpr std::uint32_t kTracedLaunchesPerKernel = 16;
+/// A trial gets this long, plus so many times what the program's own launch took to count.
+constexpr double kTrialSeconds = 2;
+constexpr double kTrialSlowdown = 40;
 
 }  // namespace
 
@@ -25,10 +29,32 @@ std::vector<std::uint64_t> unusual_blocks(const BarrierPatterns& patterns) {
   return unusual;
 }
 
+LaunchFeed LaunchFeed::for_trial(std::uint32_t trial, bool detailed) const {
+  LaunchFeed feed(*viewer_, *settings_, *budget_, trial);
+  const double limit = kTrialSeconds + std::round(kTrialSlowdown * summary_.counted_ms / 1000);
+  feed.timeout_seconds_ = timeout_seconds_ > 0 ? std::min(timeout_seconds_, limit) : limit;
+  feed.is_detailed_ = detailed;
+  return feed;
+}
+
+void LaunchFeed::summarise(const Finding& finding) {
+  if (finding.severity == Severity::Error && summary_.first_error.empty()) summary_.first_error = finding.message;
+}
+
+void LaunchFeed::summarise(const Counts& counts) {
+  summary_.counted_ms = counts.elapsed_ms;
+  for (const SiteCount& count : counts.sites) summary_.most_lanes = std::max(summary_.most_lanes, count.tally.lanes);
+}
+
+void LaunchFeed::spend(std::uint64_t bytes) {
+  if (!is_trial()) budget_->spend(bytes);
+}
+
 void LaunchFeed::notice(NoticeKind kind, std::string text) { send(Notice{.kind = kind, .text = std::move(text)}); }
 
 void LaunchFeed::announce(const char* activity, float fraction, std::string_view detail) {
-  viewer_->send(Progress{.text = fmt::format("{} launch {}{}", activity, launch_, detail), .fraction = fraction});
+  const std::string subject = is_trial() ? "another shape" : fmt::format("launch {}", launch_);
+  viewer_->send(Progress{.text = fmt::format("{} {}{}", activity, subject, detail), .fraction = fraction});
 }
 
 void LaunchFeed::report_error(const Kernel* kernel, std::string kind, std::string message) {
@@ -43,12 +69,12 @@ void LaunchFeed::send_arrays(const LaunchArrays& arrays) {
 }
 
 void LaunchFeed::send_footprints(Footprints footprints) {
-  for (const Footprint& footprint : footprints.arrays) budget_->spend(2 * std::span(footprint.loads).size_bytes());
+  for (const Footprint& footprint : footprints.arrays) spend(2 * std::span(footprint.loads).size_bytes());
   send(std::move(footprints));
 }
 
 void LaunchFeed::send_schedule(Schedule schedule, Dim3 grid) {
-  budget_->spend(std::span(schedule.sm).size_bytes() + 2 * std::span(schedule.start_ns).size_bytes());
+  spend(std::span(schedule.sm).size_bytes() + 2 * std::span(schedule.start_ns).size_bytes());
   send(std::move(schedule));
   if (grid.volume() > kMaxScheduledBlocks) {
     notice(NoticeKind::Limited, fmt::format("The schedule covers the first {} blocks only.", kMaxScheduledBlocks));
@@ -57,8 +83,8 @@ void LaunchFeed::send_schedule(Schedule schedule, Dim3 grid) {
 
 void LaunchFeed::send_trace(BlockTrace trace) {
   for (const WarpTrace& warp : trace.warps) {
-    budget_->spend(std::span(warp.events).size_bytes() + std::span(warp.addresses).size_bytes() +
-                   std::span(warp.values).size_bytes());
+    spend(std::span(warp.events).size_bytes() + std::span(warp.addresses).size_bytes() +
+          std::span(warp.values).size_bytes());
     if (!warp.capped || warp.events.size() < kTraceCap || std::exchange(has_capped_trace_, true)) continue;
     notice(NoticeKind::Limited,
            fmt::format("Traces keep the first {} events of each warp. The counts cover all.", kTraceCap));
@@ -70,6 +96,11 @@ std::vector<std::uint64_t> LaunchFeed::blocks_to_trace(Dim3 grid, std::uint32_t 
                                                        std::span<const std::uint64_t> unusual) const {
   std::vector<std::uint64_t> blocks;
   if (!has_room()) return blocks;
+  if (is_trial()) {
+    blocks = {0};
+    if (has_faults && unusual.front() != 0) blocks.push_back(unusual.front());
+    return blocks;
+  }
   for (const Dim3 wanted : settings_->trace_blocks) {
     if (wanted.x < grid.x && wanted.y < grid.y && wanted.z < grid.z) blocks.push_back(grid.index_of(wanted));
   }
@@ -83,7 +114,7 @@ std::vector<std::uint64_t> LaunchFeed::blocks_to_trace(Dim3 grid, std::uint32_t 
 }
 
 void LaunchFeed::explain_no_traces() {
-  if (only_traces()) return;
+  if (only_traces() || is_trial()) return;
   notice(NoticeKind::Limited,
          has_room()
              ? fmt::format("Only the first {} launches of a kernel are traced unasked.", kTracedLaunchesPerKernel)
@@ -92,29 +123,31 @@ void LaunchFeed::explain_no_traces() {
                            DetailBudget::kBytes >> 20));
 }
 
-void LaunchFeed::wait_for_viewer(const std::function<void(std::uint64_t)>& trace) {
-  while (settings_->stop_at_launches && !is_passed_over(*settings_, launch_)) {
-    send(Stopped{});
-    const Command command = viewer_->next_command();
-    if (std::holds_alternative<Cancel>(command)) throw EndProgram();
-    if (const auto* resume = std::get_if<Resume>(&command)) {
-      settings_->stop_at_launches = resume->stop_again;
-      return;
-    }
-    const auto* request = std::get_if<TraceBlock>(&command);
-    if (request != nullptr && request->launch == launch_ && trace) trace(request->block);
-  }
+std::optional<Command> LaunchFeed::wait_for_viewer() {
+  if (!settings_->stop_at_launches || is_passed_over(*settings_, launch_)) return std::nullopt;
+  send(Stopped{});
+  Command command = viewer_->next_command();
+  if (std::holds_alternative<Cancel>(command)) throw EndProgram();
+  const auto* resume = std::get_if<Resume>(&command);
+  if (resume == nullptr) return command;
+  settings_->stop_at_launches = resume->stop_again;
+  return std::nullopt;
 }
 
 void LaunchFeed::give_up(const Kernel& kernel, std::optional<LoopPosition> loop, std::string_view remark) {
-  send(error_finding("timeout", loop ? loop->file : kernel.file, loop ? loop->line : kernel.line,
-                     fmt::format("The kernel was still running{} after {} s{}, so the program was ended.",
-                                 loop ? " this loop" : "", settings_->timeout_seconds, remark)));
+  if (!has_ended_) {
+    send(error_finding(
+        "timeout", loop ? loop->file : kernel.file, loop ? loop->line : kernel.line,
+        fmt::format("The kernel was still running{} after {} s{}, so {}.", loop ? " this loop" : "", timeout_seconds_,
+                    remark, is_trial() ? "this trial was stopped" : "the program was ended")));
+  }
+  if (is_trial()) throw TrialTimeout();
   send(LaunchEnd{});
   throw EndProgram();
 }
 
 void LaunchFeed::end() {
+  has_ended_ = true;
   viewer_->send(Progress{});
   send(LaunchEnd{});
 }

@@ -3,10 +3,10 @@
 
 #include <bit>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -67,21 +67,48 @@ struct LoopPosition {
   std::uint32_t line = 0;
 };
 
+/// What a launch's events have said so far.
+struct LaunchSummary {
+  /// The message of the first error; empty if there is none.
+  std::string first_error;
+  double counted_ms = 0;
+  /// How often the busiest site was executed, counting each lane.
+  std::uint64_t most_lanes = 0;
+};
+
+/// A trial has run out of time.
+struct TrialTimeout : std::runtime_error {
+  TrialTimeout() : std::runtime_error("it ran out of time") {}
+};
+
 class LaunchFeed {
  public:
   /// All that it refers to must outlive this.
   LaunchFeed(Viewer& viewer, Configure& settings, DetailBudget& budget, std::uint32_t launch)
-      : viewer_(&viewer), settings_(&settings), budget_(&budget), launch_(launch) {}
+      : viewer_(&viewer),
+        settings_(&settings),
+        budget_(&budget),
+        launch_(launch),
+        timeout_seconds_(settings.timeout_seconds) {}
+
+  /// The feed of a trial of this launch. The viewer has asked for its detail, so that takes nothing from the budget.
+  [[nodiscard]] LaunchFeed for_trial(std::uint32_t trial, bool detailed) const;
 
   [[nodiscard]] Viewer& viewer() const { return *viewer_; }
   [[nodiscard]] const Configure& settings() const { return *settings_; }
-  [[nodiscard]] bool has_room() const { return budget_->has_room(); }
+  [[nodiscard]] const LaunchSummary& summary() const { return summary_; }
+  [[nodiscard]] bool is_trial() const { return launch_ >= kFirstTrial; }
+  /// The longest that one pass may take; 0 for no limit.
+  [[nodiscard]] double timeout_seconds() const { return timeout_seconds_; }
+  /// Whether to send a schedule, footprints and traces.
+  [[nodiscard]] bool has_room() const { return is_trial() ? is_detailed_ : budget_->has_room(); }
   /// Whether the run is only for traces of this launch, so that a schedule and a time would be wasted.
-  [[nodiscard]] bool only_traces() const { return settings_->only_launch != 0; }
+  [[nodiscard]] bool only_traces() const { return settings_->only_launch != 0 && !is_trial(); }
 
   template <class Body>
   void send(Body body) {
     body.launch = launch_;
+    if constexpr (std::is_same_v<Body, Finding> || std::is_same_v<Body, Counts>) summarise(body);
     viewer_->send(std::move(body));
   }
 
@@ -98,25 +125,34 @@ class LaunchFeed {
   void send_trace(BlockTrace trace);
 
   /// The blocks that the settings name, and the first, middle and last with the first few of `unusual`, unless the
-  /// kernel has been traced often enough and `has_faults` is false. Sorted.
+  /// kernel has been traced often enough and `has_faults` is false. Sorted. A trial has its first block, and the first
+  /// that faults.
   [[nodiscard]] std::vector<std::uint64_t> blocks_to_trace(Dim3 grid, std::uint32_t earlier_launches, bool has_faults,
                                                            std::span<const std::uint64_t> unusual) const;
   /// Says why blocks_to_trace() has none.
   void explain_no_traces();
 
-  /// Returns when the viewer lets the launch go ahead, and meanwhile calls `trace`, if set, with each block that it
-  /// asks for. Throws EndProgram.
-  void wait_for_viewer(const std::function<void(std::uint64_t)>& trace = {});
+  /// Says that the program has stopped, and returns what the viewer asks for; nothing if the launch may go ahead.
+  /// Throws EndProgram.
+  [[nodiscard]] std::optional<Command> wait_for_viewer();
 
-  /// Reports that the kernel has run out of time, and throws EndProgram.
+  /// Reports that the kernel has run out of time, and throws EndProgram, or for a trial TrialTimeout.
   [[noreturn]] void give_up(const Kernel& kernel, std::optional<LoopPosition> loop, std::string_view remark);
   void end();
 
  private:
+  void summarise(const Finding& finding);
+  void summarise(const Counts& counts);
+  void spend(std::uint64_t bytes);
+
   Viewer* viewer_;
   Configure* settings_;
   DetailBudget* budget_;
   std::uint32_t launch_;
+  double timeout_seconds_;
+  LaunchSummary summary_;
+  bool is_detailed_ = false;
+  bool has_ended_ = false;
   std::size_t arrays_sent_ = 0;
   bool has_capped_trace_ = false;
 };

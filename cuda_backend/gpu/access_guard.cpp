@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cuda_backend/probes/differences.h"
+
 namespace wg::gpu {
 namespace {
 
@@ -20,6 +22,14 @@ bool uses_clusters(const Driver& driver, const LaunchRequest& request) {
 }
 
 }  // namespace
+
+MarkLayout::MarkLayout(const MemoryMap& memory) {
+  BufferLayout layout;
+  // Either end may lie within a word.
+  for (const auto& [base, allocation] : memory.by_base())
+    first[base] = layout.add<unsigned char>(allocation.bytes / probes::kBytesPerMark + 2);
+  bytes = std::max<std::uint64_t>(layout.bytes(), 1);
+}
 
 AccessGuard::Offsets AccessGuard::lay_out(const KernelPlan& plan, std::size_t regions) {
   BufferLayout layout;
@@ -42,7 +52,7 @@ AccessGuard::AccessGuard(Replayer& replayer, const MemoryMap& memory, const Laun
                   replayer.request().dynamic_shared_bytes),
       shared_offset_mask_(uses_clusters(replayer.driver(), replayer.request()) ? 0xffffff : 0xffffffff) {
   choose_slots(arrays);
-  upload_regions();
+  upload_regions(MarkLayout(memory));
 }
 
 void AccessGuard::choose_slots(const LaunchArrays& arrays) {
@@ -57,18 +67,19 @@ void AccessGuard::choose_slots(const LaunchArrays& arrays) {
   for (std::size_t i = 0; i < std::min(ranked.size(), kMaxFollowedArrays); ++i) slots_.push_back(ranked[i].base);
 }
 
-void AccessGuard::upload_regions() const {
+void AccessGuard::upload_regions(const MarkLayout& marks) const {
   std::vector<probes::Region> regions;
   for (const Allocation& allocation : allocations_) {
     const std::uint64_t bin_bytes = footprint_part_bytes(allocation.bytes);
     const auto slot = std::ranges::find(slots_, allocation.base);
     regions.push_back({allocation.base, allocation.bytes, bin_bytes, 1.0F / static_cast<float>(bin_bytes),
-                       slot == slots_.end() ? probes::kNoSlot : static_cast<std::uint32_t>(slot - slots_.begin())});
+                       slot == slots_.end() ? probes::kNoSlot : static_cast<std::uint32_t>(slot - slots_.begin()),
+                       allocation.bytes == 0 ? 0 : marks.first.at(allocation.base)});
   }
   replayer_->stream().upload<probes::Region>(buffer_.at<probes::Region>(offsets_.regions), regions);
 }
 
-std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on_tick) {
+std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on_tick, std::chrono::milliseconds tick) {
   control.status = buffer_.at<probes::Status>(offsets_.status);
   control.regions = buffer_.at<probes::Region>(offsets_.regions);
   control.region_uses = buffer_.at<probes::RegionUse>(offsets_.uses);
@@ -91,7 +102,7 @@ std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on
     if (!fault_ms && status().any_fault != 0) fault_ms = ms;
     return (!on_tick || on_tick(ms)) && ms < fault_ms.value_or(ms) + kMsAfterFault;
   };
-  return replayer_->run(clone_, replayer_->request().dynamic_shared_bytes, {watch, stop});
+  return replayer_->run(clone_, replayer_->request().dynamic_shared_bytes, {watch, stop, tick});
 }
 
 probes::Status AccessGuard::status() const {
@@ -115,11 +126,14 @@ std::vector<SiteFault> AccessGuard::faults() const {
   return found;
 }
 
+std::vector<probes::RegionUse> AccessGuard::uses() const {
+  return replayer_->side_stream().download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
+}
+
 void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
   const Stream& stream = replayer_->side_stream();
   const KernelPlan& plan = replayer_->plan();
-  const std::vector<probes::RegionUse> uses =
-      stream.download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
+  const std::vector<probes::RegionUse> uses = this->uses();
   for (std::size_t i = 1; i < uses.size(); ++i) {
     if (uses[i].read != 0 || uses[i].written != 0) arrays.add(allocations_[i]);
     if (uses[i].written != 0) replayer_->memory().mark_written(allocations_[i].base);
@@ -140,13 +154,21 @@ std::vector<Allocation> AccessGuard::inputs() const {
   const bool has_atomics = std::ranges::any_of(replayer_->plan().kernel->sites, [](const Site& site) {
     return site.kind == SiteKind::Atomic && site.space != Space::Shared;
   });
-  const std::vector<probes::RegionUse> uses =
-      replayer_->side_stream().download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
+  const std::vector<probes::RegionUse> uses = this->uses();
   std::vector<Allocation> read;
   for (std::size_t i = 1; i < uses.size(); ++i) {
     if (uses[i].read != 0 || (has_atomics && uses[i].written != 0)) read.push_back(allocations_[i]);
   }
   return read;
+}
+
+std::vector<Allocation> AccessGuard::outputs() const {
+  const std::vector<probes::RegionUse> uses = this->uses();
+  std::vector<Allocation> written;
+  for (std::size_t i = 1; i < uses.size(); ++i) {
+    if (uses[i].written != 0) written.push_back(allocations_[i]);
+  }
+  return written;
 }
 
 }  // namespace wg::gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "cuda_backend/engine/fault_findings.h"
@@ -9,6 +10,14 @@
 #include "cuda_backend/gpu/replayer.h"
 
 namespace wg::gpu {
+
+/// Where in Control::marks each allocation has its own.
+struct MarkLayout {
+  explicit MarkLayout(const MemoryMap& memory);
+
+  std::map<std::uint64_t, std::uint64_t> first;  ///< By base.
+  std::uint64_t bytes = 0;
+};
 
 class AccessGuard {
  public:
@@ -18,7 +27,8 @@ class AccessGuard {
   /// Runs the probed clone and returns its milliseconds. `control` has the fields of one pass filled in; this adds its
   /// own. A kernel may loop for ever on the zero that a suppressed load gives it, so it is stopped if it goes on for
   /// long after a fault. Then, or if `on_tick` stops it, there is no result.
-  std::optional<double> run(probes::Control control, const OnTick& on_tick = {});
+  std::optional<double> run(probes::Control control, const OnTick& on_tick = {},
+                            std::chrono::milliseconds tick = kUsualTick);
 
   /// The base of the allocation in each slot: the arguments' first, then the newest.
   [[nodiscard]] const std::vector<std::uint64_t>& slots() const { return slots_; }
@@ -31,6 +41,8 @@ class AccessGuard {
 
   /// The allocations whose contents the last run depended on.
   [[nodiscard]] std::vector<Allocation> inputs() const;
+  /// Those that it wrote to.
+  [[nodiscard]] std::vector<Allocation> outputs() const;
 
  private:
   struct Offsets {
@@ -39,7 +51,8 @@ class AccessGuard {
 
   static Offsets lay_out(const KernelPlan& plan, std::size_t regions);
   void choose_slots(const LaunchArrays& arrays);
-  void upload_regions() const;
+  void upload_regions(const MarkLayout& marks) const;
+  [[nodiscard]] std::vector<probes::RegionUse> uses() const;
 
   Replayer* replayer_;
   CUfunction clone_;

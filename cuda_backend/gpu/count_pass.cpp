@@ -51,8 +51,9 @@ CountPass::CountPass(Replayer& replayer, AccessGuard& guard, std::uint32_t sm_co
       plan_(make_plan(replayer, guard.slots().size(), sm_count)),
       buffer_(replayer.driver(), plan_.end) {}
 
-std::optional<double> CountPass::run(const OnTick& on_tick) {
+std::optional<double> CountPass::run(const OnTick& on_tick, unsigned char* marks) {
   probes::Control control = plan_.control;
+  control.marks = marks;
   control.shards = buffer_.at<std::uint64_t>(plan_.shards);
   control.footprints = buffer_.at<std::uint64_t>(plan_.footprints);
   control.barrier_signatures = buffer_.at<std::uint64_t>(plan_.signatures);

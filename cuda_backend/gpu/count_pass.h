@@ -13,8 +13,8 @@ class CountPass {
  public:
   CountPass(Replayer& replayer, AccessGuard& guard, std::uint32_t sm_count);
 
-  /// As AccessGuard::run().
-  std::optional<double> run(const OnTick& on_tick);
+  /// As AccessGuard::run(). `marks` is for Control::marks.
+  std::optional<double> run(const OnTick& on_tick, unsigned char* marks);
 
   /// Works while the pass runs too. The event's launch, time and completeness are the caller's to fill in.
   [[nodiscard]] Counts counts(const LaunchArrays& arrays) const;

@@ -30,6 +30,11 @@ void Driver::check(CUresult result) const {
   throw DriverError(result, text != nullptr ? text : "CUDA error " + std::to_string(result));
 }
 
+void Driver::free_own(CUdeviceptr buffer) const {
+  own_buffers.erase(buffer);
+  memory_free(buffer);
+}
+
 CUdevice Driver::current_device() const {
   CUdevice device = 0;
   check(context_device(&device));

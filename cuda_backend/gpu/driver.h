@@ -4,6 +4,8 @@
 
 #include <cuda.h>
 
+#include <map>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -56,6 +58,8 @@ struct Driver {
   /// Throws DriverError.
   void check(CUresult result) const;
 
+  void free_own(CUdeviceptr buffer) const;
+
   [[nodiscard]] CUdevice current_device() const;
   [[nodiscard]] int attribute(CUdevice device, CUdevice_attribute which) const;
   [[nodiscard]] int attribute(CUfunction function, CUfunction_attribute which) const;
@@ -68,6 +72,8 @@ struct Driver {
   /// The addresses of the engine's live buffers and control blocks. The driver knows them like any others, but a kernel
   /// that reaches one has run off its own memory.
   mutable std::set<CUdeviceptr> own_buffers;
+  /// While there is a BufferPool: the buffers that wait to be used again, by their size.
+  mutable std::optional<std::multimap<std::size_t, CUdeviceptr>> spare_buffers;
 };
 
 }  // namespace wg::gpu

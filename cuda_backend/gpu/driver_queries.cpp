@@ -1,6 +1,7 @@
 #include "cuda_backend/gpu/driver_queries.h"
 
 #include <array>
+#include <utility>
 
 namespace wg::gpu {
 namespace {
@@ -27,6 +28,21 @@ std::optional<std::string> add_resources(LaunchBegin& begin, const Driver& drive
   if (!broken)
     begin.occupancy->blocks_per_sm = resident_blocks(driver, request.function, request, request.dynamic_shared_bytes);
   return broken;
+}
+
+SharedMemoryOptIn::SharedMemoryOptIn(const Driver& driver, const LaunchRequest& request)
+    : driver_(&driver), function_(request.function) {
+  const auto kernel = [&](CUfunction_attribute which) { return driver.attribute(function_, which); };
+  const int allowed = kernel(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  if (std::cmp_less_equal(request.dynamic_shared_bytes, allowed)) return;
+  const int most = most_dynamic_shared_bytes(attributes_of(driver, driver.current_device()), kernel);
+  if (driver.function_set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most) == CUDA_SUCCESS)
+    program_bytes_ = allowed;
+}
+
+SharedMemoryOptIn::~SharedMemoryOptIn() {
+  if (program_bytes_)
+    driver_->function_set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, *program_bytes_);
 }
 
 std::uint32_t resident_blocks(const Driver& driver, CUfunction function, const LaunchRequest& request,

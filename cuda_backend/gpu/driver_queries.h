@@ -15,6 +15,20 @@ namespace wg::gpu {
 std::optional<std::string> add_resources(LaunchBegin& begin, const Driver& driver, CUdevice device,
                                          const LaunchRequest& request);
 
+/// While this exists, the kernel may have the request's dynamic shared memory, as far as the GPU allows.
+class SharedMemoryOptIn {
+ public:
+  SharedMemoryOptIn(const Driver& driver, const LaunchRequest& request);
+  SharedMemoryOptIn(const SharedMemoryOptIn&) = delete;
+  SharedMemoryOptIn& operator=(const SharedMemoryOptIn&) = delete;
+  ~SharedMemoryOptIn();
+
+ private:
+  const Driver* driver_;
+  CUfunction function_;
+  std::optional<int> program_bytes_;  ///< The limit to put back, if it was raised.
+};
+
 /// How many blocks of the launch's size fit on one SM when they run `function`.
 [[nodiscard]] std::uint32_t resident_blocks(const Driver& driver, CUfunction function, const LaunchRequest& request,
                                             std::uint64_t dynamic_shared_bytes);

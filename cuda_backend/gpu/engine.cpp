@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "cuda_backend/gpu/driver_queries.h"
+#include "cuda_backend/gpu/launch_replays.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::gpu {
@@ -123,9 +124,9 @@ Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
   return entry->second;
 }
 
-std::optional<std::string> Engine::begin(const KnownKernel& kernel, const LaunchRequest& request,
+std::optional<std::string> Engine::begin(LaunchBegin& begin, const KnownKernel& kernel, const LaunchRequest& request,
                                          const MemoryMap& memory) {
-  LaunchBegin begin = launch_begin(request.shape());
+  begin = launch_begin(request.shape());
   begin.kernel = introduce(kernel).id;
   std::optional<std::string> broken;
   if (request.function != nullptr && is_on_first_device())
@@ -133,8 +134,18 @@ std::optional<std::string> Engine::begin(const KnownKernel& kernel, const Launch
   if (kernel.plan != nullptr) begin.arguments = argument_texts(*kernel.plan, request.arguments, memory);
   begin.launch = ++launches_;
   std::fflush(stdout);
-  viewer_->send(std::move(begin));
+  viewer_->send(begin);
   return broken;
+}
+
+std::optional<std::string> Engine::fit(LaunchBegin& begin, const LaunchRequest& trial) {
+  const SharedMemoryOptIn opt_in(driver_, trial);
+  if (std::optional<std::string> broken = add_resources(begin, driver_, *first_device_, trial)) return broken;
+  if (begin.occupancy->blocks_per_sm == 0) return "The block fits on no SM.";
+  const bool is_cooperative = std::ranges::any_of(trial.attributes, [](const CUlaunchAttribute& attribute) {
+    return attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative != 0;
+  });
+  return is_cooperative ? broken_residency(begin, device_) : std::nullopt;
 }
 
 std::optional<std::string> Engine::reason_to_leave_alone(const KnownKernel& kernel) {
@@ -193,17 +204,16 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
     }
   }
 
-  const std::optional<std::string> broken = begin(kernel, request, untouched ? memory_ : memory);
-  if (broken) feed().report_error(kernel.description(), "invalid_launch", *broken + " The kernel does not run.");
+  LaunchBegin description;
+  const std::optional<std::string> broken = begin(description, kernel, request, untouched ? memory_ : memory);
+  LaunchFeed launch_feed = feed();
+  if (broken) launch_feed.report_error(kernel.description(), "invalid_launch", *broken + " The kernel does not run.");
   if (untouched) {
-    feed().notice(NoticeKind::Untouched, *untouched);
-  } else if (broken || !kernel.plan->untouched_reason.empty()) {
-    if (!broken) feed().notice(NoticeKind::Untouched, kernel.plan->untouched_reason);
-    feed().wait_for_viewer();
+    launch_feed.notice(NoticeKind::Untouched, *untouched);
   } else {
-    study(kernel, request, std::move(memory));
+    study(kernel, request, std::move(description), broken.has_value(), std::move(memory), launch_feed);
   }
-  feed().end();
+  launch_feed.end();
   if (pauses && clock_) restart_clock(request);
   const std::optional<std::string> refusal = real();
   if (!refusal || broken) return;
@@ -223,46 +233,50 @@ void Engine::restart_clock(const LaunchRequest& request) {
   }
 }
 
-void Engine::study(const KnownKernel& kernel, const LaunchRequest& request, MemoryMap memory) {
-  LaunchFeed launch_feed = feed();
+void Engine::study(const KnownKernel& kernel, const LaunchRequest& request, LaunchBegin begin, bool is_broken,
+                   MemoryMap memory, LaunchFeed& feed) {
+  LaunchStop stop(feed, *kernel.description(), std::move(begin),
+                  [&](LaunchBegin& trial, const LaunchShape& shape) { return fit(trial, request.reshaped(shape)); });
+  if (!kernel.plan->untouched_reason.empty()) {
+    if (!is_broken) feed.notice(NoticeKind::Untouched, kernel.plan->untouched_reason);
+    return stop.wait();
+  }
   const StudySetup setup{
       .driver = &driver_,
-      .feed = &launch_feed,
+      .feed = &feed,
       .device = &device_,
       .plan = kernel.plan,
-      .request = &request,
-      .earlier_launches = introduce(kernel).launches++,
+      .earlier_launches = is_broken ? 0 : introduce(kernel).launches++,
       .has_device_heap = has_device_heap_,
       .reaches_host_memory = driver_.attribute(*first_device_, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0};
-  std::optional<LaunchStudy> study;
+  std::optional<LaunchReplays> replays;
   bool has_waited = false;
   try {
-    study.emplace(setup, std::move(memory));
-    study->run_passes();
+    replays.emplace(setup, request, std::move(memory));
+    if (!is_broken) replays->study();
+    stop.wait(&*replays);
     has_waited = true;
-    launch_feed.wait_for_viewer([&](std::uint64_t block) { study->trace_on_request(block); });
   } catch (const std::runtime_error& error) {
     if (const CUresult fault = driver_.context_synchronize(); fault != CUDA_SUCCESS) {
       // The kernel did something that the probes do not check, and the context is spoilt as it would have been anyway.
-      feed().report_error(kernel.description(), finding_kind(fault),
-                          std::string("The kernel failed on the GPU: ") + error.what() + ".");
-      feed().wait_for_viewer();
-      return;
+      feed.report_error(kernel.description(), finding_kind(fault),
+                        std::string("The kernel failed on the GPU: ") + error.what() + ".");
+      return stop.wait();
     }
-    if (study && study->has_counts()) {
-      feed().notice(NoticeKind::Limited, std::string("A later pass could not run: ") + error.what() + ".");
+    if (replays && replays->has_counts()) {
+      feed.notice(NoticeKind::Limited, std::string("A later pass could not run: ") + error.what() + ".");
     } else {
-      feed().notice(NoticeKind::Untouched, not_replayed(error));
+      feed.notice(NoticeKind::Untouched, not_replayed(error));
     }
-    has_waited = false;
   }
-  if (study) study->restore_memory();
-  if (!has_waited) feed().wait_for_viewer();
+  if (replays) replays->restore_memory();
+  if (!has_waited) stop.wait();
 }
 
 void Engine::launch_graph(const RealLaunch& real) {
   const KnownKernel graph{.symbol = "graph"};
-  begin(graph, {}, memory_);
+  LaunchBegin description;
+  begin(description, graph, {}, memory_);
   feed().notice(NoticeKind::Untouched, "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted.");
   feed().end();
   real();

@@ -9,7 +9,8 @@
 #include <string>
 
 #include "cuda_backend/engine/host_calls.h"
-#include "cuda_backend/gpu/launch_study.h"
+#include "cuda_backend/engine/launch_stop.h"
+#include "cuda_backend/gpu/launch_request.h"
 #include "cuda_backend/gpu/program_clock.h"
 
 namespace wg::gpu {
@@ -60,10 +61,15 @@ class Engine {
   [[nodiscard]] bool is_on_first_device();
   [[nodiscard]] std::optional<std::string> reason_to_leave_alone(const KnownKernel& kernel);
   KernelState& introduce(const KnownKernel& kernel);
-  /// Returns the limit that the launch breaks.
-  std::optional<std::string> begin(const KnownKernel& kernel, const LaunchRequest& request, const MemoryMap& memory);
+  /// Fills in `begin` and sends it. Returns the limit that the launch breaks.
+  std::optional<std::string> begin(LaunchBegin& begin, const KnownKernel& kernel, const LaunchRequest& request,
+                                   const MemoryMap& memory);
+  /// As LaunchStop::Fit.
+  std::optional<std::string> fit(LaunchBegin& begin, const LaunchRequest& trial);
   [[nodiscard]] MemoryMap memory_for(const KnownKernel& kernel, const LaunchRequest& request);
-  void study(const KnownKernel& kernel, const LaunchRequest& request, MemoryMap memory);
+  /// Runs the passes, unless the launch is broken, and waits for the viewer.
+  void study(const KnownKernel& kernel, const LaunchRequest& request, LaunchBegin begin, bool is_broken,
+             MemoryMap memory, LaunchFeed& feed);
   void restart_clock(const LaunchRequest& request);
   [[nodiscard]] LaunchFeed feed() { return {*viewer_, settings_, budget_, launches_}; }
 

@@ -1,6 +1,7 @@
 // Owners of driver objects.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -78,17 +79,40 @@ template <class T>
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): the driver's addresses are integers.
 }
 
+/// While this exists, buffers are kept for the next pass: the driver takes longer over one than most replays do.
+class BufferPool {
+ public:
+  explicit BufferPool(const Driver& driver) : driver_(&driver) { driver.spare_buffers.emplace(); }
+  BufferPool(const BufferPool&) = delete;
+  BufferPool& operator=(const BufferPool&) = delete;
+  ~BufferPool() {
+    for (const auto& [bytes, address] : *driver_->spare_buffers) driver_->free_own(address);
+    driver_->spare_buffers.reset();
+  }
+
+ private:
+  const Driver* driver_;
+};
+
 class DeviceBuffer {
  public:
-  DeviceBuffer(const Driver& driver, std::size_t bytes) : driver_(&driver), bytes_(bytes) {
-    driver.check(driver.memory_allocate(&address_, std::max<std::size_t>(bytes, 1)));
+  DeviceBuffer(const Driver& driver, std::size_t bytes)
+      : driver_(&driver), bytes_(bytes), capacity_(std::max<std::size_t>(bytes, 1)) {
+    if (driver.spare_buffers) {
+      capacity_ = std::bit_ceil(capacity_);
+      if (const auto spare = driver.spare_buffers->extract(capacity_)) address_ = spare.mapped();
+    }
+    if (address_ == 0) driver.check(driver.memory_allocate(&address_, capacity_));
     driver.own_buffers.insert(address_);
   }
   DeviceBuffer(const DeviceBuffer&) = delete;
   DeviceBuffer& operator=(const DeviceBuffer&) = delete;
   ~DeviceBuffer() {
-    driver_->own_buffers.erase(address_);
-    driver_->memory_free(address_);
+    if (driver_->spare_buffers) {
+      driver_->spare_buffers->emplace(capacity_, address_);
+    } else {
+      driver_->free_own(address_);
+    }
   }
 
   [[nodiscard]] std::uint64_t address() const { return address_; }
@@ -103,6 +127,7 @@ class DeviceBuffer {
   const Driver* driver_;
   CUdeviceptr address_ = 0;
   std::size_t bytes_;
+  std::size_t capacity_;
 };
 
 /// Hands out aligned places in a buffer that is yet to be allocated.

@@ -20,6 +20,9 @@ struct LaunchRequest {
   std::vector<CUlaunchAttribute> attributes;
 
   [[nodiscard]] LaunchShape shape() const { return {grid, block, dynamic_shared_bytes}; }
+  [[nodiscard]] LaunchRequest reshaped(const LaunchShape& shape) const {
+    return {function, shape.grid, shape.block, shape.dynamic_shared_bytes, stream, arguments, attributes};
+  }
 };
 
 }  // namespace wg::gpu

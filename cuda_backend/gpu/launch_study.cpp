@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cuda_backend/engine/input_checksum.h"
+#include "cuda_backend/engine/launch_stop.h"
 #include "cuda_backend/gpu/driver_queries.h"
 #include "cuda_backend/gpu/schedule_pass.h"
 #include "cuda_backend/gpu/time_pass.h"
@@ -17,6 +18,8 @@ namespace {
 
 /// Each try finds at least one allocation that was made out of the hook's sight.
 constexpr int kMaxCountTries = 32;
+/// Live readings would only hold up a trial that ends sooner.
+constexpr double kQuietTrialMs = 200;
 
 bool is_unknown_global(const SiteFault& site) {
   return site.problem == Problem::OutOfBounds && site.space == Space::Global;
@@ -32,13 +35,6 @@ bool is_overrun(const MemoryMap& memory, std::uint64_t address) {
 
 }  // namespace
 
-LaunchStudy::LaunchStudy(const StudySetup& setup, MemoryMap memory)
-    : setup_(setup),
-      feed_(*setup.feed),
-      memory_(std::move(memory)),
-      replayer_(*setup.driver, *setup.request, *setup.plan, feed_.viewer(), feed_.settings().timeout_seconds),
-      arrays_(*setup.plan, setup.request->arguments, memory_) {}
-
 void LaunchStudy::send_counts(const CountPass& pass, double elapsed_ms, bool complete) {
   guard_->note_memory_use(arrays_);
   feed_.send_arrays(arrays_);
@@ -47,14 +43,15 @@ void LaunchStudy::send_counts(const CountPass& pass, double elapsed_ms, bool com
   counts.complete = complete;
   if (!complete)
     feed_.announce("Counting",
-                   static_cast<float>(counts.blocks_finished) / static_cast<float>(setup_.request->grid.volume()));
+                   static_cast<float>(counts.blocks_finished) / static_cast<float>(replayer_.request().grid.volume()));
   feed_.send(std::move(counts));
 }
 
-void LaunchStudy::run_passes() try {
+void LaunchStudy::run_passes(unsigned char* marks, const std::function<void()>& on_output) try {
   feed_.send_arrays(arrays_);
-  const std::vector<std::uint64_t> unusual = count();
-  if (feed_.settings().checksum_inputs) send_checksum();
+  const std::vector<std::uint64_t> unusual = count(marks);
+  if (on_output && !has_faults_) on_output();
+  if (feed_.settings().checksum_inputs && !feed_.is_trial()) send_checksum();
   for (const std::string& text : setup_.plan->uncounted) feed_.notice(NoticeKind::Uncounted, text);
   if (const std::uint64_t bytes = replayer_.memory().bytes_on_host(); bytes > 0) {
     feed_.notice(NoticeKind::Limited,
@@ -78,7 +75,14 @@ void LaunchStudy::run_passes() try {
   give_up(timeout);
 }
 
-std::vector<std::uint64_t> LaunchStudy::count() {
+void LaunchStudy::replay_with_marks(unsigned char* marks) try {
+  CountPass(replayer_, *guard_, setup_.device->sm_count).run({}, marks);
+  guard_->note_memory_use(arrays_);
+} catch (const PassTimeout& timeout) {
+  give_up(timeout);
+}
+
+std::vector<std::uint64_t> LaunchStudy::count(unsigned char* marks) {
   for (int tries = 0; tries < kMaxCountTries; ++tries) {
     feed_.announce("Counting");
     guard_.emplace(replayer_, memory_, arrays_, setup_.device->reserved_shared_bytes);
@@ -87,27 +91,30 @@ std::vector<std::uint64_t> LaunchStudy::count() {
     if (setup_.plan->hidden_writes) replayer_.memory().mark_all_written();
     bool has_more_memory = false;
     double ticked_ms = 0;
-    const std::optional<double> elapsed_ms = pass.run([&](double ms) {
+    const auto on_tick = [&](double ms) {
+      if (feed_.is_trial() && ms < kQuietTrialMs) return true;
       send_counts(pass, ticked_ms = ms, false);
       has_more_memory = discover_memory(guard_->faults());
       return !has_more_memory;
-    });
+    };
+    const std::optional<double> elapsed_ms = pass.run(on_tick, marks);
     guard_->note_memory_use(arrays_);
     const std::vector<SiteFault> faults = guard_->faults();
     if (has_more_memory || discover_memory(faults)) continue;
-    require_known_memory(faults);
+    if (!feed_.is_trial()) require_known_memory(faults);
 
     send_counts(pass, elapsed_ms.value_or(ticked_ms), elapsed_ms.has_value());
     if (!elapsed_ms)
       feed_.notice(NoticeKind::Limited, "The kernel went on for long after its error, so counting was stopped.");
     has_counts_ = true;
     has_faults_ = !faults.empty();
-    for (Finding& finding :
-         fault_findings(faults, *setup_.plan->kernel, setup_.request->grid, setup_.request->block, arrays_.list())) {
+    for (Finding& finding : fault_findings(faults, *setup_.plan->kernel, replayer_.request().grid,
+                                           replayer_.request().block, arrays_.list())) {
       feed_.send(std::move(finding));
     }
     if (feed_.has_room()) feed_.send_footprints(pass.footprints(arrays_));
-    std::vector<std::uint64_t> unusual = pass.blocks_with_unusual_barriers();
+    std::vector<std::uint64_t> unusual;
+    if (!feed_.is_trial()) unusual = pass.blocks_with_unusual_barriers();
     if (has_faults_) unusual.insert(unusual.begin(), faults.front().block);
     return unusual;
   }
@@ -115,6 +122,8 @@ std::vector<std::uint64_t> LaunchStudy::count() {
 }
 
 bool LaunchStudy::discover_memory(std::span<const SiteFault> faults) {
+  // What the program's own launch does not use is no memory of a trial's either.
+  if (feed_.is_trial()) return false;
   bool found = false;
   for (const SiteFault& site : faults) {
     if (is_unknown_global(site) && discover(memory_, *setup_.driver, site.address)) found = true;
@@ -133,25 +142,25 @@ void LaunchStudy::require_known_memory(std::span<const SiteFault> faults) const 
 
 void LaunchStudy::send_checksum() {
   std::vector<Allocation> inputs = guard_->inputs();
-  std::ranges::copy(constant_variables(*setup_.driver, setup_.request->function, *setup_.plan),
+  std::ranges::copy(constant_variables(*setup_.driver, replayer_.request().function, *setup_.plan),
                     std::back_inserter(inputs));
   replayer_.memory().restore_written();
   const auto read = [&](std::uint64_t address, std::span<std::byte> bytes) {
     replayer_.stream().copy(reinterpret_cast<std::uint64_t>(bytes.data()), address, bytes.size());
     replayer_.stream().synchronize();
   };
-  feed_.send(Inputs{.checksum = input_checksum(*setup_.plan, setup_.request->arguments, memory_, inputs, read)});
+  feed_.send(Inputs{.checksum = input_checksum(*setup_.plan, replayer_.request().arguments, memory_, inputs, read)});
 }
 
 void LaunchStudy::schedule() {
   if (!feed_.has_room()) return;
   feed_.announce("Following the blocks of");
-  feed_.send_schedule(run_schedule_pass(replayer_, setup_.device->sm_count), setup_.request->grid);
+  feed_.send_schedule(run_schedule_pass(replayer_, setup_.device->sm_count), replayer_.request().grid);
 }
 
 void LaunchStudy::trace_chosen_blocks(std::span<const std::uint64_t> unusual) {
   const std::vector<std::uint64_t> blocks =
-      feed_.blocks_to_trace(setup_.request->grid, setup_.earlier_launches, has_faults_, unusual);
+      feed_.blocks_to_trace(replayer_.request().grid, setup_.earlier_launches, has_faults_, unusual);
   if (blocks.empty()) feed_.explain_no_traces();
   for (std::size_t first = 0; first < blocks.size(); first += probes::kMaxTracedBlocks) {
     trace(std::span(blocks).subspan(first, std::min<std::size_t>(probes::kMaxTracedBlocks, blocks.size() - first)));
@@ -159,7 +168,14 @@ void LaunchStudy::trace_chosen_blocks(std::span<const std::uint64_t> unusual) {
 }
 
 void LaunchStudy::trace_on_request(std::uint64_t block) try {
-  if (has_counts_ && block < setup_.request->grid.volume()) trace(std::span(&block, 1));
+  if (has_counts_ && block < replayer_.request().grid.volume()) trace(std::span(&block, 1));
+} catch (const PassTimeout& timeout) {
+  give_up(timeout);
+}
+
+void LaunchStudy::trace_only(std::uint64_t block) try {
+  guard_.emplace(replayer_, memory_, arrays_, setup_.device->reserved_shared_bytes);
+  trace(std::span(&block, 1));
 } catch (const PassTimeout& timeout) {
   give_up(timeout);
 }
@@ -173,6 +189,9 @@ void LaunchStudy::trace(std::span<const std::uint64_t> blocks) {
 }
 
 void LaunchStudy::give_up(const PassTimeout& timeout) {
+  if (feed_.is_trial() && !timeout.has_stopped)
+    throw TrialRuin("The kernel hung on the GPU, and could not be stopped.");
+  if (timeout.has_stopped) guard_->note_memory_use(arrays_);
   const std::uint64_t loop = timeout.has_stopped ? guard_->status().stopped_in_loop : 0;
   const LoopPosition position{static_cast<std::int32_t>(loop >> 32) - 1, static_cast<std::uint32_t>(loop)};
   feed_.give_up(*setup_.plan->kernel, position.file >= 0 ? std::optional(position) : std::nullopt, ", probes included");

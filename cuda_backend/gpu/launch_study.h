@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -17,7 +18,6 @@ struct StudySetup {
   LaunchFeed* feed = nullptr;
   const Device* device = nullptr;
   const KernelPlan* plan = nullptr;
-  const LaunchRequest* request = nullptr;
   /// How often the kernel was launched before.
   std::uint32_t earlier_launches = 0;
   /// Whether a kernel may rightly use memory that the driver knows nothing of.
@@ -25,16 +25,26 @@ struct StudySetup {
   bool reaches_host_memory = false;
 };
 
-/// Methods throw EndProgram after a timeout or Cancel. On any other exception the memory may still be changed.
+/// Methods throw EndProgram after Cancel, and what LaunchFeed::give_up() does after a timeout. They leave the memory
+/// changed.
 class LaunchStudy {
  public:
-  LaunchStudy(const StudySetup& setup, MemoryMap memory);
+  /// Of the launch that `replayer` has, which may be a trial. The arguments must outlive this.
+  LaunchStudy(const StudySetup& setup, Replayer& replayer, MemoryMap& memory, LaunchArrays& arrays)
+      : setup_(setup), feed_(*setup.feed), memory_(memory), replayer_(replayer), arrays_(arrays) {}
 
-  void run_passes();
+  /// The count pass fills in `marks`, as Control::marks. If it is clean, `on_output` is called while memory holds its
+  /// output.
+  void run_passes(unsigned char* marks = nullptr, const std::function<void()>& on_output = {});
+  /// Repeats the count pass for its output and `marks` alone.
+  void replay_with_marks(unsigned char* marks);
+  /// What the latest probed pass wrote to.
+  [[nodiscard]] std::vector<Allocation> written() const { return guard_->outputs(); }
+
   /// Traces one more block.
   void trace_on_request(std::uint64_t block);
-  /// Leaves the program's memory as it was before the first replay.
-  void restore_memory() { replayer_.memory().restore_for_program(); }
+  /// In place of run_passes().
+  void trace_only(std::uint64_t block);
 
   [[nodiscard]] bool has_counts() const { return has_counts_; }
 
@@ -42,7 +52,7 @@ class LaunchStudy {
   void send_counts(const CountPass& pass, double elapsed_ms, bool complete);
 
   /// Returns the blocks that are worth tracing for their barriers.
-  std::vector<std::uint64_t> count();
+  std::vector<std::uint64_t> count(unsigned char* marks);
   bool discover_memory(std::span<const SiteFault> faults);
   /// Throws if a fault may be a rightful access to memory that cannot be saved.
   void require_known_memory(std::span<const SiteFault> faults) const;
@@ -55,9 +65,9 @@ class LaunchStudy {
 
   StudySetup setup_;
   LaunchFeed& feed_;
-  MemoryMap memory_;
-  Replayer replayer_;
-  LaunchArrays arrays_;
+  MemoryMap& memory_;
+  Replayer& replayer_;
+  LaunchArrays& arrays_;
   std::optional<AccessGuard> guard_;
   bool has_counts_ = false;
   bool has_faults_ = false;

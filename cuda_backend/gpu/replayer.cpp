@@ -1,6 +1,7 @@
 #include "cuda_backend/gpu/replayer.h"
 
 #include <thread>
+#include <utility>
 
 namespace wg::gpu {
 namespace {
@@ -8,8 +9,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kTick = 25ms;
 constexpr auto kTimeToLeave = 1s;
+/// The program can go on only if the trial leaves.
+constexpr auto kTimeForTrialToLeave = 20s;
 constexpr std::uint64_t kHoldNs = 50'000;
 /// A clone's frames hold the registers that it saves around each probe.
 constexpr std::size_t kCloneStackFactor = 4;
@@ -45,11 +47,15 @@ bool shapes_launch(const CUlaunchAttribute& attribute) {
 
 }  // namespace
 
+void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, const LaunchShape& shape,
+                   void* argument, CUstream stream) {
+  const CUlaunchConfig config = launch_config(shape.grid, shape.block, stream);
+  driver.check(driver.launch(&config, sibling(driver, kernel, symbol), &argument, nullptr));
+}
+
 void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, std::uint64_t argument,
                    CUstream stream) {
-  const CUlaunchConfig config = launch_config({1, 1, 1}, {1, 1, 1}, stream);
-  void* pointer = &argument;
-  driver.check(driver.launch(&config, sibling(driver, kernel, symbol), &pointer, nullptr));
+  launch_helper(driver, kernel, symbol, {{1, 1, 1}, {1, 1, 1}}, &argument, stream);
 }
 
 CUdeviceptr control_address(const Driver& driver, CUfunction kernel) {
@@ -73,6 +79,19 @@ std::vector<Allocation> constant_variables(const Driver& driver, CUfunction kern
 
 void hold(const Driver& driver, CUfunction kernel, CUstream stream) {
   launch_helper(driver, kernel, probes::kHoldSymbol, kHoldNs, stream);
+}
+
+Replayer::Detour::Detour(Replayer& replayer, const LaunchRequest& request, double timeout_seconds)
+    : replayer_(&replayer),
+      own_request_(std::exchange(replayer.request_, &request)),
+      own_timeout_(std::exchange(replayer.timeout_, std::chrono::duration<double>(timeout_seconds))) {
+  replayer.is_trial_ = true;
+}
+
+Replayer::Detour::~Detour() {
+  replayer_->request_ = own_request_;
+  replayer_->timeout_ = own_timeout_;
+  replayer_->is_trial_ = false;
 }
 
 Replayer::Replayer(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Viewer& viewer,
@@ -144,16 +163,18 @@ std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_s
 
   const Clock::time_point started = Clock::now();
   const auto is_late = [&] { return timeout_.count() > 0 && Clock::now() - started >= timeout_; };
-  for (Clock::time_point tick = started + kTick; !wait_until(tick); tick = std::max(tick + kTick, Clock::now())) {
+  for (Clock::time_point tick = started + watch.tick; !wait_until(tick);
+       tick = std::max(tick + watch.tick, Clock::now())) {
     const std::chrono::duration<double, std::milli> elapsed = Clock::now() - started;
     const bool goes_on = !watch.on_tick || watch.on_tick(elapsed.count());
     if (goes_on && !is_late() && !viewer_->has_cancelled()) continue;
     if (watch.stop) watch.stop();
     const bool was_late = is_late();
     // The blocks that have yet to start leave at once, but there may be very many.
-    while (!is_late() && !viewer_->has_cancelled() && !wait_until(Clock::now() + kTick)) {
+    while (!is_late() && !viewer_->has_cancelled() && !wait_until(Clock::now() + watch.tick)) {
     }
-    const bool stopped = watch.stop && wait_until(Clock::now() + kTimeToLeave);
+    const bool stopped = is_trial_ ? wait_until(Clock::now() + kTimeForTrialToLeave)
+                                   : watch.stop && wait_until(Clock::now() + kTimeToLeave);
     if (viewer_->has_cancelled()) throw EndProgram();
     if (was_late || !stopped) throw PassTimeout(stopped);
     return std::nullopt;

@@ -20,17 +20,23 @@ struct PassTimeout : std::exception {
   bool has_stopped;
 };
 
-/// Called about 40 times a second while a replay runs, with its milliseconds so far. Returns whether it should go on.
+/// Called now and then while a replay runs, with its milliseconds so far. Returns whether it should go on.
 using OnTick = std::function<bool(double)>;
 
-/// How to follow a replay while it runs. Both are set, or neither.
+inline constexpr std::chrono::milliseconds kUsualTick{25};
+
+/// How to follow a replay while it runs. Both functions are set, or neither.
 struct Watch {
   OnTick on_tick;
   /// Makes the kernel leave.
   std::function<void()> stop;
+  std::chrono::milliseconds tick = kUsualTick;
 };
 
-/// Queues one thread of a function that the instrumenter added to the module of `kernel`.
+/// Queues a function of one argument that the instrumenter added to the module of `kernel`.
+void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, const LaunchShape& shape,
+                   void* argument, CUstream stream);
+/// The same with one thread.
 void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, std::uint64_t argument,
                    CUstream stream);
 
@@ -46,6 +52,20 @@ void hold(const Driver& driver, CUfunction kernel, CUstream stream);
 
 class Replayer {
  public:
+  /// While this exists, the replays are those of a trial.
+  class Detour {
+   public:
+    Detour(Replayer& replayer, const LaunchRequest& request, double timeout_seconds);
+    Detour(const Detour&) = delete;
+    Detour& operator=(const Detour&) = delete;
+    ~Detour();
+
+   private:
+    Replayer* replayer_;
+    const LaunchRequest* own_request_;
+    std::chrono::duration<double> own_timeout_;
+  };
+
   /// All the arguments must outlive this.
   Replayer(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Viewer& viewer,
            double timeout_seconds);
@@ -78,6 +98,7 @@ class Replayer {
   const KernelPlan* plan_;
   const Viewer* viewer_;
   std::chrono::duration<double> timeout_;
+  bool is_trial_ = false;
   Stream stream_;
   Stream side_stream_;
   TimeStamp start_;

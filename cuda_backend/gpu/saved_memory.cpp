@@ -21,6 +21,7 @@ std::uint64_t SavedMemory::reserve_on_host(std::uint64_t bytes) {
 }
 
 void SavedMemory::save(const MemoryMap& memory) {
+  if (copies_.size() == memory.by_base().size()) return;
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   driver_->check(driver_->memory_info(&free_bytes, &total_bytes));

@@ -31,6 +31,8 @@ class SavedMemory {
   /// all device memory; but not what others may have changed meanwhile, unless a replay is known to write there.
   void restore_for_program() const;
 
+  /// The address, on the device or the host, of the copy of the allocation at `base`.
+  [[nodiscard]] std::uint64_t copy_of(std::uint64_t base) const { return copies_.at(base).address; }
   [[nodiscard]] std::uint64_t bytes_on_host() const { return bytes_on_host_; }
 
  private:

@@ -11,6 +11,9 @@
 namespace wg::gpu {
 namespace {
 
+/// The traced blocks often end long before the grid.
+constexpr std::chrono::milliseconds kTraceTick{2};
+
 /// The downloaded records of one warp.
 struct WarpRecords {
   std::span<const unsigned char> bytes;  ///< From its first record on.
@@ -107,7 +110,7 @@ std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard, s
                          threads);
   };
   // But when some threads leave early, an unchecked access of the others might fault.
-  guard.run(control, replayer.plan().uncounted.empty() ? is_unfinished : OnTick());
+  guard.run(control, replayer.plan().uncounted.empty() ? is_unfinished : OnTick(), kTraceTick);
   const bool was_cut_short = is_unfinished();
   for (std::uint32_t& length : lengths) length &= ~probes::kLaneExited;
 

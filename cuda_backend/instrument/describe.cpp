@@ -51,7 +51,7 @@ void describe_call(KernelPlan& plan, const ptx::Step& step, const ptx::Call& cal
   if (call.is_indirect) {
     plan.unbounded_stack = true;
     if (!relocatable) return;
-    plan.hidden_writes = true;
+    plan.hidden_writes = plan.unchecked_accesses = true;
     plan.uncounted.emplace_back("Calls through pointers to functions in other source files are not counted.");
   } else if (call.target == ptx::kPrintFunction) {
     plan.prints = true;
@@ -77,6 +77,9 @@ void describe_effects(KernelPlan& plan, const ptx::KernelCode& code, bool reloca
                      std::string(instruction->modifiers.empty() ? "" : instruction->modifiers[0])];
       lines.insert(step.position.line);
       plan.hidden_writes = plan.hidden_writes || traffic == ptx::UnmodelledTraffic::WritesGlobal;
+      const std::string_view mnemonic = instruction->mnemonic;
+      const bool cannot_fault = mnemonic == "tex" || mnemonic == "tld4" || mnemonic.starts_with("prefetch");
+      plan.unchecked_accesses = plan.unchecked_accesses || !cannot_fault;
       if (traffic == ptx::UnmodelledTraffic::WritesSurface) {
         plan.untouched_reason =
             "The kernel writes to a surface, which cannot be restored for a replay, so it ran once, untouched and "

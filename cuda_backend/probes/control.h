@@ -50,7 +50,8 @@ struct Region {
   std::uint64_t bytes;
   std::uint64_t bin_bytes;
   float bins_per_byte;
-  std::uint32_t slot;  ///< Where its traffic and footprint are kept, or kNoSlot.
+  std::uint32_t slot;        ///< Where its traffic and footprint are kept, or kNoSlot.
+  std::uint64_t first_mark;  ///< In Control::marks.
 };
 
 struct RegionUse {
@@ -124,6 +125,8 @@ struct Control {
   std::uint64_t* barrier_signatures;
   std::uint32_t* finished_threads;  ///< By block & block_mask.
   std::uint64_t block_mask;
+  /// If not null, the bytes that are written are marked here, as MarkedValues reads them.
+  unsigned char* marks;
 
   // The trace pass, which runs in place of the count pass when there are blocks to trace.
   std::uint32_t traced_count;

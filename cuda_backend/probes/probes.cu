@@ -5,6 +5,7 @@
 //
 // No probe may use an atomic that returns a value, or a volatile or otherwise strong load. ptxas takes those for
 // possible spin loops and adds a YIELD, after which the branches of the user's kernel no longer rejoin.
+#include "cuda_backend/probes/compare.cuh"
 #include "cuda_backend/probes/control.h"
 #include "cuda_backend/probes/costs.cuh"
 
@@ -171,6 +172,20 @@ WG_INLINE void mark(uint32_t index, uint64_t offset, bool writes) {
   if ((*footprint & bit) == 0) WG_REDUCE("or.b64", footprint, "l"(bit));
 }
 
+WG_INLINE void mark_bytes(const Region& region, uint64_t address, uint32_t bytes) {
+  const uint64_t marks = __ldg(reinterpret_cast<const uint64_t*>(&warpglass_control.marks));
+  if (marks == 0) return;
+  const uint64_t place =
+      marks + setting(region.first_mark) + address / kBytesPerMark - setting(region.base) / kBytesPerMark;
+  if (bytes < kBytesPerMark) {
+    const uint32_t bits = ((1U << bytes) - 1) << (address % kBytesPerMark + 8 * (place % 4));
+    WG_REDUCE("or.b32", __cvta_global_to_generic(place & ~uint64_t{3}), "r"(bits));
+  }
+#pragma unroll 1
+  for (uint32_t word = 0; word < bytes / kBytesPerMark; ++word)
+    static_cast<unsigned char*>(__cvta_global_to_generic(place))[word] = 0xf;
+}
+
 WG_INLINE void count_traffic(uint32_t lanes, uint32_t sector_leaders, uint32_t slot, bool writes) {
   const bool one_array = __all_sync(lanes, slot == __shfl_sync(lanes, slot, first_lane(lanes)));
   const uint32_t peers = one_array ? lanes : __match_any_sync(lanes, slot);
@@ -224,6 +239,7 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
       if (inside) {
         slot = setting(region.slot);
         mark(index, offset, site.kind() != Kind::Load);
+        if (site.kind() != Kind::Load) mark_bytes(region, address, bytes);
       } else {
         inside = is_grid_workspace(address);
       }

@@ -82,7 +82,7 @@ TEST(Stores, AreSeenByTheirBlockFirstAndCanBeUndone) {
   EXPECT_TRUE(content() == after);
 
   UndoJournal small(1000);
-  small.note(region, region.data);
+  small.note(region, region.data, 1);
   EXPECT_FALSE(small.is_whole());
 }
 

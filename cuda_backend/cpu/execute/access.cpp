@@ -196,7 +196,9 @@ class Access {
     LaneBytes buffer;
     const Places staged(buffer);
     if (op_.code == Code::Atomic) {
-      for_each_lane(lanes, [&](U32 lane) { turn_.exclusive->journal.note(region, places[lane]); });
+      for_each_lane(lanes, [&](U32 lane) {
+        turn_.exclusive->journal.note(region, places[lane], ((1U << bytes) - 1) << offset_in_sector(places[lane]));
+      });
       update(lanes, places);
     } else if (op_.code == Code::Load) {
       for_each_lane(lanes, [&](U32 lane) {

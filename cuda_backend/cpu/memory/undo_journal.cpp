@@ -17,17 +17,31 @@ std::vector<std::byte> copy_of(std::span<const std::byte> place) {
 
 }  // namespace
 
-void UndoJournal::save(const Region& region, const std::byte* place) {
+std::span<std::byte> UndoJournal::chunk_at(const Region& region, const std::byte* place) {
   // Chunks are aligned in device addresses, so that no sector lies in two.
   const std::uint64_t start = (region.base + (place - region.data)) / kChunkBytes * kChunkBytes;
-  latest_ = {region.at(std::max(start, region.base)),
-             region.at(std::min(start + kChunkBytes, region.base + region.bytes))};
-  if (!is_whole_) return;
-  const auto [entry, is_new] = chunks_.try_emplace(latest_.data());
+  return {region.at(std::max(start, region.base)),
+          region.at(std::min(start + kChunkBytes, region.base + region.bytes))};
+}
+
+const UndoJournal::Chunk* UndoJournal::find(const std::byte* start) const {
+  const auto found = chunks_.find(start);
+  return found == chunks_.end() ? nullptr : &found->second;
+}
+
+bool UndoJournal::touches(const Region& region) const {
+  return chunks_.lower_bound(region.data) != chunks_.lower_bound(region.data + region.bytes);
+}
+
+void UndoJournal::save(const Region& region, const std::byte* place) {
+  const std::span<std::byte> part = chunk_at(region, place);
+  const auto [entry, is_new] = chunks_.try_emplace(part.data());
+  latest_ = &entry->second;
   if (!is_new) return;
-  entry->second = {latest_, copy_of(latest_)};
-  is_whole_ = entry->second.bytes.size() <= room_bytes_;
-  room_bytes_ -= entry->second.bytes.size();
+  *latest_ = {part, copy_of(part)};
+  latest_->written.resize(latest_->sector_of(&part.back()) + 1);
+  is_whole_ = latest_->bytes.size() <= room_bytes_;
+  room_bytes_ -= latest_->bytes.size();
   if (!is_whole_) chunks_.clear();
 }
 

@@ -1,4 +1,4 @@
-// What a launch has overwritten, so that it can be run again from the start.
+// What a launch has overwritten, so that it can be run again from the start, and compared with another.
 #pragma once
 
 #include <cstdint>
@@ -6,20 +6,53 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/request_cost.h"
 #include "cuda_backend/cpu/memory/device_memory.h"
 
 namespace wg::cpu {
 
+[[nodiscard]] inline std::size_t offset_in_sector(const std::byte* place) {
+  return reinterpret_cast<std::uintptr_t>(place) % kSectorBytes;
+}
+
 class UndoJournal {
  public:
+  struct Chunk {
+    std::span<std::byte> place;
+    std::vector<std::byte> bytes;  ///< Empty if all are zero, as in an output that is still fresh.
+    /// For each sector that `place` touches, one bit for each byte that was written.
+    std::vector<std::uint32_t> written;
+
+    [[nodiscard]] std::size_t sector_of(const std::byte* at) const {
+      return reinterpret_cast<std::uintptr_t>(at) / kSectorBytes -
+             reinterpret_cast<std::uintptr_t>(place.data()) / kSectorBytes;
+    }
+    /// One bit for each of `count` bytes of one sector.
+    [[nodiscard]] std::uint32_t written_at(const std::byte* at, std::uint32_t count) const {
+      return written[sector_of(at)] >> offset_in_sector(at) & ((1U << count) - 1);
+    }
+  };
+
   UndoJournal() = default;
   /// Past the limit the journal forgets everything.
   explicit UndoJournal(std::uint64_t limit_bytes) : room_bytes_(limit_bytes) {}
 
-  /// Call this before an aligned sector, or less, of the region is written.
-  void note(const Region& region, const std::byte* place) {
-    if (place < latest_.data() || place >= latest_.data() + latest_.size()) save(region, place);
+  UndoJournal(const UndoJournal&) = delete;
+  UndoJournal& operator=(const UndoJournal&) = delete;
+
+  /// Call this before the sector of the region that holds `place` is written. `written` has a bit for each byte of it.
+  void note(const Region& region, const std::byte* place, std::uint32_t written) {
+    if (!is_whole_) return;
+    if (latest_ == nullptr || static_cast<std::size_t>(place - latest_->place.data()) >= latest_->place.size())
+      save(region, place);
+    if (is_whole_) latest_->written[latest_->sector_of(place)] |= written;
   }
+
+  /// The part of the region that is saved together with `place`.
+  [[nodiscard]] static std::span<std::byte> chunk_at(const Region& region, const std::byte* place);
+  /// Null if nothing was written to the chunk that starts there.
+  [[nodiscard]] const Chunk* find(const std::byte* start) const;
+  [[nodiscard]] bool touches(const Region& region) const;
 
   [[nodiscard]] bool is_whole() const { return is_whole_; }
 
@@ -27,17 +60,12 @@ class UndoJournal {
   void exchange();
 
  private:
-  struct Chunk {
-    std::span<std::byte> place;
-    std::vector<std::byte> bytes;  ///< Empty if all are zero, as in an output that is still fresh.
-  };
-
   void save(const Region& region, const std::byte* place);
 
   std::uint64_t room_bytes_ = UINT64_MAX;
   bool is_whole_ = true;
   std::map<const std::byte*, Chunk> chunks_;
-  std::span<std::byte> latest_;
+  Chunk* latest_ = nullptr;
 };
 
 }  // namespace wg::cpu

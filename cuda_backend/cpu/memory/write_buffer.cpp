@@ -7,8 +7,6 @@
 namespace wg::cpu {
 namespace {
 
-std::size_t offset_in_sector(const std::byte* place) { return reinterpret_cast<std::uintptr_t>(place) % kSectorBytes; }
-
 /// The commonest sizes are copied in line.
 void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   if (bytes == kSectorBytes) {
@@ -70,9 +68,10 @@ void WriteBuffer::overlay(const std::byte* place, std::span<std::byte> bytes) co
 }
 
 void WriteBuffer::commit(UndoJournal& journal) {
-  for (const auto& [region, place] : strays_) journal.note(*region, place);
+  for (const auto& [region, place] : strays_)
+    journal.note(*region, place, sectors_[slots_[slot_of(place - offset_in_sector(place))] - 1].written);
   for (const Sector& sector : sectors_) {
-    journal.note(*sector.region, std::max(sector.place, sector.region->data));
+    journal.note(*sector.region, std::max(sector.place, sector.region->data), sector.written);
     for (std::uint64_t rest = sector.written; rest != 0;) {
       const int start = std::countr_zero(rest);
       const int end = start + std::countr_one(rest >> start);

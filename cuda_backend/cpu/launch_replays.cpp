@@ -1,0 +1,96 @@
+#include "cuda_backend/cpu/launch_replays.h"
+
+#include <cstring>
+
+#include "cuda_backend/engine/verdict.h"
+
+namespace wg::cpu {
+namespace {
+
+/// Memory holds the trial's output. The journal of the program's own launch holds that launch's, having been undone,
+/// and the trial's journal holds the inputs.
+class JournalledOutputs final : public Outputs {
+ public:
+  JournalledOutputs(const LaunchState& launch, const UndoJournal& own, const UndoJournal& trial)
+      : launch_(launch), own_(own), trial_(trial) {}
+
+  [[nodiscard]] std::vector<Allocation> written() const override {
+    std::vector<Allocation> found;
+    for (const auto& [base, allocation] : launch_.memory->map().by_base()) {
+      const Region& region = *launch_.memory->find(base);
+      if (base != launch_.workspace && (own_.touches(region) || trial_.touches(region))) found.push_back(allocation);
+    }
+    return found;
+  }
+
+  void visit(const Allocation& array, const probes::ElementLayout& layout, std::uint64_t first, std::uint64_t end,
+             const Visit& visit) const override {
+    const Region& region = *launch_.memory->find(array.base);
+    while (first < end) {
+      const std::span<std::byte> place = UndoJournal::chunk_at(region, region.data + first * layout.bytes);
+      const std::uint64_t chunk_end =
+          std::min(end, (place.data() + place.size() - region.data) / std::uint64_t{layout.bytes});
+      const UndoJournal::Chunk* own = own_.find(place.data());
+      const UndoJournal::Chunk* trial = trial_.find(place.data());
+      const UndoJournal::Chunk* before = own != nullptr ? own : trial;
+      for (; before != nullptr && first < chunk_end; ++first) {
+        const std::byte* at = region.data + first * layout.bytes;
+        probes::Element expected{.written = own != nullptr ? own->written_at(at, layout.bytes) : 0};
+        probes::Element actual{.written = trial != nullptr ? trial->written_at(at, layout.bytes) : 0};
+        if (!before->bytes.empty()) std::memcpy(&expected.bits, &before->bytes[at - place.data()], layout.bytes);
+        std::memcpy(&actual.bits, at, layout.bytes);
+        visit(first, expected, actual);
+      }
+      first = chunk_end;
+    }
+  }
+
+ private:
+  const LaunchState& launch_;
+  const UndoJournal& own_;
+  const UndoJournal& trial_;
+};
+
+}  // namespace
+
+LaunchArrays arrays_of(const LaunchState& launch, const KernelPlan& plan, void* const* arguments) {
+  LaunchArrays arrays(plan, arguments, launch.memory->map());
+  for (std::size_t i = 0; i < plan.variables.size(); ++i) {
+    arrays.add_variable(*plan.variables[i].array, launch.program->variable_addresses.at(i),
+                        launch.shape.dynamic_shared_bytes);
+  }
+  return arrays;
+}
+
+LaunchState LaunchReplays::state_of(const ShapeTrial& trial) const {
+  if (!own_.journal.is_whole()) throw std::runtime_error("the launch overwrote too much memory to keep a copy of");
+  LaunchState launch = own_.launch;
+  launch.shape = trial.shape;
+  launch.blocks_per_sm = trial.blocks_per_sm;
+  return launch;
+}
+
+void LaunchReplays::trace(std::uint64_t block) {
+  if (own_.run != nullptr) own_.run->trace_on_request(block);
+}
+
+std::optional<Verdict> LaunchReplays::run(ShapeTrial& trial) {
+  const LaunchState launch = state_of(trial);
+  LaunchArrays& arrays = trial.arrays.emplace(arrays_of(launch, own_.plan, own_.arguments));
+  Rewind rewind(own_.journal, own_.heap_before);
+  std::ignore = LaunchRun(launch, own_.plan, arrays, trial.feed, rewind.exclusive, true).run(0);
+  if (!trial.feed.summary().first_error.empty()) return std::nullopt;
+  Verdict verdict = judge(JournalledOutputs(launch, own_.journal, rewind.exclusive.journal), *own_.plan.kernel,
+                          own_.feed.summary(), arrays);
+  trial.feed.send_arrays(arrays);
+  return verdict;
+}
+
+void LaunchReplays::trace(ShapeTrial& trial, std::uint64_t block) {
+  const LaunchState launch = state_of(trial);
+  Rewind rewind(own_.journal, own_.heap_before);
+  LaunchRun(launch, own_.plan, *trial.arrays, trial.feed, rewind.exclusive, true)
+      .trace_only(block, own_.run != nullptr && own_.run->traces_blocks_alone());
+}
+
+}  // namespace wg::cpu

@@ -1,0 +1,39 @@
+// Runs a launch again on the CPU, in its own shape or another, from the memory that it started with.
+#pragma once
+
+#include "cuda_backend/cpu/launch_run.h"
+#include "cuda_backend/engine/launch_stop.h"
+
+namespace wg::cpu {
+
+/// What the launch's arguments point into, and its variables.
+[[nodiscard]] LaunchArrays arrays_of(const LaunchState& launch, const KernelPlan& plan, void* const* arguments);
+
+class LaunchReplays final : public Replays {
+ public:
+  /// All that it refers to must outlive the replays.
+  struct Own {
+    const LaunchState& launch;
+    const KernelPlan& plan;
+    void* const* arguments;
+    const LaunchFeed& feed;
+    /// Has the launch's writes.
+    UndoJournal& journal;
+    DeviceHeap heap_before;
+    /// Null if the launch was invalid, and so wrote nothing.
+    LaunchRun* run;
+  };
+
+  explicit LaunchReplays(Own own) : own_(std::move(own)) {}
+
+  void trace(std::uint64_t block) override;
+  [[nodiscard]] std::optional<Verdict> run(ShapeTrial& trial) override;
+  void trace(ShapeTrial& trial, std::uint64_t block) override;
+
+ private:
+  [[nodiscard]] LaunchState state_of(const ShapeTrial& trial) const;
+
+  Own own_;
+};
+
+}  // namespace wg::cpu

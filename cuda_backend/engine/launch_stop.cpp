@@ -1,0 +1,110 @@
+#include "cuda_backend/engine/launch_stop.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace wg {
+namespace {
+
+/// A GPU cannot drop the blocks that have yet to start, so even a grid that is told to leave at once takes its time.
+constexpr double kMostWarps = 1 << 27;
+constexpr double kMostTimesOwnWarps = 32;
+
+double warps_of(Dim3 grid, Dim3 block) { return static_cast<double>(grid.volume()) * warps_in(block); }
+
+Verdict failure(std::string message) { return {.result = Result::Failed, .message = std::move(message)}; }
+
+}  // namespace
+
+void LaunchStop::wait(Replays* replays) try {
+  while (const std::optional<Command> command = feed_->wait_for_viewer()) {
+    if (const auto* shape = std::get_if<TryShape>(&*command)) try_shape(*shape, replays);
+    if (const auto* block = std::get_if<TraceBlock>(&*command); block != nullptr && replays != nullptr)
+      trace(*block, *replays);
+  }
+} catch (const TrialRuin& ruin) {
+  end_program(ruin);
+}
+
+void LaunchStop::trace(const TraceBlock& request, Replays& replays) {
+  if (request.launch == own_.launch) return replays.trace(request.block);
+  const auto found = trials_.find(request.launch);
+  if (found == trials_.end()) return;
+  ShapeTrial& trial = found->second;
+  if (!trial.arrays || request.block >= trial.shape.grid.volume()) return;
+  try {
+    replays.trace(trial, request.block);
+  } catch (const TrialRuin&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    trial.feed.notice(NoticeKind::Limited, fmt::format("Block {} could not be traced: {}.",
+                                                       position_text(trial.shape.grid, request.block), error.what()));
+  }
+}
+
+void LaunchStop::try_shape(const TryShape& request, Replays* replays) {
+  if (request.launch != own_.launch || request.trial < kFirstTrial || trials_.contains(request.trial)) return;
+  ShapeTrial& trial =
+      trials_
+          .emplace(request.trial, ShapeTrial{.shape = {request.grid, request.block, request.dynamic_shared_bytes},
+                                             .feed = feed_->for_trial(request.trial, request.detailed)})
+          .first->second;
+  trial.feed.send(begin(trial, request.trial) ? run(trial, replays) : failure(trial.feed.summary().first_error));
+  trial.feed.end();
+}
+
+bool LaunchStop::begin(ShapeTrial& trial, std::uint32_t number) {
+  LaunchBegin begin = launch_begin(trial.shape);
+  std::optional<std::string> broken;
+  try {
+    broken = fit_(begin, trial.shape);
+  } catch (const std::runtime_error& error) {
+    broken = fmt::format("The GPU cannot take the launch: {}.", error.what());
+  }
+  begin.launch = number;
+  begin.kernel = own_.kernel;
+  begin.arguments = own_.arguments;
+  begin.suggested_threads = own_.suggested_threads;
+  begin.trial = std::make_unique<Trial>(Trial{.of_launch = own_.launch});
+  if (!broken) trial.blocks_per_sm = begin.occupancy->blocks_per_sm;
+  trial.feed.send(std::move(begin));
+  if (broken) trial.feed.report_error(kernel_, "invalid_launch", *broken);
+  return !broken;
+}
+
+Verdict LaunchStop::run(ShapeTrial& trial, Replays* replays) try {
+  const LaunchShape& shape = trial.shape;
+  if (replays == nullptr) throw std::runtime_error("the launch cannot be replayed");
+  const double own_warps = own_.occupancy ? warps_of(own_.grid, own_.block) : 0;
+  if (warps_of(shape.grid, shape.block) > std::max(kMostWarps, kMostTimesOwnWarps * own_warps))
+    throw std::runtime_error("its grid is too large to be stopped in time");
+  std::optional<Verdict> verdict = replays->run(trial);
+  if (!verdict) return failure(trial.feed.summary().first_error);
+  if (verdict->result == Result::Differs && shape.grid == own_.grid && shape.block == own_.block &&
+      shape.dynamic_shared_bytes == own_.dynamic_shared_bytes) {
+    verdict->message += " It is the program's own shape, so the kernel's output changes from run to run.";
+  }
+  return std::move(*verdict);
+} catch (const TrialRuin& ruin) {
+  trial.feed.report_error(kernel_, "fault", ruin.what());
+  trial.feed.send(failure(ruin.what()));
+  trial.feed.end();
+  throw;
+} catch (const TrialTimeout&) {
+  return failure(trial.feed.summary().first_error);
+} catch (const std::runtime_error& error) {
+  const std::string reason = fmt::format("This shape could not be tried: {}.", error.what());
+  trial.feed.notice(NoticeKind::Limited, reason);
+  return failure(reason);
+}
+
+void LaunchStop::end_program(const TrialRuin& ruin) {
+  feed_->end();
+  feed_->viewer().send(
+      RunEnd{.outcome = Outcome::Crashed,
+             .message = fmt::format("The program was ended by a trial of launch {}. {}", own_.launch, ruin.what())});
+  throw EndProgram();
+}
+
+}  // namespace wg
