@@ -89,7 +89,7 @@ TEST_P(Example, AssemblesWithItsKernelsUnchanged) {
   const auto truth = nlohmann::json::parse(std::ifstream(in_project("tests/truth/launches.json")));
   for (const auto& launch : truth.at(file).at("launches")) {
     const KernelPlan& plan = kernel(launch.at("kernel"));
-    EXPECT_EQ(registers.at(plan.symbol), launch.at("registers").get<std::uint32_t>());
+    EXPECT_EQ(registers.at(plan.symbol).registers, launch.at("registers").get<std::uint32_t>());
     EXPECT_THAT(plan.uncounted, testing::IsEmpty());
   }
 }
@@ -175,8 +175,8 @@ TEST_F(Assembly, FollowsCallsAndPointersInDebugCodeToo) {
 }
 
 TEST_F(Assembly, FollowsCallsIntoOtherFiles) {
-  build(
-      {.sources = {in_project("tests/engines/programs/linked_main.cu"), in_project("tests/engines/programs/linked_part.cu")}});
+  build({.sources = {in_project("tests/engines/programs/linked_main.cu"),
+                     in_project("tests/engines/programs/linked_part.cu")}});
   expect_clones_to_fit_where_their_kernels_do();
   EXPECT_THAT(kernel("outer").kernel->sites,
               Contains(testing::AllOf(Field(&Site::kind, SiteKind::Atomic), Field(&Site::file, 1))));

@@ -18,11 +18,16 @@ using testing::HasSubstr;
 
 class SecondRun : public OnEngine {
  protected:
+  void run_once(const std::filesystem::path& source) {
+    options.engine_settings.checksum_inputs = true;
+    run_cleanly(source);
+    options.inputs = {source};
+  }
+
   void run_repeats() {
     options.stdin_file = folder_.path() / "input";
     std::ofstream(options.stdin_file) << "3\n";
-    options.engine_settings.checksum_inputs = true;
-    run_cleanly(std::filesystem::path(WG_SOURCE_DIR) / "tests/ui/programs/repeats.cu");
+    run_once(std::filesystem::path(WG_SOURCE_DIR) / "tests/ui/programs/repeats.cu");
   }
 
   /// Returns why a block could not be traced, if one could not. ctest's limit ends a run that hangs.
@@ -62,10 +67,11 @@ TEST_F(SecondRun, IsRefusedWhenTheInputsDiffer) {
 }
 
 TEST_F(SecondRun, HasTheSameChecksumWithConstantMemory) {
-  options.engine_settings.checksum_inputs = true;
-  run_cleanly(example("convolve.cu"));
-  EXPECT_EQ(recording.host_calls_after(0).front(),
-            (HostCall{.kind = HostCallKind::CopyToDevice, .bytes = 12, .name = "weights"}));
+  run_once(example("convolve.cu"));
+  ASSERT_FALSE(recording.host_calls_after(0).empty());
+  EXPECT_THAT(recording.host_calls_after(0).front(),
+              testing::AllOf(Field(&HostCall::kind, HostCallKind::CopyToDevice), Field(&HostCall::bytes, 12),
+                             Field(&HostCall::name, "weights")));
   EXPECT_EQ(trace_again(2, {77}), "");
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <random>
 
+#include "core/trace/codec.h"
 #include "tests/viz/sample_transpose.h"
 #include "viz/model/launch_rows.h"
 #include "viz/model/navigator.h"
@@ -110,6 +111,22 @@ class Sample : public testing::Test {
 
   Recording recording;
 };
+
+TEST_F(Sample, AListingOrCopyThatPointsNowhereIsRefused) {
+  Kernel kernel = sample::kernel();
+  kernel.id = 1;
+  kernel.sites[sample::kSharedStore].copies = sample::kBarrier;
+  EXPECT_THROW(recording.apply(kernel), MalformedData);
+  kernel.sites[sample::kSharedStore].copies = sample::kGlobalLoad;
+  for (const Listing& bad :
+       {Listing{.text = "LDS", .origins = {{0, 1, -1, -1}}}, Listing{.text = "LDS\n", .origins = {{1, 1, -1, -1}}},
+        Listing{.text = "LDS\n", .origins = {{0, 1, 0, -1}}}, Listing{.text = "LDS\n", .origins = {{0, 1, -1, 5}}}}) {
+    kernel.sass = std::make_unique<Listing>(bad);
+    EXPECT_THROW(recording.apply(kernel), MalformedData);
+  }
+  kernel.sass->origins = {{0, 1, -1, -1}};
+  EXPECT_NO_THROW(recording.apply(kernel));
+}
 
 TEST_F(Sample, OneCursorDrivesTheGpuAndTheBlock) {
   sample::apply_all(recording, sample::Transpose{}.events());

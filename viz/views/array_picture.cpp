@@ -249,9 +249,9 @@ class Painter {
     if (stage_begin_ && labelled && is_new(cell, state))
       canvas_.fill(Rect{rect}.cut_bottom(std::min(size::kLine, rect.h / 4)), theme_.selection);
     if (requested_.contains(cell)) {
-      const float side = std::min({size::kRadius, rect.w * 0.7F, rect.h * 0.7F});
-      canvas_.fill(readable ? Rect{rect.x + size::kLine, rect.y + size::kLine, side, side} : rect.centered(side, side),
-                   ink, side);
+      const float side = std::min({size::kRadius, rect.w * (readable ? 0.16F : 0.7F), rect.h * 0.7F});
+      canvas_.fill(readable ? Rect{rect.x + side / 3, rect.y + side / 3, side, side} : rect.centered(side, side), ink,
+                   side);
     }
     if (!labelled) return;
     const Pointer pointer = canvas_.pointer(rect);

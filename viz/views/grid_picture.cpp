@@ -117,6 +117,10 @@ void GridPicture::draw_cells(const Frame& frame, const CellLayout& layout) const
   for (std::uint32_t cell = 0; cell < layout.cell_count(); ++cell) {
     const CellTimes& times = times_[cell];
     const Rect rect = layout.cell_rect(cell);
+    if (!times && frame.counting()) {
+      frame.canvas.fill(rect, theme.waiting, size::kCellRadius);
+      continue;
+    }
     if (!times) {
       frame.canvas.outline(rect, theme.half(theme.control), size::kCellRadius, size::kHair);
       continue;
