@@ -63,6 +63,7 @@ void Workbench::take_rerun_events() {
 
 void Workbench::carry_out(const Requests& requests) {
   for (const Command& command : requests.commands) run_->session->send(command);
+  if (requests.ends_rerun) run_->rerun.cancel();
   if (requests.rerun) run_->rerun.trace(run_->recording, *requests.rerun);
   if (!requests.unoptimised_run) return;
   const std::uint32_t launch = run_->viewer.navigator().selection().launch;

@@ -63,7 +63,7 @@ InputCopy::InputCopy(const SessionOptions& options) {
   pipe_ = Descriptor(ends[0]);
   Descriptor to(ends[1]);
   const std::filesystem::path file = folder_.emplace().path() / kCopyName;
-  std::ofstream{file};
+  std::ofstream(file).close();
   // The thread owns the end that it writes to, so the program sees the input end when the thread does.
   relay_ = std::jthread(relay, std::move(from), std::move(to), file);
 }

@@ -26,6 +26,7 @@ class Rerun {
 
   /// Replaces a request that is still waiting. The launch must be in `first_run`.
   void trace(const Recording& first_run, TraceBlock wanted);
+  void cancel() { session_.reset(); }
   /// Adds the traces that have arrived, in the first run's addresses, but only if both runs gave the launch the same
   /// inputs. Never blocks.
   [[nodiscard]] std::optional<Failure> add_traces(Recording& first_run);

@@ -122,6 +122,20 @@ TEST(GpuView, ClickingABlockTracesItOrOffersTheNearest) {
   EXPECT_THAT(driver.screen(), HasSubstr("reads in[0][7]"));
 }
 
+TEST(GpuView, ASecondRunForAFinishedLaunchCanBeCancelledAndAskedForAgain) {
+  Driver driver(true);
+  start(driver);
+  driver.feed({Inputs{.launch = 1}, LaunchEnd{.launch = 1}, RunEnd{}});
+  driver.press(ImGuiKey_RightBracket);
+  EXPECT_EQ(driver.script.opened.at(1).engine_settings.only_launch, 1);
+  EXPECT_THAT(driver.screen(), HasSubstr("Running the program again"));
+  EXPECT_THAT(driver.layout_faults(), IsEmpty());
+  driver.click("Cancel");
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Block (0, 2)"), HasSubstr("This block was not traced")));
+  driver.click("Trace it");
+  EXPECT_THAT(driver.script.opened.at(2).engine_settings.trace_blocks, ElementsAre(Dim3{0, 2, 0}));
+}
+
 TEST(BlockView, ARecordingSaysWhichBlocksItHolds) {
   Driver driver(false);
   start(driver);

@@ -40,7 +40,7 @@ struct RandomBlock {
           continue;
         }
         const std::uint64_t first = random() % kWords;
-        const LaneMask mask = (random() & random()) | 1U;
+        const LaneMask mask = random() | 1U;
         sample::add_access(
             warp, clock, sample::kSharedStore, Space::Shared,
             [&](auto lane) { return sample::kTile + 4 * ((first + lane) % kWords); }, mask);

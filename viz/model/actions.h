@@ -100,6 +100,8 @@ struct NextLaunch {};
 /// To the next launch that has a breakpoint; with none set, to the end.
 struct Run {};
 struct CancelRun {};
+/// Ends the second run that is tracing the selected block.
+struct CancelRerun {};
 /// Starts the program again, built with --debug.
 struct RunUnoptimised {};
 
@@ -109,6 +111,6 @@ using Action =
     std::variant<action::SelectLaunch, action::SelectBlock, action::SelectThread, action::SelectElement, action::Show,
                  action::Pose, action::TogglePlay, action::ChangeSpeed, action::Seek, action::Step, action::StepBack,
                  action::GoToEvent, action::RunToLine, action::ToggleInterleaving, action::ToggleBreakpoint,
-                 action::NextLaunch, action::Run, action::CancelRun, action::RunUnoptimised>;
+                 action::NextLaunch, action::Run, action::CancelRun, action::CancelRerun, action::RunUnoptimised>;
 
 }  // namespace wg

@@ -228,6 +228,12 @@ void Navigator::on(action::Run /*action*/) {
   on(action::SelectLaunch{next != launches.end() ? next->begin.launch : UINT32_MAX});
 }
 
+void Navigator::on(action::CancelRerun /*action*/) {
+  control_.cancel_rerun();
+  block_chosen_ = false;
+  known_traces_ = launch() != nullptr ? launch()->traces.size() : 0;
+}
+
 std::string describe(const Navigator& navigator) {
   constexpr std::array kStates{"starting", "running", "stopped", "finished", "failed", "cancelled"};
   const std::string& program = navigator.recording().info().program;

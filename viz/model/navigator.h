@@ -114,6 +114,7 @@ class Navigator {
   void on(action::NextLaunch action);
   void on(action::Run action);
   void on(action::CancelRun /*action*/) { control_.cancel(); }
+  void on(action::CancelRerun action);
   void on(action::RunUnoptimised /*action*/) { control_.restart_unoptimised(); }
 
   void move_to_block(std::uint64_t index);

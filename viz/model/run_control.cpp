@@ -71,6 +71,12 @@ bool RunControl::can_rerun(const Launch& launch) const {
          !failed_reruns_.contains(launch.begin.launch);
 }
 
+void RunControl::cancel_rerun() {
+  asked_of_rerun_.reset();
+  requests_.rerun.reset();
+  requests_.ends_rerun = true;
+}
+
 std::string RunControl::rerun_failure(std::uint32_t launch) const {
   const auto found = failed_reruns_.find(launch);
   return found == failed_reruns_.end() ? "" : found->second;

@@ -20,6 +20,7 @@ struct Requests {
   std::vector<Command> commands;
   /// A block of a launch that is over, which only another run can trace. It replaces the one before.
   std::optional<TraceBlock> rerun;
+  bool ends_rerun = false;
   bool unoptimised_run = false;
 };
 
@@ -50,6 +51,7 @@ class RunControl {
   void want_trace(const Launch& launch, std::uint64_t block, bool may_rerun);
   [[nodiscard]] TraceWait wait_for(std::uint32_t launch, std::uint64_t block) const;
   [[nodiscard]] bool can_rerun(const Launch& launch) const;
+  void cancel_rerun();
   /// Says why another run could not trace the launch. It is not tried again.
   void note_rerun_failed(std::uint32_t launch, std::string reason) { failed_reruns_[launch] = std::move(reason); }
   /// Empty if it has not failed.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/analysis/elements.h"
+#include "viz/model/cell_layout.h"
 #include "viz/widgets/controls.h"
 
 namespace wg {
@@ -317,8 +318,9 @@ void draw_block_map(const Frame& frame, const BlockMap& map, Rect area) {
   const Rect note = area.cut_bottom(size::kTextRow);
   Rect key = area.cut_bottom(size::kHeading);
   area.h = std::min(area.h, static_cast<float>(rows) * kMaxCell.y);
-  for (std::size_t bin = 0; bin < map.blocks.size(); ++bin) {
-    const Rect cell = area.row(bin / columns, rows).column(bin % columns, columns);
+  const Tiling tiling{static_cast<std::uint32_t>(columns), static_cast<std::uint32_t>(rows)};
+  for (std::uint32_t bin = 0; bin < map.blocks.size(); ++bin) {
+    const Rect cell = tiling.tile(area, bin, 0);
     if (!map.blocks[bin]) {
       canvas.hatch(cell, frame.theme.dim(frame.theme.faint));
       continue;

@@ -63,7 +63,7 @@ void draw_atomic_picture(const EventStage& stage) {
     for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
       if (!has_lane(lanes, lane)) continue;
       const std::uint32_t turn = lane_rank(lanes, lane);
-      const Rect cell = queue.row(tiling.rows - 1 - turn / files, tiling.rows, 2).column(turn % files, files, 2);
+      const Rect cell = tiling.tile(queue, (tiling.rows - 1 - turn / files) * files + turn % files, 2);
       const Color color = turn == 0 ? theme.of(space) : theme.waste;
       canvas.fill(cell, turn == served ? theme.selection : turn < served ? color : theme.half(color), size::kHair);
       cell_label(canvas, cell, std::to_string(lane), turn > served ? theme.text : theme.on_color);

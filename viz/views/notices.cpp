@@ -149,15 +149,19 @@ void draw_untraced(const Frame& frame, Rect& area, Align align) {
     canvas.set_tooltip(failure.empty() ? fmt::format("There are traces of {}.", traced_blocks_text(frame.launch()))
                                        : failure);
   }
-  if (navigator.trace_wait() != TraceWait::None) return;
-  if (navigator.control().can_rerun(frame.launch())) {
+  const auto offer = [&](std::string_view label, Look look, std::string_view tip, const Action& action) {
     area.cut_top(size::kTight);
     Rect row = area.cut_top(size::kControl);
-    const float width = button_width(canvas, "Trace it");
-    if (button(canvas, align == Align::Center ? row.centered(width, row.h) : row.cut_left(width), "Trace it",
-               Look::Primary, "Runs the program again up to this launch")) {
-      frame.ask(action::SelectBlock{frame.selection().block});
-    }
+    const float width = button_width(canvas, label);
+    if (button(canvas, align == Align::Center ? row.centered(width, row.h) : row.cut_left(width), label, look, tip))
+      frame.ask(action);
+  };
+  if (navigator.trace_wait() == TraceWait::Rerun)
+    offer("Cancel", Look::Normal, "End the second run", action::CancelRerun{});
+  if (navigator.trace_wait() != TraceWait::None) return;
+  if (navigator.control().can_rerun(frame.launch())) {
+    offer("Trace it", Look::Primary, "Runs the program again up to this launch",
+          action::SelectBlock{frame.selection().block});
     return;
   }
   if (!nearest) return;

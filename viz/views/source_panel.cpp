@@ -7,6 +7,7 @@
 
 #include "core/explain/headline.h"
 #include "core/explain/wording.h"
+#include "viz/model/cell_layout.h"
 #include "viz/views/block_view.h"
 #include "viz/views/notices.h"
 
@@ -54,9 +55,7 @@ void draw_warp_marks(const Frame& frame, SourceLine line, Rect area) {
   const auto warps = static_cast<std::uint32_t>(block->trace().warps.size());
   const std::uint32_t columns = warps <= 4 ? 2 : warps <= 16 ? 4 : 8;
   const std::uint32_t rows = std::max(2U, (warps + columns - 1) / columns);
-  const auto place = [&](std::uint32_t warp) {
-    return area.row(warp / columns, rows, frame.canvas.pixel()).column(warp % columns, columns, frame.canvas.pixel());
-  };
+  const auto place = [&](std::uint32_t warp) { return Tiling{columns, rows}.tile(area, warp, frame.canvas.pixel()); };
   std::vector<std::uint32_t> here;
   for (std::uint32_t warp = 0; warp < warps; ++warp) {
     if (block->order().state_at(warp, clock) != WarpState::Running) continue;

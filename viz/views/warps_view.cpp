@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "viz/model/cell_layout.h"
 #include "viz/views/block_view.h"
 #include "viz/widgets/controls.h"
 
@@ -48,7 +49,7 @@ void draw_stage(const Frame& frame, std::size_t index, bool is_current, Rect row
     canvas.fill(tile, lanes == 0 ? theme.panel : theme.dim(theme.waste));
     for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
       if (!has_lane(lanes, lane)) continue;
-      canvas.fill(tile.row(lane / columns, rows).column(lane % columns, columns),
+      canvas.fill(Tiling{columns, rows}.tile(tile, lane, 0),
                   std::popcount(lanes) == threads ? theme.control : theme.waste);
     }
     if (is_current && warp == frame.selection().warp)
