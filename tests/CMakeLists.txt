@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+target_link_libraries(wg_test_headers PRIVATE GTest::gmock)
 include(GoogleTest)
 
 # Each folder with a CMakeLists.txt is one test program.
