@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::uint32_t kMinPictureSide = 320;
 constexpr std::uint32_t kMaxPictureSide = 8192;
-constexpr std::array<const char*, kViewNames.size()> kViewWords{"gpu", "block", "warps", "arrays", "memory", "code"};
+constexpr std::array<const char*, kViewNames.size()> kViewWords{"gpu",  "block",  "warps",   "arrays",   "memory",
+                                                                "code", "sizing", "compare", "occupancy"};
 
 /// Empty unless the text is whole numbers with `separator` between them.
 std::vector<std::uint32_t> parse_numbers(std::string_view text, char separator) {

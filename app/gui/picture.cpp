@@ -3,6 +3,7 @@
 
 #include "app/gui/gui.h"
 #include "app/gui/offscreen.h"
+#include "app/session/engine_choice.h"
 #include "viz/views/viewer.h"
 
 namespace wg {
@@ -27,6 +28,7 @@ void render_png(const Recording& recording, const PictureOptions& options, const
   const Offscreen offscreen(options.width, options.height);
   Canvas canvas(data_folder / "fonts");
   Viewer viewer(recording, false);
+  viewer.set_profiles(profile_devices());
   viewer.navigator().apply(action::SelectLaunch{options.launch});
   if (options.block)
     viewer.navigator().apply(action::SelectBlock{viewer.navigator().launch()->begin.grid.index_of(*options.block)});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/session/engine_choice.h"
 #include "core/trace/codec.h"
 #include "viz/views/shortcuts.h"
 
@@ -12,7 +13,9 @@ Workbench::Run::Run(SessionOptions options, const SessionOpener& opener)
     : input(options),
       session(opener(input.for_first_run(options))),
       viewer(recording, session->is_live()),
-      rerun(input.for_rerun(std::move(options)), opener) {}
+      rerun(input.for_rerun(std::move(options)), opener) {
+  viewer.set_profiles(profile_devices());
+}
 
 Workbench::Workbench(SessionOptions options, SessionOpener opener)
     : options_(std::move(options)), opener_(std::move(opener)) {
@@ -52,6 +55,8 @@ void Workbench::take_events() {
     }
   }
   take_rerun_events();
+  if (std::optional<Headline> saved = saver_.take_outcome())
+    run_->viewer.navigator().control().note_saved(std::move(*saved));
   if (recording.revision() != revision) run_->viewer.navigator().sync();
 }
 
@@ -65,6 +70,8 @@ void Workbench::carry_out(const Requests& requests) {
   for (const Command& command : requests.commands) run_->session->send(command);
   if (requests.ends_rerun) run_->rerun.cancel();
   if (requests.rerun) run_->rerun.trace(run_->recording, *requests.rerun);
+  if (requests.rerun_trial) run_->rerun.try_shape(run_->recording, *requests.rerun_trial);
+  if (requests.save) saver_.save(run_->recording, *requests.save);
   if (!requests.unoptimised_run) return;
   const std::uint32_t launch = run_->viewer.navigator().selection().launch;
   const View view = run_->viewer.navigator().view();

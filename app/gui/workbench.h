@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "app/gui/saver.h"
 #include "app/session/input_copy.h"
 #include "app/session/rerun.h"
 #include "viz/views/viewer.h"
@@ -26,7 +27,7 @@ class Workbench {
 
   /// Whether the next frame would differ from the last even without input or events.
   [[nodiscard]] bool animating() const {
-    return run_->viewer.navigator().animating() || file_dialog_.visible() != file_dialog_.ready();
+    return run_->viewer.navigator().animating() || saver_.busy() || file_dialog_.visible() != file_dialog_.ready();
   }
   [[nodiscard]] std::string title() const;
   [[nodiscard]] const std::optional<RunEnd>& end() const { return run_->recording.end(); }
@@ -50,6 +51,7 @@ class Workbench {
   SessionOptions options_;
   SessionOpener opener_;
   std::unique_ptr<Run> run_;
+  Saver saver_;
   FileDialog file_dialog_;
   bool shows_keys_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include "cuda_backend/build/driver/driver.h"
 #include "cuda_backend/build/system/files.h"
+#include "cuda_backend/engine/device_limits.h"
 
 namespace wg {
 namespace {
@@ -32,6 +33,20 @@ ChosenEngine choose_engine(const SessionOptions& options) {
 }
 
 std::filesystem::path profile_folder() { return data_folder() / "profiles"; }
+
+std::vector<Device> profile_devices() {
+  std::vector<Device> devices;
+  for (const std::string& name : profile_names(profile_folder())) {
+    try {
+      const GpuProfile profile = find_profile(name, profile_folder());
+      devices.push_back(describe_device([&](CUdevice_attribute which) { return profile.attribute(which); },
+                                        profile.name, profile.memory_bytes));
+    } catch (const ProfileError&) {
+      continue;  // Choosing it with --gpu says what is wrong.
+    }
+  }
+  return devices;
+}
 
 bool gpu_is_usable() { return !find_problem(query_driver()); }
 

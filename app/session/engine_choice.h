@@ -25,5 +25,7 @@ struct ChosenEngine {
 
 /// The profiles that come with Warpglass.
 [[nodiscard]] std::filesystem::path profile_folder();
+/// The same as GPUs, without any that cannot be read.
+[[nodiscard]] std::vector<Device> profile_devices();
 
 }  // namespace wg

@@ -4,13 +4,16 @@
 #include <bit>
 
 #include "core/trace/codec.h"
+#include "core/trace/retell.h"
 
 namespace wg {
 namespace {
 
 constexpr const char* kOtherInputs =
-    "Run again, the program gave this launch other inputs, as it would with a random seed or the time. A trace of that "
-    "run would not fit this one, so it was dropped. Blocks can be traced while the program is stopped at their launch.";
+    "Run again, the program gave this launch other inputs, as it would with a random seed or the time. A trace or "
+    "trial from that run would not fit this one. Blocks can be traced, and shapes tried, while the program is stopped "
+    "at "
+    "their launch.";
 
 bool is_same_launch(const Recording& first_run, const Launch& first, const Recording& second_run,
                     const Launch& second) {
@@ -49,18 +52,50 @@ void rebase(BlockTrace& trace, const std::vector<Array>& from, const std::vector
   }
 }
 
+void add_missing_traces(Recording& first_run, const Launch& first, const Launch& second) {
+  for (const auto& [block, trace] : second.traces) {
+    if (first.traces.contains(block)) continue;
+    BlockTrace moved = trace;
+    rebase(moved, second.arrays, first.arrays);
+    first_run.apply(std::move(moved));
+  }
+}
+
+/// One of the program's own, or a trial; null if there is none.
+const Launch* find_launch(const Recording& run, std::uint32_t number) {
+  if (const auto trial = run.trials().find(number); trial != run.trials().end()) return &trial->second;
+  return number <= run.launches().size() ? &run.launches()[number - 1] : nullptr;
+}
+
 }  // namespace
 
 void Rerun::trace(const Recording& first_run, TraceBlock wanted) {
-  if (std::exchange(wanted_, wanted).launch == wanted.launch && session_) return;
+  const LaunchBegin& begin = find_launch(first_run, wanted.launch)->begin;
+  if (begin.trial) {
+    run_to(first_run, begin.trial->of_launch, {});
+  } else {
+    run_to(first_run, wanted.launch, {begin.grid.position_of(wanted.block)});
+  }
+  wanted_trace_ = wanted;
+}
+
+void Rerun::try_shape(const Recording& first_run, const TryShape& wanted) {
+  run_to(first_run, wanted.launch, {});
+  wanted_trial_ = wanted;
+}
+
+void Rerun::run_to(const Recording& first_run, std::uint32_t launch, std::vector<Dim3> trace_blocks) {
+  if (std::exchange(launch_, launch) == launch && session_) return;
   SessionOptions options = options_;
   options.record_to.clear();
   options.engine = first_run.info().engine == "cpu" ? EngineChoice::Cpu : EngineChoice::Gpu;
-  options.engine_settings.only_launch = wanted.launch;
-  options.engine_settings.trace_blocks = {first_run.launches()[wanted.launch - 1].begin.grid.position_of(wanted.block)};
+  options.engine_settings.only_launch = launch;
+  options.engine_settings.trace_blocks = std::move(trace_blocks);
   session_.reset();
   second_run_ = {};
-  asked_block_.reset();
+  wanted_trace_.reset();
+  wanted_trial_.reset();
+  asked_.reset();
   session_ = opener_(std::move(options));
 }
 
@@ -74,7 +109,7 @@ std::optional<Rerun::Failure> Rerun::add_traces(Recording& first_run) {
   }
   if (reason.empty()) return std::nullopt;
   session_.reset();
-  return Failure{wanted_.launch, std::move(reason)};
+  return Failure{launch_, std::move(reason)};
 }
 
 std::string Rerun::follow(Recording& first_run) {
@@ -82,24 +117,46 @@ std::string Rerun::follow(Recording& first_run) {
     if (!std::holds_alternative<Output>(event)) second_run_.apply(std::move(event));
   }
   if (const auto& end = second_run_.end())
-    return "Run again, the program ended before this launch could be traced. " + end->message;
-  if (second_run_.launches().size() > wanted_.launch) return kOtherInputs;
-  if (second_run_.stopped_at() != wanted_.launch) return {};
+    return "Run again, the program ended before this launch could be replayed. " + end->message;
+  if (second_run_.launches().size() > launch_) return kOtherInputs;
+  if (second_run_.stopped_at() != launch_) return {};
 
-  const Launch& first = first_run.launches()[wanted_.launch - 1];
+  const Launch& first = first_run.launches()[launch_ - 1];
   const Launch& second = second_run_.launches().back();
   if (second_run_.files() != first_run.files()) return "The source has changed since this run. Open it again.";
   if (!is_same_launch(first_run, first, second_run_, second)) return kOtherInputs;
-  for (const auto& [block, trace] : second.traces) {
-    if (first.traces.contains(block)) continue;
-    BlockTrace moved = trace;
-    rebase(moved, second.arrays, first.arrays);
-    first_run.apply(std::move(moved));
+  add_missing_traces(first_run, first, second);
+  if (asked_ && second_run_.stops() < answered_at_stop_) return {};
+
+  if (wanted_trial_) {
+    const Launch* trial = find_launch(second_run_, wanted_trial_->trial);
+    if (trial == nullptr) return ask(*wanted_trial_);
+    std::vector<Event> events = events_of(*trial);
+    // A kernel's id belongs to its run.
+    std::get<LaunchBegin>(events.front()).kernel = first.begin.kernel;
+    for (Event& event : events) first_run.apply(std::move(event));
+    wanted_trial_.reset();
   }
-  if (first.traces.contains(wanted_.block) || (asked_block_ && second_run_.stops() < answered_at_stop_)) return {};
-  if (std::exchange(asked_block_, wanted_.block) == wanted_.block) return "The engine could not trace this block.";
+  if (!wanted_trace_) return {};
+  const Launch& original = *find_launch(first_run, wanted_trace_->launch);
+  const Launch* repeated = find_launch(second_run_, wanted_trace_->launch);
+  if (repeated == nullptr) {
+    return ask(TryShape{.launch = launch_,
+                        .trial = original.begin.launch,
+                        .grid = original.begin.grid,
+                        .block = original.begin.block,
+                        .dynamic_shared_bytes = original.begin.dynamic_shared_bytes});
+  }
+  add_missing_traces(first_run, original, *repeated);
+  return original.traces.contains(wanted_trace_->block) ? "" : ask(*wanted_trace_);
+}
+
+std::string Rerun::ask(const Command& command) {
+  if (std::exchange(asked_, command) == command)
+    return std::holds_alternative<TryShape>(command) ? "The engine could not try this shape."
+                                                     : "The engine could not trace this block.";
   answered_at_stop_ = second_run_.stops() + 1;
-  session_->send(wanted_);
+  session_->send(command);
   return {};
 }
 

@@ -1,4 +1,4 @@
-// Traces blocks of a launch that is over, by running the program again up to it.
+// Traces blocks, and tries other shapes, of a launch that is over, by running the program again up to it.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,7 @@ namespace wg {
 
 using SessionOpener = std::function<std::unique_ptr<Session>(SessionOptions)>;
 
-/// The second run prints nothing, studies no other launch, and stays stopped at this one for further blocks.
+/// The second run prints nothing, studies no other launch, and stays stopped at this one for further requests.
 class Rerun {
  public:
   struct Failure {
@@ -24,23 +24,29 @@ class Rerun {
   /// `options` are those of the first run.
   Rerun(SessionOptions options, SessionOpener opener) : options_(std::move(options)), opener_(std::move(opener)) {}
 
-  /// Replaces a request that is still waiting. The launch must be in `first_run`.
+  /// Each replaces a request of its kind that is still waiting, and any about another launch. The launch, which for a
+  /// trace may be a trial of a shape, must be in `first_run`.
   void trace(const Recording& first_run, TraceBlock wanted);
+  void try_shape(const Recording& first_run, const TryShape& wanted);
   void cancel() { session_.reset(); }
-  /// Adds the traces that have arrived, in the first run's addresses, but only if both runs gave the launch the same
-  /// inputs. Never blocks.
+  /// Adds the trials that have arrived, and the traces in the first run's addresses, but only if both runs gave the
+  /// launch the same inputs. Never blocks.
   [[nodiscard]] std::optional<Failure> add_traces(Recording& first_run);
 
  private:
-  /// Empty if nothing is wrong so far.
+  void run_to(const Recording& first_run, std::uint32_t launch, std::vector<Dim3> trace_blocks);
+  /// Each is empty if nothing is wrong so far.
   [[nodiscard]] std::string follow(Recording& first_run);
+  [[nodiscard]] std::string ask(const Command& command);
 
   SessionOptions options_;
   SessionOpener opener_;
   std::unique_ptr<Session> session_;
   Recording second_run_;
-  TraceBlock wanted_;
-  std::optional<std::uint64_t> asked_block_;
+  std::uint32_t launch_ = 0;
+  std::optional<TraceBlock> wanted_trace_;
+  std::optional<TryShape> wanted_trial_;
+  std::optional<Command> asked_;
   std::uint64_t answered_at_stop_ = 0;
 };
 

@@ -47,6 +47,10 @@ std::vector<Dim3> sweep_blocks(const LaunchBegin& launch) {
   return blocks;
 }
 
+bool is_slower(const Timing& time, const Timing& other) {
+  return time.min_us > other.max_us && time.median_us > other.median_us * (1 + kNoiseShare) + kNoiseUs;
+}
+
 std::vector<const Launch*> fastest_correct(std::span<const Launch* const> trials) {
   std::vector<const Launch*> correct;
   std::ranges::copy_if(trials, std::back_inserter(correct), [](const Launch* trial) {
@@ -55,10 +59,7 @@ std::vector<const Launch*> fastest_correct(std::span<const Launch* const> trials
   if (correct.empty()) return correct;
   std::ranges::stable_sort(correct, {}, [](const Launch* trial) { return trial->timing->median_us; });
   const Timing best = *correct.front()->timing;
-  std::erase_if(correct, [&](const Launch* trial) {
-    return trial->timing->min_us > best.max_us &&
-           trial->timing->median_us > best.median_us * (1 + kNoiseShare) + kNoiseUs;
-  });
+  std::erase_if(correct, [&](const Launch* trial) { return is_slower(*trial->timing, best); });
   return correct;
 }
 

@@ -21,6 +21,9 @@ namespace wg {
 /// y. The launch's own is among them.
 [[nodiscard]] std::vector<Dim3> sweep_blocks(const LaunchBegin& launch);
 
+/// Whether `time` is the longer by more than the noise of both.
+[[nodiscard]] bool is_slower(const Timing& time, const Timing& other);
+
 /// The trials whose output is right and whose time cannot be told from the fastest such one's, fastest first. So there
 /// is a winner only if this has one entry. Empty if none was timed.
 [[nodiscard]] std::vector<const Launch*> fastest_correct(std::span<const Launch* const> trials);

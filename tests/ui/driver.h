@@ -121,6 +121,14 @@ class Driver {
 
   void click(const std::string& text) { click(place_of(text).center()); }
 
+  void drag(Point from, Point to) {
+    for (const auto& [at, down] : {std::pair{from, false}, {from, true}, {to, true}, {to, false}, {Point{}, false}}) {
+      ImGui::GetIO().AddMousePosEvent(at.x / canvas_.pixel(), at.y / canvas_.pixel());
+      ImGui::GetIO().AddMouseButtonEvent(0, down);
+      frame();
+    }
+  }
+
   /// Clicks the place in `area` whose tooltip starts with `tip`.
   void click_tooltip(const std::string& tip, Rect area) {
     constexpr int kPitch = 12;

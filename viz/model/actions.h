@@ -6,17 +6,27 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
+#include "core/analysis/occupancy.h"
 #include "core/analysis/totals.h"
 #include "core/trace/lanes.h"
 
 namespace wg {
 
-enum class View { Gpu, Block, Warps, Data, Memory, Code };
-inline constexpr std::array kViewNames{"GPU", "Block", "Warps", "Arrays", "Memory", "Code"};
+enum class View { Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator };
+inline constexpr std::array kViewNames{"GPU",  "Block",  "Warps",   "Arrays",   "Memory",
+                                       "Code", "Sizing", "Compare", "Occupancy"};
 
 /// Whether the view's timeline is that of one block, and not of the whole launch.
-[[nodiscard]] constexpr bool is_inside_block(View view) { return view != View::Gpu && view != View::Memory; }
+[[nodiscard]] constexpr bool is_inside_block(View view) {
+  return view == View::Block || view == View::Warps || view == View::Data || view == View::Code;
+}
+/// The two pages of the Sizing view, which have no timeline.
+[[nodiscard]] constexpr bool is_sizing(View view) { return view == View::Sizing || view == View::Calculator; }
+
+enum class SizeAxis { X, Y, Z, Shared, GridX, GridY, GridZ };
+enum class SaveFormat { Csv, Json, Recording };
 
 /// How far a step goes.
 enum class Stride {
@@ -48,6 +58,31 @@ namespace action {
 /// A live program runs on to a launch that it has not made yet.
 struct SelectLaunch {
   std::uint32_t launch = 0;
+};
+/// Opens a finished trial of the selected launch in every view; 0 goes back to the program's own launch.
+struct SelectTrial {
+  std::uint32_t trial = 0;
+};
+/// Changes the shape being tried. A grid that is given stays as it is until `grid_follows`.
+struct Resize {
+  std::optional<Dim3> block;
+  std::optional<Dim3> grid;
+  std::optional<std::uint32_t> shared_bytes;
+  bool grid_follows = false;
+};
+/// To the next whole warp or power of two; by one if `fine`. In the occupancy calculator, Y stands for registers.
+struct StepSize {
+  SizeAxis axis = SizeAxis::X;
+  int direction = 1;
+  bool fine = false;
+};
+struct Calculate {
+  BlockNeeds needs;
+};
+struct ToggleSweep {};
+struct Save {
+  SaveFormat format = SaveFormat::Recording;
+  std::vector<std::uint32_t> trials;  ///< For a table: at least one, all of one launch.
 };
 struct SelectBlock {
   std::uint64_t block = 0;
@@ -107,10 +142,11 @@ struct RunUnoptimised {};
 
 }  // namespace action
 
-using Action =
-    std::variant<action::SelectLaunch, action::SelectBlock, action::SelectThread, action::SelectElement, action::Show,
-                 action::Pose, action::TogglePlay, action::ChangeSpeed, action::Seek, action::Step, action::StepBack,
-                 action::GoToEvent, action::RunToLine, action::ToggleInterleaving, action::ToggleBreakpoint,
-                 action::NextLaunch, action::Run, action::CancelRun, action::CancelRerun, action::RunUnoptimised>;
+using Action = std::variant<action::SelectLaunch, action::SelectBlock, action::SelectThread, action::SelectElement,
+                            action::Show, action::Pose, action::TogglePlay, action::ChangeSpeed, action::Seek,
+                            action::Step, action::StepBack, action::GoToEvent, action::RunToLine,
+                            action::ToggleInterleaving, action::ToggleBreakpoint, action::NextLaunch, action::Run,
+                            action::CancelRun, action::CancelRerun, action::RunUnoptimised, action::SelectTrial,
+                            action::Resize, action::StepSize, action::Calculate, action::ToggleSweep, action::Save>;
 
 }  // namespace wg

@@ -26,6 +26,7 @@ Navigator::Navigator(const Recording& recording, bool live) : recording_(&record
 }
 
 const Launch* Navigator::launch() const {
+  if (selection_.trial != 0) return &recording_->trials().at(selection_.trial);
   return selection_.launch == 0 ? nullptr : &recording_->launches()[selection_.launch - 1];
 }
 
@@ -67,7 +68,9 @@ std::optional<std::uint64_t> Navigator::nearest_traced_block() const {
 }
 
 double Navigator::duration() const {
-  if (!is_inside_block(view_)) return schedule_ ? schedule_->duration_ns() : 0;
+  if (is_sizing(view_)) return 0;
+  if (!is_inside_block(view_))
+    return std::max(schedule_ ? schedule_->duration_ns() : 0, view_ == View::Compare ? compared_duration_ : 0);
   return event_ ? block_->order().duration() : 0;
 }
 
@@ -107,7 +110,15 @@ void Navigator::apply(const Action& action) {
   derive();
 }
 
+void Navigator::follow_sizing() {
+  if (!sizing_) return;
+  if (const Launch* result = sizing_->result(); result != nullptr && result != launch())
+    show(selection_.launch, result->begin.trial ? result->begin.launch : 0);
+  sizing_->ask(control_);
+}
+
 void Navigator::derive() {
+  follow_sizing();
   const Launch* shown = launch();
   if (!has_shape()) return;
   if (shown->schedule && (!schedule_ || !schedule_->is_current(*shown))) {
@@ -168,8 +179,46 @@ void Navigator::note_counts() {
 
 void Navigator::on(action::SelectLaunch action) {
   if (action.launch > recording_->launches().size()) control_.run_to(action.launch);
-  if (action.launch < 1 || action.launch > recording_->launches().size() || action.launch == selection_.launch) return;
-  selection_ = {.launch = action.launch};
+  if (action.launch < 1 || action.launch > recording_->launches().size()) return;
+  if (action.launch == selection_.launch) {
+    on(action::SelectTrial{});
+    return;
+  }
+  sizing_.emplace(*recording_, recording_->launches()[action.launch - 1], live());
+  show(action.launch, 0);
+}
+
+void Navigator::on(action::SelectTrial action) {
+  if (!sizing_) return;
+  const auto trial = recording_->trials().find(action.trial);
+  if (action.trial == 0) {
+    sizing_->open(sizing_->own());
+  } else if (trial != recording_->trials().end() && trial->second.ended) {
+    on(action::SelectLaunch{trial->second.begin.trial->of_launch});
+    sizing_->open(trial->second);
+  }
+}
+
+void Navigator::on(const action::Resize& action) {
+  if (sizing_) sizing_->apply(action);
+}
+
+void Navigator::on(action::StepSize action) {
+  if (sizing_) view_ == View::Calculator ? sizing_->step_calculator(action) : sizing_->apply(action);
+}
+
+void Navigator::on(const action::Calculate& action) {
+  if (sizing_) sizing_->set_calculator(action.needs);
+}
+
+void Navigator::on(action::ToggleSweep /*action*/) {
+  if (!sizing_) return;
+  view_ = View::Sizing;
+  sizing_->toggle_sweep();
+}
+
+void Navigator::show(std::uint32_t launch, std::uint32_t trial) {
+  selection_ = {.launch = launch, .trial = trial};
   schedule_.reset();
   block_.reset();
   event_.reset();
@@ -230,6 +279,7 @@ void Navigator::on(action::Run /*action*/) {
 
 void Navigator::on(action::CancelRerun /*action*/) {
   control_.cancel_rerun();
+  if (sizing_ && sizing_->sweeping()) sizing_->toggle_sweep();
   block_chosen_ = false;
   known_traces_ = launch() != nullptr ? launch()->traces.size() : 0;
 }

@@ -11,18 +11,21 @@
 #include "viz/model/cursor.h"
 #include "viz/model/run_control.h"
 #include "viz/model/schedule_index.h"
+#include "viz/model/sizing.h"
 #include "viz/model/traced_block.h"
 
 namespace wg {
 
 struct Selection {
   std::uint32_t launch = 0;  ///< 0 until there is one.
+  std::uint32_t trial = 0;   ///< The trial of that launch that is shown in its place, else 0.
   std::uint64_t block = 0;
   std::uint32_t warp = 0;
   std::uint32_t lane = 0;
   std::optional<Element> element;
 
   [[nodiscard]] std::uint32_t thread() const { return warp * kWarpSize + lane; }
+  [[nodiscard]] std::uint32_t shown() const { return trial != 0 ? trial : launch; }
 };
 
 /// The readings of the selected launch's counters that were seen while they rose.
@@ -43,6 +46,9 @@ class Navigator {
   void apply(const Action& action);
   /// Moves the cursor by the time that has passed on the wall clock.
   void advance(double seconds);
+  /// For the two sides of the Compare view: the one takes the other's cursor, whose timeline covers both.
+  void keep_pace_with(const Navigator& lead);
+  void set_compared_duration(double duration) { compared_duration_ = duration; }
 
   [[nodiscard]] const RunControl& control() const { return control_; }
   [[nodiscard]] RunControl& control() { return control_; }
@@ -63,6 +69,8 @@ class Navigator {
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
 
   [[nodiscard]] const Kernel& kernel() const { return recording_->kernel_of(*launch()); }
+  /// Only where there is a launch.
+  [[nodiscard]] const Sizing& sizing() const { return *sizing_; }
   /// Whether the launch has a grid and a block that could run.
   [[nodiscard]] bool has_shape() const;
   /// The GPU at the cursor. Empty without a schedule.
@@ -71,7 +79,7 @@ class Navigator {
   [[nodiscard]] std::optional<std::uint32_t> selected_sm() const;
   [[nodiscard]] std::optional<std::uint64_t> nearest_traced_block() const;
   [[nodiscard]] TraceWait trace_wait() const {
-    return block_ ? TraceWait::None : control_.wait_for(selection_.launch, selection_.block);
+    return block_ ? TraceWait::None : control_.wait_for(selection_.shown(), selection_.block);
   }
   [[nodiscard]] bool can_resume() const { return control_.can_resume(); }
   [[nodiscard]] bool has_next_launch() const;
@@ -97,6 +105,12 @@ class Navigator {
 
  private:
   void on(action::SelectLaunch action);
+  void on(action::SelectTrial action);
+  void on(const action::Resize& action);
+  void on(action::StepSize action);
+  void on(const action::Calculate& action);
+  void on(action::ToggleSweep action);
+  void on(const action::Save& action) { control_.save(action); }
   void on(action::SelectBlock action);
   void on(action::SelectThread action);
   void on(action::SelectElement action);
@@ -117,6 +131,8 @@ class Navigator {
   void on(action::CancelRerun action);
   void on(action::RunUnoptimised /*action*/) { control_.restart_unoptimised(); }
 
+  void show(std::uint32_t launch, std::uint32_t trial);
+  void follow_sizing();
   void move_to_block(std::uint64_t index);
   void derive();
   void derive_cursor();
@@ -137,7 +153,10 @@ class Navigator {
   std::size_t known_launches_ = 0;
   std::size_t known_traces_ = 0;
 
+  std::optional<Sizing> sizing_;
+
   Cursor cursor_;
+  double compared_duration_ = 0;
   double played_seconds_ = 0;
   double rest_seconds_ = 0;
   int speed_steps_ = 0;

@@ -43,14 +43,20 @@ void Navigator::advance(double seconds) {
   if (is_inside_block(view_)) {
     advance_block(seconds);
   } else if (time() < duration()) {
-    const double length =
-        std::clamp(kSecondsPerWave * static_cast<double>(schedule_->waves()), kMinLaunchSeconds, kMaxLaunchSeconds);
+    const double length = std::clamp(kSecondsPerWave * static_cast<double>(schedule_ ? schedule_->waves() : 1),
+                                     kMinLaunchSeconds, kMaxLaunchSeconds);
     cursor_.set_launch_time(std::min(duration(), time() + seconds / length * duration()));
   } else {
     rest_seconds_ += seconds;
     if (rest_seconds_ >= kRestSeconds) cursor_.set_launch_time(rest_seconds_ = 0);
   }
   derive_cursor();
+}
+
+void Navigator::keep_pace_with(const Navigator& lead) {
+  played_seconds_ = lead.played_seconds_;
+  cursor_.set_launch_time(lead.cursor_.launch_time());
+  if (has_shape()) derive_cursor();
 }
 
 /// Events last from a few cycles to thousands, so the pace is set by the events that steps go to, not by the clock.

@@ -1,4 +1,4 @@
-// The viewer's hold on a live program: letting it go on, breakpoints, and asking for traces.
+// The viewer's hold on a live program: letting it go on, breakpoints, and asking for traces and trials.
 #pragma once
 
 #include <map>
@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/explain/headline.h"
 #include "core/trace/recording.h"
 #include "viz/model/actions.h"
 
@@ -20,6 +21,9 @@ struct Requests {
   std::vector<Command> commands;
   /// A block of a launch that is over, which only another run can trace. It replaces the one before.
   std::optional<TraceBlock> rerun;
+  /// Likewise a trial of such a launch.
+  std::optional<TryShape> rerun_trial;
+  std::optional<action::Save> save;
   bool ends_rerun = false;
   bool unoptimised_run = false;
 };
@@ -57,10 +61,29 @@ class RunControl {
   /// Empty if it has not failed.
   [[nodiscard]] std::string rerun_failure(std::uint32_t launch) const;
 
+  /// Whether other shapes of one of the program's launches can be tried, now or once the engine is free.
+  [[nodiscard]] bool can_try(const Launch& launch) const;
+  /// Whether one can be asked for now: only one is on its way at a time.
+  [[nodiscard]] bool is_ready_to_try(const Launch& launch) const;
+  /// Gives the trial its number, and sends it to the engine or, if the launch is over, to another run.
+  void try_shape(TryShape shape);
+
+  void save(const action::Save& what) { requests_.save = what; }
+  /// Says where the last save went, or why it failed.
+  void note_saved(Headline outcome) { saved_ = std::move(outcome); }
+  [[nodiscard]] const Headline& saved() const { return saved_; }
+
   /// Those since the last call.
   [[nodiscard]] Requests take_requests() { return std::exchange(requests_, {}); }
 
  private:
+  [[nodiscard]] bool is_stopped_at(std::uint32_t launch) const {
+    return can_resume() && recording_->stopped_at() == launch;
+  }
+  void send_to_engine(Command command);
+  /// There is one other run, so what was asked of it about another launch is dropped.
+  void rerun_for(std::uint32_t launch);
+
   const Recording* recording_;
   bool live_;
   Requests requests_;
@@ -71,6 +94,12 @@ class RunControl {
   std::uint64_t answered_at_stop_ = 0;  ///< Recording::stops() once the engine has answered every request.
   std::optional<TraceBlock> asked_of_rerun_;
   std::map<std::uint32_t, std::string> failed_reruns_;
+  std::uint32_t rerun_launch_ = 0;
+  std::optional<TryShape> awaited_trial_;
+  bool awaits_rerun_trial_ = false;
+  std::uint32_t next_trial_ = kFirstTrial;
+  std::uint32_t refused_launch_ = 0;  ///< The engine answered a TryShape for it with no trial.
+  Headline saved_;
 };
 
 }  // namespace wg

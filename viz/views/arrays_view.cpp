@@ -35,8 +35,8 @@ std::string type_text(const Array& array) {
 
 void ArraysView::follow_selection(const Frame& frame) {
   const Selection& at = frame.selection();
-  const std::tuple shown{at.launch, at.block, frame.launch().traces.size()};
-  if (std::get<0>(shown_) != at.launch) {
+  const std::tuple shown{at.shown(), at.block, frame.launch().traces.size()};
+  if (std::get<0>(shown_) != at.shown()) {
     settings_.clear();
     large_.reset();
   }

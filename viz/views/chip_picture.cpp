@@ -19,6 +19,8 @@ constexpr float kSmGap = 4;
 constexpr float kSmAspect = 0.7F;
 constexpr float kMinGaugeHeight = 11;
 constexpr float kMaxSmWidth = 150;
+/// Narrower than this, the heading keeps to the essentials.
+constexpr float kMinWideWidth = 780;
 constexpr std::size_t kMaxArrays = 4;
 /// A column of SMs can touch every part of an array; more curves than this only hide one another.
 constexpr int kCurvesPerColumn = 2;
@@ -224,7 +226,9 @@ void draw_chip_picture(const Frame& frame, Rect area) {
     note = begin.occupancy ? fmt::format("room for {} each; a block never spans two",
                                          counted(begin.occupancy->blocks_per_sm, "block"))
                            : "a block never spans two";
-    if (uses_shared(begin)) {
+    if (area.w < kMinWideWidth) {
+      note = begin.occupancy ? fmt::format("room for {} each", counted(begin.occupancy->blocks_per_sm, "block")) : "";
+    } else if (uses_shared(begin)) {
       constexpr std::string_view kLabel = "a block's shared memory";
       Rect key = title.cut_right(frame.canvas.text_width(kLabel, font::kSmall) + font::kTitle.size);
       legend(frame.canvas, key, frame.theme.shared, kLabel);

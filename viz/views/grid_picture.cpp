@@ -96,7 +96,7 @@ void label_slices(const Frame& frame, const CellLayout& layout) {
 
 void GridPicture::time_cells(const Frame& frame, const CellLayout& layout) {
   const ScheduleIndex* schedule = frame.navigator.schedule();
-  const std::pair timed{frame.selection().launch, schedule != nullptr ? schedule->block_count() : 0};
+  const std::pair timed{frame.selection().shown(), schedule != nullptr ? schedule->block_count() : 0};
   if (timed_ == timed && timed_layout_ == layout) return;
   timed_ = timed;
   timed_layout_ = layout;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/explain/comparison.h"
 #include "core/explain/headline.h"
 #include "core/explain/wording.h"
 #include "viz/views/chip_picture.h"
@@ -44,13 +45,25 @@ void draw_cost(const Frame& frame, Rect& column, const CostRow& row) {
   column.cut_top(size::kGap + size::kLine);
 }
 
+void draw_arguments(const Frame& frame, Rect& column) {
+  const std::vector<Parameter>& parameters = frame.navigator.kernel().parameters;
+  const std::vector<std::string>& arguments = frame.launch().begin.arguments;
+  if (parameters.empty() || parameters.size() != arguments.size()) return;
+  heading(frame.canvas, column, "Arguments");
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    fact(frame.canvas, column.cut_top(size::kTextRow), parameters[i].name, arguments[i], font::kCode, frame.theme.text);
+  }
+}
+
+}  // namespace
+
 void draw_counters(const Frame& frame, Rect& column) {
   Canvas& canvas = frame.canvas;
   const Launch& launch = frame.launch();
   const bool partial = launch.counts && !launch.counts->complete;
   heading(canvas, column, "Counters",
           launch.counts ? fmt::format("{}, {}", frame.provenance(), partial ? "so far" : "all threads") : "none");
-  if (launch.timing) {
+  if (launch.timing && !is_wrong(launch)) {
     const Rect row = column.cut_top(size::kTextRow);
     fact(canvas, row, "Kernel time, untouched", duration_text(launch.timing->median_us * 1000), font::kTitle,
          frame.theme.text);
@@ -78,8 +91,7 @@ void draw_counters(const Frame& frame, Rect& column) {
   }
 }
 
-void draw_occupancy(const Frame& frame, Rect& column) {
-  const LaunchBegin& begin = frame.launch().begin;
+void draw_occupancy(const Frame& frame, Rect& column, const LaunchBegin& begin) {
   if (!begin.occupancy) return;
   const Occupancy& occupancy = *begin.occupancy;
   const Device& device = frame.device();
@@ -119,23 +131,11 @@ void draw_occupancy(const Frame& frame, Rect& column) {
   resource(Resource::Blocks, "Block slots", blocks, device.blocks_per_sm, frame.theme.odd_warp);
 }
 
-void draw_arguments(const Frame& frame, Rect& column) {
-  const std::vector<Parameter>& parameters = frame.navigator.kernel().parameters;
-  const std::vector<std::string>& arguments = frame.launch().begin.arguments;
-  if (parameters.empty() || parameters.size() != arguments.size()) return;
-  heading(frame.canvas, column, "Arguments");
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    fact(frame.canvas, column.cut_top(size::kTextRow), parameters[i].name, arguments[i], font::kCode, frame.theme.text);
-  }
-}
-
-}  // namespace
-
 void draw_launch_facts(const Frame& frame, Rect& column) {
   draw_alerts(frame, column);
   draw_engine_reason(frame, column);
   draw_counters(frame, column);
-  draw_occupancy(frame, column);
+  draw_occupancy(frame, column, frame.launch().begin);
   column.cut_top(size::kTight);
   draw_advice(frame, column);
   draw_arguments(frame, column);

@@ -9,7 +9,7 @@
 namespace wg {
 namespace {
 
-constexpr float kListWidth = 820;
+constexpr float kListWidth = 1560;
 constexpr float kKeyColumn = 290;
 constexpr std::size_t kMaxDigits = 9;
 
@@ -34,7 +34,37 @@ Action show(const Navigator& /*navigator*/, int direction) {
   return action::Show{direction < 0 ? First : Second};
 }
 
-constexpr std::array<Shortcut, 20> kShortcuts{{
+template <SizeAxis Axis>
+Action resize(const Navigator& /*navigator*/, int direction) {
+  return action::StepSize{Axis, direction, ImGui::GetIO().KeyShift};
+}
+
+/// In the Sizing view these take the place of any other meaning of their keys.
+constexpr std::array<Shortcut, 8> kSizingShortcuts{{
+    {"Left, Right",
+     "The block's x; with Shift, by one",
+     {ImGuiKey_LeftArrow, ImGuiKey_RightArrow},
+     resize<SizeAxis::X>},
+    {"Up, Down", "Its y; in the calculator, registers", {ImGuiKey_UpArrow, ImGuiKey_DownArrow}, resize<SizeAxis::Y>},
+    {"Page Up, Down", "Its z", {ImGuiKey_PageUp, ImGuiKey_PageDown}, resize<SizeAxis::Z>},
+    {"-, +", "Its dynamic shared memory", {ImGuiKey_Minus, ImGuiKey_Equal}, resize<SizeAxis::Shared>},
+    {"Ctrl+Left, Right",
+     "The grid's x",
+     {ImGuiKey_LeftArrow, ImGuiKey_RightArrow},
+     resize<SizeAxis::GridX>,
+     ImGuiMod_Ctrl},
+    {"Ctrl+Up, Down", "Its y", {ImGuiKey_UpArrow, ImGuiKey_DownArrow}, resize<SizeAxis::GridY>, ImGuiMod_Ctrl},
+    {"Ctrl+Page Up, Down", "Its z", {ImGuiKey_PageUp, ImGuiKey_PageDown}, resize<SizeAxis::GridZ>, ImGuiMod_Ctrl},
+    {"H",
+     "Hold the grid, or let it follow",
+     {ImGuiKey_H},
+     [](const Navigator& n, int) -> Action {
+       return n.sizing().grid_follows() ? action::Resize{.grid = n.sizing().shape().grid}
+                                        : action::Resize{.grid_follows = true};
+     }},
+}};
+
+constexpr std::array<Shortcut, 23> kShortcuts{{
     {"Space", "Play or pause", {ImGuiKey_Space}, [](const Navigator&, int) -> Action { return action::TogglePlay{}; }},
     {"Left, Right", "Step back or forward", {ImGuiKey_LeftArrow, ImGuiKey_RightArrow}, step<Stride::Request>},
     {"Shift+Left, Right",
@@ -59,6 +89,12 @@ constexpr std::array<Shortcut, 20> kShortcuts{{
     {"G, B", "GPU view or Block view", {ImGuiKey_G, ImGuiKey_B}, show<View::Gpu, View::Block>},
     {"W, A", "Warps view or Arrays view", {ImGuiKey_W, ImGuiKey_A}, show<View::Warps, View::Data>},
     {"M, I", "Memory view or Code view (instructions)", {ImGuiKey_M, ImGuiKey_I}, show<View::Memory, View::Code>},
+    {"S, D", "Sizing view or Compare view (differences)", {ImGuiKey_S, ImGuiKey_D}, show<View::Sizing, View::Compare>},
+    {"U", "Occupancy calculator", {ImGuiKey_U}, show<View::Calculator, View::Calculator>},
+    {"X",
+     "Sweep the block's shape, or stop",
+     {ImGuiKey_X},
+     [](const Navigator&, int) -> Action { return action::ToggleSweep{}; }},
     {"P, N",
      "Previous or next launch",
      {ImGuiKey_P, ImGuiKey_N},
@@ -105,9 +141,11 @@ constexpr std::array<Shortcut, 20> kShortcuts{{
        return action::Pose{is_inside_block(n.view()) ? n.view() : View::Block};
      }},
     {"Escape",
-     "Let go of the selected element",
+     "Let go of the element, then of the trial",
      {ImGuiKey_Escape},
-     [](const Navigator&, int) -> Action { return action::SelectElement{}; }},
+     [](const Navigator& n, int) {
+       return n.selection().element ? Action{action::SelectElement{}} : Action{action::SelectTrial{}};
+     }},
 }};
 
 bool asks_for_keys() { return ImGui::IsKeyPressed(ImGuiKey_F1, false) || ImGui::IsKeyPressed(ImGuiKey_Slash, false); }
@@ -124,30 +162,40 @@ void follow_digits(const Frame& frame, std::string& typed) {
   if (enters || ImGui::IsKeyPressed(ImGuiKey_Escape)) typed.clear();
 }
 
+/// Returns whether one of them was pressed.
+bool follow_shortcuts(const Frame& frame, std::span<const Shortcut> shortcuts, bool shift_counts) {
+  // A launch that has been let go cannot be stopped again, so holding N must not race through them.
+  constexpr std::array kOnce{ImGuiKey_N, ImGuiKey_R, ImGuiKey_Space, ImGuiKey_F, ImGuiKey_F9, ImGuiKey_X, ImGuiKey_H};
+  bool pressed = false;
+  for (const Shortcut& shortcut : shortcuts) {
+    // Shift is part of typing some characters, such as +, so it only tells the arrows' meanings apart.
+    const ImGuiKeyChord ignored =
+        shift_counts && shortcut.pair[0] == ImGuiKey_LeftArrow ? ImGuiMod_None : ImGuiMod_Shift;
+    if ((ImGui::GetIO().KeyMods & ~ignored) != shortcut.modifier) continue;
+    for (const int direction : {-1, 1}) {
+      const ImGuiKey key = shortcut.pair[direction < 0 ? 0 : 1];
+      if (key == ImGuiKey_None || !ImGui::IsKeyPressed(key, std::ranges::count(kOnce, key) == 0)) continue;
+      frame.ask(shortcut.make(frame.navigator, direction));
+      pressed = true;
+    }
+  }
+  return pressed;
+}
+
 }  // namespace
 
 Dialog follow_keys(const Frame& frame, std::string& typed_launch) {
   if (ImGui::IsKeyPressed(ImGuiKey_O, false)) return Dialog::Open;
   if (asks_for_keys()) return Dialog::Keys;
   follow_digits(frame, typed_launch);
-  for (const Shortcut& shortcut : kShortcuts) {
-    // Shift is part of typing some characters, such as +, so it only tells the arrows' meanings apart.
-    const ImGuiKeyChord ignored = shortcut.pair[0] == ImGuiKey_LeftArrow ? ImGuiMod_None : ImGuiMod_Shift;
-    if ((ImGui::GetIO().KeyMods & ~ignored) != shortcut.modifier) continue;
-    for (const int direction : {-1, 1}) {
-      const ImGuiKey key = shortcut.pair[direction < 0 ? 0 : 1];
-      // A launch that has been let go cannot be stopped again, so holding N must not race through them.
-      const bool repeats =
-          key != ImGuiKey_N && key != ImGuiKey_R && key != ImGuiKey_Space && key != ImGuiKey_F && key != ImGuiKey_F9;
-      if (key != ImGuiKey_None && ImGui::IsKeyPressed(key, repeats))
-        frame.ask(shortcut.make(frame.navigator, direction));
-    }
-  }
+  const bool sizes = is_sizing(frame.navigator.view()) && frame.navigator.launch() != nullptr;
+  if (!sizes || !follow_shortcuts(frame, kSizingShortcuts, false)) follow_shortcuts(frame, kShortcuts, true);
   return Dialog::None;
 }
 
 bool draw_key_list(Canvas& canvas) {
-  Rect area = begin_dialog(canvas, kListWidth, (kShortcuts.size() + 4) * size::kControl + size::kControl);
+  const Rect card = begin_dialog(canvas, kListWidth, (kShortcuts.size() + 2) * size::kControl);
+  Rect area = card.column(0, 2, size::kPad);
   heading(canvas, area, "Keys", "Escape closes this list");
   const auto row = [&](const char* keys, const char* meaning) {
     Rect line = area.cut_top(size::kControl);
@@ -155,9 +203,14 @@ bool draw_key_list(Canvas& canvas) {
     canvas.text(line, meaning, font::kBody, canvas.theme().text);
   };
   for (const Shortcut& shortcut : kShortcuts) row(shortcut.keys, shortcut.meaning);
+  area = card.column(1, 2, size::kPad);
+  area.cut_top(size::kHeading);
   row("12, Enter", "Go, or run, to launch 12");
   row("O", "Open a program or a recording");
   row("F1, ?", "This list");
+  area.cut_top(size::kControl);
+  heading(canvas, area, "In the Sizing view");
+  for (const Shortcut& shortcut : kSizingShortcuts) row(shortcut.keys, shortcut.meaning);
   return !asks_for_keys() && !ImGui::IsKeyPressed(ImGuiKey_Escape) && !canvas.pointer(canvas.bounds()).clicked;
 }
 

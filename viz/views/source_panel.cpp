@@ -117,7 +117,7 @@ void SourcePanel::add_message(std::uint32_t line, std::string_view text, Color c
 
 void SourcePanel::lay_out(const Frame& frame, std::size_t columns) {
   const Recording& recording = frame.navigator.recording();
-  const std::tuple key{recording.revision(), frame.selection().launch, file_, columns};
+  const std::tuple key{recording.revision(), frame.selection().shown(), file_, columns};
   if (std::exchange(rows_key_, key) == key) return;
 
   std::map<SourceLine, Totals> costs;
@@ -262,7 +262,7 @@ void SourcePanel::draw(const Frame& frame, Rect area) {
   const std::optional<SourceLine> current = current_line(frame.navigator);
   const std::optional<SourceLine> target = current ? current : home;
   const bool moved = target && target != followed_;
-  const bool new_launch = std::get<1>(rows_key_) != frame.selection().launch;
+  const bool new_launch = std::get<1>(rows_key_) != frame.selection().shown();
   followed_ = target;
   if (moved || (target && new_launch)) file_ = target->file;
   file_ = std::min(file_, static_cast<std::int32_t>(recording.files().size()) - 1);

@@ -70,49 +70,6 @@ std::string clock_text(const Frame& frame) {
                      grouped(all ? order.interleaved().size() : order.spans(frame.selection().warp).size()));
 }
 
-void draw_transport(const Frame& frame, Rect row) {
-  Canvas& canvas = frame.canvas;
-  const Navigator& navigator = frame.navigator;
-  const bool inside = is_inside_block(navigator.view());
-  const bool playable = navigator.duration() > 0;
-  const Look look = playable ? Look::Normal : Look::Disabled;
-  if (button_at_left(canvas, row, "Back", look, "One step back (Left)")) frame.ask(action::StepBack{});
-  if (button(canvas, row.cut_left(kPlayWidth), navigator.playing() ? "Pause" : "Play", playable ? Look::Primary : look,
-             "Play or pause (Space)")) {
-    frame.ask(action::TogglePlay{});
-  }
-  row.cut_left(size::kGap);
-  if (button_at_left(canvas, row, "Step", look,
-                     inside ? "To the next request or other event (Right)"
-                            : "To where a block next starts or ends on this SM (Right)")) {
-    frame.ask(action::Step{});
-  }
-  row.cut_left(size::kGap);
-  if (inside) {
-    draw_stepper(frame, row, "line", "Shift+Left, Shift+Right", action::StepBack{Stride::Line},
-                 action::Step{Stride::Line});
-    draw_stepper(frame, row, "barrier", "Ctrl+Left, Ctrl+Right", action::StepBack{Stride::Barrier},
-                 action::Step{Stride::Barrier});
-  } else {
-    draw_stepper(frame, row, "wave", "Page Up, Page Down", action::StepBack{Stride::Wave}, action::Step{Stride::Wave});
-    draw_stepper(frame, row, "launch", "P, N", action::SelectLaunch{frame.selection().launch - 1},
-                 action::NextLaunch{});
-  }
-  row.cut_left(size::kGap);
-  if (button(canvas, row.cut_left(size::kControl), "−", Look::Normal, "Slower (-)")) frame.ask(action::ChangeSpeed{-1});
-  const double speed = navigator.speed();
-  canvas.text(row.cut_left(kSpeedWidth), speed < 1 ? fmt::format("1/{}×", 1 / speed) : fmt::format("{}×", speed),
-              font::kBody, frame.theme.text, Align::Center);
-  if (button(canvas, row.cut_left(size::kControl), "+", Look::Normal, "Faster (+)")) frame.ask(action::ChangeSpeed{1});
-  row.cut_left(size::kPad);
-  if (!playable) return;
-
-  canvas.text(row.cut_right(kClockWidth), clock_text(frame), font::kSmall, frame.theme.text, Align::Right);
-  if (const auto dragged = slider(canvas, row, fraction(navigator.time(), navigator.duration()))) {
-    frame.ask(action::Seek{*dragged * navigator.duration()});
-  }
-}
-
 void draw_slot(const Frame& frame, const TimePage& page, Rect row, std::uint32_t sm, std::uint32_t slot) {
   const ScheduleIndex& schedule = *frame.navigator.schedule();
   const double now = frame.navigator.time();
@@ -179,6 +136,49 @@ void draw_rising_plot(const Frame& frame, Rect area) {
 }
 
 }  // namespace
+
+void draw_transport(const Frame& frame, Rect row) {
+  Canvas& canvas = frame.canvas;
+  const Navigator& navigator = frame.navigator;
+  const bool inside = is_inside_block(navigator.view());
+  const bool playable = navigator.duration() > 0;
+  const Look look = playable ? Look::Normal : Look::Disabled;
+  if (button_at_left(canvas, row, "Back", look, "One step back (Left)")) frame.ask(action::StepBack{});
+  if (button(canvas, row.cut_left(kPlayWidth), navigator.playing() ? "Pause" : "Play", playable ? Look::Primary : look,
+             "Play or pause (Space)")) {
+    frame.ask(action::TogglePlay{});
+  }
+  row.cut_left(size::kGap);
+  if (button_at_left(canvas, row, "Step", look,
+                     inside ? "To the next request or other event (Right)"
+                            : "To where a block next starts or ends on this SM (Right)")) {
+    frame.ask(action::Step{});
+  }
+  row.cut_left(size::kGap);
+  if (inside) {
+    draw_stepper(frame, row, "line", "Shift+Left, Shift+Right", action::StepBack{Stride::Line},
+                 action::Step{Stride::Line});
+    draw_stepper(frame, row, "barrier", "Ctrl+Left, Ctrl+Right", action::StepBack{Stride::Barrier},
+                 action::Step{Stride::Barrier});
+  } else {
+    draw_stepper(frame, row, "wave", "Page Up, Page Down", action::StepBack{Stride::Wave}, action::Step{Stride::Wave});
+    draw_stepper(frame, row, "launch", "P, N", action::SelectLaunch{frame.selection().launch - 1},
+                 action::NextLaunch{});
+  }
+  row.cut_left(size::kGap);
+  if (button(canvas, row.cut_left(size::kControl), "−", Look::Normal, "Slower (-)")) frame.ask(action::ChangeSpeed{-1});
+  const double speed = navigator.speed();
+  canvas.text(row.cut_left(kSpeedWidth), speed < 1 ? fmt::format("1/{}×", 1 / speed) : fmt::format("{}×", speed),
+              font::kBody, frame.theme.text, Align::Center);
+  if (button(canvas, row.cut_left(size::kControl), "+", Look::Normal, "Faster (+)")) frame.ask(action::ChangeSpeed{1});
+  row.cut_left(size::kPad);
+  if (!playable) return;
+
+  canvas.text(row.cut_right(kClockWidth), clock_text(frame), font::kSmall, frame.theme.text, Align::Right);
+  if (const auto dragged = slider(canvas, row, fraction(navigator.time(), navigator.duration()))) {
+    frame.ask(action::Seek{*dragged * navigator.duration()});
+  }
+}
 
 void Timeline::RowWindow::update(std::uint32_t selected, std::uint32_t shown, std::uint32_t total, float wheel) {
   std::int64_t top = first - std::lround(wheel);

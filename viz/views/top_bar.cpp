@@ -45,7 +45,7 @@ std::string breadcrumbs(const Frame& frame) {
     return text +
            fmt::format("  ›  Block {}  ›  Warp {}  ›  Lane {}", position_text(begin.grid, at.block), at.warp, at.lane);
   }
-  if (begin.grid.volume() == 0) return text;
+  if (begin.grid.volume() == 0 || frame.navigator.view() >= View::Sizing) return text;
   return text + fmt::format("  ›  {} {} of {} {}", shape_text(begin.grid),
                             begin.grid.volume() == 1 ? "block" : "blocks", shape_text(begin.block),
                             begin.block.volume() == 1 ? "thread" : "threads");
@@ -62,9 +62,12 @@ Dialog draw_top_bar(const Frame& frame, Rect area) {
   if (button_at_right(canvas, row, "Keys", Look::Quiet, "List the keys (F1)")) asked = Dialog::Keys;
   if (button_at_right(canvas, row, "Open…", Look::Quiet, "Open a program or a recording (O)")) asked = Dialog::Open;
   row.cut_right(size::kPad);
-  const auto shown = static_cast<std::size_t>(frame.navigator.view());
+  // The calculator is a page of the Sizing view.
+  const auto views = std::span(kViewNames).first(static_cast<std::size_t>(View::Calculator));
+  const auto shown =
+      static_cast<std::size_t>(is_sizing(frame.navigator.view()) ? View::Sizing : frame.navigator.view());
   const std::size_t chosen =
-      choices(canvas, row.cut_right(choices_width(canvas, kViewNames, font::kBody)), kViewNames, shown, font::kBody);
+      choices(canvas, row.cut_right(choices_width(canvas, views, font::kBody)), views, shown, font::kBody);
   if (chosen != shown) frame.ask(action::Show{static_cast<View>(chosen)});
   row.cut_right(size::kPad);
 

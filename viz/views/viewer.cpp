@@ -9,6 +9,7 @@
 #include "viz/views/memory_view.h"
 #include "viz/views/notices.h"
 #include "viz/views/shortcuts.h"
+#include "viz/views/trial_facts.h"
 #include "viz/views/warps_view.h"
 
 namespace wg {
@@ -42,6 +43,7 @@ void Viewer::draw_left_column(const Frame& frame, Rect& area) {
   output_.draw(frame, column.cut_bottom(kOutputHeight));
   column.cut_bottom(size::kGap);
   source_.draw(frame, column);
+  veil_if_stale(frame, column);
 }
 
 void Viewer::draw_side(const Frame& frame, Rect area) {
@@ -82,6 +84,16 @@ void Viewer::draw_view(const Frame& frame, Rect area) {
 }
 
 void Viewer::draw_launch(const Frame& frame, Rect area) {
+  if (is_sizing(navigator_.view())) {
+    sizing_.draw(frame, area, kRightWidth);
+    return;
+  }
+  if (navigator_.view() == View::Compare) {
+    compare_.reference().follow(navigator_);
+    compare_.draw(frame, area);
+    return;
+  }
+  draw_trial_banner(frame, area);
   timeline_.draw(frame, area.cut_bottom(kTimelineHeight), kRightWidth);
   area.cut_bottom(size::kGap);
   const bool is_wide = navigator_.view() == View::Memory || navigator_.view() == View::Code;

@@ -4,9 +4,11 @@
 #include "viz/model/navigator.h"
 #include "viz/views/arrays_view.h"
 #include "viz/views/code_view.h"
+#include "viz/views/compare_view.h"
 #include "viz/views/grid_picture.h"
 #include "viz/views/launch_list.h"
 #include "viz/views/output_panel.h"
+#include "viz/views/sizing_view.h"
 #include "viz/views/source_panel.h"
 #include "viz/views/timeline.h"
 #include "viz/views/top_bar.h"
@@ -22,7 +24,9 @@ class Viewer {
   [[nodiscard]] const Navigator& navigator() const { return navigator_; }
 
   /// The run before the last edit, to compare with; null for none. It must last until this is called again.
-  void set_earlier(const Recording* earlier) { earlier_ = earlier; }
+  void set_earlier(const Recording* earlier) { compare_.reference().set_earlier(earlier); }
+  /// The GPUs that the occupancy calculator offers besides the run's own.
+  void set_profiles(std::vector<Device> profiles) { sizing_.set_profiles(std::move(profiles)); }
 
   /// Draws one frame, and obeys the mouse and keys if `interactive`. Returns the dialog that the user asked for.
   Dialog draw(Canvas& canvas, bool interactive);
@@ -34,13 +38,14 @@ class Viewer {
   void draw_view(const Frame& frame, Rect area);
 
   Navigator navigator_;
-  const Recording* earlier_ = nullptr;
   LaunchList launches_;
   SourcePanel source_;
   OutputPanel output_;
   GridPicture grid_;
   ArraysView arrays_;
   CodeView code_;
+  SizingView sizing_;
+  CompareView compare_;
   Timeline timeline_;
   Scroll launch_facts_;
   Scroll event_facts_;

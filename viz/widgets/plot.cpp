@@ -13,6 +13,7 @@ namespace {
 
 /// Keeps the end labels of each axis inside the plot.
 constexpr double kHeadroom = 1.12;
+constexpr float kTickLabelWidth = 62;
 
 ImVec4 to_imgui(Color color) { return ImGui::ColorConvertU32ToFloat4(std::bit_cast<ImU32>(color)); }
 
@@ -23,9 +24,8 @@ void label_ends(ImAxis axis, double end, const std::string& label) {
   ImPlot::SetupAxisTicks(axis, ticks.data(), static_cast<int>(ticks.size()), labels.data());
 }
 
-}  // namespace
-
-void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& series, Color color) {
+/// If it returns true, ImPlot::EndPlot() must follow.
+bool begin_plot(Canvas& canvas, const char* id, Rect area) {
   const Theme& theme = canvas.theme();
   ImPlotStyle& style = ImPlot::GetStyle();
   style.PlotPadding = {0, 0};
@@ -36,8 +36,15 @@ void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& seri
   style.Colors[ImPlotCol_AxisGrid] = to_imgui(theme.faint);
   const Rect at = canvas.to_pixels(area);
   ImGui::SetCursorScreenPos({at.x, at.y});
+  return ImPlot::BeginPlot(id, {at.w, at.h}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs | ImPlotFlags_NoFrame);
+}
+
+}  // namespace
+
+void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& series, Color color) {
+  const Theme& theme = canvas.theme();
   canvas.push_font(font::kTiny);
-  if (ImPlot::BeginPlot(id, {at.w, at.h}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs | ImPlotFlags_NoFrame)) {
+  if (begin_plot(canvas, id, area)) {
     constexpr ImPlotAxisFlags kAxis = ImPlotAxisFlags_NoTickMarks | ImPlotAxisFlags_NoHighlight;
     ImPlot::SetupAxes(nullptr, nullptr, kAxis, kAxis);
     const double end = std::max(1.0, series.times.back());
@@ -57,6 +64,50 @@ void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& seri
     ImPlot::EndPlot();
   }
   ImGui::PopFont();
+}
+
+CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& curve) {
+  const Theme& theme = canvas.theme();
+  const Rect y_labels = area.cut_left(kTickLabelWidth);
+  area.cut_left(size::kTight);
+  const Rect x_labels = area.cut_bottom(font::kSmall.size);
+  const Rect band = area.cut_bottom(curve.band_height);
+  area.cut_bottom(size::kLine);
+  const CurveArea plot{area, band, curve.count, curve.y_ticks.empty() ? 1 : curve.y_ticks.back().at * kHeadroom};
+  canvas.fill(area, theme.background, size::kCellRadius);
+  for (const Curve::Tick& tick : curve.y_ticks) {
+    const float y = plot.place(0, tick.at).y;
+    canvas.fill({area.x, y, area.w, canvas.pixel()}, theme.raised);
+    canvas.text({y_labels.x, y, y_labels.w, 0}, tick.label, font::kTiny, theme.muted, Align::Right);
+  }
+  for (const Curve::Tick& tick : curve.x_ticks) {
+    canvas.text(Rect{plot.place(tick.at, 0).x, x_labels.y, 0, x_labels.h}.centered(kTickLabelWidth, x_labels.h),
+                tick.label, font::kTiny, theme.muted, Align::Center);
+  }
+  if (!begin_plot(canvas, id, area)) return plot;
+  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, ImPlotAxisFlags_NoDecorations);
+  ImPlot::SetupAxesLimits(-0.5, static_cast<double>(curve.count) - 0.5, 0, plot.top, ImPlotCond_Always);
+  const ImVec4 color = to_imgui(curve.color);
+  // The line breaks where there is no amount, so that it claims none.
+  for (std::size_t first = 0, end = 1; first < curve.indices.size(); first = end++) {
+    while (end < curve.indices.size() && curve.indices[end] == curve.indices[end - 1] + 1) ++end;
+    const auto count = static_cast<int>(end - first);
+    ImPlot::SetNextLineStyle(color, (curve.has_markers ? 2 : size::kLine) / canvas.pixel());
+    if (curve.has_markers)
+      ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, size::kLine / canvas.pixel(), color, 1, color);
+    ImPlot::PlotLine("line", &curve.indices[first], &curve.amounts[first], count);
+  }
+  std::vector<double> below(curve.lows.size());
+  std::vector<double> above(curve.lows.size());
+  for (std::size_t i = 0; i < below.size(); ++i) {
+    below[i] = curve.amounts[i] - curve.lows[i];
+    above[i] = curve.highs[i] - curve.amounts[i];
+  }
+  ImPlot::SetNextErrorBarStyle(to_imgui(theme.muted), size::kRadius / canvas.pixel(), size::kHair / canvas.pixel());
+  ImPlot::PlotErrorBars("spread", curve.indices.data(), curve.amounts.data(), below.data(), above.data(),
+                        static_cast<int>(below.size()));
+  ImPlot::EndPlot();
+  return plot;
 }
 
 }  // namespace wg

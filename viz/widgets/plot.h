@@ -1,9 +1,10 @@
-// A quantity over time, drawn by ImPlot.
+// A quantity over time, or over a row of values, drawn by ImPlot.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "viz/render/canvas.h"
 
@@ -19,5 +20,46 @@ struct TimeSeries {
 
 /// `id` tells plots apart; it is not shown.
 void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& series, Color color);
+
+/// Amounts at some of `count` evenly spaced places.
+struct Curve {
+  struct Tick {
+    double at = 0;
+    std::string label;
+  };
+
+  std::size_t count = 1;
+  Color color;
+  bool has_markers = false;
+  std::vector<Tick> x_ticks;
+  std::vector<Tick> y_ticks;  ///< From 0 to the largest amount.
+  float band_height = 0;      ///< Room that is left free under the plot.
+  std::vector<double> indices;
+  std::vector<double> amounts;
+  std::vector<double> lows;  ///< With `highs`, the spread of each amount; or both empty.
+  std::vector<double> highs;
+
+  void add(std::size_t index, double amount) {
+    indices.push_back(static_cast<double>(index));
+    amounts.push_back(amount);
+  }
+};
+
+/// Where a curve was drawn.
+struct CurveArea {
+  Rect area;
+  Rect band;
+  std::size_t count = 1;
+  double top = 1;
+
+  [[nodiscard]] Point place(double index, double amount) const {
+    return {area.x + area.w * fraction(index + 0.5, count), area.bottom() - area.h * fraction(amount, top)};
+  }
+  [[nodiscard]] std::size_t index_at(float x) const {
+    return std::min(count - 1, static_cast<std::size_t>(fraction(x - area.x, area.w) * static_cast<float>(count)));
+  }
+};
+
+CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& curve);
 
 }  // namespace wg

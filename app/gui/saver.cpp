@@ -1,0 +1,65 @@
+#include "app/gui/saver.h"
+
+#include <fmt/format.h>
+
+#include "core/export/sweep.h"
+#include "core/file/recording_writer.h"
+#include "core/trace/retell.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path unused_name(const std::string& stem, std::string_view extension) {
+  fs::path name = fmt::format("{}.{}", stem, extension);
+  std::error_code ignored;
+  for (int copy = 2; fs::exists(fs::symlink_status(name, ignored)); ++copy)
+    name = fmt::format("{}-{}.{}", stem, copy, extension);
+  return name;
+}
+
+std::future<Headline> write_aside(fs::path name, std::function<void(const fs::path&)> write) {
+  return std::async(std::launch::async, [name = std::move(name), write = std::move(write)]() -> Headline {
+    try {
+      write(name);
+      return {"Saved " + name.string(), Tone::Good};
+    } catch (const SaveError& error) {
+      return {error.what(), Tone::Error};
+    }
+  });
+}
+
+}  // namespace
+
+void Saver::save(const Recording& recording, const action::Save& what) {
+  if (busy()) return;
+  const std::string program = fs::path(recording.info().program).stem().string();
+  if (what.format == SaveFormat::Recording) {
+    outcome_ = write_aside(unused_name(program, "wgr"), [events = events_of(recording)](const fs::path& name) {
+      RecordingWriter writer(name);
+      for (const Event& event : events) writer.write(event);
+    });
+    return;
+  }
+  std::vector<const Launch*> trials(what.trials.size());
+  std::ranges::transform(what.trials, trials.begin(),
+                         [&](std::uint32_t number) { return &recording.trials().at(number); });
+  const std::uint32_t launch = trials.front()->begin.trial->of_launch;
+  const bool is_csv = what.format == SaveFormat::Csv;
+  outcome_ = write_aside(
+      unused_name(fmt::format("{}-sweep{}", program, launch), is_csv ? "csv" : "json"),
+      [text = is_csv ? sweep_csv(recording, trials)
+                     : sweep_json(recording, recording.launches()[launch - 1], trials)](const fs::path& name) {
+        OutputFile file(name);
+        file.write(std::as_bytes(std::span(text)));
+        file.commit();
+      });
+}
+
+std::optional<Headline> Saver::take_outcome() {
+  if (!busy() || outcome_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
+  return outcome_.get();
+}
+
+}  // namespace wg

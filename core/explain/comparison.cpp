@@ -1,0 +1,215 @@
+#include "core/explain/comparison.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "core/analysis/occupancy.h"
+#include "core/analysis/shapes.h"
+#include "core/explain/wording.h"
+
+namespace wg {
+namespace {
+
+/// Counts closer than this would read as "1×".
+constexpr double kNotableRatio = 1.05;
+
+struct Facts {
+  const char* name;
+  const Launch& launch;
+  std::optional<Totals> totals;
+  std::optional<double> occupancy;
+  Waves waves;
+  std::uint64_t idle_lanes = 0;  ///< Of each block's last warp.
+
+  Facts(const char* side, ComparedLaunch of) : name(side), launch(of.launch) {
+    const LaunchBegin& begin = launch.begin;
+    if (launch.counts && launch.counts->complete) totals = totals_of(of.recording.kernel_of(launch), *launch.counts);
+    if (!begin.occupancy) return;
+    occupancy = warp_share(*of.recording.device(), *begin.occupancy, begin.block.volume());
+    waves = waves_of(*of.recording.device(), *begin.occupancy, begin.grid.volume());
+    idle_lanes = std::uint64_t{warps_in(begin.block)} * kWarpSize - begin.block.volume();
+  }
+
+  [[nodiscard]] Tally tally(const CostRow& like) const {
+    for (const CostRow& row : cost_rows(totals.value_or(Totals{}))) {
+      if (row.label == like.label) return row.tally;
+    }
+    return {};
+  }
+};
+
+/// The kinds of request that either side makes.
+std::vector<CostRow> rows_of_either(const Facts& a, const Facts& b) {
+  Totals both = a.totals.value_or(Totals{});
+  for (const CostRow& row : cost_rows(b.totals.value_or(Totals{}))) both.add(row.kind, row.space, row.tally);
+  return cost_rows(both);
+}
+
+Figure::Value count(std::uint64_t number) { return {static_cast<double>(number), grouped(number)}; }
+
+std::string per_request(const Tally& tally) {
+  return short_number(static_cast<double>(tally.cost) / static_cast<double>(tally.requests));
+}
+
+std::optional<Headline> cost_sentence(const CostRow& row, const Facts& a, const Facts& b) {
+  const bool a_costs_more = a.tally(row).cost > b.tally(row).cost;
+  const Facts& dear = a_costs_more ? a : b;
+  const Facts& cheap = a_costs_more ? b : a;
+  const Tally more = dear.tally(row);
+  const Tally less = cheap.tally(row);
+  const std::string units = plural(cost_unit(row.space));
+  const Tone tone = is_wasteful(more) ? Tone::Waste : Tone::Neutral;
+  if (more.cost == 0 || more.requests == 0) return std::nullopt;
+  if (less.cost == 0 || less.requests == 0) {
+    const std::string each = per_request(more);
+    return Headline{fmt::format("{}: only {} has them, at {} {} a request.", row.label, dear.name, each,
+                                each == "1" ? std::string(cost_unit(row.space)) : units),
+                    tone};
+  }
+  const double ratio = static_cast<double>(more.cost) / static_cast<double>(less.cost);
+  if (ratio < kNotableRatio) return std::nullopt;
+  const bool by_requests =
+      per_request(more) == per_request(less) || more.cost * less.requests < less.cost * more.requests;
+  return Headline{
+      fmt::format("{}: {} needs {}× the {} of {}, {}.", row.label, dear.name, short_number(ratio), units, cheap.name,
+                  by_requests ? fmt::format("in {} requests against {}", grouped(more.requests), grouped(less.requests))
+                              : fmt::format("{} a request against {}", per_request(more), per_request(less))),
+      tone};
+}
+
+void add_fit_sentences(std::vector<Headline>& words, const Facts& a, const Facts& b) {
+  if (!a.occupancy || !b.occupancy) return;
+  if (percent_text(*a.occupancy) != percent_text(*b.occupancy)) {
+    const Facts& low = *a.occupancy < *b.occupancy ? a : b;
+    words.push_back(
+        {fmt::format("A can fill {} of an SM's warp slots and B {}: {} is limited by {}.", percent_text(*a.occupancy),
+                     percent_text(*b.occupancy), low.name, limiter_text(*low.launch.begin.occupancy))});
+  }
+  if (a.idle_lanes != b.idle_lanes) {
+    const Facts& idle = a.idle_lanes > b.idle_lanes ? a : b;
+    words.push_back(
+        {fmt::format("Each block of {} leaves {} of its last warp idle.", idle.name, counted(idle.idle_lanes, "lane")),
+         Tone::Waste});
+  }
+  if (a.waves.count != b.waves.count) {
+    words.push_back(
+        {fmt::format("A takes {} of blocks and B {}.", counted(a.waves.count, "wave"), grouped(b.waves.count))});
+  }
+}
+
+}  // namespace
+
+Headline verdict_headline(const Launch& trial) {
+  if (!trial.verdict) return {"not judged"};
+  if (trial.verdict->result == Result::Reordered) return {"same, reordered", Tone::Good};
+  if (!is_wrong(trial)) return {"same", Tone::Good};
+  return {trial.verdict->result == Result::Differs ? "differs" : "failed", Tone::Error};
+}
+
+std::string variant_name(const LaunchBegin& begin) {
+  if (begin.trial && !begin.trial->constant.empty())
+    return fmt::format("{} = {}", begin.trial->constant, begin.trial->value);
+  return shape_text(begin.block) + (begin.block.volume() == 1 ? " thread" : " threads");
+}
+
+std::string percent_text(double share) { return short_number(100 * share) + "%"; }
+
+std::string_view resource_name(Resource resource) {
+  constexpr std::array kNames{"warps", "registers", "shared memory", "block slots"};
+  return resource <= Resource::MAX ? kNames[static_cast<std::size_t>(resource)] : "something else";
+}
+
+std::string limiter_text(const Occupancy& occupancy) {
+  std::string text;
+  for (std::size_t i = 0; i < occupancy.limited_by.size(); ++i) {
+    if (i > 0) text += i + 1 == occupancy.limited_by.size() ? " and " : ", ";
+    text += resource_name(occupancy.limited_by[i]);
+  }
+  return text;
+}
+
+std::string speed_relation(const Launch& launch, const Launch& reference) {
+  if (!launch.timing || !reference.timing || is_wrong(launch) || is_wrong(reference)) return {};
+  const double ratio = launch.timing->median_us / reference.timing->median_us;
+  if (!std::isnormal(ratio)) return {};
+  if (is_slower(*launch.timing, *reference.timing)) return fmt::format("{:.2f}× as slow as", ratio);
+  if (is_slower(*reference.timing, *launch.timing)) return fmt::format("{:.2f}× as fast as", 1 / ratio);
+  return "within the noise of";
+}
+
+std::vector<Figure> compare_figures(ComparedLaunch a, ComparedLaunch b) {
+  const Facts first("A", a);
+  const Facts second("B", b);
+  std::vector<Figure> figures;
+  const auto add = [&](std::string label, Space space, const std::function<Figure::Value(const Facts&)>& value) {
+    Figure figure{std::move(label), space, value(first), value(second)};
+    if (figure.a.amount != 0 || figure.b.amount != 0) figures.push_back(std::move(figure));
+  };
+  add("Kernel time", Space::None, [](const Facts& side) -> Figure::Value {
+    if (is_wrong(side.launch)) return {0, "wrong output"};
+    if (!side.launch.timing) return {};
+    return {side.launch.timing->median_us, duration_text(side.launch.timing->median_us * 1000)};
+  });
+  for (const CostRow& row : rows_of_either(first, second)) {
+    add(fmt::format("{}, {}", row.label, plural(cost_unit(row.space))), row.space,
+        [&](const Facts& side) { return side.totals ? count(side.tally(row).cost) : Figure::Value{}; });
+  }
+  add("Divergent branches", Space::None,
+      [](const Facts& side) { return side.totals ? count(side.totals->branch.cost) : Figure::Value{}; });
+  add("Occupancy", Space::None, [](const Facts& side) {
+    return side.occupancy ? Figure::Value{*side.occupancy, percent_text(*side.occupancy)} : Figure::Value{};
+  });
+  add("Waves", Space::None,
+      [](const Facts& side) { return side.occupancy ? count(side.waves.count) : Figure::Value{}; });
+  add("Idle lanes a block", Space::None, [](const Facts& side) { return count(side.idle_lanes); });
+  add("Registers a thread", Space::None, [](const Facts& side) { return count(side.launch.begin.registers); });
+  add("Shared memory a block", Space::Shared, [](const Facts& side) {
+    const std::uint64_t bytes =
+        std::uint64_t{side.launch.begin.static_shared_bytes} + side.launch.begin.dynamic_shared_bytes;
+    return Figure::Value{static_cast<double>(bytes), bytes_text(bytes)};
+  });
+  return figures;
+}
+
+std::vector<Headline> compare_in_words(ComparedLaunch a, ComparedLaunch b) {
+  const Facts first("A", a);
+  const Facts second("B", b);
+  std::vector<Headline> words;
+  for (const Facts* side : {&first, &second}) {
+    if (is_wrong(side->launch)) {
+      words.push_back(
+          {fmt::format("{} is wrong, so whatever it saves is no gain. {}", side->name, side->launch.verdict->message),
+           Tone::Error});
+    } else if (!side->totals) {
+      words.push_back({fmt::format("{} has not been counted in full.", side->name)});
+    }
+  }
+  if (const std::string speed = speed_relation(b.launch, a.launch); !speed.empty())
+    words.push_back({fmt::format("B is {} A.", speed)});
+  const std::size_t before_costs = words.size();
+  if (first.totals && second.totals) {
+    for (const CostRow& row : rows_of_either(first, second)) {
+      if (std::optional<Headline> sentence = cost_sentence(row, first, second)) words.push_back(std::move(*sentence));
+    }
+    if (words.size() == before_costs) words.push_back({"Their memory traffic is the same, to within 5%."});
+    if (first.totals->branch.cost != second.totals->branch.cost) {
+      words.push_back({fmt::format("A has {} and B {}.", counted(first.totals->branch.cost, "divergent branch"),
+                                   grouped(second.totals->branch.cost))});
+    }
+  }
+  add_fit_sentences(words, first, second);
+
+  const auto own_number = [](const Launch& launch) {
+    return launch.begin.trial && launch.verdict ? launch.begin.trial->of_launch : launch.begin.launch;
+  };
+  if (&a.recording != &b.recording || own_number(a.launch) != own_number(b.launch)) {
+    words.push_back({"Their outputs were not compared."});
+  } else if (!is_wrong(a.launch) && !is_wrong(b.launch)) {
+    words.push_back({"Both give the program's own output.", Tone::Good});
+  }
+  return words;
+}
+
+}  // namespace wg

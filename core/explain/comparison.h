@@ -1,0 +1,54 @@
+// Trials and their verdicts as words, and how two launches differ, in figures and in sentences.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/explain/headline.h"
+#include "core/trace/recording.h"
+
+namespace wg {
+
+/// Whether it is a trial that differs or failed.
+[[nodiscard]] inline bool is_wrong(const Launch& launch) {
+  return launch.verdict && launch.verdict->result > Result::Reordered;
+}
+
+/// "same", "differs" or "failed".
+[[nodiscard]] Headline verdict_headline(const Launch& trial);
+/// "96 threads", "8 × 32 threads" or "TILE = 16".
+[[nodiscard]] std::string variant_name(const LaunchBegin& begin);
+/// "75%".
+[[nodiscard]] std::string percent_text(double share);
+/// "warps", "block slots".
+[[nodiscard]] std::string_view resource_name(Resource resource);
+/// "warps and registers".
+[[nodiscard]] std::string limiter_text(const Occupancy& occupancy);
+
+/// How the time of `launch` stands to that of `reference`, such as "2.1× as fast as", to go between their names. Empty
+/// unless both were timed and neither is wrong.
+[[nodiscard]] std::string speed_relation(const Launch& launch, const Launch& reference);
+
+struct ComparedLaunch {
+  const Recording& recording;
+  const Launch& launch;
+};
+
+struct Figure {
+  struct Value {
+    double amount = 0;
+    std::string text = "–";  ///< A dash where it is not known.
+  };
+  std::string label;
+  Space space = Space::None;
+  Value a;
+  Value b;
+};
+
+/// Those that at least one side has. A wrong trial has no time here.
+[[nodiscard]] std::vector<Figure> compare_figures(ComparedLaunch a, ComparedLaunch b);
+/// Sentences that call the sides A and B, the weightiest first. Never empty.
+[[nodiscard]] std::vector<Headline> compare_in_words(ComparedLaunch a, ComparedLaunch b);
+
+}  // namespace wg

@@ -1,0 +1,16 @@
+// Turns what a Recording has folded together back into events, to save it or to add it to another.
+#pragma once
+
+#include <vector>
+
+#include "core/trace/recording.h"
+
+namespace wg {
+
+/// From its LaunchBegin to a LaunchEnd.
+[[nodiscard]] std::vector<Event> events_of(const Launch& launch);
+
+/// The whole run with its finished trials. One that has not ended is told as cancelled.
+[[nodiscard]] std::vector<Event> events_of(const Recording& recording);
+
+}  // namespace wg

@@ -1,0 +1,58 @@
+#include "viz/model/reference.h"
+
+namespace wg {
+
+void Reference::set_earlier(const Recording* earlier) {
+  if (kept_ && kept_->recording == earlier_) kept_.reset();
+  shown_.reset();
+  navigator_.reset();
+  earlier_ = earlier;
+}
+
+std::optional<LaunchPlace> Reference::choose(const Navigator& lead) const {
+  if (kept_) return kept_;
+  const LaunchPlace selected = place_of(lead);
+  if (selected.trial != 0) return LaunchPlace{selected.recording, selected.launch};
+  if (earlier_ != nullptr && selected.launch <= earlier_->launches().size())
+    return LaunchPlace{earlier_, selected.launch};
+  if (selected.launch > 1) return LaunchPlace{selected.recording, selected.launch - 1};
+  if (selected.recording->launches().size() > 1) return LaunchPlace{selected.recording, 2};
+  return std::nullopt;
+}
+
+void Reference::follow(Navigator& lead) {
+  if (const std::optional<LaunchPlace> place = choose(lead); std::exchange(shown_, place) != place) {
+    navigator_.reset();
+    if (place) {
+      navigator_.emplace(*place->recording, false);
+      navigator_->apply(action::SelectLaunch{place->launch});
+      navigator_->apply(action::SelectTrial{place->trial});
+    }
+  }
+  if (navigator_) {
+    navigator_->sync();
+    navigator_->keep_pace_with(lead);
+  }
+  lead.set_compared_duration(navigator_ ? navigator_->duration() : 0);
+}
+
+std::vector<LaunchPlace> Reference::candidates(const Navigator& lead) const {
+  std::vector<LaunchPlace> places;
+  for (const Recording* recording : {earlier_, &lead.recording()}) {
+    for (std::uint32_t launch = 1; recording != nullptr && launch <= recording->launches().size(); ++launch) {
+      places.push_back({recording, launch});
+      if (recording == earlier_ || launch != lead.selection().launch) continue;
+      for (const auto& [number, trial] : recording->trials()) {
+        const bool is_constant =
+            trial.ended && trial.begin.trial->of_launch == launch && !trial.begin.trial->constant.empty();
+        const ShapeChoice shape = choice_of(trial.begin);
+        if (is_constant ||
+            (shape != choice_of(lead.sizing().own().begin) && find_trial(*recording, launch, shape) == &trial))
+          places.push_back({recording, launch, number});
+      }
+    }
+  }
+  return places;
+}
+
+}  // namespace wg

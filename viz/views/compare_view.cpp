@@ -1,0 +1,161 @@
+#include "viz/views/compare_view.h"
+
+#include <fmt/format.h>
+
+#include "core/explain/comparison.h"
+#include "core/explain/kernel_name.h"
+#include "viz/views/chip_picture.h"
+#include "viz/views/notices.h"
+#include "viz/views/timeline.h"
+
+namespace wg {
+namespace {
+
+constexpr float kDifferencesHeight = 372;
+constexpr float kFiguresShare = 0.56F;
+constexpr float kFigureLabelWidth = 270;
+constexpr float kFigureValueWidth = 120;
+constexpr float kFigureRow = 31;
+
+/// "‹ ›" at the right of `row`. Returns the place before or after `from` if one was clicked.
+std::optional<LaunchPlace> draw_arrows(Canvas& canvas, Rect& row, std::span<const LaunchPlace> places, LaunchPlace from,
+                                       std::string_view side) {
+  const auto at = std::ranges::find(places, from);
+  const bool has_next = at == places.end() || at + 1 != places.end();
+  const bool next = button_at_right(canvas, row, "›", has_next ? Look::Normal : Look::Disabled,
+                                    fmt::format("The next launch or trial as {}", side));
+  const bool back = button_at_right(canvas, row, "‹", at != places.begin() ? Look::Normal : Look::Disabled,
+                                    fmt::format("The previous launch or trial as {}", side));
+  if (next) return at == places.end() ? places.front() : at[1];
+  return back ? std::optional(at[-1]) : std::nullopt;
+}
+
+void draw_side(const Frame& frame, Rect title, Rect area, std::string_view letter, bool is_earlier) {
+  Canvas& canvas = frame.canvas;
+  const Launch& launch = frame.launch();
+  const Rect badge = title.cut_left(size::kControl);
+  canvas.fill(badge, frame.theme.running, size::kRadius);
+  canvas.text(badge, letter, font::kTitle, frame.theme.on_color, Align::Center);
+  title.cut_left(size::kGap);
+  canvas.text(title,
+              fmt::format("Launch {}: {}", frame.selection().launch, short_kernel_name(frame.navigator.kernel().name)),
+              font::kTitle, frame.theme.text);
+
+  Rect line = area.cut_top(size::kHeading);
+  const Headline state = launch.begin.trial ? verdict_headline(launch) : Headline{is_earlier ? "before the edit" : ""};
+  line.cut_right(canvas.text(line, (launch.begin.trial ? "trial: " : "") + state.text, font::kSmallBold,
+                             is_earlier ? frame.theme.warning : frame.theme.of(state.tone), Align::Right) +
+                 size::kGap);
+  const bool has_constant = launch.begin.trial && !launch.begin.trial->constant.empty();
+  canvas.text(line,
+              fmt::format("{}{} blocks of {}", has_constant ? variant_name(launch.begin) + ": " : "",
+                          shape_text(launch.begin.grid), shape_text(launch.begin.block)),
+              font::kBody, frame.theme.text);
+  if (!frame.navigator.has_shape()) {
+    draw_shapeless_launch(frame, area);
+    return;
+  }
+  Rect progress = area.cut_top(size::kTextRow);
+  if (const ScheduleIndex* schedule = frame.navigator.schedule()) {
+    const Moment& moment = frame.navigator.moment();
+    const bool is_done = frame.navigator.cursor().launch_time() >= schedule->duration_ns();
+    canvas.text(progress.cut_right(progress.w * 0.42F),
+                is_done ? "done after " + frame.time_text(schedule->duration_ns())
+                        : fmt::format("{} of {} done", grouped(moment.finished), grouped(schedule->block_count())),
+                font::kSmall, frame.theme.text, Align::Right);
+    meter(canvas, progress.centered(progress.w, size::kMeter), fraction(moment.finished, schedule->block_count()),
+          frame.theme.accent);
+  }
+  draw_chip_picture(frame, area);
+}
+
+/// The bars grow outwards from the middle, A's to the left.
+void draw_figure(const Frame& frame, Rect row, const Figure& figure) {
+  Canvas& canvas = frame.canvas;
+  const bool differs = figure.a.text != figure.b.text;
+  canvas.text(row.cut_left(kFigureLabelWidth), figure.label, font::kSmall,
+              differs ? frame.theme.text : frame.theme.muted);
+  const double most = std::max(figure.a.amount, figure.b.amount);
+  const Color color = differs ? frame.theme.of(figure.space) : frame.theme.half(frame.theme.of(figure.space));
+  for (const bool is_a : {true, false}) {
+    const Figure::Value& value = is_a ? figure.a : figure.b;
+    Rect half = row.column(is_a ? 0 : 1, 2, size::kLine);
+    canvas.text(is_a ? half.cut_left(kFigureValueWidth) : half.cut_right(kFigureValueWidth), value.text,
+                canvas.text_width(value.text, font::kSmall) <= kFigureValueWidth ? font::kSmall : font::kTiny,
+                differs ? frame.theme.text : frame.theme.muted, is_a ? Align::Right : Align::Left);
+    half = half.inset(0, size::kRadius);
+    const float length = std::max(size::kHair, (half.w - size::kGap) * fraction(value.amount, most));
+    if (value.amount > 0) canvas.fill(is_a ? half.cut_right(length) : half.cut_left(length), color, size::kCellRadius);
+  }
+}
+
+}  // namespace
+
+void CompareView::draw_choices(const Frame& frame, Rect& a_row, Rect& b_row) {
+  std::vector<LaunchPlace> places = reference_.candidates(frame.navigator);
+  const LaunchPlace a = place_of(*reference_.navigator());
+  const LaunchPlace b = place_of(frame.navigator);
+  if (const auto chosen = draw_arrows(frame.canvas, a_row, places, a, "A")) reference_.keep(*chosen);
+  std::erase_if(places, [&](const LaunchPlace& place) { return place.recording != b.recording; });
+  if (const auto chosen = draw_arrows(frame.canvas, b_row, places, b, "B")) {
+    reference_.keep(a);
+    frame.ask(action::SelectLaunch{chosen->launch});
+    frame.ask(action::SelectTrial{chosen->trial});
+  }
+  if (button_at_right(frame.canvas, b_row, "Keep as A", Look::Quiet, "Then select another launch or shape as B"))
+    reference_.keep(b);
+}
+
+void CompareView::draw(const Frame& frame, Rect area) {
+  Canvas& canvas = frame.canvas;
+  const Navigator* other = reference_.navigator();
+  if (other == nullptr) {
+    Rect card = area.centered(area.w / 2, area.h / 3);
+    canvas.paragraph(card, "Nothing to compare with yet", font::kLarge, frame.theme.text, Align::Center);
+    card.cut_top(size::kGap);
+    canvas.paragraph(card, "Go on to the next launch, try another shape in the Sizing view, or edit the program.",
+                     font::kBody, frame.theme.muted, Align::Center);
+    return;
+  }
+  Rect differences = panel(canvas, area.cut_bottom(kDifferencesHeight));
+  area.cut_bottom(size::kGap);
+  draw_transport(frame, panel(canvas, area.cut_bottom(size::kControl + 2 * size::kGap)));
+  area.cut_bottom(size::kTight);
+
+  area = area.inset(size::kGap, 0);
+  Rect a_area = area.column(0, 2, size::kControl);
+  Rect b_area = area.column(1, 2, size::kControl);
+  canvas.fill(area.centered(size::kHair, area.h), frame.theme.raised);
+  Rect a_title = a_area.cut_top(size::kControl);
+  Rect b_title = b_area.cut_top(size::kControl);
+  draw_choices(frame, a_title, b_title);
+  // A click in A's picture must not move the selection, which is B's.
+  std::vector<Action> ignored;
+  draw_side({canvas, frame.theme, *other, ignored, frame.hover}, a_title, a_area, "A",
+            &other->recording() != &frame.navigator.recording());
+  draw_side(frame, b_title, b_area, "B", false);
+
+  const ComparedLaunch a{other->recording(), *other->launch()};
+  const ComparedLaunch b{frame.navigator.recording(), frame.launch()};
+  Rect table = differences.cut_left(differences.w * kFiguresShare);
+  differences.cut_left(size::kControl);
+  Rect letters = Rect{table}.cut_top(size::kHeading);
+  letters.cut_left(kFigureLabelWidth);
+  canvas.text(letters.column(0, 2, size::kPad), "A", font::kTitle, frame.theme.text, Align::Right);
+  canvas.text(letters.column(1, 2, size::kPad), "B", font::kTitle, frame.theme.text);
+  heading(canvas, table, "Figures", frame.provenance());
+  const std::vector<Figure> figures = compare_figures(a, b);
+  figures_.rows(canvas, table, figures.size(),
+                std::clamp(table.h / std::max<float>(1, figures.size()), font::kTitle.size, kFigureRow),
+                [&](std::size_t index, Rect row) { draw_figure(frame, row, figures[index]); });
+  heading(canvas, differences, "What differs");
+  words_.column(canvas, differences, [&](Rect& column) {
+    for (const Headline& sentence : compare_in_words(a, b)) {
+      canvas.paragraph(column, sentence.text, font::kSmall,
+                       sentence.tone == Tone::Neutral ? frame.theme.text : frame.theme.of(sentence.tone));
+      column.cut_top(size::kRadius);
+    }
+  });
+}
+
+}  // namespace wg

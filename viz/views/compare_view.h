@@ -1,0 +1,24 @@
+// The Compare view: two launches side by side under one cursor, and their differences in figures and in words.
+#pragma once
+
+#include "viz/model/reference.h"
+#include "viz/views/frame.h"
+#include "viz/widgets/controls.h"
+
+namespace wg {
+
+class CompareView {
+ public:
+  [[nodiscard]] Reference& reference() { return reference_; }
+  /// Side B is the frame's selection. The reference must have followed it.
+  void draw(const Frame& frame, Rect area);
+
+ private:
+  void draw_choices(const Frame& frame, Rect& a_row, Rect& b_row);
+
+  Reference reference_;
+  Scroll figures_;
+  Scroll words_;
+};
+
+}  // namespace wg
