@@ -12,3 +12,6 @@ find_package(zstd CONFIG REQUIRED)
 wg_library(wg_file file wg_trace fmt::fmt zstd::libzstd_shared)
 
 wg_library(wg_explain explain wg_analysis fmt::fmt)
+
+find_package(nlohmann_json CONFIG REQUIRED)
+wg_library(wg_export export wg_analysis fmt::fmt nlohmann_json::nlohmann_json)

@@ -39,6 +39,22 @@ Dim3 parse_block(const char* option, const std::string& text) {
   return {numbers[0], numbers[1], numbers[2]};
 }
 
+Dim3 parse_shape(const char* option, std::string_view text) {
+  std::vector<std::uint32_t> sides = parse_numbers(text, 'x');
+  if (sides.empty() || sides.size() > 3 || std::ranges::min(sides) == 0) {
+    throw UsageError(fmt::format("{} needs a shape such as 64, 16x16 or 8x8x4, not '{}'.", option, text));
+  }
+  sides.resize(3, 1);
+  return {sides[0], sides[1], sides[2]};
+}
+
+void parse_list(const char* option, const std::string& text, std::vector<std::uint32_t>& list) {
+  const std::vector<std::uint32_t> numbers = parse_numbers(text, ',');
+  if (numbers.empty())
+    throw UsageError(fmt::format("{} needs whole numbers with commas between, not '{}'.", option, text));
+  list.insert(list.end(), numbers.begin(), numbers.end());
+}
+
 void parse_size(const std::string& text, PictureOptions& picture) {
   const std::vector<std::uint32_t> sides = parse_numbers(text, 'x');
   if (sides.size() != 2 || std::ranges::min(sides) < kMinPictureSide || std::ranges::max(sides) > kMaxPictureSide) {
@@ -106,6 +122,33 @@ void add_place_options(CLI::App& app, PictureOptions& picture, const char* block
       ->type_name("X,Y,Z");
 }
 
+void add_sweep_options(CLI::App& app, SweepOptions& sweep) {
+  add_repeated(app, "--blocks", "SHAPE,...", "The blocks to try, such as 64,16x16 (default: the sensible ones)",
+               [&sweep](const std::string& text) {
+                 for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+                   end = std::min(text.find(',', start), text.size());
+                   sweep.blocks.push_back(parse_shape("--blocks", text.substr(start, end - start)));
+                 }
+               });
+  app.add_option_function<std::string>(
+         "--grid", [&sweep](const std::string& text) { sweep.grid = parse_shape("--grid", text); },
+         "Hold the grid at this (default: it covers the launch's threads)")
+      ->type_name("SHAPE");
+  add_repeated(app, "--shared", "BYTES,...", "Dynamic shared memory to try (default: in proportion to the block)",
+               [&sweep](const std::string& text) { parse_list("--shared", text, sweep.shared_bytes); });
+}
+
+void check_sweep(const Arguments& arguments) {
+  const SweepOptions& sweep = arguments.sweep;
+  if (std::ranges::count(sweep.launches, 0U) > 0) throw UsageError("Launches count from 1.");
+  if (sweep.launches.empty() && (!sweep.blocks.empty() || sweep.grid || !sweep.shared_bytes.empty()))
+    throw UsageError("--blocks, --grid and --shared need --sweep.");
+  if (arguments.action == Action::Record && !sweep.launches.empty() && is_recording(arguments.session.inputs.front()))
+    throw UsageError("--sweep needs source files: a recording cannot be replayed with other shapes.");
+  if (!arguments.csv_file.empty() && arguments.csv_file.lexically_normal() == arguments.json_file.lexically_normal())
+    throw UsageError("--json and --csv need different files.");
+}
+
 void add_render_options(CLI::App& app, Arguments& arguments) {
   PictureOptions& picture = arguments.picture;
   app.add_option("-o,--output", arguments.picture_file, "The picture to write")->type_name("F.png")->required();
@@ -136,6 +179,7 @@ void check(const Arguments& arguments) {
     if (arguments.action == Action::Window) std::ignore = choose_engine(session);
   }
   if (arguments.picture.launch == 0) throw UsageError("Launches count from 1.");
+  check_sweep(arguments);
   if (arguments.action != Action::Render) return;
   if (arguments.picture_file.extension() != ".png") {
     throw UsageError(fmt::format("render writes PNG, so -o needs a name that ends in .png, not {}.",
@@ -164,16 +208,25 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   record.add_option("-o,--output", arguments.session.record_to, "The recording to write")
       ->type_name("F.wgr")
       ->required();
+  add_repeated(record, "--sweep", "N,...", "Also save a sweep of these launches",
+               [&arguments](const std::string& text) { parse_list("--sweep", text, arguments.sweep.launches); });
+  add_sweep_options(record, arguments.sweep);
   CLI::App& report = add_command("report", Action::Report, "Print each launch's costs and findings");
   report.add_option("--json", arguments.json_file, "Also write them as JSON; - for stdout")->type_name("F");
   CLI::App& trace = add_command("trace", Action::Trace, "Write one block's events as JSON");
   add_place_options(trace, arguments.picture, "The block (default: 0,0,0)");
   trace.add_option("--json", arguments.json_file, "The file to write (default: -, for stdout)")->type_name("F");
+  CLI::App& sweep = add_command("sweep", Action::Sweep, "Try one launch with other block shapes");
+  sweep.add_option("--launch", arguments.picture.launch, "The launch, from 1 (default: 1)")->type_name("N");
+  add_sweep_options(sweep, arguments.sweep);
+  sweep.add_option("--json", arguments.json_file, "Also write the results as JSON; - for stdout")->type_name("F");
+  sweep.add_option("--csv", arguments.csv_file, "Also write them as CSV; - for stdout")->type_name("F");
   CLI::App& render = add_command("render", Action::Render, "Draw a launch to a picture, with no display");
   add_render_options(render, arguments);
   add_command("doctor", Action::Doctor,
               "Say what was found (toolkit, driver, GPU, OpenGL) and how to fix what was not");
-  for (CLI::App* command : {&record, &report, &trace, &render, &app}) add_run_options(*command, arguments.session);
+  for (CLI::App* command : {&record, &report, &trace, &sweep, &render, &app})
+    add_run_options(*command, arguments.session);
 
   try {
     std::ranges::reverse(words);
@@ -185,7 +238,13 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
     throw UsageError(fmt::format("{}. See warpglass --help.", error.what()));
   }
 
-  arguments.session.engine_settings.stop_at_launches = arguments.action == Action::Window;
+  if (arguments.action == Action::Sweep) {
+    arguments.session.engine_settings.only_launch = arguments.picture.launch;
+    arguments.sweep.launches = {arguments.picture.launch};
+  }
+  arguments.sweep.detailed = arguments.action == Action::Record;
+  arguments.session.engine_settings.stop_at_launches =
+      arguments.action == Action::Window || !arguments.sweep.launches.empty();
   if (arguments.action == Action::Trace) {
     arguments.session.engine_settings.only_launch = arguments.picture.launch;
     if (!arguments.picture.block) arguments.picture.block.emplace();

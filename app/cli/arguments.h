@@ -8,19 +8,24 @@
 #include <string>
 #include <vector>
 
+#include "app/cli/sweep.h"
 #include "app/gui/gui.h"
 #include "app/session/session.h"
 
 namespace wg::cli {
 
-enum class Action { Window, Record, Report, Trace, Render, Doctor };
+enum class Action { Window, Record, Report, Trace, Sweep, Render, Doctor };
 
 struct Arguments {
   Action action = Action::Window;
   SessionOptions session;
-  /// For Report and Trace. Empty for no JSON; "-" for stdout, in place of the text.
+  /// For Report, Trace and Sweep. Empty for no JSON; "-" for stdout, in place of the text.
   std::filesystem::path json_file;
-  /// For Render; Trace takes its launch and block.
+  /// For Sweep, likewise.
+  std::filesystem::path csv_file;
+  /// For Sweep and Record.
+  SweepOptions sweep;
+  /// For Render; Trace takes its launch and block, and Sweep its launch.
   PictureOptions picture;
   std::filesystem::path picture_file;
 };

@@ -10,6 +10,7 @@
 #include "app/cli/report.h"
 #include "app/cli/unattended.h"
 #include "core/explain/wording.h"
+#include "core/export/sweep.h"
 #include "core/file/output_file.h"
 #include "cuda_backend/build/system/files.h"
 
@@ -48,24 +49,35 @@ void print_errors(const Recording& recording, std::ostream& err) {
   }
 }
 
-ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  const Recording recording = run_unattended(arguments.session, 0, out, err);
-  require_run(*recording.end());
-  print_errors(recording, err);
-  return conclude(recording, err);
-}
-
-/// Opens the JSON file, if there is one. Do so first, so that a bad name costs no run.
-void open_json_file(const Arguments& arguments, std::optional<OutputFile>& file) {
-  if (arguments.json_file.empty() || arguments.json_file == "-") return;
-  for (const std::filesystem::path& input : arguments.session.inputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(input, arguments.json_file, ignored)) {
-      throw SaveError(fmt::format("Cannot write {}: it is an input.", arguments.json_file.string()));
+/// Where a command writes JSON or CSV: a file, stdout for "-", or nowhere. Make it first, so that a bad name costs no
+/// run.
+class Destination {
+ public:
+  Destination(const std::filesystem::path& name, const SessionOptions& session) : is_stdout_(name == "-") {
+    if (name.empty() || is_stdout_) return;
+    for (const std::filesystem::path& input : session.inputs) {
+      std::error_code ignored;
+      if (std::filesystem::equivalent(input, name, ignored)) {
+        throw SaveError(fmt::format("Cannot write {}: it is an input.", name.string()));
+      }
     }
+    file_.emplace(name);
   }
-  file.emplace(arguments.json_file);
-}
+
+  [[nodiscard]] bool is_stdout() const { return is_stdout_; }
+  [[nodiscard]] bool is_wanted() const { return is_stdout_ || file_; }
+
+  void write(const std::string& text, std::ostream& out) {
+    if (is_stdout_) out << text;
+    if (!file_) return;
+    file_->write(std::as_bytes(std::span(text)));
+    file_->commit();
+  }
+
+ private:
+  bool is_stdout_;
+  std::optional<OutputFile> file_;
+};
 
 const Launch& require_launch(const Recording& recording, std::uint32_t launch) {
   require_run(*recording.end());
@@ -89,39 +101,53 @@ const BlockTrace& require_trace(const Launch& launch, Dim3 block) {
   throw std::runtime_error(fmt::format("Launch {} has no trace of {}.{}", launch.begin.launch, name, remark));
 }
 
-ExitStatus trace(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  std::optional<OutputFile> json_file;
-  open_json_file(arguments, json_file);
-  const Recording recording = run_unattended(arguments.session, arguments.picture.launch, json_file ? out : err, err);
-  const Launch& launch = require_launch(recording, arguments.picture.launch);
-  const std::string json = json_trace(recording, launch, require_trace(launch, *arguments.picture.block));
-  if (json_file) {
-    json_file->write(std::as_bytes(std::span(json)));
-    json_file->commit();
-  } else if (!(out << json).flush()) {
-    throw SaveError("Cannot write the trace to stdout.");
+ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  const Recording recording = run_unattended(arguments.session, 0, out, err, arguments.sweep);
+  require_run(*recording.end());
+  for (const std::uint32_t launch : arguments.sweep.launches) {
+    try {
+      std::ignore = swept_trials(recording, require_launch(recording, launch), arguments.sweep);
+    } catch (const std::runtime_error& error) {
+      err << "warpglass: warning: " << error.what() << '\n';  // The rest of the recording is good.
+    }
   }
   print_errors(recording, err);
   return conclude(recording, err);
 }
 
+ExitStatus trace(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  Destination json(arguments.json_file, arguments.session);
+  const Recording recording =
+      run_unattended(arguments.session, arguments.picture.launch, json.is_stdout() ? err : out, err);
+  const Launch& launch = require_launch(recording, arguments.picture.launch);
+  json.write(json_trace(recording, launch, require_trace(launch, *arguments.picture.block)), out);
+  if (!out.flush()) throw SaveError("Cannot write the trace to stdout.");
+  print_errors(recording, err);
+  return conclude(recording, err);
+}
+
 ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  const bool json_to_stdout = arguments.json_file == "-";
-  std::optional<OutputFile> json_file;
-  open_json_file(arguments, json_file);
-  const Recording recording = run_unattended(arguments.session, 0, json_to_stdout ? err : out, err);
+  Destination json(arguments.json_file, arguments.session);
+  const Recording recording = run_unattended(arguments.session, 0, json.is_stdout() ? err : out, err);
   require_run(*recording.end());
-  if (json_file) {
-    const std::string json = json_report(recording);
-    json_file->write(std::as_bytes(std::span(json)));
-    json_file->commit();
-  }
-  if (json_to_stdout) {
-    out << json_report(recording);
-  } else {
-    out << (recording.output().empty() ? "" : "\n") << text_report(recording);
-  }
+  if (json.is_wanted()) json.write(json_report(recording), out);
+  if (!json.is_stdout()) out << (recording.output().empty() ? "" : "\n") << text_report(recording);
   if (!out.flush()) throw SaveError("Cannot write the report to stdout.");
+  return conclude(recording, err);
+}
+
+ExitStatus sweep(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  Destination json(arguments.json_file, arguments.session);
+  Destination csv(arguments.csv_file, arguments.session);
+  const bool has_table = !json.is_stdout() && !csv.is_stdout();
+  const Recording recording = run_unattended(arguments.session, 0, has_table ? out : err, err, arguments.sweep);
+  const Launch& launch = require_launch(recording, arguments.picture.launch);
+  const std::vector<const Launch*> trials = swept_trials(recording, launch, arguments.sweep);
+  json.write(sweep_json(recording, launch, trials), out);
+  csv.write(sweep_csv(recording, trials), out);
+  if (has_table) out << (recording.output().empty() ? "" : "\n") << sweep_table(recording, launch, trials);
+  if (!out.flush()) throw SaveError("Cannot write the sweep to stdout.");
+  print_errors(recording, err);
   return conclude(recording, err);
 }
 
@@ -157,6 +183,8 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
       return report(arguments, out, err);
     case Action::Trace:
       return trace(arguments, out, err);
+    case Action::Sweep:
+      return sweep(arguments, out, err);
     case Action::Doctor:
       return run_doctor(out);
     case Action::Render:

@@ -1,12 +1,8 @@
-#include <nlohmann/json.hpp>
-
 #include "app/cli/report.h"
-#include "core/analysis/totals.h"
+#include "core/export/json_parts.h"
 
 namespace wg::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 const char* outcome_name(Outcome outcome) {
   switch (outcome) {
@@ -25,32 +21,8 @@ const char* notice_name(NoticeKind kind) {
   return kind == NoticeKind::Untouched ? "untouched" : kind == NoticeKind::Uncounted ? "uncounted" : "limited";
 }
 
-Json shape_json(Dim3 shape) { return {shape.x, shape.y, shape.z}; }
-
 Json file_json(const Recording& recording, std::int32_t file) {
   return file < 0 ? Json() : Json(file_name(recording, file));
-}
-
-Json totals_json(const Totals& totals) {
-  const auto sectors = [](const Tally& tally) { return Json{{"requests", tally.requests}, {"sectors", tally.cost}}; };
-  const Tally shared = totals.shared();
-  return {{"global_load", sectors(totals.global_load)},
-          {"global_store", sectors(totals.global_store)},
-          {"global_atomic", sectors(totals.global_atomic)},
-          {"local_load", sectors(totals.local_load)},
-          {"local_store", sectors(totals.local_store)},
-          {"constant_load", {{"requests", totals.constant_load.requests}, {"addresses", totals.constant_load.cost}}},
-          {"shared", {{"requests", shared.requests}, {"wavefronts", shared.cost}, {"conflicts", conflicts_of(shared)}}},
-          {"branches", {{"requests", totals.branch.requests}, {"divergent", totals.branch.cost}}},
-          {"barriers", {{"requests", totals.barrier.requests}}},
-          {"shuffles", {{"requests", totals.shuffle.requests}}}};
-}
-
-Json occupancy_json(const Occupancy* occupancy) {
-  if (occupancy == nullptr) return nullptr;
-  Json limits = Json::array();
-  for (const Resource resource : occupancy->limited_by) limits.push_back(name_of(resource));
-  return {{"blocks_per_sm", occupancy->blocks_per_sm}, {"limited_by", limits}};
 }
 
 Json launch_json(const Recording& recording, const Launch& launch) {
@@ -126,8 +98,7 @@ std::string json_report(const Recording& recording) {
                        {"program", program_json(recording)},
                        {"diagnostics", diagnostics},
                        {"launches", std::move(launches)}};
-  // What the program printed need not be UTF-8.
-  return report.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(report);
 }
 
 }  // namespace wg::cli

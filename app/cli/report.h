@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "core/export/names.h"
 #include "core/trace/recording.h"
 
 namespace wg::cli {
@@ -20,31 +21,20 @@ namespace wg::cli {
 [[nodiscard]] std::string diagnostic_line(const Diagnostic& diagnostic);
 [[nodiscard]] std::string finding_line(const Recording& recording, const Finding& finding);
 
+/// In ASCII and without spaces, unlike shape_text(), so that it can be searched for.
+[[nodiscard]] std::string compact_shape(Dim3 shape);
+/// "warps and shared memory".
+[[nodiscard]] std::string limits_text(const Occupancy& occupancy);
+
 /// Empty for -1.
 [[nodiscard]] inline std::string file_name(const Recording& recording, std::int32_t file) {
   return file < 0 ? "" : recording.files()[static_cast<std::size_t>(file)].name;
 }
 
+using wg::name_of;
+
 [[nodiscard]] inline const char* name_of(Severity severity) {
   return severity == Severity::Advice ? "advice" : severity == Severity::Warning ? "warning" : "error";
-}
-
-[[nodiscard]] inline const char* name_of(Resource resource) {
-  switch (resource) {
-    case Resource::Warps:
-      return "warps";
-    case Resource::Registers:
-      return "registers";
-    case Resource::SharedMemory:
-      return "shared_memory";
-    default:
-      return "blocks";
-  }
-}
-
-/// For shared memory: the wavefronts beyond the ideal.
-[[nodiscard]] inline std::uint64_t conflicts_of(const Tally& tally) {
-  return tally.cost > tally.ideal ? tally.cost - tally.ideal : 0;
 }
 
 }  // namespace wg::cli

@@ -11,12 +11,6 @@
 namespace wg::cli {
 namespace {
 
-/// In ASCII and without spaces, unlike shape_text(), so that it can be searched for.
-std::string compact_shape(Dim3 shape) {
-  if (shape.z != 1) return fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
-  return shape.y != 1 ? fmt::format("{}x{}", shape.x, shape.y) : fmt::format("{}", shape.x);
-}
-
 std::string place(const std::string& file, std::uint32_t line) {
   if (file.empty()) return "";
   return line == 0 ? file + ": " : fmt::format("{}:{}: ", file, line);
@@ -63,12 +57,8 @@ std::string resources_text(const Launch& launch) {
     parts.push_back(counted(shared, "shared byte") + " a block");
   }
   if (begin.occupancy) {
-    std::vector<std::string> limits;
-    for (const Resource resource : begin.occupancy->limited_by) {
-      std::ranges::replace(limits.emplace_back(name_of(resource)), '_', ' ');
-    }
     parts.push_back(fmt::format("{} an SM (limited by {})", counted(begin.occupancy->blocks_per_sm, "block"),
-                                fmt::join(limits, " and ")));
+                                limits_text(*begin.occupancy)));
   }
   return parts.empty() ? "" : fmt::format("  {}\n", fmt::join(parts, ", "));
 }
@@ -102,6 +92,18 @@ std::string launch_text(const Recording& recording, const Launch& launch) {
 }
 
 }  // namespace
+
+std::string compact_shape(Dim3 shape) {
+  if (shape.z != 1) return fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
+  return shape.y != 1 ? fmt::format("{}x{}", shape.x, shape.y) : fmt::format("{}", shape.x);
+}
+
+std::string limits_text(const Occupancy& occupancy) {
+  std::vector<std::string> limits;
+  for (const Resource resource : occupancy.limited_by)
+    std::ranges::replace(limits.emplace_back(name_of(resource)), '_', ' ');
+  return fmt::format("{}", fmt::join(limits, " and "));
+}
 
 std::string diagnostic_line(const Diagnostic& diagnostic) {
   return fmt::format("{}{}: {}\n", place(diagnostic.file_name, diagnostic.line), name_of(diagnostic.severity),

@@ -49,7 +49,7 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch) {
 }  // namespace
 
 Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch, std::ostream& program_out,
-                         std::ostream& err) {
+                         std::ostream& err, const SweepOptions& sweep) {
   const BlockedSignals signals;
   const std::unique_ptr<Session> session = open_session(options);
   const std::jthread canceller([&](const std::stop_token& done) {
@@ -59,6 +59,7 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
   });
 
   Recording recording;
+  Sweeper sweeper(sweep);
   try {
     while (!recording.end()) {
       session->wait();
@@ -71,7 +72,9 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
         if (const auto* output = std::get_if<Output>(&event); output != nullptr && session->is_live()) {
           (output->stream == OutputStream::Stdout ? program_out : err) << output->bytes << std::flush;
         }
+        const bool is_stop = std::holds_alternative<Stopped>(event);
         if (!is_unwanted_detail(event, detailed_launch)) recording.apply(std::move(event));
+        if (is_stop && session->is_live()) sweeper.answer(recording.launches().back(), *session);
       }
     }
   } catch (const MalformedData& error) {

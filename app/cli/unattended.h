@@ -3,6 +3,7 @@
 
 #include <ostream>
 
+#include "app/cli/sweep.h"
 #include "app/session/session.h"
 #include "core/trace/recording.h"
 
@@ -10,8 +11,9 @@ namespace wg::cli {
 
 /// Passes a live program's output on to `program_out` and `err`, and compiler messages and the reason for the engine to
 /// `err`. SIGINT, SIGTERM and SIGHUP cancel the run. The result always has an end. Traces, schedules and footprints,
-/// which are the bulk of a run, are kept for `detailed_launch` only (0 for none).
+/// which are the bulk of a run, are kept for `detailed_launch` only (0 for none). The run must stop at launches if,
+/// and only if, `sweep` names some.
 [[nodiscard]] Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch,
-                                       std::ostream& program_out, std::ostream& err);
+                                       std::ostream& program_out, std::ostream& err, const SweepOptions& sweep = {});
 
 }  // namespace wg::cli

@@ -108,6 +108,62 @@ TEST_F(Warpglass, ExportsABlocksEventsFromARecordingOrARun) {
   EXPECT_EQ(run({"render", recording, "--view", "memory", "--block", "3,1", "-o", "memory.png"}).status.code, 0);
 }
 
+TEST_F(Warpglass, SweepsARunAndTheRecordingOfOne) {
+  const std::string source = WG_SOURCE_DIR "/assets/examples/transpose.cu";
+  const ToolResult live = run({"sweep", source, "--engine", "cpu", "--launch", "3", "--blocks", "32x32,16x16,64x64",
+                               "--grid", "16x16", "--json", "report.json"});
+  ASSERT_EQ(live.status.code, 0) << live.err;
+  json shapes = report()["shapes"];
+  ASSERT_EQ(shapes.size(), 3);
+  EXPECT_EQ((json{shapes[0]["result"], shapes[1]["result"], shapes[2]["result"]}), (json{"same", "differs", "failed"}));
+  EXPECT_EQ(
+      (json{shapes[1]["block"], shapes[1]["grid"], shapes[1]["occupancy"]["blocks_per_sm"], shapes[1]["time_us"]}),
+      json::parse("[[16, 16, 1], [16, 16, 1], 8, null]"));
+  EXPECT_EQ(shapes[0]["totals"]["global_store"]["sectors"], 32768);
+  EXPECT_THAT(live.out, AllOf(HasSubstr("same, suggested size, the program's own"), HasSubstr("3072 too many"),
+                              HasSubstr("no shape is called the best")));
+
+  ASSERT_EQ(run({"record", source, "--engine", "cpu", "--sweep", "1,3", "--blocks", "32x32,16x16,64x64", "--grid",
+                 "16x16", "-o", "run.wgr"})
+                .status.code,
+            0);
+  EXPECT_EQ(json::parse(run({"sweep", "run.wgr", "--launch", "3", "--json", "-"}).out)["shapes"], shapes);
+  expect_refusal({"sweep", "run.wgr", "--launch", "2"}, "Launch 2 has no sweep");
+  expect_refusal({"sweep", "run.wgr", "--blocks", "8x8"}, "no trial of launch 1 with block 8x8, grid 64x64");
+  expect_refusal({"sweep", "run.wgr", "--blocks", "64,"}, "--blocks needs a shape");
+  expect_refusal({"sweep", "run.wgr", "--grid", "0"}, "--grid needs a shape");
+  expect_refusal({"sweep", "run.wgr", "--json", "-", "--csv", "-"}, "different files");
+  expect_refusal({"record", "run.wgr", "--sweep", "1", "-o", "again.wgr"}, "--sweep needs source files");
+}
+
+TEST_F(Warpglass, ASweepsBestShapeIsCorrectAndClearOfTheNoise) {
+  const auto save_sweep = [&](double second_us) {
+    std::vector<Event> events;
+    std::uint32_t number = kFirstTrial;
+    for (const auto& [result, us] :
+         {std::pair{Result::Differs, 1.0}, {Result::Reordered, 50.0}, {Result::Same, second_us}}) {
+      LaunchBegin begin = sample_launch(++number);
+      begin.block.x = 32 * (number - kFirstTrial);
+      begin.trial = std::make_unique<Trial>(Trial{.of_launch = 1});
+      events.insert(events.end(),
+                    {std::move(begin), Timing{.launch = number, .median_us = us, .min_us = us, .max_us = us},
+                     Verdict{.launch = number, .result = result, .message = "=1+\"2\""}, LaunchEnd{.launch = number}});
+    }
+    save_launch(events);
+  };
+  save_sweep(50.5);
+  EXPECT_THAT(run({"sweep", "run.wgr"}).out, AllOf(HasSubstr("No winner: 2 correct shapes"), Not(HasSubstr("BEST"))));
+  save_sweep(60);
+  EXPECT_THAT(run({"sweep", "run.wgr", "--json", "report.json", "--csv", "sweep.csv"}).out,
+              HasSubstr("The best correct shape is 64, at 50.0 us."));
+  json best = report()["shapes"][1];
+  EXPECT_EQ((json{best["result"], best["reordered"], best["fastest"]}), (json{"same", true, true}));
+  EXPECT_THAT(
+      read_file(path("sweep.csv")),
+      AllOf(testing::StartsWith("kernel,block_x,block_y,block_z,grid_x,"), HasSubstr("\"tiled<0>\",64,1,1,2,2,1,"),
+            HasSubstr(",50,50,50,\"same\",true,"), testing::EndsWith(",\"'=1+\"\"2\"\"\"\r\n")));
+}
+
 TEST_F(Warpglass, ReportsARecordingAsJson) {
   save("run.wgr", sample_run());
   ASSERT_EQ(run({"report", "run.wgr", "--json", "report.json"}).status.code, 0);

@@ -1,0 +1,49 @@
+// Sweeps without a window: asking an engine for them, and their table.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/session/session.h"
+#include "core/trace/recording.h"
+
+namespace wg::cli {
+
+struct SweepOptions {
+  /// Empty for no sweep.
+  std::vector<std::uint32_t> launches;
+  /// Empty for sweep_blocks().
+  std::vector<Dim3> blocks;
+  /// Empty for one that covers the launch's threads.
+  std::optional<Dim3> grid;
+  /// Each is tried with each block. Empty for scaled_shared_bytes().
+  std::vector<std::uint32_t> shared_bytes;
+  bool detailed = false;
+};
+
+/// Answers the stops of a live run.
+class Sweeper {
+ public:
+  explicit Sweeper(SweepOptions options) : options_(std::move(options)) {}
+
+  /// Call this for each Stopped. The first time at a launch, it queues the launch's trials, if any, and Resume.
+  void answer(const Launch& launch, Session& session);
+
+ private:
+  SweepOptions options_;
+  std::uint32_t answered_launch_ = 0;
+  std::uint32_t next_trial_ = kFirstTrial;
+};
+
+/// The launch's finished trials of the shapes that the options name, in that order; or, if they name none, one of each
+/// shape. Throws std::runtime_error if there is none, or if a run that was not cut short lacks a named one.
+[[nodiscard]] std::vector<const Launch*> swept_trials(const Recording& recording, const Launch& launch,
+                                                      const SweepOptions& options);
+
+[[nodiscard]] std::string sweep_table(const Recording& recording, const Launch& launch,
+                                      std::span<const Launch* const> trials);
+
+}  // namespace wg::cli

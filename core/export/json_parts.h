@@ -1,0 +1,20 @@
+// The pieces that reports and sweeps share in JSON. docs/commands.md lists the keys.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/analysis/totals.h"
+
+namespace wg {
+
+using Json = nlohmann::ordered_json;
+
+[[nodiscard]] Json shape_json(Dim3 shape);
+[[nodiscard]] Json totals_json(const Totals& totals);
+/// `occupancy` may be null.
+[[nodiscard]] Json occupancy_json(const Occupancy* occupancy);
+/// Ends in a line feed. Bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string json_text(const Json& json);
+
+}  // namespace wg
