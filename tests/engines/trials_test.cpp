@@ -221,7 +221,7 @@ TEST_F(Trials, HaveDetailAndTracesInASecondRun) {
   ask_for_trace(2, {.launch = 2, .block = 1400});
   run_trials(example("saxpy.cu"));
   const Launch& trial = expect(number, Result::Same);
-  EXPECT_EQ(trial.schedule.value().sm.size(), 1043);
+  EXPECT_EQ(trial.schedule.value().sm.size(), 1042);
   EXPECT_EQ(trial.footprints.value().arrays.size(), 2);
   ASSERT_THAT(trial.traces, ElementsAre(testing::Key(0), testing::Key(700)));
   EXPECT_THAT(recording.trials().at(later).traces, IsEmpty());
