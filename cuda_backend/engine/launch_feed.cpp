@@ -75,9 +75,10 @@ void LaunchFeed::send_footprints(Footprints footprints) {
 
 void LaunchFeed::send_schedule(Schedule schedule, Dim3 grid) {
   spend(std::span(schedule.sm).size_bytes() + 2 * std::span(schedule.start_ns).size_bytes());
+  const std::size_t blocks = schedule.sm.size();
   send(std::move(schedule));
-  if (grid.volume() > kMaxScheduledBlocks) {
-    notice(NoticeKind::Limited, fmt::format("The schedule covers the first {} blocks only.", kMaxScheduledBlocks));
+  if (blocks < grid.volume()) {
+    notice(NoticeKind::Limited, fmt::format("The schedule covers the first {} blocks only.", blocks));
   }
 }
 

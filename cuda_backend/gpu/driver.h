@@ -36,6 +36,7 @@ struct DriverError : std::runtime_error {
   X(function_attribute, cuFuncGetAttribute)                 \
   X(function_module, cuFuncGetModule)                       \
   X(function_set_attribute, cuFuncSetAttribute)             \
+  X(kernel_set_attribute, cuKernelSetAttribute)             \
   X(launch, cuLaunchKernelEx)                               \
   X(memory_allocate, cuMemAlloc)                            \
   X(memory_free, cuMemFree)                                 \

@@ -31,18 +31,20 @@ std::optional<std::string> add_resources(LaunchBegin& begin, const Driver& drive
 }
 
 SharedMemoryOptIn::SharedMemoryOptIn(const Driver& driver, const LaunchRequest& request)
-    : driver_(&driver), function_(request.function) {
-  const auto kernel = [&](CUfunction_attribute which) { return driver.attribute(function_, which); };
+    : driver_(&driver), kernel_(request.kernel), device_(driver.current_device()) {
+  const auto kernel = [&](CUfunction_attribute which) { return driver.attribute(request.function, which); };
   const int allowed = kernel(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   if (std::cmp_less_equal(request.dynamic_shared_bytes, allowed)) return;
-  const int most = most_dynamic_shared_bytes(attributes_of(driver, driver.current_device()), kernel);
-  if (driver.function_set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most) == CUDA_SUCCESS)
+  const int most = most_dynamic_shared_bytes(attributes_of(driver, device_), kernel);
+  // A setting of the CUfunction would override, for good, those that the program makes through the runtime.
+  if (driver.kernel_set_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most, kernel_, device_) ==
+      CUDA_SUCCESS)
     program_bytes_ = allowed;
 }
 
 SharedMemoryOptIn::~SharedMemoryOptIn() {
   if (program_bytes_)
-    driver_->function_set_attribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, *program_bytes_);
+    driver_->kernel_set_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, *program_bytes_, kernel_, device_);
 }
 
 std::uint32_t resident_blocks(const Driver& driver, CUfunction function, const LaunchRequest& request,

@@ -25,7 +25,8 @@ class SharedMemoryOptIn {
 
  private:
   const Driver* driver_;
-  CUfunction function_;
+  CUkernel kernel_;
+  CUdevice device_;
   std::optional<int> program_bytes_;  ///< The limit to put back, if it was raised.
 };
 

@@ -12,6 +12,8 @@ namespace wg::gpu {
 
 struct LaunchRequest {
   CUfunction function = nullptr;
+  /// The same, for all contexts.
+  CUkernel kernel = nullptr;
   Dim3 grid;
   Dim3 block;
   std::uint64_t dynamic_shared_bytes = 0;
@@ -21,7 +23,7 @@ struct LaunchRequest {
 
   [[nodiscard]] LaunchShape shape() const { return {grid, block, dynamic_shared_bytes}; }
   [[nodiscard]] LaunchRequest reshaped(const LaunchShape& shape) const {
-    return {function, shape.grid, shape.block, shape.dynamic_shared_bytes, stream, arguments, attributes};
+    return {function, kernel, shape.grid, shape.block, shape.dynamic_shared_bytes, stream, arguments, attributes};
   }
 };
 

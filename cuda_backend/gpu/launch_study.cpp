@@ -20,6 +20,8 @@ namespace {
 constexpr int kMaxCountTries = 32;
 /// Live readings would only hold up a trial that ends sooner.
 constexpr double kQuietTrialMs = 200;
+/// A longer schedule would take longer to send than a change of shape may.
+constexpr std::uint64_t kMaxTrialBlocks = std::uint64_t{1} << 18;
 
 bool is_unknown_global(const SiteFault& site) {
   return site.problem == Problem::OutOfBounds && site.space == Space::Global;
@@ -155,7 +157,9 @@ void LaunchStudy::send_checksum() {
 void LaunchStudy::schedule() {
   if (!feed_.has_room()) return;
   feed_.announce("Following the blocks of");
-  feed_.send_schedule(run_schedule_pass(replayer_, setup_.device->sm_count), replayer_.request().grid);
+  feed_.send_schedule(
+      run_schedule_pass(replayer_, setup_.device->sm_count, feed_.is_trial() ? kMaxTrialBlocks : kMaxScheduledBlocks),
+      replayer_.request().grid);
 }
 
 void LaunchStudy::trace_chosen_blocks(std::span<const std::uint64_t> unusual) {

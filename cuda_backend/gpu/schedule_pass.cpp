@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "cuda_backend/engine/launch_feed.h"
 #include "cuda_backend/gpu/driver_queries.h"
 
 namespace wg::gpu {
@@ -42,11 +41,11 @@ void close_gaps(std::vector<std::uint16_t>& sms, std::uint32_t sm_count) {
 
 }  // namespace
 
-Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count) {
+Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count, std::uint64_t max_blocks) {
   CUfunction clone = replayer.clone(replayer.plan().scheduled_symbol);
   const std::uint64_t shared_bytes = shared_bytes_for_same_residency(replayer, clone);
   probes::Control control{};
-  control.timed_blocks = std::min(replayer.request().grid.volume(), kMaxScheduledBlocks);
+  control.timed_blocks = std::min(replayer.request().grid.volume(), max_blocks);
   const DeviceBuffer buffer(replayer.driver(), control.timed_blocks * sizeof(probes::BlockTimes));
   control.times = buffer.at<probes::BlockTimes>();
   replayer.set_control(control);

@@ -9,6 +9,6 @@ namespace wg::gpu {
 
 /// Only for a launch whose count pass was clean: this clone checks nothing. The event's launch is the caller's to fill
 /// in.
-[[nodiscard]] Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count);
+[[nodiscard]] Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count, std::uint64_t max_blocks);
 
 }  // namespace wg::gpu

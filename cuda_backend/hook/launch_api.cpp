@@ -57,6 +57,7 @@ cudaError_t launch(const void* function, LaunchRequest request, Real real) {
     const auto [host_function, kernel] = hook.registry().find(function);
     // This also makes the context current. If it fails, so does the launch, with the same error.
     if (host_function != nullptr && cudaGetFuncBySymbol(&request.function, host_function) != cudaSuccess) return;
+    if (host_function != nullptr && WG_REAL(cudaGetKernel)(&request.kernel, host_function) != cudaSuccess) return;
     hook.engine().launch(kernel, request, go_ahead);
   });
 }
