@@ -40,9 +40,12 @@ class BlockedSignals {
 };
 
 bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch) {
+  const auto is_far = [&](std::int64_t launch) {
+    return detailed_launch == 0 || std::abs(launch - detailed_launch) > 1;
+  };
   if (const auto* trace = std::get_if<BlockTrace>(&event)) return trace->launch != detailed_launch;
-  if (const auto* schedule = std::get_if<Schedule>(&event)) return schedule->launch != detailed_launch;
-  if (const auto* footprints = std::get_if<Footprints>(&event)) return footprints->launch != detailed_launch;
+  if (const auto* schedule = std::get_if<Schedule>(&event)) return is_far(schedule->launch);
+  if (const auto* footprints = std::get_if<Footprints>(&event)) return is_far(footprints->launch);
   return false;
 }
 

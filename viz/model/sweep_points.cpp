@@ -49,8 +49,7 @@ std::vector<const Launch*> SweepPoints::trials() const {
 }
 
 std::size_t SweepPoints::untried() const {
-  return std::ranges::count_if(points,
-                               [](const SweepPoint& point) { return point.trial == nullptr && point.can_run; });
+  return std::ranges::count_if(points, [](const SweepPoint& point) { return point.trial == nullptr && point.can_run; });
 }
 
 std::string SweepPoints::summary(const Device& device) const {
@@ -63,6 +62,9 @@ std::string SweepPoints::summary(const Device& device) const {
     if (count == 0) continue;
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, word == "differs" && count > 1 ? "differ" : word);
   }
+  const auto is_right = [](const Launch* trial) { return !is_wrong(*trial); };
+  if (constant.empty() && untried() == 0 && finished.size() > 1 && std::ranges::count_if(finished, is_right) == 1)
+    return text + ". Only one shape works: perhaps a constant must change with it.";
   const std::vector<const Launch*> fastest = fastest_correct(finished);
   if (fastest.empty())
     return text + (device.simulated ? ". A simulation has no time, so none is called fastest." : ".");

@@ -143,7 +143,7 @@ void CompareView::draw(const Frame& frame, Rect area) {
   letters.cut_left(kFigureLabelWidth);
   canvas.text(letters.column(0, 2, size::kPad), "A", font::kTitle, frame.theme.text, Align::Right);
   canvas.text(letters.column(1, 2, size::kPad), "B", font::kTitle, frame.theme.text);
-  heading(canvas, table, "Figures", frame.provenance());
+  heading(canvas, table, "Figures", fmt::format("{} or calculated", frame.provenance()));
   const std::vector<Figure> figures = compare_figures(a, b);
   figures_.rows(canvas, table, figures.size(),
                 std::clamp(table.h / std::max<float>(1, figures.size()), font::kTitle.size, kFigureRow),

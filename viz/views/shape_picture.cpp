@@ -167,6 +167,11 @@ void ShapePicture::draw(const Frame& frame, Rect area) {
     const std::uint64_t row = layer / kWarpSize;
     canvas.hatch(field.cells(used, row, kWarpSize - used), frame.theme.waste);
   }
+  if (scale.by_warps && block.z == 1 && scale.threads.y == kLeastRoom.y && layer <= kMaxDrawnThreads) {
+    const Rect beyond = field.cells(0, kWarpSize, kWarpSize, kLeastRoom.y - kWarpSize);
+    canvas.fill(Rect{beyond}.cut_top(size::kHair), frame.theme.half(frame.theme.error));
+    canvas.text(beyond, "no block has more than 1,024 threads", font::kTiny, frame.theme.muted, Align::Center);
+  }
   draw_handle(frame, corner);
 
   const Pointer pointer = canvas.pointer(area.inset(-kHandle / 2));

@@ -69,6 +69,8 @@ void offer(const Frame& frame, const SweepPoints& sweep, const SweepPoint& point
   }
 }
 
+bool has_winner(const SweepPoints& sweep) { return std::ranges::count_if(sweep.points, &SweepPoint::is_fastest) == 1; }
+
 double largest(const SweepPoints& sweep, Metric metric) {
   double most = metric == Metric::Occupancy ? 1 : 0;
   for (const SweepPoint& point : sweep.points) most = std::max(most, amount_of(point, metric).value_or(0));
@@ -117,7 +119,9 @@ void draw_curve(const Frame& frame, Rect area, const SweepPoints& sweep, Metric 
                       .centered(size::kPad, size::kTextRow)
                       .inset(std::max(0.0F, (size::kPad - column.w) / 2), 0),
                   "×", font::kTiny, frame.theme.error, Align::Center);
-    if (point.is_fastest && metric == Metric::Time) {
+    if (!point.is_fastest || metric != Metric::Time) continue;
+    canvas.fill(Rect{column}.cut_bottom(size::kRadius), frame.theme.good);
+    if (has_winner(sweep)) {
       const Point at = plot.place(i, *amount);
       canvas.outline(Rect{at.x, at.y, 0, 0}.centered(kRing, kRing), frame.theme.good, kRing, size::kLine);
     }
@@ -142,7 +146,7 @@ void draw_cell(const Frame& frame, Rect cell, const SweepPoint& point, Metric me
   if (const auto limiter = metric == Metric::Occupancy ? limiter_of(point.occupancy) : std::nullopt) {
     color =
         frame.theme.panel.toward(resource_color(frame.theme, *limiter), 0.25F + 0.75F * static_cast<float>(*amount));
-    label = fmt::format("{:.0f}{}", 100 * *amount, resource_letter(*limiter));
+    label = *amount == 1 ? "100" : fmt::format("{:.0f} {}", 100 * *amount, resource_letter(*limiter));
   }
   canvas.fill(cell, color, size::kCellRadius);
   if (canvas.text_width(label, font::kTiny) <= cell.w && cell.h >= font::kTiny.size)
@@ -231,7 +235,8 @@ void draw_keys(const Frame& frame, Rect row, const SweepPoints& sweep) {
   if (const Headline& saved = frame.navigator.control().saved(); !saved.text.empty())
     row.cut_right(canvas.text(row.span(0.5F, 1), saved.text, font::kSmall, frame.theme.of(saved.tone), Align::Right) +
                   size::kGap);
-  if (any(&SweepPoint::is_fastest)) legend(canvas, row, frame.theme.good, "fastest correct", Swatch::Hollow);
+  if (any(&SweepPoint::is_fastest))
+    legend(canvas, row, frame.theme.good, has_winner(sweep) ? "fastest correct" : "within the noise", Swatch::Hollow);
   if (any(&SweepPoint::is_suggested)) {
     if (canvas.pointer(row).hovered)
       canvas.set_tooltip(
