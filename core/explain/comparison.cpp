@@ -70,13 +70,13 @@ std::optional<Headline> cost_sentence(const CostRow& row, const Facts& a, const 
   }
   const double ratio = static_cast<double>(more.cost) / static_cast<double>(less.cost);
   if (ratio < kNotableRatio) return std::nullopt;
-  const bool by_requests =
-      per_request(more) == per_request(less) || more.cost * less.requests < less.cost * more.requests;
-  return Headline{
-      fmt::format("{}: {} needs {}× the {} of {}, {}.", row.label, dear.name, short_number(ratio), units, cheap.name,
-                  by_requests ? fmt::format("in {} requests against {}", grouped(more.requests), grouped(less.requests))
-                              : fmt::format("{} a request against {}", per_request(more), per_request(less))),
-      tone};
+  std::string text =
+      fmt::format("{}: {} needs {}× the {} of {}", row.label, dear.name, short_number(ratio), units, cheap.name);
+  if (per_request(more) != per_request(less))
+    text += fmt::format(", {} a request against {}", per_request(more), per_request(less));
+  if (more.requests != less.requests)
+    text += fmt::format(", in {} requests against {}", grouped(more.requests), grouped(less.requests));
+  return Headline{text + ".", tone};
 }
 
 void add_fit_sentences(std::vector<Headline>& words, const Facts& a, const Facts& b) {

@@ -47,7 +47,7 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     driver.look("sizing-own");
     driver.drag(in_field(driver, 1, 8 / 36.0F), in_field(driver, 1, 3 / 36.0F));
     EXPECT_THAT(driver.screen(),
-                AllOf(HasSubstr("96 threads in 3 warps"), HasSubstr("21 blocks, calculated"), HasSubstr("x 1,067")));
+                AllOf(HasSubstr("96 threads in 3 warps"), HasSubstr("21 blocks, calculated"), HasSubstr("x 1,043")));
     driver.wait_for("own same ");
     driver.press(ImGuiKey_RightArrow, 1, ImGuiMod_Shift);
     EXPECT_THAT(driver.screen(), HasSubstr("31 idle lanes"));
@@ -65,13 +65,11 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     driver.press(ImGuiKey_G);
     driver.wait_for("room for 16 blocks each");
     EXPECT_THAT(driver.screen(),
-                AllOf(HasSubstr("Trial with 128 threads: same"), HasSubstr("800 blocks of 128 threads")));
+                AllOf(HasSubstr("Trial with 128 threads: same"), HasSubstr("782 blocks of 128 threads")));
     driver.look("sizing-trial-open");
-    driver.press(ImGuiKey_B);
     driver.press(ImGuiKey_RightBracket);
     driver.wait_for("reads x[135]");
     driver.click("Back to the program's launch");
-    driver.press(ImGuiKey_G);
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("391 blocks of 256 threads"), Not(HasSubstr("Trial with"))));
 
     driver.press(ImGuiKey_S);
@@ -89,7 +87,8 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
   Driver driver(SessionOptions{.inputs = {"saxpy.wgr"}}, 1280, 720);
   driver.press(ImGuiKey_S);
   while (!driver.workbench().end()) driver.frame();
-  EXPECT_THAT(driver.screen(), HasSubstr("32 same"));
+  // The sweep, and the 97 threads that were tried by hand.
+  EXPECT_THAT(driver.screen(), HasSubstr("33 same"));
   driver.drag(in_field(driver, 1, 0.2F), in_field(driver, 0.75F, 12 / 36.0F));
   EXPECT_THAT(driver.screen(),
               AllOf(HasSubstr("384 threads"), HasSubstr("5 blocks, calculated"), HasSubstr("own same ")));

@@ -93,7 +93,8 @@ TEST(TimeTravel, AnyMovesGiveTheStateOfPlayingStraightThere) {
       }
       Navigator fresh(recording, false);
       fresh.apply(action::SelectThread{navigator.selection().warp, navigator.selection().lane});
-      fresh.apply(action::Show{navigator.view()});
+      // The Sizing view has no timeline to seek on, and keeps the cursor of the GPU view.
+      fresh.apply(action::Show{is_sizing(navigator.view()) ? View::Gpu : navigator.view()});
       fresh.apply(action::Seek{navigator.time()});
       ASSERT_NEAR(fresh.cursor().block_clock(), clock, 1e-6);
       ASSERT_NEAR(fresh.cursor().launch_time(), navigator.cursor().launch_time(), 1e-6);

@@ -123,6 +123,7 @@ void Navigator::on(action::ChangeSpeed action) {
 }
 
 void Navigator::on(action::Seek action) {
+  if (is_sizing(view_)) return;
   playing_ = finishing_step_ = false;
   const double time = std::clamp(action.time, 0.0, duration());
   is_inside_block(view_) ? cursor_.set_block_clock(time) : cursor_.set_launch_time(time);
