@@ -11,6 +11,7 @@ wg_library(wg_link link wg_trace)
 find_package(zstd CONFIG REQUIRED)
 wg_library(wg_file file wg_trace fmt::fmt zstd::libzstd_shared)
 
+wg_library(wg_source source wg_trace)
 wg_library(wg_explain explain wg_analysis fmt::fmt)
 
 find_package(nlohmann_json CONFIG REQUIRED)

@@ -14,7 +14,7 @@ add_custom_command(
   DEPENDS probes/probes.cu probes/costs.cuh probes/compare.cuh probes/control.h probes/differences.h
   VERBATIM)
 
-wg_library(wg_instrument instrument wg_plan wg_ptx fmt::fmt)
+wg_library(wg_instrument instrument wg_plan wg_ptx wg_source fmt::fmt)
 target_sources(wg_instrument PRIVATE "${probes}_ptx.inc")
 target_include_directories(wg_instrument SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 

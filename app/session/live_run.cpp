@@ -10,7 +10,8 @@
 #include <tuple>
 
 #include "app/session/engine_choice.h"
-#include "cuda_backend/build/builder.h"
+#include "app/session/kernel_run.h"
+#include "cuda_backend/build/kernel_file.h"
 #include "cuda_backend/build/source_files.h"
 
 namespace wg {
@@ -49,7 +50,7 @@ void check(const SessionOptions& options) {
 }  // namespace
 
 RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& sink,
-                const std::stop_token& stop) {
+                const FactSink& facts, const std::stop_token& stop) {
   if (options.inputs.empty()) throw std::runtime_error("There is nothing to open. Name source files or a recording.");
   const fs::path& first = options.inputs.front();
   const ChosenEngine engine = choose_engine(options);
@@ -69,20 +70,25 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
     if (const auto* sources = std::get_if<Sources>(&event)) files = sources->files;
     sink(std::move(event));
   };
-  const BuiltProgram program = build_program(build, from_build, stop);
-  if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
-  if (stop.stop_requested()) throw Cancelled();
-
-  sink(Progress{.text = "Running the program"});
-  ProgramSetup setup{.process = {.executable = program.executable,
-                                 .arguments = options.program_arguments,
+  ProgramSetup setup{.process = {.arguments = options.program_arguments,
                                  .name = "./" + first.stem().string(),
                                  .working_folder = options.working_folder,
+                                 .environment = options.environment,
                                  .stdin_file = options.stdin_file},
-                     .plan_file = program.plan_file,
                      .settings = options.engine_settings};
   if (!options.working_folder.empty()) setup.process.environment["PWD"] = fs::canonical(options.working_folder);
   if (engine.profile) setup.process.environment[kProfileVariable] = engine.profile->json;
+  if (is_kernel_file(build)) {
+    if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
+    return run_kernel_file(build, std::move(setup), commands, sink, facts, stop);
+  }
+  const BuiltProgram program = build_program(build, from_build, stop, facts);
+  if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
+  if (stop.stop_requested()) throw Cancelled();
+
+  sink(Progress{.text = kRunningText});
+  setup.process.executable = program.executable;
+  setup.plan_file = program.plan_file;
   const EventSink from_program = [&](Event event) {
     // An engine does not have the host's source, so it begins a message about a call with the function's name.
     if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic && diagnostic->message.starts_with("cuda")) {

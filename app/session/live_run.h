@@ -5,12 +5,13 @@
 
 #include "app/session/program_run.h"
 #include "app/session/session.h"
+#include "cuda_backend/build/builder.h"
 
 namespace wg {
 
-/// Blocks. `sink` gets every event before the RunEnd, on the calling thread. Throws Cancelled if a stop is requested
+/// Blocks. `sink` gets every event before the RunEnd, one at a time. Throws Cancelled if a stop is requested
 /// before the program starts, and another exception, with a message for the user, if it cannot start.
 [[nodiscard]] RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& sink,
-                              const std::stop_token& stop);
+                              const FactSink& facts, const std::stop_token& stop);
 
 }  // namespace wg

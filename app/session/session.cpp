@@ -44,6 +44,11 @@ class ThreadedSession final : public Session {
 
   [[nodiscard]] bool is_live() const override { return live_; }
 
+  [[nodiscard]] BuildFacts build_facts() const override {
+    const std::scoped_lock lock(mutex_);
+    return facts_;
+  }
+
  private:
   /// A program that could not run is not saved: the writer gets no RunEnd, and then leaves an existing file alone.
   RunEnd run_and_save(const std::stop_token& stop) {
@@ -57,7 +62,11 @@ class ThreadedSession final : public Session {
         if (writer) writer->write(event);
         publish(std::move(event));
       };
-      RunEnd end = live_ ? run_live(options_, commands_, sink, stop) : replay(sink, stop);
+      const FactSink facts = [this](const BuildFacts& known) {
+        const std::scoped_lock lock(mutex_);
+        facts_ = known;
+      };
+      RunEnd end = live_ ? run_live(options_, commands_, sink, facts, stop) : replay(sink, stop);
       if (writer && end.outcome != Outcome::CouldNotRun) writer->write(end);
       return end;
     } catch (const Cancelled& cancelled) {
@@ -104,9 +113,10 @@ class ThreadedSession final : public Session {
   const bool live_;
   CommandQueue commands_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable published_;
   std::vector<Event> events_;
+  BuildFacts facts_;
   bool ended_ = false;
 
   /// Last, so that it is stopped and joined before the rest goes.

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,9 @@
 #include "cuda_backend/build/options.h"
 
 namespace wg {
+
+/// The Progress that follows a build that has succeeded.
+inline constexpr const char* kRunningText = "Running the program";
 
 enum class EngineChoice { Auto, Gpu, Cpu };
 
@@ -29,6 +33,8 @@ struct SessionOptions {
   Configure engine_settings;
 
   std::vector<std::string> program_arguments;
+  /// Set for the program, on top of ours.
+  std::map<std::string, std::string> environment;
   /// Empty for the current folder.
   std::filesystem::path working_folder;
   /// The file that the program reads as stdin. When empty, it reads ours.
@@ -54,6 +60,9 @@ class Session {
 
   /// False for a recording.
   [[nodiscard]] virtual bool is_live() const = 0;
+
+  /// At least as new as the events that have been taken. Empty for a recording.
+  [[nodiscard]] virtual BuildFacts build_facts() const { return {}; }
 };
 
 /// `on_events` is called, on any thread, when there are events to take.

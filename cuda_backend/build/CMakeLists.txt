@@ -15,4 +15,21 @@ target_include_directories(wg_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 wg_library(wg_build . wg_system wg_instrument simdutf::simdutf PkgConfig::build_xxhash)
 target_compile_definitions(wg_build PRIVATE WG_CUDA_BIN_DIR="${CUDAToolkit_BIN_DIR}")
-add_dependencies(wg_build warpglass_hook warpglass_cpu)
+target_include_directories(wg_build SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(wg_build PRIVATE ${CMAKE_DL_LIBS})
+
+# The stock host program, once for each engine. As in a user's program, the engine comes ahead of the runtime.
+add_library(wg_host OBJECT host/main.cpp)
+target_include_directories(wg_host PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(wg_host PUBLIC CUDA::toolkit ${CMAKE_DL_LIBS})
+foreach(engine hook cpu)
+  add_executable(warpglass_host_${engine})
+  target_link_libraries(warpglass_host_${engine} PRIVATE wg_host warpglass_${engine})
+  target_link_options(warpglass_host_${engine} PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-as-needed
+                      LINKER:--allow-shlib-undefined)
+  set_target_properties(
+    warpglass_host_${engine} PROPERTIES OUTPUT_NAME warpglass-host-${engine} BUILD_RPATH_USE_ORIGIN ON
+                                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
+  add_dependencies(wg_build warpglass_host_${engine})
+endforeach()
+target_link_libraries(warpglass_host_hook PRIVATE CUDA::cudart)

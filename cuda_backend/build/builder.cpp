@@ -4,12 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <future>
 #include <set>
 
 #include "core/file/recording_writer.h"
 #include "cuda_backend/build/cache.h"
 #include "cuda_backend/build/diagnostics.h"
 #include "cuda_backend/build/gpu_libraries.h"
+#include "cuda_backend/build/kernel_file.h"
+#include "cuda_backend/build/kernel_launch.h"
 #include "cuda_backend/build/modules.h"
 #include "cuda_backend/build/system/files.h"
 
@@ -23,6 +26,8 @@ constexpr const char* kExecutable = "program";
 constexpr const char* kPlan = "plan";
 /// The Sources and Diagnostics of the build, to be told again on a cache hit.
 constexpr const char* kEvents = "events.wgr";
+/// BuildFacts::paths, each ended by a zero byte.
+constexpr const char* kPaths = "paths";
 constexpr const char* kLinkFolder = "link";
 constexpr std::size_t kMaxDiagnostics = 200;
 
@@ -40,6 +45,10 @@ CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& ho
     key.add(fmt::format("{} {}", fmt::underlying(source.language), source.path.string()));
     key.add_content(source.path);
   }
+  for (const auto& [path, bytes] : recipe.overlays) {
+    key.add(path.native());
+    key.add(bytes);
+  }
   for (const auto* paths : {&recipe.link_files, &recipe.include_folders, &recipe.system_include_folders,
                             &recipe.pre_includes, &recipe.library_folders}) {
     add_all(*paths);
@@ -53,7 +62,12 @@ CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& ho
   }
   for (const fs::path& tool : {toolkit.nvcc, toolkit.nvdisasm, host_compiler, engine_library(recipe.target)})
     key.add_size_and_time(tool);
-  key.add_content("/proc/self/exe");
+  static const std::string kOwnHash = [] {
+    CacheKey own;
+    own.add_content("/proc/self/exe");
+    return own.name();
+  }();
+  key.add(kOwnHash);
   return key;
 }
 
@@ -61,31 +75,40 @@ CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& ho
 class Build {
  public:
   Build(Recipe recipe, const Toolkit& toolkit, const fs::path& host_compiler, const fs::path& folder,
-        const EventSink& sink, const std::stop_token& stop)
+        const EventSink& sink, const FactSink& facts, const std::stop_token& stop)
       : recipe_(std::move(recipe)),
         stage_(folder, recipe_, SourceFiles(recipe_.sources.front().path.parent_path(), toolkit, host_compiler)),
         tools_(toolkit, host_compiler, folder, stop),
         toolkit_(toolkit),
-        sink_(sink) {}
+        sink_(sink),
+        facts_(facts) {
+    fs::create_directory(stage_.folder() / kProducts);
+    fs::create_directory(stage_.folder() / kLinkFolder);
+  }
 
   /// Fills the folder kProducts.
   void run() {
-    fs::create_directory(stage_.folder() / kProducts);
-    fs::create_directory(stage_.folder() / kLinkFolder);
-    sink_(Sources{.files = stage_.files()});
-    const std::size_t more = stage_.units().size() - 1;
-    sink_(Progress{
-        .text = "Compiling " + stage_.units().front().name + (more > 0 ? fmt::format(" and {} more", more) : ""),
-        .fraction = 0});
+    announce();
     const bool compiled = compile();
-    sink_(Sources{.files = stage_.files()});
+    send_sources();
     if (!compiled) fail("compile");
 
     sink_(Progress{.text = "Linking", .fraction = 0.5F});
-    if (!link()) fail("link");
+    // The plan needs nothing of the linker's unless device code is linked too.
+    std::future<ToolResult> linking = std::async(std::launch::async, [this] { return link(); });
+    const auto finish_link = [&] {
+      const ToolResult result = linking.get();
+      collect_diagnostics(result);
+      if (!result.succeeded()) fail("link");
+    };
+    if (recipe_.relocatable) finish_link();
+    const ProgramPlan plan = make_plan();
+    if (linking.valid()) finish_link();
+    write_plan(plan, plan_in(stage_.folder()));
 
-    write_plan(make_plan(), stage_.folder() / kProducts / kPlan);
-
+    std::string paths;
+    for (const fs::path& path : stage_.paths()) paths += path.native() + '\0';
+    write_file(stage_.folder() / kProducts / kPaths, paths);
     RecordingWriter events(stage_.folder() / kProducts / kEvents);
     events.write(Sources{.files = stage_.files()});
     for (const Diagnostic& diagnostic : diagnostics_) {
@@ -93,6 +116,26 @@ class Build {
       sink_(diagnostic);
     }
     events.write(RunEnd{});
+  }
+
+  /// For a file with no main function: makes the plan, and nothing to link.
+  HostJob run_kernel(const LaunchChoices& choices) {
+    note_included_files(stage_);
+    announce();
+    KernelLaunch launch(stage_.files(), choices);
+    form_ = launch.form();
+    send_sources();
+    const CompiledKernel compiled = compile_kernel(launch.expression(), recipe_, stage_, tools_, toolkit_);
+    collect_diagnostics(compiled.result);
+    if (!compiled.result.succeeded()) fail("compile");
+    const ProgramPlan plan = make_plan();
+    write_plan(plan, plan_in(stage_.folder()));
+    for (const Diagnostic& diagnostic : diagnostics_) sink_(diagnostic);
+
+    launch.add_parameters(plan, compiled.symbol);
+    form_ = launch.form();
+    send_sources();
+    return launch.job(stage_.folder() / stage_.units().front().output(".fatbin"));
   }
 
   /// What the products depend on that the key does not cover.
@@ -115,6 +158,19 @@ class Build {
   }
 
  private:
+  void send_sources() const {
+    if (facts_) facts_({stage_.paths(), form_});
+    sink_(Sources{.files = stage_.files()});
+  }
+
+  void announce() const {
+    send_sources();
+    const std::size_t more = stage_.units().size() - 1;
+    sink_(Progress{
+        .text = "Compiling " + stage_.units().front().name + (more > 0 ? fmt::format(" and {} more", more) : ""),
+        .fraction = 0});
+  }
+
   [[nodiscard]] ToolResult compile(const StagedUnit& unit) const {
     std::vector<std::string> arguments = stage_.compile_arguments();
     arguments.insert(arguments.end(), {"-Xcompiler", "@" + unit.host_flags_file.string()});
@@ -144,7 +200,7 @@ class Build {
     return std::ranges::all_of(results, &ToolResult::succeeded);
   }
 
-  bool link() {
+  [[nodiscard]] ToolResult link() const {
     // The engine's functions stand in for the runtime's, so it comes first and stays although nothing needs it by name.
     std::vector<std::string> linker = {"--no-as-needed", engine_library(recipe_.target), "--allow-shlib-undefined",
                                        "--disable-new-dtags"};
@@ -172,9 +228,7 @@ class Build {
     arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
     // nvcc adds these by itself only for the static runtime, its default, so programs count on them.
     arguments.insert(arguments.end(), {"-lrt", "-lpthread", "-ldl"});
-    const ToolResult result = tools_.nvcc(recipe_, arguments);
-    collect_diagnostics(result);
-    return result.succeeded();
+    return tools_.nvcc(recipe_, arguments);
   }
 
   ProgramPlan make_plan() {
@@ -248,6 +302,8 @@ class Build {
   Tools tools_;
   const Toolkit& toolkit_;
   const EventSink& sink_;
+  const FactSink& facts_;
+  std::optional<LaunchForm> form_;
   std::vector<Diagnostic> diagnostics_;
   std::set<std::string> gpu_needs_;
 };
@@ -260,7 +316,7 @@ void require_engine(Target target) {
   }
 }
 
-BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, const std::stop_token& stop) {
+BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, const std::stop_token& stop, const FactSink& facts) {
   const auto started = fs::file_time_type::clock::now();
   const Recipe recipe = make_recipe(options);
   const Toolkit toolkit = find_toolkit();
@@ -270,6 +326,10 @@ BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, c
   const BuildCache cache(options.cache_folder);
   const CacheKey key = key_of(recipe, toolkit, host_compiler);
   if (std::optional<CacheEntry> entry = cache.find(key)) {
+    BuildFacts known;
+    std::istringstream paths(read_file(entry->folder / kPaths));
+    for (std::string path; std::getline(paths, path, '\0');) known.paths.emplace_back(path);
+    if (facts) facts(known);
     read_recording(entry->folder / kEvents, [&sink](Event event) {
       if (!std::holds_alternative<RunEnd>(event)) sink(std::move(event));
     });
@@ -277,11 +337,22 @@ BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, c
   }
 
   auto scratch = std::make_unique<TempFolder>();
-  Build build(recipe, toolkit, host_compiler, scratch->path(), sink, stop);
+  Build build(recipe, toolkit, host_compiler, scratch->path(), sink, facts, stop);
   build.run();
   const fs::path products = scratch->path() / kProducts;
   cache.store(key, products, build.dependencies(), started);
   return {products / kExecutable, products / kPlan, false, std::move(scratch)};
 }
+
+HostJob build_kernel_file(const BuildOptions& options, const fs::path& folder, const EventSink& sink,
+                          const std::stop_token& stop, const FactSink& facts) {
+  Recipe recipe = make_recipe(options);
+  recipe.relocatable = false;
+  const Toolkit toolkit = find_toolkit();
+  const fs::path host_compiler = find_host_compiler(toolkit, recipe.flags);
+  return Build(std::move(recipe), toolkit, host_compiler, folder, sink, facts, stop).run_kernel(options.launch);
+}
+
+fs::path plan_in(const fs::path& folder) { return folder / kProducts / kPlan; }
 
 }  // namespace wg

@@ -7,6 +7,7 @@
 
 #include "core/file/descriptor.h"
 #include "core/file/recording_reader.h"
+#include "cuda_backend/build/host/job.h"
 #include "cuda_backend/build/options.h"
 #include "cuda_backend/build/system/process.h"
 #include "cuda_backend/build/system/temp_folder.h"
@@ -24,12 +25,21 @@ struct BuiltProgram {
   Descriptor hold;
 };
 
+/// Called before each Sources is sent, and when the form is known.
+using FactSink = std::function<void(const BuildFacts&)>;
+
 /// Throws BuildError if the library of that engine is not installed.
 void require_engine(Target target);
 
 /// Blocks. `sink` gets Progress, Sources and Diagnostics on the calling thread, whether or not the build succeeds.
 /// Throws BuildError, Cancelled once a stop is requested, and std::system_error if the system fails it.
 [[nodiscard]] BuiltProgram build_program(const BuildOptions& options, const EventSink& sink,
-                                         const std::stop_token& stop = {});
+                                         const std::stop_token& stop = {}, const FactSink& facts = {});
+
+/// Builds a file that is_kernel_file(), in `folder`, which must be empty. Otherwise as build_program(), but with no
+/// cache. Returns the job for the stock host program, whose plan is then at plan_in(folder).
+[[nodiscard]] HostJob build_kernel_file(const BuildOptions& options, const std::filesystem::path& folder,
+                                        const EventSink& sink, const std::stop_token& stop, const FactSink& facts);
+[[nodiscard]] std::filesystem::path plan_in(const std::filesystem::path& folder);
 
 }  // namespace wg

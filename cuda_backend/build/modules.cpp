@@ -79,10 +79,13 @@ class Instrumenter {
 
   void inspect(Module& module) const {
     if (!module.has_kernels()) return;
-    for (std::size_t i = 0; i < module.units.size(); ++i) {
-      module.input.units[i].disassembly = output_of(tools_.disassemble(cubin(module.units[i]->output(""))), "nvdisasm");
-    }
-    module.input.resource_usage = output_of(tools_.resource_usage(cubin(module.original)), "cuobjdump");
+    in_parallel(module.units.size() + 1, [&](std::size_t i) {
+      if (i == module.units.size()) {
+        module.input.resource_usage = output_of(tools_.resource_usage(cubin(module.original)), "cuobjdump");
+      } else {
+        module.input.units[i].disassembly = output_of(tools_.disassemble(cubin(module.units[i]->output(""))), "nvdisasm");
+      }
+    });
   }
 
   /// For the GPU engine, this adds the probes too.

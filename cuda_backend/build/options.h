@@ -2,11 +2,18 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "core/source/launch_form.h"
+
 namespace wg {
+
+/// Bytes to compile in place of what is on disk, by the canonical path of a source or header.
+using Overlays = std::map<std::filesystem::path, std::string>;
 
 /// The engine that the program is linked with.
 enum class Target { Gpu, Cpu };
@@ -26,6 +33,17 @@ struct BuildOptions {
   Target target = Target::Gpu;
   /// Empty for $XDG_CACHE_HOME/warpglass/builds.
   std::filesystem::path cache_folder;
+  Overlays overlays;
+  /// For a file with no main function.
+  LaunchChoices launch;
+};
+
+/// What a build learns that no event tells, since a recording must not hold it.
+struct BuildFacts {
+  /// Canonical, for each file of the last Sources.
+  std::vector<std::filesystem::path> paths;
+  /// For a file with no main function.
+  std::optional<LaunchForm> form;
 };
 
 /// The message is one sentence or two for the user. The compiler's own words went out as Diagnostics.

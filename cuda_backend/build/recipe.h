@@ -34,6 +34,10 @@ struct Recipe {
   Target target = Target::Gpu;
   bool debug = false;
   bool relocatable = false;
+  Overlays overlays;
+
+  /// Those of its overlay, or else the file's. Throws std::system_error.
+  [[nodiscard]] std::string bytes_of(const std::filesystem::path& file) const;
 };
 
 /// Throws BuildError for a missing file, a file of another language, and a flag that cannot be passed on.

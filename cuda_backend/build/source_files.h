@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,10 @@ namespace wg {
 /// UTF-8 with LF line ends and no BOM, with the lines that the compiler counts. What is not UTF-8 is read as Latin-1.
 [[nodiscard]] std::string displayable_text(std::string bytes);
 
+/// The inverse: `text` with the encoding, BOM and line ends of `original`. Empty if that encoding lacks one of its
+/// characters.
+[[nodiscard]] std::optional<std::string> encoded_like(const std::string& original, std::string_view text);
+
 /// Gives a diagnostic that has no place the first line where `function` is written as a call, if there is one.
 void place_at_call(Diagnostic& diagnostic, const std::string& function, const std::vector<SourceFile>& files);
 
@@ -30,11 +35,14 @@ class SourceFiles {
   /// Adds a file that the user named, with the bytes that were compiled.
   void add_source(const std::filesystem::path& path, std::string bytes);
   /// Adds a file that was included, unless it is known, unreadable, or the toolkit's or system's.
-  void add_header(const std::filesystem::path& path);
+  /// The compiler read it as `staged`.
+  void add_header(const std::filesystem::path& path, const std::filesystem::path& staged);
 
   /// -1 for a file that was not added.
   [[nodiscard]] std::int32_t index_of(const std::filesystem::path& path) const;
   [[nodiscard]] const std::vector<SourceFile>& files() const { return files_; }
+  /// Canonical, in the order of files().
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
   /// What to call a file or folder: its path from `home` if it is near, else its bare name.
   [[nodiscard]] std::string name_of(const std::filesystem::path& path) const;

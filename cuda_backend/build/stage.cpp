@@ -62,6 +62,7 @@ std::string as_prefix(const std::string& folder_name) { return folder_name == ".
 
 Stage::Stage(fs::path folder, const Recipe& recipe, SourceFiles files)
     : folder_(std::move(folder)), files_(std::move(files)) {
+  mirror_edited_headers(recipe);
   // -g1 lets the linker name the line of an undefined reference.
   std::vector<std::string> flags = {"-g1", "-fno-working-directory", "-fdiagnostics-color=never"};
   for (const Source& source : recipe.sources) header_folders_.emplace_back(link_to(source.path.parent_path()));
@@ -75,11 +76,48 @@ Stage::Stage(fs::path folder, const Recipe& recipe, SourceFiles files)
   for (const auto& [link, original] : originals_) {
     flags.push_back(prefix_map(link.string() + "/", as_prefix(files_.name_of(original))));
   }
-  for (const Source& source : recipe.sources) add_unit(source, flags);
+  for (const Source& source : recipe.sources) {
+    if (fs::file_size(source.path) > kMaxSourceBytes) {
+      throw BuildError(fmt::format("{} is too large: a source file may have {} MiB.", source.path.filename().string(),
+                                   kMaxSourceBytes >> 20));
+    }
+    add_unit(source, recipe.bytes_of(source.path), flags);
+  }
 
   for (const fs::path& file : recipe.link_files) link_arguments_.push_back(link_to_file(file));
   for (const fs::path& libraries : recipe.library_folders) link_arguments_.push_back("-L" + link_to(libraries));
   for (const std::string& library : recipe.libraries) link_arguments_.push_back("-l" + library);
+}
+
+/// Each folder on the way to an overlay, or to a folder that is searched, is made anew with links to its other entries.
+/// So every relative #include, even one that climbs, finds the overlay.
+void Stage::mirror_edited_headers(const Recipe& recipe) {
+  const auto is_source = [&](const auto& overlay) {
+    return std::ranges::any_of(recipe.sources,
+                               [&](const Source& source) { return fs::canonical(source.path) == overlay.first; });
+  };
+  if (std::ranges::all_of(recipe.overlays, is_source)) return;
+  mirror_ = folder_ / "wg-mirror";
+  std::set<fs::path> folders;
+  const auto add = [&](fs::path folder) {
+    while (fs::is_directory(folder) && folders.insert(folder).second) folder = folder.parent_path();
+  };
+  for (const auto& [path, bytes] : recipe.overlays) add(path.parent_path());
+  for (const Source& source : recipe.sources) add(source.path.parent_path());
+  for (const fs::path& folder : recipe.include_folders) add(folder);
+  for (const fs::path& folder : folders) fs::create_directories(mirror_ / folder.relative_path());
+  for (const auto& [path, bytes] : recipe.overlays) {
+    if (folders.contains(path.parent_path())) write_file(mirror_ / path.relative_path(), bytes);
+  }
+  for (const fs::path& folder : folders) {
+    // Entries that were made above stay, and others may come and go meanwhile.
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+      const fs::path target =
+          entry.is_symlink(ignored) ? mirror_ / fs::weakly_canonical(entry, ignored).relative_path() : entry.path();
+      fs::create_symlink(target, mirror_ / entry.path().relative_path(), ignored);
+    }
+  }
 }
 
 std::string Stage::link_to(const fs::path& folder) {
@@ -87,7 +125,7 @@ std::string Stage::link_to(const fs::path& folder) {
     if (original == folder) return link;
   }
   const std::string link = fmt::format("wg-folder-{}", originals_.size());
-  fs::create_directory_symlink(folder, folder_ / link);
+  fs::create_directory_symlink(mirror_.empty() ? folder : mirror_ / folder.relative_path(), folder_ / link);
   originals_.emplace(link, folder);
   return link;
 }
@@ -123,12 +161,7 @@ void Stage::add_prelude(const Recipe& recipe) {
   compile_arguments_.insert(compile_arguments_.end(), {"-include", kPrelude});
 }
 
-void Stage::add_unit(const Source& source, const std::vector<std::string>& common_flags) {
-  if (fs::file_size(source.path) > kMaxSourceBytes) {
-    throw BuildError(fmt::format("{} is too large: a source file may have {} MiB.", source.path.filename().string(),
-                                 kMaxSourceBytes >> 20));
-  }
-  const std::string bytes = read_file(source.path);
+void Stage::add_unit(const Source& source, const std::string& bytes, const std::vector<std::string>& common_flags) {
   files_.add_source(source.path, bytes);
 
   // The copy lies deep, so that an #include "../../x.h" finds nothing beside it and goes on to the user's folder.
@@ -164,7 +197,12 @@ fs::path Stage::unstaged(const fs::path& spelled) const {
                                 ? fs::path(spelled.native().substr(folder_.native().size() + 1))
                                 : spelled;
   const auto found = originals_.find(relative);
-  return found != originals_.end() ? found->second : folder_ / relative;
+  if (found != originals_.end()) return found->second;
+  fs::path path = folder_ / relative;
+  if (mirror_.empty()) return path;
+  std::error_code ignored;
+  const std::string real = fs::weakly_canonical(path.parent_path(), ignored) / path.filename();
+  return real.starts_with(mirror_.native() + "/") ? fs::path(real.substr(mirror_.native().size())) : path;
 }
 
 void Stage::read_dependencies() {
@@ -208,7 +246,7 @@ std::int32_t Stage::note_file(std::string_view spelled) {
   const fs::path path = unstaged(spelled);
   std::error_code error;
   const bool generated = fs::weakly_canonical(path, error).native().starts_with(folder_.native() + "/");
-  if (!generated && !error) files_.add_header(path);
+  if (!generated && !error) files_.add_header(path, folder_ / spelled);
   return file_index(spelled);
 }
 

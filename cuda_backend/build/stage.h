@@ -42,6 +42,9 @@ class Stage {
   /// The user's objects, -L and -l, as nvcc arguments.
   [[nodiscard]] const std::vector<std::string>& link_arguments() const { return link_arguments_; }
   [[nodiscard]] const std::vector<SourceFile>& files() const { return files_.files(); }
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const { return files_.paths(); }
+  /// The user's folders that are searched for headers.
+  [[nodiscard]] const std::vector<std::filesystem::path>& header_folders() const { return header_folders_; }
 
   /// Writes words for the host compiler to read with @`name`.
   void write_response_file(const std::filesystem::path& name, const std::vector<std::string>& words) const;
@@ -62,7 +65,8 @@ class Stage {
   std::string link_to(const std::filesystem::path& folder);
   std::string link_to_file(const std::filesystem::path& file);
   void add_prelude(const Recipe& recipe);
-  void add_unit(const Source& source, const std::vector<std::string>& common_flags);
+  void mirror_edited_headers(const Recipe& recipe);
+  void add_unit(const Source& source, const std::string& bytes, const std::vector<std::string>& common_flags);
   [[nodiscard]] std::filesystem::path unstaged(const std::filesystem::path& spelled) const;
 
   std::filesystem::path folder_;
@@ -74,6 +78,8 @@ class Stage {
   std::map<std::filesystem::path, std::filesystem::path> originals_;
   std::vector<std::filesystem::path> header_folders_;
   std::vector<std::filesystem::path> headers_;
+  /// Stands for the root folder, with overlays in place of their files. Empty if no header has one.
+  std::filesystem::path mirror_;
 };
 
 }  // namespace wg

@@ -48,15 +48,19 @@ RunLink* RunLink::connect() {
 RunLink::RunLink(const char* socket_path, const std::filesystem::path& plan_file)
     : link_(socket_path),
       settings_(first_command(viewer_)),
-      plan_(read_plan(plan_file)),
-      plan_folder_(plan_file.parent_path()) {}
+      plan_file_(plan_file) {}
+
+const ProgramPlan& RunLink::plan() const {
+  if (!plan_) plan_ = read_plan(plan_file_);
+  return *plan_;
+}
 
 const ModulePlan* RunLink::module_of(const FatBinaryWrapper& wrapper) const {
   const auto* header = static_cast<const FatBinaryHeader*>(wrapper.image);
   if (header == nullptr || header->magic != kFatBinaryMagic) return nullptr;
   const std::uint64_t hash = XXH3_64bits(header, header->header_bytes + header->body_bytes);
-  const auto module = std::ranges::find(plan_.modules, hash, &ModulePlan::original_hash);
-  return module == plan_.modules.end() ? nullptr : &*module;
+  const auto module = std::ranges::find(plan().modules, hash, &ModulePlan::original_hash);
+  return module == plan().modules.end() ? nullptr : &*module;
 }
 
 void RunLink::end_run(Outcome outcome, std::string message) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cuda_backend/engine/host_call_limiter.h"
@@ -27,8 +28,9 @@ class RunLink {
 
   [[nodiscard]] Viewer& viewer() { return viewer_; }
   [[nodiscard]] const Configure& settings() const { return settings_; }
-  [[nodiscard]] const ProgramPlan& plan() const { return plan_; }
-  [[nodiscard]] const std::filesystem::path& plan_folder() const { return plan_folder_; }
+  /// Read on first use, since the stock host program starts while its plan is still being made.
+  [[nodiscard]] const ProgramPlan& plan() const;
+  [[nodiscard]] std::filesystem::path plan_folder() const { return plan_file_.parent_path(); }
 
   /// Null for an image that we did not build.
   [[nodiscard]] const ModulePlan* module_of(const FatBinaryWrapper& wrapper) const;
@@ -42,8 +44,8 @@ class RunLink {
   ViewerLink link_;
   HostCallLimiter viewer_{link_};
   Configure settings_;
-  ProgramPlan plan_;
-  std::filesystem::path plan_folder_;
+  std::filesystem::path plan_file_;
+  mutable std::optional<ProgramPlan> plan_;
 };
 
 }  // namespace wg

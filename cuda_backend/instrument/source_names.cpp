@@ -1,77 +1,12 @@
 #include "cuda_backend/instrument/source_names.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::instrument {
 namespace {
-
-using Word = SourceNames::Word;
-using Words = std::span<const Word>;
-
-bool is_name_character(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return std::isalnum(byte) != 0 || c == '_' || byte >= 0x80;
-}
-
-bool is_name(std::string_view text) { return is_name_character(text.front()); }
-
-/// The length of the comment, literal or blank at the start of `text`.
-std::size_t ignored_length(std::string_view text) {
-  const auto through = [&](std::string_view end) {
-    return std::min(text.find(end, 2), text.size() - end.size()) + end.size();
-  };
-  if (text.starts_with("//")) return through("\n");
-  if (text.starts_with("/*")) return through("*/");
-  if (text.front() != '"' && text.front() != '\'')
-    return std::isspace(static_cast<unsigned char>(text.front())) != 0 ? 1 : 0;
-  std::size_t end = 1;
-  while (end < text.size() && text[end] != text.front() && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
-  return std::min(end + 1, text.size());
-}
-
-std::vector<Word> words_of(std::string_view text) {
-  std::vector<Word> words;
-  std::uint32_t line = 1;
-  while (!text.empty()) {
-    std::size_t length = ignored_length(text);
-    if (length == 0) {
-      length = std::max<std::size_t>(1, std::ranges::find_if_not(text, is_name_character) - text.begin());
-      words.push_back({text.substr(0, length), line});
-    }
-    line += static_cast<std::uint32_t>(std::ranges::count(text.substr(0, length), '\n'));
-    text.remove_prefix(length);
-  }
-  return words;
-}
-
-/// The comma-separated parts of `words`, up to the semicolon, brace or unmatched bracket that ends them.
-std::vector<Words> list_at(Words words) {
-  std::vector<Words> parts;
-  std::size_t start = 0;
-  int depth = 0;
-  int angles = 0;
-  bool in_value = false;  // Here `<` compares or shifts.
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string_view text = words[i].text;
-    const bool ends = depth == 0 && (text == ")" || text == ";" || (text == "{" && !in_value));
-    if (ends || (text == "," && depth == 0 && angles == 0)) {
-      if (i > start) parts.push_back(words.subspan(start, i - start));
-      if (ends) break;
-      start = i + 1;
-      in_value = false;
-    }
-    if (text == "(" || text == "[" || text == "{") ++depth;
-    if (text == ")" || text == "]" || text == "}") --depth;
-    if (depth != 0) continue;
-    in_value = in_value || text == "=";
-    if (!in_value) angles += text == "<" ? 1 : text == ">" ? -1 : 0;
-  }
-  return parts;
-}
 
 struct Declarator {
   std::string_view name;

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/source/words.h"
 #include "core/trace/events.h"
 
 namespace wg::instrument {
@@ -34,11 +35,6 @@ class SourceNames {
   /// line on declares for each thread.
   [[nodiscard]] std::optional<std::pair<std::string, Declared>> local_array(std::int32_t file, std::uint32_t line,
                                                                             std::uint64_t bytes) const;
-
-  struct Word {
-    std::string_view text;
-    std::uint32_t line = 0;
-  };
 
  private:
   std::vector<std::vector<Word>> files_;

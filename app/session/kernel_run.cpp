@@ -1,0 +1,57 @@
+#include "app/session/kernel_run.h"
+
+#include <fcntl.h>
+
+#include <array>
+#include <future>
+#include <sstream>
+
+#include "app/session/session.h"
+#include "cuda_backend/build/system/files.h"
+#include "cuda_backend/build/toolkit.h"
+
+namespace wg {
+
+RunEnd run_kernel_file(const BuildOptions& build, ProgramSetup setup, CommandQueue& commands, const EventSink& sink,
+                       const FactSink& facts, const std::stop_token& stop) {
+  require_engine(build.target);
+  const TempFolder folder;
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "Cannot make a pipe");
+  const Descriptor host_input(ends[0]);
+
+  const bool on_gpu = build.target == Target::Gpu;
+  const std::string library_path = environment_variable("LD_LIBRARY_PATH");
+  setup.plan_file = plan_in(folder.path());
+  setup.process.executable = library_folder() / (on_gpu ? "warpglass-host-hook" : "warpglass-host-cpu");
+  setup.process.arguments.assign(on_gpu ? 1 : 0, "gpu");
+  setup.process.stdin_file = "/proc/self/fd/" + std::to_string(host_input.get());
+  setup.process.environment["LD_LIBRARY_PATH"] =
+      find_toolkit().runtime_folder.string() + (library_path.empty() ? "" : ":" + library_path);
+
+  std::mutex building;
+  bool is_built = false;
+  const EventSink from_host = [&](Event event) {
+    const std::scoped_lock lock(building);
+    if (is_built) sink(std::move(event));
+  };
+  std::future<RunEnd> host;
+  {
+    // If the build throws, these go first, and the host ends at the end of its input.
+    const std::scoped_lock lock(building);
+    const Descriptor job_output(ends[1]);
+    host = std::async(std::launch::async, [&] { return run_program(std::move(setup), commands, from_host, stop); });
+    std::ostringstream job;
+    job << build_kernel_file(build, folder.path(), sink, stop, facts);
+    sink(Progress{.text = kRunningText});
+    is_built = true;
+    // The pipe has room for it whether or not the host still reads.
+    const std::string text = job.str();
+    fcntl(job_output.get(), F_SETPIPE_SZ, static_cast<int>(text.size()));
+    if (write(job_output.get(), text.data(), text.size()) < 0)
+      throw std::system_error(errno, std::generic_category(), "Cannot start the kernel");
+  }
+  return host.get();
+}
+
+}  // namespace wg

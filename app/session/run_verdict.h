@@ -1,0 +1,35 @@
+// Judges a launch against the same launch in another build of the program.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/trace/recording.h"
+#include "cuda_backend/build/system/temp_folder.h"
+
+namespace wg {
+
+/// A whole run, with what is needed to judge one of its launches.
+struct ObservedRun {
+  Recording recording;
+  std::uint32_t number = 0;
+  /// The program's stdout from that launch on.
+  std::string output;
+  /// The constant's value in this build.
+  std::int64_t value = 0;
+  std::unique_ptr<TempFolder> folder = std::make_unique<TempFolder>();
+
+  /// Null if the run did not get that far.
+  [[nodiscard]] const Launch* launch() const {
+    return number <= recording.launches().size() ? &recording.launches()[number - 1] : nullptr;
+  }
+  /// As kDumpVariable has it.
+  [[nodiscard]] std::filesystem::path dump_folder() const { return folder->path() / std::to_string(number); }
+};
+
+/// By the arrays that the launch wrote, if they have the same sizes in both runs; else by what the program printed from
+/// the launch on. The message says which. `own` must have the launch. The verdict's launch is the caller's to fill in.
+[[nodiscard]] Verdict judge_run(const ObservedRun& own, const ObservedRun& tried);
+
+}  // namespace wg
