@@ -1,13 +1,12 @@
 #include "viz/widgets/file_dialog.h"
 
 #include <imgui.h>
-#include <imgui_stdlib.h>
 
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "core/explain/wording.h"
+#include "viz/widgets/text_fields.h"
 
 namespace wg {
 namespace {
@@ -23,24 +22,6 @@ bool is_recording(const fs::path& file) { return file.extension() == ".wgr"; }
 bool can_open(const fs::path& file) {
   constexpr std::array kSources{".cu", ".cpp", ".cc", ".cxx", ".c"};
   return is_recording(file) || std::ranges::find(kSources, file.extension().string()) != kSources.end();
-}
-
-/// Returns whether Enter was pressed in it.
-bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text) {
-  canvas.fill(rect, canvas.theme().background, size::kRadius);
-  const Rect at = canvas.to_pixels(rect);
-  canvas.push_font(font::kCode);
-  ImGui::PushStyleColor(ImGuiCol_FrameBg, 0U);
-  ImGui::PushStyleColor(ImGuiCol_Text, std::bit_cast<ImU32>(canvas.theme().text));
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {size::kGap / canvas.pixel(), (at.h - ImGui::GetFontSize()) / 2});
-  ImGui::SetCursorScreenPos({at.x, at.y});
-  ImGui::SetNextItemWidth(at.w);
-  const bool entered = ImGui::InputText(id, &text, ImGuiInputTextFlags_EnterReturnsTrue);
-  if (ImGui::IsItemActive()) canvas.outline(rect, canvas.theme().accent, size::kRadius, size::kHair);
-  ImGui::PopStyleVar();
-  ImGui::PopStyleColor(2);
-  ImGui::PopFont();
-  return entered;
 }
 
 }  // namespace

@@ -1,0 +1,92 @@
+// The open program's files, launch form and constants: carries out edits, and says when to run the program again.
+#pragma once
+
+#include <future>
+
+#include "app/session/constant_trials.h"
+#include "viz/model/edits.h"
+
+namespace wg {
+
+/// Destroys on other threads what may take a while to stop.
+class Disposal {
+ public:
+  template <class T>
+  void add(std::unique_ptr<T> thing) {
+    std::erase_if(work_, [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    if (thing) work_.push_back(std::async(std::launch::async, [owned = std::move(thing)]() mutable { owned.reset(); }));
+  }
+
+ private:
+  std::vector<std::future<void>> work_;
+};
+
+class Editing {
+ public:
+  /// `options` are for any further run of the program. `wake` is called on any thread when update() has work.
+  Editing(SessionOptions options, std::function<void()> wake);
+
+  [[nodiscard]] const EditState& state() const { return state_; }
+  [[nodiscard]] bool has_unsaved() const { return std::ranges::any_of(documents_, &Document::is_unsaved); }
+  /// With the texts and the form as they are now.
+  [[nodiscard]] SessionOptions options() const;
+  void use_debug() { options_.build.debug = true; }
+
+  /// Follows the newest run, shown or not: its files, form and messages.
+  void follow(const Session& session, const Recording& recording);
+  /// Takes in saves and trials. `shown` is the run on screen, and `launch` the one selected in it, or 0.
+  void update(Recording& shown, std::uint32_t launch);
+  void apply(const Edit& edit);
+  /// Also over changes on disk. False, with the reason in the state, if a file could not be saved.
+  [[nodiscard]] bool save_all();
+
+  /// Whether a new run is wanted since the last call. The caller then tells how it goes.
+  [[nodiscard]] bool take_run_request();
+  void note_progress(const Progress& progress, std::uint32_t launch);
+  void note_shown();
+  void note_failed(const RunEnd& end);
+
+ private:
+  void on(const edit::Type& edit);
+  void on(edit::Run /*edit*/) { wants_run_ = true; }
+  void on(edit::Save edit);
+  void on(edit::Revert edit);
+  void on(edit::Keep edit) { documents_[edit.file].keep_edits(); }
+  void on(const edit::SetConstant& edit);
+  void on(const edit::Sweep& edit);
+  void on(const edit::ChooseKernel& edit);
+  void on(const edit::SetField& edit);
+  void on(const edit::SetFill& edit);
+  void on(edit::Stop edit);
+
+  void say(std::string text, Tone tone = Tone::Neutral, std::string detail = {}, bool is_busy = false);
+  void take_saves();
+  void take_trials(Recording& shown);
+  [[nodiscard]] bool save();
+  [[nodiscard]] bool has_run(const Document& document) const;
+
+  SessionOptions options_;
+  std::function<void()> wake_;
+  std::vector<Document> documents_;
+  FileWatch watch_;
+  EditState state_;
+  bool is_state_stale_ = true;
+  bool wants_run_ = false;
+  /// What the newest run was given, by a document's name.
+  std::map<std::string, std::string> texts_run_;
+  std::vector<SourceFile> shown_files_;
+  std::uint32_t launch_ = 0;
+  std::string kernel_;
+
+  /// From the first change of a constant until any other edit: the program as it was, and the last change.
+  std::optional<ConstantPlan> change_;
+  std::map<std::string, std::int64_t> values_before_;
+  std::unique_ptr<ConstantJob> job_;
+  /// The constant that the job sweeps, and how many of its values have come. Empty if the job judges a change.
+  std::string swept_;
+  std::size_t values_to_come_ = 0;
+  std::map<Result, int> results_;
+  Disposal disposal_;
+};
+
+}  // namespace wg

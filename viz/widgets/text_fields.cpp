@@ -1,0 +1,162 @@
+#include "viz/widgets/text_fields.h"
+
+#include <imgui.h>
+#include <imgui_internal.h>
+#include <imgui_stdlib.h>
+
+#include <bit>
+#include <utility>
+
+namespace wg {
+namespace {
+
+constexpr Font kEditorFont = font::kLargeCode;
+
+/// ImGui gives a tab the width of four spaces, wherever it stands.
+std::string with_plain_tabs(std::string_view text) {
+  std::string plain;
+  for (const char c : text) plain.append(c == '\t' ? IM_TABSIZE : 1, c == '\t' ? ' ' : c);
+  return plain;
+}
+
+int move_caret(ImGuiInputTextCallbackData* field) {
+  auto& wanted = *static_cast<std::optional<std::uint32_t>*>(field->UserData);
+  if (!wanted) return 0;
+  int at = 0;
+  for (std::uint32_t line = 1; at < field->BufTextLen; ++at) {
+    if (field->Buf[at] == '\n' && line++ >= *wanted) break;
+  }
+  field->CursorPos = field->SelectionStart = field->SelectionEnd = at;
+  wanted.reset();
+  return 0;
+}
+
+void draw_code(Canvas& canvas, Rect& row, const CodeLine& line) {
+  for (std::size_t begin = 0, end = 0; begin < line.text.size(); begin = end) {
+    while (end < line.text.size() && line.syntax[end] == line.syntax[begin]) ++end;
+    const std::string_view run = std::string_view(line.text).substr(begin, end - begin);
+    const float width = canvas.text_width(run, kEditorFont);
+    if (row.w > 0) canvas.text({row.x, row.y, width + size::kPad, row.h}, run, kEditorFont, canvas.theme().of(line.syntax[begin]));
+    row.cut_left(width);
+  }
+}
+
+}  // namespace
+
+bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text) {
+  canvas.fill(rect, canvas.theme().background, size::kRadius);
+  const Rect at = canvas.to_pixels(rect);
+  canvas.push_font(font::kCode);
+  ImGui::PushStyleColor(ImGuiCol_FrameBg, 0U);
+  ImGui::PushStyleColor(ImGuiCol_Text, std::bit_cast<ImU32>(canvas.theme().text));
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {size::kGap / canvas.pixel(), (at.h - ImGui::GetFontSize()) / 2});
+  ImGui::SetCursorScreenPos({at.x, at.y});
+  ImGui::SetNextItemWidth(at.w);
+  const bool entered = ImGui::InputText(id, &text, ImGuiInputTextFlags_EnterReturnsTrue);
+  if (ImGui::IsItemActive()) canvas.outline(rect, canvas.theme().accent, size::kRadius, size::kHair);
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor(2);
+  ImGui::PopFont();
+  return entered;
+}
+
+std::optional<std::string> ValueFields::draw(Canvas& canvas, const std::string& id, Rect rect, const std::string& value) {
+  if (open_id_ != id) {
+    const Pointer pointer = canvas.pointer(rect);
+    canvas.fill(rect, canvas.theme().background, size::kRadius);
+    if (pointer.hovered) canvas.outline(rect, canvas.theme().faint, size::kRadius, size::kHair);
+    canvas.text(rect.inset(size::kGap, 0), value, font::kCode, canvas.theme().text);
+    // A field that is open must first be left, which this click does.
+    if (!pointer.clicked || (!open_id_.empty() && ImGui::IsAnyItemActive())) return std::nullopt;
+    open_id_ = id;
+    typed_ = value;
+    wants_focus_ = true;
+    has_had_focus_ = false;
+    return std::nullopt;
+  }
+  if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
+  const bool entered = text_field(canvas, ("##" + id).c_str(), rect, typed_);
+  has_had_focus_ = has_had_focus_ || ImGui::IsItemActive();
+  if (!entered && (ImGui::IsItemActive() || !has_had_focus_)) return std::nullopt;
+  open_id_.clear();
+  return typed_ == value ? std::nullopt : std::optional(typed_);
+}
+
+void CodeEditor::focus(std::optional<std::uint32_t> line) {
+  wants_focus_ = true;
+  if (line) wanted_line_ = line;
+}
+
+/// ImGui edits, scrolls, and draws the caret and the selection. Its text is invisible, since it has only one colour.
+bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, std::string& text, bool is_new) {
+  const Theme& theme = canvas.theme();
+  const Rect at = canvas.to_pixels(area);
+  const std::string label = "##" + id;
+  const ImGuiID widget = ImGui::GetID(label.c_str());
+  // While it has the keys, ImGui works on a copy of its own.
+  if (ImGuiInputTextState* state = ImGui::GetInputTextState(widget); state != nullptr && is_new)
+    state->ReloadUserBufAndKeepSelection();
+  canvas.push_font(kEditorFont);
+  const std::array<std::pair<ImGuiCol, Color>, 5> colors{{{ImGuiCol_FrameBg, theme.background.faded(0)},
+                                                          {ImGuiCol_Text, theme.text.faded(0)},
+                                                          {ImGuiCol_ScrollbarBg, theme.background.faded(0)},
+                                                          {ImGuiCol_InputTextCursor, theme.selection},
+                                                          {ImGuiCol_TextSelectedBg, theme.accent.faded(0.35F)}}};
+  for (const auto& [role, color] : colors) ImGui::PushStyleColor(role, std::bit_cast<ImU32>(color));
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
+  ImGui::SetCursorScreenPos({at.x, at.y});
+  // ImGui does not move the focus to a field that takes tabs, so the field is activated by its ID.
+  if (std::exchange(wants_focus_, false) && ImGui::GetActiveID() != widget) {
+    ImGui::ActivateItemByID(widget);
+    GImGui->NavNextActivateFlags = ImGuiActivateFlags_PreferInput | ImGuiActivateFlags_TryToPreserveState;
+  }
+  const bool changed =
+      ImGui::InputTextMultiline(label.c_str(), &text, {at.w, at.h},
+                                ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways, move_caret, &wanted_line_);
+  const ImGuiInputTextState* state = ImGui::GetActiveID() == widget ? ImGui::GetInputTextState(widget) : nullptr;
+  scroll_.x = state != nullptr ? state->Scroll.x * canvas.pixel() : 0;
+  if (const auto& children = ImGui::GetCurrentWindow()->DC.ChildWindows; !children.empty())
+    scroll_.y = children.back()->Scroll.y * canvas.pixel();
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor(colors.size());
+  ImGui::PopFont();
+  return changed;
+}
+
+std::optional<std::string> CodeEditor::draw(Canvas& canvas, const std::string& id, Rect area, const std::string& text,
+                                            const std::map<std::uint32_t, Mark>& marks, bool interactive) {
+  const Theme& theme = canvas.theme();
+  canvas.fill(area, theme.background, size::kRadius);
+  area = area.inset(0, size::kTight);
+  const Rect whole = area;
+  const Rect gutter = area.cut_left(canvas.text_width("0000", kEditorFont));
+  area.cut_left(size::kGap);
+
+  std::string edited = text;
+  // With Escape, ImGui would undo all that was typed. It also takes a zero byte for the end of the text.
+  const bool takes_input = interactive && !ImGui::IsKeyPressed(ImGuiKey_Escape) && text.find('\0') == std::string::npos;
+  const bool changed = takes_input && take_input(canvas, id, area, edited, text != shown_) && edited != text;
+  if (edited != shown_ || lines_.empty()) {
+    shown_ = edited;
+    lines_ = highlight(with_plain_tabs(shown_));
+  }
+
+  const float pitch = std::round(kEditorFont.size / canvas.pixel()) * canvas.pixel();
+  const Canvas::Clip clip(canvas, whole);
+  for (auto index = static_cast<std::size_t>(scroll_.y / pitch); index < lines_.size(); ++index) {
+    const float top = area.y + static_cast<float>(index) * pitch - scroll_.y;
+    if (top >= area.bottom()) break;
+    const auto mark = marks.find(static_cast<std::uint32_t>(index + 1));
+    const bool is_marked = mark != marks.end();
+    if (is_marked) canvas.fill({whole.x, top, whole.w, pitch}, theme.dim(mark->second.color));
+    canvas.text({gutter.x, top, gutter.w, pitch}, std::to_string(index + 1), kEditorFont,
+                is_marked ? mark->second.color : theme.faint, Align::Right);
+    const Canvas::Clip code(canvas, area);
+    Rect row{area.x - scroll_.x, top, area.w + scroll_.x, pitch};
+    draw_code(canvas, row, lines_[index]);
+    if (is_marked) canvas.text(row.inset(size::kPad, 0), mark->second.text, font::kSmall, mark->second.color);
+  }
+  return changed ? std::optional(std::move(edited)) : std::nullopt;
+}
+
+}  // namespace wg
