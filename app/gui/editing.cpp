@@ -15,7 +15,8 @@ Editing::Editing(SessionOptions options, std::function<void()> wake)
 
 SessionOptions Editing::options() const {
   SessionOptions options = options_;
-  for (const Document& document : documents_) options.build.overlays[document.path()] = document.bytes_for(document.text());
+  for (const Document& document : documents_)
+    options.build.overlays[document.path()] = document.bytes_for(document.text());
   return options;
 }
 
@@ -67,7 +68,9 @@ void Editing::take_trials(Recording& shown) {
     if (swept_.empty()) {
       const Trial& what = *trial.launch.begin.trial;
       say(fmt::format("{} = {}: {}", what.constant, what.value,
-                      result == Result::Same ? "same" : result == Result::Differs ? "differs" : "failed"),
+                      result == Result::Same      ? "same"
+                      : result == Result::Differs ? "differs"
+                                                  : "failed"),
           result == Result::Same ? Tone::Good : Tone::Error, verdict.message);
       continue;
     }
@@ -78,7 +81,8 @@ void Editing::take_trials(Recording& shown) {
   if (!swept_.empty()) {
     const std::string tally = fmt::format("{} same, {} differing, {} failed", results_[Result::Same],
                                           results_[Result::Differs], results_[Result::Failed]);
-    say(news.is_over ? "Swept " + swept_ : fmt::format("Sweeping {}: {} to go", swept_, counted(values_to_come_, "value")),
+    say(news.is_over ? "Swept " + swept_
+                     : fmt::format("Sweeping {}: {} to go", swept_, counted(values_to_come_, "value")),
         Tone::Neutral, tally, !news.is_over);
   }
   if (!news.problem.empty()) say("The constant could not be tried", Tone::Error, news.problem);
@@ -101,8 +105,8 @@ void Editing::update(Recording& shown, std::uint32_t launch) {
     state_.files.push_back({files.back(), document.is_unsaved(), document.has_conflict()});
   }
   state_.constants = find_constants(files, kernel_, options_.build.defines);
-  state_.is_current =
-      std::ranges::all_of(shown_files_, [&](const SourceFile& file) { return std::ranges::find(files, file) != files.end(); });
+  state_.is_current = std::ranges::all_of(
+      shown_files_, [&](const SourceFile& file) { return std::ranges::find(files, file) != files.end(); });
 }
 
 void Editing::apply(const Edit& edit) {
@@ -203,6 +207,7 @@ void Editing::on(edit::Stop /*edit*/) {
 
 bool Editing::take_run_request() {
   if (!std::exchange(wants_run_, false)) return false;
+  has_rerun_ = true;
   disposal_.add(std::move(job_));
   for (const Document& document : documents_) texts_run_[document.name()] = document.text();
   state_.diagnostics.clear();
@@ -217,7 +222,8 @@ void Editing::note_progress(const Progress& progress, std::uint32_t launch) {
 void Editing::note_shown() {
   is_state_stale_ = true;
   if (!change_) return say("");
-  say(fmt::format("{} = {}: comparing", change_->constant.name, change_->variants.front().value), Tone::Neutral, "", true);
+  say(fmt::format("{} = {}: comparing", change_->constant.name, change_->variants.front().value), Tone::Neutral, "",
+      true);
   swept_.clear();
   job_ = std::make_unique<ConstantJob>(*change_, wake_);
 }
@@ -228,7 +234,8 @@ void Editing::note_failed(const RunEnd& end) {
   if (error != state_.diagnostics.end())
     detail = (error->line == 0 ? "" : fmt::format("{}:{}: ", error->file_name, error->line)) + error->message;
   const std::string subject =
-      change_ ? fmt::format("{} = {}: failed", change_->constant.name, change_->variants.front().value) : "Could not run";
+      change_ ? fmt::format("{} = {}: failed", change_->constant.name, change_->variants.front().value)
+              : "Could not run";
   say(subject + " · showing the last good run", Tone::Error, detail);
 }
 

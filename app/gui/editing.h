@@ -13,7 +13,8 @@ class Disposal {
  public:
   template <class T>
   void add(std::unique_ptr<T> thing) {
-    std::erase_if(work_, [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    std::erase_if(work_,
+                  [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     if (thing) work_.push_back(std::async(std::launch::async, [owned = std::move(thing)]() mutable { owned.reset(); }));
   }
 
@@ -30,7 +31,7 @@ class Editing {
   [[nodiscard]] bool has_unsaved() const { return std::ranges::any_of(documents_, &Document::is_unsaved); }
   /// With the texts and the form as they are now.
   [[nodiscard]] SessionOptions options() const;
-  void use_debug() { options_.build.debug = true; }
+  void run_unoptimised() { options_.build.debug = wants_run_ = true; }
 
   /// Follows the newest run, shown or not: its files, form and messages.
   void follow(const Session& session, const Recording& recording);
@@ -42,6 +43,7 @@ class Editing {
 
   /// Whether a new run is wanted since the last call. The caller then tells how it goes.
   [[nodiscard]] bool take_run_request();
+  [[nodiscard]] bool has_rerun() const { return has_rerun_; }
   void note_progress(const Progress& progress, std::uint32_t launch);
   void note_shown();
   void note_failed(const RunEnd& end);
@@ -72,6 +74,7 @@ class Editing {
   EditState state_;
   bool is_state_stale_ = true;
   bool wants_run_ = false;
+  bool has_rerun_ = false;
   /// What the newest run was given, by a document's name.
   std::map<std::string, std::string> texts_run_;
   std::vector<SourceFile> shown_files_;

@@ -128,13 +128,14 @@ std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::
     // As in the recording: large enough that the blocks come in several waves on any GPU.
     if (options.program_arguments.empty()) options.program_arguments = {"2048"};
   }
-  Workbench workbench(std::move(options),
-                      [](SessionOptions chosen) { return open_session(std::move(chosen), glfwPostEmptyEvent); });
+  Workbench workbench(
+      std::move(options), [](SessionOptions chosen) { return open_session(std::move(chosen), glfwPostEmptyEvent); },
+      glfwPostEmptyEvent);
 
   std::string title;
   int frames_to_settle = kSettleFrames;
   auto last_frame = std::chrono::steady_clock::now();
-  while (glfwWindowShouldClose(window.get()) == GLFW_FALSE) {
+  while (!workbench.is_closed()) {
     const bool moving = workbench.animating() && glfwGetWindowAttrib(window.get(), GLFW_ICONIFIED) == GLFW_FALSE;
     if (moving || input_in_progress()) frames_to_settle = kSettleFrames;
     if (frames_to_settle-- > 0) {
@@ -143,6 +144,10 @@ std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::
     } else {
       glfwWaitEvents();
       frames_to_settle = kSettleFrames;
+    }
+    if (glfwWindowShouldClose(window.get()) == GLFW_TRUE) {
+      glfwSetWindowShouldClose(window.get(), GLFW_FALSE);
+      workbench.close();
     }
     if (auto files = input.take_dropped(); !files.empty()) workbench.open({std::move(files)});
 

@@ -1,4 +1,4 @@
-// Everything in the window but the window itself: one session, its recording, the viewer and the dialogs.
+// Everything in the window but the window itself: a run, its viewer, the edits that replace it, and the dialogs.
 #pragma once
 
 #include <filesystem>
@@ -8,8 +8,10 @@
 #include <string>
 
 #include "app/gui/saver.h"
+#include "app/gui/editing.h"
 #include "app/session/input_copy.h"
 #include "app/session/rerun.h"
+#include "viz/model/bookmark.h"
 #include "viz/views/viewer.h"
 #include "viz/widgets/file_dialog.h"
 
@@ -18,10 +20,13 @@ namespace wg {
 class Workbench {
  public:
   /// Opens `options`. Files that are opened later keep its settings for the compiler and the engine.
-  Workbench(SessionOptions options, SessionOpener opener);
+  /// `wake` is called on any thread when a frame is due although no session has events.
+  Workbench(SessionOptions options, SessionOpener opener, std::function<void()> wake = {});
 
-  /// Ends the current run, and starts another.
+  /// Ends the current run, and starts another. With unsaved edits, this and close() first ask the user.
   void open(OpenRequest request);
+  void close();
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
   /// Takes in new events, moves time on by `seconds`, and draws one frame.
   void frame(Canvas& canvas, double seconds);
 
@@ -34,22 +39,51 @@ class Workbench {
 
  private:
   struct Run {
-    Run(SessionOptions options, const SessionOpener& opener);
+    Run(SessionOptions options, SessionOptions for_rerun, const SessionOpener& opener);
+    void take_events();
 
-    InputCopy input;
     std::unique_ptr<Session> session;
     Recording recording;
     Viewer viewer;
     Rerun rerun;
+    /// Its program is being ended for the next run's sake, so that its last events are not worth showing.
+    bool is_released = false;
+  };
+
+  /// All that lasts from one edit of a program to the next.
+  struct Program {
+    Program(const SessionOptions& options, std::function<void()> wake)
+        : input(options), editing(input.for_rerun(options), std::move(wake)), panel(editing.state()) {}
+
+    InputCopy input;
+    Editing editing;
+    EditPanel panel;
+    Bookmark place;
+    /// The run before the last edit.
+    std::unique_ptr<Recording> earlier;
   };
 
   void start();
+  void reload();
+  void follow_reload();
+  void give_up_reload();
+  void show_next_run();
+  void leave(std::function<void()> how);
+  void settle_edits(UnsavedChoice choice);
   void take_events();
   void take_rerun_events();
   void carry_out(const Requests& requests);
 
   SessionOptions options_;
   SessionOpener opener_;
+  std::function<void()> wake_;
+  std::unique_ptr<Program> program_;
+  /// The run of an edit, until it has got to the launch that `run_` shows.
+  std::unique_ptr<Run> next_run_;
+  Disposal disposal_;
+  /// What waits for the user to decide about unsaved edits.
+  std::function<void()> leaving_;
+  bool is_closed_ = false;
   std::unique_ptr<Run> run_;
   Saver saver_;
   FileDialog file_dialog_;

@@ -33,7 +33,8 @@ ObservedRun observe(const ConstantPlan& plan, const ConstantPlan::Variant& varia
     for (Event& event : session->take_events()) {
       if (const auto* output = std::get_if<Output>(&event)) {
         if (output->stream == OutputStream::Stdout && run.launch() != nullptr) run.output += output->bytes;
-      } else if (const auto* trace = std::get_if<BlockTrace>(&event); trace == nullptr || trace->launch == plan.launch) {
+      } else if (const auto* trace = std::get_if<BlockTrace>(&event);
+                 trace == nullptr || trace->launch == plan.launch) {
         run.recording.apply(std::move(event));
       }
     }
@@ -63,13 +64,15 @@ ConstantTrial trial_of(const ConstantPlan& plan, const ObservedRun& own, const O
 void ConstantPlan::add_values(const Document& file, std::span<const std::int64_t> values) {
   for (const std::int64_t value : values) {
     Variant& variant = variants.emplace_back(Variant{value, options.build.overlays});
-    if (value != constant.value) variant.overlays[file.path()] = file.bytes_for(with_value(file.text(), constant, value));
+    if (value != constant.value)
+      variant.overlays[file.path()] = file.bytes_for(with_value(file.text(), constant, value));
   }
 }
 
 std::vector<Event> ConstantTrial::events_for(const Recording& recording) const {
-  const std::uint32_t number =
-      recording.trials().empty() ? kFirstConstantTrial : std::max(kFirstConstantTrial, recording.trials().rbegin()->first + 1);
+  const std::uint32_t number = recording.trials().empty()
+                                   ? kFirstConstantTrial
+                                   : std::max(kFirstConstantTrial, recording.trials().rbegin()->first + 1);
   std::vector<Event> events;
   const auto add = [&](auto event) {
     event.launch = number;
@@ -92,11 +95,12 @@ std::vector<Event> ConstantTrial::events_for(const Recording& recording) const {
   return events;
 }
 
-void try_constant(const ConstantPlan& plan, const std::function<void(ConstantTrial)>& sink, const std::stop_token& stop) {
+void try_constant(const ConstantPlan& plan, const std::function<void(ConstantTrial)>& sink,
+                  const std::stop_token& stop) {
   const ObservedRun own = observe(plan, {plan.constant.value, plan.options.build.overlays}, stop);
   if (own.launch() == nullptr) {
-    throw std::runtime_error(
-        fmt::format("Run again as it is, the program made no launch {}. {}", plan.launch, own.recording.end()->message));
+    throw std::runtime_error(fmt::format("Run again as it is, the program made no launch {}. {}", plan.launch,
+                                         own.recording.end()->message));
   }
   // The program's own value is run again too: if that differs, so would any other, for no fault of its own.
   for (const ConstantPlan::Variant& variant : plan.variants) {
@@ -115,7 +119,8 @@ ConstantJob::ConstantJob(ConstantPlan plan, std::function<void()> on_news)
           if (notify) notify();
         };
         try {
-          try_constant(work, [&](ConstantTrial trial) { tell([&] { news_.trials.push_back(std::move(trial)); }); }, stop);
+          try_constant(
+              work, [&](ConstantTrial trial) { tell([&] { news_.trials.push_back(std::move(trial)); }); }, stop);
         } catch (const std::exception& error) {
           tell([&] { news_.problem = error.what(); });
         }

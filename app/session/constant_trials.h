@@ -1,4 +1,5 @@
-// Tries other values of a constant: each is a build and a whole run of a private copy, judged against the program's own.
+// Tries other values of a constant: each is a build and a whole run of a private copy, judged against the program's
+// own.
 #pragma once
 
 #include <functional>
@@ -43,7 +44,8 @@ struct ConstantTrial {
 };
 
 /// Blocks. Throws Cancelled, and std::runtime_error if the program as it is does not make the launch.
-void try_constant(const ConstantPlan& plan, const std::function<void(ConstantTrial)>& sink, const std::stop_token& stop);
+void try_constant(const ConstantPlan& plan, const std::function<void(ConstantTrial)>& sink,
+                  const std::stop_token& stop);
 
 /// The same on a thread of its own.
 class ConstantJob {

@@ -58,7 +58,9 @@ void Document::save() {
   has_conflict_ = false;
 }
 
-std::string Document::bytes_for(const std::string& text) const { return encoded_like(saved_bytes_, text).value_or(text); }
+std::string Document::bytes_for(const std::string& text) const {
+  return encoded_like(saved_bytes_, text).value_or(text);
+}
 
 FileWatch::FileWatch(std::function<void()> on_change)
     : on_change_(std::move(on_change)), thread_([this](const std::stop_token& stop) { watch(stop); }) {}

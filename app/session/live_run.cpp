@@ -49,8 +49,8 @@ void check(const SessionOptions& options) {
 
 }  // namespace
 
-RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& sink,
-                const FactSink& facts, const std::stop_token& stop) {
+RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& sink, const FactSink& facts,
+                const std::stop_token& stop) {
   if (options.inputs.empty()) throw std::runtime_error("There is nothing to open. Name source files or a recording.");
   const fs::path& first = options.inputs.front();
   const ChosenEngine engine = choose_engine(options);

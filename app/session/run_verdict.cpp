@@ -61,7 +61,8 @@ void compare_array(const WrittenArray& own, const WrittenArray& tried, Verdict& 
   const Array& array = *own.array;
   probes::ElementLayout layout;
   const bool is_double = array.type.starts_with("double");
-  layout.bytes = 1U << std::countr_zero(array.bytes | array.element_bytes | (array.type.starts_with("float") || array.element_bytes == 0 ? 4U : 8U));
+  layout.bytes = 1U << std::countr_zero(array.bytes | array.element_bytes |
+                                        (array.type.starts_with("float") || array.element_bytes == 0 ? 4U : 8U));
   layout.is_float = is_double ? layout.bytes == 8 : array.type.starts_with("float") && layout.bytes == 4;
   const std::string expected = read_file(own.file);
   const std::string actual = read_file(tried.file);
@@ -75,9 +76,9 @@ void compare_array(const WrittenArray& own, const WrittenArray& tried, Verdict& 
   const bool same_parts = !own.parts || !tried.parts || own.parts == tried.parts;
   if (sums.changed == 0 && same_parts) return;
   const double tolerance = is_double ? kDoubleTolerance : kFloatTolerance;
-  const bool is_rounding =
-      same_parts && layout.is_float &&
-      (sums.worst_share <= tolerance || sums.worst_gap <= tolerance * sums.magnitudes / static_cast<double>(sums.written));
+  const bool is_rounding = same_parts && layout.is_float &&
+                           (sums.worst_share <= tolerance ||
+                            sums.worst_gap <= tolerance * sums.magnitudes / static_cast<double>(sums.written));
   verdict.result = std::max(verdict.result, is_rounding ? Result::Reordered : Result::Differs);
   if (sums.changed == 0) {
     verdict.message += fmt::format(" It writes other parts of {}, which only ends up the same.", array_label(array));
@@ -157,7 +158,8 @@ Result compare_lines(std::string_view own, std::string_view tried, const std::ve
     double y = 0;
     std::from_chars(a.begin(), a.end(), x);
     std::from_chars(b.begin(), b.end(), y);
-    if (a.find('.') == std::string_view::npos || x == 0 || std::abs(x - y) > kFloatTolerance * x) return Result::Differs;
+    if (a.find('.') == std::string_view::npos || x == 0 || std::abs(x - y) > kFloatTolerance * x)
+      return Result::Differs;
     result = Result::Reordered;
   }
   return result;
@@ -177,11 +179,13 @@ Verdict judge_by_output(const ObservedRun& own, const ObservedRun& tried) {
   Result result = Result::Same;
   for (std::size_t i = 0; i < std::max(expected.size(), actual.size()); ++i) {
     const bool both = i < std::min(expected.size(), actual.size());
-    result = std::max(result, both ? compare_lines(expected[i], actual[i], own_settings, tried_settings) : Result::Differs);
+    result =
+        std::max(result, both ? compare_lines(expected[i], actual[i], own_settings, tried_settings) : Result::Differs);
     if (result == Result::Differs)
-      return {.result = result, .message = fmt::format("{}: {} became {}.", basis, quote(expected, i), quote(actual, i))};
+      return {.result = result,
+              .message = fmt::format("{}: {} became {}.", basis, quote(expected, i), quote(actual, i))};
   }
-  const char* but = result == Result::Reordered    ? ", but for the last digits of floats"
+  const char* but = result == Result::Reordered  ? ", but for the last digits of floats"
                     : own.output != tried.output ? ", timings and launch sizes aside"
                                                  : "";
   return {.result = result, .message = fmt::format("{}. That and the exit status are the same{}.", basis, but)};
@@ -196,7 +200,8 @@ std::string first_error(const Launch& launch) {
 std::string failure_of(const ObservedRun& own, const ObservedRun& tried) {
   const RunEnd& end = *tried.recording.end();
   const std::vector<Diagnostic>& diagnostics = tried.recording.diagnostics();
-  if (const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity); error != diagnostics.end())
+  if (const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+      error != diagnostics.end())
     return fmt::format("{} {}:{}: {}", end.message, error->file_name, error->line, error->message);
   if (tried.launch() == nullptr) {
     return fmt::format("The program ended before launch {}. {}", tried.number,

@@ -40,8 +40,8 @@ std::optional<std::int64_t> combine(std::int64_t left, char operation, std::int6
 }
 
 bool is_integer_type(std::string_view word) {
-  return is_one_of(word, {"int", "unsigned", "long", "short", "size_t", "uint", "auto", "int32_t", "uint32_t", "int64_t",
-                          "uint64_t", "int16_t", "uint16_t"});
+  return is_one_of(word, {"int", "unsigned", "long", "short", "size_t", "uint", "auto", "int32_t", "uint32_t",
+                          "int64_t", "uint64_t", "int16_t", "uint16_t"});
 }
 
 /// The words between the brackets that `words` start with.
@@ -184,7 +184,8 @@ class Finder {
     if (rest.size() < 4) return;
     if (begins_with(rest, {"#", "define"})) {
       const auto end = std::ranges::find_if(rest, [&](const Word& word) { return word.line != rest[0].line; });
-      const bool has_parameters = rest[3].text == "(" && rest[3].text.data() == rest[2].text.data() + rest[2].text.size();
+      const bool has_parameters =
+          rest[3].text == "(" && rest[3].text.data() == rest[2].text.data() + rest[2].text.size();
       if (end - rest.begin() > 3 && !has_parameters) define(rest[2].text, {rest.begin() + 3, end}, true);
     } else if (rest[0].text == "enum") {
       const auto open = std::ranges::find_if(rest, [](const Word& word) { return is_one_of(word.text, {"{", ";"}); });
@@ -270,7 +271,8 @@ std::vector<Constant> find_constants(std::span<const SourceFile> files, std::str
                                      std::span<const std::string> defines) {
   std::vector<Constant> constants = Finder(files).sorted_for(kernel);
   for (const std::string& definition : defines) {
-    std::erase_if(constants, [&](const Constant& one) { return one.name == definition.substr(0, definition.find('=')); });
+    std::erase_if(constants,
+                  [&](const Constant& one) { return one.name == definition.substr(0, definition.find('=')); });
   }
   return constants;
 }

@@ -316,7 +316,8 @@ void require_engine(Target target) {
   }
 }
 
-BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, const std::stop_token& stop, const FactSink& facts) {
+BuiltProgram build_program(const BuildOptions& options, const EventSink& sink, const std::stop_token& stop,
+                           const FactSink& facts) {
   const auto started = fs::file_time_type::clock::now();
   const Recipe recipe = make_recipe(options);
   const Toolkit toolkit = find_toolkit();

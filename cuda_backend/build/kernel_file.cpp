@@ -19,10 +19,9 @@ constexpr std::uintmax_t kMaxScannedBytes = std::uintmax_t{1} << 20;
 constexpr std::size_t kMaxScannedFiles = 200;
 
 /// Headers that kernels include from habit, and of which NVRTC has what a kernel needs built in.
-constexpr std::array kHabitualHeaders{"stdio.h",  "cstdio",   "stdlib.h",       "cstdlib",
-                                      "math.h",   "cmath",    "assert.h",       "cassert",
-                                      "stddef.h", "cstddef",  "stdint.h",       "cstdint",
-                                      "iostream", "cuda.h",   "cuda_runtime.h", "device_launch_parameters.h"};
+constexpr std::array kHabitualHeaders{
+    "stdio.h",  "cstdio",  "stdlib.h", "cstdlib", "math.h",   "cmath",  "assert.h",       "cassert",
+    "stddef.h", "cstddef", "stdint.h", "cstdint", "iostream", "cuda.h", "cuda_runtime.h", "device_launch_parameters.h"};
 constexpr const char* kHabitualText = R"(#pragma once
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
 typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long uint64_t;

@@ -67,7 +67,8 @@ Dim3 shape_in(const FormField& field) {
 }
 
 std::string shape_field(Dim3 shape, int dimensions) {
-  return fmt::to_string(fmt::join(std::span<const std::uint32_t>(std::array{shape.x, shape.y, shape.z}).first(dimensions), "x"));
+  return fmt::to_string(
+      fmt::join(std::span<const std::uint32_t>(std::array{shape.x, shape.y, shape.z}).first(dimensions), "x"));
 }
 
 std::uint64_t scalar_bits(const FormField& field, const HostArgument& argument) {
@@ -200,15 +201,17 @@ void KernelLaunch::add_parameters(const ProgramPlan& plan, const std::string& sy
 
   const Dim3 block = shape_in(add(Kind::Shape, kBlockField, "", shape_field(likely, dimensions())));
   const auto blocks = [&](std::uint32_t threads, int axis) {
-    const auto reach = static_cast<std::uint32_t>(
-        std::max<std::int64_t>(1, number_after({"blockIdx", ".", std::string_view("xyz").substr(axis, 1), "*"}).value_or(threads)));
+    const auto reach = static_cast<std::uint32_t>(std::max<std::int64_t>(
+        1, number_after({"blockIdx", ".", std::string_view("xyz").substr(axis, 1), "*"}).value_or(threads)));
     return axis < dimensions() ? (side + reach - 1) / reach : 1;
   };
-  add(Kind::Shape, kGridField, "", shape_field({blocks(block.x, 0), blocks(block.y, 1), blocks(block.z, 2)}, dimensions()));
+  add(Kind::Shape, kGridField, "",
+      shape_field({blocks(block.x, 0), blocks(block.y, 1), blocks(block.z, 2)}, dimensions()));
   const bool has_dynamic_shared = std::ranges::any_of(kernel->variables, [](const VariablePlan& variable) {
     return variable.array->space == Space::Shared && variable.array->bytes == 0;
   });
-  if (has_dynamic_shared) add(Kind::Shape, kSharedField, "bytes", std::to_string(block.volume() * kSharedBytesPerThread));
+  if (has_dynamic_shared)
+    add(Kind::Shape, kSharedField, "bytes", std::to_string(block.volume() * kSharedBytesPerThread));
 
   std::uint64_t length = 1;
   for (int i = 0; i < rank; ++i) length *= side;
@@ -222,10 +225,10 @@ void KernelLaunch::add_parameters(const ProgramPlan& plan, const std::string& sy
                       : parameter.value_type == ValueType::Signed ? NumberKind::Signed
                                                                   : NumberKind::Unsigned;
       add(Kind::Scalar, name, plain_type(type),
-          is_size(parameters[i], parameter)     ? std::to_string(side)
-          : argument.kind == NumberKind::Float  ? "2"
+          is_size(parameters[i], parameter)          ? std::to_string(side)
+          : argument.kind == NumberKind::Float       ? "2"
           : matches(name, "^(off|start|first|base)") ? "0"
-                                                : "1");
+                                                     : "1");
       continue;
     }
     const Array& pointee = *parameter.pointee;
@@ -257,7 +260,8 @@ HostJob KernelLaunch::job(const std::filesystem::path& image_file) const {
     if (one.kind == Kind::Scalar) {
       argument.bits = scalar_bits(one, argument);
     } else {
-      argument.count *= whole_number(one, 1, static_cast<std::int64_t>(kMaxArrayBytes / argument.bytes / argument.count));
+      argument.count *=
+          whole_number(one, 1, static_cast<std::int64_t>(kMaxArrayBytes / argument.bytes / argument.count));
       argument.fill = one.fill;
     }
   }

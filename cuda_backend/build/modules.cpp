@@ -83,7 +83,8 @@ class Instrumenter {
       if (i == module.units.size()) {
         module.input.resource_usage = output_of(tools_.resource_usage(cubin(module.original)), "cuobjdump");
       } else {
-        module.input.units[i].disassembly = output_of(tools_.disassemble(cubin(module.units[i]->output(""))), "nvdisasm");
+        module.input.units[i].disassembly =
+            output_of(tools_.disassemble(cubin(module.units[i]->output(""))), "nvdisasm");
       }
     });
   }

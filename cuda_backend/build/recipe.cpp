@@ -209,8 +209,11 @@ std::string Recipe::bytes_of(const fs::path& file) const {
 }
 
 Recipe make_recipe(const BuildOptions& options) {
-  Recipe recipe{
-      .defines = options.defines, .arch = passable(options.arch), .target = options.target, .debug = options.debug, .overlays = options.overlays};
+  Recipe recipe{.defines = options.defines,
+                .arch = passable(options.arch),
+                .target = options.target,
+                .debug = options.debug,
+                .overlays = options.overlays};
   for (const fs::path& input : options.sources) add_input(recipe, input);
   if (recipe.sources.empty()) throw BuildError("There is no source file (.cu, .cpp, .c) to build.");
   for (const fs::path& folder : options.include_folders) recipe.include_folders.push_back(resolved(folder));

@@ -45,7 +45,8 @@ std::vector<Line> lines_of(std::string_view text) {
   return lines;
 }
 
-/// A file may mix its line ends. So each line takes that of the next equal line of the original, or else the last one's.
+/// A file may mix its line ends. So each line takes that of the next equal line of the original, or else the last
+/// one's.
 std::string with_line_ends_of(std::string_view original, std::string_view text) {
   constexpr std::ptrdiff_t kReachLines = 200;
   const std::vector<Line> before = lines_of(original);

@@ -46,9 +46,7 @@ RunLink* RunLink::connect() {
 }
 
 RunLink::RunLink(const char* socket_path, const std::filesystem::path& plan_file)
-    : link_(socket_path),
-      settings_(first_command(viewer_)),
-      plan_file_(plan_file) {}
+    : link_(socket_path), settings_(first_command(viewer_)), plan_file_(plan_file) {}
 
 const ProgramPlan& RunLink::plan() const {
   if (!plan_) plan_ = read_plan(plan_file_);

@@ -58,6 +58,7 @@ struct SetConstant {
 };
 struct Sweep {
   Constant constant;
+  std::vector<std::int64_t> values;
 };
 struct ChooseKernel {
   std::string name;

@@ -24,7 +24,8 @@ std::optional<std::size_t> file_named(const EditState& state, const std::string&
 
 /// A name with a quieter note under it.
 void draw_label(Canvas& canvas, Rect rect, std::string_view name, std::string_view note) {
-  if (!note.empty()) canvas.text(rect.cut_bottom(font::kTiny.size + size::kLine), note, font::kTiny, canvas.theme().muted);
+  if (!note.empty())
+    canvas.text(rect.cut_bottom(font::kTiny.size + size::kLine), note, font::kTiny, canvas.theme().muted);
   canvas.text(rect, name, font::kCode, canvas.theme().text);
 }
 
@@ -58,7 +59,8 @@ void EditPanel::draw_tabs(const Frame& frame, Rect row) {
   Canvas& canvas = frame.canvas;
   const auto names = std::span<const char* const>(kTabNames).first(state_->form ? 4 : 3);
   const auto shown = std::min(static_cast<std::size_t>(tab_), names.size() - 1);
-  tab_ = static_cast<Tab>(choices(canvas, row.cut_left(choices_width(canvas, names, font::kBody)), names, shown, font::kBody));
+  tab_ = static_cast<Tab>(
+      choices(canvas, row.cut_left(choices_width(canvas, names, font::kBody)), names, shown, font::kBody));
   if (is_editing() && shown != static_cast<std::size_t>(Tab::Edit)) open_editor(frame);
   const bool is_unsaved = has_unsaved(*state_);
   if ((is_unsaved || is_editing()) &&
@@ -156,12 +158,16 @@ void EditPanel::draw_constant(const Frame& frame, Rect& column, const Constant& 
   const bool can_sweep = state_->is_current && !state_->is_busy && frame.navigator.launch() != nullptr;
   if (button_at_right(canvas, controls, "Sweep", can_sweep ? Look::Normal : Look::Disabled,
                       "Build and run the program with each of several values, and plot them")) {
-    edits_.emplace_back(edit::Sweep{constant});
+    edits_.emplace_back(edit::Sweep{
+        constant,
+        values_to_try(constant, frame.navigator.recording().launches()[frame.selection().launch - 1].begin.block)});
+    // SHOW
   }
   // Sizes go in powers of two, and small numbers such as a padding one by one.
   const std::int64_t value = constant.value;
   if (button(canvas, controls.cut_right(size::kControl), "+", Look::Quiet, value < 4 ? "One more" : "Double it"))
-    edits_.emplace_back(edit::SetConstant{constant, std::to_string(value < 4 ? value + 1 : std::min(value, INT64_MAX / 2) * 2)});
+    edits_.emplace_back(
+        edit::SetConstant{constant, std::to_string(value < 4 ? value + 1 : std::min(value, INT64_MAX / 2) * 2)});
   const std::string id = fmt::format("{} {} {}", constant.name, constant.file, constant.offset);
   if (auto typed = fields_.draw(canvas, id, controls.cut_right(kValueWidth), std::to_string(value)))
     edits_.emplace_back(edit::SetConstant{constant, std::move(*typed)});
@@ -170,7 +176,8 @@ void EditPanel::draw_constant(const Frame& frame, Rect& column, const Constant& 
     edits_.emplace_back(edit::SetConstant{constant, std::to_string(value <= 4 ? value - 1 : value / 2)});
   row.w = controls.w;
   if (canvas.pointer(row).hovered)
-    canvas.set_tooltip(fmt::format("{}, at {}:{}", constant.name, state_->files[constant.file].source.name, constant.line));
+    canvas.set_tooltip(
+        fmt::format("{}, at {}:{}", constant.name, state_->files[constant.file].source.name, constant.line));
   draw_label(canvas, row, constant.name,
              fmt::format("{}, line {}", kRoleNames[static_cast<std::size_t>(constant.role)], constant.line));
 }
@@ -209,7 +216,8 @@ void EditPanel::draw_form(const Frame& frame, Rect& column) {
     if (auto typed = fields_.draw(canvas, field.name, controls.cut_right(kValueWidth + size::kControl), field.value))
       edits_.emplace_back(edit::SetField{field.name, std::move(*typed)});
     row.w = controls.w;
-    draw_label(canvas, row, field.name, field.kind == FormField::Kind::Template ? "template " + field.note : field.note);
+    draw_label(canvas, row, field.name,
+               field.kind == FormField::Kind::Template ? "template " + field.note : field.note);
   }
 }
 
@@ -235,7 +243,8 @@ UnsavedChoice draw_unsaved_dialog(Canvas& canvas, const EditState& state) {
   std::string text;
   for (const EditedFile& file : state.files) {
     if (!file.is_unsaved) continue;
-    text += file.source.name + (file.has_conflict ? " has unsaved edits, and has changed on disk too. " : " has unsaved edits. ");
+    text += file.source.name +
+            (file.has_conflict ? " has unsaved edits, and has changed on disk too. " : " has unsaved edits. ");
   }
   canvas.paragraph(area, text, font::kBody, canvas.theme().text);
   if (button_at_right(canvas, buttons, "Save them", Look::Primary)) return UnsavedChoice::Save;

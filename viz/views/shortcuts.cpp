@@ -207,6 +207,8 @@ bool draw_key_list(Canvas& canvas) {
   area.cut_top(size::kHeading);
   row("12, Enter", "Go, or run, to launch 12");
   row("O", "Open a program or a recording");
+  row("E", "Edit the source");
+  row("Ctrl+Enter, Ctrl+S", "Run the edits, or save them");
   row("F1, ?", "This list");
   area.cut_top(size::kControl);
   heading(canvas, area, "In the Sizing view");

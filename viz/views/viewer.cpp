@@ -26,12 +26,13 @@ constexpr float kGridShare = 0.49F;
 
 }  // namespace
 
-void Viewer::draw_left_column(const Frame& frame, Rect& area) {
+void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) {
   Canvas& canvas = frame.canvas;
   const float most = std::max(0.0F, area.w - kLeftWidth - kRightWidth - kMinMiddleWidth);
   const Pointer anywhere = canvas.pointer(canvas.bounds());
   if (dragging_divider_) extra_left_width_ = anywhere.position.x - area.x - kLeftWidth - size::kGap / 2;
-  Rect column = area.cut_left(kLeftWidth + std::clamp(extra_left_width_, 0.0F, most));
+  Rect column =
+      area.cut_left(kLeftWidth + std::clamp(extra_left_width_, 0.0F, most) + (is_editing() ? kRightWidth : 0));
   const Rect divider = area.cut_left(size::kGap);
   dragging_divider_ = anywhere.dragging && (dragging_divider_ || canvas.pointer(divider).clicked);
   if (dragging_divider_ || canvas.pointer(divider).hovered) {
@@ -42,6 +43,8 @@ void Viewer::draw_left_column(const Frame& frame, Rect& area) {
   column.cut_top(size::kGap);
   output_.draw(frame, column.cut_bottom(kOutputHeight));
   column.cut_bottom(size::kGap);
+  if (edits_ != nullptr) edits_->draw(frame, column, interactive);
+  if (column.empty()) return;
   source_.draw(frame, column);
   veil_if_stale(frame, column);
 }
@@ -94,10 +97,10 @@ void Viewer::draw_launch(const Frame& frame, Rect area) {
     return;
   }
   draw_trial_banner(frame, area);
-  timeline_.draw(frame, area.cut_bottom(kTimelineHeight), kRightWidth);
+  if (!is_editing()) timeline_.draw(frame, area.cut_bottom(kTimelineHeight), kRightWidth);
   area.cut_bottom(size::kGap);
   const bool is_wide = navigator_.view() == View::Memory || navigator_.view() == View::Code;
-  if (!is_wide || !navigator_.has_shape()) {
+  if (!is_editing() && (!is_wide || !navigator_.has_shape())) {
     draw_side(frame, panel(frame.canvas, area.cut_right(kRightWidth)));
     area.cut_right(size::kGap);
   }
@@ -120,13 +123,14 @@ Dialog Viewer::draw(Canvas& canvas, bool interactive) {
   Rect area = canvas.bounds();
   Dialog asked = draw_top_bar(frame, area.cut_top(kTopBarHeight));
   area = area.inset(size::kGap);
-  draw_left_column(frame, area);
+  draw_left_column(frame, area, interactive);
   if (navigator_.launch() != nullptr) {
     draw_launch(frame, area);
   } else {
     draw_run_card(frame, area);
   }
-  if (interactive && asked == Dialog::None) asked = follow_keys(frame, typed_launch_);
+  const bool is_typing = edits_ != nullptr && edits_->has_keys();
+  if (interactive && !is_typing && asked == Dialog::None) asked = follow_keys(frame, typed_launch_);
   for (const Action& action : actions) navigator_.apply(action);
   return asked;
 }

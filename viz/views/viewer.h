@@ -5,6 +5,7 @@
 #include "viz/views/arrays_view.h"
 #include "viz/views/code_view.h"
 #include "viz/views/compare_view.h"
+#include "viz/views/edit_panel.h"
 #include "viz/views/grid_picture.h"
 #include "viz/views/launch_list.h"
 #include "viz/views/output_panel.h"
@@ -28,16 +29,21 @@ class Viewer {
   /// The GPUs that the occupancy calculator offers besides the run's own.
   void set_profiles(std::vector<Device> profiles) { sizing_.set_profiles(std::move(profiles)); }
 
+  /// It goes above the source, and must outlive the viewer's last frame.
+  void set_edit_panel(EditPanel* edits) { edits_ = edits; }
+
   /// Draws one frame, and obeys the mouse and keys if `interactive`. Returns the dialog that the user asked for.
   Dialog draw(Canvas& canvas, bool interactive);
 
  private:
-  void draw_left_column(const Frame& frame, Rect& area);
+  [[nodiscard]] bool is_editing() const { return edits_ != nullptr && edits_->is_editing(); }
+  void draw_left_column(const Frame& frame, Rect& area, bool interactive);
   void draw_launch(const Frame& frame, Rect area);
   void draw_side(const Frame& frame, Rect area);
   void draw_view(const Frame& frame, Rect area);
 
   Navigator navigator_;
+  EditPanel* edits_ = nullptr;
   LaunchList launches_;
   SourcePanel source_;
   OutputPanel output_;

@@ -36,7 +36,8 @@ void draw_code(Canvas& canvas, Rect& row, const CodeLine& line) {
     while (end < line.text.size() && line.syntax[end] == line.syntax[begin]) ++end;
     const std::string_view run = std::string_view(line.text).substr(begin, end - begin);
     const float width = canvas.text_width(run, kEditorFont);
-    if (row.w > 0) canvas.text({row.x, row.y, width + size::kPad, row.h}, run, kEditorFont, canvas.theme().of(line.syntax[begin]));
+    if (row.w > 0)
+      canvas.text({row.x, row.y, width + size::kPad, row.h}, run, kEditorFont, canvas.theme().of(line.syntax[begin]));
     row.cut_left(width);
   }
 }
@@ -60,7 +61,8 @@ bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text) {
   return entered;
 }
 
-std::optional<std::string> ValueFields::draw(Canvas& canvas, const std::string& id, Rect rect, const std::string& value) {
+std::optional<std::string> ValueFields::draw(Canvas& canvas, const std::string& id, Rect rect,
+                                             const std::string& value) {
   if (open_id_ != id) {
     const Pointer pointer = canvas.pointer(rect);
     canvas.fill(rect, canvas.theme().background, size::kRadius);
@@ -110,9 +112,9 @@ bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, st
     ImGui::ActivateItemByID(widget);
     GImGui->NavNextActivateFlags = ImGuiActivateFlags_PreferInput | ImGuiActivateFlags_TryToPreserveState;
   }
-  const bool changed =
-      ImGui::InputTextMultiline(label.c_str(), &text, {at.w, at.h},
-                                ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways, move_caret, &wanted_line_);
+  const bool changed = ImGui::InputTextMultiline(label.c_str(), &text, {at.w, at.h},
+                                                 ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways,
+                                                 move_caret, &wanted_line_);
   const ImGuiInputTextState* state = ImGui::GetActiveID() == widget ? ImGui::GetInputTextState(widget) : nullptr;
   scroll_.x = state != nullptr ? state->Scroll.x * canvas.pixel() : 0;
   if (const auto& children = ImGui::GetCurrentWindow()->DC.ChildWindows; !children.empty())

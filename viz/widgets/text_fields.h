@@ -18,7 +18,8 @@ namespace wg {
 class ValueFields {
  public:
   /// Returns the new value once Enter is pressed or the field is left.
-  [[nodiscard]] std::optional<std::string> draw(Canvas& canvas, const std::string& id, Rect rect, const std::string& value);
+  [[nodiscard]] std::optional<std::string> draw(Canvas& canvas, const std::string& id, Rect rect,
+                                                const std::string& value);
 
  private:
   std::string open_id_;
@@ -36,8 +37,9 @@ class CodeEditor {
   };
 
   /// Returns the text if the user has changed it. `marks` are by line. While not `interactive` it only shows the text.
-  [[nodiscard]] std::optional<std::string> draw(Canvas& canvas, const std::string& id, Rect area, const std::string& text,
-                                                const std::map<std::uint32_t, Mark>& marks, bool interactive);
+  [[nodiscard]] std::optional<std::string> draw(Canvas& canvas, const std::string& id, Rect area,
+                                                const std::string& text, const std::map<std::uint32_t, Mark>& marks,
+                                                bool interactive);
   /// Takes the keys, and with a line, puts the caret at its end.
   void focus(std::optional<std::uint32_t> line = std::nullopt);
 

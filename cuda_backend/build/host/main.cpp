@@ -79,7 +79,8 @@ void* make_array(const HostArgument& array, std::minstd_rand& random) {
                                                                    : random() % kRandomValues;
       numbers[i] = static_cast<Number>(whole);
     }
-    check(cudaMemcpy(device, numbers.data(), array.count * array.bytes, cudaMemcpyHostToDevice), "Filling " + array.name);
+    check(cudaMemcpy(device, numbers.data(), array.count * array.bytes, cudaMemcpyHostToDevice),
+          "Filling " + array.name);
   });
   return device;
 }
@@ -87,7 +88,8 @@ void* make_array(const HostArgument& array, std::minstd_rand& random) {
 void print_array(const HostArgument& array, const void* device) {
   with_type(array, [&]<class Number>(Number /*type*/) {
     std::vector<Number> numbers(array.count);
-    check(cudaMemcpy(numbers.data(), device, array.count * array.bytes, cudaMemcpyDeviceToHost), "Reading " + array.name);
+    check(cudaMemcpy(numbers.data(), device, array.count * array.bytes, cudaMemcpyDeviceToHost),
+          "Reading " + array.name);
     std::printf("%s:", array.name.c_str());
     double sum = 0;
     for (std::uint64_t i = 0; i < array.count; ++i) {
