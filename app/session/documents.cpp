@@ -59,7 +59,7 @@ void Document::save() {
 }
 
 std::string Document::bytes_for(const std::string& text) const {
-  return encoded_like(saved_bytes_, text).value_or(text);
+  return text == saved_text_ ? saved_bytes_ : encoded_like(saved_bytes_, text).value_or(text);
 }
 
 FileWatch::FileWatch(std::function<void()> on_change)

@@ -209,13 +209,14 @@ std::string Recipe::bytes_of(const fs::path& file) const {
 }
 
 Recipe make_recipe(const BuildOptions& options) {
-  Recipe recipe{.defines = options.defines,
-                .arch = passable(options.arch),
-                .target = options.target,
-                .debug = options.debug,
-                .overlays = options.overlays};
+  Recipe recipe{
+      .defines = options.defines, .arch = passable(options.arch), .target = options.target, .debug = options.debug};
   for (const fs::path& input : options.sources) add_input(recipe, input);
   if (recipe.sources.empty()) throw BuildError("There is no source file (.cu, .cpp, .c) to build.");
+  for (const auto& [path, bytes] : options.overlays) {
+    recipe.overlay_folders.push_back(path.parent_path());
+    if (access(path.c_str(), R_OK) != 0 || read_file(path) != bytes) recipe.overlays[path] = bytes;
+  }
   for (const fs::path& folder : options.include_folders) recipe.include_folders.push_back(resolved(folder));
   for (const fs::path& folder : options.library_folders) recipe.library_folders.push_back(resolved(folder));
   // nvcc takes -lcublas,curand for two libraries.

@@ -34,7 +34,9 @@ struct Recipe {
   Target target = Target::Gpu;
   bool debug = false;
   bool relocatable = false;
+  /// Only those that differ from their files; and the folders of all.
   Overlays overlays;
+  std::vector<std::filesystem::path> overlay_folders;
 
   /// Those of its overlay, or else the file's. Throws std::system_error.
   [[nodiscard]] std::string bytes_of(const std::filesystem::path& file) const;

@@ -102,7 +102,7 @@ void Stage::mirror_edited_headers(const Recipe& recipe) {
   const auto add = [&](fs::path folder) {
     while (fs::is_directory(folder) && folders.insert(folder).second) folder = folder.parent_path();
   };
-  for (const auto& [path, bytes] : recipe.overlays) add(path.parent_path());
+  for (const fs::path& folder : recipe.overlay_folders) add(folder);
   for (const Source& source : recipe.sources) add(source.path.parent_path());
   for (const fs::path& folder : recipe.include_folders) add(folder);
   for (const fs::path& folder : folders) fs::create_directories(mirror_ / folder.relative_path());

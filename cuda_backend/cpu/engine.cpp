@@ -8,6 +8,7 @@
 #include "cuda_backend/cpu/launch_replays.h"
 #include "cuda_backend/cpu/loaded_module.h"
 #include "cuda_backend/engine/input_checksum.h"
+#include "cuda_backend/engine/memory_dump.h"
 
 namespace wg::cpu {
 namespace {
@@ -35,14 +36,17 @@ bool needs_too_many_registers(const DeviceAttributes& device, const LaunchReques
          threads > most_threads_with(device, request.kernel->registers);
 }
 
+ReadMemory reader_of(const DeviceMemory& memory) {
+  return [&memory](std::uint64_t address, std::span<std::byte> into) {
+    std::memcpy(into.data(), memory.find(address)->at(address), into.size());
+  };
+}
+
 /// Over all memory, since what the kernel reads is not known before it has run. New memory is zeroed, so that is safe.
 std::uint64_t checksum_of(const LaunchRequest& request, const DeviceMemory& memory) {
   std::vector<Allocation> inputs;
   for (const auto& [base, allocation] : memory.map().by_base()) inputs.push_back(allocation);
-  const auto read = [&](std::uint64_t address, std::span<std::byte> into) {
-    std::memcpy(into.data(), memory.find(address)->at(address), into.size());
-  };
-  return input_checksum(*request.kernel, request.arguments, memory.map(), inputs, read);
+  return input_checksum(*request.kernel, request.arguments, memory.map(), inputs, reader_of(memory));
 }
 
 std::string file_name(const ModulePlan& module, std::int32_t file) {
@@ -134,6 +138,7 @@ LaunchResult Engine::launch(const LaunchRequest& request) {
   const std::uint32_t blocks_per_sm = begin.occupancy ? begin.occupancy->blocks_per_sm : 0;
   const LaunchResult result = run(request, program, broken ? 0 : blocks_per_sm, feed, stop);
   feed.end();
+  if (wants_dump(launches_)) dump_memory(memory_.map(), reader_of(memory_));
   if (!broken) return result;
   if (blocks_per_sm > 0) return LaunchResult::CooperativeLaunchTooLarge;
   return needs_too_many_registers(gpu_.attributes, request) ? LaunchResult::LaunchOutOfResources
