@@ -108,19 +108,31 @@ std::optional<Verdict> judge_by_memory(const ObservedRun& own, const ObservedRun
   return verdict;
 }
 
-/// The lines that could tell a result.
+/// The lines that are not blank, with each timing as "#": a number with a unit of time or rate, and the first number
+/// after a word that announces one.
 std::vector<std::string> result_lines(const std::string& output) {
   static const std::regex kTiming(
-      R"((^|[^a-z])(time|times|timing|runtime|elapsed|took|speed-?up|bandwidth|throughput|cycles|[kmgt]i?b/s|[kmgt]?flop(s|/s)?|[mun]secs?|(milli|micro|nano)?seconds)([^a-z]|$)|\d ?(ms|us|µs|ns|s|secs?)([^a-z0-9]|$))",
+      R"(\d[\d.]*(e[-+]?\d+)? *\(?([mun]?s(ecs?)?|µs|(milli|micro|nano)?seconds|cycles|[kmgt]i?b/s|[kmgt]?flop(s|/s)?)(?![a-z0-9]))"
+      R"(|(time|timing|elapsed|took|speed-?up|bandwidth|throughput|flops)(?![a-z])[^\d]{0,24}\d[\d.]*(e[-+]?\d+)?)",
       std::regex::icase);
   constexpr std::size_t kMaxSearchedBytes = 200;
   std::vector<std::string> lines;
   std::istringstream text(output);
   for (std::string line; std::getline(text, line);) {
-    if (line.size() > kMaxSearchedBytes || !std::regex_search(line, kTiming)) lines.push_back(std::move(line));
+    if (!line.empty()) lines.push_back(line.size() > kMaxSearchedBytes ? line : std::regex_replace(line, kTiming, "#"));
   }
-  std::erase(lines, "");
   return lines;
+}
+
+bool names_setting(std::string_view line) {
+  static const std::regex kSetting("block|thread|tile|grid|size|dim|width|shared|launch|warp", std::regex::icase);
+  return std::regex_search(std::string(line.substr(0, kMaxQuotedBytes)), kSetting);
+}
+
+/// Whether the line gives a number or a judgement that is no timing and no launch size. "Done" proves nothing.
+bool may_tell_result(const std::string& line) {
+  static const std::regex kResult(R"(\d|pass|fail|\bok\b|correct|success|match|error|verif)", std::regex::icase);
+  return !names_setting(line) && std::regex_search(line.substr(0, kMaxQuotedBytes), kResult);
 }
 
 /// The numbers that a program may print about its own set-up.
@@ -136,9 +148,7 @@ std::vector<std::string> settings_of(const ObservedRun& run) {
 
 Result compare_lines(std::string_view own, std::string_view tried, const std::vector<std::string>& own_settings,
                      const std::vector<std::string>& tried_settings) {
-  static const std::regex kNamesSetting("block|thread|tile|grid|size|dim|width|shared|launch|warp", std::regex::icase);
-  const std::string start(own.substr(0, kMaxQuotedBytes));
-  const bool names_setting = own != tried && std::regex_search(start, kNamesSetting);
+  const bool has_settings = own != tried && names_setting(own);
   const auto take = [](std::string_view& line) {
     const std::size_t number = std::min(line.find_first_not_of("0123456789."), line.size());
     const std::string_view token = line.substr(0, std::max<std::size_t>(number, 1));
@@ -151,7 +161,7 @@ Result compare_lines(std::string_view own, std::string_view tried, const std::ve
     const std::string_view a = take(own);
     const std::string_view b = take(tried);
     bool is_setting = false;
-    for (std::size_t i = 0; names_setting && i < own_settings.size(); ++i)
+    for (std::size_t i = 0; has_settings && i < own_settings.size(); ++i)
       is_setting = is_setting || (a == own_settings[i] && b == tried_settings[i]);
     if (a == b || is_setting) continue;
     double x = 0;
@@ -169,8 +179,6 @@ Verdict judge_by_output(const ObservedRun& own, const ObservedRun& tried) {
   const std::vector<std::string> expected = result_lines(own.output);
   const std::vector<std::string> actual = result_lines(tried.output);
   const std::string basis = "The launch's arrays cannot be compared, so this is judged by the output from it on";
-  if (expected.empty() && actual.empty())
-    return {.result = Result::Differs, .message = basis + ", which has no result to vouch for it."};
   const std::vector<std::string> own_settings = settings_of(own);
   const std::vector<std::string> tried_settings = settings_of(tried);
   const auto quote = [](const std::vector<std::string>& lines, std::size_t i) {
@@ -185,6 +193,8 @@ Verdict judge_by_output(const ObservedRun& own, const ObservedRun& tried) {
       return {.result = result,
               .message = fmt::format("{}: {} became {}.", basis, quote(expected, i), quote(actual, i))};
   }
+  if (std::ranges::none_of(expected, may_tell_result))
+    return {.result = Result::Differs, .message = basis + ", which has no result to vouch for it."};
   const char* but = result == Result::Reordered  ? ", but for the last digits of floats"
                     : own.output != tried.output ? ", timings and launch sizes aside"
                                                  : "";

@@ -1,0 +1,105 @@
+// From an edit to the new run's stop at its launch, when the window has all that it draws.
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+
+#include "app/session/engine_choice.h"
+#include "core/trace/recording.h"
+#include "cuda_backend/build/system/files.h"
+#include "cuda_backend/build/system/process.h"
+#include "cuda_backend/build/system/temp_folder.h"
+#include "cuda_backend/build/toolkit.h"
+
+namespace wg {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+/// Runs a file again and again as the window does, each time with other code in a kernel, so that no cache has it.
+class EditLoop {
+ public:
+  EditLoop(const char* file, std::string place, std::uint32_t launch)
+      : source_(fs::canonical(fs::path(WG_SOURCE_DIR) / file)), place_(std::move(place)), launch_(launch) {}
+
+  /// False if the run did not get there.
+  bool edit() {
+    std::string text = read_file(source_);
+    text.insert(text.find(place_) + place_.size(), " + " + std::to_string(++edits_));
+    const Clock::time_point start = Clock::now();
+    std::unique_ptr<Session> next =
+        open_session({.inputs = {source_},
+                      .build = {.cache_folder = cache_.path(), .overlays = {{source_, text}}},
+                      .engine_settings = {.stop_at_launches = true, .checksum_inputs = true},
+                      .stdin_file = "/dev/null"});
+    Recording recording;
+    while (recording.stopped_at() != launch_ && !recording.end()) {
+      next->wait();
+      for (Event& event : next->take_events()) {
+        if (const auto* progress = std::get_if<Progress>(&event); progress && progress->text == kRunningText) {
+          build_seconds = seconds_since(start);
+          if (shown_) shown_->send(Cancel{});
+        }
+        if (const auto* stop = std::get_if<Stopped>(&event); stop && stop->launch < launch_) next->send(Resume{});
+        recording.apply(std::move(event));
+      }
+    }
+    seconds = seconds_since(start);
+    shown_ = std::move(next);
+    return !recording.end();
+  }
+
+  double seconds = 0;
+  double build_seconds = 0;
+
+ private:
+  fs::path source_;
+  std::string place_;
+  std::uint32_t launch_;
+  int edits_ = 0;
+  TempFolder cache_;
+  std::unique_ptr<Session> shown_;
+};
+
+void measure(benchmark::State& state, EditLoop& loop) {
+  if (!loop.edit()) return state.SkipWithError("the program did not run");
+  while (state.KeepRunning()) {
+    if (!loop.edit()) return state.SkipWithError("the edit did not run");
+    state.SetIterationTime(loop.seconds);
+    state.counters["build_s"].value += loop.build_seconds / static_cast<double>(state.max_iterations);
+  }
+}
+
+void kernel_edit(benchmark::State& state) {
+  EditLoop loop("tests/engines/programs/kernels_only.cu", "y[i] = a * x[i]", 1);
+  measure(state, loop);
+}
+
+/// `plain_s` is nvcc's own build of the file, and on a GPU, the run of what it built.
+void program_edit(benchmark::State& state) {
+  EditLoop loop("assets/examples/transpose.cu", "tile[threadIdx.x][threadIdx.y]", 2);
+  measure(state, loop);
+  const TempFolder folder;
+  const Toolkit toolkit = find_toolkit();
+  const ChosenEngine engine = choose_engine({});
+  constexpr int kRuns = 3;
+  const Clock::time_point start = Clock::now();
+  for (int run = 0; run < kRuns; ++run) {
+    const ToolResult built =
+        run_to_end({.executable = toolkit.nvcc,
+                    .arguments = {"-arch=" + engine.arch, WG_SOURCE_DIR "/assets/examples/transpose.cu", "-o",
+                                  folder.path() / "a"},
+                    .environment = {{"NVCC_CCBIN", find_host_compiler(toolkit)}}});
+    if (!built.succeeded() || (!engine.profile && !run_to_end({.executable = folder.path() / "a"}).succeeded()))
+      return state.SkipWithError("the plain build or run failed");
+  }
+  state.counters["plain_s"] = seconds_since(start) / kRuns;
+}
+
+BENCHMARK(kernel_edit)->UseManualTime()->Iterations(5)->Unit(benchmark::kMillisecond);
+BENCHMARK(program_edit)->UseManualTime()->Iterations(3)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace wg

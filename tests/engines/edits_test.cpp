@@ -1,0 +1,94 @@
+// Other values of a program's constants, and files with no main function.
+#include "app/session/constant_trials.h"
+#include "cuda_backend/build/system/files.h"
+#include "tests/engines/on_engine.h"
+
+namespace wg::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Edits : public OnEngine {
+ protected:
+  /// Adds the trials to the recording of a run of `source`, and returns them.
+  std::vector<const Launch*> sweep(const std::filesystem::path& source, std::uint32_t number, const std::string& name,
+                                   const std::vector<std::int64_t>& values) {
+    run_cleanly(source);
+    ConstantPlan plan{.options = options, .launch = number, .kernel = recording.kernel_of(launch(number)).name};
+    plan.options.inputs = {source};
+    plan.constant = find_constants(recording.files(), plan.kernel).at(0);
+    EXPECT_EQ(plan.constant.name, name);
+    plan.add_values({std::filesystem::canonical(source), "", read_file(source)}, values);
+    std::vector<const Launch*> trials;
+    const auto add = [&](const ConstantTrial& trial) {
+      for (Event& event : trial.events_for(recording)) recording.apply(std::move(event));
+      trials.push_back(&recording.trials().rbegin()->second);
+    };
+    try_constant(plan, add, {});
+    return trials;
+  }
+};
+
+TEST_F(Edits, TheTransposeIsTheSameWithASmallerTileAndNotWithOneThatLeavesARest) {
+  const std::vector<const Launch*> trials = sweep(example("transpose.cu"), 2, "TILE", {16, 24, 64});
+  ASSERT_EQ(trials.size(), 3U);
+  EXPECT_EQ(trials[0]->begin.launch, kFirstConstantTrial);
+  EXPECT_EQ(*trials[0]->begin.trial, (Trial{.of_launch = 2, .constant = "TILE", .file = 0, .line = 4, .value = 16}));
+  EXPECT_EQ(trials[0]->begin.block, (Dim3{16, 16, 1}));
+  EXPECT_EQ(trials[0]->begin.static_shared_bytes, 16U * 16 * 4);
+  EXPECT_EQ(trials[0]->timing.has_value(), options.engine == EngineChoice::Gpu);
+  EXPECT_EQ(trials[0]->verdict->result, Result::Same);
+  EXPECT_THAT(trials[0]->verdict->message, HasSubstr("Judged by what the launch wrote"));
+  // 504 of 512 rows and columns are done. One in a thousand of the rest is 0 anyway.
+  EXPECT_EQ(trials[1]->verdict->result, Result::Differs);
+  EXPECT_THAT(trials[1]->verdict->message, AllOf(HasSubstr("other values in 8,1"), HasSubstr("first at 504")));
+  EXPECT_EQ(trials[2]->verdict->result, Result::Failed);
+  EXPECT_THAT(trials[2]->verdict->message, HasSubstr("1024"));
+}
+
+TEST_F(Edits, TheShuffledTotalIsTheSameWithOtherThreadsAlthoughItsBufferChanges) {
+  const std::vector<const Launch*> trials = sweep(example("reduce.cu"), 4, "threads", {128, 512, 96});
+  ASSERT_EQ(trials.size(), 3U);
+  EXPECT_EQ(trials[0]->begin.grid.x, 512U);
+  EXPECT_EQ(trials[0]->verdict->result, Result::Same) << trials[0]->verdict->message;
+  EXPECT_EQ(trials[1]->verdict->result, Result::Same) << trials[1]->verdict->message;
+  EXPECT_THAT(trials[1]->verdict->message, HasSubstr("judged by the output"));
+  EXPECT_GE(trials[2]->verdict->result, Result::Differs);
+}
+
+TEST_F(Edits, EveryKernelOfAFileWithNoMainRunsWithItsDefaults) {
+  const std::vector<std::tuple<std::string, std::string, Dim3>> kernels = {
+      {"", "scale", {256, 1, 1}},
+      {"transpose", "transpose", {32, 32, 1}},
+      {"course::block_sums", "course::block_sums<float, 256>", {256, 1, 1}},
+      {"row_sums", "row_sums", {256, 1, 1}}};
+  for (const auto& [chosen, name, block] : kernels) {
+    options.build.launch.kernel = chosen;
+    run_cleanly(program("kernels_only.cu"));
+    ASSERT_EQ(recording.launches().size(), 1U) << name;
+    EXPECT_EQ(recording.kernel_of(launch(1)).name, name);
+    EXPECT_EQ(launch(1).begin.block, block);
+    EXPECT_GT(totals(1).global_store.requests, 0U);
+  }
+}
+
+TEST_F(Edits, TheLaunchFormSetsTemplatesShapesAndArraysEvenBesideHostCode) {
+  options.build.defines = {"WITH_HOST_CODE"};
+  options.build.launch = {.kernel = "course::block_sums",
+                          .values = {{"T", "int"}, {"THREADS", "64"}, {kGridField, "2"}, {"in", "128"}, {"sums", "2"}},
+                          .fills = {{"in", Fill::Index}}};
+  run_cleanly(program("kernels_only.cu"));
+  EXPECT_THAT(launch(1).begin.arguments, ElementsAre("int[128]", "int[2]"));
+  EXPECT_EQ(printed(), "sums: 2016 6112 (sum 8128)\n");
+  EXPECT_GT(totals_on_line(1, {0, 22}).global_load.requests, 0U);
+
+  options.build = {.launch = {.values = {{"n", "many"}}}};
+  run(program("kernels_only.cu"));
+  EXPECT_EQ(recording.end()->outcome, Outcome::CouldNotRun);
+  EXPECT_THAT(recording.end()->message, HasSubstr("n must be a whole number"));
+}
+
+}  // namespace
+}  // namespace wg::test

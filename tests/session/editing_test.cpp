@@ -1,0 +1,142 @@
+// Constants in source text, the user's files under edits, and verdicts from a program's output.
+#include <gmock/gmock.h>
+
+#include "app/session/documents.h"
+#include "app/session/run_verdict.h"
+#include "core/file/output_file.h"
+#include "core/source/constants.h"
+#include "cuda_backend/build/system/files.h"
+
+namespace wg {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::vector<SourceFile> kProgram = {{.name = "a.cu", .text = R"(
+#define UNUSED 7
+#define RADIUS (3)  // #define HIDDEN 1
+#define SQUARE(x) 2
+#define RATE 0.5
+#define SIDE 16u
+constexpr size_t kCount = 1 << 20, kHalf = kCount / 2;
+enum { kBins = 1'000 };
+template <int PAD> __global__ void blur(int n) { int i = RADIUS; }
+int main() {
+  int repeats = 5, threads = 128;
+  dim3 block(SIDE, 8);
+  for (int i = 0; i < repeats; ++i) other<<<i, threads>>>();
+  blur<0><<<kHalf, block>>>(1);
+  blur<1><<<dim3(4, 2), 64>>>(1);
+})"}};
+
+std::vector<std::string> constants_for(const char* kernel, const std::vector<std::string>& defines = {}) {
+  std::vector<std::string> texts;
+  for (const Constant& constant : find_constants(kProgram, kernel, defines))
+    texts.push_back(constant.name + "=" + std::to_string(constant.value) + (constant.role == Role::Other ? "" : "!"));
+  return texts;
+}
+
+TEST(Constants, ThoseThatFeedTheLaunchComeFirst) {
+  EXPECT_THAT(constants_for("blur<0>"),
+              ElementsAre("SIDE=16!", "block.y=8!", "PAD=0!", "kCount=1048576!", "RADIUS=3!", "UNUSED=7", "kBins=1000",
+                          "threads=128", "PAD=1", "blur.grid.x=4", "blur.grid.y=2", "blur.block=64"));
+  EXPECT_EQ(constants_for("other").front(), "threads=128!");
+  EXPECT_EQ(constants_for("blur<1>").front(), "blur.block=64!");
+  EXPECT_EQ(constants_for("blur<0>", {"SIDE=4"}).front(), "block.y=8!");
+}
+
+TEST(Constants, AValueIsReplacedWhereItStandsAndKeepsItsType) {
+  const std::vector<Constant> constants = find_constants(kProgram, "blur<0>");
+  EXPECT_THAT(with_value(kProgram[0].text, constants[0], 32), HasSubstr("#define SIDE 32u\n"));
+  EXPECT_THAT(with_value(kProgram[0].text, constants[3], 64), HasSubstr("kCount = 64, kHalf"));
+  EXPECT_THAT(values_to_try(constants[0], {16, 8, 1}), ElementsAre(4, 8, 16, 32));
+  EXPECT_EQ(evaluate(words_of("2 + 3 * (10 - 4 - 2) << 1")), 28);
+  for (const char* text : {"", "1 / 0", "1 << 63", "4611686018427387904 * 2", "1.5", "n", "(1", "1 < 2"})
+    EXPECT_EQ(evaluate(words_of(text)), std::nullopt) << text;
+}
+
+TEST(Constants, HalfTypedCodeIsReadWithoutHarm) {
+  const std::string& whole = kProgram[0].text;
+  for (std::size_t length = 0; length < whole.size(); ++length) {
+    for (const std::string& text : {whole.substr(0, length), whole.substr(length)}) {
+      const std::vector<SourceFile> files = {{.text = text}};
+      for (const Constant& constant : find_constants(files, "blur<0>"))
+        EXPECT_EQ(evaluate(words_of(text.substr(constant.offset, constant.bytes))), constant.value);
+    }
+  }
+}
+
+class Documents : public testing::Test {
+ protected:
+  Document open(const std::string& bytes) {
+    write_file(path, bytes);
+    return {path, "a.cu", bytes};
+  }
+
+  TempFolder folder;
+  std::filesystem::path path = folder.path() / "a.cu";
+};
+
+TEST_F(Documents, SavingKeepsLineEndsBomAndEncoding) {
+  const std::vector<std::pair<std::string, std::string>> files = {
+      {"\xEF\xBB\xBF\xC3\xA9\r\nbb\r\n", "\xEF\xBB\xBF\xC3\xA9\r\nx\r\nbb\r\n"},
+      {"\xE9\nbb", "\xE9\nx\nbb"},
+      {"aa\r\nbb\ncc\r", "aa\r\nx\r\nbb\ncc\r"},
+      {"\xFF\xFE\xE9\0\r\0\n\0"s, "\xFF\xFE\xE9\0\r\0\n\0x\0\r\0\n\0"s},
+      {"\xFE\xFF\0\xE9\0\n"s, "\xFE\xFF\0\xE9\0\n\0x\0\n"s}};
+  for (const auto& [before, after] : files) {
+    Document document = open(before);
+    std::string text = document.text();
+    document.set_text(text.insert(text.find('\n') + 1, "x\n"));
+    EXPECT_EQ(read_file(path), before);
+    document.save();
+    EXPECT_EQ(read_file(path), after);
+    EXPECT_FALSE(document.is_unsaved());
+  }
+}
+
+TEST_F(Documents, ASaveThatCannotBeMadeLeavesTheFileAndTheEdits) {
+  Document document = open("// caf\xE9\n");
+  document.set_text("// 5 €\n");
+  EXPECT_THAT([&] { document.save(); }, testing::ThrowsMessage<SaveError>(HasSubstr("encoding")));
+  EXPECT_EQ(read_file(path), "// caf\xE9\n");
+
+  document.set_text("mine\n");
+  write_file(path, "theirs\n");
+  EXPECT_THAT([&] { document.save(); }, testing::ThrowsMessage<SaveError>(HasSubstr("changed on disk")));
+  EXPECT_EQ(read_file(path), "theirs\n");
+  EXPECT_EQ(document.text(), "mine\n");
+  document.keep_edits();
+  document.save();
+  EXPECT_EQ(read_file(path), "mine\n");
+}
+
+ObservedRun printing(std::uint32_t threads, std::string output, int exit_code = 0) {
+  ObservedRun run{.number = 1, .output = std::move(output), .value = threads};
+  run.recording.apply(Device{.sm_count = 1});
+  run.recording.apply(Kernel{.name = "sum"});
+  run.recording.apply(LaunchBegin{.launch = 1, .grid = {4096 / threads, 1, 1}, .block = {threads, 1, 1}});
+  run.recording.apply(RunEnd{.exit_code = exit_code});
+  return run;
+}
+
+Result judged(const char* own, const char* tried, int exit_code = 0) {
+  return judge_run(printing(256, own), printing(128, tried, exit_code)).result;
+}
+
+TEST(OutputVerdict, TimingsAndLaunchSizesAreNoResults) {
+  EXPECT_EQ(judged("16 blocks of 256\nsum 7\ntook 1.25 ms\n", "32 blocks of 128\nsum 7\ntook 11.5 ms\n"), Result::Same);
+  EXPECT_EQ(judged("sum 1000.001\n", "sum 1000.002\n"), Result::Reordered);
+  EXPECT_EQ(judged("sum 7\n", "sum 8\n"), Result::Differs);
+  EXPECT_EQ(judged("sum 256\n", "sum 128\n"), Result::Differs);
+  EXPECT_EQ(judged("ok\nsum 7 in 1.25 ms\n", "ok\nsum 8 in 2.5 ms\n"), Result::Differs);
+  EXPECT_EQ(judged("sum 7\n", "sum 7\nMISMATCH\n"), Result::Differs);
+  EXPECT_EQ(judged("took 1.25 ms\n", "took 1.25 ms\n"), Result::Differs);
+  EXPECT_EQ(judged("16 blocks of 256\n", "32 blocks of 128\n"), Result::Differs);
+  EXPECT_EQ(judged("sum 7\n", "sum 7\n", 1), Result::Failed);
+}
+
+}  // namespace
+}  // namespace wg
