@@ -161,7 +161,7 @@ void EditPanel::draw_constant(const Frame& frame, Rect& column, const Constant& 
     edits_.emplace_back(edit::Sweep{
         constant,
         values_to_try(constant, frame.navigator.recording().launches()[frame.selection().launch - 1].begin.block)});
-    // SHOW
+    frame.ask(action::Show{View::Sizing});
   }
   // Sizes go in powers of two, and small numbers such as a padding one by one.
   const std::int64_t value = constant.value;

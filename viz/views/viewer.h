@@ -36,7 +36,11 @@ class Viewer {
   Dialog draw(Canvas& canvas, bool interactive);
 
  private:
-  [[nodiscard]] bool is_editing() const { return edits_ != nullptr && edits_->is_editing(); }
+  /// Whether the editor has the room of the timeline and the right column. Two views have none to give.
+  [[nodiscard]] bool is_editing() const {
+    const View view = navigator_.view();
+    return edits_ != nullptr && edits_->is_editing() && !is_sizing(view) && view != View::Compare;
+  }
   void draw_left_column(const Frame& frame, Rect& area, bool interactive);
   void draw_launch(const Frame& frame, Rect area);
   void draw_side(const Frame& frame, Rect area);
