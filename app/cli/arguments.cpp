@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 
+#include "app/cli/constant_sweep.h"
 #include "app/session/engine_choice.h"
 #include "core/file/recording_reader.h"
 
@@ -146,6 +147,8 @@ void check_sweep(const Arguments& arguments) {
     throw UsageError("--blocks, --grid and --shared need --sweep.");
   if (arguments.action == Action::Record && !sweep.launches.empty() && is_recording(arguments.session.inputs.front()))
     throw UsageError("--sweep needs source files: a recording cannot be replayed with other shapes.");
+  if (!sweep.constant.empty() && is_recording(arguments.session.inputs.front()))
+    throw UsageError("--constant needs source files: a recording cannot be built again.");
   if (!arguments.csv_file.empty() && arguments.csv_file.lexically_normal() == arguments.json_file.lexically_normal())
     throw UsageError("--json and --csv need different files.");
 }
@@ -220,6 +223,12 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   CLI::App& sweep = add_command("sweep", Action::Sweep, "Try one launch with other block shapes");
   sweep.add_option("--launch", arguments.picture.launch, "The launch, from 1 (default: 1)")->type_name("N");
   add_sweep_options(sweep, arguments.sweep);
+  sweep
+      .add_option_function<std::string>(
+          "--constant", [&arguments](const std::string& text) { parse_constant(text, arguments.sweep); },
+          "Rebuild with these values of a macro or constant, in place of trying shapes")
+      ->type_name("NAME=V,...")
+      ->excludes("--blocks", "--grid", "--shared");
   sweep.add_option("--json", arguments.json_file, "Also write the results as JSON; - for stdout")->type_name("F");
   sweep.add_option("--csv", arguments.csv_file, "Also write them as CSV; - for stdout")->type_name("F");
   CLI::App& render = add_command("render", Action::Render, "Draw a launch to a picture, with no display");
@@ -241,7 +250,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
 
   if (arguments.action == Action::Sweep) {
     arguments.session.engine_settings.only_launch = arguments.picture.launch;
-    arguments.sweep.launches = {arguments.picture.launch};
+    if (arguments.sweep.constant.empty()) arguments.sweep.launches = {arguments.picture.launch};
   }
   arguments.sweep.detailed = arguments.action == Action::Record;
   arguments.session.engine_settings.stop_at_launches =

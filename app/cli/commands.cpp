@@ -6,6 +6,7 @@
 #include <span>
 
 #include "app/cli/arguments.h"
+#include "app/cli/constant_sweep.h"
 #include "app/cli/doctor.h"
 #include "app/cli/report.h"
 #include "app/cli/unattended.h"
@@ -140,7 +141,11 @@ ExitStatus sweep(const Arguments& arguments, std::ostream& out, std::ostream& er
   Destination json(arguments.json_file, arguments.session);
   Destination csv(arguments.csv_file, arguments.session);
   const bool has_table = !json.is_stdout() && !csv.is_stdout();
-  const Recording recording = run_unattended(arguments.session, 0, has_table ? out : err, err, arguments.sweep);
+  std::ostream& program_out = has_table ? out : err;
+  const Recording recording =
+      arguments.sweep.constant.empty()
+          ? run_unattended(arguments.session, 0, program_out, err, arguments.sweep)
+          : run_constant_sweep(arguments.session, arguments.picture.launch, arguments.sweep, program_out, err);
   const Launch& launch = require_launch(recording, arguments.picture.launch);
   const std::vector<const Launch*> trials = swept_trials(recording, launch, arguments.sweep);
   json.write(sweep_json(recording, launch, trials), out);

@@ -38,12 +38,15 @@ bool is_same_shape(const A& a, const B& b) {
 }
 
 std::string label(const LaunchBegin& begin, bool with_shared) {
+  if (!begin.trial->constant.empty()) return fmt::format("{}={}", begin.trial->constant, begin.trial->value);
   return compact_shape(begin.block) + (with_shared ? fmt::format(" with {} B", begin.dynamic_shared_bytes) : "");
 }
 
 Row row_of(const Recording& recording, const Launch& own, const Launch& trial, std::span<const Launch* const> fastest) {
   const LaunchBegin& begin = trial.begin;
   Row row{compact_shape(begin.block), compact_shape(begin.grid), grouped(begin.dynamic_shared_bytes)};
+  const bool is_constant = !begin.trial->constant.empty();
+  if (is_constant) row.insert(row.begin(), std::to_string(begin.trial->value));
   if (begin.occupancy) {
     const double share = warp_share(*recording.device(), *begin.occupancy, begin.block.volume());
     row.insert(row.end(), {std::to_string(begin.occupancy->blocks_per_sm), fmt::format("{:.0f}%", 100 * share),
@@ -69,7 +72,7 @@ Row row_of(const Recording& recording, const Launch& own, const Launch& trial, s
   Row remarks{result == Result::Reordered ? "same but for rounding" : name_of(result)};
   if (std::ranges::count(fastest, &trial) > 0) remarks.emplace_back(fastest.size() == 1 ? "BEST" : "tied for best");
   if (begin.occupancy && begin.block.volume() == begin.suggested_threads) remarks.emplace_back("suggested size");
-  if (is_same_shape(begin, own.begin)) remarks.emplace_back("the program's own");
+  if (!is_constant && is_same_shape(begin, own.begin)) remarks.emplace_back("the program's own");
   row.push_back(fmt::format("{}", fmt::join(remarks, ", ")));
   return row;
 }
@@ -120,8 +123,10 @@ std::vector<const Launch*> swept_trials(const Recording& recording, const Launch
   const std::uint32_t number = launch.begin.launch;
   std::vector<const Launch*> all;
   for (const auto& [trial_number, trial] : recording.trials()) {
-    const auto is_repeat = [&](const Launch* earlier) { return is_same_shape(earlier->begin, trial.begin); };
-    if (trial.begin.trial->of_launch == number && trial.begin.trial->constant.empty() && trial.verdict &&
+    const auto is_repeat = [&](const Launch* earlier) {
+      return options.constant.empty() && is_same_shape(earlier->begin, trial.begin);
+    };
+    if (trial.begin.trial->of_launch == number && trial.begin.trial->constant == options.constant && trial.verdict &&
         std::ranges::none_of(all, is_repeat))
       all.push_back(&trial);
   }
@@ -154,6 +159,8 @@ std::string sweep_table(const Recording& recording, const Launch& launch, std::s
   const std::vector<const Launch*> fastest = fastest_correct(trials);
   Row heads{"block", "grid", "shared", "blocks/SM", "occupancy", "limited by", "sectors", "conflicts"};
   if (!device.simulated) heads.insert(heads.end(), {"time (us)", "range"});
+  const std::string& constant = trials.front()->begin.trial->constant;
+  if (!constant.empty()) heads.insert(heads.begin(), constant);
   heads.emplace_back("output");
   std::vector<Row> rows{heads};
   const bool with_shared =
@@ -161,16 +168,16 @@ std::string sweep_table(const Recording& recording, const Launch& launch, std::s
   std::string reasons;
   for (const Launch* trial : trials) {
     rows.push_back(row_of(recording, launch, *trial, fastest));
-    if (trial->verdict->result == Result::Same) continue;
+    if (trial->verdict->result == Result::Same && constant.empty()) continue;
     const auto error = std::ranges::find(trial->findings, Severity::Error, &Finding::severity);
     reasons +=
-        fmt::format("block {}: {}", label(trial->begin, with_shared),
+        fmt::format("{}{}: {}", constant.empty() ? "block " : "", label(trial->begin, with_shared),
                     error != trial->findings.end() ? finding_line(recording, *error) : trial->verdict->message + "\n");
   }
   std::string text =
       fmt::format("launch {}: {}, {} on {}{}\n\n{}\n{}{}", launch.begin.launch, recording.kernel_of(launch).name,
-                  counted(trials.size(), "shape"), device.name, device.simulated ? " (simulated)" : "", aligned(rows),
-                  reasons, reasons.empty() ? "" : "\n");
+                  counted(trials.size(), constant.empty() ? "shape" : "value"), device.name,
+                  device.simulated ? " (simulated)" : "", aligned(rows), reasons, reasons.empty() ? "" : "\n");
   if (launch.begin.suggested_threads > 0)
     text += fmt::format("cudaOccupancyMaxPotentialBlockSize suggests {} threads.\n", launch.begin.suggested_threads);
   return text + conclusion(device, fastest, with_shared);

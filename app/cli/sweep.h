@@ -22,6 +22,9 @@ struct SweepOptions {
   /// Each is tried with each block. Empty for scaled_shared_bytes().
   std::vector<std::uint32_t> shared_bytes;
   bool detailed = false;
+  /// If not empty, this constant's `values` are tried in place of shapes; values_to_try() if there are none.
+  std::string constant;
+  std::vector<std::int64_t> values;
 };
 
 /// Answers the stops of a live run.

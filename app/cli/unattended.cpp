@@ -49,7 +49,7 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch) {
 }  // namespace
 
 Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch, std::ostream& program_out,
-                         std::ostream& err, const SweepOptions& sweep) {
+                         std::ostream& err, const SweepOptions& sweep, BuildFacts* facts) {
   const BlockedSignals signals;
   const std::unique_ptr<Session> session = open_session(options);
   const std::jthread canceller([&](const std::stop_token& done) {
@@ -83,6 +83,7 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
     recording.apply(
         RunEnd{.outcome = Outcome::CouldNotRun, .message = fmt::format("{} is damaged: {}.", subject, error.what())});
   }
+  if (facts != nullptr) *facts = session->build_facts();
   return recording;
 }
 

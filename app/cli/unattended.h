@@ -14,6 +14,7 @@ namespace wg::cli {
 /// which are the bulk of a run, are kept for `detailed_launch` only (0 for none). The run must stop at launches if,
 /// and only if, `sweep` names some.
 [[nodiscard]] Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch,
-                                       std::ostream& program_out, std::ostream& err, const SweepOptions& sweep = {});
+                                       std::ostream& program_out, std::ostream& err, const SweepOptions& sweep = {},
+                                       BuildFacts* facts = nullptr);
 
 }  // namespace wg::cli

@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "app/gui/saver.h"
 #include "app/gui/editing.h"
+#include "app/gui/saver.h"
 #include "app/session/input_copy.h"
 #include "app/session/rerun.h"
 #include "viz/model/bookmark.h"

@@ -75,7 +75,7 @@ class Finder {
     for (const LaunchSite& site : sites_)
       add_site(site, is_spelled_so ? site.spelling == spelling : site.kernel == identifier);
     for (const KernelHead& head : kernels_) {
-      if (head.identifier == identifier) follow(head.words, Role::Kernel, false);
+      if (head.identifier == identifier) follow(head.words, Role::Body, false);
     }
     std::vector<Constant> constants = std::move(literals_);
     for (Named& named : named_) {
@@ -221,7 +221,7 @@ class Finder {
       }
     };
     constexpr std::array kParts{std::pair{".grid", Role::Grid}, std::pair{".block", Role::Block},
-                                std::pair{".shared", Role::Kernel}};
+                                std::pair{".shared", Role::Body}};
     for (std::size_t i = 0; i < std::min(site.configuration.size(), kParts.size()); ++i)
       add(std::string(site.kernel) + kParts[i].first, site.configuration[i], kParts[i].second);
     const auto head = std::ranges::find(kernels_, site.kernel, &KernelHead::identifier);

@@ -14,7 +14,7 @@
 namespace wg {
 
 /// What a constant does for one launch, weightiest first.
-enum class Role { Block, Template, Grid, Kernel, Other };
+enum class Role { Block, Template, Grid, Body, Other };
 
 struct Constant {
   /// Such as "TILE", "block.x", or "saxpy.block" for a literal between <<< and >>>.
