@@ -48,6 +48,15 @@ TEST(Arguments, OnlyTheWindowStopsAtLaunchesAndNoKernelIsStoppedUnasked) {
   EXPECT_EQ(parse({"report", "a.cu", "--timeout", "2.5"}).session.engine_settings, Configure{.timeout_seconds = 2.5});
 }
 
+TEST(Arguments, ASweepTakesAConstantWithWholeNumbers) {
+  const cli::SweepOptions sweep = parse({"sweep", "a.cu", "--constant", "TILE=8,1<<4"}).sweep;
+  EXPECT_EQ(sweep.constant, "TILE");
+  EXPECT_THAT(sweep.values, ElementsAre(8, 16));
+  for (const char* bad : {"=8", "TILE=", "TILE=8,", "TILE=1.5"})
+    EXPECT_THROW(parse({"sweep", "a.cu", "--constant", bad}), cli::UsageError) << bad;
+  EXPECT_THROW(parse({"sweep", "a.cu", "--constant", "N", "--blocks", "64"}), cli::UsageError);
+}
+
 /// Runs the real program in the test's folder, with no display and a driver that only answers the probe.
 class Warpglass : public InFolder {
  protected:
