@@ -25,7 +25,7 @@ struct LaunchChoices {
 };
 
 struct FormField {
-  enum class Kind { Template, Shape, Scalar, Array };
+  enum class Kind { Template, Shape, Scalar, Buffer };
 
   Kind kind = Kind::Scalar;
   std::string name;

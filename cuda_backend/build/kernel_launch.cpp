@@ -240,7 +240,7 @@ void KernelLaunch::add_parameters(const ProgramPlan& plan, const std::string& sy
     argument.bytes /= static_cast<std::uint32_t>(argument.count);
     const bool is_input = type.substr(0, type.find('*')).find("const") != std::string::npos;
     argument.is_output = !is_input && argument.kind != NumberKind::Opaque;
-    FormField& array = add(Kind::Array, name, pointee.type + "[]", std::to_string(length));
+    FormField& array = add(Kind::Buffer, name, pointee.type + "[]", std::to_string(length));
     const bool starts_empty = !is_input && matches(name, "out|res|sum|total|hist|bin|count|dst|dest|^c$");
     array.fill = starts_empty ? Fill::Zeros : Fill::Random;
     if (const auto chosen = choices_.fills.find(name); chosen != choices_.fills.end()) array.fill = chosen->second;
@@ -255,7 +255,7 @@ HostJob KernelLaunch::job(const std::filesystem::path& image_file) const {
   job.block = shape_in(field(kBlockField));
   for (const FormField& one : form_.fields) {
     if (one.name == kSharedField) job.shared_bytes = static_cast<std::uint64_t>(whole_number(one, 0, INT32_MAX));
-    if (one.kind != Kind::Scalar && one.kind != Kind::Array) continue;
+    if (one.kind != Kind::Scalar && one.kind != Kind::Buffer) continue;
     HostArgument& argument = *std::ranges::find(job.arguments, one.name, &HostArgument::name);
     if (one.kind == Kind::Scalar) {
       argument.bits = scalar_bits(one, argument);

@@ -32,7 +32,7 @@ void draw_label(Canvas& canvas, Rect rect, std::string_view name, std::string_vi
 }  // namespace
 
 void EditPanel::open_editor(const Frame& frame) {
-  tab_ = Tab::Edit;
+  tab_ = Tab::Editor;
   for (const Diagnostic& diagnostic : state_->diagnostics) {
     const std::optional<std::size_t> file = file_named(*state_, diagnostic.file_name);
     if (!file || diagnostic.severity != Severity::Error) continue;
@@ -51,7 +51,7 @@ void EditPanel::follow_keys(const Frame& frame) {
     edits_.emplace_back(edit::Run{});
     editor_.focus();
   }
-  if (is_editing() && ImGui::IsKeyPressed(ImGuiKey_Escape)) tab_ = Tab::Source;
+  if (is_editing() && ImGui::IsKeyPressed(ImGuiKey_Escape)) tab_ = Tab::Costs;
   if (!has_keys_ && ImGui::IsKeyChordPressed(ImGuiKey_E)) open_editor(frame);
 }
 
@@ -61,7 +61,7 @@ void EditPanel::draw_tabs(const Frame& frame, Rect row) {
   const auto shown = std::min(static_cast<std::size_t>(tab_), names.size() - 1);
   tab_ = static_cast<Tab>(
       choices(canvas, row.cut_left(choices_width(canvas, names, font::kBody)), names, shown, font::kBody));
-  if (is_editing() && shown != static_cast<std::size_t>(Tab::Edit)) open_editor(frame);
+  if (is_editing() && shown != static_cast<std::size_t>(Tab::Editor)) open_editor(frame);
   const bool is_unsaved = has_unsaved(*state_);
   if ((is_unsaved || is_editing()) &&
       button_at_right(canvas, row, "Save", is_unsaved ? Look::Normal : Look::Disabled,
@@ -208,7 +208,7 @@ void EditPanel::draw_form(const Frame& frame, Rect& column) {
     const Rect last = controls.cut_right(button_width(canvas, kFillNames.back()));
     controls.cut_right(size::kGap);
     const auto fill = static_cast<std::size_t>(field.fill);
-    if (field.kind == FormField::Kind::Array &&
+    if (field.kind == FormField::Kind::Buffer &&
         button(canvas, last, kFillNames[fill], Look::Normal,
                "What the array starts with: zeros, ones, each element's index, or random whole numbers below 100")) {
       edits_.emplace_back(edit::SetFill{field.name, static_cast<Fill>((fill + 1) % kFillNames.size())});
@@ -228,7 +228,7 @@ void EditPanel::draw(const Frame& frame, Rect& area, bool interactive) {
   draw_tabs(frame, area.cut_top(size::kControl));
   area.cut_top(size::kTight);
   draw_status(frame, area);
-  if (tab_ == Tab::Source) return;
+  if (tab_ == Tab::Costs) return;
   const Rect inside = panel(frame.canvas, area.cut_top(area.h));
   if (is_editing()) return draw_editor(frame, inside, interactive);
   scroll_.column(frame.canvas, inside, [&](Rect& column) {
@@ -250,7 +250,7 @@ UnsavedChoice draw_unsaved_dialog(Canvas& canvas, const EditState& state) {
   if (button_at_right(canvas, buttons, "Save them", Look::Primary)) return UnsavedChoice::Save;
   if (button_at_right(canvas, buttons, "Discard them")) return UnsavedChoice::Discard;
   const bool cancels = button_at_right(canvas, buttons, "Go back") || ImGui::IsKeyPressed(ImGuiKey_Escape);
-  return cancels ? UnsavedChoice::Cancel : UnsavedChoice::Undecided;
+  return cancels ? UnsavedChoice::GoBack : UnsavedChoice::Undecided;
 }
 
 }  // namespace wg

@@ -18,14 +18,14 @@ class EditPanel {
   void draw(const Frame& frame, Rect& area, bool interactive);
 
   /// Whether the editor is open, which needs a wider column.
-  [[nodiscard]] bool is_editing() const { return tab_ == Tab::Edit; }
+  [[nodiscard]] bool is_editing() const { return tab_ == Tab::Editor; }
   /// Whether the keys are text, and no shortcuts.
   [[nodiscard]] bool has_keys() const { return has_keys_; }
   /// Those since the last call.
   [[nodiscard]] std::vector<Edit> take_edits() { return std::exchange(edits_, {}); }
 
  private:
-  enum class Tab { Source, Edit, Constants, Launch };
+  enum class Tab { Costs, Editor, Constants, Form };
 
   void open_editor(const Frame& frame);
   void follow_keys(const Frame& frame);
@@ -39,7 +39,7 @@ class EditPanel {
 
   const EditState* state_;
   std::vector<Edit> edits_;
-  Tab tab_ = Tab::Source;
+  Tab tab_ = Tab::Costs;
   std::size_t file_ = 0;
   bool has_keys_ = false;
   CodeEditor editor_;
@@ -47,7 +47,7 @@ class EditPanel {
   Scroll scroll_;
 };
 
-enum class UnsavedChoice { Undecided, Save, Discard, Cancel };
+enum class UnsavedChoice { Undecided, Save, Discard, GoBack };
 
 /// Asks what is to become of unsaved edits, before the window closes or opens something else.
 [[nodiscard]] UnsavedChoice draw_unsaved_dialog(Canvas& canvas, const EditState& state);
