@@ -137,7 +137,9 @@ std::optional<std::string> CodeEditor::draw(Canvas& canvas, const std::string& i
   std::string edited = text;
   // With Escape, ImGui would undo all that was typed. It also takes a zero byte for the end of the text.
   const bool takes_input = interactive && !ImGui::IsKeyPressed(ImGuiKey_Escape) && text.find('\0') == std::string::npos;
-  const bool changed = takes_input && take_input(canvas, id, area, edited, text != shown_) && edited != text;
+  const bool is_new = text != shown_;
+  const bool changed = takes_input && take_input(canvas, id, area, edited, is_new) && edited != text && !is_new;
+  if (!changed) edited = text;
   if (edited != shown_ || lines_.empty()) {
     shown_ = edited;
     lines_ = highlight(with_plain_tabs(shown_));
