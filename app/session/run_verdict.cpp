@@ -214,6 +214,10 @@ std::string failure_of(const ObservedRun& own, const ObservedRun& tried) {
       error != diagnostics.end())
     return fmt::format("{} {}:{}: {}", end.message, error->file_name, error->line, error->message);
   if (tried.launch() == nullptr) {
+    for (const Launch& earlier : tried.recording.launches()) {
+      if (const std::string error = first_error(earlier); !error.empty())
+        return fmt::format("The program ended after an error in launch {}: {}", earlier.begin.launch, error);
+    }
     return fmt::format("The program ended before launch {}. {}", tried.number,
                        end.message.empty() ? fmt::format("Its exit status was {}.", end.exit_code) : end.message);
   }

@@ -62,7 +62,7 @@ std::vector<Words> list_at(Words words) {
     const bool ends = depth == 0 && (text == ")" || text == ";" || (text == "{" && !in_value));
     if (ends || (text == "," && depth == 0 && angles == 0)) {
       if (i > start) parts.push_back(words.subspan(start, i - start));
-      if (ends) break;
+      if (ends) return parts;
       start = i + 1;
       in_value = false;
     }
@@ -72,6 +72,7 @@ std::vector<Words> list_at(Words words) {
     in_value = in_value || text == "=";
     if (!in_value) angles += text == "<" ? 1 : text == ">" ? -1 : 0;
   }
+  if (start < words.size()) parts.push_back(words.subspan(start));
   return parts;
 }
 

@@ -45,7 +45,7 @@ TEST_F(Edits, TheTransposeIsTheSameWithASmallerTileAndNotWithOneThatLeavesARest)
   EXPECT_EQ(trials[1]->verdict->result, Result::Differs);
   EXPECT_THAT(trials[1]->verdict->message, AllOf(HasSubstr("other values in 8,1"), HasSubstr("first at 504")));
   EXPECT_EQ(trials[2]->verdict->result, Result::Failed);
-  EXPECT_THAT(trials[2]->verdict->message, HasSubstr("1024"));
+  EXPECT_THAT(trials[2]->verdict->message, HasSubstr("an error in launch 1"));
 }
 
 TEST_F(Edits, TheShuffledTotalIsTheSameWithOtherThreadsAlthoughItsBufferChanges) {

@@ -116,8 +116,12 @@ TEST_F(Documents, ASaveThatCannotBeMadeLeavesTheFileAndTheEdits) {
 ObservedRun printing(std::uint32_t threads, std::string output, int exit_code = 0) {
   ObservedRun run{.number = 1, .output = std::move(output), .value = threads};
   run.recording.apply(Device{.sm_count = 1});
-  run.recording.apply(Kernel{.name = "sum"});
-  run.recording.apply(LaunchBegin{.launch = 1, .grid = {4096 / threads, 1, 1}, .block = {threads, 1, 1}});
+  run.recording.apply(Kernel());
+  LaunchBegin begin;
+  begin.launch = 1;
+  begin.grid = {4096 / threads, 1, 1};
+  begin.block = {threads, 1, 1};
+  run.recording.apply(std::move(begin));
   run.recording.apply(RunEnd{.exit_code = exit_code});
   return run;
 }

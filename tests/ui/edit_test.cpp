@@ -153,7 +153,7 @@ TEST_F(Editor, SavingAHeaderReturnsToTheSamePlaceAndAConstantIsJudgedAndSwept) {
   driver.wait_for("event 1 of 6");
   driver.press(ImGuiKey_RightArrow, 3);
   driver.frame(10);
-  const std::string place = "Launch 2: tiled<0>  ›  Block (1, 0)  ›  Warp 5  ›  Lane 7";
+  const std::string place = "Launch 2: tiled<0>  ›  Block (9, 8)  ›  Warp 5  ›  Lane 7";
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr(place), HasSubstr("32 wavefronts 1 would do")));
 
   save_as_vim_does(header, "#define TILE 16\n");
