@@ -7,6 +7,11 @@
 #include "cuda_backend/build/system/files.h"
 
 namespace wg {
+namespace {
+
+constexpr const char* kNotSaved = "Not saved";
+
+}  // namespace
 
 Editing::Editing(SessionOptions options, std::function<void()> wake)
     : options_(std::move(options)), wake_(wake), watch_(std::move(wake)) {
@@ -110,6 +115,7 @@ void Editing::update(Recording& shown, std::uint32_t launch) {
 }
 
 void Editing::apply(const Edit& edit) {
+  if (state_.status.text == kNotSaved) say("");
   std::visit([this](const auto& chosen) { on(chosen); }, edit);
   is_state_stale_ = true;
 }
@@ -125,7 +131,7 @@ bool Editing::save() {
     for (Document& document : documents_) document.save();
     return true;
   } catch (const SaveError& error) {
-    say("Not saved", Tone::Error, error.what());
+    say(kNotSaved, Tone::Error, error.what());
     return false;
   }
 }
@@ -137,7 +143,6 @@ bool Editing::save_all() {
 
 void Editing::on(edit::Save /*edit*/) {
   if (!has_unsaved() || !save()) return;
-  if (!state_.is_busy && state_.status.text == "Not saved") say("");
   wants_run_ = !std::ranges::all_of(documents_, [this](const Document& document) { return has_run(document); });
 }
 

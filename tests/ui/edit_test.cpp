@@ -42,10 +42,11 @@ class Editor : public testing::Test {
     fs::rename(file.string() + ".new", file);
   }
 
-  /// The caret starts at the end of the kernel's first line.
+  /// Types at the end of the kernel's first line.
   static void type_in_editor(Driver& driver, const std::string& text) {
     driver.press(ImGuiKey_E);
     driver.frame();
+    driver.press(ImGuiKey_End);
     driver.type(text);
     driver.frame();
   }
@@ -83,7 +84,7 @@ TEST_F(Editor, AFailedBuildKeepsThePictureAndTheFileChangesOnlyWhenSaved) {
     EXPECT_EQ(read_file(source), kKernels);
 
     driver.press(ImGuiKey_Escape);
-    driver.click("Save");
+    driver.click("Save edits");
     EXPECT_THAT(read_file(source), HasSubstr("int n) { n /= 2; out[0] = in[threadIdx.x * 8];\n"));
   }
 }
@@ -103,7 +104,7 @@ TEST_F(Editor, UnsavedEditsOutliveAChangeOnDiskAndAreAskedAboutBeforeLeaving) {
   driver.frame();
   driver.look("edit-unsaved", false);
   driver.click("Go back");
-  EXPECT_THAT(driver.screen(), HasSubstr("// mine"));
+  EXPECT_THAT(driver.screen(), HasSubstr("gather.cu edited, not saved"));
   driver.workbench().close();
   driver.frame();
   EXPECT_FALSE(driver.workbench().is_closed());
@@ -129,7 +130,7 @@ TEST_F(Editor, TheLaunchFormAndAHeadersConstantRunFromPrivateCopies) {
     driver.wait_for("STRIDE = 2: differs");
     driver.look("edit-differs");
     EXPECT_EQ(read_file(header), "#define STRIDE 1\r\n");
-    driver.click("Save");
+    driver.click("Save edits");
     EXPECT_EQ(read_file(header), "#define STRIDE 2\r\n");
 
     driver.click("Launch");
@@ -159,6 +160,10 @@ TEST_F(Editor, SavingAHeaderReturnsToTheSamePlaceAndAConstantIsJudgedAndSwept) {
   save_as_vim_does(header, "#define TILE 16\n");
   driver.wait_for("8 wavefronts 1 would do");
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr(place), HasSubstr("event 4 of 6"), HasSubstr("Stopped at launch 2")));
+
+  driver.press(ImGuiKey_D);
+  driver.look("edit-compare", false);
+  driver.press(ImGuiKey_B);
 
   driver.click("Constants");
   set_field(driver, "TILE", "16", "8");

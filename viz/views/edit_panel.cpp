@@ -37,20 +37,17 @@ void EditPanel::open_editor(const Frame& frame) {
     const std::optional<std::size_t> file = file_named(*state_, diagnostic.file_name);
     if (!file || diagnostic.severity != Severity::Error) continue;
     file_ = *file;
-    return editor_.focus(diagnostic.line);
+    return editor_.go_to(diagnostic.line);
   }
-  if (frame.navigator.launch() == nullptr || frame.navigator.kernel().file < 0) return editor_.focus();
+  if (frame.navigator.launch() == nullptr || frame.navigator.kernel().file < 0) return;
   const Kernel& kernel = frame.navigator.kernel();
   file_ = file_named(*state_, frame.navigator.recording().files()[kernel.file].name).value_or(0);
-  editor_.focus(kernel.line);
+  editor_.go_to(kernel.line);
 }
 
 void EditPanel::follow_keys(const Frame& frame) {
   if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_S)) edits_.emplace_back(edit::Save{});
-  if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Enter)) {
-    edits_.emplace_back(edit::Run{});
-    editor_.focus();
-  }
+  if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Enter)) edits_.emplace_back(edit::Run{});
   if (is_editing() && ImGui::IsKeyPressed(ImGuiKey_Escape)) tab_ = Tab::Costs;
   if (!has_keys_ && ImGui::IsKeyChordPressed(ImGuiKey_E)) open_editor(frame);
 }
@@ -64,14 +61,13 @@ void EditPanel::draw_tabs(const Frame& frame, Rect row) {
   if (is_editing() && shown != static_cast<std::size_t>(Tab::Editor)) open_editor(frame);
   const bool is_unsaved = has_unsaved(*state_);
   if ((is_unsaved || is_editing()) &&
-      button_at_right(canvas, row, "Save", is_unsaved ? Look::Normal : Look::Disabled,
+      button_at_right(canvas, row, "Save edits", is_unsaved ? Look::Normal : Look::Disabled,
                       "The edits are in a private copy. Write them to your files (Ctrl+S)")) {
     edits_.emplace_back(edit::Save{});
   }
   if (is_editing() && button_at_right(canvas, row, "Run", state_->is_current ? Look::Normal : Look::Primary,
                                       "Build a private copy and return to this launch (Ctrl+Enter)")) {
     edits_.emplace_back(edit::Run{});
-    editor_.focus();
   }
 }
 
@@ -81,7 +77,10 @@ void EditPanel::draw_status(const Frame& frame, Rect& area) {
   const bool has_conflict = conflict != state_->files.end();
   if (state_->status.text.empty() && !has_conflict) return;
   const std::string title = has_conflict ? conflict->source.name + " changed on disk" : state_->status.text;
-  const std::string detail = has_conflict ? "It has unsaved edits here too. Which should stay?" : state_->detail;
+  std::string detail = has_conflict ? "It has unsaved edits here too. Which should stay?" : state_->detail;
+  // The editor lists the compiler's messages itself.
+  const auto is_told = [&](const Diagnostic& diagnostic) { return detail.ends_with(diagnostic.message); };
+  if (is_editing() && std::ranges::any_of(state_->diagnostics, is_told)) detail.clear();
   const Color color = has_conflict ? frame.theme.warning : frame.theme.of(state_->status.tone);
   const float detail_height =
       detail.empty() ? 0 : canvas.paragraph_height(detail, font::kSmall, area.w - 2 * size::kPad);
@@ -119,7 +118,7 @@ void EditPanel::draw_messages(const Frame& frame, Rect& area) {
     area.cut_bottom(size::kTight);
     if (const auto file = file_named(*state_, message->file_name); file && canvas.pointer(row).clicked) {
       file_ = *file;
-      editor_.focus(message->line);
+      editor_.go_to(message->line);
     }
     const Canvas::Clip clip(canvas, row);
     canvas.paragraph(row, text, font::kSmall, frame.theme.of(message->severity));

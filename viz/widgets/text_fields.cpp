@@ -23,9 +23,7 @@ int move_caret(ImGuiInputTextCallbackData* field) {
   auto& wanted = *static_cast<std::optional<std::uint32_t>*>(field->UserData);
   if (!wanted) return 0;
   int at = 0;
-  for (std::uint32_t line = 1; at < field->BufTextLen; ++at) {
-    if (field->Buf[at] == '\n' && line++ >= *wanted) break;
-  }
+  for (std::uint32_t line = 1; at < field->BufTextLen && line < *wanted; ++at) line += field->Buf[at] == '\n' ? 1 : 0;
   field->CursorPos = field->SelectionStart = field->SelectionEnd = at;
   wanted.reset();
   return 0;
@@ -84,11 +82,6 @@ std::optional<std::string> ValueFields::draw(Canvas& canvas, const std::string& 
   return typed_ == value ? std::nullopt : std::optional(typed_);
 }
 
-void CodeEditor::focus(std::optional<std::uint32_t> line) {
-  wants_focus_ = true;
-  if (line) wanted_line_ = line;
-}
-
 /// ImGui edits, scrolls, and draws the caret and the selection. Its text is invisible, since it has only one colour.
 bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, std::string& text, bool is_new) {
   const Theme& theme = canvas.theme();
@@ -107,8 +100,8 @@ bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, st
   for (const auto& [role, color] : colors) ImGui::PushStyleColor(role, std::bit_cast<ImU32>(color));
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
   ImGui::SetCursorScreenPos({at.x, at.y});
-  // ImGui does not move the focus to a field that takes tabs, so the field is activated by its ID.
-  if (std::exchange(wants_focus_, false) && ImGui::GetActiveID() != widget) {
+  // It takes the keys back whenever nothing else has them. SetKeyboardFocusHere() skips a field that takes tabs.
+  if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) {
     ImGui::ActivateItemByID(widget);
     GImGui->NavNextActivateFlags = ImGuiActivateFlags_PreferInput | ImGuiActivateFlags_TryToPreserveState;
   }

@@ -40,8 +40,8 @@ class CodeEditor {
   [[nodiscard]] std::optional<std::string> draw(Canvas& canvas, const std::string& id, Rect area,
                                                 const std::string& text, const std::map<std::uint32_t, Mark>& marks,
                                                 bool interactive);
-  /// Takes the keys, and with a line, puts the caret at its end.
-  void focus(std::optional<std::uint32_t> line = std::nullopt);
+  /// Puts the caret at the start of the line.
+  void go_to(std::uint32_t line) { wanted_line_ = line; }
 
  private:
   [[nodiscard]] bool take_input(Canvas& canvas, const std::string& id, Rect area, std::string& text, bool is_new);
@@ -49,7 +49,6 @@ class CodeEditor {
   std::string shown_;
   std::vector<CodeLine> lines_;
   Point scroll_;
-  bool wants_focus_ = false;
   std::optional<std::uint32_t> wanted_line_;
 };
 
