@@ -202,7 +202,7 @@ void EditPanel::draw_form(const Frame& frame, Rect& column) {
   heading(canvas, top, form.kernel, count > 1 ? fmt::format("kernel {} of {}", index + 1, count) : "");
   for (const FormField& field : form.fields) {
     Rect row = column.cut_top(kFieldRow);
-    column.cut_top(size::kLine);
+    column.cut_top(size::kGap);
     Rect controls = row.centered(row.w, size::kControl);
     const Rect last = controls.cut_right(button_width(canvas, kFillNames.back()));
     controls.cut_right(size::kGap);
