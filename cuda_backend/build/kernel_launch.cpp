@@ -123,6 +123,7 @@ const FormField& KernelLaunch::field(const std::string& name) const {
 
 std::string KernelLaunch::expression() const {
   std::vector<std::string> arguments;
+  arguments.reserve(head_.template_parameters.size());
   for (const TemplateParameter& parameter : head_.template_parameters) arguments.push_back(field(parameter.name).value);
   return arguments.empty() ? head_.name : fmt::format("{}<{}>", head_.name, fmt::join(arguments, ", "));
 }
