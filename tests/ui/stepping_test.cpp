@@ -296,10 +296,8 @@ TEST_F(Stepping, RefusesTheTraceOfARunWithOtherInputsAndOffersDebug) {
 
   driver.press(ImGuiKey_N);
   driver.click("Use --debug");
-  driver.frame();
-  driver.wait_for("Stopped at launch 2 ");
-  EXPECT_THAT(driver.screen(),
-              AllOf(HasSubstr("Divergent: 16 of 16 branches"), Not(HasSubstr("The optimiser removed"))));
+  driver.wait_for("Divergent: 16 of 16 branches");
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Stopped at launch 2 "), Not(HasSubstr("The optimiser removed"))));
   driver.press(ImGuiKey_I);
   driver.look("debug-code", false);
 }
