@@ -73,7 +73,8 @@ TEST_F(RealWindow, PlaysTheExampleAndObeysKeysAndMouse) {
   ASSERT_TRUE(title_gets("launch 2: tiled<0> | Block view | paused"));
   xdotool({"mousemove", "325", "66", "click", "1"});
   ASSERT_TRUE(title_gets("launch 3: tiled<1> | Block view | playing"));
-  xdotool({"key", "m", "ctrl+Right"});
+  // Ctrl stays down, since one that is let go in the frame in which Right arrives does not count.
+  xdotool({"key", "m", "keydown", "ctrl", "key", "Right"});
   EXPECT_TRUE(title_gets("launch 3: tiled<1> | Block view | paused"));
 }
 
