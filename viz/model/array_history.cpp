@@ -120,8 +120,9 @@ void ArrayHistory::follow_cell(std::span<Touch> touches, const Kernel& kernel, c
             {touch, std::find_if(touch, touches.end(), [&](const Touch& t) { return t.rank != touch->rank; })}, site);
       }
       if (!adds_up || !atomic_result(site, 0, 0)) cell.set(touch->reached, touch->before);
-      const auto old = site.bytes == component_.bytes ? cell.whole(component_.bytes) : std::nullopt;
-      value = old && touch->after ? atomic_result(site, *old, *touch->after) : std::nullopt;
+      const auto old = cell.whole(component_.bytes);
+      value = site.bytes == component_.bytes && old && touch->after ? atomic_result(site, *old, *touch->after)
+                                                                    : std::nullopt;
     } else if (touch->kind == SiteKind::Load) {
       cell.set(touch->reached, value);
     }
