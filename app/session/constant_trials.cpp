@@ -23,7 +23,9 @@ ObservedRun observe(const ConstantPlan& plan, const ConstantPlan::Variant& varia
   SessionOptions options = plan.options;
   options.record_to.clear();
   options.build.overlays = variant.overlays;
-  options.engine_settings = {.kernel_pattern = pattern_for(plan.kernel),
+  // Without the stop, what is printed after the launch could arrive ahead of it.
+  options.engine_settings = {.stop_at_launches = true,
+                             .kernel_pattern = pattern_for(plan.kernel),
                              .timeout_seconds = plan.options.engine_settings.timeout_seconds};
   options.environment[kDumpVariable] = run.dump_folder();
   const std::unique_ptr<Session> session = open_session(std::move(options));
@@ -31,6 +33,8 @@ ObservedRun observe(const ConstantPlan& plan, const ConstantPlan::Variant& varia
   while (!run.recording.end()) {
     session->wait();
     for (Event& event : session->take_events()) {
+      if (const auto* stopped = std::get_if<Stopped>(&event))
+        session->send(Resume{.stop_again = stopped->launch < plan.launch});
       if (const auto* output = std::get_if<Output>(&event)) {
         if (output->stream == OutputStream::Stdout && run.launch() != nullptr) run.output += output->bytes;
       } else if (const auto* trace = std::get_if<BlockTrace>(&event);

@@ -162,6 +162,7 @@ TEST_F(Editor, SavingAHeaderReturnsToTheSamePlaceAndAConstantIsJudgedAndSwept) {
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr(place), HasSubstr("event 4 of 6"), HasSubstr("Stopped at launch 2")));
 
   driver.press(ImGuiKey_D);
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("before the edit"), HasSubstr("262,144")));
   driver.look("edit-compare", false);
   driver.press(ImGuiKey_B);
 

@@ -111,17 +111,18 @@ void EditPanel::draw_messages(const Frame& frame, Rect& area) {
   std::vector<Diagnostic> listed = state_->diagnostics;
   std::ranges::stable_sort(listed, std::greater(), &Diagnostic::severity);
   listed.resize(std::min(listed.size(), kMaxListedMessages));
-  for (auto message = listed.rbegin(); message != listed.rend(); ++message) {
-    const std::string place = message->line == 0 ? "" : fmt::format("{}:{}: ", message->file_name, message->line);
-    const std::string text = place + message->message;
+  std::ranges::reverse(listed);
+  for (const Diagnostic& message : listed) {
+    const std::string place = message.line == 0 ? "" : fmt::format("{}:{}: ", message.file_name, message.line);
+    const std::string text = place + message.message;
     Rect row = area.cut_bottom(std::min(canvas.paragraph_height(text, font::kSmall, area.w), kMaxDetailHeight / 2));
     area.cut_bottom(size::kTight);
-    if (const auto file = file_named(*state_, message->file_name); file && canvas.pointer(row).clicked) {
+    if (const auto file = file_named(*state_, message.file_name); file && canvas.pointer(row).clicked) {
       file_ = *file;
-      editor_.go_to(message->line);
+      editor_.go_to(message.line);
     }
     const Canvas::Clip clip(canvas, row);
-    canvas.paragraph(row, text, font::kSmall, frame.theme.of(message->severity));
+    canvas.paragraph(row, text, font::kSmall, frame.theme.of(message.severity));
   }
 }
 
