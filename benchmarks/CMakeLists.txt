@@ -5,3 +5,4 @@ target_link_libraries(benchmarks PRIVATE wg_session wg_analysis benchmark::bench
 target_compile_definitions(benchmarks PRIVATE WG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The plain loop is what an ordinary build gives, whatever the build type.
 target_compile_options(benchmarks PRIVATE -O2)
+target_precompile_headers(benchmarks REUSE_FROM wg_headers)

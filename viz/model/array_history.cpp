@@ -121,8 +121,8 @@ void ArrayHistory::follow_cell(std::span<Touch> touches, const Kernel& kernel, c
       }
       if (!adds_up || !atomic_result(site, 0, 0)) cell.set(touch->reached, touch->before);
       const auto old = cell.whole(component_.bytes);
-      value = site.bytes == component_.bytes && old && touch->after ? atomic_result(site, *old, *touch->after)
-                                                                    : std::nullopt;
+      value.reset();
+      if (site.bytes == component_.bytes && old && touch->after) value = atomic_result(site, *old, *touch->after);
     } else if (touch->kind == SiteKind::Load) {
       cell.set(touch->reached, value);
     }

@@ -151,7 +151,7 @@ void SourcePanel::lay_out(const Frame& frame, std::size_t columns) {
     for (auto [message, end] = messages.equal_range(line); message != end; ++message) {
       add_message(line, message->second.text, message->second.color, columns);
     }
-    if (const auto gone = removed.find(line); gone != removed.end()) rows_.push_back({line, gone->second});
+    if (const auto gone = removed.find(line); gone != removed.end()) rows_.emplace_back(line, gone->second);
     if (const auto cost = costs.find({file_, line}); cost != costs.end()) add_costs(frame, line, cost->second);
   }
 }
