@@ -1,5 +1,7 @@
 #include "cuda_backend/cpu/decode/decoder.h"
 
+#include <ranges>
+
 #include "cuda_backend/cpu/decode/forms.h"
 #include "cuda_backend/cpu/decode/literals.h"
 #include "cuda_backend/plan/symbols.h"
@@ -51,8 +53,8 @@ class Labels {
   };
 
   [[nodiscard]] const Entry& find(std::string_view name) const {
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-      if (const auto found = labels_.find({*scope, name}); found != labels_.end()) return found->second;
+    for (const ptx::Verbatim* scope : std::views::reverse(scopes_)) {
+      if (const auto found = labels_.find({scope, name}); found != labels_.end()) return found->second;
     }
     throw NotSupported("a jump to " + std::string(name));
   }

@@ -223,7 +223,7 @@ void RoutineWriter::add(Op op, std::vector<DraftOperand> operands) {
   }
 }
 
-void RoutineWriter::add(std::string_view opcode, std::vector<DraftOperand> operands) {
+void RoutineWriter::add(std::string_view opcode, const std::vector<DraftOperand>& operands) {
   DraftOp draft = arithmetic(opcode, operands);
   add(draft.op, std::move(draft.operands));
 }

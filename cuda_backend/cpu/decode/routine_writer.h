@@ -55,7 +55,7 @@ class RoutineWriter {
   /// Adds the instruction's own op, with its guard and site.
   void add(Op op, std::vector<DraftOperand> operands = {});
   /// The same for an arithmetic op, such as "add.s64", whose result comes first.
-  void add(std::string_view opcode, std::vector<DraftOperand> operands);
+  void add(std::string_view opcode, const std::vector<DraftOperand>& operands);
   /// Adds an arithmetic op that prepares for it, and returns the result.
   Value prepare(std::string_view opcode, Width width, const std::vector<Value>& inputs);
 
