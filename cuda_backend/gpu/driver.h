@@ -16,39 +16,71 @@ struct DriverError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-#define WG_DRIVER_FUNCTIONS(X)                              \
-  X(context_device, cuCtxGetDevice)                         \
-  X(context_limit, cuCtxGetLimit)                           \
-  X(context_set_limit, cuCtxSetLimit)                       \
-  X(context_synchronize, cuCtxSynchronize)                  \
-  X(copy, cuMemcpyAsync)                                    \
-  X(device_attribute, cuDeviceGetAttribute)                 \
-  X(device_memory, cuDeviceTotalMem)                        \
-  X(device_name, cuDeviceGetName)                           \
-  X(error_string, cuGetErrorString)                         \
-  X(event_create, cuEventCreate)                            \
-  X(event_destroy, cuEventDestroy)                          \
-  X(event_elapsed, cuEventElapsedTime)                      \
-  X(event_record, cuEventRecord)                            \
-  X(fill, cuMemsetD8Async)                                  \
-  X(function_attribute, cuFuncGetAttribute)                 \
-  X(function_module, cuFuncGetModule)                       \
-  X(function_set_attribute, cuFuncSetAttribute)             \
-  X(kernel_set_attribute, cuKernelSetAttribute)             \
-  X(launch, cuLaunchKernelEx)                               \
-  X(memory_allocate, cuMemAlloc)                            \
-  X(memory_free, cuMemFree)                                 \
-  X(memory_info, cuMemGetInfo)                              \
-  X(memory_range, cuMemGetAddressRange)                     \
-  X(module_function, cuModuleGetFunction)                   \
-  X(module_global, cuModuleGetGlobal)                       \
-  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor) \
-  X(pointer_attribute, cuPointerGetAttribute)               \
-  X(stream_create, cuStreamCreate)                          \
-  X(stream_destroy, cuStreamDestroy)                        \
-  X(stream_is_capturing, cuStreamIsCapturing)               \
-  X(stream_query, cuStreamQuery)                            \
-  X(stream_synchronize, cuStreamSynchronize)
+#define WG_DRIVER_FUNCTIONS(X)                                \
+  X(context_current, cuCtxGetCurrent)                         \
+  X(context_device, cuCtxGetDevice)                           \
+  X(context_limit, cuCtxGetLimit)                             \
+  X(context_set_limit, cuCtxSetLimit)                         \
+  X(context_synchronize, cuCtxSynchronize)                    \
+  X(copy, cuMemcpyAsync)                                      \
+  X(copy_3d, cuMemcpy3DAsync)                                 \
+  X(device_attribute, cuDeviceGetAttribute)                   \
+  X(device_memory, cuDeviceTotalMem)                          \
+  X(device_name, cuDeviceGetName)                             \
+  X(error_string, cuGetErrorString)                           \
+  X(event_create, cuEventCreate)                              \
+  X(event_destroy, cuEventDestroy)                            \
+  X(event_elapsed, cuEventElapsedTime)                        \
+  X(event_record, cuEventRecord)                              \
+  X(event_synchronize, cuEventSynchronize)                    \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode) \
+  X(fill, cuMemsetD8Async)                                    \
+  X(function_attribute, cuFuncGetAttribute)                   \
+  X(function_module, cuFuncGetModule)                         \
+  X(function_name, cuFuncGetName)                             \
+  X(function_set_attribute, cuFuncSetAttribute)               \
+  X(graph_add_copy, cuGraphAddMemcpyNode)                     \
+  X(graph_add_event_record, cuGraphAddEventRecordNode)        \
+  X(graph_add_event_wait, cuGraphAddEventWaitNode)            \
+  X(graph_add_fill, cuGraphAddMemsetNode)                     \
+  X(graph_add_host_call, cuGraphAddHostNode)                  \
+  X(graph_add_kernel, cuGraphAddKernelNode)                   \
+  X(graph_clone, cuGraphClone)                                \
+  X(graph_create, cuGraphCreate)                              \
+  X(graph_destroy, cuGraphDestroy)                            \
+  X(graph_edges, cuGraphGetEdges)                             \
+  X(graph_exec_destroy, cuGraphExecDestroy)                   \
+  X(graph_instantiate, cuGraphInstantiateWithFlags)           \
+  X(graph_launch, cuGraphLaunch)                              \
+  X(graph_nodes, cuGraphGetNodes)                             \
+  X(kernel_function, cuKernelGetFunction)                     \
+  X(kernel_set_attribute, cuKernelSetAttribute)               \
+  X(launch, cuLaunchKernelEx)                                 \
+  X(memory_allocate, cuMemAlloc)                              \
+  X(memory_free, cuMemFree)                                   \
+  X(memory_info, cuMemGetInfo)                                \
+  X(memory_range, cuMemGetAddressRange)                       \
+  X(module_function, cuModuleGetFunction)                     \
+  X(module_global, cuModuleGetGlobal)                         \
+  X(node_awaited_event, cuGraphEventWaitNodeGetEvent)         \
+  X(node_child, cuGraphChildGraphNodeGetGraph)                \
+  X(node_copy, cuGraphMemcpyNodeGetParams)                    \
+  X(node_copy_attributes, cuGraphKernelNodeCopyAttributes)    \
+  X(node_fill, cuGraphMemsetNodeGetParams)                    \
+  X(node_host_call, cuGraphHostNodeGetParams)                 \
+  X(node_in_clone, cuGraphNodeFindInClone)                    \
+  X(node_kernel, cuGraphKernelNodeGetParams)                  \
+  X(node_kernel_attribute, cuGraphKernelNodeGetAttribute)     \
+  X(node_recorded_event, cuGraphEventRecordNodeGetEvent)      \
+  X(node_type, cuGraphNodeGetType)                            \
+  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor)   \
+  X(pointer_attribute, cuPointerGetAttribute)                 \
+  X(stream_create, cuStreamCreate)                            \
+  X(stream_destroy, cuStreamDestroy)                          \
+  X(stream_is_capturing, cuStreamIsCapturing)                 \
+  X(stream_query, cuStreamQuery)                              \
+  X(stream_synchronize, cuStreamSynchronize)                  \
+  X(stream_wait, cuStreamWaitEvent)
 
 struct Driver {
   /// Throws std::runtime_error if the driver is missing or too old.

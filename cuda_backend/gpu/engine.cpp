@@ -50,7 +50,8 @@ Engine::Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan, bool
     : viewer_(&viewer),
       settings_(std::move(settings)),
       kernel_pattern_(settings_.kernel_pattern),
-      sees_all_writes_(sees_all_writes) {
+      sees_all_writes_(sees_all_writes),
+      surface_arrays_{.is_complete = sees_all_writes} {
   for (const ModulePlan& module : plan.modules) {
     for (const KernelPlan& kernel : module.kernels)
       next_foreign_id_ = std::max(next_foreign_id_, kernel.kernel->id + 1);
@@ -92,6 +93,7 @@ void Engine::forget_context() {
   memory_ = {};
   unwritten_ = {};
   variables_.clear();
+  surface_arrays_.extents.clear();
   driver_.own_buffers.clear();
 }
 
@@ -222,6 +224,8 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   LaunchFeed launch_feed = feed();
   if (broken) launch_feed.report_error(kernel.description(), "invalid_launch", *broken + " The kernel does not run.");
   if (untouched) launch_feed.notice(NoticeKind::Untouched, *untouched);
+  if (request.is_graph_node)
+    launch_feed.notice(NoticeKind::Limited, "This launch is a node of a CUDA graph, whose nodes run one by one here.");
   const bool knows_writes =
       !untouched && study(kernel, request, std::move(description), broken.has_value(), std::move(memory), launch_feed);
   // After a refused launch, too, one finding is enough.
@@ -264,6 +268,7 @@ bool Engine::study(const KnownKernel& kernel, const LaunchRequest& request, Laun
       .has_device_heap = has_device_heap_,
       .reaches_host_memory = driver_.attribute(*first_device_, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
       .unwritten = &unwritten_,
+      .surface_arrays = &surface_arrays_,
       .watchdog_ms = watchdog_ms(driver_, *first_device_)};
   std::optional<LaunchReplays> replays;
   bool has_waited = false;
@@ -291,14 +296,13 @@ bool Engine::study(const KnownKernel& kernel, const LaunchRequest& request, Laun
   return replays && replays->note_writes(unwritten_);
 }
 
-void Engine::launch_graph(const RealLaunch& real) {
-  const KnownKernel graph{.symbol = "graph"};
+void Engine::note_untouched_graph(const std::string& reason) {
   LaunchBegin description;
-  begin(description, graph, {}, memory_);
-  feed().notice(NoticeKind::Untouched, "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted.");
+  begin(description, {.symbol = "graph"}, {}, memory_);
+  feed().notice(NoticeKind::Untouched,
+                "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted, since " + reason + ".");
   feed().end();
   unwritten_.note_unknown_work();
-  real();
 }
 
 }  // namespace wg::gpu

@@ -13,6 +13,7 @@
 #include "cuda_backend/engine/unwritten_memory.h"
 #include "cuda_backend/gpu/launch_request.h"
 #include "cuda_backend/gpu/program_clock.h"
+#include "cuda_backend/gpu/surface_arrays.h"
 
 namespace wg::gpu {
 
@@ -36,6 +37,9 @@ class Engine {
   /// Unless it `sees_all_writes`, all memory counts as written.
   Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan, bool sees_all_writes);
 
+  [[nodiscard]] const Driver& driver() const { return driver_; }
+  [[nodiscard]] SurfaceArrays& surface_arrays() { return surface_arrays_; }
+
   void note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed);
   void note_freed(std::uint64_t base);
   /// Either address may be the host's.
@@ -54,7 +58,8 @@ class Engine {
 
   /// Calls `real` exactly once, unless it throws.
   void launch(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real);
-  void launch_graph(const RealLaunch& real);
+  /// Lists the launch of a graph that runs whole. `reason` follows "since".
+  void note_untouched_graph(const std::string& reason);
 
  private:
   struct KernelState {
@@ -90,6 +95,7 @@ class Engine {
   MemoryMap memory_;
   UnwrittenMemory unwritten_;
   bool sees_all_writes_;
+  SurfaceArrays surface_arrays_;
   std::uint32_t allocations_ = 0;
   std::map<const ModulePlan*, std::vector<Allocation>> variables_;
   bool has_device_heap_ = false;

@@ -12,7 +12,9 @@ LaunchReplays::LaunchReplays(const StudySetup& setup, const LaunchRequest& reque
       memory_(std::move(memory)),
       replayer_(*setup.driver, request, *setup.plan, setup.feed->viewer(), setup.feed->timeout_seconds()),
       arrays_(*setup.plan, request.arguments, memory_),
-      own_(setup, replayer_, memory_, arrays_) {}
+      own_(setup, replayer_, memory_, arrays_) {
+  if (setup.plan->writes_surfaces) replayer_.memory().save(*setup.surface_arrays);
+}
 
 bool LaunchReplays::keep_own_output() {
   replayer_.memory().save(memory_);

@@ -20,6 +20,7 @@ struct LaunchRequest {
   CUstream stream = nullptr;
   void** arguments = nullptr;
   std::vector<CUlaunchAttribute> attributes;
+  bool is_graph_node = false;
 
   [[nodiscard]] LaunchShape shape() const { return {grid, block, dynamic_shared_bytes}; }
   [[nodiscard]] LaunchRequest reshaped(const LaunchShape& shape) const {

@@ -26,6 +26,7 @@ struct StudySetup {
   bool has_device_heap = false;
   bool reaches_host_memory = false;
   const UnwrittenMemory* unwritten = nullptr;
+  const SurfaceArrays* surface_arrays = nullptr;
   /// How long a pass may take on a GPU that drives a display; 0 on any other.
   double watchdog_ms = 0;
 };

@@ -49,18 +49,51 @@ void SavedMemory::save(const MemoryMap& memory) {
   stream_->synchronize();
 }
 
+void SavedMemory::save(const SurfaceArrays& arrays) {
+  if (!arrays.is_complete) throw std::runtime_error("it writes to a surface whose array may not be known");
+  for (const auto& [array, extent] : arrays.extents) {
+    const CUdeviceptr copy =
+        device_buffers_.emplace_back(std::make_unique<DeviceBuffer>(*driver_, extent.bytes()))->address();
+    const CUDA_MEMCPY3D saving{.srcMemoryType = CU_MEMORYTYPE_ARRAY,
+                               .srcArray = array,
+                               .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                               .dstDevice = copy,
+                               .dstPitch = extent.row_bytes,
+                               .dstHeight = extent.rows,
+                               .WidthInBytes = extent.row_bytes,
+                               .Height = extent.rows,
+                               .Depth = extent.layers};
+    driver_->check(driver_->copy_3d(&saving, stream_->get()));
+    array_restores_.push_back({.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                               .srcDevice = copy,
+                               .srcPitch = extent.row_bytes,
+                               .srcHeight = extent.rows,
+                               .dstMemoryType = CU_MEMORYTYPE_ARRAY,
+                               .dstArray = array,
+                               .WidthInBytes = extent.row_bytes,
+                               .Height = extent.rows,
+                               .Depth = extent.layers});
+  }
+}
+
+void SavedMemory::restore_arrays() const {
+  for (const CUDA_MEMCPY3D& copy : array_restores_) driver_->check(driver_->copy_3d(&copy, stream_->get()));
+}
+
 void SavedMemory::mark_all_written() {
   for (const auto& [base, copy] : copies_) written_.insert(base);
 }
 
 void SavedMemory::restore_written() const {
   for (const std::uint64_t base : written_) restore(copies_.at(base));
+  restore_arrays();
 }
 
 void SavedMemory::restore_for_program() const {
   for (const auto& [base, copy] : copies_) {
     if (!copy.original.is_shared || written_.contains(base)) restore(copy);
   }
+  restore_arrays();
   stream_->synchronize();
 }
 

@@ -9,6 +9,7 @@
 
 #include "cuda_backend/engine/memory_map.h"
 #include "cuda_backend/gpu/handles.h"
+#include "cuda_backend/gpu/surface_arrays.h"
 
 namespace wg::gpu {
 
@@ -19,6 +20,8 @@ class SavedMemory {
   /// Saves the allocations that are not saved yet: on the device while there is room, else on the host.
   /// Throws std::runtime_error if there is none there either.
   void save(const MemoryMap& memory);
+  /// Replays are taken to write to all of them. Throws std::runtime_error if they cannot all be saved on the device.
+  void save(const SurfaceArrays& arrays);
 
   /// Says that replays write to the allocation at `base`.
   void mark_written(std::uint64_t base) { written_.insert(base); }
@@ -41,6 +44,7 @@ class SavedMemory {
     std::uint64_t address = 0;
   };
 
+  void restore_arrays() const;
   std::uint64_t reserve_on_host(std::uint64_t bytes);
   void restore(const Copy& copy) const { stream_->copy(copy.original.base, copy.address, copy.original.bytes); }
 
@@ -48,6 +52,7 @@ class SavedMemory {
   const Stream* stream_;
   std::map<std::uint64_t, Copy> copies_;
   std::set<std::uint64_t> written_;
+  std::vector<CUDA_MEMCPY3D> array_restores_;
   std::vector<std::unique_ptr<DeviceBuffer>> device_buffers_;
   std::vector<std::unique_ptr<std::byte[]>> host_buffers_;
   std::uint64_t bytes_on_host_ = 0;

@@ -41,25 +41,9 @@ void filled(Hook& hook, const void* to, std::size_t bytes) {
   hook.engine().note_host_call(HostCallKind::Fill, address_of(to), bytes);
 }
 
-template <class Real, class Note>
-cudaError_t noting(Real real, Note note) {
-  return wg::hook::between_launches([&] {
-    const cudaError_t result = real();
-    if (result == cudaSuccess) wg::hook::with_hook(note);
-    return result;
-  });
-}
-
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
-#define WG_NOTED(name, parameters, arguments, note)                                    \
-  cudaError_t name parameters {                                                        \
-    return noting([&] { return WG_REAL(name) arguments; }, [&](Hook& hook) { note; }); \
-  }
-
-#define WG_LIST(...) __VA_ARGS__
-
 /// The blocking and the asynchronous function, each for both kinds of default stream.
 #define WG_COPY(name, parameters, arguments, note)                                                    \
   WG_NOTED(name, parameters, arguments, note)                                                         \

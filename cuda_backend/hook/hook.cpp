@@ -34,8 +34,18 @@ Hook* start() noexcept try {
 }  // namespace
 
 gpu::Engine& Hook::engine() {
-  if (!engine_) engine_.emplace(link_->viewer(), link_->settings(), link_->plan(), sees_all_writes_);
+  if (!engine_) engine_.emplace(link_->viewer(), link_->settings(), link_->plan(), sees_all_calls_);
   return *engine_;
+}
+
+gpu::GraphLaunches& Hook::graphs() {
+  if (!graphs_) graphs_.emplace(engine());
+  return *graphs_;
+}
+
+void Hook::forget_context() {
+  graphs_.reset();
+  engine().forget_context();
 }
 
 Hook* process_hook() {

@@ -7,20 +7,26 @@
 #include <mutex>
 #include <optional>
 
-#include "cuda_backend/gpu/engine.h"
+#include "cuda_backend/gpu/graph_launches.h"
 #include "cuda_backend/hook/kernel_registry.h"
 
 namespace wg::hook {
 
 class Hook {
  public:
-  Hook(RunLink& link, bool sees_all_writes) : link_(&link), registry_(link), sees_all_writes_(sees_all_writes) {}
+  Hook(RunLink& link, bool sees_all_calls) : link_(&link), registry_(link), sees_all_calls_(sees_all_calls) {}
 
   [[nodiscard]] KernelRegistry& registry() { return registry_; }
 
   /// Made on first use, so that the driver is not loaded before the program has it loaded.
   [[nodiscard]] gpu::Engine& engine();
   [[nodiscard]] bool has_engine() const { return engine_.has_value(); }
+  [[nodiscard]] gpu::GraphLaunches& graphs();
+  /// Call this before the context is destroyed.
+  void forget_context();
+
+  /// False if the program has libraries that may use CUDA without passing the hook.
+  [[nodiscard]] bool sees_all_calls() const { return sees_all_calls_; }
 
   /// Recursive, since the runtime's functions may call each other.
   [[nodiscard]] std::recursive_mutex& mutex() { return mutex_; }
@@ -32,8 +38,9 @@ class Hook {
   std::recursive_mutex mutex_;
   RunLink* link_;
   KernelRegistry registry_;
-  bool sees_all_writes_;
+  bool sees_all_calls_;
   std::optional<gpu::Engine> engine_;
+  std::optional<gpu::GraphLaunches> graphs_;
 };
 
 /// The process's hook, or null if Warpglass did not start the process. Functions with the runtime's signatures have
@@ -63,6 +70,16 @@ auto between_launches(Call call) {
   return with_hook([&](Hook&) { result = call(); }) ? result : call();
 }
 
+/// Makes such a call, and if it succeeds, calls `note` with the hook.
+template <class Real, class Note>
+cudaError_t noting(Real real, Note note) {
+  return between_launches([&] {
+    const cudaError_t result = real();
+    if (result == cudaSuccess) with_hook(note);
+    return result;
+  });
+}
+
 }  // namespace wg::hook
 
 /// The runtime's own function of this name.
@@ -71,3 +88,13 @@ auto between_launches(Call call) {
     static const auto wg_real = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name)); \
     return wg_real;                                                                           \
   }())
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+/// Defines a stand-in. `note` is what to do with `hook` once the call has succeeded.
+#define WG_NOTED(name, parameters, arguments, note)                                                        \
+  cudaError_t name parameters {                                                                            \
+    return wg::hook::noting([&] { return WG_REAL(name) arguments; }, [&](wg::hook::Hook& hook) { note; }); \
+  }
+
+#define WG_LIST(...) __VA_ARGS__
+// NOLINTEND(bugprone-macro-parentheses)

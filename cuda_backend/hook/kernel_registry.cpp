@@ -45,4 +45,12 @@ KernelRegistry::Entry KernelRegistry::find(const void* function) const {
   return {function, found->second};
 }
 
+std::vector<KernelRegistry::Entry> KernelRegistry::named(std::string_view symbol) const {
+  std::vector<Entry> entries;
+  for (const auto& [host_function, kernel] : kernels_) {
+    if (kernel.symbol == symbol) entries.push_back({host_function, kernel});
+  }
+  return entries;
+}
+
 }  // namespace wg::hook

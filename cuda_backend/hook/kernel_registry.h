@@ -36,6 +36,7 @@ class KernelRegistry {
   };
 
   [[nodiscard]] Entry find(const void* function) const;
+  [[nodiscard]] std::vector<Entry> named(std::string_view symbol) const;
 
  private:
   struct Replacement {

@@ -38,12 +38,16 @@ LaunchRequest cooperative(LaunchRequest request) {
   return request;
 }
 
-/// Lets `watch` decide when the program's own call is made, and returns that call's result.
-template <class Real, class Watch>
-cudaError_t around(Real real, Watch watch) {
+/// Lets the engine decide when the program's own call is made, and returns that call's result.
+template <class Real>
+cudaError_t launch(const void* function, LaunchRequest request, Real real) {
   std::optional<cudaError_t> result;
   with_hook([&](Hook& hook) {
-    watch(hook, [&]() -> std::optional<std::string> {
+    const auto [host_function, kernel] = hook.registry().find(function);
+    // This also makes the context current. If it fails, so does the launch, with the same error.
+    if (host_function != nullptr && cudaGetFuncBySymbol(&request.function, host_function) != cudaSuccess) return;
+    if (host_function != nullptr && WG_REAL(cudaGetKernel)(&request.kernel, host_function) != cudaSuccess) return;
+    hook.engine().launch(kernel, request, [&]() -> std::optional<std::string> {
       result = real();
       return *result == cudaSuccess ? std::nullopt : std::optional<std::string>(cudaGetErrorString(*result));
     });
@@ -51,33 +55,8 @@ cudaError_t around(Real real, Watch watch) {
   return result ? *result : real();
 }
 
-template <class Real>
-cudaError_t launch(const void* function, LaunchRequest request, Real real) {
-  return around(real, [&](Hook& hook, const wg::gpu::RealLaunch& go_ahead) {
-    const auto [host_function, kernel] = hook.registry().find(function);
-    // This also makes the context current. If it fails, so does the launch, with the same error.
-    if (host_function != nullptr && cudaGetFuncBySymbol(&request.function, host_function) != cudaSuccess) return;
-    if (host_function != nullptr && WG_REAL(cudaGetKernel)(&request.kernel, host_function) != cudaSuccess) return;
-    hook.engine().launch(kernel, request, go_ahead);
-  });
-}
-
-template <class Real>
-cudaError_t launch_graph(Real real) {
-  return around(real, [](Hook& hook, const wg::gpu::RealLaunch& go_ahead) { hook.engine().launch_graph(go_ahead); });
-}
-
 cudaError_t alias(cudaError_t result, const cudaKernel_t* handle, const void* host_function) {
   if (result == cudaSuccess) with_hook([&](Hook& hook) { hook.registry().add_alias(*handle, host_function); });
-  return result;
-}
-
-cudaError_t capture(cudaError_t result, int change) {
-  // Ending a spoilt or unjoined capture fails, but ends it all the same.
-  const bool ends_badly = result == cudaErrorStreamCaptureInvalidated || result == cudaErrorStreamCaptureUnjoined;
-  if (result == cudaSuccess || (change < 0 && ends_badly)) {
-    with_hook([&](Hook& hook) { hook.engine().note_capture(change); });
-  }
   return result;
 }
 
@@ -140,20 +119,6 @@ cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* function) {
   cudaError_t cudaLaunchKernelExC##suffix(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {   \
     const auto real = [&] { return WG_REAL(cudaLaunchKernelExC##suffix)(config, kernel, arguments); };                \
     return config == nullptr ? real() : launch(kernel, make_request(*config, arguments, fallback), real);             \
-  }                                                                                                                   \
-  cudaError_t cudaGraphLaunch##suffix(cudaGraphExec_t graph, cudaStream_t stream) {                                   \
-    return launch_graph([&] { return WG_REAL(cudaGraphLaunch##suffix)(graph, stream); });                             \
-  }                                                                                                                   \
-  cudaError_t cudaStreamBeginCapture##suffix(cudaStream_t stream, cudaStreamCaptureMode mode) {                       \
-    return capture(WG_REAL(cudaStreamBeginCapture##suffix)(stream, mode), 1);                                         \
-  }                                                                                                                   \
-  cudaError_t cudaStreamBeginCaptureToGraph##suffix(cudaStream_t stream, cudaGraph_t graph,                           \
-                                                    const cudaGraphNode_t* nodes, const cudaGraphEdgeData* edges,     \
-                                                    size_t count, cudaStreamCaptureMode mode) {                       \
-    return capture(WG_REAL(cudaStreamBeginCaptureToGraph##suffix)(stream, graph, nodes, edges, count, mode), 1);      \
-  }                                                                                                                   \
-  cudaError_t cudaStreamEndCapture##suffix(cudaStream_t stream, cudaGraph_t* graph) {                                 \
-    return capture(WG_REAL(cudaStreamEndCapture##suffix)(stream, graph), -1);                                         \
   }
 
 WG_LAUNCH_FUNCTIONS(, DefaultStream::Legacy)

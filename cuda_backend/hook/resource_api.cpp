@@ -2,6 +2,8 @@
 // the engine asks the driver about it once a kernel uses it, so that staging buffers are never saved for nothing.
 #include <cuda_runtime_api.h>
 
+#include <climits>
+
 #include "cuda_backend/hook/hook.h"
 
 namespace {
@@ -28,7 +30,7 @@ template <class Real, class Note>
 cudaError_t releasing(Real real, Note note) {
   return between_launches([&] {
     with_hook([&](Hook& hook) {
-      if (hook.has_engine()) note(hook.engine());
+      if (hook.has_engine()) note(hook);
     });
     return real();
   });
@@ -36,16 +38,23 @@ cudaError_t releasing(Real real, Note note) {
 
 template <class Real>
 cudaError_t freeing(void* pointer, Real real) {
-  return releasing(real, [&](wg::gpu::Engine& engine) { engine.note_freed(reinterpret_cast<std::uint64_t>(pointer)); });
+  return releasing(real, [&](Hook& hook) { hook.engine().note_freed(reinterpret_cast<std::uint64_t>(pointer)); });
 }
 
-template <class Real>
-cudaError_t recording(cudaEvent_t event, Real real) {
-  return between_launches([&] {
-    const cudaError_t result = real();
-    if (result == cudaSuccess) with_hook([&](Hook& hook) { hook.engine().note_event_recorded(event); });
-    return result;
-  });
+/// The runtime's handle of an array is the driver's.
+CUarray handle_of(cudaArray_t array) { return reinterpret_cast<CUarray>(array); }
+
+void array_allocated(Hook& hook, cudaArray_t array, const cudaChannelFormatDesc& texel, cudaExtent extent,
+                     unsigned int flags) {
+  if ((flags & cudaArraySurfaceLoadStore) == 0) return;
+  hook.engine().surface_arrays().extents[handle_of(array)] = {
+      extent.width * (texel.x + texel.y + texel.z + texel.w) / CHAR_BIT, std::max<std::size_t>(extent.height, 1),
+      std::max<std::size_t>(extent.depth, 1)};
+}
+
+void surface_created(Hook& hook, cudaArray_t array) {
+  wg::gpu::SurfaceArrays& arrays = hook.engine().surface_arrays();
+  if (!arrays.extents.contains(handle_of(array))) arrays.is_complete = false;
 }
 
 }  // namespace
@@ -76,13 +85,23 @@ cudaError_t cudaFree(void* pointer) {
   return freeing(pointer, [&] { return WG_REAL(cudaFree)(pointer); });
 }
 
+WG_NOTED(cudaMallocArray,
+         (cudaArray_t * array, const cudaChannelFormatDesc* texel, size_t width, size_t height, unsigned int flags),
+         (array, texel, width, height, flags), array_allocated(hook, *array, *texel, {width, height, 1}, flags))
+WG_NOTED(cudaMalloc3DArray,
+         (cudaArray_t * array, const cudaChannelFormatDesc* texel, cudaExtent extent, unsigned int flags),
+         (array, texel, extent, flags), array_allocated(hook, *array, *texel, extent, flags))
+WG_NOTED(cudaFreeArray, (cudaArray_t array), (array), hook.engine().surface_arrays().extents.erase(handle_of(array)))
+WG_NOTED(cudaCreateSurfaceObject, (cudaSurfaceObject_t * surface, const cudaResourceDesc* resource),
+         (surface, resource), surface_created(hook, resource->res.array.array))
+
 cudaError_t cudaDeviceReset() {
-  return releasing([] { return WG_REAL(cudaDeviceReset)(); }, [](wg::gpu::Engine& engine) { engine.forget_context(); });
+  return releasing([] { return WG_REAL(cudaDeviceReset)(); }, [](Hook& hook) { hook.forget_context(); });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return releasing([&] { return WG_REAL(cudaEventDestroy)(event); },
-                   [&](wg::gpu::Engine& engine) { engine.note_event_destroyed(event); });
+                   [&](Hook& hook) { hook.engine().note_event_destroyed(event); });
 }
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
@@ -102,12 +121,10 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
   cudaError_t cudaFreeAsync##suffix(void* pointer, cudaStream_t stream) {                                              \
     return freeing(pointer, [&] { return WG_REAL(cudaFreeAsync##suffix)(pointer, stream); });                          \
   }                                                                                                                    \
-  cudaError_t cudaEventRecord##suffix(cudaEvent_t event, cudaStream_t stream) {                                        \
-    return recording(event, [&] { return WG_REAL(cudaEventRecord##suffix)(event, stream); });                          \
-  }                                                                                                                    \
-  cudaError_t cudaEventRecordWithFlags##suffix(cudaEvent_t event, cudaStream_t stream, unsigned int flags) {           \
-    return recording(event, [&] { return WG_REAL(cudaEventRecordWithFlags##suffix)(event, stream, flags); });          \
-  }
+  WG_NOTED(cudaEventRecord##suffix, (cudaEvent_t event, cudaStream_t stream), (event, stream),                         \
+           hook.engine().note_event_recorded(event))                                                                   \
+  WG_NOTED(cudaEventRecordWithFlags##suffix, (cudaEvent_t event, cudaStream_t stream, unsigned int flags),             \
+           (event, stream, flags), hook.engine().note_event_recorded(event))
 
 WG_STREAM_FUNCTIONS()
 WG_STREAM_FUNCTIONS(_ptsz)

@@ -80,11 +80,7 @@ void describe_effects(KernelPlan& plan, const ptx::KernelCode& code, bool reloca
       const std::string_view mnemonic = instruction->mnemonic;
       const bool cannot_fault = mnemonic == "tex" || mnemonic == "tld4" || mnemonic.starts_with("prefetch");
       plan.unchecked_accesses = plan.unchecked_accesses || !cannot_fault;
-      if (traffic == ptx::UnmodelledTraffic::WritesSurface) {
-        plan.untouched_reason =
-            "The kernel writes to a surface, which cannot be restored for a replay, so it ran once, untouched and "
-            "uncounted.";
-      }
+      plan.writes_surfaces = plan.writes_surfaces || traffic == ptx::UnmodelledTraffic::WritesSurface;
     }
   }
   for (const auto& [opcode, lines] : unmodelled) {

@@ -37,7 +37,7 @@ int main() {
   bump<<<1, 32, 0, stream>>>(values);
   bump<<<1, 32, 0, stream>>>(values);
   cudaStreamEndCapture(stream, &graph);
-  cudaGraphInstantiate(&executable, graph);
+  cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagDeviceLaunch);
   cudaGraphLaunch(executable, stream);
   show("graph", values);
 

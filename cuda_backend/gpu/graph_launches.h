@@ -1,0 +1,48 @@
+// The program's executable graphs, and their launches node by node.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "cuda_backend/gpu/engine.h"
+#include "cuda_backend/gpu/graph_steps.h"
+
+namespace wg::gpu {
+
+/// Which of the program's kernels a node launches. It completes the request, or clears its function if it is none.
+using IdentifyKernel = std::function<KnownKernel(LaunchRequest&)>;
+
+/// Not thread-safe, and throws what the engine does.
+class GraphLaunches {
+ public:
+  /// `engine` must outlive this.
+  explicit GraphLaunches(Engine& engine) : engine_(&engine) {}
+
+  /// From now on `executable` does what `graph` does.
+  void note_instantiated(CUgraphExec executable, CUgraph graph);
+  /// The same, unless it is left alone already: an update does not undo every change.
+  void note_updated(CUgraphExec executable, CUgraph graph);
+  /// The program has changed a node of `executable`. `repeat` makes that change to the node that it is given, and
+  /// returns whether it could.
+  void note_changed(CUgraphExec executable, CUgraphNode node, const std::function<bool(CUgraphNode)>& repeat = {});
+  /// Its launches run untouched from now on. `reason` follows "since".
+  void leave_alone(CUgraphExec executable, std::string reason);
+  void forget(CUgraphExec executable) { graphs_.erase(executable); }
+
+  /// Launches its nodes one by one, and returns true; or returns false, and the program's own launch must follow.
+  [[nodiscard]] bool launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify);
+
+ private:
+  struct Known {
+    std::unique_ptr<GraphSteps> steps;  ///< Null if it is left alone.
+    std::string reason = "it was not made with the CUDA runtime";
+  };
+
+  void run(const GraphStep& step, CUstream stream, const IdentifyKernel& identify);
+
+  Engine* engine_;
+  std::map<CUgraphExec, Known> graphs_;
+};
+
+}  // namespace wg::gpu

@@ -1,0 +1,154 @@
+#include "cuda_backend/gpu/graph_steps.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace wg::gpu {
+namespace {
+
+/// Each takes an executable graph of its own.
+constexpr std::size_t kMaxSteps = 4096;
+
+/// Of the nodes that are ready, the one that was added first goes first.
+std::vector<CUgraphNode> nodes_in_order(const Driver& driver, CUgraph graph) {
+  std::size_t count = 0;
+  driver.check(driver.graph_nodes(graph, nullptr, &count));
+  std::vector<CUgraphNode> nodes(count);
+  if (count > 0) driver.check(driver.graph_nodes(graph, nodes.data(), &count));
+  driver.check(driver.graph_edges(graph, nullptr, nullptr, nullptr, &count));
+  std::vector<CUgraphNode> from(count);
+  std::vector<CUgraphNode> to(count);
+  std::vector<CUgraphEdgeData> kinds(count);
+  if (count > 0) driver.check(driver.graph_edges(graph, from.data(), to.data(), kinds.data(), &count));
+
+  std::map<CUgraphNode, std::size_t> index_of;
+  for (std::size_t index = 0; index < nodes.size(); ++index) index_of[nodes[index]] = index;
+  std::vector<std::vector<std::size_t>> followers(nodes.size());
+  std::vector<std::size_t> awaited(nodes.size());
+  for (std::size_t edge = 0; edge < count; ++edge) {
+    followers[index_of.at(from[edge])].push_back(index_of.at(to[edge]));
+    ++awaited[index_of.at(to[edge])];
+  }
+  std::set<std::size_t> ready;
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    if (awaited[index] == 0) ready.insert(index);
+  }
+  std::vector<CUgraphNode> ordered;
+  while (!ready.empty()) {
+    const std::size_t index = ready.extract(ready.begin()).value();
+    ordered.push_back(nodes[index]);
+    for (const std::size_t follower : followers[index]) {
+      if (--awaited[follower] == 0) ready.insert(follower);
+    }
+  }
+  return ordered;
+}
+
+template <class Value>
+Value read(const Driver& driver, CUresult (*get)(CUgraphNode, Value*), CUgraphNode node) {
+  Value value{};
+  driver.check(get(node, &value));
+  return value;
+}
+
+LaunchRequest launch_of(const Driver& driver, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& kernel) {
+  LaunchRequest request{.function = kernel.func,
+                        .grid = {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
+                        .block = {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
+                        .dynamic_shared_bytes = kernel.sharedMemBytes,
+                        .arguments = kernel.kernelParams,
+                        .is_graph_node = true};
+  if (kernel.func == nullptr) driver.check(driver.kernel_function(&request.function, kernel.kern));
+  const auto attribute = [&](CUlaunchAttributeID id) {
+    CUlaunchAttribute found{.id = id};
+    driver.check(driver.node_kernel_attribute(node, id, &found.value));
+    return found;
+  };
+  const CUlaunchAttribute cooperation = attribute(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+  if (cooperation.value.cooperative != 0) request.attributes.push_back(cooperation);
+  const CUlaunchAttribute cluster = attribute(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+  if (const auto [x, y, z] = cluster.value.clusterDim; x * y * z > 1) request.attributes.push_back(cluster);
+  return request;
+}
+
+GraphStep step_of(const Driver& driver, CUgraphNode node, CUgraphNodeType type) {
+  CUgraph graph = nullptr;
+  driver.check(driver.graph_create(&graph, 0));
+  const Graph owner(graph, driver.graph_destroy);
+  CUcontext context = nullptr;
+  driver.check(driver.context_current(&context));
+  CUgraphNode added = nullptr;
+  const auto add = [&](auto function, auto... what) { driver.check(function(&added, graph, nullptr, 0, what...)); };
+
+  GraphStep step{.executable = {nullptr, driver.graph_exec_destroy}};
+  if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
+    const CUDA_KERNEL_NODE_PARAMS kernel = read(driver, driver.node_kernel, node);
+    add(driver.graph_add_kernel, &kernel);
+    driver.check(driver.node_copy_attributes(added, node));
+    step.launch = launch_of(driver, node, kernel);
+  } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
+    add(driver.graph_add_copy, &step.copy.emplace(read(driver, driver.node_copy, node)), context);
+  } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
+    add(driver.graph_add_fill, &step.fill.emplace(read(driver, driver.node_fill, node)), context);
+  } else if (type == CU_GRAPH_NODE_TYPE_HOST) {
+    const CUDA_HOST_NODE_PARAMS call = read(driver, driver.node_host_call, node);
+    add(driver.graph_add_host_call, &call);
+  } else if (type == CU_GRAPH_NODE_TYPE_EVENT_RECORD) {
+    step.recorded_event = read(driver, driver.node_recorded_event, node);
+    add(driver.graph_add_event_record, step.recorded_event);
+  } else if (type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
+    add(driver.graph_add_event_wait, read(driver, driver.node_awaited_event, node));
+  } else {
+    throw std::runtime_error("it has a node that cannot be launched alone");
+  }
+  CUgraphExec executable = nullptr;
+  driver.check(driver.graph_instantiate(&executable, graph, 0));
+  step.executable.reset(executable);
+  return step;
+}
+
+void add_steps(std::vector<GraphStep>& steps, const Driver& driver, CUgraph graph) {
+  for (CUgraphNode node : nodes_in_order(driver, graph)) {
+    const CUgraphNodeType type = read(driver, driver.node_type, node);
+    if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
+      add_steps(steps, driver, read(driver, driver.node_child, node));
+    } else if (type != CU_GRAPH_NODE_TYPE_EMPTY) {
+      if (steps.size() == kMaxSteps) throw std::runtime_error(fmt::format("it has over {} nodes", kMaxSteps));
+      steps.push_back(step_of(driver, node, type));
+    }
+  }
+}
+
+}  // namespace
+
+GraphSteps::GraphSteps(const Driver& driver, CUgraph graph)
+    : driver_(&driver), graph_(nullptr, driver.graph_destroy), ended_(driver) {
+  CUgraph copy = nullptr;
+  driver.check(driver.graph_clone(&copy, graph));
+  graph_.reset(copy);
+}
+
+GraphSteps::~GraphSteps() {
+  // In any other mode, waiting would spoil a capture that the program has begun.
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  driver_->exchange_capture_mode(&mode);
+  driver_->event_synchronize(ended_.get());
+  driver_->exchange_capture_mode(&mode);
+}
+
+CUgraphNode GraphSteps::node_to_change(CUgraphNode original) {
+  steps_.reset();
+  CUgraphNode node = nullptr;
+  return driver_->node_in_clone(&node, original, graph_.get()) == CUDA_SUCCESS ? node : nullptr;
+}
+
+const std::vector<GraphStep>& GraphSteps::steps() {
+  if (steps_) return *steps_;
+  std::vector<GraphStep> steps;
+  add_steps(steps, *driver_, graph_.get());
+  return steps_.emplace(std::move(steps));
+}
+
+}  // namespace wg::gpu
