@@ -23,10 +23,7 @@ std::string VariableReports::report(const ptx::Variable& variable, const ptx::In
 }
 
 std::string VariableReports::of_unit(const ptx::Module& unit, const ptx::Instance& instance) {
-  std::set<std::string_view> used;
-  for (const auto& [instruction, step] : instance.steps) {
-    for (const ptx::Operand& operand : instruction->operands) used.insert(operand.name);
-  }
+  const std::set<std::string_view> used = ptx::operand_names(instance);
   std::string text;
   for (const ptx::Declaration& declaration : unit.declarations) {
     for (const ptx::Variable& variable : declaration.variables) {

@@ -143,13 +143,18 @@ KernelCode collect_kernel(std::span<const Module> units, std::size_t unit, const
   return Collector(units, file_index).collect(unit, kernel);
 }
 
+std::set<std::string_view> operand_names(const Instance& instance) {
+  std::set<std::string_view> names;
+  for (const auto& [instruction, step] : instance.steps) {
+    for (const Operand& operand : instruction->operands) names.insert(operand.name);
+  }
+  return names;
+}
+
 std::vector<UsedVariable> used_variables(const KernelCode& code, std::span<const Module> units) {
   std::vector<UsedVariable> used;
   for (const Instance& instance : code.instances) {
-    std::set<std::string_view> names;
-    for (const auto& [instruction, step] : instance.steps) {
-      for (const Operand& operand : instruction->operands) names.insert(operand.name);
-    }
+    const std::set<std::string_view> names = operand_names(instance);
     const auto add = [&](const Declaration& declaration) {
       for (const Variable& variable : declaration.variables) {
         const bool counts = variable.space == StateSpace::Shared || variable.space == StateSpace::Constant ||

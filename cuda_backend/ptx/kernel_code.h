@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,8 @@ struct UsedVariable {
   std::size_t unit = 0;
   SourcePosition near;  ///< Where the first function that uses it is declared.
 };
+
+[[nodiscard]] std::set<std::string_view> operand_names(const Instance& instance);
 
 /// The shared and constant variables that the code names, and the kernel's own local ones, in the order of their
 /// declarations within each function.
