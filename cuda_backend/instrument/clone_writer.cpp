@@ -141,6 +141,7 @@ class CloneWriter {
     } else if (function.is_kernel) {
       text = library_.inlined("block_starts", {});
     }
+    has_polled_ = false;
     const ptx::Variable* frame = local_frame(function);
     ptx::Scope scope(units_[instance.unit], function);
     std::set<std::string_view> labels_passed;
@@ -205,7 +206,10 @@ class CloneWriter {
                       group == groups_.end() ? nullptr : &group->second,
                       avoids_reserved_shared_,
                       tally_.row_of(index),
-                      inlined_ ? &*inlined_ : nullptr};
+                      inlined_ ? &*inlined_ : nullptr,
+                      has_polled_};
+    if (site.kind == SiteKind::Load && step.instruction->has("acquire")) has_polled_ = true;
+    if (site.kind == SiteKind::Barrier) has_polled_ = false;
     if (probed.origin.space == Space::None && frame != nullptr &&
         (site.space == Space::Local || site.space == Space::Generic))
       probed.origin = {.space = Space::Local, .symbol = std::string(frame->name), .bytes = frame->bytes()};
@@ -261,6 +265,7 @@ class CloneWriter {
   std::optional<InlineProbes> inlined_;
   VariableReports reports_;
   bool avoids_reserved_shared_;
+  bool has_polled_ = false;
   Clone clone_;
 };
 

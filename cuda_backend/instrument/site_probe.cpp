@@ -258,6 +258,10 @@ std::string general_event(const ProbedSite& probed) {
 /// must too.
 std::string gather_lanes(const ProbedSite& probed) {
   const std::string guard = guard_text(probed.instruction);
+  // A lane that polls lets the others go ahead. bar.warp.sync may only make them wait for it, and leave the warp split
+  // for good; an aligned instruction joins them. This one has no effect, and ptxas drops all but the joining.
+  if (probed.site.kind == SiteKind::Barrier && probed.follows_polling)
+    return "mov.b32 %wg_present, 0;\n" + guard + "movmatrix.sync.aligned.m8n8.trans.b16 %wg_present, %wg_present;\n";
   if (probed.site.kind == SiteKind::Barrier) return guard + "bar.warp.sync -1;\n";
   if (!is_collective(probed.site)) return {};
   const std::string mask(probed.instruction.operands.back().text);

@@ -28,6 +28,8 @@ struct ProbedSite {
   std::uint32_t row;
   /// Null unless the clone is a tallied one.
   const InlineProbes* inlined;
+  /// Whether a lane may have polled memory since the last barrier, as one does in a barrier of the grid.
+  bool follows_polling;
 };
 
 /// What a probed function starts with, in a kernel of that many sites.

@@ -45,6 +45,38 @@ TEST_F(Replays, WhatIsNotCountedRunsAndSaysSo) {
   EXPECT_THAT(notices(3), HasSubstr("calls malloc"));
 }
 
+TEST_F(Replays, AGraphStopsAtEachOfItsKernels) {
+  run_cleanly(program("graphs.cu"));
+  EXPECT_EQ(printed(),
+            "forks 110 10 0\nby hand 221 21 0\nchanged 2441 2041 0\ndisabled 4881 4081 0\nupdated 4890 4081 0\n"
+            "together 8971 8171 0\nallocates 8970 8170 0\n");
+  std::string kernels;
+  for (const Launch& each : recording.launches()) {
+    kernels += recording.kernel_of(each).name + (each.counts ? " " : "? ");
+    EXPECT_THAT(each.findings, testing::IsEmpty());
+  }
+  EXPECT_EQ(kernels, "add twice twice add twice last add twice last graph? add together idle graph? ");
+  EXPECT_EQ(totals(1).global_store, (Tally{2, 64, 8, 8}));
+  EXPECT_THAT(notices(1), HasSubstr("node of a CUDA graph"));
+  EXPECT_THAT(notices(10), HasSubstr("has changed it"));
+  EXPECT_EQ(totals(11).global_store.requests, 1);
+  EXPECT_THAT(notices(14), HasSubstr("allocates memory"));
+}
+
+TEST_F(Replays, WritesToSurfacesAreUndone) {
+  run_cleanly(program("surfaces.cu"));
+  EXPECT_EQ(printed(), "8\n8\n8\n");
+  EXPECT_EQ(totals(1).global_store, (Tally{1, 32, 4, 4}));
+  EXPECT_TRUE(launch(2).timing.has_value());
+  EXPECT_THAT(notices(3), HasSubstr("a surface whose array may not be known"));
+}
+
+TEST_F(Replays, AWarpIsWholeAfterABarrierOfTheGrid) {
+  run_cleanly(program("grid_barrier.cu"));
+  EXPECT_EQ(totals(1).global_store, (Tally{32, 1024, 128, 128}));
+  EXPECT_EQ(totals(1).barrier.requests, 32);
+}
+
 TEST_F(Replays, KernelsOfALibraryWithoutPtxRunUntouched) {
   const TempFolder folder;
   const std::string arch = query_driver().gpu->arch().substr(std::string_view("sm_").size());
