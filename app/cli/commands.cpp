@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <optional>
 #include <span>
 
@@ -12,12 +14,14 @@
 #include "app/cli/report.h"
 #include "app/cli/sweep_table.h"
 #include "app/cli/unattended.h"
+#include "app/remote/job.h"
 #include "app/session/interrupts.h"
 #include "app/slides/film.h"
 #include "core/analysis/moments.h"
 #include "core/explain/wording.h"
 #include "core/export/sweep.h"
 #include "core/file/output_file.h"
+#include "core/file/recording_reader.h"
 #include "cuda_backend/build/disassembler.h"
 #include "cuda_backend/build/system/files.h"
 
@@ -54,14 +58,32 @@ void print_errors(const Recording& recording, std::ostream& err) {
   }
 }
 
+/// Throws SaveError if the command would write over a file that it reads, or that the program includes or links.
+void require_harmless_outputs(const Arguments& arguments) {
+  std::vector<std::filesystem::path> existing;
+  for (const std::filesystem::path& name : {arguments.json_file, arguments.csv_file}) {
+    if (name != "-") existing.push_back(name);
+  }
+  existing.push_back(arguments.picture_file);
+  // A recording may be saved over itself.
+  const SessionOptions& session = arguments.session;
+  if (session.inputs.size() != 1 || !is_recording(session.inputs.front())) existing.push_back(session.record_to);
+  std::erase_if(existing, [](const std::filesystem::path& name) {
+    std::error_code ignored;
+    return !std::filesystem::is_regular_file(name, ignored);
+  });
+  if (existing.empty()) return;
+  SessionOptions whole = session;
+  std::ranges::copy(remote::files_of_build(session), std::back_inserter(whole.inputs));
+  for (const std::filesystem::path& name : existing) whole.require_not_an_input(name);
+}
+
 /// Where a command writes JSON or CSV: a file, stdout for "-", or nowhere. Make it first, so that a bad name costs no
 /// run.
 class Destination {
  public:
-  Destination(const std::filesystem::path& name, const SessionOptions& session) : is_stdout_(name == "-") {
-    if (name.empty() || is_stdout_) return;
-    session.require_not_an_input(name);
-    file_.emplace(name);
+  explicit Destination(const std::filesystem::path& name) : is_stdout_(name == "-") {
+    if (!name.empty() && !is_stdout_) file_.emplace(name);
   }
 
   [[nodiscard]] bool is_stdout() const { return is_stdout_; }
@@ -116,7 +138,7 @@ ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& e
 }
 
 ExitStatus trace(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  Destination json(arguments.json_file, arguments.session);
+  Destination json(arguments.json_file);
   const Recording recording =
       run_unattended(arguments.session, arguments.picture.launch, json.is_stdout() ? err : out, err);
   const Launch& launch = require_launch(recording, arguments.picture.launch);
@@ -127,7 +149,7 @@ ExitStatus trace(const Arguments& arguments, std::ostream& out, std::ostream& er
 }
 
 ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  Destination json(arguments.json_file, arguments.session);
+  Destination json(arguments.json_file);
   const Recording recording = run_unattended(arguments.session, 0, json.is_stdout() ? err : out, err);
   require_run(*recording.end());
   if (json.is_wanted()) json.write(json_report(recording), out);
@@ -137,8 +159,8 @@ ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& e
 }
 
 ExitStatus sweep(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  Destination json(arguments.json_file, arguments.session);
-  Destination csv(arguments.csv_file, arguments.session);
+  Destination json(arguments.json_file);
+  Destination csv(arguments.csv_file);
   const bool has_table = !json.is_stdout() && !csv.is_stdout();
   std::ostream& program_out = has_table ? out : err;
   const Recording recording =
@@ -187,6 +209,7 @@ ExitStatus show_window(const Arguments& arguments) {
 }
 
 ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  require_harmless_outputs(arguments);
   switch (arguments.action) {
     case Action::Record:
       return record(arguments, out, err);

@@ -43,7 +43,9 @@ struct Place {
 
 class Gatherer {
  public:
-  Gatherer(const Recipe& recipe, PreparedJob& prepared) : recipe_(recipe), prepared_(prepared) {
+  /// A header that is included by its absolute path is the other machine's own, unless `takes_absolute`.
+  Gatherer(const Recipe& recipe, PreparedJob& prepared, bool takes_absolute = false)
+      : recipe_(recipe), prepared_(prepared), takes_absolute_(takes_absolute) {
     for (const auto* folders : {&recipe.include_folders, &recipe.system_include_folders}) {
       for (const fs::path& folder : *folders) {
         if (add_folder(folder)) searched_.push_back({folder, folder});
@@ -114,7 +116,10 @@ class Gatherer {
 
   /// Which of several the compiler takes depends on the unit, so all go.
   void add_header(const Include& include, const std::optional<Place>& beside) {
-    if (fs::path(include.name).is_absolute()) return;
+    if (const fs::path name = include.name; name.is_absolute()) {
+      if (takes_absolute_ && is_file(name)) add_text({name, name});
+      return;
+    }
     std::vector<Place> folders = searched_;
     if (include.is_quoted) folders.insert(folders.end(), source_folders_.begin(), source_folders_.end());
     if (include.is_quoted && beside && is_file(beside->here / include.name)) folders = {*beside};
@@ -125,6 +130,7 @@ class Gatherer {
 
   const Recipe& recipe_;
   PreparedJob& prepared_;
+  bool takes_absolute_;
   std::vector<Place> searched_;
   std::vector<Place> source_folders_;
   std::vector<Place> texts_;
@@ -162,6 +168,23 @@ PreparedJob prepare_job(const SessionOptions& options) {
   if (auto dump = job.options.environment.extract(kDumpVariable))
     job.dumped_launch = static_cast<std::uint32_t>(std::stoul(fs::path(dump.mapped()).filename()));
   return prepared;
+}
+
+std::vector<fs::path> files_of_build(const SessionOptions& options) {
+  PreparedJob prepared;
+  try {
+    BuildOptions build = options.build;
+    build.sources = options.inputs;
+    const Recipe recipe = make_recipe(build);
+    Gatherer gatherer(recipe, prepared, true);
+    gatherer.add_sources();
+    gatherer.add_libraries();
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): if it matters, the build reports it.
+  }
+  std::vector<fs::path> files;
+  files.reserve(prepared.originals.size());
+  for (const auto& [name, original] : prepared.originals) files.push_back(original);
+  return files;
 }
 
 }  // namespace wg::remote

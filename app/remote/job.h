@@ -16,4 +16,7 @@ struct PreparedJob {
 /// make_recipe() does and if they are too large, and std::system_error.
 [[nodiscard]] PreparedJob prepare_job(const SessionOptions& options);
 
+/// The user's files that a build may read, found with no compiler. Stops early where prepare_job() would throw.
+[[nodiscard]] std::vector<std::filesystem::path> files_of_build(const SessionOptions& options);
+
 }  // namespace wg::remote

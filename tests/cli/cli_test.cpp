@@ -282,6 +282,18 @@ TEST_F(Warpglass, WhatCannotRunGetsOneMessage) {
   expect_refusal({"run.wgr"}, "display");
 }
 
+TEST_F(Warpglass, NoOutputReplacesAnIncludedFile) {
+  put("a.cu", "#include <outer.h>\n#include \"" + put("far/absolute.h", "kept").string() + "\"\n");
+  put("inc/outer.h", "#include \"inner.h\"\n");
+  put("inc/inner.h", "kept");
+  std::filesystem::create_symlink("inc/inner.h", path("link.png"));
+  expect_refusal({"record", "a.cu", "-Iinc", "-o", "inc/outer.h"}, "it is an input");
+  expect_refusal({"report", "a.cu", "-Iinc", "--json", "inc/inner.h"}, "it is an input");
+  expect_refusal({"sweep", "a.cu", "-Iinc", "--csv", "far/absolute.h"}, "it is an input");
+  expect_refusal({"render", "a.cu", "-Iinc", "-o", "link.png"}, "it is an input");
+  EXPECT_EQ(read_file(path("inc/inner.h")), "kept");
+}
+
 TEST_F(Warpglass, RecordsAProgramAndReportsItLater) {
   put("echo.c", R"(#include <stdio.h>
     int main(int count, char** words) { printf("%s %s %c \xff", words[0], words[1], getchar()); return 3; })");
