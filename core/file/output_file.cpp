@@ -15,8 +15,11 @@ namespace wg {
 OutputFile::OutputFile(std::filesystem::path path) : name_(std::move(path)), target_(name_) {
   struct stat existing = {};
   if (stat(target_.c_str(), &existing) != 0) {
-    file_ = Descriptor(open(target_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    // O_EXCL would refuse a link whose target is yet to be made.
+    const bool is_link = lstat(target_.c_str(), &existing) == 0 && S_ISLNK(existing.st_mode);
+    file_ = Descriptor(open(target_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (is_link ? 0 : O_EXCL), 0666));
     if (!file_) fail();
+    if (is_link) target_ = std::filesystem::canonical(target_);
     created_ = target_;
     return;
   }

@@ -207,5 +207,14 @@ TEST_F(RecordingFile, SavingThroughALinkReplacesItsTarget) {
   EXPECT_EQ(events_in(read_file(path("real.wgr"))), sample_run());
 }
 
+TEST_F(RecordingFile, SavingThroughADanglingLinkCreatesItsTarget) {
+  std::filesystem::create_symlink("real.wgr", path("link.wgr"));
+  save("link.wgr", sample_start());
+  EXPECT_THAT(names_in(), ElementsAre("link.wgr"));
+  save("link.wgr", sample_run());
+  EXPECT_TRUE(std::filesystem::is_symlink(path("link.wgr")));
+  EXPECT_EQ(events_in(read_file(path("real.wgr"))), sample_run());
+}
+
 }  // namespace
 }  // namespace wg::test
