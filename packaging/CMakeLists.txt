@@ -16,3 +16,5 @@ install(FILES desktop/warpglass.xml DESTINATION share/mime/packages)
 install(FILES ../README.md ../LICENSE ../THIRD-PARTY-NOTICES.md DESTINATION share/doc/warpglass)
 install(DIRECTORY ../docs DESTINATION share/doc/warpglass)
 install(DIRECTORY licenses DESTINATION share/doc/warpglass/packaging)
+
+install(SCRIPT remove_dropped.cmake)

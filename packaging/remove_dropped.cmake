@@ -1,0 +1,43 @@
+# Run last by `cmake --install`. Lists the installed files with their hashes, and removes those of the previous list that
+# are no longer installed. A file that has changed since is the user's, and stays.
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX NORMALIZE OUTPUT_VARIABLE prefix)
+set(root "$ENV{DESTDIR}${prefix}")
+set(list_name share/warpglass/installed.sha256)
+
+set(names "")
+set(lines "")
+foreach(file IN LISTS CMAKE_INSTALL_MANIFEST_FILES)
+  # A semicolon or bracket in the prefix garbles CMake's list.
+  if(NOT EXISTS "$ENV{DESTDIR}${file}")
+    return()
+  endif()
+  file(RELATIVE_PATH name "${prefix}" "${file}")
+  file(SHA256 "${root}/${name}" hash)
+  list(APPEND names "${name}")
+  string(APPEND lines "${hash}  ${name}\n")
+endforeach()
+
+set(earlier "")
+if(EXISTS "${root}/${list_name}")
+  file(STRINGS "${root}/${list_name}" earlier ENCODING UTF-8 REGEX "^[0-9a-f]+  .")
+endif()
+foreach(line IN LISTS earlier)
+  string(REGEX REPLACE "^[0-9a-f]+  " "" name "${line}")
+  set(file "${root}/${name}")
+  list(FIND names "${name}" index)
+  if(index GREATER -1 OR NOT EXISTS "${file}" OR IS_SYMLINK "${file}" OR IS_DIRECTORY "${file}")
+    continue()
+  endif()
+  file(SHA256 "${file}" hash)
+  if(line STREQUAL "${hash}  ${name}")
+    file(REMOVE "${file}")
+    # Warpglass's own folders go once they are empty.
+    while(name MATCHES "/warpglass/")
+      cmake_path(GET name PARENT_PATH name)
+      execute_process(COMMAND rmdir "${root}/${name}" ERROR_QUIET)
+    endwhile()
+  endif()
+endforeach()
+
+file(WRITE "${root}/${list_name}" "${lines}")
+list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${prefix}/${list_name}")
