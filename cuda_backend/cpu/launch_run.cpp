@@ -133,6 +133,7 @@ void LaunchRun::send_hazards() {
     }
     feed_.send(std::move(finding));
   }
+  if (const auto limit = hazard_findings_.take_limit_notice()) feed_.notice(NoticeKind::Limited, *limit);
 }
 
 void LaunchRun::finish_checks() {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/analysis/elements.h"
 #include "cuda_backend/engine/fault_findings.h"
@@ -140,12 +141,22 @@ std::vector<Finding> HazardFindings::add(const Hazards& hazards, std::span<const
         hazard.kind == UnwrittenRead &&
         (racing_lines_.contains(low) || !array_at(arrays, hazard.first.space(), hazard.first.address()) ||
          may_copy_padding(*plan_->kernel, arrays, hazard.first.site(), hazard.first.space(), hazard.first.address()));
+    if (high.first < 0 || is_explained || told_.contains({hazard.kind, low, high})) continue;
     const auto earlier = std::ranges::count(told_, hazard.kind, [](const auto& key) { return std::get<0>(key); });
-    if (high.first < 0 || is_explained || std::cmp_greater_equal(earlier, kMaxFindings)) continue;
-    if (told_.emplace(hazard.kind, low, high).second) findings.push_back(finding_of(hazard, arrays));
+    if (std::cmp_greater_equal(earlier, kMaxFindings)) {
+      has_dropped_ = true;
+      continue;
+    }
+    told_.emplace(hazard.kind, low, high);
+    findings.push_back(finding_of(hazard, arrays));
   }
   std::ranges::stable_sort(findings, std::greater{}, &Finding::severity);
   return findings;
+}
+
+std::optional<std::string> HazardFindings::take_limit_notice() {
+  if (!has_dropped_ || std::exchange(has_told_limit_, true)) return std::nullopt;
+  return fmt::format("Only the first {} findings of each sort are listed, and this launch has more.", kMaxFindings);
 }
 
 }  // namespace wg

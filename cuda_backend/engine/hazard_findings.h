@@ -1,8 +1,10 @@
 // Puts races and faults of synchronisation into words.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -22,6 +24,9 @@ class HazardFindings {
   /// One for each kind and pair of lines that has had none yet. Code that is not the user's gets none.
   [[nodiscard]] std::vector<Finding> add(const Hazards& hazards, std::span<const Array> arrays);
 
+  /// A sentence that says that add() has left findings out, if it has. It is returned only once.
+  [[nodiscard]] std::optional<std::string> take_limit_notice();
+
  private:
   using Line = std::pair<std::int32_t, std::uint32_t>;
 
@@ -38,6 +43,8 @@ class HazardFindings {
   Dim3 block_;
   std::set<std::tuple<Hazard::Kind, Line, Line>> told_;
   std::set<Line> racing_lines_;
+  bool has_dropped_ = false;
+  bool has_told_limit_ = false;
 };
 
 }  // namespace wg

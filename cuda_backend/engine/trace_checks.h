@@ -24,6 +24,9 @@ class TraceChecks {
   /// What has been checked so far, as a sentence. Empty if that is all of the launch.
   [[nodiscard]] std::optional<std::string> coverage() const;
 
+  /// As HazardFindings::take_limit_notice().
+  [[nodiscard]] std::optional<std::string> take_limit_notice() { return findings_.take_limit_notice(); }
+
  private:
   Dim3 grid_;
   Dim3 block_;
