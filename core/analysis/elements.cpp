@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/moments.h"
 #include "core/trace/lanes.h"
 
 namespace wg {
@@ -74,8 +75,9 @@ std::uint64_t address_of(const WarpTrace& warp, const TraceEvent& event, std::ui
 }
 
 std::optional<std::size_t> array_of(std::span<const Array> arrays, const WarpTrace& warp, const TraceEvent& event) {
+  const LaneMask lanes = good_lanes(event) != 0 ? good_lanes(event) : event.mask();
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    if (!has_lane(event.mask(), lane)) continue;
+    if (!has_lane(lanes, lane)) continue;
     if (const auto array = array_at(arrays, event.space(), address_of(warp, event, lane))) return array;
   }
   return std::nullopt;

@@ -17,7 +17,8 @@ namespace wg {
 /// The address of one active lane of an access or shuffle.
 [[nodiscard]] std::uint64_t address_of(const WarpTrace& warp, const TraceEvent& event, std::uint32_t lane);
 
-/// The array that the first active lane of an access reaches, skipping lanes that reach none.
+/// The array that the first active lane of an access reaches, skipping lanes that reach none. A suppressed lane
+/// may point into a neighbour, so those count only if there are no others.
 [[nodiscard]] std::optional<std::size_t> array_of(std::span<const Array> arrays, const WarpTrace& warp,
                                                   const TraceEvent& event);
 

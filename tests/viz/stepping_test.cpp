@@ -207,6 +207,24 @@ TEST_F(Sample, ALaterTurnOfALoopCanBeTheCostliestAndCellsFarApartKeepTheirOrder)
   EXPECT_FALSE(history.state_of(100, 5).covered);
 }
 
+TEST_F(Sample, ASuppressedLaneReachesNoCellOfAnotherArray) {
+  sample::apply_all(recording, sample::Transpose{.block = {32, 1, 1}}.events());
+  BlockTrace trace{.launch = 1};
+  WarpTrace& warp = trace.warps.emplace_back();
+  // The first lane has strayed from `in` into `out`.
+  warp.events.emplace_back(0, sample::kGlobalLoad, 0b11, 0b01, 0, 0, 1, Space::Global);
+  warp.addresses = {sample::kOut, sample::kIn + 4};
+  warp.values = {0, 0};
+  const Kernel kernel = sample::kernel();
+  const TracedBlock block(kernel, recording.launches()[0], trace);
+  EXPECT_TRUE(block.cells_reached(0, {0, 0}, ~0U).empty());
+  EXPECT_TRUE(block.cells_of_thread(0, 0).empty());
+  EXPECT_TRUE(block.touches(0, 0).empty());
+  EXPECT_THAT(block.cells_reached(1, {0, 0}, ~0U), ElementsAre(1));
+  EXPECT_THAT(block.touched_arrays(), ElementsAre(1));
+  EXPECT_EQ(block.detail({0, 0}).array, 1U);
+}
+
 TEST(BlockMap, HasAllOfAWideAccessAndNoneOfOneThatWasSuppressed) {
   Kernel kernel;
   kernel.sites = {sample::site(SiteKind::Load, Space::Global, 1, 16)};

@@ -111,7 +111,8 @@ void TracedBlock::count_accesses() {
     for (std::uint32_t lane = 0; lane < kWarpSize; ++lane)
       access_counts_[id.warp * kWarpSize + lane] += has_lane(mask, lane) ? 1 : 0;
     const Array* last = nullptr;
-    for (const std::uint64_t address : addresses_in(trace_->warps[id.warp], event(id))) {
+    for (LaneMask lanes = good_lanes(event(id)); lanes != 0; lanes &= lanes - 1) {
+      const std::uint64_t address = address_of(trace_->warps[id.warp], event(id), std::countr_zero(lanes));
       if (last != nullptr && address - last->base < last->bytes) continue;
       const auto array = array_at(launch_->arrays, event(id).space(), address);
       if (!array) continue;
@@ -223,7 +224,7 @@ const std::vector<ThreadTouch>& TracedBlock::touches(std::uint32_t warp, std::ui
   if (!is_new) return result;
   for (const TraceEvent& access : trace_->warps[warp].events) {
     const SiteKind kind = kernel_->sites[access.site()].kind;
-    if (!is_access(kind) || !has_lane(access.mask(), lane)) continue;
+    if (!is_access(kind) || !has_lane(good_lanes(access), lane)) continue;
     const std::uint64_t address = address_of(trace_->warps[warp], access, lane);
     const auto array = array_at(launch_->arrays, access.space(), address);
     const auto same = std::ranges::find_if(result, [&](const ThreadTouch& touch) {
@@ -247,7 +248,7 @@ void TracedBlock::add_cells(std::vector<std::int64_t>& cells, std::size_t array,
   const Array& place = launch_->arrays[array];
   if (event(id).space() != place.space) return;
   const ArrayHistory& known = history(array);
-  for (lanes &= event(id).mask(); lanes != 0; lanes &= lanes - 1) {
+  for (lanes &= good_lanes(event(id)); lanes != 0; lanes &= lanes - 1) {
     const auto lane = static_cast<std::uint32_t>(std::countr_zero(lanes));
     const std::uint64_t address = address_of(trace_->warps[id.warp], event(id), lane);
     if (address - place.base >= place.bytes) continue;
