@@ -19,6 +19,16 @@ bool is_integer_type(std::string_view word) {
                           "int64_t", "uint64_t", "int16_t", "uint16_t"});
 }
 
+IntegerType declared_type(Words specifiers) {
+  IntegerType type;
+  for (const Word& word : specifiers) {
+    if (is_one_of(word.text, {"short", "int16_t", "uint16_t"})) type.bits = 16;
+    if (is_one_of(word.text, {"long", "size_t", "int64_t", "uint64_t", "auto"})) type.bits = 64;
+    if (word.text.starts_with('u') || is_one_of(word.text, {"size_t", "dim3"})) type.is_unsigned = true;
+  }
+  return type;
+}
+
 /// The words between the brackets that `words` start with.
 Words inside(Words words) { return words.subspan(1, std::max<std::size_t>(bracketed_length(words), 2) - 2); }
 
@@ -82,7 +92,7 @@ class Finder {
   };
 
   [[nodiscard]] std::optional<Constant> constant_at(std::string name, Words value) const {
-    const std::optional<std::int64_t> number = evaluate(value);
+    const std::optional<std::int64_t> number = evaluate_as_compiled(value);
     if (!number) return std::nullopt;
     const std::string_view text = text_of(value);
     return Constant{.name = std::move(name),
@@ -135,8 +145,13 @@ class Finder {
     // Parameters, and the variable of a loop, have no one value.
     if (first > 0 && is_one_of(words[first - 1].text, {"(", ",", "<"})) return;
     const bool has_const_after = words[at + 1].text == "const";
+    const auto earlier = std::ssize(named_);
     read_declarators(words.subspan(at + (has_const_after ? 2 : 1)), is_fixed || has_const_after,
                      words[at].text == "dim3");
+    // `unsigned all = -1` does not have the value that is written.
+    const IntegerType type = declared_type(words.subspan(first, at + 1 - first));
+    const auto is_converted = [&](const Named& named) { return !type.holds(named.constant.value); };
+    named_.erase(std::remove_if(named_.begin() + earlier, named_.end(), is_converted), named_.end());
   }
 
   void read_launch(Words words, std::size_t at) {
@@ -177,7 +192,8 @@ class Finder {
       if (end - rest.begin() <= 3 || has_parameters) return;
       const Words value(rest.begin() + 3, end);
       define(rest[2].text, value, true);
-      if (value.size() > 2 && evaluate(value) && (value[0].text != "(" || bracketed_length(value) < value.size()))
+      if (value.size() > 2 && evaluate_as_compiled(value) &&
+          (value[0].text != "(" || bracketed_length(value) < value.size()))
         named_.back().constant.lacks_brackets = true;
     } else if (rest[0].text == "enum") {
       const auto open = std::ranges::find_if(rest, [](const Word& word) { return is_one_of(word.text, {"{", ";"}); });

@@ -33,5 +33,23 @@ TEST(NewValues, KeepTheTypeOfTheWholeExpression) {
   EXPECT_EQ(with_eight("#define N (1 << 4UL)"), "#define N (8)");
 }
 
+TEST(ConstantValues, AreTheCompilersOrAreNotOffered) {
+  const auto value_in = [](const char* text) -> std::optional<std::int64_t> {
+    const std::vector<SourceFile> files = {{.text = text}};
+    const std::vector<Constant> constants = find_constants(files, "");
+    return constants.empty() ? std::nullopt : std::optional(constants[0].value);
+  };
+  EXPECT_EQ(value_in("#define N 1u << 31"), 2147483648);
+  EXPECT_EQ(value_in("#define N 0xffffffff"), 4294967295);
+  EXPECT_EQ(value_in("const size_t n = 4ul * 1024 * 1024 * 1024;"), 4294967296);
+  EXPECT_EQ(value_in("const int n = -2147483648;"), INT32_MIN);
+  EXPECT_EQ(value_in("const short n = -7 / 2;"), -3);
+  for (const char* text : {"#define N 1 << 31", "#define N -1u", "#define N ~0u", "#define N (0xffffffff + 1)",
+                           "#define N (-1 / 2u)", "#define N sizeof(int)", "const size_t n = 4 * 1024 * 1024 * 1024;",
+                           "const unsigned int n = -1;", "const int n = 0xffffffff;", "const uint16_t n = 1 << 16;"})
+    EXPECT_EQ(value_in(text), std::nullopt) << text;
+  EXPECT_EQ(evaluate(words_of("1 << 32")), 4294967296) << "what is typed into a field has no C++ type";
+}
+
 }  // namespace
 }  // namespace wg
