@@ -4,12 +4,12 @@
 #include <bit>
 #include <map>
 
+#include "core/analysis/divide_up.h"
+
 namespace wg {
 namespace {
 
 constexpr std::uint32_t kRowBytes = kBanks * kBankBytes;
-
-std::uint32_t divide_up(std::uint32_t a, std::uint32_t b) { return (a + b - 1) / b; }
 
 /// How many different values `key` gives for the active lanes.
 template <class Key>

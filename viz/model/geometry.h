@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/analysis/divide_up.h"
+
 namespace wg {
 
 struct Point {
@@ -70,12 +72,6 @@ struct Rect {
     return {x + w, y, size, h};
   }
 };
-
-/// How many parts of a size cover a whole, which is not negative.
-template <typename Whole, typename Size>
-[[nodiscard]] constexpr auto divide_up(Whole whole, Size size) {
-  return whole / size + (whole % size != 0 ? 1 : 0);
-}
 
 /// Rounds towards minus infinity. `divisor` is positive.
 [[nodiscard]] constexpr std::int64_t floor_divide(std::int64_t number, std::int64_t divisor) {
