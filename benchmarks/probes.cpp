@@ -22,6 +22,7 @@ void probe_cost(benchmark::State& state) {
         const std::string label = fmt::format("{}.{}", name, recording.kernel_of(launch).name);
         const double own_us = launch.timing.value().median_us;
         const double count = 1000 * launch.counts.value().elapsed_ms / own_us;
+        state.counters["own_us/" + label] = own_us;
         state.counters["count/" + label] = count;
         state.counters["schedule/" + label] = std::ranges::max(launch.schedule.value().end_ns) / (1000 * own_us);
         logarithms += std::log(count);

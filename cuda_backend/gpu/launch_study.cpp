@@ -277,6 +277,7 @@ void LaunchStudy::trace(std::span<const std::uint64_t> blocks, std::uint32_t cap
   if (has_faults_) std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::Error; });
   for (BlockTrace& trace : traces) feed_.send_trace(std::move(trace));
   for (Finding& finding : findings) feed_.send(std::move(finding));
+  if (const auto limit = checks_.take_limit_notice()) feed_.notice(NoticeKind::Limited, *limit);
 }
 
 std::optional<LoopPosition> LaunchStudy::last_loop() const {

@@ -42,11 +42,14 @@ void close_gaps(std::vector<std::uint16_t>& sms, std::uint32_t sm_count) {
 }  // namespace
 
 Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count, std::uint64_t max_blocks) {
-  CUfunction clone = replayer.clone(replayer.plan().scheduled_symbol);
+  const Dim3 grid = replayer.request().grid;
+  const Dim3 threads = replayer.request().block;
+  const bool is_flat = grid.volume() == grid.x && threads.volume() == threads.x && grid.x <= max_blocks;
+  CUfunction clone = replayer.clone(is_flat ? replayer.plan().flat_scheduled_symbol : replayer.plan().scheduled_symbol);
   const std::uint64_t shared_bytes = shared_bytes_for_same_residency(replayer, clone);
   probes::Control control{};
-  control.timed_blocks = static_cast<std::uint32_t>(std::min(replayer.request().grid.volume(), max_blocks));
-  control.timed_rows = (control.timed_blocks - 1) / replayer.request().grid.x + 1;
+  control.timed_blocks = static_cast<std::uint32_t>(std::min(grid.volume(), max_blocks));
+  control.timed_rows = (control.timed_blocks - 1) / grid.x + 1;
   const DeviceBuffer buffer(replayer.driver(), control.timed_blocks * sizeof(probes::BlockTimes));
   control.times = buffer.at<probes::BlockTimes>();
   replayer.set_control(control);

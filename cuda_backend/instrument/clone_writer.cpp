@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cuda_backend/instrument/ptx_text.h"
+#include "cuda_backend/instrument/schedule_probes.h"
 #include "cuda_backend/instrument/site_probe.h"
 #include "cuda_backend/ptx/classify.h"
 #include "cuda_backend/ptx/scope.h"
@@ -73,10 +74,11 @@ class CloneWriter {
               CloneRequest request)
       : code_(code),
         units_(units),
-        library_(library),
         request_(request),
         groups_(find_quick_groups(code, request.origins)),
         tally_(request.is_fully_counted ? plan_tally(code, request.origins, groups_) : TallyPlan()),
+        schedule_(library, code, request.kind == CloneKind::FlatScheduled,
+                  request.max_registers - std::min(request.own_registers, request.max_registers)),
         // Clones spill differently, and traces are in the probed one's local addresses.
         reports_(request.kind == CloneKind::Probed),
         avoids_reserved_shared_(avoids_reserved_shared(code, units)) {
@@ -104,10 +106,12 @@ class CloneWriter {
 
  private:
   /// Whether it has a probe at every site, as a tallied clone does too.
-  [[nodiscard]] bool probed() const { return request_.kind != CloneKind::Scheduled; }
+  [[nodiscard]] bool probed() const {
+    return request_.kind == CloneKind::Probed || request_.kind == CloneKind::Tallied;
+  }
 
   [[nodiscard]] std::string suffix(std::size_t index) const {
-    return fmt::format("_wg{}{}{}", request_.kernel_id, "pts"[static_cast<int>(request_.kind)], index);
+    return fmt::format("_wg{}{}{}", request_.kernel_id, "ptsf"[static_cast<int>(request_.kind)], index);
   }
 
   [[nodiscard]] std::string symbol(std::size_t index) const { return "warpglass_clone" + suffix(index); }
@@ -139,7 +143,7 @@ class CloneWriter {
       text = probed_prologue(code_.sites.size(), function.is_kernel) + (inlined_ ? inlined_->prologue() : "") +
              reports_.of_unit(units_[instance.unit], instance);
     } else if (function.is_kernel) {
-      text = library_.inlined("block_starts", {});
+      text = schedule_.at_entry();
     }
     has_polled_ = false;
     const ptx::Variable* frame = local_frame(function);
@@ -225,10 +229,8 @@ class CloneWriter {
     std::string itself = fmt::format("{}{}\n", guard, instruction.text);
     if (step.site) {
       const Site& site = code_.sites[*step.site];
-      if (site.kind == SiteKind::Trap) return guard + "exit;\n";
-      if (site.kind != SiteKind::Exit) return itself;
-      return fmt::format("{{\n.reg .b32 %wg_guard;\n{}{}}}\n{}", guard_value(instruction),
-                         library_.inlined("threads_end", {}), itself);
+      if (!ptx::ends_thread(site)) return itself;
+      return schedule_.before_exit(instruction) + (site.kind == SiteKind::Trap ? guard + "exit;\n" : itself);
     }
     const std::optional<ptx::Call> call = ptx::as_call(instruction);
     if (!call || call->is_indirect) return itself;
@@ -258,11 +260,11 @@ class CloneWriter {
 
   const ptx::KernelCode& code_;
   std::span<const ptx::Module> units_;
-  const ProbeLibrary& library_;
   CloneRequest request_;
   QuickGroups groups_;
   TallyPlan tally_;
   std::optional<InlineProbes> inlined_;
+  ScheduleProbes schedule_;
   VariableReports reports_;
   bool avoids_reserved_shared_;
   bool has_polled_ = false;

@@ -15,9 +15,10 @@
 namespace wg::instrument {
 
 enum class CloneKind {
-  Probed,     ///< For the count and trace passes: a probe at every site.
-  Tallied,    ///< For a faster count pass: it has inline probes, and gives up where a quick probe cannot serve.
-  Scheduled,  ///< For the schedule pass: probes at entry and exit only.
+  Probed,         ///< For the count and trace passes: a probe at every site.
+  Tallied,        ///< For a faster count pass: it has inline probes, and gives up where a quick probe cannot serve.
+  Scheduled,      ///< For the schedule pass: probes at entry and exit only.
+  FlatScheduled,  ///< The same with fewer instructions, for a launch that has only an x and is timed whole.
 };
 
 struct Clone {
@@ -31,6 +32,7 @@ struct Clone {
 struct CloneRequest {
   CloneKind kind = CloneKind::Probed;
   std::uint32_t kernel_id = 0;
+  std::uint32_t own_registers = 0;
   std::uint32_t max_registers = 0;
   std::span<const OriginPlan> origins;
   /// Whether all that the kernel does to memory is at its sites.

@@ -82,7 +82,7 @@ void add_clones(std::span<Additions> additions, KernelPlan& plan, const ptx::Ker
                 const SourceNames& names) {
   const auto add = [&](CloneKind kind) {
     Clone clone = write_clone(code, units, library,
-                              {kind, plan.kernel->id, register_limit(registers), plan.origins,
+                              {kind, plan.kernel->id, registers, register_limit(registers), plan.origins,
                                plan.uncounted.empty() && !plan.kernel->debug});
     for (std::size_t unit = 0; unit < clone.text.size(); ++unit) {
       additions[unit].text += clone.text[unit];
@@ -97,6 +97,7 @@ void add_clones(std::span<Additions> additions, KernelPlan& plan, const ptx::Ker
     plan.variables.push_back(describe_variable(*reported.variable, reported.near, names));
   plan.tallied_symbol = add(CloneKind::Tallied).symbol;
   plan.scheduled_symbol = add(CloneKind::Scheduled).symbol;
+  plan.flat_scheduled_symbol = add(CloneKind::FlatScheduled).symbol;
 }
 
 bool is_debug_build(std::string_view ptx) {

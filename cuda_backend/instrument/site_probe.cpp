@@ -278,8 +278,7 @@ std::string probed_event(const ProbedSite& probed, std::set<QuickProbe>& quick) 
   const std::string start = guard_value(probed.instruction) + gather_lanes(probed) + take_lanes();
   const std::string general = is_shuffle ? general_shuffle(probed) : general_event(probed);
   const std::string after = is_shuffle ? "" : carried_out(probed);
-  const bool flushes =
-      probed.inlined != nullptr && (probed.site.kind == SiteKind::Exit || probed.site.kind == SiteKind::Trap);
+  const bool flushes = probed.inlined != nullptr && ptx::ends_thread(probed.site);
   if (!is_quick_event(probed.instruction, probed.site))
     return (flushes ? probed.inlined->flush() : "") + start + general + after;
   const std::string call = call_text(quick_name(probed, "event", quick),

@@ -148,10 +148,11 @@ struct alignas(128) StopFlag {
   std::uint32_t is_set;
 };
 
-struct BlockTimes {
+/// The first two are stored as one.
+struct alignas(16) BlockTimes {
   std::uint64_t start_ns;
-  std::uint64_t end_ns;
   std::uint64_t sm;
+  std::uint64_t end_ns;
 };
 
 struct TraceHeader {

@@ -150,29 +150,4 @@ WG_PROBE void warpglass_inline_flush() {
   flush(WG_GET(place), WG_GET(tally), WG_GET(costs), WG_GET(divergences), WG_GET(barriers), WG_GET(exits));
 }
 
-/// A block's place in the schedule. It needs no 64-bit arithmetic, which would weigh on short warps.
-struct TimedBlock {
-  uint32_t row = blockIdx.z * gridDim.y + blockIdx.y;
-  uint32_t index = row * gridDim.x + blockIdx.x;
-
-  WG_INLINE bool is_kept() const { return (row < WG_SETTING(timed_rows)) & (index < WG_SETTING(timed_blocks)); }
-  WG_INLINE BlockTimes& times() const { return WG_SETTING(times)[index]; }
-};
-
-WG_PROBE void warpglass_inline_block_starts() {
-  if (!is_first_thread()) return;
-  const TimedBlock block;
-  if (!block.is_kept()) return;
-  block.times().start_ns = now_ns();
-  block.times().sm = sm_id();
-}
-
-/// An SM's stores arrive in their order, so that of a block's last warp stays. That is much faster than a maximum.
-WG_PROBE void warpglass_inline_threads_end() {
-  const TimedBlock block;
-  const bool stores = (WG_GET(guard) != 0) & block.is_kept();
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.u64 [%1], %2; }" ::"r"(uint32_t{stores}),
-               "l"(__cvta_generic_to_global(&block.times().end_ns)), "l"(now_ns()));
-}
-
 }  // namespace wg::probes

@@ -9,6 +9,7 @@
 #include "cuda_backend/probes/general.cuh"
 #include "cuda_backend/probes/inlined.cuh"
 #include "cuda_backend/probes/quick.cuh"
+#include "cuda_backend/probes/schedule.cuh"
 
 namespace wg::probes {
 

@@ -28,6 +28,10 @@ struct Call {
 /// The site that an instruction of `function` is, but for its source position and machine code.
 [[nodiscard]] std::optional<Site> as_site(const Instruction& instruction, const Function& function);
 
+[[nodiscard]] inline bool ends_thread(const Site& site) {
+  return site.kind == SiteKind::Exit || site.kind == SiteKind::Trap;
+}
+
 /// Memory traffic of an instruction that is no site.
 enum class UnmodelledTraffic {
   None,

@@ -59,7 +59,8 @@ class Assembly : public testing::Test {
     for (const KernelPlan& plan : module.kernels) {
       if (!plan.untouched_reason.empty()) continue;
       const std::uint32_t limit = std::max(32U, (registers.at(plan.symbol).registers + 7) / 8 * 8);
-      for (const std::string& clone : {plan.probed_symbol, plan.scheduled_symbol, plan.tallied_symbol}) {
+      for (const std::string& clone :
+           {plan.probed_symbol, plan.scheduled_symbol, plan.flat_scheduled_symbol, plan.tallied_symbol}) {
         if (clone.empty()) continue;
         EXPECT_LE(registers.at(clone).registers, limit) << plan.kernel->name;
       }

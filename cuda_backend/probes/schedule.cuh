@@ -1,0 +1,38 @@
+// The probes that are pasted into a scheduled clone. Each instruction that all warps run adds nearly 1% to the time of
+// a short kernel, so the first thread does all that it can.
+#pragma once
+
+#include "cuda_backend/probes/inlined.cuh"
+
+namespace wg::probes {
+
+/// A block's place in the schedule. A `flat` launch has only an x in its grid and block, and a place for each block.
+struct TimedBlock {
+  bool is_flat = WG_GET(flat) != 0;
+  uint32_t row = is_flat ? 0 : blockIdx.z * gridDim.y + blockIdx.y;
+  uint32_t index = row * gridDim.x + WG_GET(block);
+
+  WG_INLINE bool is_kept() const {
+    return is_flat | ((row < WG_SETTING(timed_rows)) & (index < WG_SETTING(timed_blocks)));
+  }
+  WG_INLINE BlockTimes& times() const { return WG_SETTING(times)[index]; }
+};
+
+/// Stores the time at which the thread `started`.
+WG_PROBE void warpglass_inline_block_start() {
+  if ((WG_GET(guard) == 0) | (threadIdx.x != 0)) return;
+  const TimedBlock block;
+  if (!(block.is_flat || is_first_thread()) || !block.is_kept()) return;
+  asm volatile("st.global.v2.u64 [%0], {%%wg_started, %1};" ::"l"(__cvta_generic_to_global(&block.times())),
+               "l"(uint64_t{sm_id()}));
+}
+
+/// An SM's stores arrive in their order, so that of a block's last warp stays. That is much faster than a maximum.
+WG_PROBE void warpglass_inline_threads_end() {
+  const TimedBlock block;
+  const bool stores = (WG_GET(guard) != 0) & block.is_kept();
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.u64 [%1], %2; }" ::"r"(uint32_t{stores}),
+               "l"(__cvta_generic_to_global(&block.times().end_ns)), "l"(now_ns()));
+}
+
+}  // namespace wg::probes
