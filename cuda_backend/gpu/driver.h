@@ -32,7 +32,7 @@ struct DriverError : std::runtime_error {
   X(event_destroy, cuEventDestroy)                            \
   X(event_elapsed, cuEventElapsedTime)                        \
   X(event_record, cuEventRecord)                              \
-  X(event_synchronize, cuEventSynchronize)                    \
+  X(event_query, cuEventQuery)                                \
   X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode) \
   X(fill, cuMemsetD8Async)                                    \
   X(function_attribute, cuFuncGetAttribute)                   \

@@ -88,12 +88,12 @@ void Engine::note_host_call(HostCallKind kind, std::uint64_t address, std::uint6
   viewer_->send(std::move(call));
 }
 
-void Engine::forget_context() {
+void Engine::forget_context(CUdevice device) {
   clock_.reset();
   memory_ = {};
   unwritten_ = {};
   variables_.clear();
-  surface_arrays_.extents.clear();
+  std::erase_if(surface_arrays_.extents, [&](const auto& entry) { return entry.second.device == device; });
   driver_.own_buffers.clear();
 }
 
@@ -163,13 +163,15 @@ std::optional<std::string> Engine::fit(LaunchBegin& begin, const LaunchRequest& 
   return is_cooperative ? broken_residency(begin, device_) : std::nullopt;
 }
 
+bool Engine::watches(const KnownKernel& kernel) const {
+  return kernel.plan != nullptr && std::regex_search(kernel.plan->kernel->name, kernel_pattern_);
+}
+
 std::optional<std::string> Engine::reason_to_leave_alone(const KnownKernel& kernel) {
   if (kernel.plan == nullptr)
     return "This kernel comes from a library, or without PTX, so it ran untouched and uncounted.";
   if (is_passed_over(settings_, launches_ + 1)) return kPassedOverNotice;
-  if (!std::regex_search(kernel.plan->kernel->name, kernel_pattern_)) {
-    return "This kernel does not match --kernel, so it ran untouched and uncounted.";
-  }
+  if (!watches(kernel)) return "This kernel does not match --kernel, so it ran untouched and uncounted.";
   if (!is_on_first_device())
     return "Only the first GPU that the program uses is watched, so this launch ran untouched and uncounted.";
   if (open_captures_ > 0)

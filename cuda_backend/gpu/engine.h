@@ -49,13 +49,15 @@ class Engine {
   /// The host has written somewhere within these bytes, if they are the device's.
   void note_written(std::uint64_t address, std::uint64_t bytes) { unwritten_.note_written(address, bytes); }
   /// Call this before the context is destroyed.
-  void forget_context();
+  void forget_context(CUdevice device);
   void note_capture(int change) { open_captures_ += change; }
 
   void note_event_recorded(CUevent event);
   void note_event_destroyed(CUevent event);
   [[nodiscard]] std::optional<float> elapsed_ms(CUevent start, CUevent end) const;
 
+  /// Whether it is the program's own, and one that the user wants to see.
+  [[nodiscard]] bool watches(const KnownKernel& kernel) const;
   /// Calls `real` exactly once, unless it throws.
   void launch(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real);
   /// Lists the launch of a graph that runs whole. `reason` follows "since".

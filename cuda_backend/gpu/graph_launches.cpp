@@ -1,9 +1,23 @@
 #include "cuda_backend/gpu/graph_launches.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace wg::gpu {
 namespace {
+
+/// While this exists, this thread's calls cannot spoil a capture that the program has begun.
+class RelaxedCapture {
+ public:
+  explicit RelaxedCapture(const Driver& driver) : driver_(&driver) { driver.exchange_capture_mode(&other_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { driver_->exchange_capture_mode(&other_); }
+
+ private:
+  const Driver* driver_;
+  CUstreamCaptureMode other_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
 
 /// 0 for a CUDA array.
 std::uint64_t address_in(CUmemorytype type, const void* host, CUdeviceptr device) {
@@ -29,6 +43,8 @@ void note_fill(Engine& engine, const CUDA_MEMSET_NODE_PARAMS& fill) {
 }  // namespace
 
 void GraphLaunches::note_instantiated(CUgraphExec executable, CUgraph graph) try {
+  const RelaxedCapture relaxed(engine_->driver());
+  forget(executable);
   graphs_[executable].steps = std::make_unique<GraphSteps>(engine_->driver(), graph);
 } catch (const DriverError&) {
   leave_alone(executable, "CUDA cannot copy it, as when it allocates memory or has conditions");
@@ -42,36 +58,57 @@ void GraphLaunches::note_changed(CUgraphExec executable, CUgraphNode node,
                                  const std::function<bool(CUgraphNode)>& repeat) {
   GraphSteps* steps = graphs_[executable].steps.get();
   if (steps == nullptr) return;
+  const RelaxedCapture relaxed(engine_->driver());
   CUgraphNode own = repeat ? steps->node_to_change(node) : nullptr;
   if (own == nullptr || !repeat(own))
     leave_alone(executable, "the program has changed it in a way that is not followed");
 }
 
-void GraphLaunches::leave_alone(CUgraphExec executable, std::string reason) {
-  graphs_[executable] = {nullptr, std::move(reason)};
+void GraphLaunches::forget(CUgraphExec executable) {
+  const RelaxedCapture relaxed(engine_->driver());
+  if (auto known = graphs_.extract(executable)) running_.push_back(std::move(known.mapped().steps));
+  std::erase_if(running_, [](const std::unique_ptr<GraphSteps>& steps) { return !steps || !steps->is_running(); });
 }
 
-bool GraphLaunches::launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify) {
-  const Driver& driver = engine_->driver();
-  const Known& graph = graphs_[executable];
+void GraphLaunches::leave_alone(CUgraphExec executable, std::string reason) {
+  forget(executable);
+  graphs_[executable].reason = std::move(reason);
+}
+
+std::optional<std::string> GraphLaunches::begin_steps(CUgraphExec executable, CUstream stream,
+                                                      const IdentifyKernel& identify) {
+  if (reason_for_all_) return reason_for_all_;
+  const RelaxedCapture relaxed(engine_->driver());
+  const auto is_watched = [&](const GraphStep& step) {
+    std::optional<LaunchRequest> request = step.launch;
+    return request && engine_->watches(identify(*request));
+  };
   try {
-    if (graph.steps) {
-      static_cast<void>(graph.steps->steps());
-      graph.steps->begin_launch(stream);
+    if (GraphSteps* graph = graphs_[executable].steps.get()) {
+      graph->begin_launch(stream);
+      if (std::ranges::any_of(graph->steps(), is_watched)) return std::nullopt;
+      leave_alone(executable, "none of them is both the program's own and a match for --kernel");
     }
+  } catch (const DriverError& error) {
+    leave_alone(executable, std::string("CUDA refused to launch its nodes alone: ") + error.what());
   } catch (const std::runtime_error& error) {
     leave_alone(executable, error.what());
   }
-  if (!graph.steps) {
-    engine_->note_untouched_graph(graph.reason);
+  return graphs_[executable].reason;
+}
+
+bool GraphLaunches::launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify) {
+  if (const std::optional<std::string> reason = begin_steps(executable, stream, identify)) {
+    engine_->note_untouched_graph(*reason);
     return false;
   }
   try {
-    for (const GraphStep& step : graph.steps->steps()) run(step, stream, identify);
-    graph.steps->end_launch(stream);
+    GraphSteps& graph = *graphs_.at(executable).steps;
+    for (const GraphStep& step : graph.steps()) run(step, stream, identify);
+    graph.end_launch(stream);
   } catch (const DriverError&) {
     // If a node has spoilt the context, the program hears of it at its next call, as it would have.
-    if (driver.context_synchronize() == CUDA_SUCCESS) throw;
+    if (engine_->driver().context_synchronize() == CUDA_SUCCESS) throw;
   }
   return true;
 }

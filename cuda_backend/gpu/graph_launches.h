@@ -3,7 +3,9 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "cuda_backend/gpu/engine.h"
 #include "cuda_backend/gpu/graph_steps.h"
@@ -26,9 +28,9 @@ class GraphLaunches {
   /// The program has changed a node of `executable`. `repeat` makes that change to the node that it is given, and
   /// returns whether it could.
   void note_changed(CUgraphExec executable, CUgraphNode node, const std::function<bool(CUgraphNode)>& repeat = {});
-  /// Its launches run untouched from now on. `reason` follows "since".
-  void leave_alone(CUgraphExec executable, std::string reason);
-  void forget(CUgraphExec executable) { graphs_.erase(executable); }
+  /// All launches run untouched from now on. `reason` follows "since".
+  void leave_all_alone(std::string reason) { reason_for_all_ = std::move(reason); }
+  void forget(CUgraphExec executable);
 
   /// Launches its nodes one by one, and returns true; or returns false, and the program's own launch must follow.
   [[nodiscard]] bool launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify);
@@ -36,13 +38,20 @@ class GraphLaunches {
  private:
   struct Known {
     std::unique_ptr<GraphSteps> steps;  ///< Null if it is left alone.
-    std::string reason = "it was not made with the CUDA runtime";
+    std::string reason = "Warpglass did not see it being made";
   };
 
+  void leave_alone(CUgraphExec executable, std::string reason);
+  /// Readies the steps of a launch, or returns why there can be none.
+  [[nodiscard]] std::optional<std::string> begin_steps(CUgraphExec executable, CUstream stream,
+                                                       const IdentifyKernel& identify);
   void run(const GraphStep& step, CUstream stream, const IdentifyKernel& identify);
 
   Engine* engine_;
   std::map<CUgraphExec, Known> graphs_;
+  /// Forgotten while they ran. A graph may own what its nodes use.
+  std::vector<std::unique_ptr<GraphSteps>> running_;
+  std::optional<std::string> reason_for_all_;
 };
 
 }  // namespace wg::gpu

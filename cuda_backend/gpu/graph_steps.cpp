@@ -53,7 +53,23 @@ Value read(const Driver& driver, CUresult (*get)(CUgraphNode, Value*), CUgraphNo
   return value;
 }
 
-LaunchRequest launch_of(const Driver& driver, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& kernel) {
+/// Those in which `node` differs from `plain`, a new node of the same kernel.
+std::vector<CUlaunchAttribute> attributes_of(const Driver& driver, CUgraphNode node, CUgraphNode plain) {
+  std::vector<CUlaunchAttribute> attributes;
+  for (const CUlaunchAttributeID id : kReplayedAttributes) {
+    CUlaunchAttribute own{.id = id};
+    CUlaunchAttributeValue usual{};
+    // An older GPU lacks some.
+    if (driver.node_kernel_attribute(node, id, &own.value) == CUDA_SUCCESS &&
+        driver.node_kernel_attribute(plain, id, &usual) == CUDA_SUCCESS &&
+        !std::ranges::equal(own.value.pad, usual.pad)) {
+      attributes.push_back(own);
+    }
+  }
+  return attributes;
+}
+
+LaunchRequest launch_of(const Driver& driver, const CUDA_KERNEL_NODE_PARAMS& kernel) {
   LaunchRequest request{.function = kernel.func,
                         .grid = {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
                         .block = {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
@@ -61,15 +77,6 @@ LaunchRequest launch_of(const Driver& driver, CUgraphNode node, const CUDA_KERNE
                         .arguments = kernel.kernelParams,
                         .is_graph_node = true};
   if (kernel.func == nullptr) driver.check(driver.kernel_function(&request.function, kernel.kern));
-  const auto attribute = [&](CUlaunchAttributeID id) {
-    CUlaunchAttribute found{.id = id};
-    driver.check(driver.node_kernel_attribute(node, id, &found.value));
-    return found;
-  };
-  const CUlaunchAttribute cooperation = attribute(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
-  if (cooperation.value.cooperative != 0) request.attributes.push_back(cooperation);
-  const CUlaunchAttribute cluster = attribute(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
-  if (const auto [x, y, z] = cluster.value.clusterDim; x * y * z > 1) request.attributes.push_back(cluster);
   return request;
 }
 
@@ -86,8 +93,8 @@ GraphStep step_of(const Driver& driver, CUgraphNode node, CUgraphNodeType type) 
   if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
     const CUDA_KERNEL_NODE_PARAMS kernel = read(driver, driver.node_kernel, node);
     add(driver.graph_add_kernel, &kernel);
+    step.launch.emplace(launch_of(driver, kernel)).attributes = attributes_of(driver, node, added);
     driver.check(driver.node_copy_attributes(added, node));
-    step.launch = launch_of(driver, node, kernel);
   } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
     add(driver.graph_add_copy, &step.copy.emplace(read(driver, driver.node_copy, node)), context);
   } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
@@ -124,18 +131,16 @@ void add_steps(std::vector<GraphStep>& steps, const Driver& driver, CUgraph grap
 }  // namespace
 
 GraphSteps::GraphSteps(const Driver& driver, CUgraph graph)
-    : driver_(&driver), graph_(nullptr, driver.graph_destroy), ended_(driver) {
+    : driver_(&driver), device_(driver.current_device()), graph_(nullptr, driver.graph_destroy), ended_(driver) {
   CUgraph copy = nullptr;
   driver.check(driver.graph_clone(&copy, graph));
   graph_.reset(copy);
 }
 
-GraphSteps::~GraphSteps() {
-  // In any other mode, waiting would spoil a capture that the program has begun.
-  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  driver_->exchange_capture_mode(&mode);
-  driver_->event_synchronize(ended_.get());
-  driver_->exchange_capture_mode(&mode);
+void GraphSteps::begin_launch(CUstream stream) const {
+  driver_->check(driver_->stream_wait(stream, ended_.get(), 0));
+  if (driver_->current_device() != device_ || driver_->event_record(ended_.get(), stream) != CUDA_SUCCESS)
+    throw std::runtime_error("it was made for another GPU than it is launched on");
 }
 
 CUgraphNode GraphSteps::node_to_change(CUgraphNode original) {

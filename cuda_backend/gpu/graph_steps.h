@@ -27,10 +27,6 @@ class GraphSteps {
  public:
   /// Copies `graph`. Throws DriverError if it cannot be copied, as when it allocates memory or has conditions.
   GraphSteps(const Driver& driver, CUgraph graph);
-  GraphSteps(const GraphSteps&) = delete;
-  GraphSteps& operator=(const GraphSteps&) = delete;
-  /// Waits for the last launch, since the graph may own what its nodes use.
-  ~GraphSteps();
 
   /// The copy of one of the program's nodes, for the caller to change. Null if there is none.
   [[nodiscard]] CUgraphNode node_to_change(CUgraphNode original);
@@ -38,12 +34,14 @@ class GraphSteps {
   /// In an order that keeps all dependencies. Throws std::runtime_error if the graph cannot be run so.
   [[nodiscard]] const std::vector<GraphStep>& steps();
 
-  /// Launches of one graph never overlap, whatever their streams.
-  void begin_launch(CUstream stream) const { driver_->check(driver_->stream_wait(stream, ended_.get(), 0)); }
+  /// Launches of one graph never overlap, whatever their streams. Throws std::runtime_error for another GPU's.
+  void begin_launch(CUstream stream) const;
   void end_launch(CUstream stream) const { ended_.record(stream); }
+  [[nodiscard]] bool is_running() const { return driver_->event_query(ended_.get()) == CUDA_ERROR_NOT_READY; }
 
  private:
   const Driver* driver_;
+  CUdevice device_;
   Graph graph_;
   TimeStamp ended_;
   std::optional<std::vector<GraphStep>> steps_;

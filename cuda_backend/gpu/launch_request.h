@@ -3,12 +3,18 @@
 
 #include <cuda.h>
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "cuda_backend/engine/device_limits.h"
 
 namespace wg::gpu {
+
+/// The others tie a launch to events or to other launches, which a replay must not set off.
+inline constexpr std::array kReplayedAttributes{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                                CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+                                                CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT};
 
 struct LaunchRequest {
   CUfunction function = nullptr;

@@ -38,11 +38,8 @@ CUlaunchConfig launch_config(Dim3 grid, Dim3 block, CUstream stream) {
           .hStream = stream};
 }
 
-/// The others tie a launch to events or to other launches, which a replay must not set off.
-bool shapes_launch(const CUlaunchAttribute& attribute) {
-  return attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE || attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ||
-         attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE ||
-         attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
+bool is_replayed(const CUlaunchAttribute& attribute) {
+  return std::ranges::count(kReplayedAttributes, attribute.id) > 0;
 }
 
 }  // namespace
@@ -149,7 +146,7 @@ bool Replayer::wait_until(Clock::time_point deadline) const {
 std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch) {
   if (viewer_->has_cancelled()) throw EndProgram();
   std::vector<CUlaunchAttribute> attributes;
-  std::ranges::copy_if(request_->attributes, std::back_inserter(attributes), shapes_launch);
+  std::ranges::copy_if(request_->attributes, std::back_inserter(attributes), is_replayed);
   CUlaunchConfig config = launch_config(request_->grid, request_->block, stream_.get());
   config.sharedMemBytes = static_cast<unsigned int>(dynamic_shared_bytes);
   config.attrs = attributes.data();

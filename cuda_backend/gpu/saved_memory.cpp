@@ -52,6 +52,7 @@ void SavedMemory::save(const MemoryMap& memory) {
 void SavedMemory::save(const SurfaceArrays& arrays) {
   if (!arrays.is_complete) throw std::runtime_error("it writes to a surface whose array may not be known");
   for (const auto& [array, extent] : arrays.extents) {
+    if (extent.device != driver_->current_device()) continue;
     const CUdeviceptr copy =
         device_buffers_.emplace_back(std::make_unique<DeviceBuffer>(*driver_, extent.bytes()))->address();
     const CUDA_MEMCPY3D saving{.srcMemoryType = CU_MEMORYTYPE_ARRAY,

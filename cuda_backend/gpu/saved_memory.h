@@ -20,7 +20,8 @@ class SavedMemory {
   /// Saves the allocations that are not saved yet: on the device while there is room, else on the host.
   /// Throws std::runtime_error if there is none there either.
   void save(const MemoryMap& memory);
-  /// Replays are taken to write to all of them. Throws std::runtime_error if they cannot all be saved on the device.
+  /// Replays are taken to write to all of this GPU's. Throws std::runtime_error if they cannot all be saved on the
+  /// device.
   void save(const SurfaceArrays& arrays);
 
   /// Says that replays write to the allocation at `base`.

@@ -9,6 +9,7 @@
 namespace wg::gpu {
 
 struct ArrayExtent {
+  CUdevice device = 0;
   std::size_t row_bytes = 0;
   std::size_t rows = 1;
   std::size_t layers = 1;

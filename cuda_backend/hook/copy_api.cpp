@@ -85,6 +85,25 @@ WG_COPY(cudaMemcpy2DFromArray,
         (void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width, size_t height,
          cudaMemcpyKind kind),
         (to, pitch, from, x, y, width, height, kind), written(hook, to, (pitch * height)))
+WG_COPY(cudaMemcpyToArray, (cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes, cudaMemcpyKind kind),
+        (to, x, y, from, bytes, kind), (void)hook)
+WG_COPY(cudaMemcpy2DToArray,
+        (cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width, size_t height,
+         cudaMemcpyKind kind),
+        (to, x, y, from, pitch, width, height, kind), (void)hook)
+
+#define WG_BETWEEN_ARRAYS(suffix)                                                                           \
+  WG_NOTED(cudaMemcpyArrayToArray##suffix,                                                                  \
+           (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x, size_t from_y, \
+            size_t bytes, cudaMemcpyKind kind),                                                             \
+           (to, to_x, to_y, from, from_x, from_y, bytes, kind), (void)hook)                                 \
+  WG_NOTED(cudaMemcpy2DArrayToArray##suffix,                                                                \
+           (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x, size_t from_y, \
+            size_t width, size_t height, cudaMemcpyKind kind),                                              \
+           (to, to_x, to_y, from, from_x, from_y, width, height, kind), (void)hook)
+
+WG_BETWEEN_ARRAYS()
+WG_BETWEEN_ARRAYS(_ptds)
 
 #define WG_BATCHES(suffix)                                                                                          \
   WG_NOTED(cudaMemcpyBatchAsync##suffix,                                                                            \

@@ -9,13 +9,11 @@ using wg::hook::Hook;
 using wg::hook::with_hook;
 
 void instantiated(Hook& hook, cudaGraphExec_t executable, cudaGraph_t graph, unsigned long long flags) {
-  if (!hook.sees_all_calls()) {
-    hook.graphs().leave_alone(executable, "the program has libraries that could change it unseen");
-  } else if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0) {
-    hook.graphs().leave_alone(executable, "kernels may launch it");
-  } else {
-    hook.graphs().note_instantiated(executable, graph);
-  }
+  // What a kernel launches behind its own graph would run behind that kernel's node.
+  if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0)
+    hook.graphs().leave_all_alone("the program's kernels may launch graphs");
+  if (!hook.sees_all_calls()) hook.graphs().leave_all_alone("the program has libraries that could change it unseen");
+  hook.graphs().note_instantiated(executable, graph);
 }
 
 /// The driver knows a node's kernel by its symbol, which kernels of different modules can share.

@@ -1,5 +1,6 @@
 #include "cuda_backend/hook/hook.h"
 
+#include <cuda_runtime_api.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -45,7 +46,9 @@ gpu::GraphLaunches& Hook::graphs() {
 
 void Hook::forget_context() {
   graphs_.reset();
-  engine().forget_context();
+  int device = 0;
+  cudaGetDevice(&device);
+  engine().forget_context(device);
 }
 
 Hook* process_hook() {

@@ -48,8 +48,8 @@ void array_allocated(Hook& hook, cudaArray_t array, const cudaChannelFormatDesc&
                      unsigned int flags) {
   if ((flags & cudaArraySurfaceLoadStore) == 0) return;
   hook.engine().surface_arrays().extents[handle_of(array)] = {
-      extent.width * (texel.x + texel.y + texel.z + texel.w) / CHAR_BIT, std::max<std::size_t>(extent.height, 1),
-      std::max<std::size_t>(extent.depth, 1)};
+      hook.engine().driver().current_device(), extent.width * (texel.x + texel.y + texel.z + texel.w) / CHAR_BIT,
+      std::max<std::size_t>(extent.height, 1), std::max<std::size_t>(extent.depth, 1)};
 }
 
 void surface_created(Hook& hook, cudaArray_t array) {

@@ -55,10 +55,14 @@ const ptx::Variable* local_frame(const ptx::Function& function) {
 }
 
 /// Cooperative groups keep their scratch space in the shared memory that the system reserves.
-bool avoids_reserved_shared(const ptx::KernelCode& code, std::span<const ptx::Module> units) {
-  return units.front().architecture >= 90 && std::ranges::none_of(code.instances, [](const Instance& instance) {
-           return instance.function->text.find("%reserved_smem") != std::string_view::npos;
-         });
+constexpr std::string_view kReservedShared = "%reserved_smem";
+/// They find the counter of the grid's barrier through these registers.
+constexpr std::string_view kGridWorkspace = "%envreg";
+
+bool mentions(const ptx::KernelCode& code, std::string_view name) {
+  return std::ranges::any_of(code.instances, [&](const Instance& instance) {
+    return instance.function->text.find(name) != std::string_view::npos;
+  });
 }
 
 struct IndirectCall {
@@ -81,7 +85,8 @@ class CloneWriter {
                   request.max_registers - std::min(request.own_registers, request.max_registers)),
         // Clones spill differently, and traces are in the probed one's local addresses.
         reports_(request.kind == CloneKind::Probed),
-        avoids_reserved_shared_(avoids_reserved_shared(code, units)) {
+        avoids_reserved_shared_(units.front().architecture >= 90 && !mentions(code, kReservedShared)),
+        syncs_grid_(mentions(code, kGridWorkspace)) {
     if (request.kind == CloneKind::Tallied) inlined_.emplace(library, tally_);
   }
 
@@ -212,7 +217,7 @@ class CloneWriter {
                       tally_.row_of(index),
                       inlined_ ? &*inlined_ : nullptr,
                       has_polled_};
-    if (site.kind == SiteKind::Load && step.instruction->has("acquire")) has_polled_ = true;
+    if (site.kind == SiteKind::Load && step.instruction->has("acquire")) has_polled_ = syncs_grid_;
     if (site.kind == SiteKind::Barrier) has_polled_ = false;
     if (probed.origin.space == Space::None && frame != nullptr &&
         (site.space == Space::Local || site.space == Space::Generic))
@@ -267,6 +272,7 @@ class CloneWriter {
   ScheduleProbes schedule_;
   VariableReports reports_;
   bool avoids_reserved_shared_;
+  bool syncs_grid_;
   bool has_polled_ = false;
   Clone clone_;
 };

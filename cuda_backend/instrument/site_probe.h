@@ -28,7 +28,7 @@ struct ProbedSite {
   std::uint32_t row;
   /// Null unless the clone is a tallied one.
   const InlineProbes* inlined;
-  /// Whether a lane may have polled memory since the last barrier, as one does in a barrier of the grid.
+  /// Whether, since the last barrier, a lane may have polled memory for a barrier of the grid.
   bool follows_polling;
 };
 

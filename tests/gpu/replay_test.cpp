@@ -55,12 +55,18 @@ TEST_F(Replays, AGraphStopsAtEachOfItsKernels) {
     kernels += recording.kernel_of(each).name + (each.counts ? " " : "? ");
     EXPECT_THAT(each.findings, testing::IsEmpty());
   }
-  EXPECT_EQ(kernels, "add twice twice add twice last add twice last graph? add together idle graph? ");
+  EXPECT_EQ(kernels, "add twice twice add twice last add twice last graph? add together idle add? graph? ");
   EXPECT_EQ(totals(1).global_store, (Tally{2, 64, 8, 8}));
   EXPECT_THAT(notices(1), HasSubstr("node of a CUDA graph"));
   EXPECT_THAT(notices(10), HasSubstr("has changed it"));
   EXPECT_EQ(totals(11).global_store.requests, 1);
-  EXPECT_THAT(notices(14), HasSubstr("allocates memory"));
+  EXPECT_THAT(notices(15), HasSubstr("allocates memory"));
+
+  const std::string by_nodes = printed();
+  options.engine_settings.kernel_pattern = "together";
+  run_cleanly(program("graphs.cu"));
+  EXPECT_EQ(printed(), by_nodes);
+  EXPECT_THAT(notices(1), HasSubstr("a match for --kernel"));
 }
 
 TEST_F(Replays, WritesToSurfacesAreUndone) {
@@ -75,6 +81,7 @@ TEST_F(Replays, AWarpIsWholeAfterABarrierOfTheGrid) {
   run_cleanly(program("grid_barrier.cu"));
   EXPECT_EQ(totals(1).global_store, (Tally{32, 1024, 128, 128}));
   EXPECT_EQ(totals(1).barrier.requests, 32);
+  EXPECT_EQ(totals(2).global_store.requests, 32);
 }
 
 TEST_F(Replays, KernelsOfALibraryWithoutPtxRunUntouched) {

@@ -109,6 +109,12 @@ int main() {
            cudaLaunchCooperativeKernel((void*)together, 2, 32, arguments, 0, stream);
            idle<<<1, 1, 0, stream>>>();
          })));
+  // A graph's first launch must not spoil a capture that is open in another stream.
+  const cudaGraphExec_t fresh = instance_of(captured([] { add<<<1, 64, 0, stream>>>(values, 0); }));
+  cudaStream_t other;
+  cudaStreamCreate(&other);
+  cudaGraphDestroy(captured([&] { cudaGraphLaunch(fresh, other); }));
+
   launch("allocates", instance_of(captured([] {
            int* scratch;
            cudaMallocAsync(&scratch, kBytes, stream);

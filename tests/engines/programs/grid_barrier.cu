@@ -15,5 +15,6 @@ int main() {
   cudaMalloc(&second, 8 * 64 * sizeof(int));
   void* arguments[] = {&first, &second};
   cudaLaunchCooperativeKernel((void*)mirror, 8, 64, arguments);
+  cudaLaunchCooperativeKernel((void*)mirror, 8, 48, arguments);
   return cudaDeviceSynchronize();
 }
