@@ -60,7 +60,9 @@ class Painter {
         theme_(frame_.theme),
         block_(*frame_.navigator.block()),
         history_(block_.history(picture.array)),
-        color_(theme_.of(frame_.launch().arrays[picture.array].space)),
+        highest_(picture.shape == ArrayShape::Image ? theme_.selection
+                                                    : theme_.of(frame_.launch().arrays[picture.array].space)),
+        lowest_(picture.shape == ArrayShape::Image ? theme_.background : theme_.dim(highest_)),
         parts_(history_.cells_per_element()),
         begun_(frame_.navigator.events_begun()),
         own_(block_.cells_of_thread(picture.array, frame_.selection().thread())) {
@@ -169,8 +171,12 @@ class Painter {
         const std::int64_t cell = placed.grid.rows[row] * placed.grid.width + placed.grid.columns[column];
         if (cell < history_.first_cell() || cell - history_.first_cell() >= history_.cell_count()) continue;
         const std::span<const ArrayHistory::Touch> touches = history_.touches_of(cell, walk);
-        const CellState state = ArrayHistory::state_after(touches, begun_);
-        cells.push_back({cell, placed.cell(row, column), state, touches.first(state.accesses)});
+        // Filled in place: copying one would take longer than finding its state.
+        Shown& shown = cells.emplace_back();
+        shown.cell = cell;
+        shown.rect = placed.cell(row, column);
+        shown.state = ArrayHistory::state_after(touches, begun_);
+        shown.past = touches.first(shown.state.accesses);
       }
     }
     return cells;
@@ -179,8 +185,10 @@ class Painter {
   /// The selected thread's cells. Small ones that touch in a row or a column are joined, or outlines would hide them.
   [[nodiscard]] std::vector<Rect> own_runs(std::span<const Shown> cells, float gap) const {
     std::vector<Rect> runs;
+    auto own = own_.begin();
     for (const Shown& shown : cells) {
-      if (!std::ranges::binary_search(own_, shown.cell)) continue;
+      if (own != own_.end() && *own < shown.cell) own = std::lower_bound(own, own_.end(), shown.cell);
+      if (own == own_.end() || *own != shown.cell) continue;
       const Rect& cell = shown.rect;
       const auto meets = [&](float end, float start) { return std::abs(end + gap - start) < canvas_.pixel() / 2; };
       Rect* last = !runs.empty() && std::min(cell.w, cell.h) < size::kPad ? &runs.back() : nullptr;
@@ -215,10 +223,7 @@ class Painter {
     return requested_.empty() ? history_.first_cell() : requested_.front();
   }
 
-  [[nodiscard]] Color ramp(float amount) const {
-    return picture_.shape == ArrayShape::Image ? theme_.background.toward(theme_.selection, amount)
-                                               : theme_.dim(color_).toward(color_, amount);
-  }
+  [[nodiscard]] Color ramp(float amount) const { return lowest_.toward(highest_, amount); }
 
   void draw_ramp(Rect& row, std::string_view least, std::string_view most) const {
     row.cut_left(canvas_.text(row, least, font::kSmall, theme_.muted) + size::kTight);
@@ -303,7 +308,9 @@ class Painter {
   const Theme& theme_;
   const TracedBlock& block_;
   const ArrayHistory& history_;
-  Color color_;
+  /// The ends of the ramp.
+  Color highest_;
+  Color lowest_;
   /// The edges count elements, of this many cells each.
   std::int64_t parts_;
   std::size_t begun_;
