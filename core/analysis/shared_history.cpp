@@ -41,7 +41,7 @@ void SharedHistory::note_written(const WarpAccess& access, const Hull& hull, con
     const std::uint32_t lane = std::countr_zero(rest);
     const std::uint64_t address = access.address_of(lane);
     std::uint8_t* written = &written_[address];
-    if (rule.kind != SiteKind::Store && *written == 0 && address >= first_unwritten_ &&
+    if (rule.needs_value && *written == 0 && address >= first_unwritten_ &&
         std::memchr(written, 1, rule.bytes) == nullptr) {
       const Moment moment(stamp.block, address, stamp.warp * kWarpSize + lane, stamp.site, stamp.after_barriers,
                           Space::Shared);

@@ -14,6 +14,7 @@ SyncRule rule_of(const Site& site) {
   SyncRule rule{.kind = site.kind,
                 .bytes = static_cast<std::uint8_t>(site.bytes),
                 .copies = site.copies >= 0,
+                .needs_value = site.kind != SiteKind::Store && !has({".exch."}),
                 .is_compare_and_swap = has({".cas."}),
                 .is_idempotent = has({".min.", ".max.", ".and.", ".or.", ".exch."}),
                 .waits = !has({".arrive."}),

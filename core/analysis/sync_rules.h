@@ -27,6 +27,8 @@ struct SyncRule {
   FenceScope fence = FenceScope::None;
   /// A store of what a load has fetched.
   bool copies = false;
+  /// A load, or an atomic whose new value depends on the old. An exchange may be a first write.
+  bool needs_value = false;
   bool is_compare_and_swap = false;
   /// An atomic that changes nothing when it is done again, so that code may first look whether it is needed.
   bool is_idempotent = false;

@@ -75,6 +75,7 @@ struct DriverError : std::runtime_error {
   X(node_type, cuGraphNodeGetType)                            \
   X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor)   \
   X(pointer_attribute, cuPointerGetAttribute)                 \
+  X(stream_copy_attributes, cuStreamCopyAttributes)           \
   X(stream_create, cuStreamCreate)                            \
   X(stream_destroy, cuStreamDestroy)                          \
   X(stream_is_capturing, cuStreamIsCapturing)                 \

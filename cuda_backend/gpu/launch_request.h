@@ -14,7 +14,8 @@ namespace wg::gpu {
 /// The others tie a launch to events or to other launches, which a replay must not set off.
 inline constexpr std::array kReplayedAttributes{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                                                 CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
-                                                CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT};
+                                                CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                                CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW};
 
 struct LaunchRequest {
   CUfunction function = nullptr;

@@ -103,6 +103,8 @@ Replayer::Replayer(const Driver& driver, const LaunchRequest& request, const Ker
       start_(driver),
       end_(driver),
       memory_(driver, stream_) {
+  // A stream can pin an array in the L2 cache. If this fails, the launch will too.
+  driver.stream_copy_attributes(stream_.get(), request.stream);
   if (!plan.unbounded_stack) return;
   std::size_t bytes = 0;
   driver.check(driver.context_limit(&bytes, CU_LIMIT_STACK_SIZE));

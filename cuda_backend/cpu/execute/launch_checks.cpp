@@ -67,7 +67,7 @@ bool LaunchChecks::watch(LanesAt at, const WarpAccess& access, const Hull& hull,
   watched.kinds |= kind;
 
   const SyncRule& rule = rules_[at.site];
-  if (watched.unwritten.overlaps(hull) && rule.kind != SiteKind::Store && journal_.is_whole() &&
+  if (watched.unwritten.overlaps(hull) && rule.needs_value && journal_.is_whole() &&
       !hazards_.has(Hazard::Kind::UnwrittenRead, at.site, at.site)) {
     for (; at.lanes != 0; at.lanes &= at.lanes - 1) {
       const std::uint64_t address = access.address_of(std::countr_zero(at.lanes));

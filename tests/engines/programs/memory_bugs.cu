@@ -143,11 +143,11 @@ __global__ void shared_partly_filled(const float* in, float* out, int n) {
 template <bool kTwin>
 __global__ void bins_never_cleared(int* out) {
   __shared__ int bins[8];
-  if (kTwin && threadIdx.x < 8) bins[threadIdx.x] = 0;
+  if (kTwin && threadIdx.x < 8) atomicExch(&bins[threadIdx.x], 0);
   __syncthreads();
   atomicAdd(&bins[threadIdx.x % 8], 1);  // bug
   __syncthreads();
-  if (threadIdx.x < 8) out[threadIdx.x] = bins[threadIdx.x];
+  if (threadIdx.x < 8) atomicExch(&out[threadIdx.x], bins[threadIdx.x]);
 }
 
 template <bool kTwin>
