@@ -44,7 +44,8 @@ void close_gaps(std::vector<std::uint16_t>& sms, std::uint32_t sm_count) {
 Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count, std::uint64_t max_blocks) {
   const Dim3 grid = replayer.request().grid;
   const Dim3 threads = replayer.request().block;
-  const bool is_flat = grid.volume() == grid.x && threads.volume() == threads.x && grid.x <= max_blocks;
+  const bool is_flat = grid.volume() == grid.x && threads.volume() == threads.x && grid.x <= max_blocks &&
+                       !replayer.plan().flat_scheduled_symbol.empty();
   CUfunction clone = replayer.clone(is_flat ? replayer.plan().flat_scheduled_symbol : replayer.plan().scheduled_symbol);
   const std::uint64_t shared_bytes = shared_bytes_for_same_residency(replayer, clone);
   probes::Control control{};

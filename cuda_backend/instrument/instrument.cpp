@@ -97,7 +97,9 @@ void add_clones(std::span<Additions> additions, KernelPlan& plan, const ptx::Ker
     plan.variables.push_back(describe_variable(*reported.variable, reported.near, names));
   plan.tallied_symbol = add(CloneKind::Tallied).symbol;
   plan.scheduled_symbol = add(CloneKind::Scheduled).symbol;
-  plan.flat_scheduled_symbol = add(CloneKind::FlatScheduled).symbol;
+  // A kernel with more has long warps, on which a few instructions weigh too little to assemble another clone for.
+  constexpr std::uint32_t kFewRegisters = 32;
+  if (registers <= kFewRegisters) plan.flat_scheduled_symbol = add(CloneKind::FlatScheduled).symbol;
 }
 
 bool is_debug_build(std::string_view ptx) {
