@@ -103,8 +103,13 @@ void SharePicture::draw_share(const Frame& frame, const ArrayShare& share, Summa
       colors[layout.cell_of(found - share.sectors.begin())] = frame.theme.selection;
     }
   }
-  for (std::uint32_t cell = 0; cell < colors.size(); ++cell)
-    canvas.fill(layout.cell_rect(cell), colors[cell], size::kHair);
+  for (std::uint32_t cell = 0; cell < colors.size(); ++cell) {
+    const Rect rect = layout.cell_rect(cell);
+    // Rows that are too thin for gaps are striped, or they would look like one cell.
+    const bool is_shaded =
+        rect.h == layout.pitch().y && cell / layout.columns() % 2 == 1 && colors[cell] != frame.theme.selection;
+    canvas.fill(rect, is_shaded ? frame.theme.half(colors[cell]) : colors[cell], size::kHair);
+  }
 }
 
 void SharePicture::draw(const Frame& frame, Rect area) {
