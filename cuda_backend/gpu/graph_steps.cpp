@@ -48,7 +48,7 @@ std::vector<CUgraphNode> nodes_in_order(const Driver& driver, CUgraph graph) {
 
 template <class Value>
 Value read(const Driver& driver, CUresult (*get)(CUgraphNode, Value*), CUgraphNode node) {
-  Value value{};
+  Value value{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills it
   driver.check(get(node, &value));
   return value;
 }
