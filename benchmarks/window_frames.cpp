@@ -138,7 +138,7 @@ class Screen {
   void click(Viewer& viewer, const std::string& label) {
     const auto text = std::ranges::find(canvas_.drawn_texts(), label, &DrawnText::text);
     if (text == canvas_.drawn_texts().end()) throw std::runtime_error("there is no button " + label);
-    const Point at = canvas_.to_pixels(text->bounds).center();
+    const Point at = canvas_.to_window(text->bounds).center();
     ImGui::GetIO().AddMousePosEvent(at.x, at.y);
     for (const bool is_down : {true, false}) {
       ImGui::GetIO().AddMouseButtonEvent(0, is_down);

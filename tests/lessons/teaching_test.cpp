@@ -156,7 +156,9 @@ TEST_F(Teaching, ADenseScreenGetsTheSamePictureWithMorePixels) {
   const auto blue = static_cast<double>(driver.pixels_of(Theme{}.global));
   driver.density = 2;
   driver.look("dense");
-  EXPECT_NEAR(static_cast<double>(driver.pixels_of(Theme{}.global)), blue, blue / 10);
+  EXPECT_NEAR(static_cast<double>(driver.pixels_of(Theme{}.global)), blue, blue / 100);
+  driver.click("Next ›");
+  EXPECT_THAT(driver.screen(), testing::HasSubstr("2 of 6"));
 }
 
 TEST_F(Teaching, EveryViewFitsWhenLargeAndLight) {

@@ -118,7 +118,7 @@ class Driver {
   }
 
   void click(Point at) {
-    ImGui::GetIO().AddMousePosEvent(at.x / canvas_.pixel(), at.y / canvas_.pixel());
+    ImGui::GetIO().AddMousePosEvent(at.x / canvas_.window_unit(), at.y / canvas_.window_unit());
     for (const bool down : {true, false}) {
       ImGui::GetIO().AddMouseButtonEvent(0, down);
       frame();
@@ -131,7 +131,7 @@ class Driver {
 
   void drag(Point from, Point to) {
     for (const auto& [at, down] : {std::pair{from, false}, {from, true}, {to, true}, {to, false}, {Point{}, false}}) {
-      ImGui::GetIO().AddMousePosEvent(at.x / canvas_.pixel(), at.y / canvas_.pixel());
+      ImGui::GetIO().AddMousePosEvent(at.x / canvas_.window_unit(), at.y / canvas_.window_unit());
       ImGui::GetIO().AddMouseButtonEvent(0, down);
       frame();
     }
@@ -143,7 +143,7 @@ class Driver {
     for (int y = 0; y < area.h; y += kPitch) {
       for (int x = 0; x < area.w; x += kPitch) {
         const Point at{area.x + x, area.y + y};
-        ImGui::GetIO().AddMousePosEvent(at.x / canvas_.pixel(), at.y / canvas_.pixel());
+        ImGui::GetIO().AddMousePosEvent(at.x / canvas_.window_unit(), at.y / canvas_.window_unit());
         frame();
         if (canvas_.tooltip().starts_with(tip)) return click(at);
       }
@@ -172,7 +172,7 @@ class Driver {
 
   [[nodiscard]] std::ptrdiff_t pixels_of(Color color, Rect area = kEverywhere) const {
     const Image image = offscreen_.read();
-    const Rect place = canvas_.to_pixels(area.clipped_to(canvas_.bounds()));
+    const Rect place = canvas_.to_window(area.clipped_to(canvas_.bounds()));
     const Rect at{place.x * density, place.y * density, place.w * density, place.h * density};
     std::ptrdiff_t count = 0;
     for (int y = static_cast<int>(at.y); y < std::min<float>(at.bottom(), image.height); ++y) {
@@ -188,12 +188,12 @@ class Driver {
     std::vector<std::string> faults;
     const auto& texts = canvas_.drawn_texts();
     for (std::size_t i = 0; i < texts.size(); ++i) {
-      const Rect ink = texts[i].bounds.inset(canvas_.pixel());
+      const Rect ink = texts[i].bounds.inset(canvas_.window_unit());
       if (texts[i].shortened) faults.push_back("shortened: " + texts[i].text);
       if (ink.right() > canvas_.bounds().w || ink.bottom() > canvas_.bounds().h)
         faults.push_back("outside: " + texts[i].text);
       for (std::size_t j = 0; j < i; ++j) {
-        if (texts[i].layer != texts[j].layer || ink.clipped_to(texts[j].bounds.inset(canvas_.pixel())).empty())
+        if (texts[i].layer != texts[j].layer || ink.clipped_to(texts[j].bounds.inset(canvas_.window_unit())).empty())
           continue;
         faults.push_back("overlap: " + texts[i].text + " / " + texts[j].text);
       }

@@ -72,12 +72,13 @@ void Canvas::begin_frame() {
   ImGui::NewFrame();
   const ImVec2 window = ImGui::GetIO().DisplaySize;
   scale_ = std::max(kMinScale, std::min(window.x / kDesignSize.x, window.y / kDesignSize.y));
+  density_ = std::max(1.0F, ImGui::GetIO().DisplayFramebufferScale.x);
   bounds_ = {0, 0, std::max(kDesignSize.x, window.x / scale_), std::max(kDesignSize.y, window.y / scale_)};
   set_clip(bounds_);
   has_mouse_ = ImGui::IsMousePosValid();
   io_ = &ImGui::GetIO();
   // ImGui does this only for its current font, which would leave the others blurred on a dense screen.
-  for (ImFont* each : faces_) each->CurrentRasterizerDensity = io_->DisplayFramebufferScale.x;
+  for (ImFont* each : faces_) each->CurrentRasterizerDensity = density_;
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(window);
   ImGui::Begin("canvas", nullptr,
@@ -114,26 +115,27 @@ void Canvas::end_frame() {
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
-Rect Canvas::to_pixels(Rect rect) const {
+Rect Canvas::to_window(Rect rect) const {
   // The nudge keeps edges that lie on a half pixel from rounding differently from cell to cell.
-  const auto snap = [this](float units) { return std::rint(units * scale_ + 0.02F); };
+  const auto snap = [this](float units) { return std::rint(units * scale_ * density_ + 0.02F); };
   const float left = snap(rect.x);
   const float top = snap(rect.y);
-  return {left, top, std::max(1.0F, snap(rect.right()) - left), std::max(1.0F, snap(rect.bottom()) - top)};
+  return scaled({left, top, std::max(1.0F, snap(rect.right()) - left), std::max(1.0F, snap(rect.bottom()) - top)},
+                1 / density_);
 }
 
 void Canvas::set_clip(Rect area) {
   clip_ = area;
-  clip_pixels_ = to_pixels(area);
+  window_clip_ = to_window(area);
 }
 
 void Canvas::box(Rect rect, Color color, float radius, float outline_width, float hatch_pitch) {
   if (rect.clipped_to(clip_).empty()) return;
-  const Rect at = to_pixels(rect);
-  const Rect& clip = clip_pixels_;
+  const Rect at = to_window(rect);
+  const Rect& clip = window_clip_;
   // Small cells stay square: rounding would only blur them.
-  const float corner = std::min(at.w, at.h) < 6 ? 0 : radius * scale_;
-  const float width = outline_width == 0 ? 0 : std::max(1.0F, std::round(outline_width * scale_));
+  const float corner = std::min(at.w, at.h) * density_ < 6 ? 0 : radius * scale_;
+  const float width = outline_width == 0 ? 0 : std::max(1.0F, std::round(outline_width / pixel())) / density_;
   shapes_.add(ShapeKind::Box, {{at.x, at.y, at.right(), at.bottom()},
                                {clip.x, clip.y, clip.right(), clip.bottom()},
                                {corner, width, hatch_pitch * scale_},
@@ -179,7 +181,7 @@ float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Ali
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
   float width = text_width(shown, font);
-  const bool shortened = width > rect.w + pixel();
+  const bool shortened = width > rect.w + window_unit();
   if (shortened) {
     const float room = (rect.w - text_width(kEllipsis, font)) * scale_;
     if (room <= 0) return 0;
@@ -194,8 +196,8 @@ float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Ali
   const Rect visible = place.clipped_to(clip_);
   // Half a line at the edge of a scrolling panel would look like a fault.
   if (visible.empty() || visible.h < kMinVisibleShare * place.h) return width;
-  const Rect at = to_pixels(place);
-  const Rect& clip = clip_pixels_;
+  const Rect at = to_window(place);
+  const Rect& clip = window_clip_;
   const ImVec4 limits{clip.x, clip.y, clip.right(), clip.bottom()};
   ImGui::GetWindowDrawList()->AddText(face(font), font_pixels(font), {at.x, at.y}, std::bit_cast<ImU32>(color),
                                       shown.data(), shown.data() + shown.size(), 0, &limits);

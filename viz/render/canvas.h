@@ -56,9 +56,12 @@ class Canvas {
   [[nodiscard]] const Theme& theme() const { return theme_; }
   void set_theme(const Theme& theme) { theme_ = theme; }
   [[nodiscard]] Rect bounds() const { return bounds_; }
-  /// The design units in one pixel.
-  [[nodiscard]] float pixel() const { return 1 / scale_; }
-  [[nodiscard]] Rect to_pixels(Rect rect) const;
+  /// The design units in one of the window's units, in which ImGui and the mouse work.
+  [[nodiscard]] float window_unit() const { return 1 / scale_; }
+  /// The design units in one pixel. A dense screen has several to each of the window's units.
+  [[nodiscard]] float pixel() const { return window_unit() / density_; }
+  /// In the window's units, with its edges on pixels.
+  [[nodiscard]] Rect to_window(Rect rect) const;
 
   void fill(Rect rect, Color color, float radius = 0) { box(rect, color, radius, 0, 0); }
   void outline(Rect rect, Color color, float radius, float width) { box(rect, color, radius, width, 0); }
@@ -139,10 +142,11 @@ class Canvas {
   std::array<ImFont*, 3> faces_{};
   Theme theme_;
   float scale_ = 1;
+  float density_ = 1;
   Rect bounds_;
   Rect clip_;
   // These are kept at hand because a frame has tens of thousands of boxes, and most of them ask about the mouse.
-  Rect clip_pixels_;
+  Rect window_clip_;
   const ImGuiIO* io_ = nullptr;
   bool has_mouse_ = false;
   std::size_t layer_ = 0;

@@ -34,7 +34,7 @@ bool begin_plot(Canvas& canvas, const char* id, Rect area) {
   style.Colors[ImPlotCol_PlotBg] = to_imgui(theme.panel.faded(0));
   style.Colors[ImPlotCol_AxisText] = to_imgui(theme.muted);
   style.Colors[ImPlotCol_AxisGrid] = to_imgui(theme.faint);
-  const Rect at = canvas.to_pixels(area);
+  const Rect at = canvas.to_window(area);
   ImGui::SetCursorScreenPos({at.x, at.y});
   return ImPlot::BeginPlot(id, {at.w, at.h}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs | ImPlotFlags_NoFrame);
 }
@@ -53,7 +53,7 @@ void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& seri
     label_ends(ImAxis_X1, end, series.end_label, std::max(kHeadroom, 1.0 / (1 - std::min(overhang, 0.5F))));
     label_ends(ImAxis_Y1, top, grouped(static_cast<std::uint64_t>(top)));
     const auto count = static_cast<int>(series.times.size());
-    const float weight = size::kLine / canvas.pixel();
+    const float weight = size::kLine / canvas.window_unit();
     ImPlot::SetNextFillStyle(to_imgui(color), 0.22F);
     ImPlot::PlotShaded("area", series.times.data(), series.values.data(), count);
     ImPlot::SetNextLineStyle(to_imgui(color), weight);
@@ -93,9 +93,9 @@ CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& cur
   for (std::size_t first = 0, end = 1; first < curve.indices.size(); first = end++) {
     while (end < curve.indices.size() && curve.indices[end] == curve.indices[end - 1] + 1) ++end;
     const auto count = static_cast<int>(end - first);
-    ImPlot::SetNextLineStyle(color, (curve.has_markers ? 2 : size::kLine) / canvas.pixel());
+    ImPlot::SetNextLineStyle(color, (curve.has_markers ? 2 : size::kLine) / canvas.window_unit());
     if (curve.has_markers)
-      ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, size::kLine / canvas.pixel(), color, 1, color);
+      ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, size::kLine / canvas.window_unit(), color, 1, color);
     ImPlot::PlotLine("line", &curve.indices[first], &curve.amounts[first], count);
   }
   std::vector<double> below(curve.lows.size());
@@ -104,7 +104,8 @@ CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& cur
     below[i] = curve.amounts[i] - curve.lows[i];
     above[i] = curve.highs[i] - curve.amounts[i];
   }
-  ImPlot::SetNextErrorBarStyle(to_imgui(theme.muted), size::kRadius / canvas.pixel(), size::kHair / canvas.pixel());
+  ImPlot::SetNextErrorBarStyle(to_imgui(theme.muted), size::kRadius / canvas.window_unit(),
+                               size::kHair / canvas.window_unit());
   ImPlot::PlotErrorBars("spread", curve.indices.data(), curve.amounts.data(), below.data(), above.data(),
                         static_cast<int>(below.size()));
   ImPlot::EndPlot();

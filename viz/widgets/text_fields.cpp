@@ -44,11 +44,12 @@ void draw_code(Canvas& canvas, Rect& row, const CodeLine& line) {
 
 bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text) {
   canvas.fill(rect, canvas.theme().background, size::kRadius);
-  const Rect at = canvas.to_pixels(rect);
+  const Rect at = canvas.to_window(rect);
   canvas.push_font(font::kCode);
   ImGui::PushStyleColor(ImGuiCol_FrameBg, 0U);
   ImGui::PushStyleColor(ImGuiCol_Text, std::bit_cast<ImU32>(canvas.theme().text));
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {size::kGap / canvas.pixel(), (at.h - ImGui::GetFontSize()) / 2});
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
+                      {size::kGap / canvas.window_unit(), (at.h - ImGui::GetFontSize()) / 2});
   ImGui::SetCursorScreenPos({at.x, at.y});
   ImGui::SetNextItemWidth(at.w);
   const bool entered = ImGui::InputText(id, &text, ImGuiInputTextFlags_EnterReturnsTrue);
@@ -85,7 +86,7 @@ std::optional<std::string> ValueFields::draw(Canvas& canvas, const std::string& 
 /// ImGui edits, scrolls, and draws the caret and the selection. Its text is invisible, since it has only one colour.
 bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, std::string& text, bool is_new) {
   const Theme& theme = canvas.theme();
-  const Rect at = canvas.to_pixels(area);
+  const Rect at = canvas.to_window(area);
   const std::string label = "##" + id;
   const ImGuiID widget = ImGui::GetID(label.c_str());
   // While it has the keys, ImGui works on a copy of its own.
@@ -109,9 +110,9 @@ bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, st
                                                  ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways,
                                                  move_caret, &wanted_line_);
   const ImGuiInputTextState* state = ImGui::GetActiveID() == widget ? ImGui::GetInputTextState(widget) : nullptr;
-  scroll_.x = state != nullptr ? state->Scroll.x * canvas.pixel() : 0;
+  scroll_.x = state != nullptr ? state->Scroll.x * canvas.window_unit() : 0;
   if (const auto& children = ImGui::GetCurrentWindow()->DC.ChildWindows; !children.empty())
-    scroll_.y = children.back()->Scroll.y * canvas.pixel();
+    scroll_.y = children.back()->Scroll.y * canvas.window_unit();
   ImGui::PopStyleVar();
   ImGui::PopStyleColor(colors.size());
   ImGui::PopFont();
@@ -138,7 +139,7 @@ std::optional<std::string> CodeEditor::draw(Canvas& canvas, const std::string& i
     lines_ = highlight(with_plain_tabs(shown_));
   }
 
-  const float pitch = std::round(kEditorFont.size / canvas.pixel()) * canvas.pixel();
+  const float pitch = std::round(kEditorFont.size / canvas.window_unit()) * canvas.window_unit();
   const Canvas::Clip clip(canvas, whole);
   for (auto index = static_cast<std::size_t>(scroll_.y / pitch); index < lines_.size(); ++index) {
     const float top = area.y + static_cast<float>(index) * pitch - scroll_.y;
