@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "core/trace/events.h"
 
@@ -21,10 +20,5 @@ namespace wg {
 /// may point into a neighbour, so those count only if there are no others.
 [[nodiscard]] std::optional<std::size_t> array_of(std::span<const Array> arrays, const WarpTrace& warp,
                                                   const TraceEvent& event);
-
-/// For each array, the elements in one row if the block walks it as a matrix, else 0. Neither pointers nor PTX keep
-/// a width, so it is inferred from the distance between neighbouring threads' addresses.
-[[nodiscard]] std::vector<std::uint64_t> infer_row_elements(std::span<const Array> arrays, const Kernel& kernel,
-                                                            Dim3 block, const BlockTrace& trace);
 
 }  // namespace wg

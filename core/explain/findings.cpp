@@ -6,9 +6,9 @@
 #include <bit>
 #include <set>
 
-#include "core/analysis/elements.h"
 #include "core/analysis/moments.h"
 #include "core/analysis/occupancy.h"
+#include "core/analysis/rows.h"
 #include "core/analysis/waste.h"
 #include "core/explain/comparison.h"
 #include "core/explain/story.h"

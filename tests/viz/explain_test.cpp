@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/analysis/elements.h"
+#include "core/analysis/rows.h"
 #include "core/analysis/writers.h"
 #include "core/explain/headline.h"
 #include "core/explain/kernel_name.h"
@@ -25,6 +26,24 @@ Story story_for(const Site& site, std::uint64_t row_elements,
   WarpTrace warp;
   sample::add_access(warp, 0, 0, site.space, [&](std::uint64_t lane) { return 1024 + 4 * index(lane); });
   return story_of(kernel, arrays, std::vector{row_elements}, warp, warp.events[0]);
+}
+
+using ThreadIndex = std::function<std::uint64_t(std::uint64_t thread)>;
+
+/// The width found for an array of floats that a block of 16 × 16 reads once with each index.
+std::uint64_t width_of(std::uint64_t elements, const std::vector<ThreadIndex>& indexes) {
+  Kernel kernel;
+  kernel.sites.assign(indexes.size(), sample::site(SiteKind::Load, Space::Global, 1));
+  BlockTrace trace;
+  for (std::uint64_t first = 0; first < 256; first += kWarpSize) {
+    WarpTrace& warp = trace.warps.emplace_back();
+    for (std::uint32_t site = 0; site < indexes.size(); ++site) {
+      sample::add_access(warp, 0, site, Space::Global,
+                         [&](std::uint64_t lane) { return sample::kIn + 4 * indexes[site](first + lane); });
+    }
+  }
+  const std::vector arrays{sample::floats("a", Space::Global, sample::kIn, elements)};
+  return infer_row_elements(arrays, kernel, {16, 16, 1}, trace)[0];
 }
 
 TEST(Wording, Numbers) {
@@ -79,6 +98,29 @@ TEST(Elements, RowsAreInferredFromNeighbouringThreads) {
   EXPECT_THAT(infer_row_elements(arrays, sample::kernel(), {1024, 1, 1}, transpose.trace(5)), ElementsAre(0, 0, 33));
   EXPECT_EQ(array_at(arrays, Space::Shared, sample::kTile), 2);
   EXPECT_EQ(array_at(arrays, Space::Global, sample::kTile), std::nullopt);
+}
+
+TEST(Elements, ATileWithAHaloHasTheRowsOfItsImage) {
+  const auto halo = [](std::uint64_t corner) -> ThreadIndex {
+    return [=](std::uint64_t i) { return (corner + i / 18) % 256 * 512 + (corner + i % 18) % 512; };
+  };
+  const ThreadIndex clamped = [](std::int64_t i) { return std::max(i / 18 - 1, 0L) * 512 + std::max(i % 18 - 1, 0L); };
+  EXPECT_EQ(width_of(512 * 256, {halo(47)}), 512);
+  EXPECT_EQ(width_of(512 * 256, {halo(511)}), 512) << "wraps at the edges";
+  EXPECT_EQ(width_of(512 * 256, {clamped}), 512);
+}
+
+TEST(Elements, TheBlocksOwnWidthIsTheLastResort) {
+  const ThreadIndex flat = [](std::uint64_t i) { return i; };
+  const ThreadIndex wide = [](std::uint64_t i) { return i / 16 * 32 + i % 16; };
+  const ThreadIndex even_rows = [](std::uint64_t i) { return i / 32 * 32 + i % 16; };
+  EXPECT_EQ(width_of(32 * 32, {flat}), 16);
+  EXPECT_EQ(width_of(32 * 32, {flat, wide}), 32);
+  EXPECT_EQ(width_of(16 * 16, {flat, even_rows}), 16) << "one element for each thread";
+}
+
+TEST(Elements, ALookupTableHasNoRows) {
+  EXPECT_EQ(width_of(256, {[](std::uint64_t i) { return i * i * i * 4 % 251; }}), 0);
 }
 
 TEST(Writers, AWordLeadsBackToItsThreadUnlessATraceWasCapped) {

@@ -9,6 +9,7 @@
 
 #include "core/analysis/elements.h"
 #include "core/analysis/moments.h"
+#include "core/analysis/rows.h"
 #include "core/explain/wording.h"
 
 namespace wg {
