@@ -5,6 +5,7 @@
 
 #include "tests/viz/sample_transpose.h"
 #include "viz/model/cell_layout.h"
+#include "viz/model/footprint_cells.h"
 #include "viz/model/navigator.h"
 #include "viz/model/stops.h"
 #include "viz/model/text_lines.h"
@@ -43,6 +44,19 @@ TEST(CellLayout, KeepsTheRowsOfAMatrixAndWrapsALine) {
   EXPECT_EQ(matrix.cell_rect(matrix.cell_of(15)).y, 0);
   EXPECT_FALSE(matrix.wrapped());
   EXPECT_TRUE(CellLayout({256, 1, 1}, {0, 0, 400, 300}, {}).wrapped());
+}
+
+TEST(FootprintCells, EachElementOfASmallArrayLightsItsOwnCell) {
+  for (std::uint64_t count = 1; count <= kFootprintParts; ++count) {
+    const Array array = sample::floats("a", Space::Global, 0, count);
+    const FootprintCells cells(array);
+    ASSERT_EQ(cells.count(), count);
+    for (std::uint64_t element = 0; element < count; ++element) {
+      const std::uint64_t part = 4 * element / footprint_part_bytes(array.bytes);
+      EXPECT_EQ(cells.of(std::uint64_t{1} << part), std::uint64_t{1} << element) << element << " of " << count;
+    }
+  }
+  EXPECT_EQ(FootprintCells(sample::floats("a", Space::Global, 0, 4096)).count(), kFootprintParts);
 }
 
 TEST(ScheduleIndex, AgreesWithAPassOverEveryBlock) {

@@ -7,6 +7,7 @@
 
 #include "core/explain/wording.h"
 #include "viz/model/cell_layout.h"
+#include "viz/model/footprint_cells.h"
 #include "viz/widgets/controls.h"
 
 namespace wg {
@@ -119,10 +120,10 @@ struct Flow {
   Rect stripe;
   float top = 0;
   bool stores = false;
-  std::uint64_t part_count = kFootprintParts;
+  FootprintCells cells;
 
-  [[nodiscard]] std::uint64_t of(Parts parts) const { return stores ? parts.stores : parts.loads; }
-  [[nodiscard]] Rect part(int index) const { return stripe.column(index, part_count); }
+  [[nodiscard]] std::uint64_t of(Parts parts) const { return cells.of(stores ? parts.stores : parts.loads); }
+  [[nodiscard]] Rect part(int index) const { return stripe.column(index, cells.count()); }
 };
 
 void draw_curves(const Frame& frame, const Flow& flow, Point port, std::uint64_t parts, bool selected) {
@@ -133,7 +134,7 @@ void draw_curves(const Frame& frame, const Flow& flow, Point port, std::uint64_t
   const int seed = static_cast<int>(port.x);
   for (int rank = 0; parts != 0; parts &= parts - 1, ++rank) {
     const int part = std::countr_zero(parts);
-    if (rank % step != seed % step || std::cmp_greater_equal(part, flow.part_count)) continue;
+    if (rank % step != seed % step || std::cmp_greater_equal(part, flow.cells.count())) continue;
     const Point end{flow.part(part).center().x, flow.top};
     const double cycle = frame.navigator.played_seconds() * kPulsesPerSecond + (seed + part) * 0.618;
     const auto pulse = static_cast<float>(std::fmod(cycle, selected ? 1.3 : 2.6));
@@ -158,7 +159,7 @@ void draw_flow(const Frame& frame, const Chip& chip, const Flow& flow, std::size
   const std::uint64_t own = selected ? flow.of(parts_of(footprints, footprint, selected->block)) : 0;
   const std::uint64_t reached =
       flow.of(frame.navigator.schedule()->reached_by(footprint_index, frame.navigator.time()));
-  for (int part = 0; std::cmp_less(part, flow.part_count); ++part) {
+  for (int part = 0; std::cmp_less(part, flow.cells.count()); ++part) {
     const auto has = [part](std::uint64_t parts) { return ((parts >> part) & 1U) != 0; };
     if (!has(reached)) continue;
     Rect cell = flow.part(part);
@@ -180,17 +181,17 @@ void draw_array(const Frame& frame, const Chip& chip, const ArrayTraffic& traffi
   canvas.fill(bar, frame.theme.waiting, size::kCellRadius);
   if (canvas.pointer(bar).hovered) {
     canvas.set_tooltip(
-        "The array in 64 parts; of two stripes, the upper is for loads and the lower for stores. Bright: touched by a "
+        "The array in up to 64 parts; of two stripes, the upper is for loads and the lower for stores. Bright: touched "
+        "by a "
         "running block. Dim: by a finished one. "
         "Boldest: by the selected block. The curves are a sample of these links.");
   }
   const bool both = traffic.load_sectors != 0 && traffic.store_sectors != 0;
   for (std::size_t i = 0; launch.footprints && i < launch.footprints->arrays.size(); ++i) {
     if (launch.footprints->arrays[i].array != traffic.array || frame.navigator.schedule() == nullptr) continue;
-    const std::uint64_t part_bytes = footprint_part_bytes(array.bytes);
-    const std::uint64_t parts = std::clamp<std::uint64_t>(divide_up(array.bytes, part_bytes), 1, kFootprintParts);
-    if (traffic.load_sectors != 0) draw_flow(frame, chip, {both ? bar.row(0, 2, 2) : bar, bar.y, false, parts}, i);
-    if (traffic.store_sectors != 0) draw_flow(frame, chip, {both ? bar.row(1, 2, 2) : bar, bar.y, true, parts}, i);
+    const FootprintCells cells(array);
+    if (traffic.load_sectors != 0) draw_flow(frame, chip, {both ? bar.row(0, 2, 2) : bar, bar.y, false, cells}, i);
+    if (traffic.store_sectors != 0) draw_flow(frame, chip, {both ? bar.row(1, 2, 2) : bar, bar.y, true, cells}, i);
   }
 
   area.cut_top(size::kLine);

@@ -1,0 +1,25 @@
+// The cells in which an array's footprint is drawn.
+#pragma once
+
+#include <cstdint>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+/// They are the array's parts, or its elements where those are larger: an access marks only the part where it begins.
+class FootprintCells {
+ public:
+  explicit FootprintCells(const Array& array);
+
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+  /// A bit for each cell, from a bit for each part.
+  [[nodiscard]] std::uint64_t of(std::uint64_t parts) const;
+
+ private:
+  std::uint64_t part_bytes_;
+  std::uint64_t cell_bytes_;
+  std::uint64_t count_;
+};
+
+}  // namespace wg
