@@ -118,6 +118,8 @@ TEST(TextLines, BreaksOutsideSubscriptsAndFindsTheEndOfAFunction) {
   EXPECT_EQ(row_bytes("ééééé", 2), 4);
   EXPECT_EQ(row_bytes("tile[y][x] = in[y * n + x];", 24), 13);
   EXPECT_EQ(row_bytes("int x = a + b, y = c + d;", 20), 15);
+  EXPECT_EQ(row_bytes("  for (k = 0; k < f(n); ++k) add(sum, a[k]);", 40), 29);
+  EXPECT_EQ(row_bytes("  for (k = 0; k < f(n); ++k) add(sum, a[k]);", 26), 24);
   EXPECT_EQ(closing_line(highlight("void f() {\n  if (a) { g('}'); }\n}\nint x;"), 0), 2);
 }
 

@@ -60,6 +60,18 @@ Token first_token(std::string_view text) {
   return {};
 }
 
+/// Where the body begins if `text` is an `if` or a loop with its body beside it and no braces; else kNone.
+std::size_t body_of_statement(std::string_view text) {
+  const std::string_view code = text.substr(std::min(text.find_first_not_of(' '), text.size()));
+  if (!code.starts_with("if (") && !code.starts_with("for (") && !code.starts_with("while (")) return kNone;
+  int depth = 0;
+  for (std::size_t at = text.find('('); at + 2 < text.size(); ++at) {
+    depth += (text[at] == '(' ? 1 : 0) - (text[at] == ')' ? 1 : 0);
+    if (depth == 0) return text[at + 1] == ' ' && text[at + 2] != '{' ? at + 2 : kNone;
+  }
+  return kNone;
+}
+
 }  // namespace
 
 std::vector<CodeLine> highlight(std::string_view source) {
@@ -89,6 +101,7 @@ std::size_t row_bytes(std::string_view text, std::size_t columns) {
     while (end < text.size() && is_continuation(text[end])) ++end;
   }
   if (end == text.size()) return end;
+  if (const std::size_t body = body_of_statement(text); body <= end + 1) return body;
   std::size_t best = end;
   int depth = 0;
   int least = std::numeric_limits<int>::max();

@@ -25,7 +25,7 @@ struct CodeLine {
 [[nodiscard]] std::size_t closing_line(std::span<const CodeLine> lines, std::size_t first);
 
 /// How many bytes of UTF-8 `text` go on a row of `columns` characters. It breaks after a space where there is one,
-/// by preference between expressions and outside subscripts.
+/// by preference before the body of an `if` or a loop, or else between expressions and outside subscripts.
 [[nodiscard]] std::size_t row_bytes(std::string_view text, std::size_t columns);
 
 /// The program's output as rows. Each update reads only what is new.
