@@ -79,15 +79,16 @@ Walk walk_of(const Offsets& offsets) {
   if (!step.prevails) return {};
   Offsets jumps = steps;
   std::erase(jumps, step.value);
+  const std::uint64_t step_bytes = std::abs(step.value);
+  if (jumps.empty()) return {.step = step_bytes, .is_one_run = true};
   // An edge that wraps or clamps makes a second kind of jump in each row, so only one kind is followed.
   const std::int64_t jump = usual(jumps).value;
   Offsets starts{offsets.front()};
-  for (std::size_t i = 0; i < steps.size() && !jumps.empty(); ++i) {
+  for (std::size_t i = 0; i < steps.size(); ++i) {
     if (steps[i] == jump) starts.push_back(offsets[i + 1]);
   }
   const Usual pitch = usual(steps_between(starts));
-  return {static_cast<std::uint64_t>(std::abs(step.value)),
-          pitch.prevails ? static_cast<std::uint64_t>(std::abs(pitch.value)) : 0, jumps.empty()};
+  return {.step = step_bytes, .pitch = pitch.prevails ? static_cast<std::uint64_t>(std::abs(pitch.value)) : 0};
 }
 
 std::uint64_t infer_row_bytes(const Array& array, const Kernel& kernel, Dim3 block, const BlockTrace& trace) {

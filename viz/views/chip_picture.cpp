@@ -122,7 +122,7 @@ struct Flow {
   bool stores = false;
   FootprintCells cells;
 
-  [[nodiscard]] std::uint64_t of(Parts parts) const { return cells.of(stores ? parts.stores : parts.loads); }
+  [[nodiscard]] std::uint64_t of(Parts parts) const { return stores ? parts.stores : parts.loads; }
   [[nodiscard]] Rect part(int index) const { return stripe.column(index, cells.count()); }
 };
 
@@ -156,9 +156,10 @@ void draw_flow(const Frame& frame, const Chip& chip, const Flow& flow, std::size
     active |= parts;
     if (resident.block == frame.selection().block) selected = resident;
   }
-  const std::uint64_t own = selected ? flow.of(parts_of(footprints, footprint, selected->block)) : 0;
+  active = flow.cells.of(active);
+  const std::uint64_t own = selected ? flow.cells.of(flow.of(parts_of(footprints, footprint, selected->block))) : 0;
   const std::uint64_t reached =
-      flow.of(frame.navigator.schedule()->reached_by(footprint_index, frame.navigator.time()));
+      flow.cells.of(flow.of(frame.navigator.schedule()->reached_by(footprint_index, frame.navigator.time())));
   for (int part = 0; std::cmp_less(part, flow.cells.count()); ++part) {
     const auto has = [part](std::uint64_t parts) { return ((parts >> part) & 1U) != 0; };
     if (!has(reached)) continue;
@@ -168,7 +169,7 @@ void draw_flow(const Frame& frame, const Chip& chip, const Flow& flow, std::size
     frame.canvas.fill(cell, has(own) ? frame.theme.selection : color);
   }
   for (std::uint32_t column = 0; column < by_column.size(); ++column) {
-    draw_curves(frame, flow, chip.port(column), by_column[column], false);
+    draw_curves(frame, flow, chip.port(column), flow.cells.of(by_column[column]), false);
   }
   if (selected) draw_curves(frame, flow, chip.port(selected->sm % chip.tiling.columns), own, true);
 }
@@ -182,9 +183,8 @@ void draw_array(const Frame& frame, const Chip& chip, const ArrayTraffic& traffi
   if (canvas.pointer(bar).hovered) {
     canvas.set_tooltip(
         "The array in up to 64 parts; of two stripes, the upper is for loads and the lower for stores. Bright: touched "
-        "by a "
-        "running block. Dim: by a finished one. "
-        "Boldest: by the selected block. The curves are a sample of these links.");
+        "by a running block. Dim: by a finished one. Boldest: by the selected block. The curves are a sample of these "
+        "links.");
   }
   const bool both = traffic.load_sectors != 0 && traffic.store_sectors != 0;
   for (std::size_t i = 0; launch.footprints && i < launch.footprints->arrays.size(); ++i) {
