@@ -77,6 +77,16 @@ TEST_F(Replays, WritesToSurfacesAreUndone) {
   EXPECT_THAT(notices(3), HasSubstr("a surface whose array may not be known"));
 }
 
+TEST_F(Replays, TakeArraysThatArePinnedInTheCache) {
+  if (query_driver().gpu->arch() == "sm_75") GTEST_SKIP() << "Turing cannot pin arrays";
+  run_cleanly(program("pinned_in_cache.cu"));
+  EXPECT_EQ(printed(), "2 cudaSuccess\n");
+  for (const int number : {1, 2}) {
+    EXPECT_EQ(totals(number).global_store, (Tally{1, 32, 4, 4}));
+    EXPECT_TRUE(launch(number).timing.has_value());
+  }
+}
+
 TEST_F(Replays, AWarpIsWholeAfterABarrierOfTheGrid) {
   run_cleanly(program("grid_barrier.cu"));
   EXPECT_EQ(totals(1).global_store, (Tally{32, 1024, 128, 128}));
