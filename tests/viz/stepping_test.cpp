@@ -225,6 +225,21 @@ TEST_F(Sample, ASuppressedLaneReachesNoCellOfAnotherArray) {
   EXPECT_EQ(block.detail({0, 0}).array, 1U);
 }
 
+TEST(ThreadTouches, StayInTheirOrderWhenSomeDoNotFit) {
+  std::vector<ThreadTouch> all;
+  for (const Space space : {Space::Global, Space::Shared, Space::Shared, Space::Constant, Space::Global})
+    all.push_back({.space = space, .first_address = all.size()});
+  const auto kept = [&](std::size_t room) {
+    std::string places;
+    for (const ThreadTouch& touch : at_most(room, all)) places += std::to_string(touch.first_address);
+    return places;
+  };
+  EXPECT_EQ(kept(9), "01234");
+  EXPECT_EQ(kept(4), "0124");
+  EXPECT_EQ(kept(2), "04");
+  EXPECT_EQ(kept(1), "0");
+}
+
 TEST(BlockMap, HasAllOfAWideAccessAndNoneOfOneThatWasSuppressed) {
   Kernel kernel;
   kernel.sites = {sample::site(SiteKind::Load, Space::Global, 1, 16)};

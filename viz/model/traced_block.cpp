@@ -240,6 +240,14 @@ const std::vector<ThreadTouch>& TracedBlock::touches(std::uint32_t warp, std::ui
   return result;
 }
 
+std::vector<ThreadTouch> at_most(std::size_t count, std::vector<ThreadTouch> touches) {
+  for (auto touch = touches.end(); touches.size() > count && touch != touches.begin();) {
+    if ((--touch)->space != Space::Global) touch = touches.erase(touch);
+  }
+  touches.resize(std::min(count, touches.size()));
+  return touches;
+}
+
 const ArrayHistory& TracedBlock::history(std::size_t array) const {
   return histories_.try_emplace(array, *kernel_, launch_->arrays[array], launch_->begin.block, *trace_, order_)
       .first->second;

@@ -100,15 +100,10 @@ void draw_touches(const Frame& frame, Rect area, bool narrow) {
     draw_untraced(frame, area, Align::Left);
     return;
   }
-  std::vector<ThreadTouch> touches = block->touches(at.warp, at.lane);
-  if (touches.empty()) canvas.paragraph(area, "touches no memory", font::kSmall, frame.theme.muted);
-  // Where room is short, the arrays that the rest of this view shows come first.
   const float height = narrow ? 2 * font::kTitle.size + size::kTight : size::kTextRow;
   const auto room = static_cast<std::size_t>(std::max(1.0F, area.h / height));
-  if (touches.size() > room) {
-    std::ranges::stable_partition(touches, [](const ThreadTouch& touch) { return touch.space == Space::Global; });
-    touches.resize(room);
-  }
+  const std::vector<ThreadTouch> touches = at_most(room, block->touches(at.warp, at.lane));
+  if (touches.empty()) canvas.paragraph(area, "touches no memory", font::kSmall, frame.theme.muted);
   for (const ThreadTouch& touch : touches) {
     Rect row = area.cut_top(height);
     const std::string more = touch.count == 1 ? ""
