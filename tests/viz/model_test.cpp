@@ -49,14 +49,27 @@ TEST(CellLayout, KeepsTheRowsOfAMatrixAndWrapsALine) {
 TEST(FootprintCells, EachElementOfASmallArrayLightsItsOwnCell) {
   for (std::uint64_t count = 1; count <= kFootprintParts; ++count) {
     const Array array = sample::floats("a", Space::Global, 0, count);
-    const FootprintCells cells(array);
+    const FootprintCells cells(sample::kernel(), array);
     ASSERT_EQ(cells.count(), count);
     for (std::uint64_t element = 0; element < count; ++element) {
       const std::uint64_t part = 4 * element / footprint_part_bytes(array.bytes);
       EXPECT_EQ(cells.of(std::uint64_t{1} << part), std::uint64_t{1} << element) << element << " of " << count;
     }
   }
-  EXPECT_EQ(FootprintCells(sample::floats("a", Space::Global, 0, 4096)).count(), kFootprintParts);
+  EXPECT_EQ(FootprintCells(sample::kernel(), sample::floats("a", Space::Global, 0, 4096)).count(), kFootprintParts);
+}
+
+TEST(FootprintCells, VectorLoadsOfAWholeSmallArrayLightAllOfIt) {
+  Kernel kernel;
+  kernel.sites = {sample::site(SiteKind::Load, Space::Global, 1, 16)};
+  for (std::uint64_t vectors = 1; vectors <= kFootprintParts; ++vectors) {
+    const Array array = sample::floats("a", Space::Global, 0, 4 * vectors);
+    std::uint64_t parts = 0;
+    for (std::uint64_t offset = 0; offset < array.bytes; offset += 16)
+      parts |= std::uint64_t{1} << (offset / footprint_part_bytes(array.bytes));
+    const FootprintCells cells(kernel, array);
+    EXPECT_EQ(std::countr_one(cells.of(parts)), cells.count()) << vectors;
+  }
 }
 
 TEST(ScheduleIndex, AgreesWithAPassOverEveryBlock) {

@@ -6,10 +6,21 @@
 #include "core/analysis/divide_up.h"
 
 namespace wg {
+namespace {
 
-FootprintCells::FootprintCells(const Array& array)
+std::uint32_t widest_global_access(const Kernel& kernel) {
+  std::uint32_t bytes = 0;
+  for (const Site& site : kernel.sites) {
+    if (site.space == Space::Global || site.space == Space::Generic) bytes = std::max(bytes, site.bytes);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+FootprintCells::FootprintCells(const Kernel& kernel, const Array& array)
     : part_bytes_(footprint_part_bytes(array.bytes)),
-      cell_bytes_(std::max<std::uint64_t>(part_bytes_, array.element_bytes)),
+      cell_bytes_(std::max<std::uint64_t>({part_bytes_, array.element_bytes, widest_global_access(kernel)})),
       count_(std::clamp<std::uint64_t>(divide_up(array.bytes, cell_bytes_), 1, kFootprintParts)) {}
 
 std::uint64_t FootprintCells::of(std::uint64_t parts) const {

@@ -7,10 +7,11 @@
 
 namespace wg {
 
-/// They are the array's parts, or its elements where those are larger: an access marks only the part where it begins.
+/// They are the array's parts, but no smaller than an element or than the kernel's widest global access, since an
+/// access marks only the part where it begins.
 class FootprintCells {
  public:
-  explicit FootprintCells(const Array& array);
+  FootprintCells(const Kernel& kernel, const Array& array);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
   /// A bit for each cell, from a bit for each part.

@@ -189,7 +189,7 @@ void draw_array(const Frame& frame, const Chip& chip, const ArrayTraffic& traffi
   const bool both = traffic.load_sectors != 0 && traffic.store_sectors != 0;
   for (std::size_t i = 0; launch.footprints && i < launch.footprints->arrays.size(); ++i) {
     if (launch.footprints->arrays[i].array != traffic.array || frame.navigator.schedule() == nullptr) continue;
-    const FootprintCells cells(array);
+    const FootprintCells cells(frame.navigator.kernel(), array);
     if (traffic.load_sectors != 0) draw_flow(frame, chip, {both ? bar.row(0, 2, 2) : bar, bar.y, false, cells}, i);
     if (traffic.store_sectors != 0) draw_flow(frame, chip, {both ? bar.row(1, 2, 2) : bar, bar.y, true, cells}, i);
   }
