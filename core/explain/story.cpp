@@ -244,6 +244,30 @@ Story branch_story(const Site& site, const TraceEvent& event) {
                        : "The compiler often inverts a condition: the lanes that jump may be those that skip an if."}};
 }
 
+/// For the operations at which a warp's lanes meet, by their event_name().
+Story meeting_story(const std::string& name, const TraceEvent& event) {
+  const auto story = [&](const char* headline, const char* verdict, const char* sentence) {
+    return Story{
+        fmt::format("{} at a {}", lanes_text(event.mask()), name), headline, verdict, Tone::Neutral, {sentence}};
+  };
+  if (name == "vote") {
+    return story(
+        "Vote", "no memory is touched",
+        "Each named lane gives a yes or a no, and all get the same answer: whether any or all said yes, or which.");
+  }
+  if (name == "match") {
+    return story(
+        "Match", "no memory is touched",
+        "The named lanes compare their values, and each learns whether all, or which, hold the same as its own.");
+  }
+  if (name == "warp reduction") {
+    return story("Warp reduction", "no memory is touched",
+                 "One instruction combines a value from each named lane, and all of them get the result.");
+  }
+  return story("Warp sync", "the lanes meet",
+               "The named lanes wait for one another. What they wrote before, they can read safely afterwards.");
+}
+
 }  // namespace
 
 std::string cause_of(const Kernel& kernel, std::span<const Array> arrays, std::span<const std::uint64_t> row_elements,
@@ -270,8 +294,7 @@ Story story_of(const Kernel& kernel, std::span<const Array> arrays, std::span<co
                    "No warp goes on until every warp that is still running has arrived. What was written before the "
                    "barrier can be read safely after it.");
     case SiteKind::WarpSync:
-      return plain("a warp-wide operation", "Warp sync", "the lanes meet",
-                   "The named lanes wait for one another, to synchronise, vote, match or reduce.");
+      return meeting_story(event_name(kernel.sites[event.site()], event), event);
     case SiteKind::Shuffle:
       return plain("a shuffle", "Shuffle", "no memory is touched",
                    "Each lane takes a value straight from a register of another lane in the same warp.");

@@ -140,6 +140,9 @@ std::string event_name(const Site& site, const TraceEvent& event) {
   constexpr std::array kNames{"load",      "store",   "atomic", "branch", "barrier",
                               "warp sync", "shuffle", "fence",  "exit",   "trap"};
   static_assert(kNames.size() == static_cast<std::size_t>(SiteKind::MAX) + 1);
+  if (site.opcode.starts_with("vote.")) return "vote";
+  if (site.opcode.starts_with("match.")) return "match";
+  if (site.opcode.starts_with("redux.")) return "warp reduction";
   const char* name = kNames[static_cast<std::size_t>(site.kind)];
   return is_access(site.kind) ? fmt::format("{} {}", space_name(event.space()), name) : name;
 }

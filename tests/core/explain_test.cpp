@@ -49,6 +49,19 @@ TEST(Stories, DoNotTakeTheTwoTurnsOfACompareAndSwapForGroupsOfLanes) {
   EXPECT_THAT(story_for(8).sentences.front(), testing::HasSubstr("in 2 groups"));
 }
 
+TEST(Stories, TellVotesMatchesAndReductionsFromAWarpSync) {
+  const auto told = [](const char* opcode) {
+    Kernel kernel;
+    kernel.sites = {{.kind = SiteKind::WarpSync, .opcode = opcode}};
+    const TraceEvent event{0, 0, ~0U, ~0U, 0, 0, 0, Space::None};
+    return event_name(kernel.sites[0], event) + ": " + story_of(kernel, {}, {}, {}, event).headline;
+  };
+  EXPECT_EQ(told("vote.sync.ballot.b32"), "vote: Vote");
+  EXPECT_EQ(told("match.any.sync.b32"), "match: Match");
+  EXPECT_EQ(told("redux.sync.add.s32"), "warp reduction: Warp reduction");
+  EXPECT_EQ(told("bar.warp.sync"), "warp sync: Warp sync");
+}
+
 TEST(Wastes, OfAGenericSiteHaveAnExampleInTheirOwnSpace) {
   Kernel kernel;
   kernel.sites = {{.kind = SiteKind::Load, .space = Space::Generic, .bytes = 4, .machine_bytes = 4}};
