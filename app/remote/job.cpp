@@ -6,6 +6,7 @@
 #include "cuda_backend/build/includes.h"
 #include "cuda_backend/build/recipe.h"
 #include "cuda_backend/build/system/files.h"
+#include "cuda_backend/build/system/programs.h"
 
 namespace wg::remote {
 namespace {
@@ -175,7 +176,9 @@ std::vector<fs::path> files_of_build(const SessionOptions& options) {
   try {
     BuildOptions build = options.build;
     build.sources = options.inputs;
-    const Recipe recipe = make_recipe(build);
+    Recipe recipe = make_recipe(build);
+    for (const char* variable : kHeaderPathVariables)
+      std::ranges::copy(path_folders(variable), std::back_inserter(recipe.include_folders));
     Gatherer gatherer(recipe, prepared, true);
     gatherer.add_sources();
     gatherer.add_libraries();

@@ -9,6 +9,7 @@
 #include "core/file/recording_writer.h"
 #include "cuda_backend/build/build_messages.h"
 #include "cuda_backend/build/cache.h"
+#include "cuda_backend/build/includes.h"
 #include "cuda_backend/build/kernel_file.h"
 #include "cuda_backend/build/kernel_launch.h"
 #include "cuda_backend/build/modules.h"
@@ -60,10 +61,9 @@ CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& ho
   for (const auto* words : {&recipe.defines, &recipe.libraries, &recipe.flags}) add_all(*words);
   key.add(fmt::format("{} {} {} {} {} {}", recipe.standard, recipe.arch, fmt::underlying(recipe.target), recipe.debug,
                       recipe.relocatable, toolkit.version));
-  for (const char* variable :
-       {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+  for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "LIBRARY_PATH"})
     key.add(environment_variable(variable));
-  }
+  for (const char* variable : kHeaderPathVariables) key.add(environment_variable(variable));
   for (const fs::path& tool : {toolkit.nvcc, toolkit.nvdisasm, host_compiler, engine_library(recipe.target)})
     key.add_size_and_time(tool);
   static const std::string kOwnHash = [] {

@@ -1,10 +1,14 @@
 // The headers that a text names, whatever #if they stand under.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 namespace wg {
+
+/// The environment variables that list more folders for the compiler to look in.
+inline constexpr std::array kHeaderPathVariables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
 
 struct Include {
   std::string name;

@@ -68,6 +68,7 @@ class Warpglass : public InFolder {
                                        {"STAND_IN_CUDA_VERSION", cuda_version},
                                        {"XDG_CACHE_HOME", path("cache")},
                                        {"XDG_RUNTIME_DIR", path("")},
+                                       {"CPATH", path("on_cpath")},
                                        {"DISPLAY", ""},
                                        {"WAYLAND_DISPLAY", ""}}});
   }
@@ -284,11 +285,13 @@ TEST_F(Warpglass, WhatCannotRunGetsOneMessage) {
 
 TEST_F(Warpglass, NoOutputReplacesAnIncludedFile) {
   put("a.cu", "#include <outer.h>\n#include \"" + put("far/absolute.h", "kept").string() + "\"\n");
-  put("inc/outer.h", "#include \"inner.h\"\n");
+  put("inc/outer.h", "#include \"inner.h\"\n#include <common.h>\n");
+  put("on_cpath/common.h", "kept");
   put("inc/inner.h", "kept");
   std::filesystem::create_symlink("inc/inner.h", path("link.png"));
   expect_refusal({"record", "a.cu", "-Iinc", "-o", "inc/outer.h"}, "it is an input");
   expect_refusal({"report", "a.cu", "-Iinc", "--json", "inc/inner.h"}, "it is an input");
+  expect_refusal({"report", "a.cu", "-Iinc", "--json", "on_cpath/common.h"}, "it is an input");
   expect_refusal({"sweep", "a.cu", "-Iinc", "--csv", "far/absolute.h"}, "it is an input");
   expect_refusal({"render", "a.cu", "-Iinc", "-o", "link.png"}, "it is an input");
   EXPECT_EQ(read_file(path("inc/inner.h")), "kept");

@@ -15,9 +15,9 @@ bool is_executable(const fs::path& path) {
   return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
-std::vector<fs::path> path_folders() {
+std::vector<fs::path> path_folders(const char* variable) {
   std::vector<fs::path> folders;
-  std::istringstream list(environment_variable("PATH"));
+  std::istringstream list(environment_variable(variable));
   for (std::string folder; std::getline(list, folder, ':');) {
     if (!folder.empty()) folders.push_back(fs::absolute(folder));
   }
