@@ -111,7 +111,8 @@ TEST_F(Warpglass, ExportsABlocksEventsFromARecordingOrARun) {
     EXPECT_EQ(load["values"][7], warps[7]["events"][0]["values"][5]);
   }
   EXPECT_EQ(json::parse(run({"trace", recording}).out)["kernel"], "naive");
-  expect_refusal({"trace", recording, "--block", "9,9"}, "no trace of block 9,9,0. It has blocks (0, 0), (3, 1), ");
+  expect_refusal({"trace", recording, "--block", "9,9"},
+                 "no trace of block 9,9,0. It has blocks (0, 0), (1, 0), (3, 1), (32, 32) and (63, 63)");
   expect_refusal({"trace", recording, "--block", "64"}, "no block 64,0,0: its grid is 64 × 64");
   expect_refusal({"trace", recording, "--launch", "4"}, "There is no launch 4");
   expect_refusal({"trace", recording, "--block", "x"}, "--block needs a block as X,Y,Z");
