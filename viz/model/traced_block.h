@@ -56,7 +56,8 @@ struct ThreadTouch {
   std::uint64_t count = 0;
 };
 
-/// Drops those of other spaces before global ones, and late ones before early ones. The rest keep their order.
+/// Drops global ones last, since the GPU view draws their arrays, and late ones before early ones. The rest keep their
+/// order.
 [[nodiscard]] std::vector<ThreadTouch> at_most(std::size_t count, std::vector<ThreadTouch> touches);
 
 /// The accesses that only a few of the block's threads make, such as those that fetch a halo.
