@@ -1,5 +1,6 @@
-# trace, analysis and link also end up in the user's program, so they need no shared library.
-wg_library(wg_trace trace)
+# text, trace, analysis and link also end up in the user's program, so they need no shared library.
+wg_library(wg_text text)
+wg_library(wg_trace trace wg_text)
 wg_schema(wg_trace trace/events.fbs)
 
 wg_library(wg_analysis analysis wg_trace)

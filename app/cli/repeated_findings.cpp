@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <regex>
 #include <set>
 
 #include "core/explain/findings.h"
+#include "core/text/regex.h"
 
 namespace wg::cli {
 namespace {
@@ -20,11 +20,11 @@ std::string key_of(const Finding& finding) {
 }  // namespace
 
 std::string identity_of(const Finding& finding) {
-  static const std::regex kNumber(R"(-?\b\d[\w,.]*)");
+  static const Regex kNumber(R"(-?\b\d[\w,.]*)");
   constexpr std::size_t kMaxComparedBytes = 1000;
   const std::string words = finding.severity == Severity::Advice ? "" : finding.message.substr(0, kMaxComparedBytes);
   return fmt::format("{} {} {} {} {}", finding.kind, static_cast<int>(finding.severity), finding.file, finding.lines,
-                     std::regex_replace(words, kNumber, "#"));
+                     kNumber.replace_all(words, "#"));
 }
 
 RepeatedFindings::RepeatedFindings(const Recording& recording, const std::vector<LaunchFold>& folds) {

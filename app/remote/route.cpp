@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "app/remote/messages.h"
+#include "core/text/regex.h"
 #include "cuda_backend/build/system/files.h"
 #include "cuda_backend/build/system/programs.h"
 
@@ -25,8 +24,8 @@ std::string quoted_for_shell(const std::string& word) {
 
 /// ssh may put the user's and the host's name into a ProxyCommand, so neither may look like an option or hold more.
 void check_host(const std::string& host) {
-  static const std::regex kHost(R"((ssh://)?(\w[\w.+@-]{0,255}@)?[\w:\[][\w.:%\[\]-]{0,255})");
-  if (!std::regex_match(host, kHost))
+  static const Regex kHost(R"((ssh://)?(\w[\w.+@-]{0,255}@)?[\w:\[][\w.:%\[\]-]{0,255})");
+  if (!kHost.matches(host))
     throw std::runtime_error(fmt::format("--remote needs a host such as gpubox or ada@gpubox, not {:?}.", host));
 }
 

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "app/session/alarm.h"
 #include "app/session/idle_kernel.h"
 #include "app/session/run_verdict.h"
 #include "app/session/runner.h"
 #include "core/link/channel.h"
+#include "core/text/regex.h"
 #include "core/trace/retell.h"
 #include "cuda_backend/build/system/files.h"
 #include "cuda_backend/build/system/process.h"
@@ -32,8 +31,8 @@ struct TimedRun {
 
 /// Matches every instance of the kernel's template, since a constant may be one of the arguments.
 std::string pattern_for(const std::string& kernel) {
-  static const std::regex kSpecial(R"([^\w:])");
-  return "^" + std::regex_replace(kernel.substr(0, kernel.find('<')), kSpecial, R"(\$&)") + "(<|$)";
+  static const Regex kSpecial(R"([^\w:])");
+  return "^" + kSpecial.replace_all(kernel.substr(0, kernel.find('<')), R"(\$&)") + "(<|$)";
 }
 
 /// Cancels the program after `limit`, if there is one.

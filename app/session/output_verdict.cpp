@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <regex>
 #include <sstream>
 
 #include "app/session/output_cap.h"
+#include "core/text/regex.h"
 #include "cuda_backend/build/encodings.h"
 
 namespace wg {
@@ -18,12 +18,12 @@ constexpr std::size_t kMaxQuotedBytes = 80;
 
 /// With each timing as "#": a number with a unit of time or rate, or right after a word that announces one.
 std::string without_timings(const std::string& line) {
-  static const std::regex kTiming(
+  static const Regex kTiming(
       R"(\d[\d.]*(e[-+]?\d+)? *\(?([mun]?s(ecs?)?|µs|(milli|micro|nano)?seconds|cycles|[kmgt]i?b/s|[kmgt]?flop(s|/s)?)(?![a-z0-9]))"
       R"(|(time|timing|elapsed|took|speed-?up|bandwidth|throughput|flops)(?![a-z])( (taken|is|was|of|for [a-z]+))?( *[(\[][a-zµ/ ]{1,12}[)\]])?[ :=]*\d[\d.]*(e[-+]?\d+)?)",
-      std::regex::icase);
+      Regex::Case::Ignored);
   constexpr std::size_t kMaxSearchedBytes = 200;
-  return line.size() > kMaxSearchedBytes ? line : std::regex_replace(line, kTiming, "#");
+  return line.size() > kMaxSearchedBytes ? line : kTiming.replace_all(line, "#");
 }
 
 /// The next that is not blank; empty at the end.
@@ -34,8 +34,8 @@ std::string next_line(std::istream& text) {
 }
 
 bool names_setting(std::string_view line) {
-  static const std::regex kSetting("block|thread|tile|grid|size|dim|width|shared|launch|warp", std::regex::icase);
-  return std::regex_search(std::string(line.substr(0, kMaxQuotedBytes)), kSetting);
+  static const Regex kSetting("block|thread|tile|grid|size|dim|width|shared|launch|warp", Regex::Case::Ignored);
+  return kSetting.is_in(line.substr(0, kMaxQuotedBytes));
 }
 
 /// The numbers that a program may print about its own set-up.

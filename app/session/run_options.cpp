@@ -4,11 +4,11 @@
 
 #include <cerrno>
 #include <cmath>
-#include <regex>
 #include <stdexcept>
 #include <tuple>
 
 #include "app/session/live_run.h"
+#include "core/text/regex.h"
 
 namespace wg {
 
@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 void check_run_options(const SessionOptions& options) {
   const Configure& settings = options.engine_settings;
   try {
-    std::ignore = std::regex(settings.kernel_pattern);
-  } catch (const std::regex_error& error) {
+    std::ignore = Regex(settings.kernel_pattern);
+  } catch (const std::runtime_error& error) {
     throw std::runtime_error(
         fmt::format("The kernel pattern {} is not a regular expression ({}).", settings.kernel_pattern, error.what()));
   }

@@ -4,31 +4,30 @@
 
 #include <cstdlib>
 #include <memory>
-#include <regex>
 #include <sstream>
 #include <string>
 #include <utility>
+#include "core/text/regex.h"
 
 namespace wg {
 namespace {
 
-/// std::regex recurses once a character, and template errors can run to many pages.
+/// Matching recurses once a character, and template errors can run to many pages.
 constexpr std::size_t kMaxLineLength = 1500;
 
 struct Patterns {
-  std::regex front_end{R"((\S.*?)\((\d{1,9})\): (?:catastrophic |internal )?(error|warning)(?: #\d+(?:-D)?)?: (.*))"};
-  std::regex host{R"((\S.*?):(\d{1,9})(?::\d+)?: (?:fatal )?(error|warning): (.*))"};
-  std::regex linker_at_line{
+  Regex front_end{R"((\S.*?)\((\d{1,9})\): (?:catastrophic |internal )?(error|warning)(?: #\d+(?:-D)?)?: (.*))"};
+  Regex host{R"((\S.*?):(\d{1,9})(?::\d+)?: (?:fatal )?(error|warning): (.*))"};
+  Regex linker_at_line{
       R"((?:\S*ld(?:\.\w+)?: )?(?:\S+\.o: in function .*': *)?(\S.*?):(\d{1,9})(?::\(.*?\))?: ((?:undefined reference|multiple definition).*))"};
-  std::regex linker_symbol{R"(.*?((?:undefined reference|multiple definition).*))"};
-  std::regex linker{R"(\S*\bld(?:\.\w+)?: (warning: )?(.*[^:]))"};
-  std::regex tool{R"((?:nvcc|ptxas|nvlink|fatbinary)\b.*?\b(error|fatal|warning) *: (.*))"};
-  std::regex unplaced{R"(\S+: (?:fatal )?(error|warning): (.*))"};
-  std::regex summary{
-      ".*(?:ld returned|aborted due to errors|incompatible redefinition for option 'compiler-bindir').*"};
-  std::regex instantiation{R"(.* at line (\d{1,9}) of (.*))"};
-  std::regex requirement{R"((\S.*?):(\d{1,9})(?::\d+)?: +required from .*)"};
-  std::regex inclusion{R"((?:In file included|\s+) from (.*?):(\d{1,9})(?::\d+)?[,:])"};
+  Regex linker_symbol{R"(.*?((?:undefined reference|multiple definition).*))"};
+  Regex linker{R"(\S*\bld(?:\.\w+)?: (warning: )?(.*[^:]))"};
+  Regex tool{R"((?:nvcc|ptxas|nvlink|fatbinary)\b.*?\b(error|fatal|warning) *: (.*))"};
+  Regex unplaced{R"(\S+: (?:fatal )?(error|warning): (.*))"};
+  Regex summary{".*(?:ld returned|aborted due to errors|incompatible redefinition for option 'compiler-bindir').*"};
+  Regex instantiation{R"(.* at line (\d{1,9}) of (.*))"};
+  Regex requirement{R"((\S.*?):(\d{1,9})(?::\d+)?: +required from .*)"};
+  Regex inclusion{R"((?:In file included|\s+) from (.*?):(\d{1,9})(?::\d+)?[,:])"};
 };
 
 ToolMessage message(const std::string& severity, std::string text, std::string file = "",
@@ -65,8 +64,11 @@ std::vector<ToolMessage> parse_tool_messages(std::string_view output) {
   std::istringstream lines{std::string(output)};
   for (std::string line; std::getline(lines, line);) {
     if (line.size() > kMaxLineLength) line.replace(kMaxLineLength / 2, line.size() - kMaxLineLength, " ... ");
-    std::smatch m;
-    const auto is = [&](const std::regex& pattern) { return std::regex_match(line, m, pattern); };
+    Regex::Groups m;
+    const auto is = [&](const Regex& pattern) {
+      m = pattern.match(line).value_or(Regex::Groups());
+      return !m.empty();
+    };
     if (is(patterns.inclusion)) {
       included_from.emplace_back(m[1], std::stoul(m[2]));
     } else if (is(patterns.requirement)) {

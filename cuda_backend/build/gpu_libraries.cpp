@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <regex>
 
+#include "core/text/regex.h"
 #include "cuda_backend/build/system/files.h"
 
 namespace wg {
@@ -51,8 +51,8 @@ bool may_export(const GpuLibrary& library, const std::string& symbol, const Tool
 
 bool is_gpu_library(std::string_view name) {
   return std::ranges::any_of(kLibraries, [name](const GpuLibrary& library) {
-    const std::regex pattern(fmt::format(R"((:?lib)?({})(_static)?(\.a|\.so[.0-9]*)?)", library.files));
-    return std::regex_match(name.begin(), name.end(), pattern);
+    const Regex pattern(fmt::format(R"((:?lib)?({})(_static)?(\.a|\.so[.0-9]*)?)", library.files));
+    return pattern.matches(name);
   });
 }
 
@@ -64,15 +64,16 @@ std::string GpuFeature::explanation() const {
 
 std::optional<GpuFeature> missing_gpu_feature(const std::string& message, const Toolkit& toolkit) {
   // The headers rename some functions by version and by the kind of default stream.
-  static const std::regex kFunction(R"(undefined references? to (?:symbol )?[`']((\w+?)(?:_v\d)?(?:_pt..)?)['@])");
-  static const std::regex kHeader(R"(^((\w+)\.h): No such file)");
-  std::smatch match;
-  const bool is_function = std::regex_search(message, match, kFunction);
-  if (!is_function && !std::regex_search(message, match, kHeader)) return std::nullopt;
+  static const Regex kFunction(R"(undefined references? to (?:symbol )?[`']((\w+?)(?:_v\d)?(?:_pt..)?)['@])");
+  static const Regex kHeader(R"(^((\w+)\.h): No such file)");
+  std::optional<Regex::Groups> match = kFunction.find(message);
+  const bool is_function = match.has_value();
+  if (!is_function) match = kHeader.find(message);
+  if (!match) return std::nullopt;
   for (const GpuLibrary& library : kLibraries) {
-    if (std::regex_match(match.str(2), std::regex(is_function ? library.functions : library.headers)) &&
-        may_export(library, match.str(1), toolkit)) {
-      return GpuFeature{match.str(is_function ? 2 : 1), library.title};
+    if (Regex(is_function ? library.functions : library.headers).matches(match->at(2)) &&
+        may_export(library, match->at(1), toolkit)) {
+      return GpuFeature{match->at(is_function ? 2 : 1), library.title};
     }
   }
   return std::nullopt;

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <regex>
 
 #include "core/explain/wording.h"
+#include "core/text/regex.h"
 #include "cuda_backend/build/guess/block_guess.h"
 #include "cuda_backend/build/guess/size_guess.h"
 #include "cuda_backend/build/options.h"
@@ -28,9 +28,7 @@ constexpr std::uint64_t kSharedBytesPerThread = 16;
 /// What the sizes are while blocks are tried: larger than any, so that no check of an index keeps threads out.
 constexpr std::uint64_t kTrialSide = 2048;
 
-bool matches(const std::string& name, const char* pattern) {
-  return std::regex_search(name, std::regex(pattern, std::regex::icase));
-}
+bool matches(const std::string& name, const char* pattern) { return Regex(pattern, Regex::Case::Ignored).is_in(name); }
 
 /// The value for a whole number whose name says that it is no size of an array; else null.
 const char* small_number(const std::string& name, int dimensions) {
@@ -65,12 +63,12 @@ Fill likely_fill(const std::string& name, NumberKind kind, bool is_input) {
 
 /// The first kernel that the pattern matches as a whole, or else in part. `names_of` gives what one may be called.
 template <class Names>
-const KernelHead* best_match(const std::vector<KernelHead>& heads, const std::regex& pattern, Names names_of) {
+const KernelHead* best_match(const std::vector<KernelHead>& heads, const Regex& pattern, Names names_of) {
   const KernelHead* partial = nullptr;
   for (const KernelHead& head : heads) {
     for (const std::string& name : names_of(head)) {
-      if (std::regex_match(name, pattern)) return &head;
-      if (partial == nullptr && std::regex_search(name, pattern)) partial = &head;
+      if (pattern.matches(name)) return &head;
+      if (partial == nullptr && pattern.is_in(name)) partial = &head;
     }
   }
   return partial;
@@ -97,11 +95,12 @@ std::int64_t whole_number(const FormField& field, std::int64_t least, std::int64
 }
 
 Dim3 shape_in(const FormField& field) {
-  static const std::regex kShape(R"( *(\d{1,9})(?: *[x,] *(\d{1,9}))?(?: *[x,] *(\d{1,9}))? *)");
-  std::smatch match;
-  if (field.value.size() > 64 || !std::regex_match(field.value, match, kShape))
-    refuse(field, "one to three numbers, such as 256 or 16x16");
-  const auto part = [&](int i) { return match[i].matched ? static_cast<std::uint32_t>(std::stoul(match[i])) : 1; };
+  static const Regex kShape(R"( *(\d{1,9})(?: *[x,] *(\d{1,9}))?(?: *[x,] *(\d{1,9}))? *)");
+  const std::optional<Regex::Groups> match = field.value.size() > 64 ? std::nullopt : kShape.match(field.value);
+  if (!match) refuse(field, "one to three numbers, such as 256 or 16x16");
+  const auto part = [&](int i) {
+    return match->at(i).empty() ? 1 : static_cast<std::uint32_t>(std::stoul(match->at(i)));
+  };
   return {part(1), part(2), part(3)};
 }
 
@@ -143,7 +142,7 @@ KernelLaunch::KernelLaunch(std::span<const SourceFile> files, LaunchChoices choi
   }
   // What was set for a kernel that has since been renamed or removed does not fit this one.
   if (!choices_.kernel.empty()) choices_ = {};
-  const KernelHead* match = best_match(heads_, std::regex(pattern), [this](const KernelHead& head) {
+  const KernelHead* match = best_match(heads_, Regex(pattern), [this](const KernelHead& head) {
     choose_kernel(head);
     return std::array{head.name, expression(), "(anonymous namespace)::" + head.name};
   });

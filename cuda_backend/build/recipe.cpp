@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <deque>
 #include <initializer_list>
-#include <regex>
 #include <sstream>
 #include <string_view>
 
 #include "core/file/extension.h"
+#include "core/text/regex.h"
 #include "cuda_backend/build/encodings.h"
 #include "cuda_backend/build/gpu_libraries.h"
 #include "cuda_backend/build/system/files.h"
@@ -147,11 +147,8 @@ std::string passable(const std::string& word) {
 
 /// The code must suit the GPU at hand, so only a variant of its architecture, such as sm_90a, is honoured.
 void adopt_arch_variant(Recipe& recipe, const std::string& value) {
-  std::smatch match;
-  if (std::regex_search(value, match, std::regex("(?:sm|compute)_([0-9]+)([af])")) &&
-      "sm_" + match.str(1) == recipe.arch) {
-    recipe.arch += match.str(2);
-  }
+  const auto match = Regex("(?:sm|compute)_([0-9]+)([af])").find(value);
+  if (match && "sm_" + match->at(1) == recipe.arch) recipe.arch += match->at(2);
 }
 
 bool take_search_path(Recipe& recipe, Words& words) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <fstream>
-#include <regex>
 #include <set>
 
+#include "core/text/regex.h"
 #include "cuda_backend/build/encodings.h"
 #include "cuda_backend/build/system/files.h"
 
@@ -266,8 +266,8 @@ std::string Stage::in_users_terms(std::string text) const {
   for (const auto& [link, original] : originals_) {
     replace_all(text, link.native() + "/", as_prefix(files_.name_of(original)));
   }
-  static const std::regex kFolders(R"((^|[\s'"`(])(?:/[^\s/'"`():]+)+/)");
-  return std::regex_replace(text, kFolders, "$1");
+  static const Regex kFolders(R"((^|[\s'"`(])(?:/[^\s/'"`():]+)+/)");
+  return kFolders.replace_all(text, "$1");
 }
 
 }  // namespace wg

@@ -4,9 +4,9 @@
 
 #include <fstream>
 #include <optional>
-#include <regex>
 #include <sstream>
 
+#include "core/text/regex.h"
 #include "cuda_backend/build/options.h"
 #include "cuda_backend/build/system/files.h"
 #include "cuda_backend/build/system/programs.h"
@@ -87,8 +87,8 @@ fs::path find_host_compiler(const Toolkit& toolkit, const std::vector<std::strin
   flags += " " + environment_variable("NVCC_APPEND_FLAGS");
 
   fs::path name = environment_variable("NVCC_CCBIN");
-  const std::regex option(R"((?:-ccbin|--compiler-bindir)[= ] *(\S+))");
-  for (std::sregex_iterator match(flags.begin(), flags.end(), option), end; match != end; ++match) name = match->str(1);
+  const Regex option(R"((?:-ccbin|--compiler-bindir)[= ] *(\S+))");
+  for (const Regex::Groups& match : option.find_all(flags)) name = match[1];
   // A toolkit from conda comes with a compiler that suits it, which only the activated environment names.
   fs::path conda_compiler = toolkit.nvcc.parent_path() / "x86_64-conda-linux-gnu-c++";
   if (name.empty() && !toolkit.nvcc.empty() && is_executable(conda_compiler)) return conda_compiler;

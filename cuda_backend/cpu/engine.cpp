@@ -242,7 +242,7 @@ LaunchResult Engine::run(const LaunchRequest& request, const Program& program, s
                            .has_cluster_size = request.has_cluster_size};
   LaunchArrays arrays = arrays_of(launch, plan, request.arguments);
 
-  const bool matches = std::regex_search(plan.kernel->name, kernel_pattern_);
+  const bool matches = kernel_pattern_.is_in(plan.kernel->name);
   const bool is_watched = is_recorded_ && matches && !is_passed_over(settings_, launches_);
   Exclusive exclusive{
       .journal = UndoJournal(is_watched ? kMaxUndoBytes : 0), .heap = heap_ ? &*heap_ : nullptr, .output = &output_};

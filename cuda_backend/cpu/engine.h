@@ -7,12 +7,12 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <regex>
 #include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "core/text/regex.h"
 #include "cuda_backend/cpu/memory/device_heap.h"
 #include "cuda_backend/cpu/memory/device_memory.h"
 #include "cuda_backend/cpu/memory/kernel_output.h"
@@ -142,7 +142,7 @@ class Engine {
 
   Viewer* viewer_;
   Configure settings_;
-  std::regex kernel_pattern_;
+  Regex kernel_pattern_;
   SimulatedGpu gpu_;
   Device device_;
   DeviceMemory memory_;

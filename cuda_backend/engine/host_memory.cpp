@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <fstream>
 #include <optional>
-#include <regex>
 #include <string>
+#include "core/text/regex.h"
 
 namespace wg {
 namespace {
@@ -56,13 +56,13 @@ std::uint64_t host_bytes_for_copies(const fs::path& root) {
   const std::optional<std::uint64_t> available_kib = number_in(root / "proc/meminfo", "MemAvailable:");
   std::uint64_t room = available_kib ? *available_kib << 10
                                      : static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  const std::regex memory_group(R"(\d+:(|(?:\w+,)*memory(?:,\w+)*):(.*))");
+  const Regex memory_group(R"(\d+:(|(?:\w+,)*memory(?:,\w+)*):(.*))");
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
-    std::smatch match;
-    if (!std::regex_match(line, match, memory_group)) continue;
-    const GroupFiles& files = match.length(1) == 0 ? kVersion2 : kVersion1;
-    room = std::min(room, room_along(root / files.mount, match.str(2), files));
+    const auto match = memory_group.match(line);
+    if (!match) continue;
+    const GroupFiles& files = match->at(1).empty() ? kVersion2 : kVersion1;
+    room = std::min(room, room_along(root / files.mount, match->at(2), files));
   }
   return room / 2;
 }

@@ -7,9 +7,9 @@
 
 #include <filesystem>
 #include <fstream>
-#include <regex>
 #include <sstream>
 #include <string>
+#include "core/text/regex.h"
 
 namespace wg {
 namespace {
@@ -26,7 +26,7 @@ bool is_live_program_thread(const std::filesystem::path& task) {
   if (open == std::string::npos || close == std::string::npos) return false;
   const std::string name = line.substr(open + 1, close - open - 1);
   if (name == kEngineName) return false;
-  if (name.starts_with("cuda") && std::regex_match(name, std::regex("cuda-EvtHandlr|cuda[0-9a-f]{11}"))) return false;
+  if (name.starts_with("cuda") && Regex("cuda-EvtHandlr|cuda[0-9a-f]{11}").matches(name)) return false;
   // A thread that has been joined is listed for a moment longer.
   constexpr int kFieldsBeforeFlags = 6;
   constexpr unsigned kExiting = 4;

@@ -1,7 +1,7 @@
 #include "cuda_backend/engine/site_bounds.h"
 
 #include <cstring>
-#include <regex>
+#include "core/text/regex.h"
 
 namespace wg {
 
@@ -10,8 +10,8 @@ ParameterTarget target_of(const KernelPlan& plan, void* const* arguments, std::s
   std::uint64_t address = 0;
   std::memcpy(&address, arguments[parameter], sizeof address);
   const Allocation* allocation = memory.find(address);
-  static const std::regex kEnd("(.*_)?(end|last)|.*(End|Last)");
-  const bool is_end = std::regex_match(plan.parameters[parameter].pointee->name, kEnd);
+  static const Regex kEnd("(.*_)?(end|last)|.*(End|Last)");
+  const bool is_end = kEnd.matches(plan.parameters[parameter].pointee->name);
   // The driver may tell of one range of a program's in several pieces.
   const bool is_whole = allocation != nullptr && (allocation->number != 0 || allocation->variable != nullptr);
   return {allocation, is_whole && allocation->base == address && !is_end};

@@ -192,7 +192,7 @@ std::optional<std::string> Engine::fit(LaunchBegin& begin, const LaunchRequest& 
 }
 
 bool Engine::watches(const KnownKernel& kernel) const {
-  return kernel.plan != nullptr && viewer_->has_room() && std::regex_search(kernel.plan->kernel->name, kernel_pattern_);
+  return kernel.plan != nullptr && viewer_->has_room() && kernel_pattern_.is_in(kernel.plan->kernel->name);
 }
 
 bool Engine::may_wait(const KnownKernel& kernel, const LaunchRequest& request) const {

@@ -5,9 +5,9 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <regex>
 #include <string>
 
+#include "core/text/regex.h"
 #include "cuda_backend/engine/host_calls.h"
 #include "cuda_backend/engine/launch_stop.h"
 #include "cuda_backend/engine/unwritten_memory.h"
@@ -119,7 +119,7 @@ class Engine {
 
   Viewer* viewer_;
   Configure settings_;
-  std::regex kernel_pattern_;
+  Regex kernel_pattern_;
   Driver driver_;
   std::optional<CUdevice> first_device_;
   Device device_;

@@ -5,18 +5,17 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <regex>
+#include "core/text/regex.h"
 
 namespace wg::hook {
 namespace {
 
 gpu::Libraries kind_of(const char* library) {
-  static const std::regex kHarmless(
+  static const Regex kHarmless(
       R"(|(.*/)?(ld-linux[^/]*|linux-vdso|lib(c|m|mvec|dl|rt|pthread|stdc\+\+|gcc_s|gomp|cudart|warpglass_hook))\.so[.\d]*)");
-  static const std::regex kOfTheGpu(
-      R"((.*/)?lib(cuda\.|cu(blas|fft|rand|sparse|solver|dnn|tensor)|npp|nccl|nvjpeg)[^/]*)");
-  if (std::regex_match(library, kHarmless)) return gpu::Libraries::None;
-  return std::regex_match(library, kOfTheGpu) ? gpu::Libraries::OfTheGpu : gpu::Libraries::Others;
+  static const Regex kOfTheGpu(R"((.*/)?lib(cuda\.|cu(blas|fft|rand|sparse|solver|dnn|tensor)|npp|nccl|nvjpeg)[^/]*)");
+  if (kHarmless.matches(library)) return gpu::Libraries::None;
+  return kOfTheGpu.matches(library) ? gpu::Libraries::OfTheGpu : gpu::Libraries::Others;
 }
 
 gpu::Libraries linked_libraries() {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "cuda_backend/probes/control.h"
 #include "cuda_backend/ptx/parser.h"
 
@@ -11,6 +9,7 @@ namespace wg::instrument {
 namespace {
 
 constexpr std::string_view kProbesPtx =
+#include "core/text/regex.h"
 #include "probes_ptx.inc"
     ;
 
@@ -34,8 +33,8 @@ bool has_room_for_control(std::span<const ptx::Module> units) {
 /// A program may fill constant memory. The host changes the control block only between launches, so the read-only cache
 /// can serve it instead.
 std::string with_control_in_global_memory() {
-  const std::string text = std::regex_replace(std::string(kProbesPtx), std::regex(R"(ld\.const)"), "ld.global.nc");
-  return std::regex_replace(text, std::regex(R"( \.const )"), " .global ");
+  const std::string text = Regex(R"(ld\.const)").replace_all(kProbesPtx, "ld.global.nc");
+  return Regex(R"( \.const )").replace_all(text, " .global ");
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
 // Plays every step of every bundled lesson in the window's own frame code.
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "app/cli/commands.h"
 #include "core/lesson/lesson_file.h"
+#include "core/text/regex.h"
 #include "cuda_backend/build/system/files.h"
 #include "tests/ui/driver.h"
 
@@ -63,9 +62,9 @@ TEST_P(BundledLesson, PlaysEveryStepAndItsRecordingBearsItOut) {
 
 TEST_P(BundledLesson, TypesNoNumberAndWasRecordedFromTodaysProgram) {
   const LessonBundle bundle = read_lesson(GetParam().file);
-  const std::regex not_typed(R"(\{[^}]*\}|`[^`]*`|\bL[12]\b)");
+  const Regex not_typed(R"(\{[^}]*\}|`[^`]*`|\bL[12]\b)");
   for (const LessonStep& step : bundle.lesson.steps) {
-    const std::string typed = std::regex_replace(step.question + step.text, not_typed, "");
+    const std::string typed = not_typed.replace_all(step.question + step.text, "");
     EXPECT_EQ(typed.find_first_of("0123456789"), std::string::npos) << typed;
   }
   for (const auto& [name, recording] : bundle.recordings) {
@@ -80,7 +79,7 @@ TEST_P(BundledLesson, TypesNoNumberAndWasRecordedFromTodaysProgram) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, BundledLesson, testing::ValuesIn(lessons_in(kLessons)),
-                         [](const auto& one) { return std::regex_replace(one.param.name, std::regex("-"), "_"); });
+                         [](const auto& one) { return Regex("-").replace_all(one.param.name, "_"); });
 
 TEST(BundledLessons, AreSmall) {
   std::uintmax_t bytes = 0;

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <regex>
 #include <thread>
 
 #include "app/gui/lesson_rerun.h"
 #include "core/lesson/lesson_file.h"
+#include "core/text/regex.h"
 #include "viz/model/lesson_page.h"
 
 namespace wg {
@@ -19,7 +19,7 @@ bool needs_recording(const LessonStep& step) {
   std::string all = step.question + step.text;
   for (const auto& [label, value] : step.chart ? step.chart->bars : decltype(step.chart->bars){})
     all += "{" + value + "}";
-  return step.place.shape || std::regex_search(all, std::regex(R"(\{[^}]*\btime\b)"));
+  return step.place.shape || Regex(R"(\{[^}]*\btime\b)").is_in(all);
 }
 
 std::shared_ptr<const Recording> run_live(const LessonBundle& bundle, const std::string& run,

@@ -2,10 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include <regex>
-
 #include "app/session/engine_choice.h"
 #include "app/session/profile_file.h"
+#include "core/text/regex.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {
@@ -28,7 +27,7 @@ class Profiles : public InFolder {
   std::string refusal_with(const std::string& field, const std::string& value) {
     const std::string key = '"' + field + "\": ";
     const std::string toy = find_profile("toy", profile_folder()).json;
-    return refusal_of(put("mine.json", std::regex_replace(toy, std::regex(key + "[^,\n]*"), key + value)));
+    return refusal_of(put("mine.json", Regex(key + "[^,\n]*").replace_all(toy, key + value)));
   }
 };
 

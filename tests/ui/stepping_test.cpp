@@ -6,9 +6,9 @@
 #include <fstream>
 #include <map>
 #include <random>
-#include <regex>
 
 #include "core/explain/wording.h"
+#include "core/text/regex.h"
 #include "cuda_backend/build/system/temp_folder.h"
 #include "tests/ui/driver.h"
 
@@ -207,12 +207,11 @@ TEST_F(Stepping, AnyWayToAnEventShowsWhatPlayingStraightThereDoes) {
   Driver driver(program("assets/examples/reduce.cu"), 1280, 720);
   run_to_launch(driver, 1);
   for (const ImGuiKey key : {ImGuiKey_A, ImGuiKey_F, ImGuiKey_Home, ImGuiKey_Space}) driver.press(key);
-  const std::regex counter("event ([0-9]+) of ([0-9]+)");
+  const Regex counter("event ([0-9]+) of ([0-9]+)");
   std::size_t total = 0;
   const auto event = [&] {
     const std::string text = driver.screen({600, 800, 1320, 280});
-    std::smatch match;
-    std::regex_search(text, match, counter);
+    const Regex::Groups match = counter.find(text).value();
     total = std::stoul(match[2]);
     return std::stoul(match[1]);
   };

@@ -1,7 +1,7 @@
 // The real program's window under Weston, whose two monitors are windows on the test's X server. The tests read the
 // Wayland library's log of what the program and Weston say to each other.
-#include <regex>
 
+#include "core/text/regex.h"
 #include "cuda_backend/build/system/files.h"
 #include "tests/ui/real_window.h"
 
@@ -36,7 +36,7 @@ class Weston : public RealWindow, public testing::WithParamInterface<Borders> {
 
   /// Reads on to a line of the log that matches, and returns its first group. Throws if the program ends first.
   std::string hear(const std::string& pattern) {
-    const std::regex wanted(pattern);
+    const Regex wanted(pattern);
     while (true) {
       const std::size_t end = unread_.find('\n');
       if (end == std::string::npos) {
@@ -48,7 +48,7 @@ class Weston : public RealWindow, public testing::WithParamInterface<Borders> {
       const std::string line = unread_.substr(0, end);
       unread_.erase(0, end + 1);
       if (!line.starts_with('[')) errors_ += line + "\n";
-      if (std::smatch match; std::regex_search(line, match, wanted)) return match[1];
+      if (const auto match = wanted.find(line)) return match->size() > 1 ? match->at(1) : "";
     }
   }
 

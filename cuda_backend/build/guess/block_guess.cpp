@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <regex>
 
+#include "core/text/regex.h"
 #include "cuda_backend/build/guess/survey.h"
 
 namespace wg::guess {
@@ -86,23 +86,22 @@ class BlockGuesser {
   }
 
   [[nodiscard]] Dim3 named(std::span<const NamedNumber> numbers, bool in_kernel) const {
-    static const std::regex kBlock("thread|tpb|block|blk|^k?b_?(dim|s|size|[xyz])_?[xyz]?$", std::regex::icase);
-    static const std::regex kOther(
+    static const Regex kBlock("thread|tpb|block|blk|^k?b_?(dim|s|size|[xyz])_?[xyz]?$", Regex::Case::Ignored);
+    static const Regex kOther(
         "blocks|(num|n)_?block|count_?block|block_?count|per_?thread|grid|"
         "(items?|elem[a-z]*)_?per",
-        std::regex::icase);
-    static const std::array kEndings{std::regex("(x|width|_w|cols|columns)$", std::regex::icase),
-                                     std::regex("(y|height|_h|rows)$", std::regex::icase),
-                                     std::regex("(z|depth)$", std::regex::icase)};
+        Regex::Case::Ignored);
+    static const std::array kEndings{Regex("(x|width|_w|cols|columns)$", Regex::Case::Ignored),
+                                     Regex("(y|height|_h|rows)$", Regex::Case::Ignored),
+                                     Regex("(z|depth)$", Regex::Case::Ignored)};
     Dim3 by_axis;
     Dim3 square;
     for (const NamedNumber& number : numbers) {
       if (number.is_in_kernel != in_kernel || number.value < 1 || number.value > kMaxThreads ||
-          !std::regex_search(number.name, kBlock) || std::regex_search(number.name, kOther))
+          !kBlock.is_in(number.name) || kOther.is_in(number.name))
         continue;
       const auto value = static_cast<std::uint32_t>(number.value);
-      const auto ending =
-          std::ranges::find_if(kEndings, [&](const auto& it) { return std::regex_search(number.name, it); });
+      const auto ending = std::ranges::find_if(kEndings, [&](const auto& it) { return it.is_in(number.name); });
       Dim3 block{1, 1, 1};
       for (const int axis : axes_) along(block, axis) = value;
       for (const int axis : axes_) {
