@@ -1,7 +1,7 @@
 find_package(benchmark CONFIG REQUIRED)
 
-add_executable(benchmarks cpu_engine.cpp edits.cpp probes.cpp shape_change.cpp trials.cpp)
-target_sources(benchmarks PRIVATE large_runs.cpp window_frames.cpp window_idle.cpp)
+add_executable(benchmarks)
+wg_sources(benchmarks .)
 add_dependencies(benchmarks warpglass)
 target_link_libraries(benchmarks PRIVATE wg_gui wg_file wg_system benchmark::benchmark_main)
 target_compile_definitions(benchmarks PRIVATE WG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

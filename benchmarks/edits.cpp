@@ -4,13 +4,13 @@
 #include <chrono>
 #include <thread>
 
-#include "app/session/engine_choice.h"
+#include "app/session/local/engine_choice.h"
 #include "core/trace/recording.h"
-#include "cuda_backend/build/disassembler.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/temp_folder.h"
-#include "cuda_backend/build/toolkit.h"
+#include "cuda_backend/build/toolkit/disassembler.h"
+#include "core/system/files.h"
+#include "core/system/process.h"
+#include "core/system/temp_folder.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
 
 namespace wg {
 namespace {

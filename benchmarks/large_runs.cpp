@@ -4,11 +4,11 @@
 #include <queue>
 #include <random>
 
-#include "core/analysis/occupancy.h"
+#include "core/analysis/costs/occupancy.h"
 #include "core/file/recording_reader.h"
 #include "core/file/recording_writer.h"
 #include "core/trace/retell.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 
 namespace wg {
 namespace {

@@ -5,10 +5,10 @@
 #include <chrono>
 #include <vector>
 
-#include "app/gui/offscreen.h"
+#include "app/gui/desktop/offscreen.h"
 #include "app/gui/workbench.h"
-#include "core/analysis/shapes.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/analysis/costs/shapes.h"
+#include "core/system/files.h"
 
 namespace wg {
 namespace {

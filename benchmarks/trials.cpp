@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/session/session.h"
-#include "core/analysis/shapes.h"
+#include "core/analysis/costs/shapes.h"
 
 namespace wg {
 namespace {

@@ -11,12 +11,12 @@
 #include <fstream>
 #include <map>
 
-#include "app/gui/offscreen.h"
+#include "app/gui/desktop/offscreen.h"
 #include "app/gui/workbench.h"
 #include "benchmarks/large_runs.h"
 #include "core/file/recording_reader.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 
 namespace wg {
 namespace {

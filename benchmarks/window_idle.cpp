@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "benchmarks/large_runs.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/process.h"
+#include "core/system/temp_folder.h"
 
 namespace wg {
 namespace {

@@ -18,11 +18,32 @@ endif()
 add_library(wg_fmt STATIC cmake/fmt.cpp)
 target_include_directories(wg_fmt SYSTEM PUBLIC "$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>")
 
-# wg_library(NAME FOLDER LINKS...): a static library of the .cpp files directly in FOLDER.
+# wg_sources(TARGET FOLDER): adds the .cpp files of FOLDER and of the folders in it, less `programs` and those with a
+# CMakeLists.txt of their own. A unity build compiles the files of each folder as one, so that only they must keep their
+# private names apart.
+function(wg_sources target folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE relative)
+  string(MAKE_C_IDENTIFIER "${relative}" group)
+  file(GLOB entries CONFIGURE_DEPENDS "${folder}/*")
+  foreach(path IN LISTS entries)
+    cmake_path(NORMAL_PATH path)
+    cmake_path(GET path FILENAME entry)
+    if(entry MATCHES "\\.cpp$")
+      target_sources(${target} PRIVATE "${path}")
+      set_source_files_properties("${path}" PROPERTIES UNITY_GROUP ${group})
+    elseif(IS_DIRECTORY "${path}" AND NOT entry STREQUAL "programs" AND NOT EXISTS "${path}/CMakeLists.txt")
+      wg_sources(${target} "${path}")
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
+endfunction()
+
+# wg_library(NAME FOLDER LINKS...): a static library of FOLDER's sources.
 function(wg_library name folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  add_library(${name} STATIC)
+  wg_sources(${name} "${folder}")
   target_link_libraries(${name} PUBLIC ${ARGN})
   target_precompile_headers(${name} REUSE_FROM wg_headers)
 endfunction()
@@ -46,10 +67,10 @@ function(wg_schema target schema)
   target_include_directories(${target} SYSTEM PUBLIC "${folder}")
 endfunction()
 
-# wg_test(NAME FOLDER LINKS...): a GoogleTest program of the .cpp files directly in FOLDER.
+# wg_test(NAME FOLDER LINKS...): a GoogleTest program of FOLDER's sources.
 function(wg_test name folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  add_executable(${name} ${sources})
+  add_executable(${name})
+  wg_sources(${name} "${folder}")
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_precompile_headers(${name} REUSE_FROM wg_test_headers)
   target_compile_options(${name} PRIVATE -O0)

@@ -5,12 +5,14 @@ wg_schema(wg_trace trace/events.fbs)
 
 wg_library(wg_analysis analysis wg_trace)
 # cuda_occupancy.h is all header, and needs neither a GPU nor a CUDA library.
-set_source_files_properties(analysis/occupancy.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(analysis/costs/occupancy.cpp PROPERTIES COMPILE_OPTIONS
                             "$<LIST:TRANSFORM,${CUDAToolkit_INCLUDE_DIRS},PREPEND,-isystem>")
 wg_library(wg_link link wg_trace)
 
 find_package(zstd CONFIG REQUIRED)
 wg_library(wg_file file wg_trace wg_fmt zstd::libzstd_shared)
+
+add_subdirectory(system)
 
 wg_library(wg_source source wg_trace)
 wg_library(wg_explain explain wg_analysis wg_fmt)

@@ -24,8 +24,8 @@ wg_library(wg_gpu gpu wg_engine ${CMAKE_DL_LIBS})
 
 # The hook lives in the user's program, whose compiler may not be ours. So it exports C functions only, and brings its
 # own C++ library.
-file(GLOB hook_sources CONFIGURE_DEPENDS hook/*.cpp)
-add_library(warpglass_hook SHARED ${hook_sources})
+add_library(warpglass_hook SHARED)
+wg_sources(warpglass_hook hook)
 target_link_libraries(warpglass_hook PRIVATE wg_gpu)
 target_precompile_headers(warpglass_hook REUSE_FROM wg_headers)
 target_link_options(warpglass_hook PRIVATE -static-libstdc++ -static-libgcc

@@ -1,4 +1,5 @@
-add_executable(warpglass_backend main.cpp served_run.cpp workshop.cpp)
+add_executable(warpglass_backend)
+wg_sources(warpglass_backend .)
 target_link_libraries(warpglass_backend PRIVATE wg_remote)
 target_precompile_headers(warpglass_backend REUSE_FROM wg_headers)
 set_target_properties(warpglass_backend PROPERTIES OUTPUT_NAME warpglass-backend)

@@ -58,7 +58,7 @@ class Server {
     if (message.kind == Kind::Examine) answer(Kind::Examine, pack(examine_machine()));
     if (message.kind == Kind::Start) {
       try {
-        runs_.try_emplace(message.run, unpack<Job>(message.body), workshop_, answer);
+        runs_.try_emplace(message.run, unpack<Job>(message.body), job_folders_, answer);
       } catch (const std::exception& problem) {
         answer(Kind::Event, encode(Event(RunEnd{.outcome = Outcome::CouldNotRun, .message = problem.what()})));
       }
@@ -73,7 +73,7 @@ class Server {
   Channel channel_;
   std::mutex sending_;
   std::atomic<bool> is_cut_off_ = false;
-  Workshop workshop_;
+  JobFolders job_folders_;
   std::map<std::uint32_t, ServedRun> runs_;
   std::jthread heart_;
 };

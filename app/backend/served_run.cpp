@@ -9,13 +9,13 @@ namespace wg::remote {
 
 namespace fs = std::filesystem;
 
-ServedRun::ServedRun(Job job, Workshop& workshop, Reply reply) : reply_(std::move(reply)) {
+ServedRun::ServedRun(Job job, JobFolders& job_folders, Reply reply) : reply_(std::move(reply)) {
   if (job.dumped_launch != 0) {
     dump_folder_ = scratch_.emplace().path() / std::to_string(job.dumped_launch);
     fs::create_directory(dump_folder_);
     job.options.environment[kDumpVariable] = dump_folder_;
   }
-  Workshop::Setup setup = workshop.set_up(std::move(job));
+  JobFolders::Setup setup = job_folders.set_up(std::move(job));
   root_ = setup.root;
   setup.options.stdin_file = stdin_.path();
   session_ = open_session(std::move(setup.options));

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include "app/backend/workshop.h"
+#include "app/backend/job_folders.h"
 #include "app/session/queue.h"
 
 namespace wg::remote {
@@ -15,7 +15,7 @@ using Reply = std::function<void(Kind, Bytes)>;
 class ServedRun {
  public:
   /// Throws std::runtime_error.
-  ServedRun(Job job, Workshop& workshop, Reply reply);
+  ServedRun(Job job, JobFolders& job_folders, Reply reply);
   ServedRun(const ServedRun&) = delete;
   ServedRun& operator=(const ServedRun&) = delete;
   /// Ends the program.

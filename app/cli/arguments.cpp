@@ -8,7 +8,7 @@
 #include <ranges>
 
 #include "app/remote/remote_runner.h"
-#include "app/session/engine_choice.h"
+#include "app/session/local/engine_choice.h"
 #include "app/slides/film.h"
 #include "core/file/recording_reader.h"
 

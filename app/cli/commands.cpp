@@ -17,14 +17,14 @@
 #include "app/remote/job.h"
 #include "app/session/interrupts.h"
 #include "app/slides/film.h"
-#include "core/analysis/moments.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/run_wording.h"
 #include "core/explain/wording.h"
 #include "core/export/sweep.h"
 #include "core/file/output_file.h"
 #include "core/file/recording_reader.h"
-#include "cuda_backend/build/disassembler.h"
-#include "cuda_backend/build/system/files.h"
+#include "cuda_backend/build/toolkit/disassembler.h"
+#include "core/system/files.h"
 
 namespace wg::cli {
 namespace {

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "app/cli/unattended.h"
-#include "app/session/constant_trials.h"
-#include "app/session/input_copy.h"
+#include "app/session/constants/constant_trials.h"
+#include "app/session/local/input_copy.h"
 #include "app/session/interrupts.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 
 namespace wg::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <cmath>
 
 #include "app/cli/report.h"
-#include "core/analysis/atomics.h"
-#include "core/analysis/elements.h"
-#include "core/analysis/moments.h"
-#include "core/analysis/request_cost.h"
+#include "core/analysis/arrays/atomics.h"
+#include "core/analysis/arrays/elements.h"
+#include "core/analysis/races/moments.h"
+#include "core/analysis/costs/request_cost.h"
 #include "core/explain/wording.h"
 #include "core/export/json_parts.h"
 #include "core/trace/array_offset.h"

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/lesson/lesson_file.h"
-#include "cuda_backend/build/system/files.h"
-#include "viz/model/lesson_page.h"
+#include "core/system/files.h"
+#include "viz/model/lessons/lesson_page.h"
 
 namespace wg::cli {
 namespace {

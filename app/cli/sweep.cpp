@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/cli/report.h"
-#include "core/analysis/shapes.h"
+#include "core/analysis/costs/shapes.h"
 #include "core/explain/wording.h"
 
 namespace wg::cli {

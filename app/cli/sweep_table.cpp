@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "app/cli/report.h"
-#include "core/analysis/moments.h"
-#include "core/analysis/occupancy.h"
-#include "core/analysis/shapes.h"
-#include "core/analysis/totals.h"
+#include "core/analysis/races/moments.h"
+#include "core/analysis/costs/occupancy.h"
+#include "core/analysis/costs/shapes.h"
+#include "core/analysis/costs/totals.h"
 #include "core/explain/comparison.h"
 #include "core/explain/wording.h"
 

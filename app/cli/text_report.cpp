@@ -7,7 +7,7 @@
 #include "app/cli/launch_folds.h"
 #include "app/cli/repeated_findings.h"
 #include "app/cli/report.h"
-#include "core/analysis/totals.h"
+#include "core/analysis/costs/totals.h"
 #include "core/explain/findings.h"
 #include "core/explain/run_wording.h"
 #include "core/explain/wording.h"

@@ -2,7 +2,7 @@
 
 #include <imgui.h>
 
-#include "app/gui/offscreen.h"
+#include "app/gui/desktop/offscreen.h"
 
 namespace wg {
 namespace {

@@ -12,7 +12,7 @@
 #include "app/session/session.h"
 #include "app/slides/clip.h"
 #include "core/trace/recording.h"
-#include "viz/model/actions.h"
+#include "viz/model/navigation/actions.h"
 
 namespace wg {
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/explain/headline.h"
-#include "viz/model/actions.h"
+#include "viz/model/navigation/actions.h"
 
 namespace wg {
 

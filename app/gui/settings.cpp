@@ -2,7 +2,7 @@
 
 #include "core/file/json_text.h"
 #include "core/file/output_file.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 
 namespace wg {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/session/engine_choice.h"
+#include "app/session/local/engine_choice.h"
 #include "core/file/extension.h"
 #include "core/lesson/lesson_file.h"
 #include "core/trace/codec.h"
-#include "viz/views/shortcuts.h"
+#include "viz/views/panels/shortcuts.h"
 
 namespace wg {
 namespace {
@@ -60,10 +60,10 @@ Workbench::Workbench(SessionOptions options, SessionOpener opener, std::function
       data_folder_(files.data_folder),
       recovery_(files.recovery),
       presenter_(files.settings),
-      classroom_(files.data_folder, presenter_.settings(), options_, opener_),
+      front_screen_(files.data_folder, presenter_.settings(), options_, opener_),
       draft_(files.recovery) {
   if (options_.inputs.size() == 1) note_opened(options_.inputs.front());
-  if (is_one_lesson(options_.inputs)) classroom_.open(std::exchange(options_.inputs, {}).front());
+  if (is_one_lesson(options_.inputs)) front_screen_.open(std::exchange(options_.inputs, {}).front());
   options_.engine_settings.stop_at_launches = true;
   options_.engine_settings.checksum_inputs = true;
   start();
@@ -77,7 +77,7 @@ void Workbench::start() {
   program_ = std::make_unique<Program>(options_, wake_, recovery_);
   const SessionOpener none = [](const SessionOptions&) { return std::make_unique<NoSession>(); };
   run_ = std::make_unique<Run>(program_->input.for_first_run(options_), program_->editing.options(),
-                               classroom_.is_in_front() ? none : opener_);
+                               front_screen_.is_in_front() ? none : opener_);
   ++runs_shown_;
   run_->viewer.set_edit_panel(&program_->panel);
 }
@@ -87,7 +87,7 @@ void Workbench::reload() {
   const SessionOptions for_rerun = program_->editing.options();
   SessionOptions options = for_rerun;
   options.engine_settings.trace_blocks.push_back(program_->place.block());
-  disposal_.add(std::exchange(next_run_, std::make_unique<Run>(std::move(options), for_rerun, opener_)));
+  deleter_.add(std::exchange(next_run_, std::make_unique<Run>(std::move(options), for_rerun, opener_)));
   next_run_->viewer.navigator().apply(action::SelectLaunch{program_->place.launch()});
 }
 
@@ -114,7 +114,7 @@ void Workbench::follow_reload() {
 }
 
 void Workbench::give_up_reload() {
-  disposal_.add(std::move(next_run_));
+  deleter_.add(std::move(next_run_));
   run_->is_released = false;
 }
 
@@ -125,7 +125,7 @@ void Workbench::show_next_run() {
     program_->place = Bookmark(old);
     program_->earlier = std::make_unique<Recording>(std::move(run_->recording));
   }
-  disposal_.add(std::exchange(run_, std::move(next_run_)));
+  deleter_.add(std::exchange(run_, std::move(next_run_)));
   ++runs_shown_;
   run_->viewer.set_edit_panel(&program_->panel);
   run_->viewer.set_earlier(program_->earlier.get());
@@ -184,7 +184,7 @@ void Workbench::open(OpenRequest request) {
     options_.program_arguments = chosen.arguments;
     options_.record_to.clear();
     if (chosen.files.size() == 1) note_opened(chosen.files.front());
-    classroom_.step_aside();
+    front_screen_.step_aside();
     start();
   });
 }
@@ -199,11 +199,11 @@ void Workbench::take_events() {
   program_->editing.update(recording, run_->viewer.navigator().selection().launch);
   take_rerun_events();
   if (std::optional<Headline> saved = saver_.take_outcome())
-    (classroom_.viewer() != nullptr ? *classroom_.viewer() : run_->viewer)
+    (front_screen_.viewer() != nullptr ? *front_screen_.viewer() : run_->viewer)
         .navigator()
         .control()
         .note_saved(std::move(*saved));
-  classroom_.update();
+  front_screen_.update();
   RunControl& control = navigator().control();
   const bool was_holding = control.holds_trials();
   control.hold_trials(program_->editing.is_timing());
@@ -234,12 +234,12 @@ void Workbench::carry_out(const Requests& requests) {
 void Workbench::draw_screen(Canvas& canvas) {
   const bool is_covered = has_dialog() || export_;
   if (Viewer* viewer = shown_viewer()) viewer->set_has_clicker(presenter_.wants_full_screen());
-  Classroom::Asked asked;
-  if (classroom_.is_in_front()) {
-    asked = classroom_.draw(canvas, !is_covered);
+  FrontScreen::Asked asked;
+  if (front_screen_.is_in_front()) {
+    asked = front_screen_.draw(canvas, !is_covered);
   } else {
     run_->viewer.set_large(presenter_.settings().is_large);
-    run_->viewer.set_has_lesson(classroom_.has_lesson());
+    run_->viewer.set_has_lesson(front_screen_.has_lesson());
     asked.dialog = run_->viewer.draw(canvas, !is_covered);
   }
   if (export_ || question()) return;
@@ -249,7 +249,7 @@ void Workbench::draw_screen(Canvas& canvas) {
   Tool tool = pressed_tool();
   shows_keys_ = shows_keys_ ? draw_key_list(canvas, tool) : asked.dialog == Dialog::Keys;
   if (asked.dialog == Dialog::Open) file_dialog_.show(".");
-  if (asked.dialog == Dialog::Lessons) classroom_.come_back();
+  if (asked.dialog == Dialog::Lessons) front_screen_.come_back();
   presenter_.apply(tool);
   if (!has_dialog()) follow_teaching_keys(tool);
 }
@@ -276,7 +276,7 @@ void Workbench::frame(Canvas& canvas, double seconds) {
   if (was_exporting) follow_export();
 
   carry_out(navigator().control().take_requests());
-  if (Viewer* viewer = classroom_.viewer()) {
+  if (Viewer* viewer = front_screen_.viewer()) {
     const Requests requests = viewer->navigator().control().take_requests();
     if (requests.save) saver_.save(viewer->navigator().recording(), *requests.save);
   }
@@ -285,7 +285,7 @@ void Workbench::frame(Canvas& canvas, double seconds) {
 }
 
 bool Workbench::animating() const {
-  return (classroom_.is_in_front() ? classroom_.animating() : run_->viewer.navigator().animating()) || saver_.busy() ||
+  return (front_screen_.is_in_front() ? front_screen_.animating() : run_->viewer.navigator().animating()) || saver_.busy() ||
          export_ || presenter_.is_announcing() || file_dialog_.visible() != file_dialog_.ready();
 }
 
@@ -300,7 +300,7 @@ std::optional<RunEnd> Workbench::outcome() const {
 
 std::string Workbench::title() const {
   if (export_) return fmt::format("exporting, {:.0f}% - Warpglass", 100 * export_->progress());
-  return (classroom_.is_in_front() ? classroom_.title() : describe(run_->viewer.navigator())) +
+  return (front_screen_.is_in_front() ? front_screen_.title() : describe(run_->viewer.navigator())) +
          (question()             ? " | " + question()->title
           : file_dialog_.ready() ? " | open dialog"
                                  : "") +

@@ -7,16 +7,16 @@
 #include <optional>
 #include <string>
 
-#include "app/gui/classroom.h"
-#include "app/gui/editing.h"
+#include "app/gui/teaching/front_screen.h"
+#include "app/gui/editing/editing.h"
 #include "app/gui/export.h"
-#include "app/gui/lesson_draft.h"
-#include "app/gui/presenter.h"
+#include "app/gui/teaching/lesson_draft.h"
+#include "app/gui/teaching/presenter.h"
 #include "app/gui/saver.h"
-#include "app/session/input_copy.h"
+#include "app/session/local/input_copy.h"
 #include "app/session/rerun.h"
-#include "viz/model/bookmark.h"
-#include "viz/views/step_dialog.h"
+#include "viz/model/navigation/bookmark.h"
+#include "viz/views/lessons/step_dialog.h"
 #include "viz/views/viewer.h"
 #include "viz/widgets/file_dialog.h"
 
@@ -97,7 +97,7 @@ class Workbench {
   void take_rerun_events();
   void carry_out(const Requests& requests);
   /// Null on the start screen.
-  [[nodiscard]] Viewer* shown_viewer() const { return classroom_.is_in_front() ? classroom_.viewer() : &run_->viewer; }
+  [[nodiscard]] Viewer* shown_viewer() const { return front_screen_.is_in_front() ? front_screen_.viewer() : &run_->viewer; }
   [[nodiscard]] bool has_dialog() const {
     return file_dialog_.visible() || shows_keys_ || question() || step_dialog_.visible();
   }
@@ -118,7 +118,7 @@ class Workbench {
   std::unique_ptr<Program> program_;
   /// The run of an edit, until it has got to the launch that `run_` shows.
   std::unique_ptr<Run> next_run_;
-  Disposal disposal_;
+  BackgroundDeleter deleter_;
   /// What waits for the user to decide about unsaved edits.
   std::function<void()> leaving_;
   QuestionDialog question_dialog_;
@@ -133,7 +133,7 @@ class Workbench {
   std::filesystem::path data_folder_;
   std::filesystem::path recovery_;
   Presenter presenter_;
-  Classroom classroom_;
+  FrontScreen front_screen_;
   LessonDraft draft_;
   StepDialog step_dialog_;
   bool has_warned_of_draft_ = false;

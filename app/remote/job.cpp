@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "core/file/extension.h"
-#include "cuda_backend/build/encodings.h"
-#include "cuda_backend/build/includes.h"
-#include "cuda_backend/build/recipe.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/programs.h"
+#include "core/system/encodings.h"
+#include "cuda_backend/build/inputs/includes.h"
+#include "cuda_backend/build/inputs/recipe.h"
+#include "core/system/files.h"
+#include "core/system/programs.h"
 
 namespace wg::remote {
 namespace {

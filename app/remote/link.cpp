@@ -76,8 +76,8 @@ void Link::tell_lost(Queue<Message>& inbox) const { inbox.push({Kind::Lost, 0, {
 void Link::serve(Descriptor far_end, const std::stop_token& stop) {
   std::string loss;
   try {
-    Carrier carrier(route_.command(), std::move(far_end));
-    loss = connect_and_listen(carrier, stop);
+    LinkProcess process(route_.command(), std::move(far_end));
+    loss = connect_and_listen(process, stop);
   } catch (const std::exception& problem) {
     loss = problem.what();
   }
@@ -86,13 +86,13 @@ void Link::serve(Descriptor far_end, const std::stop_token& stop) {
   for (const auto& [run, inbox] : inboxes_) tell_lost(*inbox);
 }
 
-std::optional<std::string> Link::await_greeting(const Carrier& carrier, const std::stop_token& stop) {
+std::optional<std::string> Link::await_greeting(const LinkProcess& process, const std::stop_token& stop) {
   std::string line;
   pollfd source{channel_->socket(), POLLIN};
   while (!stop.stop_requested()) {
     if (poll(&source, 1, kPollMs) <= 0) {
       const std::scoped_lock lock(mutex_);
-      delay_ = carrier.last_words(1);
+      delay_ = process.last_words(1);
       continue;
     }
     // One at a time, since messages follow at once.
@@ -109,15 +109,15 @@ std::optional<std::string> Link::await_greeting(const Carrier& carrier, const st
   return std::nullopt;
 }
 
-std::string Link::connect_and_listen(Carrier& carrier, const std::stop_token& stop) {
-  const std::optional<std::string> version = await_greeting(carrier, stop);
+std::string Link::connect_and_listen(LinkProcess& process, const std::stop_token& stop) {
+  const std::optional<std::string> version = await_greeting(process, stop);
   {
     const std::scoped_lock lock(mutex_);
     delay_.clear();
   }
   if (!version) {
-    const int status = carrier.finish(stop.stop_requested() ? std::chrono::milliseconds() : kTidyGrace);
-    return start_failure(route_, status, carrier.last_words(kQuotedLines));
+    const int status = process.finish(stop.stop_requested() ? std::chrono::milliseconds() : kTidyGrace);
+    return start_failure(route_, status, process.last_words(kQuotedLines));
   }
   if (version->ends_with('\r'))
     return fmt::format("The link through {} goes through a terminal, which would garble it. Ask for none.",
@@ -126,10 +126,10 @@ std::string Link::connect_and_listen(Carrier& carrier, const std::stop_token& st
     return fmt::format("The backend through {} is version {}, and this is {}. {}", route_.name(), printable(*version),
                        link_version(), kInstallAdvice);
   }
-  return listen(carrier);
+  return listen(process);
 }
 
-std::string Link::listen(Carrier& carrier) {
+std::string Link::listen(LinkProcess& process) {
   const std::jthread sender([this](const std::stop_token& stop) {
     const auto beat = std::chrono::milliseconds(route_.patience) / kBeatsPerPatience;
     while (send(*channel_, outbox_.pop(stop, beat).value_or(Message())) && !stop.stop_requested()) continue;
@@ -145,8 +145,8 @@ std::string Link::listen(Carrier& carrier) {
     cause = fmt::format("it was garbled: {}", problem.what());
   }
   shutdown(channel_->socket(), SHUT_RDWR);
-  carrier.finish(kTidyGrace);
-  if (cause.empty() && carrier.has_heard_backend()) cause = carrier.last_words(1);
+  process.finish(kTidyGrace);
+  if (cause.empty() && process.has_heard_backend()) cause = process.last_words(1);
   return fmt::format("The link to {} was lost{}.", route_.name(), remark(cause));
 }
 

@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "app/remote/carrier.h"
+#include "app/remote/link_process.h"
 #include "app/remote/messages.h"
 #include "app/remote/route.h"
 #include "app/session/queue.h"
@@ -43,10 +43,10 @@ class Link {
  private:
   void serve(Descriptor far_end, const std::stop_token& stop);
   /// Each returns why the link has ended.
-  [[nodiscard]] std::string connect_and_listen(Carrier& carrier, const std::stop_token& stop);
-  [[nodiscard]] std::string listen(Carrier& carrier);
+  [[nodiscard]] std::string connect_and_listen(LinkProcess& process, const std::stop_token& stop);
+  [[nodiscard]] std::string listen(LinkProcess& process);
   /// The backend's version. Empty if the link ends first.
-  [[nodiscard]] std::optional<std::string> await_greeting(const Carrier& carrier, const std::stop_token& stop);
+  [[nodiscard]] std::optional<std::string> await_greeting(const LinkProcess& process, const std::stop_token& stop);
   void tell_lost(Queue<Message>& inbox) const;
 
   const Route route_;

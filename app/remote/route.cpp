@@ -4,8 +4,8 @@
 
 #include "app/remote/messages.h"
 #include "core/text/regex.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/programs.h"
+#include "core/system/files.h"
+#include "core/system/programs.h"
 
 namespace wg::remote {
 namespace {

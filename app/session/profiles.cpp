@@ -1,10 +1,10 @@
 // The part of engine_choice.h that needs no toolkit.
-#include "app/session/engine_choice.h"
-#include "core/analysis/occupancy.h"
+#include "app/session/local/engine_choice.h"
+#include "core/analysis/costs/occupancy.h"
 #include "core/file/json_text.h"
 #include "core/trace/lanes.h"
-#include "cuda_backend/build/encodings.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/encodings.h"
+#include "core/system/files.h"
 
 namespace wg {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "app/session/gpu_turn.h"
+#include "app/session/local/gpu_turn.h"
 #include "core/trace/codec.h"
 #include "core/trace/retell.h"
 #include "cuda_backend/private_files/private_files.h"

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "app/session/live_run.h"
+#include "app/session/local/live_run.h"
 #include "core/text/regex.h"
 
 namespace wg {

@@ -1,8 +1,8 @@
 // Another machine that builds and runs programs in place of this one.
 #pragma once
 
-#include "app/session/checkup.h"
-#include "app/session/live_run.h"
+#include "app/session/local/checkup.h"
+#include "app/session/local/live_run.h"
 
 namespace wg {
 

@@ -8,7 +8,7 @@
 #include <thread>
 #include <utility>
 
-#include "app/session/output_cap.h"
+#include "app/session/local/output_cap.h"
 #include "app/session/runner.h"
 #include "core/explain/run_wording.h"
 #include "core/file/recording_reader.h"

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/trace/events.h"
-#include "cuda_backend/build/options.h"
+#include "cuda_backend/build/inputs/options.h"
 
 namespace wg {
 

@@ -4,7 +4,7 @@
 
 #include "app/slides/encoders.h"
 #include "core/file/extension.h"
-#include "cuda_backend/build/system/process.h"
+#include "core/system/process.h"
 
 namespace wg {
 namespace {

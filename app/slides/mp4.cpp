@@ -4,10 +4,10 @@
 #include <future>
 
 #include "app/slides/encoders.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/programs.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/process.h"
+#include "core/system/programs.h"
+#include "core/system/temp_folder.h"
 
 namespace wg {
 namespace {

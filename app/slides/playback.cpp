@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "viz/model/pace.h"
-#include "viz/model/stops.h"
+#include "viz/model/navigation/pace.h"
+#include "viz/model/navigation/stops.h"
 
 namespace wg {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/slides/clip.h"
-#include "viz/model/navigator.h"
+#include "viz/model/navigation/navigator.h"
 
 namespace wg {
 

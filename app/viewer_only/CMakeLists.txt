@@ -1,7 +1,6 @@
 # Takes the place of cuda_backend in a build with no toolkit: the parts of it that read the user's files and options,
 # and that compare two runs' memory.
 set(backend "${PROJECT_SOURCE_DIR}/cuda_backend")
-add_subdirectory("${backend}/build/system" system)
 
 function(wg_part name folder)
   add_library(${name} STATIC "$<LIST:TRANSFORM,${ARGN},PREPEND,${folder}/>")
@@ -9,11 +8,9 @@ function(wg_part name folder)
   target_precompile_headers(${name} REUSE_FROM wg_headers)
 endfunction()
 
-find_package(simdutf CONFIG REQUIRED)
-wg_part(wg_build "${backend}/build" encodings.cpp gpu_libraries.cpp includes.cpp recipe.cpp)
-target_link_libraries(wg_build PRIVATE simdutf::simdutf)
+wg_part(wg_build "${backend}/build/inputs" gpu_libraries.cpp includes.cpp recipe.cpp)
 
-wg_part(wg_engine "${backend}/engine" memory_dump.cpp objections.cpp verdict.cpp)
+wg_part(wg_engine "${backend}/engine/verdicts" memory_dump.cpp objections.cpp verdict.cpp)
 wg_schema(wg_engine ../../cuda_backend/plan/plan.fbs)
 
 target_include_directories(wg_analysis PRIVATE calculator)

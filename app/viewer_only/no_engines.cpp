@@ -1,7 +1,7 @@
 // What app/session does for a program on this machine, in a build that has no engines.
-#include "app/session/checkup.h"
-#include "app/session/engine_choice.h"
-#include "app/session/live_run.h"
+#include "app/session/local/checkup.h"
+#include "app/session/local/engine_choice.h"
+#include "app/session/local/live_run.h"
 
 namespace wg {
 namespace {

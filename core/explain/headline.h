@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/analysis/totals.h"
+#include "core/analysis/costs/totals.h"
 #include "core/trace/recording.h"
 
 namespace wg {

@@ -7,10 +7,10 @@
 #include <optional>
 #include <set>
 
-#include "core/analysis/elements.h"
-#include "core/analysis/moments.h"
-#include "core/analysis/padding.h"
-#include "core/analysis/request_cost.h"
+#include "core/analysis/arrays/elements.h"
+#include "core/analysis/races/moments.h"
+#include "core/analysis/costs/padding.h"
+#include "core/analysis/costs/request_cost.h"
 #include "core/explain/wording.h"
 
 namespace wg {

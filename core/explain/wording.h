@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/analysis/components.h"
+#include "core/analysis/arrays/components.h"
 #include "core/trace/recording.h"
 
 namespace wg {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "core/analysis/totals.h"
+#include "core/analysis/costs/totals.h"
 
 namespace wg {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/analysis/occupancy.h"
-#include "core/analysis/shapes.h"
+#include "core/analysis/costs/occupancy.h"
+#include "core/analysis/costs/shapes.h"
 #include "core/export/json_parts.h"
 #include "core/export/names.h"
 

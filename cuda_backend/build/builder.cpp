@@ -7,14 +7,14 @@
 #include <future>
 
 #include "core/file/recording_writer.h"
-#include "cuda_backend/build/build_messages.h"
+#include "cuda_backend/build/toolkit/build_messages.h"
 #include "cuda_backend/build/cache.h"
-#include "cuda_backend/build/encodings.h"
-#include "cuda_backend/build/includes.h"
-#include "cuda_backend/build/kernel_file.h"
-#include "cuda_backend/build/kernel_launch.h"
+#include "core/system/encodings.h"
+#include "cuda_backend/build/inputs/includes.h"
+#include "cuda_backend/build/kernel_file/kernel_file.h"
+#include "cuda_backend/build/kernel_file/kernel_launch.h"
 #include "cuda_backend/build/modules.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 
 namespace wg {
 namespace {
@@ -76,20 +76,20 @@ CacheKey key_of(const Recipe& recipe, const Toolkit& toolkit, const fs::path& ho
   return key;
 }
 
-/// One build from the sources, in a stage.
+/// One build from the sources, in a build folder.
 class Build {
  public:
   Build(Recipe recipe, const Toolkit& toolkit, const fs::path& host_compiler, const fs::path& folder,
         const EventSink& sink, const FactSink& facts, const std::stop_token& stop)
       : recipe_(std::move(recipe)),
-        stage_(folder, recipe_, SourceFiles(recipe_.sources.front().path.parent_path(), toolkit, host_compiler)),
+        build_folder_(folder, recipe_, SourceFiles(recipe_.sources.front().path.parent_path(), toolkit, host_compiler)),
         tools_(toolkit, host_compiler, folder, stop),
-        messages_(stage_, toolkit, recipe_.target),
+        messages_(build_folder_, toolkit, recipe_.target),
         toolkit_(toolkit),
         sink_(sink),
         facts_(facts) {
-    fs::create_directory(stage_.folder() / kProducts);
-    fs::create_directory(stage_.folder() / kLinkFolder);
+    fs::create_directory(build_folder_.folder() / kProducts);
+    fs::create_directory(build_folder_.folder() / kLinkFolder);
   }
 
   /// Fills the folder kProducts.
@@ -110,13 +110,13 @@ class Build {
     if (recipe_.relocatable) finish_link();
     const ProgramPlan plan = make_plan();
     if (linking.valid()) finish_link();
-    write_plan(plan, plan_in(stage_.folder()));
+    write_plan(plan, plan_in(build_folder_.folder()));
 
     std::string paths;
-    for (const fs::path& path : stage_.paths()) paths += path.native() + '\0';
-    write_file(stage_.folder() / kProducts / kPaths, paths);
-    RecordingWriter events(stage_.folder() / kProducts / kEvents);
-    events.write(Sources{.files = stage_.files()});
+    for (const fs::path& path : build_folder_.paths()) paths += path.native() + '\0';
+    write_file(build_folder_.folder() / kProducts / kPaths, paths);
+    RecordingWriter events(build_folder_.folder() / kProducts / kEvents);
+    events.write(Sources{.files = build_folder_.files()});
     for (const Diagnostic& diagnostic : messages_.all()) {
       events.write(diagnostic);
       sink_(diagnostic);
@@ -131,28 +131,28 @@ class Build {
       tools_.use(spare != nullptr ? spare->take(toolkit_, recipe_.arch)
                                   : std::make_unique<WaitingDisassembler>(toolkit_, recipe_.arch));
     }
-    note_included_files(stage_);
+    note_included_files(build_folder_);
     announce();
-    KernelLaunch launch(stage_.files(), choices, pattern);
+    KernelLaunch launch(build_folder_.files(), choices, pattern);
     form_ = launch.form();
     send_sources();
-    const CompiledKernel compiled = compile_kernel(launch.expression(), recipe_, stage_, tools_, toolkit_);
+    const CompiledKernel compiled = compile_kernel(launch.expression(), recipe_, build_folder_, tools_, toolkit_);
     messages_.collect(compiled.result);
     if (!compiled.result.succeeded()) fail("compile");
     const ProgramPlan plan = make_plan();
-    write_plan(plan, plan_in(stage_.folder()));
+    write_plan(plan, plan_in(build_folder_.folder()));
     for (const Diagnostic& diagnostic : messages_.all()) sink_(diagnostic);
 
     guess::GuessedLaunch guessed = launch.add_parameters(
-        plan, compiled.symbol, read_file(stage_.folder() / stage_.units().front().output(".ptx")));
+        plan, compiled.symbol, read_file(build_folder_.folder() / build_folder_.units().front().output(".ptx")));
     form_ = launch.form();
     send_sources();
-    return {launch.job(stage_.folder() / stage_.units().front().output(".fatbin")), std::move(guessed)};
+    return {launch.job(build_folder_.folder() / build_folder_.units().front().output(".fatbin")), std::move(guessed)};
   }
 
   /// What the products depend on that the key does not cover.
   [[nodiscard]] std::vector<fs::path> dependencies() const {
-    std::vector<fs::path> paths = stage_.dependencies();
+    std::vector<fs::path> paths = build_folder_.dependencies();
     for (const Source& source : recipe_.sources) paths.push_back(source.path);
     paths.insert(paths.end(), recipe_.link_files.begin(), recipe_.link_files.end());
     for (const fs::path& folder : recipe_.library_folders) {
@@ -171,20 +171,20 @@ class Build {
 
  private:
   void send_sources() const {
-    if (facts_) facts_({stage_.paths(), form_});
-    sink_(Sources{.files = stage_.files()});
+    if (facts_) facts_({build_folder_.paths(), form_});
+    sink_(Sources{.files = build_folder_.files()});
   }
 
   void announce() const {
     send_sources();
-    const std::size_t more = stage_.units().size() - 1;
+    const std::size_t more = build_folder_.units().size() - 1;
     sink_(Progress{
-        .text = "Compiling " + stage_.units().front().name + (more > 0 ? fmt::format(" and {} more", more) : ""),
+        .text = "Compiling " + build_folder_.units().front().name + (more > 0 ? fmt::format(" and {} more", more) : ""),
         .fraction = 0});
   }
 
-  [[nodiscard]] ToolResult compile(const StagedUnit& unit) const {
-    std::vector<std::string> arguments = stage_.compile_arguments();
+  [[nodiscard]] ToolResult compile(const CopiedUnit& unit) const {
+    std::vector<std::string> arguments = build_folder_.compile_arguments();
     arguments.insert(arguments.end(), {"-Xcompiler", "@" + unit.host_flags_file.string()});
     arguments.insert(arguments.end(), {"-keep", "-keep-dir", unit.output_folder, "-MD", "-MF", unit.output(".d")});
     arguments.insert(arguments.end(), {"-c", unit.source, "-o", unit.output(".o")});
@@ -193,9 +193,9 @@ class Build {
   }
 
   bool compile() {
-    std::vector<ToolResult> results(stage_.units().size());
+    std::vector<ToolResult> results(build_folder_.units().size());
     const auto compile_all = [&] {
-      in_parallel(results.size(), [&](std::size_t i) { results[i] = compile(stage_.units()[i]); });
+      in_parallel(results.size(), [&](std::size_t i) { results[i] = compile(build_folder_.units()[i]); });
     };
     compile_all();
     const auto calls_into_another_unit = [](const ToolResult& result) {
@@ -207,7 +207,7 @@ class Build {
       sink_(Progress{.text = "Compiling again with relocatable device code", .fraction = 0.25F});
       compile_all();
     }
-    stage_.read_dependencies();
+    build_folder_.read_dependencies();
     for (const ToolResult& result : results) messages_.collect(result);
     return std::ranges::all_of(results, &ToolResult::succeeded);
   }
@@ -227,19 +227,19 @@ class Build {
     std::vector<std::string> words;
     for (const std::string& word : linker) words.insert(words.end(), {"-Xlinker", word});
     const fs::path flags_file = fs::path(kLinkFolder) / "host.flags";
-    stage_.write_response_file(flags_file, words);
+    build_folder_.write_response_file(flags_file, words);
 
     std::vector<std::string> arguments = {"-Xcompiler", "@" + flags_file.string(), "-cudart=shared"};
     if (recipe_.target == Target::Cpu) {
       // With -cudart=none nvcc would skip the device linker, so its -lcudart is led to the engine instead.
-      fs::create_symlink(engine_library(recipe_.target), stage_.folder() / kLinkFolder / "libcudart.so");
+      fs::create_symlink(engine_library(recipe_.target), build_folder_.folder() / kLinkFolder / "libcudart.so");
       arguments.insert(arguments.end(), {"-L", kLinkFolder});
     }
     arguments.insert(arguments.end(), {"-keep", "-keep-dir", kLinkFolder, "-o", fs::path(kProducts) / kExecutable});
     // Only relocatable code needs the device linker, but the user's libraries may hold some.
-    if (!recipe_.relocatable && stage_.link_arguments().empty()) arguments.emplace_back("--no-device-link");
-    for (const StagedUnit& unit : stage_.units()) arguments.push_back(unit.output(".o"));
-    arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
+    if (!recipe_.relocatable && build_folder_.link_arguments().empty()) arguments.emplace_back("--no-device-link");
+    for (const CopiedUnit& unit : build_folder_.units()) arguments.push_back(unit.output(".o"));
+    arguments.insert(arguments.end(), build_folder_.link_arguments().begin(), build_folder_.link_arguments().end());
     // nvcc adds these by itself only for the static runtime, its default, so programs count on them.
     arguments.insert(arguments.end(), {"-lrt", "-lpthread", "-ldl"});
     return tools_.nvcc(recipe_, arguments);
@@ -247,12 +247,12 @@ class Build {
 
   /// A header that is included by its absolute path is read from where it is, whatever has been edited.
   void require_edits_compiled() const {
-    const std::vector<fs::path> paths = stage_.paths();
+    const std::vector<fs::path> paths = build_folder_.paths();
     for (std::size_t i = 0; i < paths.size(); ++i) {
       const auto edit = recipe_.overlays.find(paths[i]);
-      if (edit == recipe_.overlays.end() || displayable_text(edit->second) == stage_.files()[i].text) continue;
+      if (edit == recipe_.overlays.end() || displayable_text(edit->second) == build_folder_.files()[i].text) continue;
       throw BuildError(
-          fmt::format("{} is included by its absolute path, so save its edits to run them.", stage_.files()[i].name));
+          fmt::format("{} is included by its absolute path, so save its edits to run them.", build_folder_.files()[i].name));
     }
   }
 
@@ -261,8 +261,8 @@ class Build {
     const fs::path linked = fs::path(kLinkFolder) / kExecutable += "_dlink";
     const bool for_gpu = recipe_.target == Target::Gpu;
     sink_(Progress{.text = for_gpu ? "Adding probes to the kernels" : "Reading the kernels", .fraction = 0.6F});
-    PlannedProgram program = for_gpu ? instrument_program(recipe_, stage_, tools_, linked, kProducts)
-                                     : plan_program_for_cpu(recipe_, stage_, tools_, linked);
+    PlannedProgram program = for_gpu ? instrument_program(recipe_, build_folder_, tools_, linked, kProducts)
+                                     : plan_program_for_cpu(recipe_, build_folder_, tools_, linked);
     for (Diagnostic& warning : program.warnings) messages_.add(std::move(warning));
     return std::move(program.plan);
   }
@@ -273,7 +273,7 @@ class Build {
   }
 
   Recipe recipe_;
-  Stage stage_;
+  BuildFolder build_folder_;
   Tools tools_;
   BuildMessages messages_;
   const Toolkit& toolkit_;

@@ -7,9 +7,9 @@
 
 #include "core/file/descriptor.h"
 #include "core/file/recording_reader.h"
-#include "cuda_backend/build/options.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "cuda_backend/build/inputs/options.h"
+#include "core/system/process.h"
+#include "core/system/temp_folder.h"
 
 namespace wg {
 

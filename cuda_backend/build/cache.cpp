@@ -7,8 +7,8 @@
 #include <fstream>
 #include <functional>
 
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 
 namespace wg {
 namespace {

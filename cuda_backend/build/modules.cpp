@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "cuda_backend/build/encodings.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/encodings.h"
+#include "core/system/files.h"
 #include "cuda_backend/instrument/instrument.h"
-#include "cuda_backend/instrument/machine_code.h"
-#include "cuda_backend/instrument/print_formats.h"
+#include "cuda_backend/instrument/facts/machine_code.h"
+#include "cuda_backend/instrument/facts/print_formats.h"
 
 namespace wg {
 namespace {
@@ -36,7 +36,7 @@ std::string with_own_register_limits(std::string ptx, const ResourceUsages& kern
 
 /// One image that the program registers, on its way to an instrumented one.
 struct Module {
-  std::vector<const StagedUnit*> units;
+  std::vector<const CopiedUnit*> units;
   /// The path of the original image, less ".fatbin".
   fs::path original;
   instrument::ModuleInput input;
@@ -68,18 +68,18 @@ std::string output_of(ToolResult result, const char* tool) {
 
 class Instrumenter {
  public:
-  Instrumenter(const Recipe& recipe, const Stage& stage, const Tools& tools)
-      : recipe_(recipe), stage_(stage), tools_(tools) {}
+  Instrumenter(const Recipe& recipe, const BuildFolder& build_folder, const Tools& tools)
+      : recipe_(recipe), build_folder_(build_folder), tools_(tools) {}
 
   [[nodiscard]] std::vector<Module> find_modules(const fs::path& linked) const {
     std::vector<Module> modules;
-    for (const StagedUnit& unit : stage_.units()) {
+    for (const CopiedUnit& unit : build_folder_.units()) {
       if (unit.language != Language::Cuda) continue;
       if (modules.empty() || !recipe_.relocatable) {
         modules.push_back({.original = recipe_.relocatable ? linked : unit.output("")});
       }
       modules.back().units.push_back(&unit);
-      modules.back().input.units.push_back({.ptx = read_file(stage_.folder() / unit.output(".ptx"))});
+      modules.back().input.units.push_back({.ptx = read_file(build_folder_.folder() / unit.output(".ptx"))});
     }
     return modules;
   }
@@ -100,15 +100,15 @@ class Instrumenter {
   /// For the GPU engine, this adds the probes too.
   void make_plan(Module& module, std::uint32_t first_kernel_id) const {
     module.input.relocatable = recipe_.relocatable;
-    module.input.files = stage_.files();
-    module.input.file_index = [this](std::string_view path) { return stage_.file_index(path); };
+    module.input.files = build_folder_.files();
+    module.input.file_index = [this](std::string_view path) { return build_folder_.file_index(path); };
     module.input.first_kernel_id = first_kernel_id;
     if (recipe_.target == Target::Gpu) {
       module.result = instrument::instrument_module(module.input);
     } else {
       module.result.plan = instrument::plan_for_cpu(module.input);
     }
-    const std::string original = read_file(stage_.folder() / fs::path(module.original).concat(".fatbin"));
+    const std::string original = read_file(build_folder_.folder() / fs::path(module.original).concat(".fatbin"));
     module.result.plan.original_hash = XXH3_64bits(original.data(), original.size());
   }
 
@@ -126,9 +126,9 @@ class Instrumenter {
   }
 
  private:
-  [[nodiscard]] fs::path write_ptx(const StagedUnit& unit, const std::string& text) const {
+  [[nodiscard]] fs::path write_ptx(const CopiedUnit& unit, const std::string& text) const {
     fs::path ptx = unit.output("_probed.ptx");
-    write_file(stage_.folder() / ptx, text);
+    write_file(build_folder_.folder() / ptx, text);
     return ptx;
   }
 
@@ -149,7 +149,7 @@ class Instrumenter {
       output_of(tools_.nvcc(recipe_, {fmt::format("-maxrregcount={}", limit), "-cubin", ptx, "-o", arguments.back()}),
                 "ptxas");
     }
-    arguments.insert(arguments.end(), stage_.link_arguments().begin(), stage_.link_arguments().end());
+    arguments.insert(arguments.end(), build_folder_.link_arguments().begin(), build_folder_.link_arguments().end());
     output_of(tools_.nvcc(recipe_, arguments), "nvlink");
 
     // Times and occupancy are taken from the original kernels in this image, so those must still fit as they did.
@@ -165,7 +165,7 @@ class Instrumenter {
   }
 
   const Recipe& recipe_;
-  const Stage& stage_;
+  const BuildFolder& build_folder_;
   const Tools& tools_;
 };
 
@@ -193,9 +193,9 @@ void plan_modules(const Instrumenter& instrumenter, std::vector<Module>& modules
 
 }  // namespace
 
-PlannedProgram instrument_program(const Recipe& recipe, const Stage& stage, const Tools& tools, const fs::path& linked,
+PlannedProgram instrument_program(const Recipe& recipe, const BuildFolder& build_folder, const Tools& tools, const fs::path& linked,
                                   const fs::path& output_folder) {
-  const Instrumenter instrumenter(recipe, stage, tools);
+  const Instrumenter instrumenter(recipe, build_folder, tools);
   std::vector<Module> modules = instrumenter.find_modules(linked);
   std::erase_if(modules, [](const Module& module) { return !module.has_kernels(); });
   plan_modules(instrumenter, modules);
@@ -213,21 +213,21 @@ PlannedProgram instrument_program(const Recipe& recipe, const Stage& stage, cons
     program.warnings.push_back({.severity = Severity::Warning,
                                 .file_name = module.units.front()->name,
                                 .message = "its kernels run untouched, because Warpglass could not instrument them: " +
-                                           displayable_text(stage.in_users_terms(module.failure))});
+                                           displayable_text(build_folder.in_users_terms(module.failure))});
   }
   return program;
 }
 
-PlannedProgram plan_program_for_cpu(const Recipe& recipe, const Stage& stage, const Tools& tools,
+PlannedProgram plan_program_for_cpu(const Recipe& recipe, const BuildFolder& build_folder, const Tools& tools,
                                     const fs::path& linked) {
-  const Instrumenter instrumenter(recipe, stage, tools);
+  const Instrumenter instrumenter(recipe, build_folder, tools);
   std::vector<Module> modules = instrumenter.find_modules(linked);
   plan_modules(instrumenter, modules);
   PlannedProgram program;
   for (Module& module : modules) {
     if (!module.failure.empty()) {
       throw BuildError(fmt::format("The CPU engine cannot read the device code of {}: {}.", module.units.front()->name,
-                                   displayable_text(stage.in_users_terms(module.failure))));
+                                   displayable_text(build_folder.in_users_terms(module.failure))));
     }
     module.add_to(program);
   }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "cuda_backend/build/encodings.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/encodings.h"
+#include "core/system/files.h"
 
 namespace wg {
 namespace {
@@ -48,12 +48,12 @@ void SourceFiles::add_source(const fs::path& path, std::string bytes) {
   files_.push_back({.name = std::move(name), .text = displayable_text(std::move(bytes))});
 }
 
-void SourceFiles::add_header(const fs::path& path, const fs::path& staged) {
+void SourceFiles::add_header(const fs::path& path, const fs::path& copy) {
   const fs::path real = identity(path);
   if (index_by_path_.contains(real) || is_system_file(real)) return;
   std::error_code error;
   if (fs::file_size(real, error) > kMaxHeaderBytes || error) return;
-  add_source(identity(path.parent_path()) / path.filename(), read_file(staged));
+  add_source(identity(path.parent_path()) / path.filename(), read_file(copy));
 }
 
 std::vector<fs::path> SourceFiles::paths() const {

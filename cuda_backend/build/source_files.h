@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/trace/events.h"
-#include "cuda_backend/build/toolkit.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
 
 namespace wg {
 
@@ -23,8 +23,8 @@ class SourceFiles {
   /// Adds a file that the user named, with the bytes that were compiled.
   void add_source(const std::filesystem::path& path, std::string bytes);
   /// Adds a file that was included, unless it is known, unreadable, or the toolkit's or system's.
-  /// The compiler read it as `staged`.
-  void add_header(const std::filesystem::path& path, const std::filesystem::path& staged);
+  /// The compiler read it as `copy`.
+  void add_header(const std::filesystem::path& path, const std::filesystem::path& copy);
 
   /// -1 for a file that was not added.
   [[nodiscard]] std::int32_t index_of(const std::filesystem::path& path) const;

@@ -8,9 +8,9 @@
 #include "cuda_backend/cpu/launch_replays.h"
 #include "cuda_backend/cpu/loaded_module.h"
 #include "cuda_backend/cpu/site_reach.h"
-#include "cuda_backend/engine/input_checksum.h"
-#include "cuda_backend/engine/launch_memory.h"
-#include "cuda_backend/engine/unwritten_output.h"
+#include "cuda_backend/engine/memory/input_checksum.h"
+#include "cuda_backend/engine/memory/launch_memory.h"
+#include "cuda_backend/engine/findings/unwritten_output.h"
 #include "cuda_backend/engine/waits.h"
 
 namespace wg::cpu {
@@ -69,15 +69,15 @@ std::string file_name(const ModulePlan& module, std::int32_t file) {
 
 }  // namespace
 
-Engine::Engine(Viewer& viewer, Configure settings, SimulatedGpu gpu)
-    : viewer_(&viewer),
+Engine::Engine(Client& client, Configure settings, SimulatedGpu gpu)
+    : client_(&viewer),
       settings_(std::move(settings)),
       kernel_pattern_(settings_.kernel_pattern),
       gpu_(std::move(gpu)),
       device_(describe_device(gpu_.attributes, gpu_.name, gpu_.memory_bytes)),
       memory_(gpu_.memory_bytes) {
   device_.simulated = true;
-  viewer_->send(device_);
+  client_->send(device_);
 }
 
 Engine::~Engine() = default;
@@ -112,7 +112,7 @@ const Program& Engine::program_of(const LaunchRequest& request) {
   std::set<ptx::SourcePosition> lines;
   for (const auto& [position, what] : decoded.refusals) {
     if (lines.size() == kMaxRefusedLines || !lines.insert({position.file, position.line}).second) continue;
-    viewer_->send(Diagnostic{.severity = Severity::Error,
+    client_->send(Diagnostic{.severity = Severity::Error,
                              .file_name = file_name(*request.module, position.file),
                              .line = position.line,
                              .message = "the CPU engine does not support " + what});
@@ -129,15 +129,15 @@ LaunchResult Engine::launch(const LaunchRequest& request) {
   std::fflush(stdout);
   const Program& program = program_of(request);
   const Kernel& kernel = *request.kernel->kernel;
-  if (launches_of_.try_emplace(request.kernel).second) viewer_->send(kernel);
-  is_recorded_ = viewer_->has_room();
+  if (launches_of_.try_emplace(request.kernel).second) client_->send(kernel);
+  is_recorded_ = client_->has_room();
 
   LaunchBegin begin = launch_begin(request.shape);
   begin.launch = ++launches_;
   begin.kernel = kernel.id;
   begin.arguments = argument_texts(*request.kernel, request.arguments, memory_.map());
   const std::optional<Misfit> misfit = fit(begin, request, request.attributes, request.shape);
-  LaunchFeed feed(*viewer_, settings_, budget_, launches_);
+  LaunchFeed feed(*client_, settings_, budget_, launches_);
   feed.send(begin);
   if (misfit) feed.report_error(&kernel, "invalid_launch", misfit->text + " The kernel does not run.");
 

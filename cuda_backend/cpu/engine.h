@@ -84,7 +84,7 @@ struct VariablePlace {
 class Engine {
  public:
   /// `viewer` must outlive this. Sends the Device.
-  Engine(Viewer& viewer, Configure settings, SimulatedGpu gpu);
+  Engine(Client& client, Configure settings, SimulatedGpu gpu);
   ~Engine();
 
   [[nodiscard]] DeviceMemory& memory() { return memory_; }
@@ -140,7 +140,7 @@ class Engine {
   LaunchResult run(const LaunchRequest& request, const Program& program, std::uint32_t blocks_per_sm, LaunchFeed& feed,
                    LaunchStop& stop);
 
-  Viewer* viewer_;
+  Client* client_;
   Configure settings_;
   Regex kernel_pattern_;
   SimulatedGpu gpu_;

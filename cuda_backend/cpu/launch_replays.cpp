@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "cuda_backend/engine/memory_dump.h"
-#include "cuda_backend/engine/objections.h"
+#include "cuda_backend/engine/verdicts/memory_dump.h"
+#include "cuda_backend/engine/verdicts/objections.h"
 
 namespace wg::cpu {
 namespace {

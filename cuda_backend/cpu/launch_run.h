@@ -8,9 +8,9 @@
 
 #include "cuda_backend/cpu/engine.h"
 #include "cuda_backend/cpu/execute/grid_run.h"
-#include "cuda_backend/cpu/execute/launch_checks.h"
+#include "cuda_backend/cpu/execute/access/launch_checks.h"
 #include "cuda_backend/cpu/launch_totals.h"
-#include "cuda_backend/engine/hazard_findings.h"
+#include "cuda_backend/engine/findings/hazard_findings.h"
 
 namespace wg::cpu {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cuda_backend/cpu/execute/block.h"
-#include "cuda_backend/engine/launch_feed.h"
+#include "cuda_backend/engine/link/launch_feed.h"
 
 namespace wg::cpu {
 

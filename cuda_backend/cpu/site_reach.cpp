@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda_backend/engine/site_bounds.h"
+#include "cuda_backend/engine/memory/site_bounds.h"
 
 namespace wg::cpu {
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "core/analysis/occupancy.h"
+#include "core/analysis/costs/occupancy.h"
 
 namespace wg {
 namespace {

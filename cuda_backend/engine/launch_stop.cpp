@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/analysis/shapes.h"
-#include "cuda_backend/engine/memory_dump.h"
+#include "core/analysis/costs/shapes.h"
+#include "cuda_backend/engine/verdicts/memory_dump.h"
 
 namespace wg {
 namespace {
@@ -25,8 +25,8 @@ void LaunchStop::wait(Replays* replays) try {
     if (const auto* block = std::get_if<TraceBlock>(&*command); block != nullptr && replays != nullptr)
       trace(*block, *replays);
   }
-} catch (const TrialRuin& ruin) {
-  end_program(ruin);
+} catch (const GpuLost& loss) {
+  end_program(loss);
 }
 
 void LaunchStop::trace(const TraceBlock& request, Replays& replays) {
@@ -37,7 +37,7 @@ void LaunchStop::trace(const TraceBlock& request, Replays& replays) {
   if (!trial.arrays || request.block >= trial.shape.grid.volume()) return;
   try {
     replays.trace(trial, request.block);
-  } catch (const TrialRuin&) {
+  } catch (const GpuLost&) {
     throw;
   } catch (const std::runtime_error& error) {
     trial.feed.notice(NoticeKind::Limited, fmt::format("Block {} could not be traced: {}.",
@@ -86,9 +86,9 @@ Verdict LaunchStop::run(ShapeTrial& trial, Replays* replays) try {
     verdict.message += " It is the program's own shape, so the kernel's output changes from run to run.";
   }
   return verdict;
-} catch (const TrialRuin& ruin) {
-  trial.feed.report_error(kernel_, "fault", ruin.what());
-  trial.feed.send(failed_verdict(ruin.what()));
+} catch (const GpuLost& loss) {
+  trial.feed.report_error(kernel_, "fault", loss.what());
+  trial.feed.send(failed_verdict(loss.what()));
   trial.feed.end();
   throw;
 } catch (const TrialTimeout&) {
@@ -99,11 +99,11 @@ Verdict LaunchStop::run(ShapeTrial& trial, Replays* replays) try {
   return failed_verdict(reason);
 }
 
-void LaunchStop::end_program(const TrialRuin& ruin) {
+void LaunchStop::end_program(const GpuLost& loss) {
   feed_->end();
   feed_->viewer().send(
       RunEnd{.outcome = Outcome::Crashed,
-             .message = fmt::format("The program was ended by a trial of launch {}. {}", own_.launch, ruin.what())});
+             .message = fmt::format("The program was ended by a trial of launch {}. {}", own_.launch, loss.what())});
   throw EndProgram();
 }
 

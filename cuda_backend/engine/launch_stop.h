@@ -9,7 +9,7 @@
 #include <string>
 
 #include "cuda_backend/engine/device_limits.h"
-#include "cuda_backend/engine/launch_feed.h"
+#include "cuda_backend/engine/link/launch_feed.h"
 
 namespace wg {
 
@@ -23,12 +23,12 @@ struct ShapeTrial {
 };
 
 /// A trial has left the GPU unusable. The message is a sentence.
-struct TrialRuin : std::runtime_error {
+struct GpuLost : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 /// An engine's ways of running a stopped launch again. Those for trials leave the launch as they found it, also when
-/// they throw TrialTimeout, or another std::runtime_error than TrialRuin, whose message is a clause that gives the
+/// they throw TrialTimeout, or another std::runtime_error than GpuLost, whose message is a clause that gives the
 /// cause.
 class Replays {
  public:
@@ -61,7 +61,7 @@ class LaunchStop {
   /// Returns whether it can run.
   [[nodiscard]] bool begin(ShapeTrial& trial, std::uint32_t number);
   [[nodiscard]] Verdict run(ShapeTrial& trial, Replays* replays);
-  [[noreturn]] void end_program(const TrialRuin& ruin);
+  [[noreturn]] void end_program(const GpuLost& loss);
 
   LaunchFeed* feed_;
   const Kernel* kernel_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cuda_backend/engine/launch_memory.h"
+#include "cuda_backend/engine/memory/launch_memory.h"
 
 namespace wg {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda_backend/engine/memory_map.h"
+#include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
 namespace wg {

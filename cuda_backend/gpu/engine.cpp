@@ -4,10 +4,10 @@
 #include <cstdlib>
 
 #include "cuda_backend/engine/host_threads.h"
-#include "cuda_backend/engine/launch_memory.h"
+#include "cuda_backend/engine/memory/launch_memory.h"
 #include "cuda_backend/engine/waits.h"
-#include "cuda_backend/gpu/driver_queries.h"
-#include "cuda_backend/gpu/launch_replays.h"
+#include "cuda_backend/gpu/driver/driver_queries.h"
+#include "cuda_backend/gpu/replay/launch_replays.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::gpu {
@@ -56,8 +56,8 @@ const char* finding_kind(CUresult fault) {
 
 }  // namespace
 
-Engine::Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan, Libraries libraries)
-    : viewer_(&viewer),
+Engine::Engine(Client& client, Configure settings, const ProgramPlan& plan, Libraries libraries)
+    : client_(&viewer),
       settings_(std::move(settings)),
       kernel_pattern_(settings_.kernel_pattern),
       libraries_(libraries),
@@ -88,7 +88,7 @@ void Engine::note_freed(std::uint64_t base) {
 }
 
 void Engine::note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes, cudaMemcpyKind kind) {
-  if (const auto call = copy_call(memory_, to, from, bytes, kind); call && open_captures_ == 0) viewer_->send(*call);
+  if (const auto call = copy_call(memory_, to, from, bytes, kind); call && open_captures_ == 0) client_->send(*call);
 }
 
 void Engine::note_host_call(HostCallKind kind, std::uint64_t address, std::uint64_t bytes, std::string name) {
@@ -96,7 +96,7 @@ void Engine::note_host_call(HostCallKind kind, std::uint64_t address, std::uint6
   if (open_captures_ > 0) return;
   HostCall call = host_call(memory_, kind, address, bytes);
   if (!name.empty()) call.name = std::move(name);
-  viewer_->send(std::move(call));
+  client_->send(std::move(call));
 }
 
 void Engine::forget_context(CUdevice device) {
@@ -151,7 +151,7 @@ Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
     first_device_ = driver_.current_device();
     if (clock_device_ != *first_device_) clock_.reset();
     device_ = describe_device(driver_, *first_device_);
-    viewer_->send(device_);
+    client_->send(device_);
   }
   const auto [entry, is_new] = kernels_.try_emplace({kernel.module, kernel.symbol});
   if (!is_new) return entry->second;
@@ -163,7 +163,7 @@ Engine::KernelState& Engine::introduce(const KnownKernel& kernel) {
     description.name = signature_of(kernel.symbol).name;
   }
   entry->second.id = description.id;
-  viewer_->send(std::move(description));
+  client_->send(std::move(description));
   return entry->second;
 }
 
@@ -177,7 +177,7 @@ std::optional<std::string> Engine::begin(LaunchBegin& begin, const KnownKernel& 
   if (kernel.plan != nullptr) begin.arguments = argument_texts(*kernel.plan, request.arguments, memory);
   begin.launch = ++launches_;
   std::fflush(stdout);
-  viewer_->send(begin);
+  client_->send(begin);
   return broken;
 }
 
@@ -192,7 +192,7 @@ std::optional<std::string> Engine::fit(LaunchBegin& begin, const LaunchRequest& 
 }
 
 bool Engine::watches(const KnownKernel& kernel) const {
-  return kernel.plan != nullptr && viewer_->has_room() && kernel_pattern_.is_in(kernel.plan->kernel->name);
+  return kernel.plan != nullptr && client_->has_room() && kernel_pattern_.is_in(kernel.plan->kernel->name);
 }
 
 bool Engine::may_wait(const KnownKernel& kernel, const LaunchRequest& request) const {
@@ -237,8 +237,8 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
     real();  // It only adds a node to a graph, or fails as it would anyway.
     return;
   }
-  if (!viewer_->has_room()) {
-    viewer_->send(LaunchBegin{});  // This only counts it.
+  if (!client_->has_room()) {
+    client_->send(LaunchBegin{});  // This only counts it.
     real();
     return;
   }
@@ -308,7 +308,7 @@ void Engine::time_out() {
   const std::optional<Waiter> waiter = pending_.waiter();
   if (!waiter) return;
   const Site& poll = waiter->kernel->sites[waiter->poll];
-  LaunchFeed(*viewer_, settings_, budget_, waiter->launch)
+  LaunchFeed(*client_, settings_, budget_, waiter->launch)
       .give_up(*waiter->kernel, poll.file >= 0 ? std::optional(LoopPosition{poll.file, poll.line}) : std::nullopt, "");
 }
 

@@ -8,13 +8,13 @@
 #include <string>
 
 #include "core/text/regex.h"
-#include "cuda_backend/engine/host_calls.h"
+#include "cuda_backend/engine/link/host_calls.h"
 #include "cuda_backend/engine/launch_stop.h"
-#include "cuda_backend/engine/unwritten_memory.h"
+#include "cuda_backend/engine/memory/unwritten_memory.h"
 #include "cuda_backend/gpu/launch_request.h"
 #include "cuda_backend/gpu/pending_work.h"
 #include "cuda_backend/gpu/program_clock.h"
-#include "cuda_backend/gpu/surface_arrays.h"
+#include "cuda_backend/gpu/replay/surface_arrays.h"
 
 namespace wg::gpu {
 
@@ -44,7 +44,7 @@ enum class Libraries {
 class Engine {
  public:
   /// `viewer` and `plan` must outlive this.
-  Engine(Viewer& viewer, Configure settings, const ProgramPlan& plan, Libraries libraries);
+  Engine(Client& client, Configure settings, const ProgramPlan& plan, Libraries libraries);
 
   [[nodiscard]] const Driver& driver() const { return driver_; }
   [[nodiscard]] SurfaceArrays& surface_arrays() { return surface_arrays_; }
@@ -115,9 +115,9 @@ class Engine {
   /// Drops what is kept for replays, if it is another context's.
   void follow_context();
   void restart_clock(const LaunchRequest& request);
-  [[nodiscard]] LaunchFeed feed() { return {*viewer_, settings_, budget_, launches_}; }
+  [[nodiscard]] LaunchFeed feed() { return {*client_, settings_, budget_, launches_}; }
 
-  Viewer* viewer_;
+  Client* client_;
   Configure settings_;
   Regex kernel_pattern_;
   Driver driver_;

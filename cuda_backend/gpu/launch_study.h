@@ -7,10 +7,10 @@
 #include <span>
 #include <stdexcept>
 
-#include "cuda_backend/engine/trace_checks.h"
-#include "cuda_backend/engine/unwritten_memory.h"
-#include "cuda_backend/gpu/access_guard.h"
-#include "cuda_backend/gpu/count_pass.h"
+#include "cuda_backend/engine/findings/trace_checks.h"
+#include "cuda_backend/engine/memory/unwritten_memory.h"
+#include "cuda_backend/gpu/passes/access_guard.h"
+#include "cuda_backend/gpu/passes/count_pass.h"
 
 namespace wg::gpu {
 

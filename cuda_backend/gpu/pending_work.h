@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "core/trace/events.h"
-#include "cuda_backend/gpu/handles.h"
+#include "cuda_backend/gpu/driver/handles.h"
 
 namespace wg::gpu {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "cuda_backend/gpu/handles.h"
+#include "cuda_backend/gpu/driver/handles.h"
 
 namespace wg::gpu {
 

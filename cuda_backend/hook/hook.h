@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "cuda_backend/engine/host_threads.h"
-#include "cuda_backend/gpu/graph_launches.h"
+#include "cuda_backend/gpu/graphs/graph_launches.h"
 #include "cuda_backend/hook/kernel_registry.h"
 
 namespace wg::hook {

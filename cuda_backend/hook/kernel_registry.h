@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "cuda_backend/engine/run_link.h"
+#include "cuda_backend/engine/link/run_link.h"
 #include "cuda_backend/gpu/engine.h"
 
 namespace wg::hook {

@@ -1,4 +1,4 @@
-// The rules of core/analysis/request_cost.h, worked out by a warp for its own request. Every lane of `lanes` calls
+// The rules of core/analysis/costs/request_cost.h, worked out by a warp for its own request. Every lane of `lanes` calls
 // these together, and all get the same answer.
 #pragma once
 

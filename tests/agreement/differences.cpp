@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/analysis/elements.h"
+#include "core/analysis/arrays/elements.h"
 #include "core/trace/lanes.h"
 #include "tests/agreement/random_kernels.h"
 

@@ -8,7 +8,7 @@
 #include <cfenv>
 #include <random>
 
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/arithmetic/bounds.h"
 #include "tests/arithmetic/forms/measurements.h"
 #include "tests/arithmetic/warp.h"

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cuda_backend/build/builder.h"
-#include "cuda_backend/build/toolkit.h"
-#include "cuda_backend/instrument/listings.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
+#include "cuda_backend/instrument/facts/listings.h"
 #include "cuda_backend/plan/plan.h"
 #include "cuda_backend/probes/control.h"
 

@@ -5,10 +5,10 @@
 #include <latch>
 #include <thread>
 
-#include "cuda_backend/build/system/temp_folder.h"
-#include "cuda_backend/engine/host_memory.h"
+#include "core/system/temp_folder.h"
+#include "cuda_backend/engine/memory/host_memory.h"
 #include "cuda_backend/engine/host_threads.h"
-#include "cuda_backend/engine/launch_memory.h"
+#include "cuda_backend/engine/memory/launch_memory.h"
 
 namespace wg::test {
 namespace {

@@ -1,13 +1,13 @@
-#include "cuda_backend/engine/launch_feed.h"
+#include "cuda_backend/engine/link/launch_feed.h"
 
 #include <gmock/gmock.h>
 
-#include "cuda_backend/engine/hazard_findings.h"
+#include "cuda_backend/engine/findings/hazard_findings.h"
 
 namespace wg::test {
 namespace {
 
-class NoViewer final : public Viewer {
+class NoViewer final : public Client {
  public:
   void send(const Event& /*event*/) override {}
   Command next_command() override { return Cancel{}; }

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "cuda_backend/instrument/source_names.h"
+#include "cuda_backend/instrument/facts/source_names.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::instrument {

@@ -1,4 +1,4 @@
-#include "cuda_backend/instrument/print_formats.h"
+#include "cuda_backend/instrument/facts/print_formats.h"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
-#include "cuda_backend/engine/run_limit.h"
+#include "cuda_backend/engine/link/run_limit.h"
 
 #include <gmock/gmock.h>
 
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/temp_folder.h"
 
 namespace wg::test {
 namespace {

@@ -1,8 +1,8 @@
 // Which memory a launch may reach, which counts as unwritten, and which grids count as rounded down.
 #include <gmock/gmock.h>
 
-#include "cuda_backend/engine/site_bounds.h"
-#include "cuda_backend/engine/unwritten_output.h"
+#include "cuda_backend/engine/memory/site_bounds.h"
+#include "cuda_backend/engine/findings/unwritten_output.h"
 
 namespace wg::test {
 namespace {

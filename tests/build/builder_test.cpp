@@ -7,7 +7,7 @@
 #include <cstring>
 #include <set>
 
-#include "cuda_backend/build/toolkit.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
 #include "cuda_backend/plan/plan.h"
 #include "tests/file/sample_run.h"
 

@@ -1,8 +1,8 @@
-#include "cuda_backend/build/disassembler.h"
+#include "cuda_backend/build/toolkit/disassembler.h"
 
 #include <gmock/gmock.h>
 
-#include "cuda_backend/instrument/machine_code.h"
+#include "cuda_backend/instrument/facts/machine_code.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {

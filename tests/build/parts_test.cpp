@@ -2,12 +2,12 @@
 #include <gmock/gmock.h>
 
 #include "cuda_backend/build/cache.h"
-#include "cuda_backend/build/diagnostics.h"
+#include "cuda_backend/build/toolkit/diagnostics.h"
 #include "cuda_backend/build/driver/driver.h"
-#include "cuda_backend/build/encodings.h"
-#include "cuda_backend/build/recipe.h"
+#include "core/system/encodings.h"
+#include "cuda_backend/build/inputs/recipe.h"
 #include "cuda_backend/build/source_files.h"
-#include "cuda_backend/build/toolkit.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {

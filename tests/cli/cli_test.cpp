@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "app/cli/arguments.h"
-#include "cuda_backend/build/system/process.h"
+#include "core/system/process.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {

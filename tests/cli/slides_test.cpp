@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "app/gui/export.h"
-#include "app/gui/offscreen.h"
+#include "app/gui/desktop/offscreen.h"
 #include "core/file/recording_reader.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/programs.h"
+#include "core/system/process.h"
+#include "core/system/programs.h"
 #include "tests/file/sample_run.h"
 #include "viz/views/viewer.h"
 

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <thread>
 
-#include "app/session/output_cap.h"
+#include "app/session/local/output_cap.h"
 #include "core/file/format.h"
 #include "core/file/recording_reader.h"
 #include "core/trace/codec.h"

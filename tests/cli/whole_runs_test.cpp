@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/launch_folds.h"
-#include "app/session/output_cap.h"
-#include "cuda_backend/build/encodings.h"
-#include "cuda_backend/build/system/process.h"
+#include "app/session/local/output_cap.h"
+#include "core/system/encodings.h"
+#include "core/system/process.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/analysis/waste.h"
+#include "core/analysis/costs/waste.h"
 #include "core/explain/story.h"
 #include "core/explain/wording.h"
 

@@ -1,7 +1,7 @@
 // The race detector on its own, where programs would need to be huge or their threads to take certain turns.
 #include <gmock/gmock.h>
 
-#include "core/analysis/block_checks.h"
+#include "core/analysis/races/block_checks.h"
 
 namespace wg {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/analysis/totals.h"
+#include "core/analysis/costs/totals.h"
 #include "core/trace/codec.h"
 
 namespace wg::test {

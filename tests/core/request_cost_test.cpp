@@ -1,4 +1,4 @@
-#include "core/analysis/request_cost.h"
+#include "core/analysis/costs/request_cost.h"
 
 #include <gmock/gmock.h>
 

@@ -3,13 +3,13 @@
 
 #include <cstring>
 
-#include "cuda_backend/engine/host_call_limiter.h"
-#include "cuda_backend/engine/input_checksum.h"
+#include "cuda_backend/engine/link/host_call_limiter.h"
+#include "cuda_backend/engine/memory/input_checksum.h"
 
 namespace wg {
 namespace {
 
-struct Collector : Viewer {
+struct Collector : Client {
   std::vector<Event> events;
 
   void send(const Event& event) override { events.push_back(event); }

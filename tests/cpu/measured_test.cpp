@@ -1,7 +1,7 @@
 // The CPU engine against what a real GPU printed and recorded. `./run measure` remakes those files.
 #include "core/file/recording_reader.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 #include "tests/agreement/differences.h"
 #include "tests/engines/on_engine.h"
 

@@ -1,5 +1,5 @@
 // The checks that see only traces, against the CPU engine's own, which see everything.
-#include "cuda_backend/engine/trace_checks.h"
+#include "cuda_backend/engine/findings/trace_checks.h"
 
 #include <random>
 #include <sstream>

@@ -1,5 +1,5 @@
 // One mistake gets one finding, which names the cure that works; and what only looks like a mistake gets no error.
-#include "core/analysis/hazards.h"
+#include "core/analysis/races/hazards.h"
 #include "core/explain/findings.h"
 #include "tests/engines/on_engine.h"
 

@@ -1,7 +1,7 @@
 // Other values of a program's constants, and files with no main function.
-#include "app/session/constant_trials.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "app/session/constants/constant_trials.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {

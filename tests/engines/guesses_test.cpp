@@ -1,5 +1,5 @@
 // The launches that are made up for files with no main function, and what is blamed on them.
-#include "core/analysis/moments.h"
+#include "core/analysis/races/moments.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {

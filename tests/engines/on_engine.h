@@ -8,7 +8,7 @@
 #include <string>
 
 #include "app/session/session.h"
-#include "core/analysis/totals.h"
+#include "core/analysis/costs/totals.h"
 #include "core/trace/recording.h"
 
 namespace wg::test {

@@ -1,7 +1,7 @@
 // What the schedule, trace and time passes record.
 #include <bit>
 
-#include "core/analysis/request_cost.h"
+#include "core/analysis/costs/request_cost.h"
 #include "tests/backend/residency.h"
 #include "tests/engines/on_engine.h"
 

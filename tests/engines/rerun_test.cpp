@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "core/trace/lanes.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/temp_folder.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {

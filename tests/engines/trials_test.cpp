@@ -1,7 +1,7 @@
 // Trials of other shapes: their verdicts, and that the program never notices them.
 #include <map>
 
-#include "core/analysis/shapes.h"
+#include "core/analysis/costs/shapes.h"
 #include "core/trace/lanes.h"
 #include "tests/engines/on_engine.h"
 

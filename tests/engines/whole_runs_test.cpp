@@ -1,7 +1,7 @@
 // What a run says of itself: its limits, and what the build has to warn of.
 #include "core/file/format.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {

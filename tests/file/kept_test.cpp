@@ -8,7 +8,7 @@
 #include "core/file/format.h"
 #include "core/file/recording_reader.h"
 #include "core/trace/recording.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 
 namespace wg {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "core/file/recording_writer.h"
 #include "core/trace/events.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 
 namespace wg::test {
 

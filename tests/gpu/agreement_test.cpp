@@ -1,7 +1,7 @@
 // The CPU engine against the GPU at hand.
 #include <fstream>
 
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/temp_folder.h"
 #include "tests/agreement/differences.h"
 #include "tests/agreement/random_kernels.h"
 #include "tests/engines/on_engine.h"

@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "cuda_backend/build/driver/driver.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/temp_folder.h"
-#include "cuda_backend/build/toolkit.h"
+#include "core/system/process.h"
+#include "core/system/temp_folder.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {

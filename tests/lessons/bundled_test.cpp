@@ -4,7 +4,7 @@
 #include "app/cli/commands.h"
 #include "core/lesson/lesson_file.h"
 #include "core/text/regex.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/ui/driver.h"
 
 namespace wg {

@@ -3,10 +3,10 @@
 
 #include "core/lesson/lesson_file.h"
 #include "core/lesson/lesson_text.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
-#include "viz/model/lesson_page.h"
-#include "viz/model/lesson_place.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
+#include "viz/model/lessons/lesson_page.h"
+#include "viz/model/lessons/lesson_place.h"
 
 namespace wg {
 namespace {

@@ -1,5 +1,5 @@
 // Keys on other layouts, held keys and double clicks.
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/ui/driver.h"
 
 namespace wg {

@@ -7,9 +7,9 @@
 #include "app/gui/settings.h"
 #include "core/lesson/lesson_file.h"
 #include "core/lesson/lesson_text.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
-#include "viz/model/lesson_page.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
+#include "viz/model/lessons/lesson_page.h"
 
 namespace wg {
 namespace {

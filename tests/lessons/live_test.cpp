@@ -4,10 +4,10 @@
 
 #include <thread>
 
-#include "app/gui/lesson_rerun.h"
+#include "app/gui/teaching/lesson_rerun.h"
 #include "core/lesson/lesson_file.h"
 #include "core/text/regex.h"
-#include "viz/model/lesson_page.h"
+#include "viz/model/lessons/lesson_page.h"
 
 namespace wg {
 namespace {

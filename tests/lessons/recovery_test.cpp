@@ -1,6 +1,6 @@
 // Unsaved work outlasts its window. A driver that goes out of scope asks nothing and saves nothing, like a killed one.
 #include "core/lesson/lesson_file.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/ui/driver.h"
 
 namespace wg {

@@ -1,10 +1,10 @@
 // A step shows what was on screen when it was made, and its question gives none of that away.
 #include "core/lesson/lesson_file.h"
 #include "core/lesson/lesson_text.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/ui/driver.h"
-#include "viz/model/lesson_place.h"
-#include "viz/views/lesson_look.h"
+#include "viz/model/lessons/lesson_place.h"
+#include "viz/views/lessons/lesson_look.h"
 
 namespace wg {
 namespace {

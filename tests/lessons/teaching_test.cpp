@@ -1,6 +1,6 @@
 // Exploring, rerunning, making and presenting lessons, driven through the window's keys.
 #include "core/lesson/lesson_file.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/ui/driver.h"
 
 namespace wg {

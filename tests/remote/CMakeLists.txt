@@ -1,5 +1,5 @@
 # The viewer's own occupancy calculator, in a program apart since it has the toolkit's names.
-add_executable(own_calculator programs/own_calculator.cpp "${PROJECT_SOURCE_DIR}/core/analysis/occupancy.cpp")
+add_executable(own_calculator programs/own_calculator.cpp "${PROJECT_SOURCE_DIR}/core/analysis/costs/occupancy.cpp")
 target_include_directories(own_calculator BEFORE PRIVATE "${PROJECT_SOURCE_DIR}/app/viewer_only/calculator")
 target_link_libraries(own_calculator PRIVATE wg_trace)
 target_precompile_headers(own_calculator REUSE_FROM wg_headers)

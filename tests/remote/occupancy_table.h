@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/analysis/occupancy.h"
+#include "core/analysis/costs/occupancy.h"
 
 namespace wg::test {
 

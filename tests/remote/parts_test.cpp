@@ -7,8 +7,8 @@
 
 #include "app/remote/job.h"
 #include "app/remote/remote_runner.h"
-#include "app/session/engine_choice.h"
-#include "app/session/profile_file.h"
+#include "app/session/local/engine_choice.h"
+#include "app/session/local/profile_file.h"
 #include "core/trace/codec.h"
 #include "cuda_backend/engine/device_limits.h"
 #include "tests/file/sample_run.h"

@@ -9,8 +9,8 @@
 #include <iterator>
 #include <thread>
 
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/programs.h"
+#include "core/system/process.h"
+#include "core/system/programs.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "app/session/engine_choice.h"
-#include "app/session/profile_file.h"
+#include "app/session/local/engine_choice.h"
+#include "app/session/local/profile_file.h"
 #include "core/text/regex.h"
 #include "tests/file/sample_run.h"
 

@@ -1,8 +1,8 @@
 // Whole programs on the CPU engine. Each programs/NAME.txt is what NAME.cu printed on a real GPU.
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/temp_folder.h"
-#include "cuda_backend/build/toolkit.h"
+#include "core/system/files.h"
+#include "core/system/process.h"
+#include "core/system/temp_folder.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {

@@ -1,5 +1,5 @@
 // Runs on a GPU in exclusive mode, which a stand-in driver claims to have.
-#include "app/session/gpu_turn.h"
+#include "app/session/local/gpu_turn.h"
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "core/trace/recording.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/temp_folder.h"
 
 namespace wg::test {
 namespace {

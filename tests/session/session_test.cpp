@@ -11,7 +11,7 @@
 #include <sstream>
 #include <thread>
 
-#include "app/session/program_run.h"
+#include "app/session/local/program_run.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/request_cost.h"
+#include "core/analysis/costs/request_cost.h"
 
 namespace wg::test {
 

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "app/gui/offscreen.h"
+#include "app/gui/desktop/offscreen.h"
 #include "app/gui/workbench.h"
 
 namespace wg {

@@ -1,6 +1,6 @@
 // Edits real programs on the CPU engine, in the real frame code.
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 #include "tests/ui/driver.h"
 
 namespace wg {

@@ -3,8 +3,8 @@
 
 #include "app/gui/gui.h"
 #include "core/trace/retell.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
 #include "tests/ui/driver.h"
 #include "tests/viz/sample_trials.h"
 

@@ -1,7 +1,7 @@
 // Pictures that must not suggest what is not so.
 #include "tests/ui/driver.h"
 #include "tests/viz/sample_trials.h"
-#include "viz/model/reference.h"
+#include "viz/model/compare/reference.h"
 
 namespace wg {
 namespace {

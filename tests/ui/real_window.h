@@ -8,8 +8,8 @@
 #include <optional>
 #include <thread>
 
-#include "cuda_backend/build/system/process.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/process.h"
+#include "core/system/temp_folder.h"
 
 namespace wg {
 

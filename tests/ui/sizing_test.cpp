@@ -1,7 +1,7 @@
 // Drags, sweeps and compares in the real frame code: real programs on the CPU engine, and made-up trials for times.
 #include <fstream>
 
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/temp_folder.h"
 #include "tests/ui/driver.h"
 #include "tests/viz/sample_trials.h"
 

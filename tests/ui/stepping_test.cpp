@@ -9,7 +9,7 @@
 
 #include "core/explain/wording.h"
 #include "core/text/regex.h"
-#include "cuda_backend/build/system/temp_folder.h"
+#include "core/system/temp_folder.h"
 #include "tests/ui/driver.h"
 
 namespace wg {

@@ -2,7 +2,7 @@
 // Wayland library's log of what the program and Weston say to each other.
 
 #include "core/text/regex.h"
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/ui/real_window.h"
 
 namespace wg {

@@ -1,7 +1,7 @@
 // The real program's window under X11.
 #include <fstream>
 
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 #include "tests/ui/real_window.h"
 
 namespace wg {

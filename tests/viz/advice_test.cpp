@@ -1,11 +1,11 @@
 // Advice on the examples as a GPU recorded them, and on made-up launches for the rules that those do not reach.
 #include <gmock/gmock.h>
 
-#include "core/analysis/occupancy.h"
+#include "core/analysis/costs/occupancy.h"
 #include "core/explain/findings.h"
 #include "core/file/recording_reader.h"
 #include "tests/viz/sample_trials.h"
-#include "viz/model/navigator.h"
+#include "viz/model/navigation/navigator.h"
 
 namespace wg {
 namespace {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "core/analysis/elements.h"
-#include "core/analysis/rows.h"
-#include "core/analysis/writers.h"
+#include "core/analysis/arrays/elements.h"
+#include "core/analysis/arrays/rows.h"
+#include "core/analysis/arrays/writers.h"
 #include "core/explain/headline.h"
 #include "core/explain/kernel_name.h"
 #include "core/explain/story.h"

@@ -5,10 +5,10 @@
 
 #include "tests/viz/sample_transpose.h"
 #include "viz/model/cell_layout.h"
-#include "viz/model/footprint_cells.h"
-#include "viz/model/navigator.h"
-#include "viz/model/stops.h"
-#include "viz/model/text_lines.h"
+#include "viz/model/gpu/footprint_cells.h"
+#include "viz/model/navigation/navigator.h"
+#include "viz/model/navigation/stops.h"
+#include "viz/model/panels/text_lines.h"
 
 namespace wg {
 namespace {

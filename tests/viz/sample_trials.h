@@ -1,7 +1,7 @@
 // A made-up launch on a GPU with the H200's limits, and made-up trials of it, for tests that need to know their times.
 #pragma once
 
-#include "core/analysis/shapes.h"
+#include "core/analysis/costs/shapes.h"
 #include "tests/viz/sample_transpose.h"
 
 namespace wg::sample {

@@ -4,8 +4,8 @@
 #include "core/explain/comparison.h"
 #include "core/trace/retell.h"
 #include "tests/viz/sample_trials.h"
-#include "viz/model/reference.h"
-#include "viz/model/sweep_points.h"
+#include "viz/model/compare/reference.h"
+#include "viz/model/sizing/sweep_points.h"
 
 namespace wg {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "core/trace/codec.h"
 #include "tests/viz/sample_transpose.h"
-#include "viz/model/array_grid.h"
-#include "viz/model/launch_rows.h"
-#include "viz/model/navigator.h"
-#include "viz/model/removed_branches.h"
+#include "viz/model/arrays/array_grid.h"
+#include "viz/model/panels/launch_rows.h"
+#include "viz/model/navigation/navigator.h"
+#include "viz/model/panels/removed_branches.h"
 
 namespace wg {
 namespace {

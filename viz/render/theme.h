@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "core/explain/headline.h"
-#include "viz/model/text_lines.h"
+#include "viz/model/panels/text_lines.h"
 
 namespace wg {
 

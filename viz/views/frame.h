@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/explain/wording.h"
-#include "viz/model/navigator.h"
+#include "viz/model/navigation/navigator.h"
 #include "viz/render/canvas.h"
 
 namespace wg {

@@ -1,19 +1,19 @@
 // The whole window for one recording: lays out the panels and carries out what they ask for.
 #pragma once
 
-#include "viz/model/navigator.h"
-#include "viz/views/arrays_view.h"
-#include "viz/views/code_view.h"
-#include "viz/views/compare_view.h"
-#include "viz/views/edit_panel.h"
-#include "viz/views/grid_picture.h"
-#include "viz/views/launch_list.h"
-#include "viz/views/output_panel.h"
-#include "viz/views/share_picture.h"
-#include "viz/views/sizing_view.h"
-#include "viz/views/source_panel.h"
-#include "viz/views/timeline.h"
-#include "viz/views/top_bar.h"
+#include "viz/model/navigation/navigator.h"
+#include "viz/views/arrays/arrays_view.h"
+#include "viz/views/code/code_view.h"
+#include "viz/views/compare/compare_view.h"
+#include "viz/views/panels/edit_panel.h"
+#include "viz/views/gpu/grid_picture.h"
+#include "viz/views/panels/launch_list.h"
+#include "viz/views/panels/output_panel.h"
+#include "viz/views/block/share_picture.h"
+#include "viz/views/sizing/sizing_view.h"
+#include "viz/views/panels/source_panel.h"
+#include "viz/views/panels/timeline.h"
+#include "viz/views/panels/top_bar.h"
 
 namespace wg {
 

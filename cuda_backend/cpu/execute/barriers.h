@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/analysis/block_checks.h"
+#include "core/analysis/races/block_checks.h"
 
 namespace wg::cpu {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda_backend/cpu/execute/launch_checks.h"
+#include "cuda_backend/cpu/execute/access/launch_checks.h"
 
 namespace wg::cpu {
 namespace {

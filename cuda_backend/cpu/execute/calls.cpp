@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda_backend/cpu/execute/access.h"
+#include "cuda_backend/cpu/execute/access/access.h"
 #include "cuda_backend/cpu/execute/device_printf.h"
 
 namespace wg::cpu {

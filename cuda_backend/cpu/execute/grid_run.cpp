@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "cuda_backend/cpu/execute/launch_checks.h"
+#include "cuda_backend/cpu/execute/access/launch_checks.h"
 
 namespace wg::cpu {
 namespace {

@@ -7,16 +7,16 @@
 #include <optional>
 #include <vector>
 
-#include "core/analysis/block_checks.h"
+#include "core/analysis/races/block_checks.h"
 #include "cuda_backend/cpu/decode/program.h"
-#include "cuda_backend/cpu/execute/address_pattern.h"
+#include "cuda_backend/cpu/execute/access/address_pattern.h"
 #include "cuda_backend/cpu/execute/barriers.h"
-#include "cuda_backend/cpu/execute/global_view.h"
+#include "cuda_backend/cpu/execute/access/global_view.h"
 #include "cuda_backend/cpu/memory/device_heap.h"
 #include "cuda_backend/cpu/memory/kernel_output.h"
 #include "cuda_backend/cpu/memory/textures.h"
 #include "cuda_backend/engine/device_limits.h"
-#include "cuda_backend/engine/fault_findings.h"
+#include "cuda_backend/engine/findings/fault_findings.h"
 #include "cuda_backend/plan/shared_window.h"
 
 namespace wg::cpu {

@@ -4,10 +4,10 @@
 #include <chrono>
 #include <utility>
 
-#include "cuda_backend/cpu/execute/access.h"
+#include "cuda_backend/cpu/execute/access/access.h"
 #include "cuda_backend/cpu/execute/calls.h"
 #include "cuda_backend/cpu/execute/collectives.h"
-#include "cuda_backend/cpu/execute/texel_access.h"
+#include "cuda_backend/cpu/execute/access/texel_access.h"
 
 namespace wg::cpu {
 namespace {

@@ -7,8 +7,8 @@
 #include <map>
 #include <memory>
 
-#include "cuda_backend/engine/memory_map.h"
-#include "cuda_backend/engine/unwritten_memory.h"
+#include "cuda_backend/engine/memory/memory_map.h"
+#include "cuda_backend/engine/memory/unwritten_memory.h"
 
 namespace wg::cpu {
 

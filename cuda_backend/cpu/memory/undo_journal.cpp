@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "cuda_backend/engine/host_memory.h"
+#include "cuda_backend/engine/memory/host_memory.h"
 #include "cuda_backend/engine/host_threads.h"
 
 namespace wg::cpu {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/analysis/request_cost.h"
+#include "core/analysis/costs/request_cost.h"
 #include "cuda_backend/cpu/memory/device_memory.h"
 
 namespace wg::cpu {

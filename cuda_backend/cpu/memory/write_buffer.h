@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/analysis/request_cost.h"
+#include "core/analysis/costs/request_cost.h"
 #include "cuda_backend/cpu/memory/undo_journal.h"
 
 namespace wg::cpu {

@@ -1,7 +1,7 @@
 # Takes the place of the CUDA runtime in the user's program. Like the hook, it exports C functions only, and brings its
 # own C++ library.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(warpglass_cpu SHARED ${sources})
+add_library(warpglass_cpu SHARED)
+wg_sources(warpglass_cpu .)
 target_link_libraries(warpglass_cpu PRIVATE wg_cpu wg_ptx wg_profile ${CMAKE_DL_LIBS})
 target_precompile_headers(warpglass_cpu REUSE_FROM wg_headers)
 target_link_options(warpglass_cpu PRIVATE -static-libstdc++ -static-libgcc

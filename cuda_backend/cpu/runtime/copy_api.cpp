@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "cuda_backend/cpu/runtime/serve.h"
-#include "cuda_backend/engine/host_calls.h"
+#include "cuda_backend/engine/link/host_calls.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::cpu {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "cuda_backend/cpu/runtime/serve.h"
-#include "cuda_backend/engine/host_calls.h"
+#include "cuda_backend/engine/link/host_calls.h"
 
 namespace wg::cpu {
 namespace {

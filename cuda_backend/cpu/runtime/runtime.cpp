@@ -8,7 +8,7 @@
 #include "cuda_backend/cpu/runtime/kernels.h"
 #include "cuda_backend/cpu/runtime/pausable.h"
 #include "cuda_backend/engine/host_threads.h"
-#include "cuda_backend/engine/run_link.h"
+#include "cuda_backend/engine/link/run_link.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::cpu {

@@ -12,7 +12,7 @@
 
 #include "cuda_backend/cpu/engine.h"
 #include "cuda_backend/engine/host_threads.h"
-#include "cuda_backend/engine/run_link.h"
+#include "cuda_backend/engine/link/run_link.h"
 
 namespace wg::cpu {
 namespace {

@@ -9,7 +9,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "cuda_backend/build/system/files.h"
+#include "core/system/files.h"
 
 namespace wg::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <stdexcept>
 
 #include "cuda_backend/build/driver/driver.h"
-#include "cuda_backend/build/system/files.h"
-#include "cuda_backend/build/system/temp_folder.h"
-#include "cuda_backend/build/tools.h"
+#include "core/system/files.h"
+#include "core/system/temp_folder.h"
+#include "cuda_backend/build/toolkit/tools.h"
 #include "tests/arithmetic/forms/measurements.h"
 #include "tests/arithmetic/measure/kernels.h"
 

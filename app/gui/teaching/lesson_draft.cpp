@@ -1,0 +1,112 @@
+#include "app/gui/teaching/lesson_draft.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "app/gui/saver.h"
+#include "core/explain/wording.h"
+#include "core/lesson/lesson_file.h"
+#include "core/trace/retell.h"
+#include "core/system/temp_folder.h"
+#include "viz/model/lessons/lesson_page.h"
+#include "viz/model/lessons/lesson_place.h"
+
+namespace wg {
+namespace {
+
+constexpr std::size_t kMostStemBytes = 60;
+
+std::string file_stem(std::string_view title) {
+  std::string stem;
+  for (const unsigned char letter : title.substr(0, kMostStemBytes)) {
+    if (std::isalnum(letter) != 0) {
+      stem += static_cast<char>(std::tolower(letter));
+    } else if (!stem.empty() && !stem.ends_with('-')) {
+      stem += '-';
+    }
+  }
+  if (stem.ends_with('-')) stem.pop_back();
+  return stem.empty() ? "lesson" : stem;
+}
+
+}  // namespace
+
+LessonBundle LessonDraft::bundle() const {
+  LessonBundle used = bundle_;
+  const auto is_unused = [&](const auto& entry) {
+    return std::ranges::count(used.lesson.steps, entry.first, &LessonStep::run) == 0;
+  };
+  std::erase_if(used.lesson.runs, is_unused);
+  std::erase_if(used.recordings, is_unused);
+  return used;
+}
+
+void LessonDraft::add(LessonStep step, const Navigator& navigator, const LessonRun& run) {
+  const auto copy = std::make_shared<Recording>();
+  for (Event& event : events_of(navigator.recording())) copy->apply(std::move(event));
+  Navigator replay(*copy, false);
+  go_to(replay, step.place);
+  if (replay.selection().trial != navigator.selection().trial) throw LessonError(kOnlyNewestTrial);
+  LessonBundle grown = bundle();
+  grown.lesson.runs[step.run] = run;
+  grown.recordings[step.run] = copy;
+  grown.lesson.steps.push_back(std::move(step));
+  if (grown.lesson.runs.size() > kMostLessonRuns) throw LessonError("The lesson has no room for another run.");
+  check_lesson(grown, "Your lesson");
+  bundle_ = std::move(grown);
+  is_changed_ = true;
+}
+
+void LessonDraft::note_changed() {
+  is_changed_ = true;
+  try {
+    is_unsaved() ? recovery_.keep(bundle()) : recovery_.forget();
+  } catch (const std::runtime_error& error) {
+    throw LessonError(std::string("Your lesson has no recovery copy. ") + error.what());
+  }
+}
+
+std::optional<Question> LessonDraft::offer() const {
+  const Lesson* left = recovery_.offer();
+  if (left == nullptr) return std::nullopt;
+  return Question{.title = "Restore your lesson?",
+                  .text = fmt::format("“{}”, with {}, was not saved when Warpglass last ended.", left->title,
+                                      counted(left->steps.size(), "step")),
+                  .yes = "Restore it",
+                  .no = "Discard it",
+                  .back = "Not now"};
+}
+
+void LessonDraft::settle_offer(Answer answer) {
+  if (answer == Answer::Back) recovery_.postpone();
+  if (answer == Answer::No) recovery_.discard();
+  if (answer != Answer::Yes) return;
+  const LessonBundle left = recovery_.restore();
+  bundle_ = {{.title = left.lesson.title, .steps = left.lesson.steps}, {}};
+  // This window names its runs as the earlier one did.
+  const auto renamed = [](const std::string& name) { return "kept-" + name; };
+  for (LessonStep& step : bundle_.lesson.steps) step.run = renamed(step.run);
+  for (const auto& [name, run] : left.lesson.runs) {
+    bundle_.lesson.runs.emplace(renamed(name), run);
+    bundle_.recordings.emplace(renamed(name), left.recordings.at(name));
+  }
+  is_changed_ = true;
+}
+
+std::filesystem::path LessonDraft::save(const std::filesystem::path& folder) {
+  std::error_code missing;
+  const bool is_same = !saved_as_.empty() && saved_title_ == bundle_.lesson.title &&
+                       std::filesystem::last_write_time(saved_as_, missing) == saved_at_;
+  const std::filesystem::path file =
+      is_same ? saved_as_ : unused_name((folder / file_stem(bundle_.lesson.title)).string(), "wgl");
+  const TempFolder scratch;
+  write_lesson(bundle(), file, scratch.path());
+  saved_at_ = std::filesystem::last_write_time(file);
+  saved_title_ = bundle_.lesson.title;
+  is_changed_ = false;
+  recovery_.forget();
+  return saved_as_ = file;
+}
+
+}  // namespace wg

@@ -1,0 +1,29 @@
+// Builds and runs the program whose sources a lesson's recording holds, to the end, from a private copy of them.
+#pragma once
+
+#include "app/session/rerun.h"
+#include "core/lesson/lesson.h"
+#include "core/system/temp_folder.h"
+
+namespace wg {
+
+/// Notes those of the options that mean the same on any machine.
+void note_build(LessonRun& run, const BuildOptions& build);
+
+class LessonRerun {
+ public:
+  /// `options` give the compiler and the engine. Throws std::runtime_error.
+  LessonRerun(const LessonBundle& bundle, std::string run, SessionOptions options, const SessionOpener& opener);
+
+  [[nodiscard]] const std::string& run() const { return run_; }
+  /// Takes in new events. The run is over once the recording has an end. Throws MalformedData.
+  [[nodiscard]] std::shared_ptr<const Recording> update();
+
+ private:
+  std::string run_;
+  TempFolder folder_;
+  std::shared_ptr<Recording> recording_ = std::make_shared<Recording>();
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace wg

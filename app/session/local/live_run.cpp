@@ -1,0 +1,69 @@
+#include "app/session/local/live_run.h"
+
+#include <stdexcept>
+
+#include "app/session/local/engine_choice.h"
+#include "app/session/local/gpu_turn.h"
+#include "app/session/local/kernel_run.h"
+#include "core/system/encodings.h"
+#include "cuda_backend/build/kernel_file/kernel_file.h"
+#include "cuda_backend/build/source_files.h"
+#include "cuda_backend/profile/profile.h"
+
+namespace wg {
+
+namespace fs = std::filesystem;
+
+RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& events, const FactSink& facts,
+                const std::stop_token& stop) {
+  if (options.inputs.empty()) throw std::runtime_error("There is nothing to open. Name source files or a recording.");
+  const fs::path& first = options.inputs.front();
+  const ChosenEngine engine = choose_engine(options);
+  GpuTurn turn(engine.exclusive_gpu, events, stop);
+  const EventSink sink = [&turn](Event event) { turn.pass_on(std::move(event)); };
+  sink(RunInfo{.program = displayable_text(first.filename()),
+               .engine = engine.profile ? "cpu" : "gpu",
+               .warpglass_version = WG_VERSION,
+               .engine_reason = engine.reason});
+  check_run_options(options);
+
+  // A program that will be refused is still built, since its compile errors are worth more than the refusal.
+  BuildOptions build = options.build;
+  build.sources = options.inputs;
+  build.target = engine.profile ? Target::Cpu : Target::Gpu;
+  if (!engine.arch.empty()) build.arch = engine.arch;
+  std::vector<SourceFile> files;
+  const EventSink from_build = [&](Event event) {
+    if (const auto* sources = std::get_if<Sources>(&event)) files = sources->files;
+    sink(std::move(event));
+  };
+  ProgramSetup setup{.process = {.arguments = options.program_arguments,
+                                 .name = "./" + first.stem().string(),
+                                 .working_folder = options.working_folder,
+                                 .environment = options.environment,
+                                 .stdin_file = options.stdin_file},
+                     .settings = options.engine_settings};
+  if (!options.working_folder.empty()) setup.process.environment["PWD"] = fs::canonical(options.working_folder);
+  if (engine.profile) setup.process.environment[kProfileVariable] = *engine.profile;
+  if (is_kernel_file(build)) {
+    if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
+    return run_kernel_file(build, engine.exclusive_gpu.empty(), std::move(setup), commands, sink, facts, stop);
+  }
+  const BuiltProgram program = build_program(build, from_build, stop, facts);
+  if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
+  if (stop.stop_requested()) throw Cancelled();
+
+  sink(Progress{.text = kRunningText});
+  setup.process.executable = program.executable;
+  setup.plan_file = program.plan_file;
+  const EventSink from_program = [&](Event event) {
+    // An engine does not have the host's source, so it begins a message about a call with the function's name.
+    if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic && diagnostic->message.starts_with("cuda")) {
+      place_at_call(*diagnostic, diagnostic->message.substr(0, diagnostic->message.find(' ')), files);
+    }
+    sink(std::move(event));
+  };
+  return run_program(std::move(setup), commands, from_program, stop);
+}
+
+}  // namespace wg

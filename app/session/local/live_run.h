@@ -1,0 +1,20 @@
+// A run from source files: check the options, choose the engine, build, run.
+#pragma once
+
+#include <stop_token>
+
+#include "app/session/local/program_run.h"
+#include "app/session/session.h"
+#include "cuda_backend/build/builder.h"
+
+namespace wg {
+
+/// Throws std::runtime_error for what can be seen to be wrong without a build.
+void check_run_options(const SessionOptions& options);
+
+/// Blocks. `events` gets every event before the RunEnd, one at a time. Throws Cancelled if a stop is requested
+/// before the program starts, and another exception, with a message for the user, if it cannot start.
+[[nodiscard]] RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& events,
+                              const FactSink& facts, const std::stop_token& stop);
+
+}  // namespace wg

@@ -1,0 +1,56 @@
+#include "core/analysis/arrays/writers.h"
+
+#include <utility>
+
+#include "core/analysis/arrays/components.h"
+#include "core/analysis/arrays/elements.h"
+#include "core/analysis/races/moments.h"
+
+namespace wg {
+
+std::optional<LaneAccess> last_shared_writer(const Kernel& kernel, const BlockTrace& trace, std::uint64_t address,
+                                             std::uint64_t clock) {
+  std::optional<LaneAccess> writer;
+  std::uint64_t written_at = 0;
+  for (std::uint32_t w = 0; w < trace.warps.size(); ++w) {
+    const WarpTrace& warp = trace.warps[w];
+    if (warp.capped && (warp.events.empty() || warp.events.back().clock() < clock)) return std::nullopt;
+    for (std::size_t index = 0; index < warp.events.size(); ++index) {
+      const TraceEvent& event = warp.events[index];
+      const Site& site = kernel.sites[event.site()];
+      if (event.space() != Space::Shared || site.kind == SiteKind::Load) continue;
+      if (event.clock() >= clock || event.clock() < written_at) continue;
+      for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+        if (!has_lane(good_lanes(event), lane)) continue;
+        if (address - address_of(warp, event, lane) >= site.bytes) continue;
+        writer = LaneAccess{{w, index}, lane, address};
+        written_at = event.clock();
+      }
+    }
+  }
+  return writer;
+}
+
+std::optional<LaneAccess> copied_load(const Kernel& kernel, const BlockTrace& trace, LaneAccess store) {
+  const WarpTrace& warp = trace.warps[store.id.warp];
+  const TraceEvent& stored = warp.events[store.id.index];
+  const Site& site = kernel.sites[stored.site()];
+  if (site.copies < 0) return std::nullopt;
+  for (std::size_t index = store.id.index; index-- > 0;) {
+    const TraceEvent& load = warp.events[index];
+    if (std::cmp_not_equal(load.site(), site.copies) || !has_lane(load.mask(), store.lane)) continue;
+    if (has_lane(load.detail(), store.lane)) break;
+    for (std::uint32_t byte = 0; byte < site.bytes; ++byte) {
+      if (bits_at(value_of(warp, stored, store.lane), byte, 1) !=
+          bits_at(value_of(warp, load, store.lane), site.copies_from_byte + byte, 1)) {
+        return std::nullopt;
+      }
+    }
+    const std::uint64_t inside = store.address - address_of(warp, stored, store.lane);
+    return LaneAccess{
+        {store.id.warp, index}, store.lane, address_of(warp, load, store.lane) + site.copies_from_byte + inside};
+  }
+  return std::nullopt;
+}
+
+}  // namespace wg

@@ -1,9 +1,0 @@
-find_package(reproc++ CONFIG REQUIRED GLOBAL)
-
-add_executable(warpglass_guard ../guard/main.cpp temp_folder.cpp files.cpp)
-target_include_directories(warpglass_guard PRIVATE "${PROJECT_SOURCE_DIR}")
-set_target_properties(warpglass_guard PROPERTIES OUTPUT_NAME warpglass-guard
-                                                 RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
-
-wg_library(wg_system . wg_file reproc++ Threads::Threads)
-add_dependencies(wg_system warpglass_guard)

@@ -1,0 +1,1 @@
+wg_library(wg_cpu_decode . wg_cpu_arithmetic wg_plan)

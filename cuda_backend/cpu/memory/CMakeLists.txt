@@ -1,0 +1,1 @@
+wg_library(wg_cpu_memory . wg_engine)

@@ -1,0 +1,146 @@
+#include "cuda_backend/engine/findings/fault_findings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "core/trace/array_offset.h"
+
+namespace wg {
+namespace {
+
+/// Farther from every array than this, an address is not described by one.
+constexpr std::uint64_t kNearBytes = std::uint64_t{16} << 20;
+
+const Array* nearest_array(std::span<const Array> arrays, Space space, std::uint64_t address) {
+  const Array* nearest = nullptr;
+  std::uint64_t best = kNearBytes;
+  for (const Array& array : arrays) {
+    const std::uint64_t end = array.base + array.bytes;
+    const std::uint64_t distance = address < array.base ? array.base - address : address < end ? 0 : address - end + 1;
+    if (array.space != space || distance >= best) continue;
+    best = distance;
+    nearest = &array;
+  }
+  return nearest;
+}
+
+/// The array that the thread meant to reach.
+std::optional<Array> meant_array(const SiteFault& fault, const KernelPlan& plan, std::span<const Array> arrays) {
+  const OriginPlan& origin = plan.origins[fault.site];
+  if (fault.origin && origin.space == Space::Local) {
+    const auto listed = std::ranges::find_if(plan.local_arrays, [&](const Array& array) {
+      return array.base == origin.offset && array.bytes == origin.bytes;
+    });
+    Array array = listed != plan.local_arrays.end() ? *listed : Array{.name = "a local array", .bytes = origin.bytes};
+    array.base = array.origin = *fault.origin;
+    return array;
+  }
+  const Array* array = nearest_array(arrays, fault.space, fault.origin.value_or(fault.address));
+  return array != nullptr && (!fault.origin || array->base == *fault.origin) ? std::optional(*array) : std::nullopt;
+}
+
+std::string place_text(const SiteFault& fault, const KernelPlan& plan, std::span<const Array> arrays) {
+  const Space space = fault.space;
+  const std::optional<Array> array = meant_array(fault, plan, arrays);
+  if (!array) {
+    const OriginPlan& origin = plan.origins[fault.site];
+    const bool is_dynamic = origin.space == Space::Shared && origin.bytes == 0;
+    if (space == Space::Shared && (is_dynamic || std::ranges::count(arrays, space, &Array::space) == 0))
+      return "dynamic shared memory, but has none: the third argument in <<<>>> gives the bytes of an extern "
+             "__shared__ array";
+    if (space != Space::Global)
+      return fmt::format("address {:#x}, which is outside its {} memory", fault.address,
+                         space == Space::Shared  ? "shared"
+                         : space == Space::Local ? "local"
+                                                 : "constant");
+    if (fault.address < kNearBytes) return fmt::format("address {:#x}, through a null pointer", fault.address);
+    return fmt::format("address {:#x}, which is in no device allocation", fault.address);
+  }
+  const std::int64_t offset = offset_in(*array, fault.address);
+  const std::uint64_t length = array->base + array->bytes - array->origin;
+  const std::int64_t element = array->element_bytes;
+  const bool is_element = element != 0 && offset % element == 0;
+  // The names of a struct's members are not known.
+  const bool is_member = std::ranges::any_of(plan.parameters, [&](const ParameterPlan& parameter) {
+    return !parameter.is_scalar && parameter.pointee->name == array->name.substr(0, array->name.find(" ("));
+  });
+  const std::int64_t width = plan.kernel->sites[fault.site].bytes;
+  std::string place = is_member && offset % width == 0
+                          ? fmt::format("element {} (byte {}) of the array in {}", offset / width, offset, array->name)
+                      : !is_element     ? fmt::format("byte {} of {}", offset, array->name)
+                      : array->rank > 1 ? fmt::format("element {} of {}", offset / element, array->name)
+                                        : fmt::format("{}[{}]", array->name, offset / element);
+  if (fault.problem != Problem::OutOfBounds) return place;
+  if (!is_element) return fmt::format("{}, which has {} bytes", place, length);
+  if (array->rank > 1) return fmt::format("{}, which has {} elements in all", place, length / element);
+  return fmt::format("{}, but {} has {} elements", place, array->name, length / element);
+}
+
+}  // namespace
+
+Finding error_finding(std::string kind, std::int32_t file, std::uint32_t line, std::string message) {
+  Finding finding;
+  finding.kind = std::move(kind);
+  finding.severity = Severity::Error;
+  finding.file = file;
+  if (line != 0) finding.lines = {line};
+  finding.message = std::move(message);
+  return finding;
+}
+
+std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const KernelPlan& plan, Dim3 grid, Dim3 block,
+                                    std::span<const Array> arrays) {
+  std::vector<Finding> findings;
+  std::set<std::tuple<std::int32_t, std::uint32_t, Problem>> seen;
+  for (const SiteFault& fault : faults) {
+    const Site& site = plan.kernel->sites[fault.site];
+    if (!seen.emplace(site.file, site.line, fault.problem).second) continue;
+    const std::string who =
+        fmt::format("Thread {} of block {}", position_text(block, fault.thread), position_text(grid, fault.block));
+    const std::string_view verb = site.kind == SiteKind::Load ? "reads" : "writes";
+    const auto add = [&](const char* kind, std::string message) {
+      findings.push_back(error_finding(kind, site.file, site.line, std::move(message)));
+      findings.back().moments.emplace_back(fault.block, is_access(site.kind) ? fault.address : 0, fault.thread,
+                                           fault.site, -1, fault.space);
+    };
+    if (fault.problem == Problem::Trap) {
+      add("assert", who + (site.opcode == "trap" ? " executes a trap." : " fails an assert."));
+    } else if (fault.problem == Problem::AbsentLanes) {
+      add("barrier_divergence",
+          fmt::format("{} waits at {} for lanes {:#010x} of its warp, which its mask names but which never come.", who,
+                      site.opcode, fault.address));
+    } else if (fault.problem == Problem::OutsideMask) {
+      add("barrier_divergence", fmt::format("{} passes the mask {:#010x} to {}, which leaves out its own lane, {}.",
+                                            who, fault.address, site.opcode, fault.thread % kWarpSize));
+    } else if (fault.problem == Problem::Unwritten) {
+      add("uninitialized_read",
+          fmt::format("{} {} {}, which nothing has written. {}", who, site.kind == SiteKind::Load ? "reads" : "updates",
+                      place_text(fault, plan, arrays),
+                      fault.space == Space::Shared ? "Shared memory starts with what another block left in it."
+                                                   : "cudaMalloc does not clear memory."));
+      findings.back().severity = Severity::Warning;
+    } else if (fault.problem == Problem::Freed) {
+      add("out_of_bounds", fmt::format("{} {} memory that has been freed.", who, verb));
+    } else if (fault.problem == Problem::HostMemory) {
+      add("out_of_bounds",
+          fmt::format("{} {} the host's own memory, which does not come from cudaMalloc or cudaMallocManaged.{}", who,
+                      verb,
+                      plan.origins[fault.site].space != Space::None
+                          ? ""
+                          : " Copying a table or struct copies its pointers, not what they point to: flatten the data "
+                            "into one array, or give each pointer device memory of its own."));
+    } else if (fault.problem == Problem::Misaligned) {
+      add("misaligned",
+          fmt::format("{} {} {} bytes at {}. That address is {} past a multiple of {}.", who, verb, site.bytes,
+                      place_text(fault, plan, arrays), fault.address % site.bytes, site.bytes));
+    } else {
+      add("out_of_bounds", fmt::format("{} {} {}.", who, verb, place_text(fault, plan, arrays)));
+    }
+  }
+  return findings;
+}
+
+}  // namespace wg

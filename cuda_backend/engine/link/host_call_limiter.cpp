@@ -1,0 +1,26 @@
+#include "cuda_backend/engine/link/host_call_limiter.h"
+
+namespace wg {
+
+void HostCallLimiter::send(const Event& event) {
+  if (std::holds_alternative<LaunchBegin>(event) || std::holds_alternative<RunEnd>(event)) flush();
+  const std::scoped_lock lock(mutex_);
+  const auto* call = std::get_if<HostCall>(&event);
+  if (call == nullptr || sent_since_launch_ < kMaxBetweenLaunches) {
+    sent_since_launch_ += call != nullptr ? 1 : 0;
+    next_->send(event);
+    return;
+  }
+  HostCall& sum = sums_.try_emplace(call->kind, HostCall{.kind = call->kind, .calls = 0}).first->second;
+  sum.calls += call->calls;
+  sum.bytes += call->bytes;
+}
+
+void HostCallLimiter::flush() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [kind, sum] : sums_) next_->send(sum);
+  sums_.clear();
+  sent_since_launch_ = 0;
+}
+
+}  // namespace wg

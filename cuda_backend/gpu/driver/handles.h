@@ -1,0 +1,179 @@
+// Owners of driver objects.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "cuda_backend/gpu/driver/driver.h"
+
+namespace wg::gpu {
+
+/// Waits for no other stream.
+class Stream {
+ public:
+  explicit Stream(const Driver& driver) : driver_(&driver) {
+    if (driver.spare_streams.empty()) {
+      driver.check(driver.stream_create(&stream_, CU_STREAM_NON_BLOCKING));
+    } else {
+      stream_ = driver.spare_streams.back();
+      driver.spare_streams.pop_back();
+    }
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { driver_->spare_streams.push_back(stream_); }
+
+  [[nodiscard]] CUstream get() const { return stream_; }
+  void synchronize() const { driver_->check(driver_->stream_synchronize(get())); }
+
+  /// Either address may be the host's or a device's.
+  void copy(std::uint64_t to, std::uint64_t from, std::size_t bytes) const {
+    if (bytes > 0) driver_->check(driver_->copy(to, from, bytes, get()));
+  }
+
+  void fill(std::uint64_t address, std::size_t bytes, unsigned char value) const {
+    driver_->check(driver_->fill(address, value, bytes, get()));
+  }
+  void zero(std::uint64_t address, std::size_t bytes) const { fill(address, bytes, 0); }
+
+  /// Returns when the values have arrived.
+  template <class T>
+  [[nodiscard]] std::vector<T> download(const T* device, std::size_t count) const {
+    std::vector<T> values(count);
+    copy(reinterpret_cast<std::uint64_t>(values.data()), reinterpret_cast<std::uint64_t>(device), count * sizeof(T));
+    synchronize();
+    return values;
+  }
+
+  /// Returns when the values have arrived.
+  template <class T>
+  void upload(const T* device, std::span<const T> values) const {
+    copy(reinterpret_cast<std::uint64_t>(device), reinterpret_cast<std::uint64_t>(values.data()), values.size_bytes());
+    synchronize();
+  }
+
+ private:
+  const Driver* driver_;
+  CUstream stream_ = nullptr;
+};
+
+class TimeStamp {
+ public:
+  explicit TimeStamp(const Driver& driver) : driver_(&driver), event_(nullptr, driver.event_destroy) {
+    CUevent event = nullptr;
+    driver.check(driver.event_create(&event, CU_EVENT_DEFAULT));
+    event_.reset(event);
+  }
+
+  [[nodiscard]] CUevent get() const { return event_.get(); }
+  void record(CUstream stream) const { driver_->check(driver_->event_record(get(), stream)); }
+
+  [[nodiscard]] double ms_since(const TimeStamp& earlier) const {
+    float ms = 0;
+    driver_->check(driver_->event_elapsed(&ms, earlier.get(), get()));
+    return ms;
+  }
+
+ private:
+  const Driver* driver_;
+  std::unique_ptr<CUevent_st, decltype(Driver::event_destroy)> event_;
+};
+
+/// While this exists, this thread's calls cannot spoil a capture that the program has begun.
+class RelaxedCapture {
+ public:
+  explicit RelaxedCapture(const Driver& driver) : driver_(&driver) { driver.exchange_capture_mode(&other_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { driver_->exchange_capture_mode(&other_); }
+
+ private:
+  const Driver* driver_;
+  CUstreamCaptureMode other_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+/// A pointer that only the device may follow.
+template <class T>
+[[nodiscard]] T* device_pointer(std::uint64_t address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): the driver's addresses are integers.
+}
+
+/// Buffers up to this size are always kept for the next pass or launch.
+inline constexpr std::size_t kSmallBufferBytes = std::size_t{1} << 20;
+
+/// While this exists, larger ones are too.
+class BufferPool {
+ public:
+  explicit BufferPool(const Driver& driver) : driver_(&driver) { driver.keeps_large_buffers = true; }
+  BufferPool(const BufferPool&) = delete;
+  BufferPool& operator=(const BufferPool&) = delete;
+  ~BufferPool() {
+    auto& spares = driver_->spare_buffers;
+    for (auto large = spares.upper_bound(kSmallBufferBytes); large != spares.end(); large = spares.erase(large))
+      driver_->free_own(large->second);
+    driver_->keeps_large_buffers = false;
+  }
+
+ private:
+  const Driver* driver_;
+};
+
+class DeviceBuffer {
+ public:
+  DeviceBuffer(const Driver& driver, std::size_t bytes)
+      : driver_(&driver), bytes_(bytes), capacity_(std::max<std::size_t>(bytes, 1)) {
+    if (is_kept()) {
+      capacity_ = std::bit_ceil(capacity_);
+      if (const auto spare = driver.spare_buffers.extract(capacity_)) address_ = spare.mapped();
+    }
+    if (address_ == 0) driver.check(driver.memory_allocate(&address_, capacity_));
+    driver.own_buffers.insert(address_);
+  }
+  DeviceBuffer(const DeviceBuffer&) = delete;
+  DeviceBuffer& operator=(const DeviceBuffer&) = delete;
+  ~DeviceBuffer() {
+    if (is_kept()) {
+      driver_->spare_buffers.emplace(capacity_, address_);
+    } else {
+      driver_->free_own(address_);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t address() const { return address_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+  template <class T>
+  [[nodiscard]] T* at(std::size_t offset = 0) const {
+    return device_pointer<T>(address_ + offset);
+  }
+
+ private:
+  [[nodiscard]] bool is_kept() const { return capacity_ <= kSmallBufferBytes || driver_->keeps_large_buffers; }
+
+  const Driver* driver_;
+  CUdeviceptr address_ = 0;
+  std::size_t bytes_;
+  std::size_t capacity_;
+};
+
+/// Hands out aligned places in a buffer that is yet to be allocated.
+class BufferLayout {
+ public:
+  template <class T>
+  std::size_t add(std::size_t count) {
+    constexpr std::size_t kAlignment = 256;
+    const std::size_t offset = bytes_;
+    bytes_ += (count * sizeof(T) + kAlignment - 1) / kAlignment * kAlignment;
+    return offset;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace wg::gpu

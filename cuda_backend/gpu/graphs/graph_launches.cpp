@@ -1,0 +1,132 @@
+#include "cuda_backend/gpu/graphs/graph_launches.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wg::gpu {
+namespace {
+
+/// 0 for a CUDA array.
+std::uint64_t address_in(CUmemorytype type, const void* host, CUdeviceptr device) {
+  if (type == CU_MEMORYTYPE_ARRAY) return 0;
+  return type == CU_MEMORYTYPE_HOST ? reinterpret_cast<std::uint64_t>(host) : device;
+}
+
+void note_copy(Engine& engine, const CUDA_MEMCPY3D& copy) {
+  const std::uint64_t to = address_in(copy.dstMemoryType, copy.dstHost, copy.dstDevice);
+  const std::uint64_t from = address_in(copy.srcMemoryType, copy.srcHost, copy.srcDevice);
+  const std::uint64_t last_row = (copy.dstZ + copy.Depth - 1) * copy.dstHeight + copy.dstY + copy.Height - 1;
+  if (to != 0) engine.note_written(to, last_row * copy.dstPitch + copy.dstXInBytes + copy.WidthInBytes);
+  if (to != 0 && from != 0)
+    engine.note_copied(to, from, copy.WidthInBytes * copy.Height * copy.Depth, cudaMemcpyDefault);
+}
+
+void note_fill(Engine& engine, const CUDA_MEMSET_NODE_PARAMS& fill) {
+  const std::uint64_t row_bytes = fill.width * fill.elementSize;
+  engine.note_written(fill.dst, (fill.height - 1) * fill.pitch + row_bytes);
+  engine.note_host_call(HostCallKind::Fill, fill.dst, fill.height * row_bytes);
+}
+
+}  // namespace
+
+void GraphLaunches::note_instantiated(CUgraphExec executable, CUgraph graph) try {
+  const RelaxedCapture relaxed(engine_->driver());
+  forget(executable);
+  graphs_[executable].steps = std::make_unique<GraphSteps>(engine_->driver(), graph);
+} catch (const DriverError&) {
+  leave_alone(executable, "CUDA cannot copy it, as when it allocates memory or has conditions");
+}
+
+void GraphLaunches::note_updated(CUgraphExec executable, CUgraph graph) {
+  if (graphs_[executable].steps) note_instantiated(executable, graph);
+}
+
+void GraphLaunches::note_changed(CUgraphExec executable, CUgraphNode node,
+                                 const std::function<bool(CUgraphNode)>& repeat) {
+  GraphSteps* steps = graphs_[executable].steps.get();
+  if (steps == nullptr) return;
+  const RelaxedCapture relaxed(engine_->driver());
+  CUgraphNode own = repeat ? steps->node_to_change(node) : nullptr;
+  if (own == nullptr || !repeat(own))
+    leave_alone(executable, "the program has changed it in a way that is not followed");
+}
+
+void GraphLaunches::forget(CUgraphExec executable) {
+  const RelaxedCapture relaxed(engine_->driver());
+  if (auto known = graphs_.extract(executable)) running_.push_back(std::move(known.mapped().steps));
+  std::erase_if(running_, [](const std::unique_ptr<GraphSteps>& steps) { return !steps || !steps->is_running(); });
+}
+
+void GraphLaunches::leave_alone(CUgraphExec executable, std::string reason) {
+  forget(executable);
+  graphs_[executable].reason = std::move(reason);
+}
+
+std::optional<std::string> GraphLaunches::begin_steps(CUgraphExec executable, CUstream stream,
+                                                      const IdentifyKernel& identify) {
+  if (reason_for_all_) return reason_for_all_;
+  const RelaxedCapture relaxed(engine_->driver());
+  const auto is_watched = [&](const GraphStep& step) {
+    std::optional<LaunchRequest> request = step.launch;
+    return request && engine_->watches(identify(*request));
+  };
+  const auto may_wait_for_later = [&](const GraphStep& step) {
+    std::optional<LaunchRequest> request = step.launch;
+    return request && step.overlaps_later && engine_->may_wait(identify(*request), *request);
+  };
+  try {
+    if (GraphSteps* graph = graphs_[executable].steps.get()) {
+      graph->begin_launch(stream);
+      if (std::ranges::any_of(graph->steps(), may_wait_for_later)) {
+        leave_alone(executable, "one of them polls memory, and may be waiting for a parallel branch");
+        graphs_[executable].suspicion = Suspicion::May;
+      } else if (std::ranges::any_of(graph->steps(), is_watched)) {
+        return std::nullopt;
+      } else {
+        leave_alone(executable, "none of them is both the program's own and a match for --kernel");
+      }
+    }
+  } catch (const DriverError& error) {
+    leave_alone(executable, std::string("CUDA refused to launch its nodes alone: ") + error.what());
+  } catch (const std::runtime_error& error) {
+    leave_alone(executable, error.what());
+  }
+  return graphs_[executable].reason;
+}
+
+void GraphLaunches::launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify,
+                           const std::function<void()>& whole) {
+  if (const std::optional<std::string> reason = begin_steps(executable, stream, identify)) {
+    engine_->note_untouched_graph(*reason);
+    return engine_->pending().add(stream, graphs_[executable].suspicion, whole);
+  }
+  try {
+    GraphSteps& graph = *graphs_.at(executable).steps;
+    for (const GraphStep& step : graph.steps()) run(step, stream, identify);
+    graph.end_launch(stream);
+  } catch (const DriverError&) {
+    // If a node has spoilt the context, the program hears of it at its next call, as it would have.
+    if (engine_->driver().context_synchronize() == CUDA_SUCCESS) throw;
+  }
+}
+
+void GraphLaunches::run(const GraphStep& step, CUstream stream, const IdentifyKernel& identify) {
+  const Driver& driver = engine_->driver();
+  const auto real = [&]() -> std::optional<std::string> {
+    driver.check(driver.graph_launch(step.executable.get(), stream));
+    return std::nullopt;
+  };
+  if (step.launch) {
+    LaunchRequest request = *step.launch;
+    request.stream = stream;
+    const KnownKernel kernel = identify(request);
+    return engine_->launch(kernel, request, real);
+  }
+  if (step.calls_host) return engine_->pending().add(stream, Suspicion::May, real);
+  real();
+  if (step.copy) note_copy(*engine_, *step.copy);
+  if (step.fill) note_fill(*engine_, *step.fill);
+  if (step.recorded_event != nullptr) engine_->note_event_recorded(step.recorded_event);
+}
+
+}  // namespace wg::gpu

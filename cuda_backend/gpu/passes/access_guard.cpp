@@ -1,0 +1,239 @@
+#include "cuda_backend/gpu/passes/access_guard.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cuda_backend/engine/memory/site_bounds.h"
+#include "cuda_backend/probes/differences.h"
+
+namespace wg::gpu {
+namespace {
+
+constexpr double kMsAfterFault = 2000;
+
+/// Starts with an empty one at address 0, so that the probes' search always has an answer.
+std::vector<Allocation> allocations_of(const MemoryMap& memory) {
+  std::vector<Allocation> allocations(1);
+  for (const auto& [base, allocation] : memory.by_base()) allocations.push_back(allocation);
+  return allocations;
+}
+
+bool uses_clusters(const Driver& driver, const LaunchRequest& request) {
+  return driver.attribute(request.function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 0 ||
+         std::ranges::count(request.attributes, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &CUlaunchAttribute::id) > 0;
+}
+
+Problem problem_of(probes::Problem problem) {
+  switch (problem) {
+    case probes::Problem::Misaligned:
+      return Problem::Misaligned;
+    case probes::Problem::Trap:
+      return Problem::Trap;
+    case probes::Problem::Unwritten:
+      return Problem::Unwritten;
+    case probes::Problem::OutsideMask:
+      return Problem::OutsideMask;
+    default:
+      return Problem::OutOfBounds;
+  }
+}
+
+}  // namespace
+
+MarkLayout::MarkLayout(const MemoryMap& memory) {
+  BufferLayout layout;
+  // Either end may lie within a word.
+  for (const auto& [base, allocation] : memory.by_base())
+    first[base] = layout.add<unsigned char>(allocation.bytes / probes::kBytesPerMark + 2);
+  bytes = std::max<std::uint64_t>(layout.bytes(), 1);
+}
+
+AccessGuard::Offsets AccessGuard::lay_out(const KernelPlan& plan, std::size_t regions) {
+  BufferLayout layout;
+  return {layout.add<probes::Status>(1),
+          layout.add<probes::StopFlag>(probes::kMaxShards),
+          layout.add<probes::RegionUse>(regions),
+          layout.add<probes::Fault>(plan.kernel->sites.size()),
+          layout.add<std::uint64_t>(plan.kernel->sites.size()),
+          layout.add<std::uint64_t>(plan.variables.size() * kWarpSize),
+          layout.add<probes::Region>(regions),
+          layout.bytes()};
+}
+
+AccessGuard::AccessGuard(Replayer& replayer, const MemoryMap& memory, const LaunchArrays& arrays, const Device& device,
+                         double watchdog_ms)
+    : replayer_(&replayer),
+      clone_(replayer.clone(replayer.plan().probed_symbol)),
+      allocations_(allocations_of(memory)),
+      offsets_(lay_out(replayer.plan(), allocations_.size())),
+      buffer_(replayer.driver(), offsets_.end),
+      shared_(shared_window(device, replayer.driver().attribute(clone_, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) +
+                                        replayer.request().dynamic_shared_bytes)),
+      shared_offset_mask_(uses_clusters(replayer.driver(), replayer.request()) ? 0xffffff : 0xffffffff),
+      watchdog_ms_(watchdog_ms) {
+  choose_slots(arrays);
+  const MarkLayout marks(memory);
+  upload_regions(marks);
+  describe_parameters(memory, marks);
+  replayer.stream().zero(buffer_.address(), offsets_.regions);
+  replayer.stream().synchronize();
+}
+
+void AccessGuard::use_tallied_clone(bool is_used) {
+  clone_ = replayer_->clone(is_used ? replayer_->plan().tallied_symbol : replayer_->plan().probed_symbol);
+}
+
+void AccessGuard::choose_slots(const LaunchArrays& arrays) {
+  std::vector<Allocation> ranked(allocations_.begin() + 1, allocations_.end());
+  std::ranges::stable_sort(ranked, {}, [&](const Allocation& allocation) {
+    // Variables of one byte are the standard library's tag objects.
+    const bool is_variable =
+        allocation.variable != nullptr && allocation.bytes > 1 && !allocation.variable->type.empty();
+    return std::tuple(arrays.index_of(allocation.base).value_or(UINT32_MAX), !is_variable,
+                      -std::int64_t{allocation.number});
+  });
+  for (std::size_t i = 0; i < std::min(ranked.size(), kMaxFollowedArrays); ++i) slots_.push_back(ranked[i].base);
+}
+
+std::uint32_t AccessGuard::slot_at(std::uint64_t base) const {
+  const auto slot = std::ranges::find(slots_, base);
+  return slot == slots_.end() ? probes::kNoSlot : static_cast<std::uint32_t>(slot - slots_.begin());
+}
+
+void AccessGuard::describe_parameters(const MemoryMap& memory, const MarkLayout& marks) {
+  const KernelPlan& plan = replayer_->plan();
+  for (const OriginPlan& origin : plan.origins) {
+    if (origin.parameter < 0 || std::cmp_greater_equal(origin.parameter, parameters_.size())) continue;
+    const ParameterTarget target = target_of(plan, replayer_->request().arguments, origin.parameter, memory);
+    if (target.allocation == nullptr) continue;
+    const Allocation& array = *target.allocation;
+    const std::uint64_t bin_bytes = footprint_part_bytes(array.bytes);
+    const std::uint32_t slot = slot_at(array.base);
+    const bool is_quick = slot != probes::kNoSlot && array.bytes <= INT32_MAX;
+    parameters_[origin.parameter] = {
+        .base = array.base,
+        .confining_bytes = target.confines ? array.bytes : 0,
+        .first_mark = marks.first.at(array.base),
+        .quick_bytes = is_quick ? static_cast<std::uint32_t>(array.bytes) : 0,
+        .bin_bytes = static_cast<std::uint32_t>(bin_bytes),
+        .bins_per_span = static_cast<std::uint32_t>(UINT32_MAX / bin_bytes),
+        .slot = slot,
+        .region = static_cast<std::uint32_t>(std::ranges::lower_bound(allocations_, array.base, {}, &Allocation::base) -
+                                             allocations_.begin())};
+  }
+}
+
+void AccessGuard::upload_regions(const MarkLayout& marks) const {
+  std::vector<probes::Region> regions;
+  for (const Allocation& allocation : allocations_) {
+    const std::uint64_t bin_bytes = footprint_part_bytes(allocation.bytes);
+    regions.push_back({allocation.base, allocation.bytes, bin_bytes, 1.0F / static_cast<float>(bin_bytes),
+                       slot_at(allocation.base), allocation.bytes == 0 ? 0 : marks.first.at(allocation.base)});
+  }
+  replayer_->stream().upload<probes::Region>(buffer_.at<probes::Region>(offsets_.regions), regions);
+}
+
+std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on_tick, std::chrono::milliseconds tick) {
+  control.status = buffer_.at<probes::Status>(offsets_.status);
+  control.stop_flags = buffer_.at<probes::StopFlag>(offsets_.stop_flags);
+  control.regions = buffer_.at<probes::Region>(offsets_.regions);
+  control.region_uses = buffer_.at<probes::RegionUse>(offsets_.uses);
+  control.region_count = static_cast<std::uint32_t>(allocations_.size());
+  control.shared_offset_mask = shared_offset_mask_;
+  control.shared_begin = shared_.own_begin;
+  control.shared_end = shared_.own_end;
+  control.shared_window_end = shared_.end;
+  control.site_count = static_cast<std::uint32_t>(replayer_->plan().kernel->sites.size());
+  control.faults = buffer_.at<probes::Fault>(offsets_.faults);
+  control.origins = buffer_.at<std::uint64_t>(offsets_.origins);
+  std::ranges::copy(parameters_, control.parameters);
+  control.variables = buffer_.at<std::uint64_t>(offsets_.variables);
+  replayer_->stream().zero(buffer_.address(), offsets_.regions);
+  replayer_->set_control(control);
+
+  faults_before_stop_.reset();
+  const auto stop = [&] {
+    faults_before_stop_ = faults();
+    // A fill might be a kernel, for which the GPU has no room.
+    replayer_->side_stream().upload<probes::StopFlag>(control.stop_flags,
+                                                      std::vector(probes::kMaxShards, probes::StopFlag{1}));
+  };
+  std::optional<double> fault_ms;
+  const auto watch = [&](double ms) {
+    const probes::Status now = status();
+    if (now.gave_up != 0) return false;
+    if (!fault_ms && now.any_fault != 0) fault_ms = ms;
+    return (!on_tick || on_tick(ms)) && ms < fault_ms.value_or(ms) + kMsAfterFault &&
+           (watchdog_ms_ == 0 || ms < watchdog_ms_);
+  };
+  return replayer_->run(clone_, replayer_->request().dynamic_shared_bytes, {watch, stop, tick});
+}
+
+probes::Status AccessGuard::status() const {
+  return replayer_->side_stream().download(buffer_.at<probes::Status>(offsets_.status), 1).front();
+}
+
+std::vector<SiteFault> AccessGuard::faults() const {
+  if (faults_before_stop_) return *faults_before_stop_;
+  std::vector<SiteFault> found;
+  if (status().any_fault == 0) return found;
+  const std::vector<probes::Fault> by_site = replayer_->side_stream().download(
+      buffer_.at<probes::Fault>(offsets_.faults), replayer_->plan().kernel->sites.size());
+  const std::vector<std::uint64_t> origins =
+      replayer_->side_stream().download(buffer_.at<std::uint64_t>(offsets_.origins), by_site.size());
+  for (std::uint32_t site = 0; site < by_site.size(); ++site) {
+    const probes::Fault& fault = by_site[site];
+    if (fault.problem == probes::Problem::None) continue;
+    found.push_back({site, problem_of(fault.problem), static_cast<Space>(fault.space), fault.address, fault.block,
+                     static_cast<std::uint32_t>(fault.thread),
+                     origins[site] != 0 ? std::optional(origins[site] - 1) : std::nullopt});
+  }
+  return found;
+}
+
+std::vector<probes::RegionUse> AccessGuard::uses() const {
+  return replayer_->side_stream().download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
+}
+
+void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
+  const Stream& stream = replayer_->side_stream();
+  const KernelPlan& plan = replayer_->plan();
+  const std::vector<probes::RegionUse> uses = this->uses();
+  for (std::size_t i = 1; i < uses.size(); ++i) {
+    if (uses[i].read != 0 || uses[i].written != 0) arrays.add(allocations_[i]);
+    if (uses[i].written != 0) replayer_->memory().mark_written(allocations_[i].base);
+  }
+  const std::vector<std::uint64_t> by_lane =
+      stream.download(buffer_.at<std::uint64_t>(offsets_.variables), plan.variables.size() * kWarpSize);
+  for (std::size_t i = 0; i < plan.variables.size(); ++i) {
+    const std::uint64_t reported = std::ranges::max(std::span(by_lane).subspan(i * kWarpSize, kWarpSize));
+    if (reported == 0) continue;
+    const Array& array = *plan.variables[i].array;
+    const std::uint32_t mask = array.space == Space::Shared ? shared_offset_mask_ : ~0U;
+    arrays.add_variable(array, (reported - 1) & mask, replayer_->request().dynamic_shared_bytes);
+  }
+}
+
+std::vector<Allocation> AccessGuard::inputs() const {
+  // An atomic reads too, but is noted as a write.
+  const bool has_atomics = std::ranges::any_of(replayer_->plan().kernel->sites, [](const Site& site) {
+    return site.kind == SiteKind::Atomic && site.space != Space::Shared;
+  });
+  const std::vector<probes::RegionUse> uses = this->uses();
+  std::vector<Allocation> read;
+  for (std::size_t i = 1; i < uses.size(); ++i) {
+    if (uses[i].read != 0 || (has_atomics && uses[i].written != 0)) read.push_back(allocations_[i]);
+  }
+  return read;
+}
+
+std::vector<Allocation> AccessGuard::outputs() const {
+  const std::vector<probes::RegionUse> uses = this->uses();
+  std::vector<Allocation> written;
+  for (std::size_t i = 1; i < uses.size(); ++i) {
+    if (uses[i].written != 0) written.push_back(allocations_[i]);
+  }
+  return written;
+}
+
+}  // namespace wg::gpu

@@ -1,0 +1,189 @@
+#include "cuda_backend/gpu/replay/replayer.h"
+
+#include <thread>
+#include <utility>
+
+#include "cuda_backend/engine/memory/launch_memory.h"
+
+namespace wg::gpu {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kTimeToLeave = 1s;
+/// The program can go on only if the trial leaves.
+constexpr auto kTimeForTrialToLeave = 20s;
+constexpr std::uint64_t kHoldNs = 50'000;
+/// A clone's frames hold the registers that it saves around each probe.
+constexpr std::size_t kCloneStackFactor = 4;
+
+CUmodule module_of(const Driver& driver, CUfunction kernel) {
+  CUmodule module = nullptr;
+  driver.check(driver.function_module(&module, kernel));
+  return module;
+}
+
+CUfunction sibling(const Driver& driver, CUfunction kernel, const char* symbol) {
+  CUfunction function = nullptr;
+  driver.check(driver.module_function(&function, module_of(driver, kernel), symbol));
+  return function;
+}
+
+CUlaunchConfig launch_config(Dim3 grid, Dim3 block, CUstream stream) {
+  return {.gridDimX = grid.x,
+          .gridDimY = grid.y,
+          .gridDimZ = grid.z,
+          .blockDimX = block.x,
+          .blockDimY = block.y,
+          .blockDimZ = block.z,
+          .hStream = stream};
+}
+
+bool is_replayed(const CUlaunchAttribute& attribute) {
+  return std::ranges::count(kReplayedAttributes, attribute.id) > 0;
+}
+
+}  // namespace
+
+void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, const LaunchShape& shape,
+                   void* argument, CUstream stream) {
+  const CUlaunchConfig config = launch_config(shape.grid, shape.block, stream);
+  driver.check(driver.launch(&config, sibling(driver, kernel, symbol), &argument, nullptr));
+}
+
+void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, std::uint64_t argument,
+                   CUstream stream) {
+  launch_helper(driver, kernel, symbol, {{1, 1, 1}, {1, 1, 1}}, &argument, stream);
+}
+
+CUdeviceptr control_address(const Driver& driver, CUfunction kernel) {
+  CUdeviceptr address = 0;
+  driver.check(driver.module_global(&address, nullptr, module_of(driver, kernel), probes::kControlSymbol));
+  return address;
+}
+
+std::vector<Allocation> constant_variables(const Driver& driver, CUfunction kernel, const KernelPlan& plan) {
+  std::vector<Allocation> found;
+  for (const VariablePlan& variable : plan.variables) {
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    if (variable.array->space == Space::Constant &&
+        driver.module_global(&address, &bytes, module_of(driver, kernel), variable.symbol.c_str()) == CUDA_SUCCESS) {
+      found.push_back({.base = address, .bytes = bytes});
+    }
+  }
+  return found;
+}
+
+void hold(const Driver& driver, CUfunction kernel, CUstream stream) {
+  launch_helper(driver, kernel, probes::kHoldSymbol, kHoldNs, stream);
+}
+
+Replayer::Detour::Detour(Replayer& replayer, const LaunchRequest& request, double timeout_seconds)
+    : replayer_(&replayer),
+      own_request_(std::exchange(replayer.request_, &request)),
+      own_timeout_(std::exchange(replayer.timeout_, std::chrono::duration<double>(timeout_seconds))) {
+  replayer.is_trial_ = true;
+}
+
+Replayer::Detour::~Detour() {
+  replayer_->request_ = own_request_;
+  replayer_->timeout_ = own_timeout_;
+  replayer_->is_trial_ = false;
+}
+
+Replayer::Replayer(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Client& client,
+                   double timeout_seconds)
+    : driver_(&driver),
+      request_(&request),
+      plan_(&plan),
+      client_(&viewer),
+      timeout_(timeout_seconds),
+      stream_(driver),
+      side_stream_(driver),
+      start_(driver),
+      end_(driver),
+      memory_(driver, stream_, [&plan, &request](const MemoryMap& memory, const Allocation& allocation) {
+        return may_write(plan, request.arguments, memory, allocation);
+      }) {
+  // A stream can pin an array in the L2 cache. If this fails, the launch will too.
+  driver.stream_copy_attributes(stream_.get(), request.stream);
+  if (!plan.unbounded_stack) return;
+  std::size_t bytes = 0;
+  driver.check(driver.context_limit(&bytes, CU_LIMIT_STACK_SIZE));
+  driver.check(driver.context_set_limit(CU_LIMIT_STACK_SIZE, bytes * kCloneStackFactor));
+  program_stack_bytes_ = bytes;
+}
+
+Replayer::~Replayer() {
+  if (program_stack_bytes_ != 0) driver_->context_set_limit(CU_LIMIT_STACK_SIZE, program_stack_bytes_);
+}
+
+CUfunction Replayer::clone(const std::string& symbol) const {
+  CUfunction function = sibling(*driver_, request_->function, symbol.c_str());
+  for (const CUfunction_attribute which :
+       {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED}) {
+    const int value = driver_->attribute(request_->function, which);
+    // If the clone cannot take a setting that the launch needs, launching it says so.
+    if (driver_->attribute(function, which) != value) driver_->function_set_attribute(function, which, value);
+  }
+  return function;
+}
+
+void Replayer::set_control(const probes::Control& control) const {
+  stream_.upload(device_pointer<probes::Control>(control_address(*driver_, request_->function)),
+                 std::span(&control, 1));
+}
+
+bool Replayer::wait_until(Clock::time_point deadline) const {
+  // Most replays take less than the shortest sleep.
+  const Clock::time_point stop_spinning = Clock::now() + 1ms;
+  while (true) {
+    const CUresult state = driver_->stream_query(stream_.get());
+    if (state != CUDA_ERROR_NOT_READY) driver_->check(state);
+    const Clock::time_point now = Clock::now();
+    if (state == CUDA_SUCCESS || now >= deadline) return state == CUDA_SUCCESS;
+    if (now > stop_spinning) std::this_thread::sleep_for(200us);
+  }
+}
+
+std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch) {
+  if (client_->has_cancelled()) throw EndProgram();
+  std::vector<CUlaunchAttribute> attributes;
+  std::ranges::copy_if(request_->attributes, std::back_inserter(attributes), is_replayed);
+  CUlaunchConfig config = launch_config(request_->grid, request_->block, stream_.get());
+  config.sharedMemBytes = static_cast<unsigned int>(dynamic_shared_bytes);
+  config.attrs = attributes.data();
+  config.numAttrs = static_cast<unsigned int>(attributes.size());
+
+  memory_.restore_written();
+  // The time of a run with probes need not be exact.
+  if (!watch.on_tick) hold(*driver_, request_->function, stream_.get());
+  start_.record(stream_.get());
+  driver_->check(driver_->launch(&config, function, request_->arguments, nullptr));
+  end_.record(stream_.get());
+
+  const Clock::time_point started = Clock::now();
+  const auto is_late = [&] { return timeout_.count() > 0 && Clock::now() - started >= timeout_; };
+  for (Clock::time_point tick = started + watch.tick; !wait_until(tick);
+       tick = std::max(tick + watch.tick, Clock::now())) {
+    const std::chrono::duration<double, std::milli> elapsed = Clock::now() - started;
+    const bool goes_on = !watch.on_tick || watch.on_tick(elapsed.count());
+    if (goes_on && !is_late() && !client_->has_cancelled()) continue;
+    if (watch.stop) watch.stop();
+    const bool was_late = is_late();
+    // The blocks that have yet to start leave at once, but there may be very many.
+    while (!is_late() && !client_->has_cancelled() && !wait_until(Clock::now() + watch.tick)) {
+    }
+    const bool stopped = is_trial_ ? wait_until(Clock::now() + kTimeForTrialToLeave)
+                                   : watch.stop && wait_until(Clock::now() + kTimeToLeave);
+    if (client_->has_cancelled()) throw EndProgram();
+    if (was_late || !stopped) throw PassTimeout(stopped);
+    return std::nullopt;
+  }
+  return end_.ms_since(start_);
+}
+
+}  // namespace wg::gpu

@@ -1,0 +1,309 @@
+#include "cuda_backend/instrument/clones/site_probe.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/analysis/races/sync_rules.h"
+#include "cuda_backend/instrument/clones/ptx_text.h"
+#include "cuda_backend/plan/traced_values.h"
+#include "cuda_backend/probes/control.h"
+#include "cuda_backend/ptx/classify.h"
+
+namespace wg::instrument {
+namespace {
+
+static_assert(static_cast<int>(probes::Space::Generic) == static_cast<int>(Space::Generic));
+static_assert(static_cast<int>(probes::Kind::Trap) == static_cast<int>(SiteKind::Trap));
+
+using ptx::Instruction;
+using ptx::Operand;
+
+/// The modifier that names a space, such as "const".
+std::string_view space_modifier(Space space) {
+  constexpr std::array<std::string_view, 6> kModifiers = {"param", "global", "shared", "local", "const", "generic"};
+  return kModifiers.at(static_cast<std::size_t>(space));
+}
+
+std::uint32_t shape_of(const ProbedSite& probed) {
+  namespace shape = probes::shape;
+  const Instruction& instruction = probed.instruction;
+  const Site& site = probed.site;
+  const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
+  return static_cast<std::uint32_t>(site.kind) << shape::kKindShift | site.bytes << shape::kBytesShift |
+         site.machine_bytes << shape::kMachineBytesShift |
+         static_cast<std::uint32_t>(probed.origin.space) << shape::kSpaceShift |
+         flag(site.space == Space::Generic, shape::kGeneric) | flag(site.fused_across_turns, shape::kFusedAcrossTurns) |
+         flag(site.merges_lanes, shape::kMergesLanes) | flag(instruction.mnemonic == "brx", shape::kIndexed) |
+         flag(instruction.has("cas"), shape::kCompareAndSwap) | flag(instruction.has("exch"), shape::kExchange) |
+         flag(!probed.origin.symbol.empty(), shape::kInVariable) |
+         flag(is_from_parameter(probed.origin), shape::kFromParameter) |
+         flag(probed.avoids_reserved_shared, shape::kAvoidsReserved) | flag(probed.inlined != nullptr, shape::kGivesUp);
+}
+
+/// Sets %wg_start and %wg_size.
+std::string bounds_values(const OriginPlan& origin) {
+  if (origin.symbol.empty())
+    return fmt::format("mov.b64 %wg_start, 0; mov.b64 %wg_size, {};\n", std::max(origin.parameter, 0));
+  return fmt::format("mov.u64 %wg_start, {}; add.s64 %wg_start, %wg_start, {};\n", origin.symbol, origin.offset) +
+         (origin.bytes == 0 ? "{ .reg .b32 %wg_dynamic; mov.u32 %wg_dynamic, %dynamic_smem_size; cvt.u64.u32 %wg_size, "
+                              "%wg_dynamic; }\n"
+                            : fmt::format("mov.b64 %wg_size, {};\n", origin.bytes));
+}
+
+/// Sets %wg_present. The lanes are taken here and not in the probe, where those of different sites could meet.
+std::string take_lanes() { return "activemask.b32 %wg_present;\n"; }
+
+/// Sets %wg_address.
+std::string address_value(const Operand& address, Space space, const ptx::Scope& scope) {
+  const ptx::Variable* base = scope.find(address.name);
+  std::string text;
+  if (base == nullptr) {
+    text = "mov.b64 %wg_address, 0;\n";
+  } else if (base->space == ptx::StateSpace::Register && base->type.bytes < 8) {
+    // The sum must wrap around as the instruction's own does: the base may be negative.
+    return fmt::format("{{ .reg .b32 %wg_sum; add.s32 %wg_sum, {}, 0 {}; cvt.u64.u32 %wg_address, %wg_sum; }}\n",
+                       address.name, address.offset);
+  } else if (base->space != ptx::StateSpace::Register && space == Space::Generic) {
+    text = fmt::format("cvta.{}.u64 %wg_address, {};\n", space_modifier(ptx::event_space(base->space)), address.name);
+  } else {
+    text = fmt::format("mov.u64 %wg_address, {};\n", address.name);
+  }
+  if (address.offset.empty()) return text;
+  return text + fmt::format("add.s64 %wg_address, %wg_address, {}{};\n", base == nullptr ? "" : "0 ", address.offset);
+}
+
+/// Splits a probe's result in %wg_slot into that and %wg_proceed, and sets %wg_traced.
+std::string read_result() {
+  return fmt::format(
+      "and.b64 %wg_address, %wg_slot, {}; setp.ne.b64 %wg_proceed, %wg_address, 0;\n"
+      "xor.b64 %wg_slot, %wg_slot, %wg_address; setp.ne.b64 %wg_traced, %wg_slot, 0;\n",
+      probes::kProceed);
+}
+
+/// Writes an operand of the instruction into the trace.
+std::string trace_value(const Site& site, const Operand& value, std::uint32_t offset) {
+  // Only a store of 32 bytes can leave components out.
+  if (value.mentions("_") && site.bytes < 32) return {};
+  const std::uint32_t length = site.bytes / site.component_bytes;
+  const bool is_float = site.value_type == ValueType::Float && site.component_bytes >= 4;
+  return fmt::format("@%wg_traced st.global{}.{}{} [%wg_slot+{}], {};\n", length > 1 ? fmt::format(".v{}", length) : "",
+                     is_float ? 'f' : 'b', site.component_bytes * 8, offset, value.text);
+}
+
+/// Gives the result registers a value for when the access is suppressed. Without it ptxas would also have to keep
+/// them alive from the start of the function.
+std::string clear_result(const Instruction& instruction, const Operand& result, const ptx::Scope& scope) {
+  std::string text;
+  for (const Operand& part : result.parts) text += clear_result(instruction, part, scope);
+  const ptx::Variable* target = scope.find(result.name);
+  const bool is_also_input = std::any_of(instruction.operands.begin() + 1, instruction.operands.end(),
+                                         [&](const Operand& input) { return input.mentions(result.name); });
+  if (target == nullptr || is_also_input || target->vector_length > 1 || target->type.bytes < 2 ||
+      target->type.bytes > 8) {
+    return text;
+  }
+  return fmt::format("{}mov.b{} {}, 0;\n", guard_text(instruction), target->type.bytes * 8, result.name);
+}
+
+std::string general_access(const ProbedSite& probed) {
+  const Instruction& instruction = probed.instruction;
+  const Site& site = probed.site;
+  const std::vector<Operand>& operands = instruction.operands;
+  const bool has_result = operands.front().kind != Operand::Kind::Address;
+  // The last operand is the value passed in, unless a cache policy follows it.
+  const Operand& input = operands[operands.size() - (instruction.has("L2::cache_hint") ? 2 : 1)];
+
+  std::string text = guard_value(instruction) + address_value(*instruction.address(), site.space, probed.scope) +
+                     bounds_values(probed.origin);
+  text += call_text(site.space == Space::Constant ? "constant" : space_modifier(site.space),
+                    {{32, std::to_string(probed.index)},
+                     {32, std::to_string(shape_of(probed))},
+                     {32, "%wg_present"},
+                     {32, "%wg_guard"},
+                     {64, "%wg_address"},
+                     {64, "%wg_start"},
+                     {64, "%wg_size"},
+                     {32, std::to_string(used_bytes_of(site))}},
+                    {64, "%wg_slot"});
+  text += read_result();
+  if (site.kind != SiteKind::Load) text += trace_value(site, input, 0);
+  if (has_result) text += clear_result(instruction, operands.front(), probed.scope);
+  text += fmt::format("@%wg_proceed {}\n", instruction.text);
+  if (has_result) text += trace_value(site, operands.front(), traced_result_offset(site));
+  return text;
+}
+
+std::string quick_name(const ProbedSite& probed, std::string_view kind, std::set<QuickProbe>& quick) {
+  return quick.insert({kind, shape_of(probed)}).first->name();
+}
+
+Argument quick_row(const ProbedSite& probed) { return {32, std::to_string(probed.row)}; }
+
+std::string with_inline_probe(const ProbedSite& probed, const std::string& quick_call) {
+  if (probed.inlined == nullptr) return quick_call;
+  return probed.inlined->around(quick_call, probed.index, probed.site, shape_of(probed), probed.origin.parameter);
+}
+
+/// Sets %wg_own to the address, and %wg_lowest and %wg_limit as a quick probe wants them for the whole group.
+std::string window_values(const ProbedSite& probed) {
+  return bounds_values(probed.origin) +
+         fmt::format(
+             ".reg .b32 %wg_own, %wg_lowest, %wg_limit;\n"
+             "cvt.u32.u64 %wg_own, %wg_address; cvt.u32.u64 %wg_lowest, %wg_start;\n"
+             "sub.s32 %wg_lowest, %wg_own, %wg_lowest; add.s32 %wg_lowest, %wg_lowest, {};\n"
+             "cvt.u32.u64 %wg_limit, %wg_size; sub.s32 %wg_limit, %wg_limit, {}; max.s32 %wg_limit, %wg_limit, 0;\n",
+             probed.group->begin, probed.group->end - probed.group->begin - 1);
+}
+
+/// Checks and counts a whole group. Sets %wg_guard to the quick probe's outcome.
+std::string quick_access(const ProbedSite& probed, std::set<QuickProbe>& quick) {
+  const Argument place{32, "%wg_place"};
+  const Argument present{32, "%wg_present"};
+  const Argument outcome{32, "%wg_guard"};
+  const bool is_global = probed.site.space == Space::Global;
+  const std::string call =
+      is_global ? call_text(quick_name(probed, "global", quick),
+                            {quick_row(probed),
+                             place,
+                             present,
+                             {64, "%wg_address"},
+                             {32, std::to_string(probed.origin.parameter)},
+                             {32, std::to_string(probed.index)}},
+                            outcome)
+                : call_text(quick_name(probed, "window", quick),
+                            {quick_row(probed), place, present, {32, "%wg_own"}, {32, "%wg_lowest"}, {32, "%wg_limit"}},
+                            outcome);
+  return take_lanes() + address_value(*probed.instruction.address(), probed.site.space, probed.scope) +
+         (is_global ? "" : window_values(probed)) + with_inline_probe(probed, call);
+}
+
+/// One or the other, by a predicate that is the same in all lanes.
+std::string choice(std::string_view predicate, std::string_view if_true, std::string_view if_false) {
+  return fmt::format("@{} bra.uni wg_other;\n{}bra.uni wg_chosen;\nwg_other:\n{}wg_chosen:\n", predicate, if_false,
+                     if_true);
+}
+
+std::string probed_access(const ProbedSite& probed, std::set<QuickProbe>& quick) {
+  std::string general = take_lanes() + general_access(probed);
+  if (probed.group == nullptr) return general;
+  const bool leads = probed.group->leader == probed.index;
+  const std::string check = leads ? quick_access(probed, quick) : "";
+  const std::string itself = fmt::format("{}\n", probed.instruction.text);
+  if (probed.inlined != nullptr) return check + itself;
+  const std::string served = fmt::format("%wg_served{}", probed.group->leader);
+  return check + (leads ? fmt::format("setp.ne.b32 {}, %wg_guard, 0;\n", served) : "") +
+         choice(served, itself, general);
+}
+
+std::string event_call(const ProbedSite& probed, std::string_view guard, std::string_view operand,
+                       std::string_view source_lane = "0") {
+  return call_text("event",
+                   {{32, std::to_string(probed.index)},
+                    {32, std::to_string(shape_of(probed))},
+                    {32, "%wg_present"},
+                    {32, std::string(guard)},
+                    {32, std::string(operand)},
+                    {32, std::string(source_lane)}},
+                   {64, "%wg_slot"});
+}
+
+/// Sets %wg_source. Shuffling the lanes' own numbers would not do, since a source may take no part.
+std::string source_lane(const Instruction& instruction, const Site& site) {
+  const std::vector<Operand>& operands = instruction.operands;
+  const std::string move = instruction.has("up")     ? "sub.s32 %wg_source, %wg_source, %wg_b"
+                           : instruction.has("down") ? "add.s32 %wg_source, %wg_source, %wg_b"
+                           : instruction.has("bfly") ? "xor.b32 %wg_source, %wg_source, %wg_b"
+                                                     : "lop3.b32 %wg_source, %wg_source, %wg_segment, %wg_b, 0xe2";
+  return fmt::format(
+      ".reg .b32 %wg_source, %wg_b, %wg_segment; .reg .pred %wg_inside; mov.b32 %wg_source, %laneid;\n"
+      "{0}{1} %wg_b|%wg_inside, %wg_source, {2}, {3}, %wg_members;\n"
+      "and.b32 %wg_b, {2}, 31; bfe.u32 %wg_segment, {3}, 8, 5; @%wg_inside {4};\n",
+      guard_text(instruction), site.opcode, operands[2].text, operands[3].text, move);
+}
+
+bool is_collective(const Site& site) { return site.kind == SiteKind::WarpSync || site.kind == SiteKind::Shuffle; }
+
+/// The instruction itself. A collective gets %wg_members for its mask.
+std::string carried_out(const ProbedSite& probed) {
+  const Instruction& instruction = probed.instruction;
+  const std::string guard = guard_text(instruction);
+  // A real trap would spoil the program's CUDA context for good.
+  if (probed.site.kind == SiteKind::Trap) return guard + "exit;\n";
+  if (!is_collective(probed.site)) return fmt::format("{}{}\n", guard, instruction.text);
+  return fmt::format("{}{}%wg_members;\n", guard,
+                     instruction.text.substr(0, instruction.text.rfind(instruction.operands.back().text)));
+}
+
+std::string general_shuffle(const ProbedSite& probed) {
+  const std::vector<Operand>& operands = probed.instruction.operands;
+  const Operand& result = operands[0].parts.empty() ? operands[0] : operands[0].parts.front();
+  return source_lane(probed.instruction, probed.site) + event_call(probed, "%wg_guard", "%wg_members", "%wg_source") +
+         read_result() + trace_value(probed.site, operands[1], 0) + carried_out(probed) +
+         trace_value(probed.site, result, traced_result_offset(probed.site));
+}
+
+/// For any event but a shuffle, without the instruction.
+std::string general_event(const ProbedSite& probed) {
+  const Instruction& instruction = probed.instruction;
+  switch (probed.site.kind) {
+    case SiteKind::Branch:
+      return instruction.mnemonic == "brx" ? event_call(probed, "%wg_guard", instruction.operands.front().text)
+                                           : event_call(probed, "1", "%wg_guard");
+    case SiteKind::Barrier:
+      return event_call(probed, "%wg_guard", instruction.operands[instruction.has("red") ? 1 : 0].text);
+    default:
+      return event_call(probed, "%wg_guard", is_collective(probed.site) ? "%wg_members" : "0");
+  }
+}
+
+/// Sets %wg_members. ptxas may leave it to a barrier or collective to bring diverged lanes together again, so its probe
+/// must too.
+std::string gather_lanes(const ProbedSite& probed) {
+  const std::string guard = guard_text(probed.instruction);
+  // A lane that polls lets the others go ahead. bar.warp.sync may only make them wait for it, and leave the warp split
+  // for good; an aligned instruction joins them. This one has no effect, and ptxas drops all but the joining.
+  if (probed.site.kind == SiteKind::Barrier && probed.follows_polling)
+    return "mov.b32 %wg_present, 0;\n" + guard + "movmatrix.sync.aligned.m8n8.trans.b16 %wg_present, %wg_present;\n";
+  if (probed.site.kind == SiteKind::Barrier) return guard + "bar.warp.sync -1;\n";
+  if (!is_collective(probed.site)) return {};
+  const std::string mask(probed.instruction.operands.back().text);
+  const std::string check =
+      mask == "-1" ? ""
+                   : call_text("members", {{32, std::to_string(probed.index)}, {32, "%wg_guard"}, {32, "%wg_members"}},
+                               {32, "%wg_members"});
+  return fmt::format(".reg .b32 %wg_members; mov.b32 %wg_members, {};\n{}{}bar.warp.sync %wg_members;\n", mask, check,
+                     guard);
+}
+
+std::string probed_event(const ProbedSite& probed, std::set<QuickProbe>& quick) {
+  const bool is_shuffle = probed.site.kind == SiteKind::Shuffle;
+  const std::string start = guard_value(probed.instruction) + gather_lanes(probed) + take_lanes();
+  const std::string general = is_shuffle ? general_shuffle(probed) : general_event(probed);
+  const std::string after = is_shuffle ? "" : carried_out(probed);
+  const bool flushes = probed.inlined != nullptr && ptx::ends_thread(probed.site);
+  if (!is_quick_event(probed.instruction, probed.site))
+    return (flushes ? probed.inlined->flush() : "") + start + general + after;
+  const std::string call = call_text(quick_name(probed, "event", quick),
+                                     {quick_row(probed), {32, "%wg_place"}, {32, "%wg_present"}, {32, "%wg_guard"}});
+  if (probed.inlined == nullptr)
+    return start + choice("!%wg_closely", is_shuffle ? call + carried_out(probed) : call, general) + after;
+  return start + with_inline_probe(probed, call) + (flushes ? probed.inlined->last_flush() : "") + carried_out(probed);
+}
+
+}  // namespace
+
+std::string probed_prologue(std::size_t sites, bool is_kernel) {
+  return fmt::format(
+      ".reg .b32 %wg_place, %wg_bit; .reg .pred %wg_closely, %wg_served<{}>;\n{}"
+      "and.b32 %wg_bit, %wg_place, {}; setp.ne.b32 %wg_closely, %wg_bit, 0;\n",
+      sites + 1, call_text(is_kernel ? "enter" : "place", {}, {32, "%wg_place"}), probes::place::kClosely);
+}
+
+std::string probed_site(const ProbedSite& probed, std::set<QuickProbe>& quick) {
+  return "{\n.reg .b32 %wg_present, %wg_guard; .reg .b64 %wg_address, %wg_start, %wg_size, %wg_slot;\n"
+         ".reg .pred %wg_proceed, %wg_traced;\n" +
+         (is_access(probed.site.kind) ? probed_access(probed, quick) : probed_event(probed, quick)) + "}\n";
+}
+
+}  // namespace wg::instrument

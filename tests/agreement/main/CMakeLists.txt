@@ -1,0 +1,2 @@
+add_executable(random_program random_program.cpp)
+target_link_libraries(random_program PRIVATE wg_agreement)

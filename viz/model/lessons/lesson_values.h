@@ -1,0 +1,27 @@
+// The named values that a lesson's text, charts and checks take from a run. docs/teaching.md lists them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "viz/model/navigation/navigator.h"
+
+namespace wg {
+
+struct NamedValue {
+  double number = 0;  ///< NaN for what is only text.
+  std::string text;
+};
+
+/// `expression` is a name, a number or 'text', or those joined by + - * / from left to right, with spaces between.
+/// The navigator must have a launch. Throws LessonError.
+[[nodiscard]] NamedValue value_of(const Navigator& navigator, std::string_view expression);
+
+/// `check` is two expressions with one of == != < <= > >= between them. Throws LessonError.
+[[nodiscard]] bool holds(const Navigator& navigator, std::string_view check);
+
+/// The lines of stdout that read "LABEL: NUMBER", in order.
+[[nodiscard]] std::vector<std::pair<std::string, NamedValue>> printed_values(const Recording& recording);
+
+}  // namespace wg

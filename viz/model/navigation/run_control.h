@@ -1,0 +1,115 @@
+// The viewer's hold on a live program: letting it go on, breakpoints, and asking for traces and trials.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/costs/shapes.h"
+#include "core/explain/headline.h"
+#include "core/trace/recording.h"
+#include "viz/model/navigation/actions.h"
+
+namespace wg {
+
+/// The number of the program's own launch, which this is or is a trial of.
+[[nodiscard]] inline std::uint32_t own_number(const Launch& launch) {
+  return launch.begin.trial ? launch.begin.trial->of_launch : launch.begin.launch;
+}
+
+[[nodiscard]] Breakpoint breakpoint_for(const Kernel& kernel);
+
+/// What the viewer wants of whoever runs the program.
+struct Requests {
+  std::vector<Command> commands;
+  /// A block of a launch that is over, which only another run can trace. It replaces the one before.
+  std::optional<TraceBlock> rerun;
+  /// Likewise a trial of such a launch.
+  std::optional<TryShape> rerun_trial;
+  std::optional<action::Save> save;
+  bool ends_rerun = false;
+  bool unoptimised_run = false;
+};
+
+enum class TraceWait { None, Engine, Rerun };
+
+class RunControl {
+ public:
+  /// The recording must outlive this.
+  RunControl(const Recording& recording, bool live) : recording_(&recording), live_(live) {}
+
+  [[nodiscard]] bool live() const { return live_; }
+  [[nodiscard]] bool can_resume() const;
+  void resume(bool stop_again);
+  void cancel();
+  void restart_unoptimised() { requests_.unoptimised_run = live_; }
+
+  /// Lets the program go on until it stops at that launch, or at one with a breakpoint.
+  void run_to(std::uint32_t launch);
+  /// Keeps run_to() going. Call it after events were added.
+  void sync();
+  [[nodiscard]] bool is_running_on() const { return target_launch_ != 0; }
+
+  void toggle(const Breakpoint& breakpoint);
+  [[nodiscard]] const std::set<Breakpoint>& breakpoints() const { return breakpoints_; }
+  [[nodiscard]] bool breaks_at(const Launch& launch) const;
+
+  /// Asks for a trace, once, if there is a way to get it.
+  void want_trace(const Launch& launch, std::uint64_t block, bool may_rerun);
+  [[nodiscard]] TraceWait wait_for(std::uint32_t launch, std::uint64_t block) const;
+  [[nodiscard]] bool can_rerun(const Launch& launch) const;
+  void cancel_rerun();
+  /// Says why another run could not trace the launch. It is not tried again.
+  void note_rerun_failed(std::uint32_t launch, std::string reason) { failed_reruns_[launch] = std::move(reason); }
+  /// Empty if it has not failed.
+  [[nodiscard]] std::string rerun_failure(std::uint32_t launch) const;
+
+  /// Whether other shapes of one of the program's launches can be tried, now or once the engine is free.
+  [[nodiscard]] bool can_try(const Launch& launch) const;
+  /// Whether one can be asked for now: only one is on its way at a time.
+  [[nodiscard]] bool is_ready_to_try(const Launch& launch) const;
+  /// While something else is being timed on the GPU, no trial is asked for.
+  void hold_trials(bool hold) { holds_trials_ = hold; }
+  [[nodiscard]] bool holds_trials() const { return holds_trials_; }
+  /// Gives the trial its number, and sends it to the engine or, if the launch is over, to another run.
+  void try_shape(TryShape shape);
+
+  void save(const action::Save& what) { requests_.save = what; }
+  /// Says where the last save went, or why it failed.
+  void note_saved(Headline outcome) { saved_ = std::move(outcome); }
+  [[nodiscard]] const Headline& saved() const { return saved_; }
+
+  /// Those since the last call.
+  [[nodiscard]] Requests take_requests() { return std::exchange(requests_, {}); }
+
+ private:
+  [[nodiscard]] bool is_stopped_at(std::uint32_t launch) const {
+    return can_resume() && recording_->stopped_at() == launch;
+  }
+  void send_to_engine(Command command);
+  /// There is one other run, so what was asked of it about another launch is dropped.
+  void rerun_for(std::uint32_t launch);
+
+  const Recording* recording_;
+  bool live_;
+  Requests requests_;
+  std::uint32_t resumed_launch_ = 0;
+  std::uint32_t target_launch_ = 0;
+  std::set<Breakpoint> breakpoints_;
+  std::optional<TraceBlock> asked_of_engine_;
+  std::uint64_t answered_at_stop_ = 0;  ///< Recording::stops() once the engine has answered every request.
+  std::optional<TraceBlock> asked_of_rerun_;
+  std::map<std::uint32_t, std::string> failed_reruns_;
+  std::uint32_t rerun_launch_ = 0;
+  std::optional<TryShape> awaited_trial_;
+  bool awaits_rerun_trial_ = false;
+  bool holds_trials_ = false;
+  std::uint32_t next_trial_ = kFirstTrial;
+  std::uint32_t refused_launch_ = 0;  ///< The engine answered a TryShape for it with no trial.
+  Headline saved_;
+};
+
+}  // namespace wg

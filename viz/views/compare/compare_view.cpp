@@ -1,0 +1,238 @@
+#include "viz/views/compare/compare_view.h"
+
+#include <fmt/format.h>
+
+#include "core/explain/comparison.h"
+#include "core/explain/kernel_name.h"
+#include "viz/views/block/block_view.h"
+#include "viz/views/gpu/chip_picture.h"
+#include "viz/views/block/event_facts.h"
+#include "viz/views/panels/notices.h"
+#include "viz/views/panels/transport.h"
+
+namespace wg {
+namespace {
+
+constexpr float kDifferencesHeight = 372;
+constexpr float kFiguresShare = 0.56F;
+constexpr float kFigureLabelWidth = 270;
+constexpr float kFigureValueWidth = 120;
+constexpr float kFigureRow = 31;
+constexpr float kStoryWidth = 384;
+
+/// "‹ ›" at the right of `row`. Returns the place before or after `from` if one was clicked.
+std::optional<LaunchPlace> draw_arrows(Canvas& canvas, Rect& row, std::span<const LaunchPlace> places, LaunchPlace from,
+                                       std::string_view side) {
+  const auto at = std::ranges::find(places, from);
+  const bool has_next = at == places.end() || at + 1 != places.end();
+  const bool next = button_at_right(canvas, row, "›", has_next ? Look::Normal : Look::Disabled,
+                                    fmt::format("The next launch or trial as {}", side));
+  const bool back = button_at_right(canvas, row, "‹", at != places.begin() ? Look::Normal : Look::Disabled,
+                                    fmt::format("The previous launch or trial as {}", side));
+  if (next) return at == places.end() ? places.front() : at[1];
+  return back ? std::optional(at[-1]) : std::nullopt;
+}
+
+void draw_title(const Frame& frame, Rect title, std::string_view letter) {
+  Canvas& canvas = frame.canvas;
+  const Rect badge = title.cut_left(size::kControl);
+  canvas.fill(badge, frame.theme.running, size::kRadius);
+  canvas.text(badge, letter, font::kTitle, frame.theme.on_color, Align::Center);
+  title.cut_left(size::kGap);
+  canvas.text(title,
+              fmt::format("Launch {}: {}", frame.selection().launch, short_kernel_name(frame.navigator.kernel().name)),
+              font::kTitle, frame.theme.text);
+}
+
+/// One side's request at the cursor, or else `absence`.
+void draw_request(const Frame& frame, Rect area, std::string_view letter, std::string_view absence) {
+  Rect column = panel(frame.canvas, area.cut_right(kStoryWidth));
+  area.cut_right(size::kGap);
+  area = area.inset(size::kGap, 0);
+  const Canvas::Clip clip(frame.canvas, {area.x - size::kGap, area.y, area.w + kStoryWidth + 3 * size::kGap, area.h});
+  draw_title(frame, column.cut_top(size::kControl), letter);
+  std::string place = variant_name(frame.launch().begin);
+  const EventDetail* event = absence.empty() ? frame.navigator.event() : nullptr;
+  if (event != nullptr && event->site->file >= 0) place += fmt::format(" · line {}", event->site->line);
+  frame.canvas.text(column.cut_top(size::kHeading), place, font::kSmall, frame.theme.muted);
+  if (event == nullptr) {
+    frame.canvas.text(area, absence, font::kTitle, frame.theme.muted, Align::Center);
+    return;
+  }
+  draw_warp_event(frame, area);
+  draw_story(frame, column, *event);
+}
+
+/// The edit's verdict, if it is on this very launch.
+const Verdict* verdict_on(const Navigator& side, const std::optional<Verdict>& verdict) {
+  return verdict && verdict->launch == side.selection().launch ? &*verdict : nullptr;
+}
+
+/// How far a measured schedule has come. A wrong side is given no time.
+void draw_progress(const Frame& frame, Rect row, const ScheduleIndex& schedule, bool is_sound) {
+  const ScheduleState& moment = frame.navigator.moment();
+  const bool is_done = frame.navigator.cursor().launch_time() >= schedule.duration_ns();
+  frame.canvas.text(row.cut_right(row.w * 0.42F),
+                    !is_done   ? fmt::format("{} of {} done", grouped(moment.finished), grouped(schedule.block_count()))
+                    : is_sound ? "done after " + frame.time_text(schedule.duration_ns())
+                               : "done, but wrong",
+                    font::kSmall, frame.theme.text, Align::Right);
+  meter(frame.canvas, row.centered(row.w, size::kMeter), fraction(moment.finished, schedule.block_count()),
+        frame.theme.accent);
+}
+
+struct Side {
+  std::string_view letter;
+  bool is_earlier = false;
+  bool is_timed = false;
+  bool is_sound = false;
+};
+
+void draw_side(const Frame& frame, Rect title, Rect area, const Side& side) {
+  const auto [letter, is_earlier, is_timed, is_sound] = side;
+  Canvas& canvas = frame.canvas;
+  const Launch& launch = frame.launch();
+  draw_title(frame, title, letter);
+  Rect line = area.cut_top(size::kHeading);
+  const Headline state = launch.begin.trial ? verdict_headline(launch) : Headline{is_earlier ? "before the edit" : ""};
+  line.cut_right(canvas.text(line, (launch.begin.trial ? "trial: " : "") + state.text, font::kSmallBold,
+                             is_earlier ? frame.theme.warning : frame.theme.of(state.tone), Align::Right) +
+                 size::kGap);
+  canvas.text(line,
+              fmt::format("{}{} blocks of {}", is_constant_trial(launch) ? variant_name(launch.begin) + ": " : "",
+                          shape_text(launch.begin.grid), shape_text(launch.begin.block)),
+              font::kBody, frame.theme.text);
+  if (!frame.navigator.has_shape()) {
+    draw_shapeless_launch(frame, area);
+    return;
+  }
+  const Rect progress = area.cut_top(size::kTextRow);
+  if (const ScheduleIndex* schedule = frame.navigator.schedule(); schedule != nullptr && is_timed) {
+    draw_progress(frame, progress, *schedule, is_sound);
+  } else if (schedule != nullptr) {
+    canvas.text(progress, "Not timed: both are played to the same length.", font::kSmall, frame.theme.warning);
+  }
+  draw_chip_picture(frame, area);
+}
+
+/// The bars grow outwards from the middle, A's to the left.
+void draw_figure(const Frame& frame, Rect row, const Figure& figure) {
+  Canvas& canvas = frame.canvas;
+  const bool differs = figure.a.text != figure.b.text;
+  canvas.text(row.cut_left(kFigureLabelWidth), figure.label, font::kSmall,
+              differs ? frame.theme.text : frame.theme.muted);
+  const double most = std::max(figure.a.amount, figure.b.amount);
+  const Color color = differs ? frame.theme.of(figure.space) : frame.theme.half(frame.theme.of(figure.space));
+  for (const bool is_a : {true, false}) {
+    const Figure::Value& value = is_a ? figure.a : figure.b;
+    Rect half = row.column(is_a ? 0 : 1, 2, size::kLine);
+    fitted_text(canvas, is_a ? half.cut_left(kFigureValueWidth) : half.cut_right(kFigureValueWidth), value.text,
+                font::kSmall, differs ? frame.theme.text : frame.theme.muted, is_a ? Align::Right : Align::Left);
+    half = half.inset(0, size::kRadius);
+    const float length = std::max(size::kHair, (half.w - size::kGap) * fraction(value.amount, most));
+    if (value.amount > 0) canvas.fill(is_a ? half.cut_right(length) : half.cut_left(length), color, size::kCellRadius);
+  }
+}
+
+}  // namespace
+
+void CompareView::draw_choices(const Frame& frame, Rect& a_row, Rect& b_row) {
+  const LaunchPlace a = place_of(*reference_.navigator());
+  const LaunchPlace b = place_of(frame.navigator);
+  if (const auto chosen = draw_arrows(frame.canvas, a_row, reference_.candidates(frame.navigator, a.launch), a, "A"))
+    reference_.keep(*chosen);
+  std::vector<LaunchPlace> places = reference_.candidates(frame.navigator, b.launch);
+  std::erase_if(places, [&](const LaunchPlace& place) { return place.recording != b.recording; });
+  if (const auto chosen = draw_arrows(frame.canvas, b_row, places, b, "B")) {
+    reference_.keep(a);
+    frame.ask(action::SelectLaunch{chosen->launch});
+    frame.ask(action::SelectTrial{chosen->trial});
+  }
+  if (button_at_right(frame.canvas, b_row, "Keep as A", Look::Quiet, "Then select another launch or shape as B"))
+    reference_.keep(b);
+}
+
+void CompareView::draw_requests(const Frame& a, const Frame& b, Rect area) const {
+  constexpr const char* kUntraced = "No trace of this block";
+  const EventDetail* event = b.navigator.event();
+  std::string a_lacks;
+  if (!reference_.has_counterpart()) {
+    a_lacks = a.navigator.block() == nullptr ? kUntraced
+              : event != nullptr             ? fmt::format("No {} to match", event_name(*event->site, *event->event))
+                                             : " ";
+  }
+  draw_request(a, area.row(0, 2, size::kGap), "A", a_lacks);
+  draw_request(b, area.row(1, 2, size::kGap), "B",
+               b.navigator.block() == nullptr ? kUntraced
+               : event == nullptr             ? "This warp did nothing that is traced"
+                                              : "");
+}
+
+void CompareView::draw(const Frame& frame, Rect area, const EditState* edits) {
+  Canvas& canvas = frame.canvas;
+  const Navigator* other = reference_.navigator();
+  if (other == nullptr) {
+    Rect card = area.centered(area.w / 2, area.h / 3);
+    canvas.paragraph(card, "Nothing to compare with yet", font::kLarge, frame.theme.text, Align::Center);
+    card.cut_top(size::kGap);
+    canvas.paragraph(card, "Go on to the next launch, try another shape in the Sizing view, or edit the program.",
+                     font::kBody, frame.theme.muted, Align::Center);
+    return;
+  }
+  // A click in A's picture must not move the selection, which is B's.
+  std::vector<Action> ignored;
+  const Frame other_frame{canvas, frame.theme, *other, ignored, frame.hover};
+  const bool by_request = frame.navigator.inside_block();
+  Rect differences = by_request ? Rect{} : panel(canvas, area.cut_bottom(kDifferencesHeight));
+  if (!by_request) area.cut_bottom(size::kGap);
+  Rect transport = panel(canvas, area.cut_bottom(size::kControl + 2 * size::kGap));
+  if (button_at_right(canvas, transport, by_request ? "Schedules" : "Requests", Look::Normal,
+                      "Compare single requests, or schedules (V)"))
+    frame.ask(action::CompareRequests{!by_request});
+  draw_transport(frame, transport);
+  area.cut_bottom(size::kTight);
+  if (by_request) {
+    draw_requests(other_frame, frame, area);
+    return;
+  }
+
+  area = area.inset(size::kGap, 0);
+  Rect a_area = area.column(0, 2, size::kControl);
+  Rect b_area = area.column(1, 2, size::kControl);
+  canvas.fill(area.centered(size::kHair, area.h), frame.theme.raised);
+  Rect a_title = a_area.cut_top(size::kControl);
+  Rect b_title = b_area.cut_top(size::kControl);
+  draw_choices(frame, a_title, b_title);
+  const bool is_earlier = &other->recording() != &frame.navigator.recording();
+  ComparedLaunch a{other->recording(), *other->launch()};
+  ComparedLaunch b{frame.navigator.recording(), frame.launch()};
+  if (edits != nullptr) {
+    a.edit = verdict_on(*other, is_earlier ? edits->earlier_verdict : edits->verdict);
+    b.edit = verdict_on(frame.navigator, edits->verdict);
+  }
+  const bool is_timed = share_a_clock(a.recording, b.recording);
+  draw_side(other_frame, a_title, a_area, {"A", is_earlier, is_timed, !fault_of(a)});
+  draw_side(frame, b_title, b_area, {"B", false, is_timed, !fault_of(b)});
+
+  Rect table = differences.cut_left(differences.w * kFiguresShare);
+  differences.cut_left(size::kControl);
+  Rect letters = Rect{table}.cut_top(size::kHeading);
+  letters.cut_left(kFigureLabelWidth);
+  canvas.text(letters.column(0, 2, size::kPad), "A", font::kTitle, frame.theme.text, Align::Right);
+  canvas.text(letters.column(1, 2, size::kPad), "B", font::kTitle, frame.theme.text);
+  heading(canvas, table, "Figures", fmt::format("{} or calculated", frame.provenance()));
+  const std::vector<Figure> figures = compare_figures(a, b);
+  figures_.rows(canvas, table, figures.size(),
+                std::clamp(table.h / std::max<float>(1, figures.size()), font::kTitle.size, kFigureRow),
+                [&](std::size_t index, Rect row) { draw_figure(frame, row, figures[index]); });
+  heading(canvas, differences, "What differs");
+  words_.column(canvas, differences, [&](Rect& column) {
+    for (const Headline& sentence : compare_in_words(a, b)) {
+      canvas.paragraph(column, sentence.text, font::kSmall,
+                       sentence.tone == Tone::Neutral ? frame.theme.text : frame.theme.of(sentence.tone));
+      column.cut_top(size::kRadius);
+    }
+  });
+}
+
+}  // namespace wg

@@ -1,0 +1,242 @@
+#include "viz/views/panels/edit_panel.h"
+
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include "viz/widgets/keyboard.h"
+#include "viz/widgets/question.h"
+
+namespace wg {
+namespace {
+
+constexpr std::array kTabNames{"Source", "Edit", "Constants", "Launch"};
+constexpr std::array kRoleNames{"sets the block", "template argument", "sets the grid", "in this kernel", "elsewhere"};
+constexpr float kValueWidth = 124;
+constexpr float kFieldRow = 46;
+constexpr float kMaxDetailHeight = 100;
+constexpr std::size_t kMaxListedMessages = 3;
+
+bool has_unsaved(const EditState& state) { return std::ranges::any_of(state.files, &EditedFile::is_unsaved); }
+
+std::optional<std::size_t> file_named(const EditState& state, const std::string& name) {
+  const auto found = std::ranges::find(state.files, name, [](const EditedFile& file) { return file.source.name; });
+  return found == state.files.end() ? std::nullopt : std::optional<std::size_t>(found - state.files.begin());
+}
+
+/// A name with a quieter note under it.
+void draw_label(Canvas& canvas, Rect rect, std::string_view name, std::string_view note) {
+  if (!note.empty())
+    canvas.text(rect.cut_bottom(font::kTiny.size + size::kLine), note, font::kTiny, canvas.theme().muted);
+  canvas.text(rect, name, font::kCode, canvas.theme().text);
+}
+
+}  // namespace
+
+void EditPanel::open_editor(const Frame& frame) {
+  tab_ = Tab::Editor;
+  for (const Diagnostic& diagnostic : state_->diagnostics) {
+    const std::optional<std::size_t> file = file_named(*state_, diagnostic.file_name);
+    if (!file || diagnostic.severity != Severity::Error) continue;
+    file_ = *file;
+    return editor_.go_to(diagnostic.line);
+  }
+  if (frame.navigator.launch() == nullptr || frame.navigator.kernel().file < 0) return;
+  const Kernel& kernel = frame.navigator.kernel();
+  file_ = file_named(*state_, frame.navigator.recording().files()[kernel.file].name).value_or(0);
+  editor_.go_to(kernel.line);
+}
+
+void EditPanel::follow_keys(const Frame& frame) {
+  if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_S)) edits_.emplace_back(edit::Save{});
+  if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Enter)) edits_.emplace_back(edit::Run{});
+  if (is_editing() && ImGui::IsKeyPressed(ImGuiKey_Escape)) tab_ = Tab::Costs;
+  if (!has_keys_ && ImGui::GetIO().KeyMods == ImGuiMod_None && pressed_once(ImGuiKey_E)) open_editor(frame);
+}
+
+void EditPanel::draw_tabs(const Frame& frame, Rect row) {
+  Canvas& canvas = frame.canvas;
+  const auto names = std::span<const char* const>(kTabNames).first(state_->form ? 4 : 3);
+  const auto shown = std::min(static_cast<std::size_t>(tab_), names.size() - 1);
+  tab_ = static_cast<Tab>(
+      choices(canvas, row.cut_left(choices_width(canvas, names, font::kBody)), names, shown, font::kBody));
+  if (is_editing() && shown != static_cast<std::size_t>(Tab::Editor)) open_editor(frame);
+  const bool is_unsaved = has_unsaved(*state_);
+  if ((is_unsaved || is_editing()) &&
+      button_at_right(canvas, row, "Save edits", is_unsaved ? Look::Normal : Look::Disabled,
+                      "The edits are in a private copy. Write them to your files (Ctrl+S)")) {
+    edits_.emplace_back(edit::Save{});
+  }
+  if (is_editing() && button_at_right(canvas, row, "Run", state_->is_current ? Look::Normal : Look::Primary,
+                                      "Build a private copy and return to this launch (Ctrl+Enter)")) {
+    edits_.emplace_back(edit::Run{});
+  }
+}
+
+void EditPanel::draw_status(const Frame& frame, Rect& area) {
+  Canvas& canvas = frame.canvas;
+  const auto conflict = std::ranges::find_if(state_->files, &EditedFile::has_conflict);
+  const bool has_conflict = conflict != state_->files.end();
+  if (state_->status.text.empty() && !has_conflict) return;
+  const std::string title = has_conflict ? conflict->source.name + " changed on disk" : state_->status.text;
+  std::string detail = has_conflict ? "It has unsaved edits here too. Which should stay?" : state_->detail;
+  // The editor lists the compiler's messages itself.
+  const auto is_told = [&](const Diagnostic& diagnostic) { return detail.ends_with(diagnostic.message); };
+  if (is_editing() && std::ranges::any_of(state_->diagnostics, is_told)) detail.clear();
+  const Color color = has_conflict ? frame.theme.warning : frame.theme.of(state_->status.tone);
+  const float detail_height =
+      detail.empty() ? 0 : canvas.paragraph_height(detail, font::kSmall, area.w - 2 * size::kPad);
+  const Rect box = area.cut_top(size::kControl * (has_conflict ? 2 : 1) + std::min(detail_height, kMaxDetailHeight) +
+                                (detail.empty() ? 0 : size::kGap) + (has_conflict ? size::kTight : 0));
+  area.cut_top(size::kTight);
+  canvas.fill(box, frame.theme.dim(color), size::kRadius);
+  if (canvas.pointer(box).hovered && detail_height > kMaxDetailHeight) canvas.set_tooltip(detail);
+  Rect inside = box.inset(size::kPad, 0);
+  Rect row = inside.cut_top(size::kControl);
+  if (has_conflict) {
+    inside.cut_bottom(size::kGap);
+    Rect buttons = inside.cut_bottom(size::kControl);
+    const auto file = static_cast<std::size_t>(conflict - state_->files.begin());
+    if (button_at_left(canvas, buttons, "Keep my edits") && !is_repeated_click()) edits_.emplace_back(edit::Keep{file});
+    if (button_at_left(canvas, buttons, "Load the file") && !is_repeated_click())
+      edits_.emplace_back(edit::Revert{file});
+  } else if (state_->is_busy && button_at_right(canvas, row, "Stop", Look::Quiet)) {
+    edits_.emplace_back(edit::Stop{});
+  }
+  canvas.text(row, title, font::kSmallBold, color);
+  inside.h = std::min(detail_height, kMaxDetailHeight);
+  const Canvas::Clip clip(canvas, inside);
+  canvas.paragraph(inside, detail, font::kSmall, frame.theme.text);
+}
+
+void EditPanel::draw_messages(const Frame& frame, Rect& area) {
+  Canvas& canvas = frame.canvas;
+  std::vector<Diagnostic> listed = state_->diagnostics;
+  std::ranges::stable_sort(listed, std::greater(), &Diagnostic::severity);
+  listed.resize(std::min(listed.size(), kMaxListedMessages));
+  std::ranges::reverse(listed);
+  for (const Diagnostic& message : listed) {
+    const std::string place = message.line == 0 ? "" : fmt::format("{}:{}: ", message.file_name, message.line);
+    const std::string text = place + message.message;
+    Rect row = area.cut_bottom(std::min(canvas.paragraph_height(text, font::kSmall, area.w), kMaxDetailHeight / 2));
+    area.cut_bottom(size::kTight);
+    if (const auto file = file_named(*state_, message.file_name); file && canvas.pointer(row).clicked) {
+      file_ = *file;
+      editor_.go_to(message.line);
+    }
+    const Canvas::Clip clip(canvas, row);
+    canvas.paragraph(row, text, font::kSmall, frame.theme.of(message.severity));
+  }
+}
+
+void EditPanel::draw_editor(const Frame& frame, Rect area, bool interactive) {
+  Canvas& canvas = frame.canvas;
+  const std::size_t count = state_->files.size();
+  Rect row = area.cut_top(size::kHeading);
+  area.cut_top(size::kTight);
+  if (count > 1 && button_at_right(canvas, row, "›", Look::Quiet, "Next file")) ++file_;
+  if (count > 1 && button_at_right(canvas, row, "‹", Look::Quiet, "Previous file")) file_ += count - 1;
+  file_ %= count;
+  const EditedFile& file = state_->files[file_];
+  if (file.is_unsaved && button_at_right(canvas, row, "Revert", Look::Quiet, "Drop the edits of this file") &&
+      !is_repeated_click())
+    edits_.emplace_back(edit::Revert{file_});
+  heading(canvas, row, file.source.name, file.is_unsaved ? "edited, not saved" : "Ctrl+Enter runs, Escape closes");
+  draw_messages(frame, area);
+
+  std::map<std::uint32_t, CodeEditor::Mark> marks;
+  for (const Diagnostic& diagnostic : state_->diagnostics) {
+    if (diagnostic.file_name != file.source.name) continue;
+    const CodeEditor::Mark mark{diagnostic.message, frame.theme.of(diagnostic.severity)};
+    if (diagnostic.severity == Severity::Error || !marks.contains(diagnostic.line)) marks[diagnostic.line] = mark;
+  }
+  if (auto text = editor_.draw(canvas, file.source.name, area, file.source.text, marks, interactive))
+    edits_.emplace_back(edit::Type{file_, std::move(*text)});
+}
+
+void EditPanel::draw_constant(const Frame& frame, Rect& column, const Constant& constant) {
+  Canvas& canvas = frame.canvas;
+  Rect row = column.cut_top(kFieldRow);
+  column.cut_top(size::kGap);
+  Rect controls = row.centered(row.w, size::kControl);
+  const bool can_sweep = state_->is_current && !state_->is_busy && frame.navigator.launch() != nullptr;
+  if (button_at_right(canvas, controls, "Sweep", can_sweep ? Look::Normal : Look::Disabled,
+                      "Build and run the program with each of several values, and plot them")) {
+    edits_.emplace_back(edit::Sweep{
+        constant,
+        values_to_try(constant, frame.navigator.recording().launches()[frame.selection().launch - 1].begin.block)});
+    frame.ask(action::Show{View::Sizing});
+  }
+  // Sizes go in powers of two, and small numbers such as a padding one by one.
+  const std::int64_t value = constant.value;
+  if (button(canvas, controls.cut_right(size::kControl), "+", Look::Quiet, value < 4 ? "One more" : "Double it"))
+    edits_.emplace_back(
+        edit::SetConstant{constant, std::to_string(value < 4 ? value + 1 : std::min(value, INT64_MAX / 2) * 2)});
+  const std::string id = fmt::format("{} {} {}", constant.name, constant.file, constant.offset);
+  if (auto typed = fields_.draw(canvas, id, controls.cut_right(kValueWidth), std::to_string(value)))
+    edits_.emplace_back(edit::SetConstant{constant, std::move(*typed)});
+  if (button(canvas, controls.cut_right(size::kControl), "−", value > 0 ? Look::Quiet : Look::Disabled,
+             value <= 4 ? "One less" : "Halve it"))
+    edits_.emplace_back(edit::SetConstant{constant, std::to_string(value <= 4 ? value - 1 : value / 2)});
+  row.w = controls.w;
+  if (canvas.pointer(row).hovered)
+    canvas.set_tooltip(
+        fmt::format("{}, at {}:{}", constant.name, state_->files[constant.file].source.name, constant.line));
+  draw_label(canvas, row, constant.name,
+             fmt::format("{}, line {}", kRoleNames[static_cast<std::size_t>(constant.role)], constant.line));
+}
+
+void EditPanel::draw_constants(const Frame& frame, Rect& column) {
+  for (const Constant& constant : state_->constants) draw_constant(frame, column, constant);
+  if (state_->constants.empty()) {
+    frame.canvas.paragraph(column, "No macro, constant or launch size in these files is written as a plain number.",
+                           font::kSmall, frame.theme.muted);
+  }
+}
+
+void EditPanel::draw_form(const Frame& frame, Rect& column) {
+  Canvas& canvas = frame.canvas;
+  const LaunchForm& form = *state_->form;
+  Rect top = column.cut_top(size::kControl);
+  const std::size_t count = form.kernels.size();
+  const auto index = static_cast<std::size_t>(std::ranges::find(form.kernels, form.kernel) - form.kernels.begin());
+  if (count > 1 && button_at_right(canvas, top, "›", Look::Quiet, "Next kernel"))
+    edits_.emplace_back(edit::ChooseKernel{form.kernels[(index + 1) % count]});
+  if (count > 1 && button_at_right(canvas, top, "‹", Look::Quiet, "Previous kernel"))
+    edits_.emplace_back(edit::ChooseKernel{form.kernels[(index + count - 1) % count]});
+  heading(canvas, top, form.kernel, count > 1 ? fmt::format("kernel {} of {}", index + 1, count) : "");
+  for (const FormField& field : form.fields) {
+    Rect row = column.cut_top(kFieldRow);
+    column.cut_top(size::kGap);
+    Rect controls = row.centered(row.w, size::kControl);
+    const Rect last = controls.cut_right(button_width(canvas, kFillNames.back()));
+    controls.cut_right(size::kGap);
+    const auto fill = static_cast<std::size_t>(field.fill);
+    if (field.kind == FormField::Kind::Buffer &&
+        button(canvas, last, kFillNames[fill], Look::Normal,
+               "What the array starts with: zeros, ones, each element's index, or random whole numbers below 100")) {
+      edits_.emplace_back(edit::SetFill{field.name, static_cast<Fill>((fill + 1) % kFillNames.size())});
+    }
+    if (auto typed = fields_.draw(canvas, field.name, controls.cut_right(kValueWidth + size::kControl), field.value))
+      edits_.emplace_back(edit::SetField{field.name, std::move(*typed)});
+    row.w = controls.w;
+    draw_label(canvas, row, field.name,
+               field.kind == FormField::Kind::Template ? "template " + field.note : field.note);
+  }
+}
+
+void EditPanel::draw(const Frame& frame, Rect& area, bool interactive) {
+  if (state_->files.empty()) return;
+  has_keys_ = is_editing() || ImGui::GetIO().WantTextInput;
+  if (interactive) follow_keys(frame);
+  draw_tabs(frame, area.cut_top(size::kControl));
+  area.cut_top(size::kTight);
+  draw_status(frame, area);
+  if (tab_ == Tab::Costs) return;
+  const Rect inside = panel(frame.canvas, area.cut_top(area.h));
+  if (is_editing()) return draw_editor(frame, inside, interactive);
+  scroll_.column(frame.canvas, inside, [&](Rect& column) {
+    tab_ == Tab::Constants ? draw_constants(frame, column) : draw_form(frame, column);
+  });
+}
+
+}  // namespace wg
