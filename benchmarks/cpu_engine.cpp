@@ -9,6 +9,8 @@
 namespace wg {
 namespace {
 
+using namespace app;
+
 [[gnu::noinline]] void multiply(const float* a, const float* b, float* c, int n) {
   for (int row = 0; row < n; ++row) {
     for (int col = 0; col < n; ++col) {

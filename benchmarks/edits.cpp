@@ -5,15 +5,18 @@
 #include <thread>
 
 #include "app/session/local/engine_choice.h"
-#include "core/trace/recording.h"
-#include "cuda_backend/build/toolkit/disassembler.h"
 #include "core/system/files.h"
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/recording.h"
+#include "cuda_backend/build/toolkit/disassembler.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
 namespace wg {
 namespace {
+
+using namespace app;
+using namespace build;
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;

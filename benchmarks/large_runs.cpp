@@ -7,8 +7,8 @@
 #include "core/analysis/costs/occupancy.h"
 #include "core/file/recording_reader.h"
 #include "core/file/recording_writer.h"
-#include "core/trace/retell.h"
 #include "core/system/files.h"
+#include "core/trace/retell.h"
 
 namespace wg {
 namespace {

@@ -11,6 +11,8 @@
 namespace wg {
 namespace {
 
+using namespace app;
+
 void probe_cost(benchmark::State& state) {
   while (state.KeepRunning()) {
     double logarithms = 0;

@@ -13,6 +13,9 @@
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 using Clock = std::chrono::steady_clock;
 
 /// The Sizing view of a live run. It draws frame after frame.

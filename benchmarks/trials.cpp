@@ -12,6 +12,8 @@
 namespace wg {
 namespace {
 
+using namespace app;
+
 /// A live run, stopped at one launch.
 class StoppedRun {
  public:

@@ -8,6 +8,8 @@
 
 namespace wg {
 
+using namespace app;
+
 [[nodiscard]] inline Recording run_example(const std::string& name, int size, EngineChoice engine) {
   const auto session = open_session({.inputs = {WG_SOURCE_DIR "/assets/examples/" + name},
                                      .engine = engine,

@@ -21,6 +21,9 @@
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 constexpr double kFrameSeconds = 1.0 / 60;
 /// A scene is measured at this many places, spread over its timeline.
 constexpr int kPlaces = 15;

@@ -1,9 +1,9 @@
 #include "app/backend/job_folders.h"
 
-#include "cuda_backend/build/cache.h"
 #include "core/system/files.h"
+#include "cuda_backend/build/cache.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 namespace fs = std::filesystem;
@@ -29,7 +29,7 @@ void unpack_into(const fs::path& root, const Bundle& bundle) {
 
 JobFolders::Setup JobFolders::set_up(Job job) {
   if (!folder_) folder_.emplace();
-  CacheKey key;
+  build::CacheKey key;
   key.add(Message{.body = pack(job.bundle)}.text());
   const fs::path root = folder_->path() / key.name();
   std::shared_ptr<const fs::path> held = roots_[root].lock();
@@ -55,4 +55,4 @@ JobFolders::Setup JobFolders::set_up(Job job) {
   return {std::move(options), held};
 }
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

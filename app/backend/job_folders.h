@@ -5,10 +5,10 @@
 #include <memory>
 
 #include "app/remote/messages.h"
-#include "cuda_backend/build/toolkit/disassembler.h"
 #include "core/system/temp_folder.h"
+#include "cuda_backend/build/toolkit/disassembler.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 class JobFolders {
  public:
@@ -26,7 +26,7 @@ class JobFolders {
   std::optional<TempFolder> folder_;
   std::map<std::filesystem::path, std::weak_ptr<const std::filesystem::path>> roots_;
   std::shared_ptr<const std::filesystem::path> newest_;
-  std::shared_ptr<SpareDisassembler> spare_ = std::make_shared<SpareDisassembler>();
+  std::shared_ptr<build::SpareDisassembler> spare_ = std::make_shared<build::SpareDisassembler>();
 };
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

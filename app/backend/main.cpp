@@ -11,7 +11,7 @@
 #include "app/session/interrupts.h"
 #include "core/trace/codec.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 constexpr int kMaxPatienceSeconds = 86'400;
@@ -79,10 +79,10 @@ class Server {
 };
 
 }  // namespace
-}  // namespace wg::remote
+}  // namespace wg::app::remote
 
 int main(int argc, char** argv) {
-  using namespace wg::remote;
+  using namespace wg::app::remote;
   const long patience = argc == 3 && std::string_view(argv[1]) == "serve" ? std::strtol(argv[2], nullptr, 10) : 0;
   if (patience < 1 || patience > kMaxPatienceSeconds) {
     std::cerr << kBackendName << ' ' << link_version() << " is started by warpglass --remote or --launcher.\n";
@@ -93,7 +93,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const wg::Interrupts interrupts;
+    const wg::app::Interrupts interrupts;
     std::cerr << kStderrMark;
     std::cout << kGreeting << link_version() << '\n' << std::flush;
     Server(std::chrono::seconds(patience)).serve(interrupts.token());

@@ -5,7 +5,7 @@
 #include "app/session/streams.h"
 #include "core/trace/codec.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 namespace fs = std::filesystem;
 
@@ -64,7 +64,7 @@ void ServedRun::pass_on_events() {
 }
 
 void ServedRun::send_facts() const {
-  BuildFacts facts = session_->build_facts();
+  build::BuildFacts facts = session_->build_facts();
   for (fs::path& path : facts.paths) {
     // The viewer knows a file that it sent by the absolute path that it gave, so any other goes as a relative one.
     const bool was_sent = path.native().starts_with(root_->native() + "/");
@@ -83,4 +83,4 @@ void ServedRun::send_dump() const {
   }
 }
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

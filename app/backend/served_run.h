@@ -7,7 +7,7 @@
 #include "app/backend/job_folders.h"
 #include "app/session/queue.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 /// Sends to the viewer. It blocks, and any thread may call it.
 using Reply = std::function<void(Kind, Bytes)>;
@@ -50,4 +50,4 @@ class ServedRun {
   std::jthread sender_;
 };
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

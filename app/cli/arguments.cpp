@@ -12,7 +12,7 @@
 #include "app/slides/film.h"
 #include "core/file/recording_reader.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 constexpr double kMaxClipSeconds = 600;
@@ -281,4 +281,4 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   return arguments;
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -12,7 +12,7 @@
 #include "app/gui/gui.h"
 #include "app/session/session.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 enum class Action { Window, Record, Report, Trace, Sweep, Render, Lessons, Lesson, Doctor };
 
@@ -36,4 +36,4 @@ struct Arguments {
 /// Throws UsageError, or another std::runtime_error for a bad profile, format, host or launcher.
 [[nodiscard]] std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

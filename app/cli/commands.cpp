@@ -23,10 +23,10 @@
 #include "core/export/sweep.h"
 #include "core/file/output_file.h"
 #include "core/file/recording_reader.h"
-#include "cuda_backend/build/toolkit/disassembler.h"
 #include "core/system/files.h"
+#include "cuda_backend/build/toolkit/disassembler.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 /// Throws if there was no run to speak of.
@@ -209,7 +209,7 @@ ExitStatus show_window(const Arguments& arguments) {
     }
   }
   SessionOptions options = arguments.session;
-  options.build.spare_disassembler = std::make_shared<SpareDisassembler>();
+  options.build.spare_disassembler = std::make_shared<build::SpareDisassembler>();
   const std::optional<RunEnd> end = run_window(options, data_folder());
   // Closing the window on a program that still runs is no failure.
   if (!end || end->outcome == Outcome::Cancelled) return ExitStatus::Fine;
@@ -256,4 +256,4 @@ ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, s
   }
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 enum class ExitStatus {
   Fine = 0,
@@ -17,4 +17,4 @@ enum class ExitStatus {
 /// `words` leave out the program's name. Every failure ends as one message on `err`.
 [[nodiscard]] ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

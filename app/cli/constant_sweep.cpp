@@ -5,11 +5,11 @@
 
 #include "app/cli/unattended.h"
 #include "app/session/constants/constant_trials.h"
-#include "app/session/local/input_copy.h"
 #include "app/session/interrupts.h"
+#include "app/session/local/input_copy.h"
 #include "core/system/files.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 Constant chosen_constant(const SweepOptions& sweep, const std::vector<Constant>& constants, std::ostream& err) {
@@ -43,7 +43,7 @@ Constant chosen_constant(const SweepOptions& sweep, const std::vector<Constant>&
 Recording run_constant_sweep(const SessionOptions& options, std::uint32_t launch, const SweepOptions& sweep,
                              std::ostream& program_out, std::ostream& err) {
   const InputCopy input(options);
-  BuildFacts facts;
+  build::BuildFacts facts;
   Recording recording = run_unattended(input.for_first_run(options), 0, program_out, err, {}, &facts);
   if (launch > recording.launches().size() || recording.end()->outcome == Outcome::Cancelled) return recording;
 
@@ -67,4 +67,4 @@ Recording run_constant_sweep(const SessionOptions& options, std::uint32_t launch
   return recording;
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -6,7 +6,7 @@
 #include "app/session/interrupts.h"
 #include "app/session/runner.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 Checkup examine_remote(Runner& remote) {
@@ -40,4 +40,4 @@ ExitStatus run_doctor(Runner* remote, std::ostream& out) {
   return checkup.can_run ? ExitStatus::Fine : ExitStatus::Failed;
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

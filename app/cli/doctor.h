@@ -6,10 +6,10 @@
 #include "app/cli/commands.h"
 #include "app/session/session.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 /// Fine if programs can be built and run here, or through `remote` if that is not null; else Failed. A missing GPU or
 /// display is no failure.
 [[nodiscard]] ExitStatus run_doctor(Runner* remote, std::ostream& out);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -2,7 +2,7 @@
 #include "core/explain/findings.h"
 #include "core/export/json_parts.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 const char* outcome_name(Outcome outcome) {
@@ -118,4 +118,4 @@ std::string json_report(const Recording& recording) {
   return std::move(text) + end;
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

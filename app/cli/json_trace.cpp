@@ -3,13 +3,13 @@
 #include "app/cli/report.h"
 #include "core/analysis/arrays/atomics.h"
 #include "core/analysis/arrays/elements.h"
-#include "core/analysis/races/moments.h"
 #include "core/analysis/costs/request_cost.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 #include "core/export/json_parts.h"
 #include "core/trace/array_offset.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 /// 32 entries, null for a lane outside `lanes`.
@@ -112,4 +112,4 @@ std::string json_trace(const Recording& recording, const Launch& launch, const B
   return text + "]}\n";
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

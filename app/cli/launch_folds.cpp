@@ -11,7 +11,7 @@
 #include "core/explain/findings.h"
 #include "core/explain/wording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 /// Fewer launches than this are listed one by one, each with its own time, if their kernel has few in all.
@@ -91,4 +91,4 @@ std::string numbers_text(const LaunchFold& fold) {
   return numbers_text(numbers);
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -8,7 +8,7 @@
 
 #include "core/trace/recording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 /// Launches of one kernel, in order.
 struct LaunchFold {
@@ -26,4 +26,4 @@ struct LaunchFold {
 [[nodiscard]] std::string numbers_text(std::span<const std::uint32_t> numbers);
 [[nodiscard]] std::string numbers_text(const LaunchFold& fold);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -6,7 +6,7 @@
 #include "core/system/files.h"
 #include "viz/model/lessons/lesson_page.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 /// A bundled lesson by its name or number; else the word is a file.
@@ -36,10 +36,10 @@ void open_lesson(const Arguments& arguments) {
         fmt::format("There is no lesson or file named {}. `warpglass lessons` lists them.", arguments.lesson));
   }
   // A fault in the file is better told in the terminal, and needs no display.
-  check_lesson(read_lesson(file), file.filename().string());
+  viz::check_lesson(read_lesson(file), file.filename().string());
   SessionOptions options = arguments.session;
   options.inputs = {file};
   run_window(std::move(options), data_folder());
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

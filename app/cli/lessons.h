@@ -5,9 +5,9 @@
 
 #include "app/cli/arguments.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 void list_lessons(std::ostream& out);
 void open_lesson(const Arguments& arguments);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

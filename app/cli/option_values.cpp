@@ -8,7 +8,7 @@
 
 #include "core/source/expression.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 constexpr std::uint32_t kMinPictureSide = 320;
@@ -82,7 +82,7 @@ void parse_views(const std::string& text, PictureOptions& picture) {
     if (word == kViewWords.end())
       throw UsageError(fmt::format("--view needs one of {}, not '{}'.", fmt::join(kViewWords, ", "), name));
     (picture.view ? picture.later_views.emplace_back() : picture.view.emplace()) =
-        static_cast<View>(word - kViewWords.begin());
+        static_cast<viz::View>(word - kViewWords.begin());
   }
 }
 
@@ -115,4 +115,4 @@ void parse_constant(const std::string& text, SweepOptions& sweep) {
   }
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

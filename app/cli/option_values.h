@@ -11,14 +11,14 @@
 #include "app/cli/sweep.h"
 #include "app/gui/gui.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 /// In the order of View.
-inline constexpr std::array<const char*, kViewNames.size()> kViewWords{
+inline constexpr std::array<const char*, viz::kViewNames.size()> kViewWords{
     "gpu", "block", "warps", "arrays", "memory", "code", "sizing", "compare", "occupancy"};
 
 /// X,Y,Z. What is left out is 0.
@@ -37,4 +37,4 @@ void parse_views(const std::string& text, PictureOptions& picture);
 /// NAME=V1,V2,… or NAME alone, where NAME may end in @LINE.
 void parse_constant(const std::string& text, SweepOptions& sweep);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -9,7 +9,7 @@
 #include "core/explain/findings.h"
 #include "core/text/regex.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 /// The numbers of advice are what it has to say, so with others it is given again.
@@ -49,4 +49,4 @@ const RepeatedFindings::Repeats& RepeatedFindings::of(const Launch& launch, cons
   return repeats_.at({launch.begin.kernel, key_of(finding)});
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -8,7 +8,7 @@
 
 #include "app/cli/launch_folds.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 /// What stays the same when a fault comes again: its kind, its place, and its words without their numbers. Advice goes
 /// by kind and place alone.
@@ -33,4 +33,4 @@ class RepeatedFindings {
   std::map<std::pair<std::uint32_t, std::string>, Repeats> repeats_;
 };
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -7,7 +7,7 @@
 #include "core/export/names.h"
 #include "core/trace/recording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 /// docs/commands.md lists the keys.
 [[nodiscard]] std::string json_report(const Recording& recording);
@@ -37,4 +37,4 @@ using wg::name_of;
   return severity == Severity::Advice ? "advice" : severity == Severity::Warning ? "warning" : "error";
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -8,7 +8,7 @@
 #include "core/analysis/costs/shapes.h"
 #include "core/explain/wording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 std::vector<TryShape> shapes_of(const LaunchBegin& launch, const SweepOptions& options) {
@@ -77,4 +77,4 @@ std::vector<const Launch*> swept_trials(const Recording& recording, const Launch
   return named;
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -9,7 +9,7 @@
 #include "app/session/session.h"
 #include "core/trace/recording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 struct SweepOptions {
   /// Empty for no sweep.
@@ -47,4 +47,4 @@ class Sweeper {
 [[nodiscard]] std::vector<const Launch*> swept_trials(const Recording& recording, const Launch& launch,
                                                       const SweepOptions& options);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -6,14 +6,14 @@
 #include <algorithm>
 
 #include "app/cli/report.h"
-#include "core/analysis/races/moments.h"
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/shapes.h"
 #include "core/analysis/costs/totals.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/comparison.h"
 #include "core/explain/wording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 using Row = std::vector<std::string>;
@@ -117,4 +117,4 @@ std::string sweep_table(const Recording& recording, const Launch& launch, std::s
   return text + conclusion(device, fastest, with_shared);
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -6,10 +6,10 @@
 
 #include "core/trace/recording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 /// There must be a trial, and each must have its verdict.
 [[nodiscard]] std::string sweep_table(const Recording& recording, const Launch& launch,
                                       std::span<const Launch* const> trials);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

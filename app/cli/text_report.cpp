@@ -12,7 +12,7 @@
 #include "core/explain/run_wording.h"
 #include "core/explain/wording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 std::string place(const std::string& file, std::uint32_t line) {
@@ -205,4 +205,4 @@ std::string text_report(const Recording& recording) {
   return text;
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

@@ -8,7 +8,7 @@
 #include "app/session/runner.h"
 #include "core/trace/codec.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 namespace {
 
 /// Advice reads traces, so a run with no launch of interest keeps this much of them.
@@ -35,7 +35,7 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch, std::
 }  // namespace
 
 Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch, std::ostream& program_out,
-                         std::ostream& err, const SweepOptions& sweep, BuildFacts* facts) {
+                         std::ostream& err, const SweepOptions& sweep, build::BuildFacts* facts) {
   const Interrupts interrupts;
   SessionOptions passing = options;
   passing.passes_all_output = true;
@@ -77,4 +77,4 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
   return recording;
 }
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

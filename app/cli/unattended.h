@@ -7,7 +7,7 @@
 #include "app/session/session.h"
 #include "core/trace/recording.h"
 
-namespace wg::cli {
+namespace wg::app::cli {
 
 /// Passes a live program's output on to `program_out` and `err`, and compiler messages and the reason for the engine to
 /// `err`. SIGINT, SIGTERM and SIGHUP cancel the run. The result always has an end. Traces, schedules and footprints,
@@ -16,6 +16,6 @@ namespace wg::cli {
 /// and only if, `sweep` names some.
 [[nodiscard]] Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch,
                                        std::ostream& program_out, std::ostream& err, const SweepOptions& sweep = {},
-                                       BuildFacts* facts = nullptr);
+                                       build::BuildFacts* facts = nullptr);
 
-}  // namespace wg::cli
+}  // namespace wg::app::cli

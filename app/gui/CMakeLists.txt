@@ -5,6 +5,8 @@ find_library(WG_WAYLAND wayland-client HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib 
 
 wg_library(wg_gui . wg_views wg_session wg_slides)
 target_link_libraries(wg_gui PRIVATE wg_export glfw OpenGL::EGL X11::X11 "${WG_WAYLAND}" ${CMAKE_DL_LIBS})
+# Xlib defines common words, such as None, as macros.
+set_source_files_properties(desktop/display_loss.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 foreach(font Ubuntu-R Ubuntu-M SourceCodePro-Medium)
   find_file(WG_FONT_${font} ${font}.ttf HINTS ENV CONDA_PREFIX PATH_SUFFIXES fonts REQUIRED)

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-namespace wg {
+namespace wg::app {
 
 class BackgroundDeleter {
  public:
@@ -21,4 +21,4 @@ class BackgroundDeleter {
   std::vector<std::future<void>> work_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

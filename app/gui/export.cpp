@@ -4,7 +4,7 @@
 
 #include "app/gui/desktop/offscreen.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 int max_width_of(FilmFormat format) {
@@ -13,7 +13,7 @@ int max_width_of(FilmFormat format) {
 
 }  // namespace
 
-Export::Export(const std::filesystem::path& file, const Navigator& navigator, const Clip& clip)
+Export::Export(const std::filesystem::path& file, const viz::Navigator& navigator, const Clip& clip)
     : name_(file),
       film_(file, {.max_width = max_width_of(film_format(file))}),
       time_before_(navigator.time()),
@@ -21,15 +21,15 @@ Export::Export(const std::filesystem::path& file, const Navigator& navigator, co
   if (film_.format() != FilmFormat::Png) playback_.emplace(navigator, clip, film_.frames_per_second());
 }
 
-void Export::advance(Navigator& navigator) {
+void Export::advance(viz::Navigator& navigator) {
   if (!is_capturing_ || wants_frame_) return;
   is_capturing_ = !has_all_frames_ && !film_.is_over();
   wants_frame_ = is_capturing_ && film_.has_room();
   if (!playback_) return;
   if (wants_frame_) playback_->step(navigator);
   if (is_capturing_) return;
-  navigator.apply(action::Seek{time_before_});
-  if (navigator.playing() != was_playing_) navigator.apply(action::TogglePlay{});
+  navigator.apply(viz::action::Seek{time_before_});
+  if (navigator.playing() != was_playing_) navigator.apply(viz::action::TogglePlay{});
 }
 
 void Export::capture() {
@@ -53,4 +53,4 @@ std::optional<Headline> Export::outcome() {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::app

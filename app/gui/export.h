@@ -7,13 +7,13 @@
 #include "app/slides/playback.h"
 #include "core/explain/headline.h"
 
-namespace wg {
+namespace wg::app {
 
 /// No call blocks for longer than it takes to read the window's pixels. Destroying it cancels it, and leaves no file.
 class Export {
  public:
   /// The name's extension chooses the format. An animation plays `clip` of the navigator's view. Throws SaveError.
-  Export(const std::filesystem::path& file, const Navigator& navigator, const Clip& clip = {});
+  Export(const std::filesystem::path& file, const viz::Navigator& navigator, const Clip& clip = {});
 
   /// While this holds, call advance() in place of the navigator's own, and keep the view and the selection.
   [[nodiscard]] bool is_capturing() const { return is_capturing_; }
@@ -21,7 +21,7 @@ class Export {
   [[nodiscard]] float progress() const { return playback_ ? playback_->progress() : 1; }
 
   /// Before the frame is drawn. After the last one, it puts the cursor back.
-  void advance(Navigator& navigator);
+  void advance(viz::Navigator& navigator);
   /// After Canvas::end_frame(), before the buffers are swapped.
   void capture();
 
@@ -39,4 +39,4 @@ class Export {
   bool has_all_frames_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -14,7 +14,7 @@
 #include "core/trace/recording.h"
 #include "viz/model/navigation/actions.h"
 
-namespace wg {
+namespace wg::app {
 
 /// There is no display or no OpenGL 3.3, or the display has gone. The message says which, and what to do.
 struct GraphicsError : std::runtime_error {
@@ -30,7 +30,7 @@ std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::
 struct PictureOptions {
   std::uint32_t launch = 1;
   /// Else the launch's first error is drawn, or failing that the GPU view.
-  std::optional<View> view;
+  std::optional<viz::View> view;
   /// Else a traced block is chosen.
   std::optional<Dim3> block;
   int width = kSlideWidth;
@@ -38,7 +38,7 @@ struct PictureOptions {
   /// For a PNG: the cursor, as a share of the view's timeline. Else a telling moment is chosen.
   std::optional<double> at;
   /// For an animation, which plays the clip of `view` and then that of each of these.
-  std::vector<View> later_views;
+  std::vector<viz::View> later_views;
   Clip clip;
   /// 0 for the format's own.
   int frames_per_second = 0;
@@ -56,4 +56,4 @@ void render_animation(const Recording& recording, const PictureOptions& options,
 [[nodiscard]] std::string describe_window_graphics();
 [[nodiscard]] std::string describe_offscreen_graphics();
 
-}  // namespace wg
+}  // namespace wg::app

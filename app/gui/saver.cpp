@@ -6,7 +6,7 @@
 #include "core/file/recording_writer.h"
 #include "core/trace/retell.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -32,10 +32,10 @@ fs::path unused_name(const std::string& stem, std::string_view extension) {
   return name;
 }
 
-void Saver::save(const Recording& recording, const action::Save& what) {
+void Saver::save(const Recording& recording, const viz::action::Save& what) {
   if (busy()) return;
   const std::string program = fs::path(recording.info().program).stem().string();
-  if (what.format == SaveFormat::Recording) {
+  if (what.format == viz::SaveFormat::Recording) {
     outcome_ = write_aside(unused_name(program, "wgr"), [events = events_of(recording)](const fs::path& name) {
       RecordingWriter writer(name);
       for (const Event& event : events) writer.write(event);
@@ -46,7 +46,7 @@ void Saver::save(const Recording& recording, const action::Save& what) {
   std::ranges::transform(what.trials, trials.begin(),
                          [&](std::uint32_t number) { return &recording.trials().at(number); });
   const std::uint32_t launch = trials.front()->begin.trial->of_launch;
-  const bool is_csv = what.format == SaveFormat::Csv;
+  const bool is_csv = what.format == viz::SaveFormat::Csv;
   outcome_ = write_aside(
       unused_name(fmt::format("{}-sweep{}", program, launch), is_csv ? "csv" : "json"),
       [text = is_csv ? sweep_csv(recording, trials)
@@ -62,4 +62,4 @@ std::optional<Headline> Saver::take_outcome() {
   return outcome_.get();
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -8,7 +8,7 @@
 #include "core/explain/headline.h"
 #include "viz/model/navigation/actions.h"
 
-namespace wg {
+namespace wg::app {
 
 /// STEM.EXTENSION, or STEM-2.EXTENSION and so on if that exists.
 [[nodiscard]] std::filesystem::path unused_name(const std::string& stem, std::string_view extension);
@@ -16,7 +16,7 @@ namespace wg {
 class Saver {
  public:
   /// Never replaces a file. Ignored while the last one is being written.
-  void save(const Recording& recording, const action::Save& what);
+  void save(const Recording& recording, const viz::action::Save& what);
   [[nodiscard]] bool busy() const { return outcome_.valid(); }
   /// Once for each save: the file's name, or what went wrong.
   [[nodiscard]] std::optional<Headline> take_outcome();
@@ -25,4 +25,4 @@ class Saver {
   std::future<Headline> outcome_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

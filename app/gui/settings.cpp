@@ -4,7 +4,7 @@
 #include "core/file/output_file.h"
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -71,4 +71,4 @@ void write_settings(const Settings& settings, const fs::path& file) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace wg {
+namespace wg::app {
 
 struct Settings {
   bool is_large = false;
@@ -26,4 +26,4 @@ struct Settings {
 [[nodiscard]] Settings read_settings(const std::filesystem::path& file);
 void write_settings(const Settings& settings, const std::filesystem::path& file);
 
-}  // namespace wg
+}  // namespace wg::app

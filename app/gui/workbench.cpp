@@ -11,7 +11,7 @@
 #include "core/trace/codec.h"
 #include "viz/views/panels/shortcuts.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 /// Stands behind a lesson until a program is opened.
@@ -83,18 +83,18 @@ void Workbench::start() {
 }
 
 void Workbench::reload() {
-  if (run_->viewer.navigator().launch() != nullptr) program_->place = Bookmark(run_->viewer.navigator());
+  if (run_->viewer.navigator().launch() != nullptr) program_->place = viz::Bookmark(run_->viewer.navigator());
   const SessionOptions for_rerun = program_->editing.options();
   SessionOptions options = for_rerun;
   options.engine_settings.trace_blocks.push_back(program_->place.block());
   deleter_.add(std::exchange(next_run_, std::make_unique<Run>(std::move(options), for_rerun, opener_)));
-  next_run_->viewer.navigator().apply(action::SelectLaunch{program_->place.launch()});
+  next_run_->viewer.navigator().apply(viz::action::SelectLaunch{program_->place.launch()});
 }
 
 void Workbench::follow_reload() {
   Editing& editing = program_->editing;
   const Recording& recording = next_run_->recording;
-  Navigator& navigator = next_run_->viewer.navigator();
+  viz::Navigator& navigator = next_run_->viewer.navigator();
   next_run_->take_events();
   navigator.sync();
   editing.follow(*next_run_->session, recording);
@@ -119,10 +119,10 @@ void Workbench::give_up_reload() {
 }
 
 void Workbench::show_next_run() {
-  const Navigator& old = run_->viewer.navigator();
+  const viz::Navigator& old = run_->viewer.navigator();
   if (old.launch() != nullptr) {
     // The user may have moved on during the build.
-    program_->place = Bookmark(old);
+    program_->place = viz::Bookmark(old);
     program_->earlier = std::make_unique<Recording>(std::move(run_->recording));
   }
   deleter_.add(std::exchange(run_, std::move(next_run_)));
@@ -142,17 +142,17 @@ void Workbench::leave(std::function<void()> how) {
   }
 }
 
-std::optional<Question> Workbench::question() const {
+std::optional<viz::Question> Workbench::question() const {
   if (leaving_) return program_->editing.unsaved_question();
-  const std::optional<Question> edits = program_->editing.offer();
+  const std::optional<viz::Question> edits = program_->editing.offer();
   return edits ? edits : draft_.offer();
 }
 
-void Workbench::settle(Answer answer) {
+void Workbench::settle(viz::Answer answer) {
   Editing& editing = program_->editing;
   if (const std::function<void()> how = std::exchange(leaving_, {})) {
-    if (answer == Answer::No) editing.discard_all();
-    if (answer == Answer::No || (answer == Answer::Yes && editing.save_all())) how();
+    if (answer == viz::Answer::No) editing.discard_all();
+    if (answer == viz::Answer::No || (answer == viz::Answer::Yes && editing.save_all())) how();
   } else if (editing.offer()) {
     editing.settle_offer(answer);
   } else {
@@ -171,7 +171,7 @@ void Workbench::close() {
   leave([this] { is_closed_ = true; });
 }
 
-void Workbench::open(OpenRequest request) {
+void Workbench::open(viz::OpenRequest request) {
   export_.reset();
   if (is_one_lesson(request.files)) {
     open_lesson(request.files.front());
@@ -204,7 +204,7 @@ void Workbench::take_events() {
         .control()
         .note_saved(std::move(*saved));
   front_screen_.update();
-  RunControl& control = navigator().control();
+  viz::RunControl& control = navigator().control();
   const bool was_holding = control.holds_trials();
   control.hold_trials(program_->editing.is_timing());
   if (recording.revision() != revision || was_holding != control.holds_trials()) navigator().sync();
@@ -216,7 +216,7 @@ void Workbench::take_rerun_events() {
   }
 }
 
-void Workbench::carry_out(const Requests& requests) {
+void Workbench::carry_out(const viz::Requests& requests) {
   for (const Command& command : requests.commands) run_->session->send(command);
   if (requests.ends_rerun) run_->rerun.cancel();
   if (requests.rerun) run_->rerun.trace(run_->recording, *requests.rerun);
@@ -224,16 +224,16 @@ void Workbench::carry_out(const Requests& requests) {
   if (requests.save) saver_.save(run_->recording, *requests.save);
   Editing& editing = program_->editing;
   if (requests.unoptimised_run) editing.run_unoptimised();
-  for (const Edit& edit : program_->panel.take_edits()) {
-    if (std::holds_alternative<edit::Stop>(edit)) give_up_reload();
+  for (const viz::Edit& edit : program_->panel.take_edits()) {
+    if (std::holds_alternative<viz::edit::Stop>(edit)) give_up_reload();
     editing.apply(edit);
   }
   if (editing.take_run_request()) reload();
 }
 
-void Workbench::draw_screen(Canvas& canvas) {
+void Workbench::draw_screen(viz::Canvas& canvas) {
   const bool is_covered = has_dialog() || export_;
-  if (Viewer* viewer = shown_viewer()) viewer->set_has_clicker(presenter_.wants_full_screen());
+  if (viz::Viewer* viewer = shown_viewer()) viewer->set_has_clicker(presenter_.wants_full_screen());
   FrontScreen::Asked asked;
   if (front_screen_.is_in_front()) {
     asked = front_screen_.draw(canvas, !is_covered);
@@ -243,50 +243,50 @@ void Workbench::draw_screen(Canvas& canvas) {
     asked.dialog = run_->viewer.draw(canvas, !is_covered);
   }
   if (export_ || question()) return;
-  if (asked.file) to_open_ = OpenRequest{{*asked.file}};
+  if (asked.file) to_open_ = viz::OpenRequest{{*asked.file}};
   if (file_dialog_.visible()) to_open_ = file_dialog_.draw(canvas);
   if (step_dialog_.visible()) draw_step_dialog(canvas);
-  Tool tool = pressed_tool();
-  shows_keys_ = shows_keys_ ? draw_key_list(canvas, tool) : asked.dialog == Dialog::Keys;
-  if (asked.dialog == Dialog::Open) file_dialog_.show(".");
-  if (asked.dialog == Dialog::Lessons) front_screen_.come_back();
+  viz::Tool tool = viz::pressed_tool();
+  shows_keys_ = shows_keys_ ? viz::draw_key_list(canvas, tool) : asked.dialog == viz::Dialog::Keys;
+  if (asked.dialog == viz::Dialog::Open) file_dialog_.show(".");
+  if (asked.dialog == viz::Dialog::Lessons) front_screen_.come_back();
   presenter_.apply(tool);
   if (!has_dialog()) follow_teaching_keys(tool);
 }
 
-void Workbench::frame(Canvas& canvas, double seconds) {
+void Workbench::frame(viz::Canvas& canvas, double seconds) {
   const bool was_exporting = export_.has_value();
   // What is being exported must not change under it.
   const bool is_capturing = export_ && export_->is_capturing();
   if (!is_capturing) take_events();
   navigator().set_calm(presenter_.settings().is_calm);
-  if (Viewer* viewer = shown_viewer())
+  if (viz::Viewer* viewer = shown_viewer())
     is_capturing ? export_->advance(viewer->navigator()) : viewer->navigator().advance(seconds);
 
   canvas.begin_frame();
   presenter_.begin_frame(canvas, seconds);
   draw_screen(canvas);
-  Answer answer = Answer::None;
+  viz::Answer answer = viz::Answer::None;
   if (!export_) {
-    if (const std::optional<Question> asked = question()) answer = question_dialog_.draw(canvas, *asked);
+    if (const std::optional<viz::Question> asked = question()) answer = question_dialog_.draw(canvas, *asked);
     presenter_.draw_announcement(canvas);
-    draw_tooltip(canvas);
+    viz::draw_tooltip(canvas);
   }
   canvas.end_frame();
   if (was_exporting) follow_export();
 
   carry_out(navigator().control().take_requests());
-  if (Viewer* viewer = front_screen_.viewer()) {
-    const Requests requests = viewer->navigator().control().take_requests();
+  if (viz::Viewer* viewer = front_screen_.viewer()) {
+    const viz::Requests requests = viewer->navigator().control().take_requests();
     if (requests.save) saver_.save(viewer->navigator().recording(), *requests.save);
   }
-  if (answer != Answer::None) settle(answer);
+  if (answer != viz::Answer::None) settle(answer);
   if (to_open_) open(*std::exchange(to_open_, std::nullopt));
 }
 
 bool Workbench::animating() const {
-  return (front_screen_.is_in_front() ? front_screen_.animating() : run_->viewer.navigator().animating()) || saver_.busy() ||
-         export_ || presenter_.is_announcing() || file_dialog_.visible() != file_dialog_.ready();
+  return (front_screen_.is_in_front() ? front_screen_.animating() : run_->viewer.navigator().animating()) ||
+         saver_.busy() || export_ || presenter_.is_announcing() || file_dialog_.visible() != file_dialog_.ready();
 }
 
 std::optional<RunEnd> Workbench::outcome() const {
@@ -300,11 +300,11 @@ std::optional<RunEnd> Workbench::outcome() const {
 
 std::string Workbench::title() const {
   if (export_) return fmt::format("exporting, {:.0f}% - Warpglass", 100 * export_->progress());
-  return (front_screen_.is_in_front() ? front_screen_.title() : describe(run_->viewer.navigator())) +
+  return (front_screen_.is_in_front() ? front_screen_.title() : viz::describe(run_->viewer.navigator())) +
          (question()             ? " | " + question()->title
           : file_dialog_.ready() ? " | open dialog"
                                  : "") +
          " - Warpglass";
 }
 
-}  // namespace wg
+}  // namespace wg::app

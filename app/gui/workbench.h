@@ -7,12 +7,12 @@
 #include <optional>
 #include <string>
 
-#include "app/gui/teaching/front_screen.h"
 #include "app/gui/editing/editing.h"
 #include "app/gui/export.h"
+#include "app/gui/saver.h"
+#include "app/gui/teaching/front_screen.h"
 #include "app/gui/teaching/lesson_draft.h"
 #include "app/gui/teaching/presenter.h"
-#include "app/gui/saver.h"
 #include "app/session/local/input_copy.h"
 #include "app/session/rerun.h"
 #include "viz/model/navigation/bookmark.h"
@@ -20,7 +20,7 @@
 #include "viz/views/viewer.h"
 #include "viz/widgets/file_dialog.h"
 
-namespace wg {
+namespace wg::app {
 
 struct WorkbenchFiles {
   /// Holds lessons/ and examples/.
@@ -40,11 +40,11 @@ class Workbench {
             const WorkbenchFiles& files = {});
 
   /// Ends the current run, and starts another. With unsaved edits, this and close() first ask the user.
-  void open(OpenRequest request);
+  void open(viz::OpenRequest request);
   void close();
   [[nodiscard]] bool is_closed() const { return is_closed_; }
   /// Takes in new events, moves time on by `seconds`, and draws one frame.
-  void frame(Canvas& canvas, double seconds);
+  void frame(viz::Canvas& canvas, double seconds);
 
   /// Whether the next frame would differ from the last even without input or events.
   [[nodiscard]] bool animating() const;
@@ -54,7 +54,7 @@ class Workbench {
   /// The same, but a run that has an error in a launch has crashed.
   [[nodiscard]] std::optional<RunEnd> outcome() const;
   /// Of the run on screen, for a program that drives the window. It lasts until that run is replaced.
-  [[nodiscard]] Navigator& navigator() { return run_->viewer.navigator(); }
+  [[nodiscard]] viz::Navigator& navigator() { return run_->viewer.navigator(); }
 
  private:
   struct Run {
@@ -62,10 +62,10 @@ class Workbench {
     void take_events();
 
     /// What its program was built with.
-    BuildOptions build;
+    build::BuildOptions build;
     std::unique_ptr<Session> session;
     Recording recording;
-    Viewer viewer;
+    viz::Viewer viewer;
     Rerun rerun;
     /// Its program is being ended for the next run's sake, so that its last events are not worth showing.
     bool is_released = false;
@@ -78,8 +78,8 @@ class Workbench {
 
     InputCopy input;
     Editing editing;
-    EditPanel panel;
-    Bookmark place;
+    viz::EditPanel panel;
+    viz::Bookmark place;
     /// The run before the last edit.
     std::unique_ptr<Recording> earlier;
   };
@@ -91,26 +91,28 @@ class Workbench {
   void show_next_run();
   void leave(std::function<void()> how);
   /// What the user must answer before anything else.
-  [[nodiscard]] std::optional<Question> question() const;
-  void settle(Answer answer);
+  [[nodiscard]] std::optional<viz::Question> question() const;
+  void settle(viz::Answer answer);
   void take_events();
   void take_rerun_events();
-  void carry_out(const Requests& requests);
+  void carry_out(const viz::Requests& requests);
   /// Null on the start screen.
-  [[nodiscard]] Viewer* shown_viewer() const { return front_screen_.is_in_front() ? front_screen_.viewer() : &run_->viewer; }
+  [[nodiscard]] viz::Viewer* shown_viewer() const {
+    return front_screen_.is_in_front() ? front_screen_.viewer() : &run_->viewer;
+  }
   [[nodiscard]] bool has_dialog() const {
     return file_dialog_.visible() || shows_keys_ || question() || step_dialog_.visible();
   }
-  void draw_screen(Canvas& canvas);
+  void draw_screen(viz::Canvas& canvas);
 
   // These are in workbench_teaching.cpp.
   void note_opened(const std::filesystem::path& file);
   void open_lesson(const std::filesystem::path& file);
-  void follow_teaching_keys(Tool tool);
+  void follow_teaching_keys(viz::Tool tool);
   void follow_export();
-  void draw_step_dialog(Canvas& canvas);
+  void draw_step_dialog(viz::Canvas& canvas);
   void add_step();
-  void settle_draft_offer(Answer answer);
+  void settle_draft_offer(viz::Answer answer);
 
   SessionOptions options_;
   SessionOpener opener_;
@@ -121,23 +123,23 @@ class Workbench {
   BackgroundDeleter deleter_;
   /// What waits for the user to decide about unsaved edits.
   std::function<void()> leaving_;
-  QuestionDialog question_dialog_;
+  viz::QuestionDialog question_dialog_;
   bool is_closed_ = false;
   std::unique_ptr<Run> run_;
   Saver saver_;
-  FileDialog file_dialog_;
+  viz::FileDialog file_dialog_;
   bool shows_keys_ = false;
   /// A choice of this frame, which is opened after it.
-  std::optional<OpenRequest> to_open_;
+  std::optional<viz::OpenRequest> to_open_;
   int runs_shown_ = 0;
   std::filesystem::path data_folder_;
   std::filesystem::path recovery_;
   Presenter presenter_;
   FrontScreen front_screen_;
   LessonDraft draft_;
-  StepDialog step_dialog_;
+  viz::StepDialog step_dialog_;
   bool has_warned_of_draft_ = false;
   std::optional<Export> export_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -4,12 +4,12 @@
 
 #include "core/file/extension.h"
 #include "core/system/encodings.h"
-#include "cuda_backend/build/inputs/includes.h"
-#include "cuda_backend/build/inputs/recipe.h"
 #include "core/system/files.h"
 #include "core/system/programs.h"
+#include "cuda_backend/build/inputs/includes.h"
+#include "cuda_backend/build/inputs/recipe.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 namespace fs = std::filesystem;
@@ -46,7 +46,7 @@ struct Place {
 class Gatherer {
  public:
   /// A header that is included by its absolute path is the other machine's own, unless `takes_absolute`.
-  Gatherer(const Recipe& recipe, PreparedJob& prepared, bool takes_absolute = false)
+  Gatherer(const build::Recipe& recipe, PreparedJob& prepared, bool takes_absolute = false)
       : recipe_(recipe), prepared_(prepared), takes_absolute_(takes_absolute) {
     for (const auto* folders : {&recipe.include_folders, &recipe.system_include_folders}) {
       for (const fs::path& folder : *folders) {
@@ -60,13 +60,14 @@ class Gatherer {
   }
 
   void add_sources() {
-    for (const Source& source : recipe_.sources) source_folders_.push_back(Place{source.path, source.path}.folder());
-    for (const Source& source : recipe_.sources) add_text({source.path, source.path});
+    for (const build::Source& source : recipe_.sources)
+      source_folders_.push_back(Place{source.path, source.path}.folder());
+    for (const build::Source& source : recipe_.sources) add_text({source.path, source.path});
     for (const fs::path& header : recipe_.pre_includes)
       header.is_absolute() ? add_text({header, header}) : add_header({header, true}, {});
     for (std::size_t known = 0; known < texts_.size();) {
       known = texts_.size();
-      for (const Include& include : includes_through_macros(all_text_)) {
+      for (const build::Include& include : build::includes_through_macros(all_text_)) {
         const std::vector<Place> texts = texts_;
         for (const Place& text : texts) add_header(include, text.folder());
       }
@@ -94,8 +95,8 @@ class Gatherer {
     if (!prepared_.originals.emplace(file.name, fs::canonical(file.here)).second) return false;
     bytes_ += fs::file_size(file.here);
     if (bytes_ > kMaxBundleBytes || prepared_.originals.size() > kMaxBundleFiles) {
-      throw BuildError(fmt::format("The program is too large to send: with {} it has over {} MiB or {} files.",
-                                   file.name.filename().string(), kMaxBundleBytes >> 20, kMaxBundleFiles));
+      throw build::BuildError(fmt::format("The program is too large to send: with {} it has over {} MiB or {} files.",
+                                          file.name.filename().string(), kMaxBundleBytes >> 20, kMaxBundleFiles));
     }
     prepared_.job.bundle.files[file.name] = recipe_.bytes_of(file.here);
     return true;
@@ -113,11 +114,11 @@ class Gatherer {
     texts_.push_back(file);
     const std::string text = displayable_text(prepared_.job.bundle.files[file.name]);
     all_text_ += text + "\n";
-    for (const Include& include : includes_in(text)) add_header(include, file.folder());
+    for (const build::Include& include : build::includes_in(text)) add_header(include, file.folder());
   }
 
   /// Which of several the compiler takes depends on the unit, so all go.
-  void add_header(const Include& include, const std::optional<Place>& beside) {
+  void add_header(const build::Include& include, const std::optional<Place>& beside) {
     if (const fs::path name = include.name; name.is_absolute()) {
       if (takes_absolute_ && is_file(name)) add_text({name, name});
       return;
@@ -130,7 +131,7 @@ class Gatherer {
     }
   }
 
-  const Recipe& recipe_;
+  const build::Recipe& recipe_;
   PreparedJob& prepared_;
   bool takes_absolute_;
   std::vector<Place> searched_;
@@ -145,9 +146,9 @@ class Gatherer {
 PreparedJob prepare_job(const SessionOptions& options) {
   PreparedJob prepared{{.options = options, .wants_spare = options.build.spare_disassembler != nullptr}};
   Job& job = prepared.job;
-  BuildOptions& build = job.options.build;
+  build::BuildOptions& build = job.options.build;
   build.sources = options.inputs;
-  const Recipe recipe = make_recipe(build);
+  const build::Recipe recipe = build::make_recipe(build);
   Gatherer gatherer(recipe, prepared);
   gatherer.add_sources();
   gatherer.add_libraries();
@@ -175,10 +176,10 @@ PreparedJob prepare_job(const SessionOptions& options) {
 std::vector<fs::path> files_of_build(const SessionOptions& options) {
   PreparedJob prepared;
   try {
-    BuildOptions build = options.build;
+    build::BuildOptions build = options.build;
     build.sources = options.inputs;
-    Recipe recipe = make_recipe(build);
-    for (const char* variable : kHeaderPathVariables)
+    build::Recipe recipe = build::make_recipe(build);
+    for (const char* variable : build::kHeaderPathVariables)
       std::ranges::copy(path_folders(variable), std::back_inserter(recipe.include_folders));
     Gatherer gatherer(recipe, prepared, true);
     gatherer.add_sources();
@@ -191,4 +192,4 @@ std::vector<fs::path> files_of_build(const SessionOptions& options) {
   return files;
 }
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

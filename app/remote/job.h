@@ -3,7 +3,7 @@
 
 #include "app/remote/messages.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 struct PreparedJob {
   /// Edits that are not saved are in its bundle, in place of their files.
@@ -19,4 +19,4 @@ struct PreparedJob {
 /// The user's files that a build may read, found with no compiler. Stops early where prepare_job() would throw.
 [[nodiscard]] std::vector<std::filesystem::path> files_of_build(const SessionOptions& options);
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

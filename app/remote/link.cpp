@@ -7,7 +7,7 @@
 
 #include "core/trace/codec.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 constexpr std::chrono::milliseconds kTidyGrace{3000};
@@ -150,4 +150,4 @@ std::string Link::listen(LinkProcess& process) {
   return fmt::format("The link to {} was lost{}.", route_.name(), remark(cause));
 }
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

@@ -8,7 +8,7 @@
 #include "app/remote/route.h"
 #include "app/session/queue.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 /// It connects on a thread of its own, and no call blocks but the destructor, which lets the backend tidy up.
 class Link {
@@ -60,4 +60,4 @@ class Link {
   std::jthread listener_;
 };
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

@@ -15,7 +15,7 @@
 #include "core/system/process.h"
 #include "core/system/programs.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 constexpr std::size_t kKeptBytes = 2000;
@@ -103,4 +103,4 @@ std::string printable(std::string text) {
   return displayable_text(std::move(text));
 }
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

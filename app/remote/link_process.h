@@ -9,7 +9,7 @@
 
 #include "core/file/descriptor.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 /// Unlike a Process it keeps the terminal, on which ssh asks for a password. It gets SIGTERM when the thread that
 /// constructed this ends, and never SIGINT: Ctrl-C is for Warpglass to pass on.
@@ -45,4 +45,4 @@ class LinkProcess {
 /// With no control characters, and as UTF-8.
 [[nodiscard]] std::string printable(std::string text);
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

@@ -4,7 +4,7 @@
 
 #include "core/trace/codec.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 /// Follows the body, which so stays aligned. The line end makes a launcher that waits for whole lines pass it on.
@@ -21,11 +21,11 @@ auto parts(SessionOptions& it) {
   return std::tie(it.inputs, it.build, it.engine, it.gpu_profile, it.engine_settings, it.program_arguments,
                   it.environment, it.working_folder, it.passes_all_output);
 }
-auto parts(BuildOptions& it) {
+auto parts(build::BuildOptions& it) {
   return std::tie(it.include_folders, it.defines, it.library_folders, it.libraries, it.nvcc_flags, it.debug,
                   it.overlays, it.stand_ins, it.launch.kernel, it.launch.values, it.launch.fills);
 }
-auto parts(BuildFacts& it) { return std::tie(it.paths, it.form); }
+auto parts(build::BuildFacts& it) { return std::tie(it.paths, it.form); }
 auto parts(LaunchForm& it) { return std::tie(it.kernels, it.kernel, it.fields); }
 auto parts(FormField& it) { return std::tie(it.kind, it.name, it.note, it.value, it.fill); }
 auto parts(DumpPiece& it) { return std::tie(it.base, it.bytes); }
@@ -152,12 +152,12 @@ Body unpack(std::span<const std::uint8_t> bytes) {
 
 template Bytes pack(Job);
 template Bytes pack(Bundle);
-template Bytes pack(BuildFacts);
+template Bytes pack(build::BuildFacts);
 template Bytes pack(DumpPiece);
 template Bytes pack(Checkup);
 template Job unpack(std::span<const std::uint8_t>);
-template BuildFacts unpack(std::span<const std::uint8_t>);
+template build::BuildFacts unpack(std::span<const std::uint8_t>);
 template DumpPiece unpack(std::span<const std::uint8_t>);
 template Checkup unpack(std::span<const std::uint8_t>);
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

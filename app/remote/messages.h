@@ -8,7 +8,7 @@
 #include "app/session/session.h"
 #include "core/link/channel.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 inline constexpr const char* kBackendName = "warpglass-backend";
 /// The backend's first words are this, link_version() and a line end. Login scripts may print anything before them.
@@ -92,4 +92,4 @@ template <class Body>
 template <class Body>
 [[nodiscard]] Body unpack(std::span<const std::uint8_t> bytes);
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

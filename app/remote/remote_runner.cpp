@@ -11,13 +11,13 @@
 #include "core/file/format.h"
 #include "core/trace/codec.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds kLookInterval{250};
+constexpr std::chrono::milliseconds kLinkLookInterval{250};
 /// What is said sooner than this is taken for a login script's chatter, not for the reason of a wait.
 constexpr std::chrono::seconds kUsualConnectTime{3};
 /// For a cancelled run's last events to get here.
@@ -37,7 +37,7 @@ Descriptor open_input(const fs::path& file) {
 class RemoteRun {
  public:
   RemoteRun(Link& link, std::string where, PreparedJob prepared, const SessionOptions& options, const EventSink& sink,
-            const FactSink& facts)
+            const build::FactSink& facts)
       : link_(link),
         where_(std::move(where)),
         originals_(std::move(prepared.originals)),
@@ -79,13 +79,13 @@ class RemoteRun {
   }
 
   void step(const std::stop_token& stop) {
-    const std::optional<Message> message = line_.inbox().pop(stop, kLookInterval);
+    const std::optional<Message> message = line_.inbox().pop(stop, kLinkLookInterval);
     if (!message) return tell_delay();
     switch (message->kind) {
       case Kind::Event:
         return take_event(message->body);
       case Kind::Facts:
-        return take_facts(unpack<BuildFacts>(message->body));
+        return take_facts(unpack<build::BuildFacts>(message->body));
       case Kind::Dump:
         return take_dump(unpack<DumpPiece>(message->body));
       case Kind::WantInput:
@@ -135,7 +135,7 @@ class RemoteRun {
   }
 
   /// The editor reads and saves these paths, so none may lead to a file that was not sent.
-  void take_facts(BuildFacts facts) const {
+  void take_facts(build::BuildFacts facts) const {
     for (fs::path& path : facts.paths) {
       const auto sent = originals_.find(path);
       path = sent != originals_.end() ? sent->second
@@ -156,7 +156,7 @@ class RemoteRun {
   const std::string where_;
   const std::map<fs::path, fs::path> originals_;
   const EventSink& sink_;
-  const FactSink& facts_;
+  const build::FactSink& facts_;
   const Descriptor input_;
   const Clock::time_point start_ = Clock::now();
   Link::Line line_;
@@ -176,7 +176,7 @@ class RemoteRunner final : public Runner {
  public:
   explicit RemoteRunner(Route route) : route_(std::move(route)) { std::ignore = route_.command(); }
 
-  RunEnd run(const SessionOptions& options, CommandQueue& commands, const EventSink& sink, const FactSink& facts,
+  RunEnd run(const SessionOptions& options, CommandQueue& commands, const EventSink& sink, const build::FactSink& facts,
              const std::stop_token& stop) override {
     check_run_options(options);
     PreparedJob prepared = prepare_job(options);
@@ -215,4 +215,4 @@ class RemoteRunner final : public Runner {
 
 std::shared_ptr<Runner> make_runner(Route route) { return std::make_shared<RemoteRunner>(std::move(route)); }
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

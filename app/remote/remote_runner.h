@@ -6,10 +6,10 @@
 #include "app/remote/route.h"
 #include "app/session/runner.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 /// It connects at the first run, stays connected for later ones, and connects again after a loss. Throws as
 /// Route::command() does.
 [[nodiscard]] std::shared_ptr<Runner> make_runner(Route route);
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

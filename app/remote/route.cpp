@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "app/remote/messages.h"
-#include "core/text/regex.h"
 #include "core/system/files.h"
 #include "core/system/programs.h"
+#include "core/text/regex.h"
 
-namespace wg::remote {
+namespace wg::app::remote {
 namespace {
 
 /// A command through ssh seldom has on its PATH what an interactive login has.
@@ -81,4 +81,4 @@ std::vector<std::string> launcher_words(const std::string& text) {
   return words;
 }
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

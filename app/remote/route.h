@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace wg::remote {
+namespace wg::app::remote {
 
 struct Route {
   /// As ssh takes it. Empty for no ssh.
@@ -27,4 +27,4 @@ struct Route {
 /// for a quote left open, or no words.
 [[nodiscard]] std::vector<std::string> launcher_words(const std::string& text);
 
-}  // namespace wg::remote
+}  // namespace wg::app::remote

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-namespace wg {
+namespace wg::app {
 
 /// `ring` runs on the returned thread, whose destructor calls it off.
 [[nodiscard]] inline std::jthread start_alarm(std::chrono::duration<double> delay, std::function<void()> ring) {
@@ -19,4 +19,4 @@ namespace wg {
   });
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-namespace wg {
+namespace wg::app {
 
 Interrupts::Interrupts() {
   sigset_t signals;
@@ -26,4 +26,4 @@ Interrupts::~Interrupts() {
   pthread_sigmask(SIG_SETMASK, &original_, nullptr);
 }
 
-}  // namespace wg
+}  // namespace wg::app

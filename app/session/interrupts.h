@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <thread>
 
-namespace wg {
+namespace wg::app {
 
 /// SIGINT, SIGTERM and SIGHUP, while this exists. Make it before the threads of the work, which inherit its mask.
 class Interrupts {
@@ -23,4 +23,4 @@ class Interrupts {
   std::jthread watcher_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

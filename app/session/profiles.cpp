@@ -2,11 +2,11 @@
 #include "app/session/local/engine_choice.h"
 #include "core/analysis/costs/occupancy.h"
 #include "core/file/json_text.h"
-#include "core/trace/lanes.h"
 #include "core/system/encodings.h"
 #include "core/system/files.h"
+#include "core/trace/lanes.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 Device device_in(const nlohmann::json& profile) {
@@ -53,4 +53,4 @@ std::vector<Device> profile_devices() {
   return devices;
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -8,7 +8,7 @@
 #include <optional>
 #include <stop_token>
 
-namespace wg {
+namespace wg::app {
 
 template <class Value>
 class Queue {
@@ -46,4 +46,4 @@ class Queue {
   std::deque<Value> values_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

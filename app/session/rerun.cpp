@@ -8,7 +8,7 @@
 #include "core/trace/retell.h"
 #include "cuda_backend/private_files/private_files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr const char* kOtherInputs =
@@ -169,4 +169,4 @@ std::string Rerun::ask(const Command& command) {
   return {};
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -9,7 +9,7 @@
 #include "app/session/session.h"
 #include "core/trace/recording.h"
 
-namespace wg {
+namespace wg::app {
 
 using SessionOpener = std::function<std::unique_ptr<Session>(SessionOptions)>;
 
@@ -53,4 +53,4 @@ class Rerun {
   std::uint64_t answered_at_stop_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -10,7 +10,7 @@
 #include "app/session/local/live_run.h"
 #include "core/text/regex.h"
 
-namespace wg {
+namespace wg::app {
 
 namespace fs = std::filesystem;
 
@@ -42,4 +42,4 @@ void check_run_options(const SessionOptions& options) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::app

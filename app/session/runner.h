@@ -4,7 +4,7 @@
 #include "app/session/local/checkup.h"
 #include "app/session/local/live_run.h"
 
-namespace wg {
+namespace wg::app {
 
 /// How a Progress begins that passes on why the machine is not ready yet.
 inline constexpr std::string_view kWaitingText = "Waiting for ";
@@ -16,10 +16,10 @@ class Runner {
 
   /// As run_live().
   [[nodiscard]] virtual RunEnd run(const SessionOptions& options, CommandQueue& commands, const EventSink& sink,
-                                   const FactSink& facts, const std::stop_token& stop) = 0;
+                                   const build::FactSink& facts, const std::stop_token& stop) = 0;
 
   /// As examine_machine(). Throws std::runtime_error if it cannot be reached, and Cancelled.
   [[nodiscard]] virtual Checkup examine(const std::stop_token& stop) = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -14,7 +14,7 @@
 #include "core/file/recording_reader.h"
 #include "core/file/recording_writer.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 /// Produces the events on a thread of its own, saves them if asked to, and holds them until they are taken.
@@ -48,7 +48,7 @@ class ThreadedSession final : public Session {
 
   [[nodiscard]] bool is_live() const override { return live_; }
 
-  [[nodiscard]] BuildFacts build_facts() const override {
+  [[nodiscard]] build::BuildFacts build_facts() const override {
     const std::scoped_lock lock(mutex_);
     return facts_;
   }
@@ -78,7 +78,7 @@ class ThreadedSession final : public Session {
         }
         if (options_.passes_all_output && make_room_for(*output, stop)) publish(std::move(event));
       };
-      const FactSink facts = [this](const BuildFacts& known) {
+      const build::FactSink facts = [this](const build::BuildFacts& known) {
         const std::scoped_lock lock(mutex_);
         facts_ = known;
       };
@@ -137,7 +137,7 @@ class ThreadedSession final : public Session {
   std::vector<Event> events_;
   std::size_t waiting_output_bytes_ = 0;
   bool is_output_open_ = true;
-  BuildFacts facts_;
+  build::BuildFacts facts_;
   bool ended_ = false;
 
   /// Last, so that it is stopped and joined before the rest goes.
@@ -159,4 +159,4 @@ std::unique_ptr<Session> open_session(SessionOptions options, std::function<void
   return std::make_unique<ThreadedSession>(std::move(options), std::move(on_events));
 }
 
-}  // namespace wg
+}  // namespace wg::app

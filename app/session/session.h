@@ -13,7 +13,7 @@
 #include "core/trace/events.h"
 #include "cuda_backend/build/inputs/options.h"
 
-namespace wg {
+namespace wg::app {
 
 /// The Progress that follows a build that has succeeded.
 inline constexpr const char* kRunningText = "Running the program";
@@ -27,7 +27,7 @@ struct SessionOptions {
   std::vector<std::filesystem::path> inputs;
 
   /// The session fills in `sources`, `arch` and `target`.
-  BuildOptions build;
+  build::BuildOptions build;
 
   /// What builds and runs the program, if not this machine. `working_folder` is then one of its own.
   std::shared_ptr<Runner> remote;
@@ -72,7 +72,7 @@ class Session {
   [[nodiscard]] virtual bool is_live() const = 0;
 
   /// At least as new as the events that have been taken. Empty for a recording.
-  [[nodiscard]] virtual BuildFacts build_facts() const { return {}; }
+  [[nodiscard]] virtual build::BuildFacts build_facts() const { return {}; }
 };
 
 /// `on_events` is called, on any thread, when there are events to take.
@@ -81,4 +81,4 @@ class Session {
 /// Whether a program could be run on a GPU here. Loads the driver in order to know.
 [[nodiscard]] bool gpu_is_usable();
 
-}  // namespace wg
+}  // namespace wg::app

@@ -9,7 +9,7 @@
 #include <climits>
 #include <csignal>
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr int kPollMs = 100;
@@ -49,4 +49,4 @@ bool write_stream(int pipe, std::string_view bytes, const std::stop_token& stop)
   return bytes.empty();
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wg {
+namespace wg::app {
 
 /// Blocks. Empty at the end of the stream, and once a stop is requested.
 [[nodiscard]] std::string read_stream(int descriptor, std::size_t most_bytes, const std::stop_token& stop);
@@ -14,4 +14,4 @@ namespace wg {
 /// Blocks. False if the reader has gone, or a stop is requested.
 bool write_stream(int pipe, std::string_view bytes, const std::stop_token& stop);
 
-}  // namespace wg
+}  // namespace wg::app

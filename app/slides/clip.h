@@ -1,7 +1,7 @@
 // The part of a view's timeline that an animation shows, and the usual sizes.
 #pragma once
 
-namespace wg {
+namespace wg::app {
 
 /// In pixels, at 16:9.
 inline constexpr int kSlideWidth = 1920;
@@ -15,4 +15,4 @@ struct Clip {
   double seconds = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::app

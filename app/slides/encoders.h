@@ -6,7 +6,7 @@
 
 #include "app/slides/image.h"
 
-namespace wg {
+namespace wg::app {
 
 /// Blocks until there is another frame, which lasts until the next call. Null after the last.
 using NextFrame = std::function<const Image*()>;
@@ -19,4 +19,4 @@ void write_mp4(const NextFrame& next, int frames_per_second, OutputFile& file, c
 /// Throws SaveError if it is not on PATH.
 [[nodiscard]] std::filesystem::path find_ffmpeg();
 
-}  // namespace wg
+}  // namespace wg::app

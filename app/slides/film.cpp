@@ -6,7 +6,7 @@
 #include "core/file/extension.h"
 #include "core/system/process.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr std::size_t kMaxWaitingFrames = 3;
@@ -95,4 +95,4 @@ void Film::encode(const std::stop_token& stop) {
   file_.commit();
 }
 
-}  // namespace wg
+}  // namespace wg::app

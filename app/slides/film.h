@@ -10,7 +10,7 @@
 
 #include "app/slides/image.h"
 
-namespace wg {
+namespace wg::app {
 
 enum class FilmFormat { Png, Gif, Mp4 };
 
@@ -60,4 +60,4 @@ class Film {
   std::jthread worker_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -10,7 +10,7 @@
 
 #include "app/slides/encoders.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr GifPixelType kUnchanged = 0;
@@ -21,7 +21,7 @@ constexpr int kTicksPerSecond = 100;
 constexpr int kMaxDelayTicks = 65535;
 
 struct Shade {
-  Color color;
+  viz::Color color;
   std::uint64_t pixels = 0;
   /// The nearest entry of the palette, and the square of its distance.
   GifPixelType entry = 0;
@@ -59,7 +59,7 @@ struct Patch {
 };
 
 /// Empty if nothing changed. `before` is empty for the first frame.
-std::optional<Patch> patch_for(const Image& image, const std::vector<Color>& before) {
+std::optional<Patch> patch_for(const Image& image, const std::vector<viz::Color>& before) {
   constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
   std::vector<Shade> shades;
   std::unordered_map<std::uint32_t, std::uint32_t> shade_by_color;
@@ -69,7 +69,7 @@ std::optional<Patch> patch_for(const Image& image, const std::vector<Color>& bef
   int bottom = 0;
   for (int y = 0, at = 0; y < image.height; ++y) {
     for (int x = 0; x < image.width; ++x, ++at) {
-      const Color color = image.pixels[at];
+      const viz::Color color = image.pixels[at];
       if (!before.empty() && before[at] == color) continue;
       const auto [entry, is_new] = shade_by_color.try_emplace(std::bit_cast<std::uint32_t>(color), shades.size());
       if (is_new) shades.push_back({color});
@@ -153,7 +153,7 @@ class GifStream {
 void write_gif(const NextFrame& next, int frames_per_second, OutputFile& file) {
   const Image* image = next();
   GifStream gif(image->width, image->height, file);
-  std::vector<Color> before;
+  std::vector<viz::Color> before;
   // A patch is held back until the next change tells how long it stays.
   std::optional<Patch> held;
   int frames = 0;
@@ -174,4 +174,4 @@ void write_gif(const NextFrame& next, int frames_per_second, OutputFile& file) {
   gif.finish();
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <span>
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 /// Gives the rows another length and makes them the columns, so that two calls resize both ways.
 Image stretched_and_turned(const Image& image, int length) {
-  Image turned{image.height, length, std::vector<Color>(static_cast<std::size_t>(image.height) * length)};
+  Image turned{image.height, length, std::vector<viz::Color>(static_cast<std::size_t>(image.height) * length)};
   const float step = static_cast<float>(image.width) / static_cast<float>(length);
   for (int row = 0; row < image.height; ++row) {
     for (int at = 0; at < length; ++at) {
@@ -19,7 +19,7 @@ Image stretched_and_turned(const Image& image, int length) {
       std::array<float, 3> sum{};
       for (int x = static_cast<int>(from); x < image.width && static_cast<float>(x) < from + step; ++x) {
         const float share = (std::min<float>(x + 1, from + step) - std::max<float>(x, from)) / step;
-        const Color color = image.pixels[static_cast<std::size_t>(row) * image.width + x];
+        const viz::Color color = image.pixels[static_cast<std::size_t>(row) * image.width + x];
         sum = {sum[0] + share * color.r, sum[1] + share * color.g, sum[2] + share * color.b};
       }
       const auto channel = [&](int i) { return static_cast<std::uint8_t>(std::min(255.0F, std::rint(sum[i]))); };
@@ -55,4 +55,4 @@ void write_png(const Image& image, const std::filesystem::path& file) {
   output.commit();
 }
 
-}  // namespace wg
+}  // namespace wg::app

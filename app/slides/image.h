@@ -7,12 +7,12 @@
 #include "core/file/output_file.h"
 #include "viz/render/theme.h"
 
-namespace wg {
+namespace wg::app {
 
 struct Image {
   int width = 0;
   int height = 0;
-  std::vector<Color> pixels;  ///< Row by row, from the top.
+  std::vector<viz::Color> pixels;  ///< Row by row, from the top.
 };
 
 /// Each pixel is the mean of the area that it covers.
@@ -22,4 +22,4 @@ struct Image {
 void write_png(const Image& image, OutputFile& file);
 void write_png(const Image& image, const std::filesystem::path& file);
 
-}  // namespace wg
+}  // namespace wg::app

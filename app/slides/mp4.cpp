@@ -9,7 +9,7 @@
 #include "core/system/programs.h"
 #include "core/system/temp_folder.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 [[noreturn]] void fail(const ToolResult& result) {
@@ -84,4 +84,4 @@ void write_mp4(const NextFrame& next, int frames_per_second, OutputFile& file, c
   file.write(std::as_bytes(std::span(bytes)));
 }
 
-}  // namespace wg
+}  // namespace wg::app

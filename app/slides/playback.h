@@ -6,18 +6,18 @@
 #include "app/slides/clip.h"
 #include "viz/model/navigation/navigator.h"
 
-namespace wg {
+namespace wg::app {
 
 class Playback {
  public:
   /// Of the navigator's present view. A view with no timeline is held still.
-  Playback(const Navigator& navigator, const Clip& clip, int frames_per_second);
+  Playback(const viz::Navigator& navigator, const Clip& clip, int frames_per_second);
 
   [[nodiscard]] bool is_over() const { return frame_ == frames_; }
   /// From 0 to 1.
   [[nodiscard]] float progress() const { return static_cast<float>(frame_) / static_cast<float>(frames_); }
   /// Puts the cursor where the next frame has it.
-  void step(Navigator& navigator);
+  void step(viz::Navigator& navigator);
 
  private:
   /// Times on the view's timeline. Each stretch between two gets the same number of frames.
@@ -27,4 +27,4 @@ class Playback {
   int frame_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -3,7 +3,7 @@
 #include "app/session/local/engine_choice.h"
 #include "app/session/local/live_run.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr const char* kRefusal =
@@ -16,7 +16,7 @@ ChosenEngine choose_engine(const SessionOptions& /*options*/) { throw std::runti
 bool gpu_is_usable() { return false; }
 
 RunEnd run_live(const SessionOptions& /*options*/, CommandQueue& /*commands*/, const EventSink& /*sink*/,
-                const FactSink& /*facts*/, const std::stop_token& /*stop*/) {
+                const build::FactSink& /*facts*/, const std::stop_token& /*stop*/) {
   throw std::runtime_error(kRefusal);
 }
 
@@ -24,4 +24,4 @@ Checkup examine_machine() {
   return {.checks = {{"Engines", false, kRefusal}}, .conclusion = "Programs cannot be run here. Recordings open."};
 }
 
-}  // namespace wg
+}  // namespace wg::app

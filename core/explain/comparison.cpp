@@ -5,9 +5,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/analysis/races/moments.h"
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/shapes.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 
 namespace wg {

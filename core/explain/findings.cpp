@@ -6,10 +6,10 @@
 #include <bit>
 #include <set>
 
-#include "core/analysis/races/moments.h"
-#include "core/analysis/costs/occupancy.h"
 #include "core/analysis/arrays/rows.h"
+#include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/waste.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/comparison.h"
 #include "core/explain/story.h"
 #include "core/explain/wording.h"

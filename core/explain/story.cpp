@@ -8,9 +8,9 @@
 #include <set>
 
 #include "core/analysis/arrays/elements.h"
-#include "core/analysis/races/moments.h"
 #include "core/analysis/costs/padding.h"
 #include "core/analysis/costs/request_cost.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 
 namespace wg {

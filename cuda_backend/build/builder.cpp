@@ -7,16 +7,16 @@
 #include <future>
 
 #include "core/file/recording_writer.h"
-#include "cuda_backend/build/toolkit/build_messages.h"
-#include "cuda_backend/build/cache.h"
 #include "core/system/encodings.h"
+#include "core/system/files.h"
+#include "cuda_backend/build/cache.h"
 #include "cuda_backend/build/inputs/includes.h"
 #include "cuda_backend/build/kernel_file/kernel_file.h"
 #include "cuda_backend/build/kernel_file/kernel_launch.h"
 #include "cuda_backend/build/modules.h"
-#include "core/system/files.h"
+#include "cuda_backend/build/toolkit/build_messages.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -251,8 +251,8 @@ class Build {
     for (std::size_t i = 0; i < paths.size(); ++i) {
       const auto edit = recipe_.overlays.find(paths[i]);
       if (edit == recipe_.overlays.end() || displayable_text(edit->second) == build_folder_.files()[i].text) continue;
-      throw BuildError(
-          fmt::format("{} is included by its absolute path, so save its edits to run them.", build_folder_.files()[i].name));
+      throw BuildError(fmt::format("{} is included by its absolute path, so save its edits to run them.",
+                                   build_folder_.files()[i].name));
     }
   }
 
@@ -332,4 +332,4 @@ BuiltKernel build_kernel_file(const BuildOptions& options, const std::string& ke
 
 fs::path plan_in(const fs::path& folder) { return folder / kProducts / kPlan; }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -7,11 +7,11 @@
 
 #include "core/file/descriptor.h"
 #include "core/file/recording_reader.h"
-#include "cuda_backend/build/inputs/options.h"
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
+#include "cuda_backend/build/inputs/options.h"
 
-namespace wg {
+namespace wg::build {
 
 /// The files exist for as long as this does.
 struct BuiltProgram {
@@ -44,4 +44,4 @@ struct BuiltKernel;
                                             const std::stop_token& stop, const FactSink& facts);
 [[nodiscard]] std::filesystem::path plan_in(const std::filesystem::path& folder);
 
-}  // namespace wg
+}  // namespace wg::build

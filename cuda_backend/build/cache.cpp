@@ -10,7 +10,7 @@
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -128,4 +128,4 @@ void BuildCache::evict() const {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::build

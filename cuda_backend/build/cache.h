@@ -10,7 +10,7 @@
 
 #include "core/file/descriptor.h"
 
-namespace wg {
+namespace wg::build {
 
 /// Gathers what is known before a build into the name that it is cached under.
 class CacheKey {
@@ -55,4 +55,4 @@ class BuildCache {
   std::uintmax_t limit_bytes_;
 };
 
-}  // namespace wg
+}  // namespace wg::build

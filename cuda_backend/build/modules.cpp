@@ -7,11 +7,11 @@
 
 #include "core/system/encodings.h"
 #include "core/system/files.h"
-#include "cuda_backend/instrument/instrument.h"
 #include "cuda_backend/instrument/facts/machine_code.h"
 #include "cuda_backend/instrument/facts/print_formats.h"
+#include "cuda_backend/instrument/instrument.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -193,8 +193,8 @@ void plan_modules(const Instrumenter& instrumenter, std::vector<Module>& modules
 
 }  // namespace
 
-PlannedProgram instrument_program(const Recipe& recipe, const BuildFolder& build_folder, const Tools& tools, const fs::path& linked,
-                                  const fs::path& output_folder) {
+PlannedProgram instrument_program(const Recipe& recipe, const BuildFolder& build_folder, const Tools& tools,
+                                  const fs::path& linked, const fs::path& output_folder) {
   const Instrumenter instrumenter(recipe, build_folder, tools);
   std::vector<Module> modules = instrumenter.find_modules(linked);
   std::erase_if(modules, [](const Module& module) { return !module.has_kernels(); });
@@ -234,4 +234,4 @@ PlannedProgram plan_program_for_cpu(const Recipe& recipe, const BuildFolder& bui
   return program;
 }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -9,7 +9,7 @@
 #include "cuda_backend/build/toolkit/tools.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::build {
 
 struct PlannedProgram {
   ProgramPlan plan;
@@ -17,14 +17,14 @@ struct PlannedProgram {
   std::vector<Diagnostic> warnings;
 };
 
-/// `linked` is the path in the build folder, less its suffix, of what the device linker made of relocatable code. The images
-/// are written to `output_folder`, which is in the build folder too.
-[[nodiscard]] PlannedProgram instrument_program(const Recipe& recipe, const BuildFolder& build_folder, const Tools& tools,
-                                                const std::filesystem::path& linked,
+/// `linked` is the path in the build folder, less its suffix, of what the device linker made of relocatable code. The
+/// images are written to `output_folder`, which is in the build folder too.
+[[nodiscard]] PlannedProgram instrument_program(const Recipe& recipe, const BuildFolder& build_folder,
+                                                const Tools& tools, const std::filesystem::path& linked,
                                                 const std::filesystem::path& output_folder);
 
 /// The same for the CPU engine, which needs no images. Throws BuildError for a module that it cannot plan.
-[[nodiscard]] PlannedProgram plan_program_for_cpu(const Recipe& recipe, const BuildFolder& build_folder, const Tools& tools,
-                                                  const std::filesystem::path& linked);
+[[nodiscard]] PlannedProgram plan_program_for_cpu(const Recipe& recipe, const BuildFolder& build_folder,
+                                                  const Tools& tools, const std::filesystem::path& linked);
 
-}  // namespace wg
+}  // namespace wg::build

@@ -7,7 +7,7 @@
 #include "core/system/encodings.h"
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -85,4 +85,4 @@ bool SourceFiles::is_system_file(const fs::path& path) const {
   });
 }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -10,7 +10,7 @@
 #include "core/trace/events.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
-namespace wg {
+namespace wg::build {
 
 /// Gives a diagnostic that has no place the first line where `function` is written as a call, if there is one.
 void place_at_call(Diagnostic& diagnostic, const std::string& function, const std::vector<SourceFile>& files);
@@ -47,4 +47,4 @@ class SourceFiles {
   std::map<std::filesystem::path, std::int32_t> index_by_path_;
 };
 
-}  // namespace wg
+}  // namespace wg::build

@@ -8,12 +8,12 @@
 #include "cuda_backend/cpu/launch_replays.h"
 #include "cuda_backend/cpu/loaded_module.h"
 #include "cuda_backend/cpu/site_reach.h"
+#include "cuda_backend/engine/findings/unwritten_output.h"
 #include "cuda_backend/engine/memory/input_checksum.h"
 #include "cuda_backend/engine/memory/launch_memory.h"
-#include "cuda_backend/engine/findings/unwritten_output.h"
 #include "cuda_backend/engine/waits.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -70,7 +70,7 @@ std::string file_name(const ModulePlan& module, std::int32_t file) {
 }  // namespace
 
 Engine::Engine(Client& client, Configure settings, SimulatedGpu gpu)
-    : client_(&viewer),
+    : client_(&client),
       settings_(std::move(settings)),
       kernel_pattern_(settings_.kernel_pattern),
       gpu_(std::move(gpu)),
@@ -274,4 +274,4 @@ LaunchResult Engine::run(const LaunchRequest& request, const Program& program, s
   return result;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

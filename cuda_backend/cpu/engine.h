@@ -20,7 +20,7 @@
 #include "cuda_backend/engine/device_limits.h"
 #include "cuda_backend/engine/launch_stop.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class GridRun;
 class LoadedModule;
@@ -164,4 +164,4 @@ class Engine {
   std::chrono::nanoseconds paused_{};
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

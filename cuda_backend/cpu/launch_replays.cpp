@@ -5,7 +5,7 @@
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 #include "cuda_backend/engine/verdicts/objections.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// Memory holds the trial's output. The journal of the program's own launch holds that launch's, having been undone,
@@ -164,4 +164,4 @@ void LaunchReplays::trace(ShapeTrial& trial, std::uint64_t block) {
       .trace_only(block, own_.run != nullptr && own_.run->traces_blocks_alone());
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

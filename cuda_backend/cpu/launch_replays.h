@@ -4,7 +4,7 @@
 #include "cuda_backend/cpu/launch_run.h"
 #include "cuda_backend/engine/launch_stop.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// What the launch's arguments point into, and its variables.
 [[nodiscard]] LaunchArrays arrays_of(const LaunchState& launch, const KernelPlan& plan, void* const* arguments);
@@ -41,4 +41,4 @@ class LaunchReplays final : public Replays {
   std::unique_ptr<ReadMarks> own_reads_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/cpu/simulated_schedule.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using namespace std::chrono_literals;
@@ -209,7 +209,7 @@ void LaunchRun::end_if_due(const GridRun& grid) {
     const std::optional<ptx::SourcePosition> end = grid.oldest()->busy_loop();
     if (end && end->file >= 0) latest_loop_ = LoopPosition{end->file, end->line};
   }
-  if (feed_.viewer().has_cancelled()) {
+  if (feed_.client().has_cancelled()) {
     if (checks_) send_hazards();
     feed_.note_cancelled(latest_loop_);
     throw EndProgram();
@@ -329,4 +329,4 @@ void LaunchRun::replay(std::span<const std::uint64_t> blocks, bool alone) {
   }
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -7,12 +7,12 @@
 #include <span>
 
 #include "cuda_backend/cpu/engine.h"
-#include "cuda_backend/cpu/execute/grid_run.h"
 #include "cuda_backend/cpu/execute/access/launch_checks.h"
+#include "cuda_backend/cpu/execute/grid_run.h"
 #include "cuda_backend/cpu/launch_totals.h"
 #include "cuda_backend/engine/findings/hazard_findings.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// While this exists, memory is as it was before the launch, and what is written to it will be undone.
 class Rewind {
@@ -116,4 +116,4 @@ class LaunchRun {
   bool has_finished_ = false;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::size_t kMaxBarrierPatterns = 4096;
@@ -66,4 +66,4 @@ std::vector<SiteFault> LaunchTotals::faults() const {
   return all;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

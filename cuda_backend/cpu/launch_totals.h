@@ -10,7 +10,7 @@
 #include "cuda_backend/cpu/execute/block.h"
 #include "cuda_backend/engine/link/launch_feed.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class LaunchTotals {
  public:
@@ -50,4 +50,4 @@ class LaunchTotals {
   std::optional<SiteFault> fatal_fault_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -6,7 +6,7 @@
 #include "cuda_backend/cpu/decode/literals.h"
 #include "cuda_backend/ptx/parser.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 std::vector<ptx::Module> parse_units(const ModulePlan& plan) {
@@ -105,4 +105,4 @@ const Decoded& LoadedModule::kernel(const KernelPlan& kernel) {
   throw std::runtime_error("the plan has no code for " + kernel.symbol);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

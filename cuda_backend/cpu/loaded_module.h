@@ -9,7 +9,7 @@
 #include "cuda_backend/cpu/decode/decoder.h"
 #include "cuda_backend/cpu/engine.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class LoadedModule {
  public:
@@ -44,4 +44,4 @@ class LoadedModule {
   std::map<const KernelPlan*, Decoded> kernels_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include <queue>
 #include <vector>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 Schedule simulate_schedule(std::span<const std::uint64_t> steps, std::uint32_t sm_count, std::uint32_t blocks_per_sm,
                            Placement placement) {
@@ -28,4 +28,4 @@ Schedule simulate_schedule(std::span<const std::uint64_t> steps, std::uint32_t s
   return schedule;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -6,7 +6,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 enum class Placement {
   /// Each block goes to the SM that has room first, as on a GPU.
@@ -19,4 +19,4 @@ enum class Placement {
 [[nodiscard]] Schedule simulate_schedule(std::span<const std::uint64_t> steps, std::uint32_t sm_count,
                                          std::uint32_t blocks_per_sm, Placement placement);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 
 #include "cuda_backend/engine/memory/site_bounds.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 std::vector<Reach> reach_of(const LaunchRequest& request, const Program& program, const LoadedModule& module,
                             const MemoryMap& memory) {
@@ -34,4 +34,4 @@ std::vector<Reach> reach_of(const LaunchRequest& request, const Program& program
   return reach;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -6,10 +6,10 @@
 #include "cuda_backend/cpu/execute/state.h"
 #include "cuda_backend/cpu/loaded_module.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// By site.
 [[nodiscard]] std::vector<Reach> reach_of(const LaunchRequest& request, const Program& program,
                                           const LoadedModule& module, const MemoryMap& memory);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -8,7 +8,7 @@
 
 #include "core/analysis/costs/occupancy.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 cudaOccDeviceProp occupancy_properties(const DeviceAttributes& get) {
@@ -213,4 +213,4 @@ std::optional<std::string> broken_residency(const LaunchBegin& begin, const Devi
                      begin.grid.volume(), device.sm_count, begin.occupancy->blocks_per_sm, residency);
 }
 
-}  // namespace wg
+}  // namespace wg::engine

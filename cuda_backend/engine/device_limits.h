@@ -10,7 +10,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// The driver answers these for a real GPU, and a profile for a simulated one.
 using DeviceAttributes = std::function<int(CUdevice_attribute)>;
@@ -51,4 +51,4 @@ std::optional<std::string> add_resources(LaunchBegin& begin, const DeviceAttribu
 /// The limit that a cooperative launch breaks, if its blocks cannot all be resident. It must have its occupancy.
 [[nodiscard]] std::optional<std::string> broken_residency(const LaunchBegin& begin, const Device& device);
 
-}  // namespace wg
+}  // namespace wg::engine

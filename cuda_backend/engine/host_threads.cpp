@@ -11,7 +11,7 @@
 #include <string>
 #include "core/text/regex.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 /// A new thread has the name of the one that started it.
@@ -63,4 +63,4 @@ bool has_other_host_threads() {
   return others > 0 && !is_idle_team(others + 1);
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -3,7 +3,7 @@
 
 #include <array>
 
-namespace wg {
+namespace wg::engine {
 
 /// The threads that this one starts while this exists are the engine's, and so are all that those start.
 class EngineThreads {
@@ -20,4 +20,4 @@ class EngineThreads {
 /// Whether the program has a thread other than the calling one that could run meanwhile.
 [[nodiscard]] bool has_other_host_threads();
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -7,7 +7,7 @@
 #include "core/analysis/costs/shapes.h"
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 /// A GPU cannot drop the blocks that have yet to start, so even a grid that is told to leave at once takes its time.
@@ -101,10 +101,10 @@ Verdict LaunchStop::run(ShapeTrial& trial, Replays* replays) try {
 
 void LaunchStop::end_program(const GpuLost& loss) {
   feed_->end();
-  feed_->viewer().send(
+  feed_->client().send(
       RunEnd{.outcome = Outcome::Crashed,
              .message = fmt::format("The program was ended by a trial of launch {}. {}", own_.launch, loss.what())});
   throw EndProgram();
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -11,7 +11,7 @@
 #include "cuda_backend/engine/device_limits.h"
 #include "cuda_backend/engine/link/launch_feed.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// A trial of a shape that the GPU can launch.
 struct ShapeTrial {
@@ -70,4 +70,4 @@ class LaunchStop {
   std::map<std::uint32_t, ShapeTrial> trials_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -6,7 +6,7 @@
 #include <ranges>
 #include <vector>
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 /// A block's start or end. Times count from the timer's first reading.
@@ -94,4 +94,4 @@ Schedule refined_schedule(std::span<const probes::BlockTimes> times, probes::Clo
   return schedule;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

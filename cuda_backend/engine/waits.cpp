@@ -6,7 +6,7 @@
 
 #include "cuda_backend/engine/memory/launch_memory.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 /// For a loop that does nothing but wait, and for one that works until a word changes that the kernel never writes.
@@ -101,4 +101,4 @@ bool WaitWatch::waits_in(Loop& loop, const Counts& counts, double ms) {
   return polls >= loop.polls + kLeastPolls && ms - loop.progress_ms >= loop.patience_ms;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -10,7 +10,7 @@
 #include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// A replay would wait for something that can happen only once the program goes on.
 struct KernelWaits : std::runtime_error {
@@ -64,4 +64,4 @@ class WaitWatch {
   bool is_undecided_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -10,7 +10,7 @@
 #include "cuda_backend/gpu/replay/launch_replays.h"
 #include "cuda_backend/plan/symbols.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 constexpr std::uint32_t kThoroughLaunchesPerKernel = 256;
@@ -57,7 +57,7 @@ const char* finding_kind(CUresult fault) {
 }  // namespace
 
 Engine::Engine(Client& client, Configure settings, const ProgramPlan& plan, Libraries libraries)
-    : client_(&viewer),
+    : client_(&client),
       settings_(std::move(settings)),
       kernel_pattern_(settings_.kernel_pattern),
       libraries_(libraries),
@@ -390,4 +390,4 @@ void Engine::note_untouched_graph(const std::string& reason) {
   unwritten_.note_unknown_work();
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -8,15 +8,15 @@
 #include <string>
 
 #include "core/text/regex.h"
-#include "cuda_backend/engine/link/host_calls.h"
 #include "cuda_backend/engine/launch_stop.h"
+#include "cuda_backend/engine/link/host_calls.h"
 #include "cuda_backend/engine/memory/unwritten_memory.h"
 #include "cuda_backend/gpu/launch_request.h"
 #include "cuda_backend/gpu/pending_work.h"
 #include "cuda_backend/gpu/program_clock.h"
 #include "cuda_backend/gpu/replay/surface_arrays.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// A kernel that the program has registered with the runtime. The plans are null for one that we did not build.
 struct KnownKernel {
@@ -143,4 +143,4 @@ class Engine {
   DetailBudget budget_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

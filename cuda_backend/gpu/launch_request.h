@@ -9,7 +9,7 @@
 
 #include "cuda_backend/engine/device_limits.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// The others tie a launch to events or to other launches, which a replay must not set off.
 inline constexpr std::array kReplayedAttributes{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
@@ -37,4 +37,4 @@ struct LaunchRequest {
   }
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -6,10 +6,10 @@
 #include <iterator>
 #include <utility>
 
-#include "cuda_backend/engine/memory/input_checksum.h"
-#include "cuda_backend/engine/launch_stop.h"
-#include "cuda_backend/engine/verdicts/objections.h"
 #include "cuda_backend/engine/findings/unwritten_output.h"
+#include "cuda_backend/engine/launch_stop.h"
+#include "cuda_backend/engine/memory/input_checksum.h"
+#include "cuda_backend/engine/verdicts/objections.h"
 #include "cuda_backend/engine/waits.h"
 #include "cuda_backend/gpu/driver/driver_queries.h"
 #include "cuda_backend/gpu/passes/schedule_pass.h"
@@ -17,7 +17,7 @@
 #include "cuda_backend/gpu/passes/trace_pass.h"
 #include "cuda_backend/gpu/passes/unwritten_pass.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 /// Each try finds at least one allocation that was made out of the hook's sight.
@@ -360,10 +360,9 @@ std::optional<LoopPosition> LaunchStudy::last_loop() const {
 }
 
 void LaunchStudy::give_up(const PassTimeout& timeout) {
-  if (feed_.is_trial() && !timeout.has_stopped)
-    throw GpuLost("The kernel hung on the GPU, and could not be stopped.");
+  if (feed_.is_trial() && !timeout.has_stopped) throw GpuLost("The kernel hung on the GPU, and could not be stopped.");
   if (timeout.has_stopped) guard_->note_memory_use(arrays_);
   feed_.give_up(*setup_.plan->kernel, timeout.has_stopped ? last_loop() : std::nullopt, ", probes included");
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -12,7 +12,7 @@
 #include "cuda_backend/gpu/passes/access_guard.h"
 #include "cuda_backend/gpu/passes/count_pass.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// All that it refers to must outlive the study.
 struct StudySetup {
@@ -117,4 +117,4 @@ class LaunchStudy {
   std::vector<std::uint64_t> store_ends_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

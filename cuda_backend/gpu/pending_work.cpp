@@ -5,7 +5,7 @@
 
 #include "cuda_backend/engine/host_threads.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 using namespace std::chrono_literals;
@@ -81,4 +81,4 @@ std::optional<Waiter> PendingWork::waiter() {
   return found != work_.end() ? found->waiter : std::nullopt;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -11,7 +11,7 @@
 #include "core/trace/events.h"
 #include "cuda_backend/gpu/driver/handles.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// A launch that was seen to wait.
 struct Waiter {
@@ -77,4 +77,4 @@ class PendingWork {
   bool has_overlapped_ = false;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

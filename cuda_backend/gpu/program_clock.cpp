@@ -1,6 +1,6 @@
 #include "cuda_backend/gpu/program_clock.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 ProgramClock::ProgramClock(const Driver& driver)
     : driver_(&driver), resumed_(driver), queued_(driver), drained_(driver) {}
@@ -52,4 +52,4 @@ std::optional<float> ProgramClock::elapsed_ms(CUevent start, CUevent end) const 
   return from && to ? std::optional(static_cast<float>(*to - *from)) : std::nullopt;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/gpu/driver/handles.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 class ProgramClock {
  public:
@@ -44,4 +44,4 @@ class ProgramClock {
   std::map<CUevent, Mark> marks_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

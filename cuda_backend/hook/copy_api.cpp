@@ -8,7 +8,7 @@
 namespace {
 
 using wg::HostCallKind;
-using wg::hook::Hook;
+using wg::engine::hook::Hook;
 
 std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
 

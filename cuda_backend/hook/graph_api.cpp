@@ -5,8 +5,8 @@
 
 namespace {
 
-using wg::hook::Hook;
-using wg::hook::with_hook;
+using wg::engine::hook::Hook;
+using wg::engine::hook::with_hook;
 
 void instantiated(Hook& hook, cudaGraphExec_t executable, cudaGraph_t graph, unsigned long long flags) {
   // What a kernel launches behind its own graph would run behind that kernel's node.
@@ -17,7 +17,7 @@ void instantiated(Hook& hook, cudaGraphExec_t executable, cudaGraph_t graph, uns
 }
 
 /// The driver knows a node's kernel by its symbol, which kernels of different modules can share.
-wg::gpu::KnownKernel identify(Hook& hook, wg::gpu::LaunchRequest& request) {
+wg::engine::gpu::KnownKernel identify(Hook& hook, wg::engine::gpu::LaunchRequest& request) {
   const char* symbol = "kernel loaded at run time";
   hook.engine().driver().function_name(&symbol, request.function);
   for (const auto& [host_function, kernel] : hook.registry().named(symbol)) {
@@ -42,7 +42,7 @@ cudaError_t launch(cudaGraphExec_t executable, cudaStream_t stream, Real real) {
     if (cudaStreamIsCapturing(stream, &capture) != cudaSuccess || capture != cudaStreamCaptureStatusNone) return;
     result = cudaSuccess;
     hook.graphs().launch(
-        executable, stream, [&](wg::gpu::LaunchRequest& request) { return identify(hook, request); },
+        executable, stream, [&](wg::engine::gpu::LaunchRequest& request) { return identify(hook, request); },
         [&] { result = real(); });
   });
   return result ? *result : real();
@@ -97,7 +97,7 @@ WG_CHANGE(cudaGraphExecEventRecordNodeSetEvent, (cudaEvent_t event), (event))
 WG_CHANGE(cudaGraphExecEventWaitNodeSetEvent, (cudaEvent_t event), (event))
 WG_CHANGE(cudaGraphNodeSetEnabled, (unsigned int is_enabled), (is_enabled))
 
-#define WG_STREAM_FUNCTIONS(suffix, default_stream)                                                               \
+#define WG_GRAPH_FUNCTIONS(suffix, default_stream)                                                                \
   WG_NOTED(cudaGraphInstantiateWithParams##suffix,                                                                \
            (cudaGraphExec_t * executable, cudaGraph_t graph, cudaGraphInstantiateParams * settings),              \
            (executable, graph, settings), instantiated(hook, *executable, graph, settings->flags))                \
@@ -117,8 +117,8 @@ WG_CHANGE(cudaGraphNodeSetEnabled, (unsigned int is_enabled), (is_enabled))
     return capture(WG_REAL(cudaStreamEndCapture##suffix)(stream, graph), -1);                                     \
   }
 
-WG_STREAM_FUNCTIONS(, CU_STREAM_LEGACY)
-WG_STREAM_FUNCTIONS(_ptsz, CU_STREAM_PER_THREAD)
+WG_GRAPH_FUNCTIONS(, CU_STREAM_LEGACY)
+WG_GRAPH_FUNCTIONS(_ptsz, CU_STREAM_PER_THREAD)
 
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include "core/text/regex.h"
 
-namespace wg::hook {
+namespace wg::engine::hook {
 namespace {
 
 gpu::Libraries kind_of(const char* library) {
@@ -44,7 +44,7 @@ Hook* start() noexcept try {
 }  // namespace
 
 gpu::Engine& Hook::engine() {
-  if (!engine_) engine_.emplace(link_->viewer(), link_->settings(), link_->plan(), libraries_);
+  if (!engine_) engine_.emplace(link_->client(), link_->settings(), link_->plan(), libraries_);
   return *engine_;
 }
 
@@ -82,4 +82,4 @@ void Hook::fail(const std::exception& error) {
   link_->end_run(Outcome::Crashed, std::string("The GPU engine had to end the program: ") + error.what() + ".");
 }
 
-}  // namespace wg::hook
+}  // namespace wg::engine::hook

@@ -13,7 +13,7 @@
 #include "cuda_backend/gpu/graphs/graph_launches.h"
 #include "cuda_backend/hook/kernel_registry.h"
 
-namespace wg::hook {
+namespace wg::engine::hook {
 
 class Hook {
  public:
@@ -116,7 +116,7 @@ cudaError_t noting(Real real, Note note) {
   });
 }
 
-}  // namespace wg::hook
+}  // namespace wg::engine::hook
 
 /// The runtime's own function of this name.
 #define WG_REAL(name)                                                                         \
@@ -127,17 +127,18 @@ cudaError_t noting(Real real, Note note) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 /// Defines a stand-in. `note` is what to do with `hook` once the call has succeeded.
-#define WG_NOTED(name, parameters, arguments, note)                                                        \
-  cudaError_t name parameters {                                                                            \
-    return wg::hook::noting([&] { return WG_REAL(name) arguments; }, [&](wg::hook::Hook& hook) { note; }); \
+#define WG_NOTED(name, parameters, arguments, note)                               \
+  cudaError_t name parameters {                                                   \
+    return wg::engine::hook::noting([&] { return WG_REAL(name) arguments; },      \
+                                    [&](wg::engine::hook::Hook& hook) { note; }); \
   }
 
 /// The same for a call that may wait for the GPU.
-#define WG_BLOCKING(name, parameters, arguments, note)                                      \
-  cudaError_t name parameters {                                                             \
-    const cudaError_t result = wg::hook::blocking([&] { return WG_REAL(name) arguments; }); \
-    if (result == cudaSuccess) wg::hook::with_hook([&](wg::hook::Hook& hook) { note; });    \
-    return result;                                                                          \
+#define WG_BLOCKING(name, parameters, arguments, note)                                                   \
+  cudaError_t name parameters {                                                                          \
+    const cudaError_t result = wg::engine::hook::blocking([&] { return WG_REAL(name) arguments; });      \
+    if (result == cudaSuccess) wg::engine::hook::with_hook([&](wg::engine::hook::Hook& hook) { note; }); \
+    return result;                                                                                       \
   }
 
 #define WG_LIST(...) __VA_ARGS__

@@ -4,7 +4,7 @@
 
 #include "cuda_backend/plan/symbols.h"
 
-namespace wg::hook {
+namespace wg::engine::hook {
 
 KernelRegistry::Image KernelRegistry::image_for(void* wrapper) {
   const auto& original = *static_cast<const FatBinaryWrapper*>(wrapper);
@@ -53,4 +53,4 @@ std::vector<KernelRegistry::Entry> KernelRegistry::named(std::string_view symbol
   return entries;
 }
 
-}  // namespace wg::hook
+}  // namespace wg::engine::hook

@@ -8,7 +8,7 @@
 #include "cuda_backend/engine/link/run_link.h"
 #include "cuda_backend/gpu/engine.h"
 
-namespace wg::hook {
+namespace wg::engine::hook {
 
 class KernelRegistry {
  public:
@@ -52,4 +52,4 @@ class KernelRegistry {
   std::map<const void*, std::string> variable_symbols_;
 };
 
-}  // namespace wg::hook
+}  // namespace wg::engine::hook

@@ -6,9 +6,9 @@
 
 namespace {
 
-using wg::gpu::LaunchRequest;
-using wg::hook::Hook;
-using wg::hook::with_hook;
+using wg::engine::gpu::LaunchRequest;
+using wg::engine::hook::Hook;
+using wg::engine::hook::with_hook;
 
 enum class DefaultStream { Legacy, PerThread };
 

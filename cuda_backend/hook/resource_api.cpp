@@ -8,9 +8,9 @@
 
 namespace {
 
-using wg::hook::between_launches;
-using wg::hook::Hook;
-using wg::hook::with_hook;
+using wg::engine::hook::between_launches;
+using wg::engine::hook::Hook;
+using wg::engine::hook::with_hook;
 
 cudaError_t allocated(cudaError_t result, void* const* pointer, std::size_t bytes, bool managed = false) {
   if (result != cudaSuccess) return result;
@@ -41,7 +41,7 @@ cudaError_t freeing(void* pointer, Real real) {
   with_hook([&](Hook& hook) {
     if (hook.has_engine()) hook.engine().note_freed(reinterpret_cast<std::uint64_t>(pointer));
   });
-  return wg::hook::blocking(real);
+  return wg::engine::hook::blocking(real);
 }
 
 /// The runtime's handle of an array is the driver's.
@@ -56,7 +56,7 @@ void array_allocated(Hook& hook, cudaArray_t array, const cudaChannelFormatDesc&
 }
 
 void surface_created(Hook& hook, cudaArray_t array) {
-  wg::gpu::SurfaceArrays& arrays = hook.engine().surface_arrays();
+  wg::engine::gpu::SurfaceArrays& arrays = hook.engine().surface_arrays();
   if (!arrays.extents.contains(handle_of(array))) arrays.is_complete = false;
 }
 

@@ -5,9 +5,9 @@
 
 namespace {
 
-using wg::hook::blocking;
-using wg::hook::Hook;
-using wg::hook::with_hook;
+using wg::engine::hook::blocking;
+using wg::engine::hook::Hook;
+using wg::engine::hook::with_hook;
 
 template <class Real>
 cudaError_t host_function(cudaStream_t stream, Real real) {
@@ -16,7 +16,7 @@ cudaError_t host_function(cudaStream_t stream, Real real) {
     // This makes the context current. If it fails, so does the program's own call.
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     if (cudaStreamIsCapturing(stream, &capture) == cudaSuccess)
-      hook.engine().pending().add(stream, wg::gpu::Suspicion::May, [&] { result = real(); });
+      hook.engine().pending().add(stream, wg::engine::gpu::Suspicion::May, [&] { result = real(); });
   });
   return result ? *result : real();
 }
@@ -34,7 +34,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return blocking([&] { return WG_REAL(cudaEventSynchronize)(event); });
 }
 
-#define WG_STREAM_FUNCTIONS(suffix, default_stream)                                                              \
+#define WG_WAIT_FUNCTIONS(suffix, default_stream)                                                                \
   cudaError_t cudaStreamSynchronize##suffix(cudaStream_t stream) {                                               \
     return blocking([&] { return WG_REAL(cudaStreamSynchronize##suffix)(stream); });                             \
   }                                                                                                              \
@@ -52,8 +52,8 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
             cudaDriverEntryPointQueryResult* status),                                                            \
            (symbol, function, version, flags, status), hook.engine().note_driver_function(symbol))
 
-WG_STREAM_FUNCTIONS(, CU_STREAM_LEGACY)
-WG_STREAM_FUNCTIONS(_ptsz, CU_STREAM_PER_THREAD)
+WG_WAIT_FUNCTIONS(, CU_STREAM_LEGACY)
+WG_WAIT_FUNCTIONS(_ptsz, CU_STREAM_PER_THREAD)
 
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

@@ -6,12 +6,12 @@
 #include <set>
 
 #include "cuda_backend/instrument/clones/clone_writer.h"
+#include "cuda_backend/instrument/clones/probe_library.h"
 #include "cuda_backend/instrument/facts/describe.h"
 #include "cuda_backend/instrument/facts/fusion.h"
 #include "cuda_backend/instrument/facts/listings.h"
 #include "cuda_backend/instrument/facts/origins.h"
 #include "cuda_backend/instrument/facts/plain_copies.h"
-#include "cuda_backend/instrument/clones/probe_library.h"
 #include "cuda_backend/instrument/facts/wait_loops.h"
 #include "cuda_backend/plan/shared_window.h"
 #include "cuda_backend/ptx/load_uses.h"

@@ -1,5 +1,5 @@
-// The rules of core/analysis/costs/request_cost.h, worked out by a warp for its own request. Every lane of `lanes` calls
-// these together, and all get the same answer.
+// The rules of core/analysis/costs/request_cost.h, worked out by a warp for its own request. Every lane of `lanes`
+// calls these together, and all get the same answer.
 #pragma once
 
 #include "cuda_backend/probes/control.h"

@@ -9,6 +9,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 using cpu::DataType;
 
 /// The value of the last bit, in a number of that size.

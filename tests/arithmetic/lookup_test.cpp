@@ -7,6 +7,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 bool is_supported(std::string_view text) {
   const Parsed parsed(text);
   return cpu::find_operation(parsed.instruction()) || cpu::find_atomic(parsed.instruction()) != nullptr;

@@ -16,6 +16,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 constexpr std::size_t kDifferencesShown = 8;
 
 Measurements load_measurements() {

@@ -6,6 +6,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 constexpr std::size_t kFirstResult = std::tuple_size_v<Values>;
 constexpr std::uint64_t kLitter = 0xa5c3'96e1'5a3c'691e;
 

@@ -10,6 +10,8 @@
 
 namespace wg::test {
 
+using namespace engine;
+
 class Warp {
  public:
   /// `operation` must be that of `form`, and both must outlive this.

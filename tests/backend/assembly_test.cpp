@@ -13,6 +13,8 @@
 namespace wg::test {
 namespace {
 
+using namespace build;
+
 namespace fs = std::filesystem;
 using testing::Contains;
 using testing::ElementsAre;

@@ -6,12 +6,14 @@
 #include <thread>
 
 #include "core/system/temp_folder.h"
-#include "cuda_backend/engine/memory/host_memory.h"
 #include "cuda_backend/engine/host_threads.h"
+#include "cuda_backend/engine/memory/host_memory.h"
 #include "cuda_backend/engine/memory/launch_memory.h"
 
 namespace wg::test {
 namespace {
+
+using namespace engine;
 
 class HostMemory : public testing::Test {
  protected:

@@ -7,6 +7,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 class NoViewer final : public Client {
  public:
   void send(const Event& /*event*/) override {}

@@ -8,6 +8,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 constexpr std::uint64_t kEpochNs = 1'800'000'000'000'000'700;
 constexpr double kCyclesPerNs = 2.52;
 

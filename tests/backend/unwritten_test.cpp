@@ -1,11 +1,13 @@
 // Which memory a launch may reach, which counts as unwritten, and which grids count as rounded down.
 #include <gmock/gmock.h>
 
-#include "cuda_backend/engine/memory/site_bounds.h"
 #include "cuda_backend/engine/findings/unwritten_output.h"
+#include "cuda_backend/engine/memory/site_bounds.h"
 
 namespace wg::test {
 namespace {
+
+using namespace engine;
 
 using testing::ElementsAre;
 using testing::HasSubstr;

@@ -20,6 +20,9 @@ static std::ostream& operator<<(std::ostream& out, const DiagnosticT& diagnostic
 }  // namespace wg::wire
 
 namespace wg::test {
+
+using namespace build;
+
 namespace {
 
 using testing::AllOf;

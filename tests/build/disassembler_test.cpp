@@ -8,6 +8,8 @@
 namespace wg::test {
 namespace {
 
+using namespace build;
+
 constexpr const char* kSource = WG_SOURCE_DIR "/tests/build/programs/calls.cu";
 
 class Disassembler : public InFolder {

@@ -1,17 +1,19 @@
 // The parts of a build that need no compiler.
 #include <gmock/gmock.h>
 
-#include "cuda_backend/build/cache.h"
-#include "cuda_backend/build/toolkit/diagnostics.h"
-#include "cuda_backend/build/driver/driver.h"
 #include "core/system/encodings.h"
+#include "cuda_backend/build/cache.h"
+#include "cuda_backend/build/driver/driver.h"
 #include "cuda_backend/build/inputs/recipe.h"
 #include "cuda_backend/build/source_files.h"
+#include "cuda_backend/build/toolkit/diagnostics.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::test {
 namespace {
+
+using namespace build;
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;

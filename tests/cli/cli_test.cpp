@@ -11,6 +11,9 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 using nlohmann::json;
 using testing::AllOf;
 using testing::ElementsAre;

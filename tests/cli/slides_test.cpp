@@ -2,8 +2,8 @@
 #include <gif_lib.h>
 #include <gmock/gmock.h>
 
-#include "app/gui/export.h"
 #include "app/gui/desktop/offscreen.h"
+#include "app/gui/export.h"
 #include "core/file/recording_reader.h"
 #include "core/system/process.h"
 #include "core/system/programs.h"
@@ -12,6 +12,9 @@
 
 namespace wg::test {
 namespace {
+
+using namespace app;
+using namespace viz;
 
 namespace fs = std::filesystem;
 using testing::ElementsAre;

@@ -13,6 +13,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;

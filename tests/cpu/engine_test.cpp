@@ -11,6 +11,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;

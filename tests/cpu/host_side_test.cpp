@@ -9,6 +9,8 @@
 namespace wg {
 namespace {
 
+using namespace engine;
+
 struct Collector : Client {
   std::vector<Event> events;
 

@@ -7,6 +7,8 @@
 
 namespace wg::test {
 
+using namespace app;
+
 EngineChoice engine_under_test() { return EngineChoice::Cpu; }
 
 namespace {

@@ -9,7 +9,7 @@
 #include "cuda_backend/cpu/memory/device_heap.h"
 #include "cuda_backend/cpu/memory/write_buffer.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using testing::ElementsAre;
@@ -87,4 +87,4 @@ TEST(Stores, AreSeenByTheirBlockFirstAndCanBeUndone) {
 }
 
 }  // namespace
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -10,6 +10,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 using testing::HasSubstr;
 using testing::IsEmpty;
 

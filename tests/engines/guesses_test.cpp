@@ -5,6 +5,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 using testing::HasSubstr;
 using testing::IsEmpty;
 

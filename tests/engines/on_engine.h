@@ -13,6 +13,8 @@
 
 namespace wg::test {
 
+using namespace app;
+
 /// Each test program defines it.
 [[nodiscard]] EngineChoice engine_under_test();
 

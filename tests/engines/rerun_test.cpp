@@ -5,12 +5,14 @@
 #include <fstream>
 #include <thread>
 
-#include "core/trace/lanes.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/lanes.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {
 namespace {
+
+using namespace app;
 
 using testing::ElementsAre;
 using testing::Field;

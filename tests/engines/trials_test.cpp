@@ -8,6 +8,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 using testing::Contains;
 using testing::ElementsAre;
 using testing::Field;

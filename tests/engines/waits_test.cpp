@@ -4,6 +4,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 using testing::HasSubstr;
 using testing::Not;
 

@@ -7,8 +7,8 @@
 
 #include "core/file/format.h"
 #include "core/file/recording_reader.h"
-#include "core/trace/recording.h"
 #include "core/system/files.h"
+#include "core/trace/recording.h"
 
 namespace wg {
 namespace {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "core/file/recording_writer.h"
-#include "core/trace/events.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/events.h"
 
 namespace wg::test {
 

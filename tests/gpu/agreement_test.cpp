@@ -8,6 +8,8 @@
 
 namespace wg::test {
 
+using namespace app;
+
 EngineChoice engine_under_test() { return EngineChoice::Gpu; }
 
 namespace {

@@ -8,6 +8,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 using testing::HasSubstr;
 
 class Overlap : public OnEngine {

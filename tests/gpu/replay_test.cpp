@@ -2,14 +2,17 @@
 #include <sstream>
 #include <thread>
 
-#include "cuda_backend/build/driver/driver.h"
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
+#include "cuda_backend/build/driver/driver.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {
 namespace {
+
+using namespace app;
+using namespace build;
 
 using testing::HasSubstr;
 

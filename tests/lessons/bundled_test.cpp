@@ -3,11 +3,15 @@
 
 #include "app/cli/commands.h"
 #include "core/lesson/lesson_file.h"
-#include "core/text/regex.h"
 #include "core/system/files.h"
+#include "core/text/regex.h"
+#include "tests/lessons/assets.h"
 #include "tests/ui/driver.h"
 
 namespace wg {
+
+using namespace app;
+using namespace viz;
 
 // NOLINTNEXTLINE(readability-identifier-naming): GoogleTest's name.
 void PrintTo(const ListedLesson& lesson, std::ostream* out) { *out << lesson.name; }
@@ -17,8 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
-
-const fs::path kLessons = WG_SOURCE_DIR "/assets/lessons";
 
 std::string without_spaces(std::string text) {
   std::erase(text, ' ');

@@ -5,16 +5,18 @@
 #include "core/lesson/lesson_text.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
+#include "tests/lessons/assets.h"
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/model/lessons/lesson_place.h"
 
 namespace wg {
 namespace {
 
+using namespace viz;
+
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr const char* kLessons = WG_SOURCE_DIR "/assets/lessons";
 const std::string kHead = "version = 1\ntitle = 'T'\n[runs.a]\nrecording = 'a.wgr'\n[[steps]]\n";
 
 std::shared_ptr<const Recording> transpose() {

@@ -1,14 +1,17 @@
 // Keys on other layouts, held keys and double clicks.
 #include "core/system/files.h"
+#include "tests/lessons/assets.h"
 #include "tests/ui/driver.h"
 
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kRecording = WG_SOURCE_DIR "/assets/recordings/transpose.wgr";
 constexpr float kQuickFrame = 0.02F;
 
 /// As the window system reports it: the key by its English name, and what it typed.

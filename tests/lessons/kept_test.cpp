@@ -14,6 +14,9 @@
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 std::filesystem::path kept(const char* kind, std::int64_t version, const char* extension) {
   return fmt::format("{}/tests/kept/{}-{}.{}", WG_SOURCE_DIR, kind, version, extension);
 }

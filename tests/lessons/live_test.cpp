@@ -7,12 +7,14 @@
 #include "app/gui/teaching/lesson_rerun.h"
 #include "core/lesson/lesson_file.h"
 #include "core/text/regex.h"
+#include "tests/lessons/assets.h"
 #include "viz/model/lessons/lesson_page.h"
 
 namespace wg {
 namespace {
 
-const std::filesystem::path kLessons = WG_SOURCE_DIR "/assets/lessons";
+using namespace app;
+using namespace viz;
 
 /// Only these steps may fall back on the recording: a simulation has no times, and Run live makes no sweep.
 bool needs_recording(const LessonStep& step) {

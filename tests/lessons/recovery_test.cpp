@@ -6,6 +6,9 @@
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;

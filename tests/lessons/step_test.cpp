@@ -2,6 +2,7 @@
 #include "core/lesson/lesson_file.h"
 #include "core/lesson/lesson_text.h"
 #include "core/system/files.h"
+#include "tests/lessons/assets.h"
 #include "tests/ui/driver.h"
 #include "viz/model/lessons/lesson_place.h"
 #include "viz/views/lessons/lesson_look.h"
@@ -9,9 +10,10 @@
 namespace wg {
 namespace {
 
-using testing::HasSubstr;
+using namespace app;
+using namespace viz;
 
-constexpr const char* kRecording = WG_SOURCE_DIR "/assets/recordings/transpose.wgr";
+using testing::HasSubstr;
 
 Place through_a_file(const Place& place) {
   const Lesson lesson{.runs = {{"a", {}}}, .steps = {{.run = "a", .place = place}}};

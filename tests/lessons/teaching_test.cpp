@@ -1,10 +1,14 @@
 // Exploring, rerunning, making and presenting lessons, driven through the window's keys.
 #include "core/lesson/lesson_file.h"
 #include "core/system/files.h"
+#include "tests/lessons/assets.h"
 #include "tests/ui/driver.h"
 
 namespace wg {
 namespace {
+
+using namespace app;
+using namespace viz;
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
@@ -12,7 +16,6 @@ using testing::Not;
 
 const fs::path kAssets = WG_SOURCE_DIR "/assets";
 const fs::path kTranspose = kAssets / "lessons/10-transpose.toml";
-const fs::path kRecording = kAssets / "recordings/transpose.wgr";
 
 /// The window saves into the current folder.
 class Teaching : public testing::Test {

@@ -8,6 +8,8 @@
 namespace wg {
 namespace {
 
+using namespace viz;
+
 using Linear = std::array<double, 3>;
 
 Linear linear(Color color) {

@@ -17,6 +17,10 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+using namespace build;
+using namespace engine;
+
 using remote::Kind;
 using remote::Message;
 using testing::AllOf;

@@ -11,6 +11,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::ElementsAre;

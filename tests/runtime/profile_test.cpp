@@ -10,6 +10,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 

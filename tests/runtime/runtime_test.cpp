@@ -7,6 +7,9 @@
 
 namespace wg::test {
 
+using namespace app;
+using namespace build;
+
 EngineChoice engine_under_test() { return EngineChoice::Cpu; }
 
 namespace {

@@ -1,15 +1,17 @@
 // Constants in source text, the user's files under edits, and verdicts from a program's output.
 #include <gmock/gmock.h>
 
-#include "app/session/edits/documents.h"
 #include "app/session/constants/idle_kernel.h"
 #include "app/session/constants/run_verdict.h"
+#include "app/session/edits/documents.h"
 #include "core/file/output_file.h"
 #include "core/source/constants.h"
 #include "core/system/files.h"
 
 namespace wg {
 namespace {
+
+using namespace app;
 
 using namespace std::string_literals;
 using testing::ElementsAre;

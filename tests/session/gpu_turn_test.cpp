@@ -6,11 +6,13 @@
 
 #include <fstream>
 
-#include "core/trace/recording.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/recording.h"
 
 namespace wg::test {
 namespace {
+
+using namespace app;
 
 struct Followed {
   explicit Followed(const SessionOptions& options) : session(open_session(options)) {}

@@ -17,6 +17,8 @@
 namespace wg::test {
 namespace {
 
+using namespace app;
+
 using testing::HasSubstr;
 using testing::SizeIs;
 

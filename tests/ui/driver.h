@@ -18,6 +18,9 @@
 
 namespace wg {
 
+using namespace app;
+using namespace viz;
+
 /// The windows in which every layout must hold.
 inline constexpr std::array<std::pair<int, int>, 2> kSizes{{{1920, 1080}, {1280, 720}}};
 

@@ -6,6 +6,10 @@
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace build;
+using namespace viz;
+
 namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::HasSubstr;

@@ -2,14 +2,17 @@
 #include <sys/resource.h>
 
 #include "app/gui/gui.h"
-#include "core/trace/retell.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/retell.h"
 #include "tests/ui/driver.h"
 #include "tests/viz/sample_trials.h"
 
 namespace wg {
 namespace {
+
+using namespace app;
+using namespace viz;
 
 using testing::AllOf;
 using testing::HasSubstr;

@@ -7,6 +7,9 @@
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 using sample::make;
 using sample::Transpose;
 using testing::AllOf;

@@ -8,6 +8,9 @@
 namespace wg {
 namespace {
 
+using namespace app;
+using namespace viz;
+
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;

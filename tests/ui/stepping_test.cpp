@@ -8,12 +8,15 @@
 #include <random>
 
 #include "core/explain/wording.h"
-#include "core/text/regex.h"
 #include "core/system/temp_folder.h"
+#include "core/text/regex.h"
 #include "tests/ui/driver.h"
 
 namespace wg {
 namespace {
+
+using namespace app;
+using namespace viz;
 
 using testing::AllOf;
 using testing::HasSubstr;

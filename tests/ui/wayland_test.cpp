@@ -1,8 +1,8 @@
 // The real program's window under Weston, whose two monitors are windows on the test's X server. The tests read the
 // Wayland library's log of what the program and Weston say to each other.
 
-#include "core/text/regex.h"
 #include "core/system/files.h"
+#include "core/text/regex.h"
 #include "tests/ui/real_window.h"
 
 namespace wg {

@@ -13,6 +13,8 @@
 namespace wg {
 namespace {
 
+using namespace viz;
+
 using testing::ElementsAre;
 using testing::Field;
 

@@ -10,6 +10,8 @@
 namespace wg {
 namespace {
 
+using namespace viz;
+
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;

@@ -6,12 +6,14 @@
 #include "core/trace/codec.h"
 #include "tests/viz/sample_transpose.h"
 #include "viz/model/arrays/array_grid.h"
-#include "viz/model/panels/launch_rows.h"
 #include "viz/model/navigation/navigator.h"
+#include "viz/model/panels/launch_rows.h"
 #include "viz/model/panels/removed_branches.h"
 
 namespace wg {
 namespace {
+
+using namespace viz;
 
 using testing::ElementsAre;
 using testing::Pair;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::uint32_t kMaxSlices = 64;
@@ -150,4 +150,4 @@ Rect Tiling::tile(Rect area, std::uint32_t index, float gap) const {
   return area.column(index % columns, columns, gap).row(row, rows, gap);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

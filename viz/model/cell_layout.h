@@ -7,7 +7,7 @@
 #include "core/trace/values.h"
 #include "viz/model/geometry.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct CellLimits {
   float min_pitch = 5;                     ///< Members share cells rather than get smaller than this.
@@ -76,4 +76,4 @@ struct Tiling {
   [[nodiscard]] Rect tile(Rect area, std::uint32_t index, float gap) const;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

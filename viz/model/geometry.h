@@ -6,7 +6,7 @@
 
 #include "core/analysis/divide_up.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct Point {
   float x = 0;
@@ -85,4 +85,4 @@ template <typename Part, typename Whole>
   return static_cast<float>(std::clamp(static_cast<double>(part) / static_cast<double>(whole), 0.0, 1.0));
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr Point kDesignSize{1920, 1080};
@@ -271,4 +271,4 @@ Pointer Canvas::pointer(Rect rect) const {
   return result;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -16,7 +16,7 @@
 struct ImFont;
 struct ImGuiIO;
 
-namespace wg {
+namespace wg::viz {
 
 enum class Align { Left, Center, Right };
 
@@ -155,4 +155,4 @@ class Canvas {
   std::vector<DrawnText> drawn_texts_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 
 #include "shader_sources.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr int kCurveSegments = 20;
@@ -105,4 +105,4 @@ void ShapeRenderer::draw_layer(std::size_t layer) const {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

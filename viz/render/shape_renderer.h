@@ -9,7 +9,7 @@
 #include "viz/model/geometry.h"
 #include "viz/render/theme.h"
 
-namespace wg {
+namespace wg::viz {
 
 enum class ShapeKind : std::uint8_t { Box, Curve };
 
@@ -68,4 +68,4 @@ class ShapeRenderer {
   std::vector<std::vector<Run>> layers_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

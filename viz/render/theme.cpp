@@ -1,6 +1,6 @@
 #include "viz/render/theme.h"
 
-namespace wg {
+namespace wg::viz {
 
 Theme Theme::light() {
   return {
@@ -39,4 +39,4 @@ Theme Theme::light() {
   };
 }
 
-}  // namespace wg
+}  // namespace wg::viz

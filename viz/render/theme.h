@@ -7,7 +7,7 @@
 #include "core/explain/headline.h"
 #include "viz/model/panels/text_lines.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// In the byte order of both ImGui and the shaders.
 struct Color {
@@ -161,4 +161,4 @@ inline constexpr float kRadius = 7;
 inline constexpr float kPanelRadius = 10;
 }  // namespace size
 
-}  // namespace wg
+}  // namespace wg::viz

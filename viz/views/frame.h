@@ -7,7 +7,7 @@
 #include "viz/model/navigation/navigator.h"
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The line of code under the mouse, which other panels light up in the next frame.
 struct Hover {
@@ -42,4 +42,4 @@ struct Frame {
   }
 };
 
-}  // namespace wg
+}  // namespace wg::viz

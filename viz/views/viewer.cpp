@@ -1,11 +1,11 @@
 #include "viz/views/viewer.h"
 
-#include "viz/views/block/block_view.h"
-#include "viz/views/gpu/chip_picture.h"
 #include "viz/views/arrays/element_facts.h"
+#include "viz/views/block/block_view.h"
 #include "viz/views/block/event_facts.h"
 #include "viz/views/findings/finding_list_panel.h"
 #include "viz/views/findings/finding_picture.h"
+#include "viz/views/gpu/chip_picture.h"
 #include "viz/views/gpu/fold_picture.h"
 #include "viz/views/gpu/launch_facts.h"
 #include "viz/views/memory/memory_view.h"
@@ -15,7 +15,7 @@
 #include "viz/views/sizing/trial_facts.h"
 #include "viz/views/warps/warps_view.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kTopBarHeight = 60;
@@ -193,4 +193,4 @@ Dialog Viewer::draw(Canvas& canvas, bool interactive) {
   return asked;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,19 +3,19 @@
 
 #include "viz/model/navigation/navigator.h"
 #include "viz/views/arrays/arrays_view.h"
+#include "viz/views/block/share_picture.h"
 #include "viz/views/code/code_view.h"
 #include "viz/views/compare/compare_view.h"
-#include "viz/views/panels/edit_panel.h"
 #include "viz/views/gpu/grid_picture.h"
+#include "viz/views/panels/edit_panel.h"
 #include "viz/views/panels/launch_list.h"
 #include "viz/views/panels/output_panel.h"
-#include "viz/views/block/share_picture.h"
-#include "viz/views/sizing/sizing_view.h"
 #include "viz/views/panels/source_panel.h"
 #include "viz/views/panels/timeline.h"
 #include "viz/views/panels/top_bar.h"
+#include "viz/views/sizing/sizing_view.h"
 
-namespace wg {
+namespace wg::viz {
 
 class Viewer {
  public:
@@ -88,4 +88,4 @@ class Viewer {
   bool has_lesson_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

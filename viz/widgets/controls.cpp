@@ -1,6 +1,6 @@
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kSwatch = 16;
@@ -211,4 +211,4 @@ void Scroll::reveal(float top, float bottom, float height) {
   offset_ = std::min(top, std::max(offset_, bottom - height));
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Draws a panel's backing, and returns the room inside it.
 Rect panel(Canvas& canvas, Rect area);
@@ -103,4 +103,4 @@ class Scroll {
   bool at_end_ = true;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 #include "core/lesson/lesson_file.h"
 #include "viz/widgets/text_fields.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 namespace fs = std::filesystem;
@@ -157,4 +157,4 @@ std::optional<OpenRequest> FileDialog::draw(Canvas& canvas) {
   return OpenRequest{{chosen_.begin(), chosen_.end()}, split_arguments(arguments_)};
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct OpenRequest {
   std::vector<std::filesystem::path> files;
@@ -53,4 +53,4 @@ class FileDialog {
   Scroll scroll_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <utility>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// No system repeats a key sooner.
@@ -55,4 +55,4 @@ bool pressed_key(ImGuiKey key, bool repeats) {
          (typed.empty() || std::ranges::any_of(typed, [](unsigned char sign) { return std::isalpha(sign) != 0; }));
 }
 
-}  // namespace wg
+}  // namespace wg::viz

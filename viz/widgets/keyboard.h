@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wg {
+namespace wg::viz {
 
 /// The ASCII characters typed in this frame. Those of a held key count only if it `repeats`.
 [[nodiscard]] std::string typed_text(bool repeats);
@@ -15,4 +15,4 @@ namespace wg {
 [[nodiscard]] bool pressed_key(ImGuiKey key, bool repeats);
 [[nodiscard]] inline bool pressed_once(ImGuiKey key) { return pressed_key(key, false); }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,7 +8,7 @@
 
 #include "core/explain/wording.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// Keeps the end labels of each axis inside the plot.
@@ -134,4 +134,4 @@ void heat_map(Canvas& canvas, const char* id, Rect area, const HeatMap& map) {
   ImPlot::EndPlot();
 }
 
-}  // namespace wg
+}  // namespace wg::viz

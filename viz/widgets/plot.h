@@ -8,7 +8,7 @@
 
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct TimeSeries {
   std::span<const double> times;
@@ -74,4 +74,4 @@ struct HeatMap {
 /// It lies over the shapes of its layer, so marks on it need a new one.
 void heat_map(Canvas& canvas, const char* id, Rect area, const HeatMap& map);
 
-}  // namespace wg
+}  // namespace wg::viz

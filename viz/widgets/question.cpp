@@ -5,11 +5,11 @@
 #include "viz/widgets/controls.h"
 #include "viz/widgets/keyboard.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
-constexpr float kWidth = 760;
-constexpr float kHeight = 270;
+constexpr float kQuestionWidth = 760;
+constexpr float kQuestionHeight = 270;
 /// Longer than a slow double click, and shorter than anyone needs to read a question.
 constexpr double kDeafSeconds = 0.6;
 
@@ -20,7 +20,7 @@ bool is_repeated_click() { return ImGui::GetMouseClickedCount(ImGuiMouseButton_L
 Answer QuestionDialog::draw(Canvas& canvas, const Question& question) {
   const int frame = ImGui::GetFrameCount();
   if (std::exchange(next_frame_, frame + 1) != frame) shown_at_ = ImGui::GetTime();
-  Rect area = begin_dialog(canvas, kWidth, kHeight);
+  Rect area = begin_dialog(canvas, kQuestionWidth, kQuestionHeight);
   heading(canvas, area, question.title);
   Rect buttons = area.cut_bottom(size::kControl);
   canvas.paragraph(area, question.text, font::kBody, canvas.theme().text);
@@ -37,4 +37,4 @@ Answer QuestionDialog::draw(Canvas& canvas, const Question& question) {
   return answer;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Whether this frame's click is the second or a later one of a quick series.
 [[nodiscard]] bool is_repeated_click();
@@ -36,4 +36,4 @@ class QuestionDialog {
   double shown_at_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include <bit>
 #include <utility>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr Font kEditorFont = font::kLargeCode;
@@ -157,4 +157,4 @@ std::optional<std::string> CodeEditor::draw(Canvas& canvas, const std::string& i
   return changed ? std::optional(std::move(edited)) : std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

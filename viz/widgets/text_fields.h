@@ -9,7 +9,7 @@
 
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Returns whether Enter was pressed in it.
 [[nodiscard]] bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text);
@@ -52,4 +52,4 @@ class CodeEditor {
   std::optional<std::uint32_t> wanted_line_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -13,7 +13,7 @@
 #include "app/gui/desktop/display_loss.h"
 #include "app/gui/gui.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr int kMinWidth = 960;
@@ -153,4 +153,4 @@ void DesktopWindow::set_full_screen(bool is_on) {
   set_maximised(true);
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -6,7 +6,7 @@
 
 #include "app/gui/desktop/wayland_link.h"
 
-namespace wg {
+namespace wg::app {
 
 /// Every member throws GraphicsError if there is no display, or it has gone.
 class DesktopWindow {
@@ -49,4 +49,4 @@ class DesktopWindow {
   int height_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::app

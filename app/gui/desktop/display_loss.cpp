@@ -12,7 +12,7 @@
 // Last, since it defines common words as macros.
 #include <X11/Xlib.h>
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr std::chrono::seconds kLookInterval{2};
@@ -42,4 +42,4 @@ std::jthread end_on_hang_up(int socket) {
   });
 }
 
-}  // namespace wg
+}  // namespace wg::app

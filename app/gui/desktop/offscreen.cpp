@@ -14,7 +14,7 @@
 
 #include "app/gui/gui.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr int kMaxDevices = 16;
@@ -98,11 +98,11 @@ void Offscreen::prepare_frame(double seconds) const {
 Image Offscreen::read() const { return read_pixels(width_, height_); }
 
 Image read_pixels(int width, int height) {
-  Image image{width, height, std::vector<Color>(static_cast<std::size_t>(width) * height)};
+  Image image{width, height, std::vector<viz::Color>(static_cast<std::size_t>(width) * height)};
   glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
   const auto row = [&](std::ptrdiff_t y) { return image.pixels.begin() + y * width; };
   for (int y = 0; y < height / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(height - 1 - y));
-  for (Color& pixel : image.pixels) pixel.a = 255;
+  for (viz::Color& pixel : image.pixels) pixel.a = 255;
   return image;
 }
 
@@ -116,4 +116,4 @@ std::string describe_offscreen_graphics() {
   return describe_current_graphics();
 }
 
-}  // namespace wg
+}  // namespace wg::app

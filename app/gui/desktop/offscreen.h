@@ -6,7 +6,7 @@
 
 #include "app/slides/image.h"
 
-namespace wg {
+namespace wg::app {
 
 /// Current on the constructing thread while it lives.
 class Offscreen {
@@ -35,4 +35,4 @@ class Offscreen {
 /// Of the current framebuffer, made opaque.
 [[nodiscard]] Image read_pixels(int width, int height);
 
-}  // namespace wg
+}  // namespace wg::app

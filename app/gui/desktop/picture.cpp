@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
-#include "app/gui/gui.h"
 #include "app/gui/desktop/offscreen.h"
+#include "app/gui/gui.h"
 #include "app/session/local/engine_choice.h"
 #include "app/slides/film.h"
 #include "app/slides/playback.h"
 #include "core/system/process.h"
 #include "viz/views/viewer.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 /// The window as it would show one launch, with no display.
@@ -24,18 +24,19 @@ class Studio {
           fmt::format("there is no launch {}: the program made {}", options.launch, recording.launches().size()));
     }
     viewer_.set_profiles(profile_devices());
-    navigator().apply(action::SelectLaunch{options.launch});
+    navigator().apply(viz::action::SelectLaunch{options.launch});
     if (options.block)
-      navigator().apply(action::SelectBlock{navigator().launch()->begin.grid.index_of(*options.block)});
+      navigator().apply(viz::action::SelectBlock{navigator().launch()->begin.grid.index_of(*options.block)});
   }
 
-  [[nodiscard]] Navigator& navigator() { return viewer_.navigator(); }
+  [[nodiscard]] viz::Navigator& navigator() { return viewer_.navigator(); }
 
-  void pose(std::optional<View> view) {
-    navigator().apply(action::Pose{view.value_or(View::Gpu)});
-    if (!options_.block && view.value_or(View::Block) == View::Block && first_error(*navigator().launch()) != nullptr)
-      navigator().apply(action::ShowFinding{0});
-    if (options_.at) navigator().apply(action::Seek{*options_.at * navigator().duration()});
+  void pose(std::optional<viz::View> view) {
+    navigator().apply(viz::action::Pose{view.value_or(viz::View::Gpu)});
+    if (!options_.block && view.value_or(viz::View::Block) == viz::View::Block &&
+        first_error(*navigator().launch()) != nullptr)
+      navigator().apply(viz::action::ShowFinding{0});
+    if (options_.at) navigator().apply(viz::action::Seek{*options_.at * navigator().duration()});
     // Scroll bars and plots take their size from the frame before.
     draw();
   }
@@ -55,8 +56,8 @@ class Studio {
 
   const PictureOptions& options_;
   Offscreen offscreen_;
-  Canvas canvas_;
-  Viewer viewer_;
+  viz::Canvas canvas_;
+  viz::Viewer viewer_;
 };
 
 }  // namespace
@@ -73,7 +74,7 @@ void render_animation(const Recording& recording, const PictureOptions& options,
                       const std::stop_token& stop) {
   Studio studio(recording, options, data_folder);
   Film film(output, {.frames_per_second = options.frames_per_second});
-  const auto play = [&](std::optional<View> view) {
+  const auto play = [&](std::optional<viz::View> view) {
     studio.pose(view);
     Playback playback(studio.navigator(), options.clip, film.frames_per_second());
     while (!playback.is_over() && !film.is_over()) {
@@ -83,9 +84,9 @@ void render_animation(const Recording& recording, const PictureOptions& options,
     }
   };
   play(options.view);
-  for (const View view : options.later_views) play(view);
+  for (const viz::View view : options.later_views) play(view);
   film.close();
   film.wait();
 }
 
-}  // namespace wg
+}  // namespace wg::app

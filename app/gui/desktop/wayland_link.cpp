@@ -18,7 +18,7 @@
 #include "app/gui/gui.h"
 #include "core/file/descriptor.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr int kPixelBytes = 4;
@@ -124,4 +124,4 @@ GLFWmonitor* WaylandLink::monitor() const {
   return nullptr;
 }
 
-}  // namespace wg
+}  // namespace wg::app

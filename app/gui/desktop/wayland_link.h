@@ -7,7 +7,7 @@
 struct GLFWmonitor;
 struct GLFWwindow;
 
-namespace wg {
+namespace wg::app {
 
 class WaylandLink {
  public:
@@ -34,4 +34,4 @@ class WaylandLink {
   std::jthread watchdog_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -11,11 +11,11 @@
 #include <utility>
 
 #include "app/gui/desktop/desktop_window.h"
-#include "app/gui/gui.h"
 #include "app/gui/desktop/offscreen.h"
+#include "app/gui/gui.h"
 #include "app/gui/workbench.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 /// After input, ImGui and the panels need a few frames to settle.
@@ -61,7 +61,7 @@ bool input_in_progress() {
 
 std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::path& data_folder) {
   DesktopWindow window(DesktopWindow::Purpose::Use);
-  Canvas canvas(data_folder / "fonts");
+  viz::Canvas canvas(data_folder / "fonts");
   WindowInput input(window.handle());
   if (options.inputs.empty()) {
     // The recording opens at once and was really measured, so the CPU engine runs the example only when asked to.
@@ -114,4 +114,4 @@ std::string describe_window_graphics() {
   return describe_current_graphics();
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -2,7 +2,7 @@
 
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr const char* kKind = "edits";
@@ -60,4 +60,4 @@ void EditRecovery::discard(const Document& document) {
   look_for(document);
 }
 
-}  // namespace wg
+}  // namespace wg::app

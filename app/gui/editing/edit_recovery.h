@@ -6,7 +6,7 @@
 #include "app/session/edits/documents.h"
 #include "app/session/edits/recovery.h"
 
-namespace wg {
+namespace wg::app {
 
 class EditRecovery {
  public:
@@ -39,4 +39,4 @@ class EditRecovery {
   std::map<std::filesystem::path, Edits> offers_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -7,7 +7,7 @@
 #include "core/file/output_file.h"
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr const char* kNotSaved = "Not saved";
@@ -36,7 +36,7 @@ bool Editing::has_run(const Document& document) const { return texts_run_.at(doc
 
 void Editing::follow(const Session& session, const Recording& recording) {
   state_.diagnostics = recording.diagnostics();
-  const BuildFacts facts = session.build_facts();
+  const build::BuildFacts facts = session.build_facts();
   // A form has all its fields only once the kernel has compiled. Until then the last one stays.
   const bool is_settled = recording.end() || recording.device();
   if (is_settled && (facts.form || recording.device())) state_.form = facts.form;
@@ -74,8 +74,8 @@ void Editing::keep_copies() {
   }
 }
 
-Question Editing::unsaved_question() const {
-  Question question{.title = "Save your edits?", .yes = "Save them", .no = "Discard them", .back = "Go back"};
+viz::Question Editing::unsaved_question() const {
+  viz::Question question{.title = "Save your edits?", .yes = "Save them", .no = "Discard them", .back = "Go back"};
   for (const Document& document : documents_) {
     if (!document.is_unsaved()) continue;
     question.text += document.name() + (document.has_conflict() ? " has unsaved edits, and has changed on disk too. "
@@ -84,21 +84,22 @@ Question Editing::unsaved_question() const {
   return question;
 }
 
-std::optional<Question> Editing::offer() const {
+std::optional<viz::Question> Editing::offer() const {
   if (recovery_.offer() == nullptr) return std::nullopt;
-  return Question{.title = "Restore your edits?",
-                  .text = recovery_.offer()->filename().string() +
-                          " had unsaved edits when Warpglass last ended. The file changes only when you save them.",
-                  .yes = "Restore them",
-                  .no = "Discard them",
-                  .back = "Not now"};
+  return viz::Question{
+      .title = "Restore your edits?",
+      .text = recovery_.offer()->filename().string() +
+              " had unsaved edits when Warpglass last ended. The file changes only when you save them.",
+      .yes = "Restore them",
+      .no = "Discard them",
+      .back = "Not now"};
 }
 
-void Editing::settle_offer(Answer answer) {
+void Editing::settle_offer(viz::Answer answer) {
   Document& document = *std::ranges::find(documents_, *recovery_.offer(), &Document::path);
-  if (answer == Answer::Back) recovery_.postpone();
-  if (answer == Answer::No) recovery_.discard(document);
-  if (answer != Answer::Yes) return;
+  if (answer == viz::Answer::Back) recovery_.postpone();
+  if (answer == viz::Answer::No) recovery_.discard(document);
+  if (answer != viz::Answer::Yes) return;
   recovery_.restore(document);
   change_.reset();
   is_state_stale_ = true;
@@ -156,14 +157,14 @@ void Editing::update(Recording& shown, std::uint32_t launch) {
   });
 }
 
-void Editing::apply(const Edit& edit) {
+void Editing::apply(const viz::Edit& edit) {
   if (state_.status.text == kNotSaved) say("");
   std::visit([this](const auto& chosen) { on(chosen); }, edit);
   keep_copies();
   is_state_stale_ = true;
 }
 
-void Editing::on(const edit::Type& edit) {
+void Editing::on(const viz::edit::Type& edit) {
   documents_[edit.file].set_text(edit.text);
   change_.reset();
 }
@@ -191,18 +192,18 @@ void Editing::discard_all() {
   keep_copies();
 }
 
-void Editing::on(edit::Save /*edit*/) {
+void Editing::on(viz::edit::Save /*edit*/) {
   if (!has_unsaved() || !save()) return;
   wants_run_ = !std::ranges::all_of(documents_, [this](const Document& document) { return has_run(document); });
 }
 
-void Editing::on(edit::Revert edit) {
+void Editing::on(viz::edit::Revert edit) {
   documents_[edit.file].revert();
   change_.reset();
   wants_run_ = !has_run(documents_[edit.file]);
 }
 
-void Editing::on(const edit::SetConstant& edit) {
+void Editing::on(const viz::edit::SetConstant& edit) {
   const Constant& constant = edit.constant;
   const std::optional<std::int64_t> value = evaluate(words_of(edit.value));
   if (!value) return say(constant.name + " needs a whole number", Tone::Error, "“" + edit.value + "” is none.");
@@ -225,7 +226,7 @@ void Editing::on(const edit::SetConstant& edit) {
   change_->variants = {{*value, options().build.overlays}};
 }
 
-void Editing::on(const edit::Sweep& edit) {
+void Editing::on(const viz::edit::Sweep& edit) {
   const Document& document = documents_[edit.constant.file];
   const auto shown = std::ranges::find(shown_files_, document.name(), &SourceFile::name);
   ConstantPlan plan{.options = options(), .launch = launch_, .kernel = kernel_, .constant = edit.constant};
@@ -247,22 +248,22 @@ void Editing::run_form() {
   wants_run_ = is_form_unshown_ = true;
 }
 
-void Editing::on(const edit::ChooseKernel& edit) {
+void Editing::on(const viz::edit::ChooseKernel& edit) {
   options_.build.launch = {.kernel = edit.name};
   run_form();
 }
 
-void Editing::on(const edit::SetField& edit) {
+void Editing::on(const viz::edit::SetField& edit) {
   options_.build.launch.values[edit.name] = edit.value;
   run_form();
 }
 
-void Editing::on(const edit::SetFill& edit) {
+void Editing::on(const viz::edit::SetFill& edit) {
   options_.build.launch.fills[edit.name] = edit.fill;
   run_form();
 }
 
-void Editing::on(edit::Stop /*edit*/) {
+void Editing::on(viz::edit::Stop /*edit*/) {
   deleter_.add(std::move(job_));
   for (const SourceFile& file : shown_files_) texts_run_[file.name] = file.text;
   say("");
@@ -304,4 +305,4 @@ void Editing::note_failed(const RunEnd& end) {
   say(subject + " · showing the last good run", Tone::Error, detail);
 }
 
-}  // namespace wg
+}  // namespace wg::app

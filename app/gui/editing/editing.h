@@ -7,7 +7,7 @@
 #include "viz/model/panels/edits.h"
 #include "viz/widgets/question.h"
 
-namespace wg {
+namespace wg::app {
 
 class Editing {
  public:
@@ -15,7 +15,7 @@ class Editing {
   /// Unsaved edits are copied into the folder `recovery`, unless that is empty.
   Editing(SessionOptions options, std::function<void()> wake, std::filesystem::path recovery = {});
 
-  [[nodiscard]] const EditState& state() const { return state_; }
+  [[nodiscard]] const viz::EditState& state() const { return state_; }
   [[nodiscard]] bool has_unsaved() const { return std::ranges::any_of(documents_, &Document::is_unsaved); }
   /// Whether other values of a constant are being run, and timed.
   [[nodiscard]] bool is_timing() const { return job_ != nullptr; }
@@ -27,15 +27,15 @@ class Editing {
   void follow(const Session& session, const Recording& recording);
   /// Takes in saves and trials. `shown` is the run on screen, and `launch` the one selected in it, or 0.
   void update(Recording& shown, std::uint32_t launch);
-  void apply(const Edit& edit);
+  void apply(const viz::Edit& edit);
   /// Also over changes on disk. False, with the reason in the state, if a file could not be saved.
   [[nodiscard]] bool save_all();
   void discard_all();
   /// What to ask before unsaved edits are left behind.
-  [[nodiscard]] Question unsaved_question() const;
+  [[nodiscard]] viz::Question unsaved_question() const;
   /// Whether to restore the edits that an earlier window left, if one did.
-  [[nodiscard]] std::optional<Question> offer() const;
-  void settle_offer(Answer answer);
+  [[nodiscard]] std::optional<viz::Question> offer() const;
+  void settle_offer(viz::Answer answer);
 
   /// Whether a new run is wanted since the last call. The caller then tells how it goes.
   [[nodiscard]] bool take_run_request();
@@ -45,17 +45,17 @@ class Editing {
   void note_failed(const RunEnd& end);
 
  private:
-  void on(const edit::Type& edit);
-  void on(edit::Run /*edit*/) { wants_run_ = true; }
-  void on(edit::Save edit);
-  void on(edit::Revert edit);
-  void on(edit::Keep edit) { documents_[edit.file].keep_edits(); }
-  void on(const edit::SetConstant& edit);
-  void on(const edit::Sweep& edit);
-  void on(const edit::ChooseKernel& edit);
-  void on(const edit::SetField& edit);
-  void on(const edit::SetFill& edit);
-  void on(edit::Stop edit);
+  void on(const viz::edit::Type& edit);
+  void on(viz::edit::Run /*edit*/) { wants_run_ = true; }
+  void on(viz::edit::Save edit);
+  void on(viz::edit::Revert edit);
+  void on(viz::edit::Keep edit) { documents_[edit.file].keep_edits(); }
+  void on(const viz::edit::SetConstant& edit);
+  void on(const viz::edit::Sweep& edit);
+  void on(const viz::edit::ChooseKernel& edit);
+  void on(const viz::edit::SetField& edit);
+  void on(const viz::edit::SetFill& edit);
+  void on(viz::edit::Stop edit);
 
   void say(std::string text, Tone tone = Tone::Neutral, std::string detail = {}, bool is_busy = false);
   void run_form();
@@ -70,7 +70,7 @@ class Editing {
   std::vector<Document> documents_;
   EditRecovery recovery_;
   FileWatch watch_;
-  EditState state_;
+  viz::EditState state_;
   bool is_state_stale_ = true;
   bool wants_run_ = false;
   bool has_rerun_ = false;
@@ -93,4 +93,4 @@ class Editing {
   BackgroundDeleter deleter_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

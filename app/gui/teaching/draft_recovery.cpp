@@ -7,7 +7,7 @@
 #include "core/lesson/lesson_text.h"
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr const char* kKind = "lesson";
@@ -68,4 +68,4 @@ void DraftRecovery::discard() {
   look();
 }
 
-}  // namespace wg
+}  // namespace wg::app

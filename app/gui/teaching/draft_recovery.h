@@ -6,7 +6,7 @@
 #include "app/session/edits/recovery.h"
 #include "core/lesson/lesson.h"
 
-namespace wg {
+namespace wg::app {
 
 class DraftRecovery {
  public:
@@ -37,4 +37,4 @@ class DraftRecovery {
   Lesson offered_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

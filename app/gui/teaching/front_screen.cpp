@@ -5,10 +5,10 @@
 #include "app/session/local/engine_choice.h"
 #include "core/lesson/lesson_file.h"
 
-namespace wg {
+namespace wg::app {
 
 FrontScreen::FrontScreen(std::filesystem::path data_folder, const Settings& settings, SessionOptions options,
-                     SessionOpener opener)
+                         SessionOpener opener)
     : data_folder_(std::move(data_folder)),
       settings_(&settings),
       options_(std::move(options)),
@@ -16,13 +16,13 @@ FrontScreen::FrontScreen(std::filesystem::path data_folder, const Settings& sett
 
 void FrontScreen::open(const std::filesystem::path& file) {
   LessonBundle bundle = read_lesson(file);
-  check_lesson(bundle, file.filename().string());
+  viz::check_lesson(bundle, file.filename().string());
   std::error_code ignored;
   play(std::move(bundle), std::filesystem::equivalent(file.parent_path(), data_folder_ / "lessons", ignored));
 }
 
 void FrontScreen::play(LessonBundle bundle, bool is_trusted) {
-  player_ = std::make_unique<LessonPlayer>(std::move(bundle), profile_devices());
+  player_ = std::make_unique<viz::LessonPlayer>(std::move(bundle), profile_devices());
   deleter_.add(std::move(rerun_));
   start_cards_.reset();
   mode_ = Mode::Playing;
@@ -58,7 +58,9 @@ std::pair<std::string, LessonRun> FrontScreen::shown_run() const {
   return {fmt::format("{}-{}{}", name, edition_, is_recorded ? "" : "-live"), player_->bundle().lesson.runs.at(name)};
 }
 
-bool FrontScreen::animating() const { return start_cards_ ? start_cards_->is_loading() : viewer()->navigator().animating(); }
+bool FrontScreen::animating() const {
+  return start_cards_ ? start_cards_->is_loading() : viewer()->navigator().animating();
+}
 
 std::string FrontScreen::title() const {
   if (start_cards_) return "start screen";
@@ -91,16 +93,16 @@ void FrontScreen::toggle_rerun() {
   }
 }
 
-void FrontScreen::ask_for_consent(Canvas& canvas) {
-  const Answer answer = consent_.draw(
+void FrontScreen::ask_for_consent(viz::Canvas& canvas) {
+  const viz::Answer answer = consent_.draw(
       canvas, {.title = "Run this lesson's program?",
                .text = "It is built and run with your rights, so it can read and change your files. If you trust its "
                        "author, press Y.",
                .yes = "Yes, run it",
                .back = "No",
                .yes_key = ImGuiKey_Y});
-  awaits_consent_ = answer == Answer::None;
-  is_trusted_ = answer == Answer::Yes;
+  awaits_consent_ = answer == viz::Answer::None;
+  is_trusted_ = answer == viz::Answer::Yes;
   if (is_trusted_) toggle_rerun();
 }
 
@@ -129,24 +131,24 @@ void FrontScreen::update() {
   deleter_.add(std::move(rerun_));
 }
 
-FrontScreen::Asked FrontScreen::draw(Canvas& canvas, bool interactive) {
+FrontScreen::Asked FrontScreen::draw(viz::Canvas& canvas, bool interactive) {
   if (start_cards_) {
-    const StartChoice choice = start_cards_->draw(canvas, interactive);
+    const viz::StartChoice choice = start_cards_->draw(canvas, interactive);
     if (choice.closes) start_cards_.reset();
-    return {choice.asks_for_file ? Dialog::Open : Dialog::None, choice.file};
+    return {choice.asks_for_file ? viz::Dialog::Open : viz::Dialog::None, choice.file};
   }
   player_->set_presenting(settings_->is_large, settings_->is_calm);
   if (mode_ == Mode::Exploring) return {player_->viewer().draw(canvas, interactive), {}};
 
   player_->set_rerun_state(rerun_label(), status_);
   const std::size_t step = player_->index();
-  const LessonRequest request = player_->draw(canvas, interactive && !awaits_consent_);
+  const viz::LessonRequest request = player_->draw(canvas, interactive && !awaits_consent_);
   if (player_->index() != step) status_ = {};
-  if (request == LessonRequest::Explore) mode_ = Mode::Exploring;
-  if (request == LessonRequest::Rerun) toggle_rerun();
-  if (request == LessonRequest::StartScreen) show_start_screen();
+  if (request == viz::LessonRequest::Explore) mode_ = Mode::Exploring;
+  if (request == viz::LessonRequest::Rerun) toggle_rerun();
+  if (request == viz::LessonRequest::StartScreen) show_start_screen();
   if (awaits_consent_ && interactive) ask_for_consent(canvas);
-  return {request == LessonRequest::Keys ? Dialog::Keys : Dialog::None, {}};
+  return {request == viz::LessonRequest::Keys ? viz::Dialog::Keys : viz::Dialog::None, {}};
 }
 
-}  // namespace wg
+}  // namespace wg::app

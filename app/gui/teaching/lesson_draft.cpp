@@ -7,12 +7,12 @@
 #include "app/gui/saver.h"
 #include "core/explain/wording.h"
 #include "core/lesson/lesson_file.h"
-#include "core/trace/retell.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/retell.h"
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/model/lessons/lesson_place.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr std::size_t kMostStemBytes = 60;
@@ -42,18 +42,18 @@ LessonBundle LessonDraft::bundle() const {
   return used;
 }
 
-void LessonDraft::add(LessonStep step, const Navigator& navigator, const LessonRun& run) {
+void LessonDraft::add(LessonStep step, const viz::Navigator& navigator, const LessonRun& run) {
   const auto copy = std::make_shared<Recording>();
   for (Event& event : events_of(navigator.recording())) copy->apply(std::move(event));
-  Navigator replay(*copy, false);
-  go_to(replay, step.place);
-  if (replay.selection().trial != navigator.selection().trial) throw LessonError(kOnlyNewestTrial);
+  viz::Navigator replay(*copy, false);
+  viz::go_to(replay, step.place);
+  if (replay.selection().trial != navigator.selection().trial) throw LessonError(viz::kOnlyNewestTrial);
   LessonBundle grown = bundle();
   grown.lesson.runs[step.run] = run;
   grown.recordings[step.run] = copy;
   grown.lesson.steps.push_back(std::move(step));
   if (grown.lesson.runs.size() > kMostLessonRuns) throw LessonError("The lesson has no room for another run.");
-  check_lesson(grown, "Your lesson");
+  viz::check_lesson(grown, "Your lesson");
   bundle_ = std::move(grown);
   is_changed_ = true;
 }
@@ -67,21 +67,21 @@ void LessonDraft::note_changed() {
   }
 }
 
-std::optional<Question> LessonDraft::offer() const {
+std::optional<viz::Question> LessonDraft::offer() const {
   const Lesson* left = recovery_.offer();
   if (left == nullptr) return std::nullopt;
-  return Question{.title = "Restore your lesson?",
-                  .text = fmt::format("“{}”, with {}, was not saved when Warpglass last ended.", left->title,
-                                      counted(left->steps.size(), "step")),
-                  .yes = "Restore it",
-                  .no = "Discard it",
-                  .back = "Not now"};
+  return viz::Question{.title = "Restore your lesson?",
+                       .text = fmt::format("“{}”, with {}, was not saved when Warpglass last ended.", left->title,
+                                           counted(left->steps.size(), "step")),
+                       .yes = "Restore it",
+                       .no = "Discard it",
+                       .back = "Not now"};
 }
 
-void LessonDraft::settle_offer(Answer answer) {
-  if (answer == Answer::Back) recovery_.postpone();
-  if (answer == Answer::No) recovery_.discard();
-  if (answer != Answer::Yes) return;
+void LessonDraft::settle_offer(viz::Answer answer) {
+  if (answer == viz::Answer::Back) recovery_.postpone();
+  if (answer == viz::Answer::No) recovery_.discard();
+  if (answer != viz::Answer::Yes) return;
   const LessonBundle left = recovery_.restore();
   bundle_ = {{.title = left.lesson.title, .steps = left.lesson.steps}, {}};
   // This window names its runs as the earlier one did.
@@ -109,4 +109,4 @@ std::filesystem::path LessonDraft::save(const std::filesystem::path& folder) {
   return saved_as_ = file;
 }
 
-}  // namespace wg
+}  // namespace wg::app

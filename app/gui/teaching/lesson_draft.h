@@ -7,7 +7,7 @@
 #include "viz/model/navigation/navigator.h"
 #include "viz/widgets/question.h"
 
-namespace wg {
+namespace wg::app {
 
 class LessonDraft {
  public:
@@ -24,13 +24,13 @@ class LessonDraft {
   void note_changed();
   [[nodiscard]] bool has_recovery_copy() const { return recovery_.is_kept(); }
   /// Whether to restore the lesson that an earlier window left, if one did.
-  [[nodiscard]] std::optional<Question> offer() const;
+  [[nodiscard]] std::optional<viz::Question> offer() const;
   /// Throws std::runtime_error.
-  void settle_offer(Answer answer);
+  void settle_offer(viz::Answer answer);
 
   /// Adds a step whose place is the navigator's. `step.run` names the run on screen, whose copy is
   /// brought up to date. Throws LessonError, and changes nothing, if the step could not be played.
-  void add(LessonStep step, const Navigator& navigator, const LessonRun& run);
+  void add(LessonStep step, const viz::Navigator& navigator, const LessonRun& run);
   /// Into `folder`, under the lesson's title. It replaces only what it saved itself, and nobody has changed since.
   /// Throws SaveError.
   [[nodiscard]] std::filesystem::path save(const std::filesystem::path& folder);
@@ -44,4 +44,4 @@ class LessonDraft {
   bool is_changed_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::app

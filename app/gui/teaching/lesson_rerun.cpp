@@ -5,10 +5,10 @@
 #include <set>
 
 #include "core/file/extension.h"
-#include "cuda_backend/build/inputs/includes.h"
 #include "core/system/files.h"
+#include "cuda_backend/build/inputs/includes.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -19,7 +19,8 @@ constexpr const char* kProgramFolder = "a/b/c";
 std::vector<fs::path> write_sources(const Recording& recording, const fs::path& root) {
   std::set<fs::path> included;
   for (const SourceFile& file : recording.files()) {
-    for (const Include& include : includes_in(file.text)) included.insert(fs::path(include.name).filename());
+    for (const build::Include& include : build::includes_in(file.text))
+      included.insert(fs::path(include.name).filename());
   }
   std::vector<fs::path> written;
   for (const SourceFile& file : recording.files()) {
@@ -37,7 +38,7 @@ std::vector<fs::path> write_sources(const Recording& recording, const fs::path& 
 }
 
 /// What the command line has set stays.
-void take_build(BuildOptions& build, const LessonRun& run) {
+void take_build(build::BuildOptions& build, const LessonRun& run) {
   const auto name_of = [](const std::string& define) { return define.substr(0, define.find('=')); };
   for (const std::string& define : run.defines) {
     if (std::ranges::count(build.defines, name_of(define), name_of) == 0) build.defines.push_back(define);
@@ -48,7 +49,7 @@ void take_build(BuildOptions& build, const LessonRun& run) {
 
 }  // namespace
 
-void note_build(LessonRun& run, const BuildOptions& build) {
+void note_build(LessonRun& run, const build::BuildOptions& build) {
   run.defines = build.defines;
   run.debug = build.debug;
   run.form_kernel = build.launch.kernel;
@@ -88,4 +89,4 @@ std::shared_ptr<const Recording> LessonRerun::update() {
   return recording_;
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -5,10 +5,10 @@
 #include "core/lesson/lesson.h"
 #include "core/system/temp_folder.h"
 
-namespace wg {
+namespace wg::app {
 
 /// Notes those of the options that mean the same on any machine.
-void note_build(LessonRun& run, const BuildOptions& build);
+void note_build(LessonRun& run, const build::BuildOptions& build);
 
 class LessonRerun {
  public:
@@ -26,4 +26,4 @@ class LessonRerun {
   std::unique_ptr<Session> session_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -1,6 +1,6 @@
 #include "app/gui/teaching/presenter.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr double kNewsSeconds = 2.5;
@@ -21,12 +21,12 @@ void Presenter::announce(Headline news) {
   news_ = std::move(news);
 }
 
-void Presenter::apply(Tool tool) {
+void Presenter::apply(viz::Tool tool) {
   const Settings before = settings_;
-  if (tool == Tool::FullScreen) wants_full_screen_ = !wants_full_screen_;
-  if (tool == Tool::Large) settings_.is_large = !settings_.is_large;
-  if (tool == Tool::Light) settings_.is_light = !settings_.is_light;
-  if (tool == Tool::Calm) {
+  if (tool == viz::Tool::FullScreen) wants_full_screen_ = !wants_full_screen_;
+  if (tool == viz::Tool::Large) settings_.is_large = !settings_.is_large;
+  if (tool == viz::Tool::Light) settings_.is_light = !settings_.is_light;
+  if (tool == viz::Tool::Calm) {
     settings_.is_calm = !settings_.is_calm;
     announce({settings_.is_calm ? "Reduced motion" : "Full motion"});
   }
@@ -35,23 +35,23 @@ void Presenter::apply(Tool tool) {
   write_settings(settings_, file_);
 }
 
-void Presenter::begin_frame(Canvas& canvas, double seconds) {
+void Presenter::begin_frame(viz::Canvas& canvas, double seconds) {
   seconds_left_ -= seconds;
-  canvas.set_theme(settings_.is_light ? Theme::light() : Theme{});
+  canvas.set_theme(settings_.is_light ? viz::Theme::light() : viz::Theme{});
 }
 
-void Presenter::draw_announcement(Canvas& canvas) const {
+void Presenter::draw_announcement(viz::Canvas& canvas) const {
   if (!is_announcing()) return;
-  const Theme& theme = canvas.theme();
+  const viz::Theme& theme = canvas.theme();
   canvas.begin_layer();
-  Rect window = canvas.bounds().inset(2 * size::kControl);
-  const float width = std::min(window.w, canvas.text_width(news_.text, font::kLarge) + size::kGap);
-  const float height = std::min(window.h / 2, canvas.paragraph_height(news_.text, font::kLarge, width));
-  Rect words = window.cut_bottom(height).centered(width, height);
-  canvas.fill(words.inset(-size::kPad), theme.background, size::kPanelRadius);
-  canvas.outline(words.inset(-size::kPad), theme.of(news_.tone), size::kPanelRadius, size::kLine);
-  const Canvas::Clip clip(canvas, words);
-  canvas.paragraph(words, news_.text, font::kLarge, theme.text, Align::Center);
+  viz::Rect window = canvas.bounds().inset(2 * viz::size::kControl);
+  const float width = std::min(window.w, canvas.text_width(news_.text, viz::font::kLarge) + viz::size::kGap);
+  const float height = std::min(window.h / 2, canvas.paragraph_height(news_.text, viz::font::kLarge, width));
+  viz::Rect words = window.cut_bottom(height).centered(width, height);
+  canvas.fill(words.inset(-viz::size::kPad), theme.background, viz::size::kPanelRadius);
+  canvas.outline(words.inset(-viz::size::kPad), theme.of(news_.tone), viz::size::kPanelRadius, viz::size::kLine);
+  const viz::Canvas::Clip clip(canvas, words);
+  canvas.paragraph(words, news_.text, viz::font::kLarge, theme.text, viz::Align::Center);
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -7,7 +7,7 @@
 #include "core/explain/headline.h"
 #include "viz/views/panels/tools.h"
 
-namespace wg {
+namespace wg::app {
 
 class Presenter {
  public:
@@ -22,10 +22,10 @@ class Presenter {
   void announce(Headline news);
 
   /// Ignores the tools that are no setting.
-  void apply(Tool tool);
+  void apply(viz::Tool tool);
   /// Gives the canvas its theme, and lets time pass for the news.
-  void begin_frame(Canvas& canvas, double seconds);
-  void draw_announcement(Canvas& canvas) const;
+  void begin_frame(viz::Canvas& canvas, double seconds);
+  void draw_announcement(viz::Canvas& canvas) const;
 
  private:
   std::filesystem::path file_;
@@ -35,4 +35,4 @@ class Presenter {
   double seconds_left_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::app

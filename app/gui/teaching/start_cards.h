@@ -7,7 +7,7 @@
 
 #include "viz/views/lessons/start_screen.h"
 
-namespace wg {
+namespace wg::app {
 
 class StartCards {
  public:
@@ -15,12 +15,12 @@ class StartCards {
   StartCards(const std::filesystem::path& data_folder, std::span<const std::filesystem::path> recent);
 
   [[nodiscard]] bool is_loading() const { return loaded_ < cards_.size(); }
-  [[nodiscard]] StartChoice draw(Canvas& canvas, bool interactive);
+  [[nodiscard]] viz::StartChoice draw(viz::Canvas& canvas, bool interactive);
 
  private:
-  std::vector<StartCard> cards_;
+  std::vector<viz::StartCard> cards_;
   std::size_t loaded_ = 0;
   std::size_t selected_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::app

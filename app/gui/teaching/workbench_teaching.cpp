@@ -7,7 +7,7 @@
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/views/lessons/lesson_look.h"
 
-namespace wg {
+namespace wg::app {
 
 void Workbench::note_opened(const std::filesystem::path& file) {
   // What comes with Warpglass has cards of its own.
@@ -25,17 +25,17 @@ void Workbench::open_lesson(const std::filesystem::path& file) {
   }
 }
 
-void Workbench::follow_teaching_keys(Tool tool) {
+void Workbench::follow_teaching_keys(viz::Tool tool) {
   if (ImGui::IsKeyPressed(ImGuiKey_F10, false)) front_screen_.show_start_screen();
-  if (tool == Tool::AddStep) step_dialog_.show();
-  if ((tool != Tool::SavePicture && tool != Tool::SaveAnimation) || shown_viewer() == nullptr) return;
-  const Navigator& shown = shown_viewer()->navigator();
+  if (tool == viz::Tool::AddStep) step_dialog_.show();
+  if ((tool != viz::Tool::SavePicture && tool != viz::Tool::SaveAnimation) || shown_viewer() == nullptr) return;
+  const viz::Navigator& shown = shown_viewer()->navigator();
   const std::string program = std::filesystem::path(shown.recording().info().program).stem().string();
   const std::string stem = fmt::format("{}-{}", program.empty() ? "warpglass" : program, shown.selection().launch);
-  const char* format = tool == Tool::SavePicture ? "png" : ImGui::GetIO().KeyShift ? "mp4" : "gif";
+  const char* format = tool == viz::Tool::SavePicture ? "png" : ImGui::GetIO().KeyShift ? "mp4" : "gif";
   try {
     export_.emplace(unused_name(stem, format), shown,
-                    Clip{.from = shown.time() < shown.duration() ? fraction(shown.time(), shown.duration()) : 0});
+                    Clip{.from = shown.time() < shown.duration() ? viz::fraction(shown.time(), shown.duration()) : 0});
   } catch (const std::runtime_error& error) {
     presenter_.announce({error.what(), Tone::Error});
   }
@@ -51,7 +51,7 @@ void Workbench::follow_export() {
 }
 
 void Workbench::add_step() {
-  const Navigator& shown = shown_viewer()->navigator();
+  const viz::Navigator& shown = shown_viewer()->navigator();
   LessonStep step = step_dialog_.step();
   LessonRun run{.arguments = options_.program_arguments,
                 .profile = options_.gpu_profile.value_or(""),
@@ -60,7 +60,7 @@ void Workbench::add_step() {
   if (!is_profile_name(run.profile)) run.profile.clear();
   step.run = fmt::format("run{}", runs_shown_);
   if (front_screen_.is_in_front()) std::tie(step.run, run) = front_screen_.shown_run();
-  step.place = place_on_screen(*shown_viewer());
+  step.place = viz::place_on_screen(*shown_viewer());
   draft_.add(std::move(step), shown, run);
   step_dialog_.clear();
   step_dialog_.hide();
@@ -68,18 +68,18 @@ void Workbench::add_step() {
   draft_.note_changed();
 }
 
-void Workbench::settle_draft_offer(Answer answer) {
+void Workbench::settle_draft_offer(viz::Answer answer) {
   try {
     draft_.settle_offer(answer);
-    if (answer == Answer::Yes) step_dialog_.show({"Restored, and not saved yet.", Tone::Good});
+    if (answer == viz::Answer::Yes) step_dialog_.show({"Restored, and not saved yet.", Tone::Good});
   } catch (const std::runtime_error& error) {
     presenter_.announce({error.what(), Tone::Error});
   }
 }
 
-void Workbench::draw_step_dialog(Canvas& canvas) {
-  using Choice = StepDialog::Choice;
-  const Viewer* viewer = shown_viewer();
+void Workbench::draw_step_dialog(viz::Canvas& canvas) {
+  using Choice = viz::StepDialog::Choice;
+  const viz::Viewer* viewer = shown_viewer();
   const Choice choice = step_dialog_.draw(canvas, draft_.lesson(), viewer != nullptr ? &viewer->navigator() : nullptr);
   if (choice != Choice::None || !step_dialog_.visible()) has_warned_of_draft_ = false;
   try {
@@ -91,7 +91,7 @@ void Workbench::draw_step_dialog(Canvas& canvas) {
       step_dialog_.set_status({"Saved " + file.string(), Tone::Good});
     }
     if (choice == Choice::Play) {
-      check_lesson(draft_.bundle(), "Your lesson");
+      viz::check_lesson(draft_.bundle(), "Your lesson");
       step_dialog_.hide();
       front_screen_.play(draft_.bundle(), false);
     }
@@ -100,4 +100,4 @@ void Workbench::draw_step_dialog(Canvas& canvas) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -7,13 +7,13 @@
 #include "app/session/constants/run_verdict.h"
 #include "app/session/runner.h"
 #include "core/link/channel.h"
-#include "core/text/regex.h"
-#include "core/trace/retell.h"
 #include "core/system/files.h"
 #include "core/system/process.h"
+#include "core/text/regex.h"
+#include "core/trace/retell.h"
 #include "cuda_backend/private_files/private_files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
@@ -26,7 +26,7 @@ struct TimedRun {
   ObservedRun run;
   /// Without the build.
   Seconds took{};
-  BuildFacts facts;
+  build::BuildFacts facts;
 };
 
 /// Matches every instance of the kernel's template, since a constant may be one of the arguments.
@@ -36,8 +36,8 @@ std::string pattern_for(const std::string& kernel) {
 }
 
 /// Cancels the program after `limit`, if there is one.
-TimedRun observe(const ConstantPlan& plan, const BuildOptions& build, std::int64_t value, std::optional<Seconds> limit,
-                 const std::stop_token& stop) {
+TimedRun observe(const ConstantPlan& plan, const build::BuildOptions& build, std::int64_t value,
+                 std::optional<Seconds> limit, const std::stop_token& stop) {
   ObservedRun run{.number = plan.launch, .files = {{.name = "stderr"}}, .value = value};
   std::filesystem::create_directory(run.dump_folder());
   SessionOptions options = plan.options;
@@ -80,7 +80,8 @@ TimedRun observe(const ConstantPlan& plan, const BuildOptions& build, std::int64
 }
 
 /// `build` with a kernel that does nothing in the launch of `own`. Empty if the kernel's text is not to be had.
-std::optional<BuildOptions> idle_build(BuildOptions build, const ObservedRun& own, const BuildFacts& facts) {
+std::optional<build::BuildOptions> idle_build(build::BuildOptions build, const ObservedRun& own,
+                                              const build::BuildFacts& facts) {
   const Kernel& kernel = own.recording.kernel_of(*own.launch());
   const auto index = static_cast<std::size_t>(kernel.file);
   if (index >= facts.paths.size()) return std::nullopt;
@@ -161,7 +162,7 @@ void try_constant(const ConstantPlan& plan, const std::function<void(ConstantTri
     throw std::runtime_error(fmt::format("Run again as it is, the program made no launch {}. {}", plan.launch,
                                          own.recording.end()->message));
   }
-  const std::optional<BuildOptions> idle_options = idle_build(baseline.build, own, facts);
+  const std::optional<build::BuildOptions> idle_options = idle_build(baseline.build, own, facts);
   std::optional<ObservedRun> idle;
   std::optional<ObservedRun> repeated;
   const auto run_idle = [&]() -> const ObservedRun* {
@@ -177,7 +178,7 @@ void try_constant(const ConstantPlan& plan, const std::function<void(ConstantTri
   const ControlSource controls{run_idle, run_again};
   // The program's own value is run again too: if that differs, so would any other, for no fault of its own.
   for (const ConstantPlan::Variant& variant : plan.variants) {
-    BuildOptions build = plan.options.build;
+    build::BuildOptions build = plan.options.build;
     build.overlays = variant.overlays;
     const ObservedRun tried = observe(plan, build, variant.value, limit, stop).run;
     ConstantTrial trial = trial_of(plan, own, tried, controls);
@@ -215,4 +216,4 @@ ConstantJob::News ConstantJob::take_news() {
   return {std::exchange(news_.trials, {}), news_.is_over, news_.problem};
 }
 
-}  // namespace wg
+}  // namespace wg::app

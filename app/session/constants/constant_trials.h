@@ -12,18 +12,18 @@
 #include "core/source/constants.h"
 #include "core/trace/recording.h"
 
-namespace wg {
+namespace wg::app {
 
 inline constexpr std::uint32_t kFirstConstantTrial = kFirstTrial + (1U << 30);
 
 struct ConstantPlan {
   struct Variant {
     std::int64_t value = 0;
-    Overlays overlays;
+    build::Overlays overlays;
   };
 
   struct Baseline {
-    BuildOptions build;
+    build::BuildOptions build;
     /// The constant's value in that build.
     std::int64_t value = 0;
   };
@@ -78,4 +78,4 @@ class ConstantJob {
   std::jthread worker_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -6,7 +6,7 @@
 
 #include "core/source/kernel_heads.h"
 
-namespace wg {
+namespace wg::app {
 
 std::optional<std::string> with_idle_kernel(const std::string& text, const Kernel& kernel, const LaunchBegin& launch) {
   const auto has = [](const char* variable, Dim3 shape) {
@@ -29,4 +29,4 @@ std::optional<std::string> with_idle_kernel(const std::string& text, const Kerne
   return changed != text ? std::optional(changed) : std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::app

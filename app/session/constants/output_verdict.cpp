@@ -6,10 +6,10 @@
 #include <sstream>
 
 #include "app/session/local/output_cap.h"
-#include "core/text/regex.h"
 #include "core/system/encodings.h"
+#include "core/text/regex.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 /// What adding some thousands of numbers in another order can do, as a share of the result.
@@ -165,4 +165,4 @@ Verdict judge_by_output(const ObservedRun& own, const ObservedRun& tried, const 
   return verdict(result, fmt::format(". That{} and the exit status are the same{}.", compared_files, but));
 }
 
-}  // namespace wg
+}  // namespace wg::app

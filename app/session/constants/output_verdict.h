@@ -3,9 +3,9 @@
 
 #include "app/session/constants/run_verdict.h"
 
-namespace wg {
+namespace wg::app {
 
 /// Both runs must have the launch.
 [[nodiscard]] Verdict judge_by_output(const ObservedRun& own, const ObservedRun& tried, const ControlSource& controls);
 
-}  // namespace wg
+}  // namespace wg::app

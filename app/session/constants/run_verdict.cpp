@@ -8,32 +8,32 @@
 #include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 #include "core/trace/lanes.h"
+#include "cuda_backend/engine/findings/trace_checks.h"
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 #include "cuda_backend/engine/verdicts/objections.h"
-#include "cuda_backend/engine/findings/trace_checks.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 std::optional<Verdict> judge_by_memory(const ObservedRun& own, const ObservedRun& tried) {
   const Launch& launch = *tried.launch();
-  const auto dumped = [&](Dumped what) {
-    return DumpedOutputs({own.dump_folder(), own.launch()->arrays}, {tried.dump_folder(), launch.arrays}, what);
+  const auto dumped = [&](engine::Dumped what) {
+    return engine::DumpedOutputs({own.dump_folder(), own.launch()->arrays}, {tried.dump_folder(), launch.arrays}, what);
   };
-  const DumpedOutputs outputs = dumped(Dumped::Writes);
+  const engine::DumpedOutputs outputs = dumped(engine::Dumped::Writes);
   if (!outputs.are_comparable()) return std::nullopt;
-  LaunchSummary summary;
+  engine::LaunchSummary summary;
   const Counts counts = own.launch()->counts.value_or(Counts());
   for (const SiteCount& count : counts.sites) summary.most_lanes = std::max(summary.most_lanes, count.tally.lanes);
-  Judgement judgement(outputs, tried.recording.kernel_of(launch), summary, launch.arrays, "value");
-  if (judgement.depends_on_reads()) judgement.weigh_reads(dumped(Dumped::Reads), launch.arrays);
+  engine::Judgement judgement(outputs, tried.recording.kernel_of(launch), summary, launch.arrays, "value");
+  if (judgement.depends_on_reads()) judgement.weigh_reads(dumped(engine::Dumped::Reads), launch.arrays);
   Verdict verdict = judgement.verdict();
   verdict.message.insert(0, "Judged by what the launch wrote. ");
   return verdict;
 }
 
-std::map<std::string, MarkedArray> marked(const ObservedRun& run, Dumped what) {
-  return marked_arrays({run.dump_folder(), run.launch()->arrays}, what);
+std::map<std::string, engine::MarkedArray> marked(const ObservedRun& run, engine::Dumped what) {
+  return engine::marked_arrays({run.dump_folder(), run.launch()->arrays}, what);
 }
 
 /// Whether an array takes the results of each block, or of each warp, and the value changes how many there are. Such an
@@ -41,9 +41,9 @@ std::map<std::string, MarkedArray> marked(const ObservedRun& run, Dumped what) {
 bool changes_partial_results(const ObservedRun& own, const ObservedRun& tried) {
   const LaunchBegin& before = own.launch()->begin;
   const LaunchBegin& after = tried.launch()->begin;
-  const std::map<std::string, MarkedArray> written = marked(tried, Dumped::Writes);
-  return std::ranges::any_of(marked(own, Dumped::Writes), [&](const auto& named) {
-    const MarkedArray& expected = named.second;
+  const std::map<std::string, engine::MarkedArray> written = marked(tried, engine::Dumped::Writes);
+  return std::ranges::any_of(marked(own, engine::Dumped::Writes), [&](const auto& named) {
+    const engine::MarkedArray& expected = named.second;
     const auto actual = written.find(named.first);
     if (actual == written.end() || actual->second.bytes == expected.bytes) return false;
     const auto follows = [&](std::uint64_t own_in_block, std::uint64_t tried_in_block) {
@@ -52,16 +52,16 @@ bool changes_partial_results(const ObservedRun& own, const ObservedRun& tried) {
     };
     const bool is_fewer_than_threads =
         expected.bytes / std::max(expected.array->element_bytes, 1U) < before.grid.volume() * before.block.volume();
-    return (follows(1, 1) && (is_fewer_than_threads || can_reorder(own.recording.kernel_of(*own.launch())))) ||
+    return (follows(1, 1) && (is_fewer_than_threads || engine::can_reorder(own.recording.kernel_of(*own.launch())))) ||
            (follows(warps_in(before.block), warps_in(after.block)) && is_fewer_than_threads);
   });
 }
 
 /// Output may show too little of the result to tell that some input was left out.
 std::optional<Verdict> judge_by_unread_input(const ObservedRun& own, const ObservedRun& tried) {
-  const std::map<std::string, MarkedArray> written = marked(own, Dumped::Writes);
-  const std::map<std::string, MarkedArray> read = marked(tried, Dumped::Reads);
-  for (const auto& [name, expected] : marked(own, Dumped::Reads)) {
+  const std::map<std::string, engine::MarkedArray> written = marked(own, engine::Dumped::Writes);
+  const std::map<std::string, engine::MarkedArray> read = marked(tried, engine::Dumped::Reads);
+  for (const auto& [name, expected] : marked(own, engine::Dumped::Reads)) {
     const auto actual = read.find(name);
     if (written.contains(name) || actual == read.end() || actual->second.array->bytes != expected.array->bytes ||
         actual->second.bytes >= expected.bytes) {
@@ -104,12 +104,12 @@ std::string failure_of(const ObservedRun& own, const ObservedRun& tried) {
   };
   if (identifier(own) != identifier(tried))
     return fmt::format("Launch {} is now of another kernel, {}.", tried.number, identifier(tried));
-  if (auto objection =
-          objection_to(tried.recording.kernel_of(*tried.launch()), tried.launch()->findings, own.launch()->findings))
+  if (auto objection = engine::objection_to(tried.recording.kernel_of(*tried.launch()), tried.launch()->findings,
+                                            own.launch()->findings))
     return std::move(*objection);
   const std::vector<Notice>& notices = tried.launch()->notices;
   const auto unseen = std::ranges::find_if(notices, [](const Notice& notice) {
-    return notice.kind == NoticeKind::Untouched || notice.text == kRacesUnseenNotice;
+    return notice.kind == NoticeKind::Untouched || notice.text == engine::kRacesUnseenNotice;
   });
   if (unseen != notices.end()) return "It could not be checked. " + unseen->text;
   if (end.outcome != Outcome::Exited && end.outcome != own.recording.end()->outcome) return end.message;
@@ -121,7 +121,7 @@ std::string failure_of(const ObservedRun& own, const ObservedRun& tried) {
 }  // namespace
 
 Verdict judge_run(const ObservedRun& own, const ObservedRun& tried, const ControlSource& controls) {
-  if (std::string failure = failure_of(own, tried); !failure.empty()) return failed_verdict(std::move(failure));
+  if (std::string failure = failure_of(own, tried); !failure.empty()) return engine::failed_verdict(std::move(failure));
   if (first_error(*own.launch()) != nullptr || own.recording.end()->exit_code != tried.recording.end()->exit_code)
     return {.result = Result::Differs, .message = "It runs without the error that the program had."};
   Verdict verdict = judge_result(own, tried, controls);
@@ -129,4 +129,4 @@ Verdict judge_run(const ObservedRun& own, const ObservedRun& tried, const Contro
   return verdict;
 }
 
-}  // namespace wg
+}  // namespace wg::app

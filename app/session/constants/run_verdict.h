@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "app/session/constants/written_files.h"
-#include "core/trace/recording.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/recording.h"
 
-namespace wg {
+namespace wg::app {
 
 /// A whole run, with what is needed to judge one of its launches.
 struct ObservedRun {
@@ -48,4 +48,4 @@ struct ControlSource {
 /// to fill in.
 [[nodiscard]] Verdict judge_run(const ObservedRun& own, const ObservedRun& tried, const ControlSource& controls);
 
-}  // namespace wg
+}  // namespace wg::app

@@ -9,7 +9,7 @@
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 #include "cuda_backend/private_files/private_files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -43,7 +43,7 @@ void dump_written_files(const fs::path& run_folder, const fs::path& dump_folder)
     // The driver keeps its cache of compiled code in ~/.nv.
     if (entry.is_regular_file() && entry.path().native().find("/.nv/") == std::string::npos) paths.insert(entry.path());
   }
-  std::ofstream dump(dump_folder / kWrittenFilesDump, std::ios::binary);
+  std::ofstream dump(dump_folder / engine::kWrittenFilesDump, std::ios::binary);
   std::size_t room = kMaxTextBytes;
   for (const fs::path& path : paths) {
     const std::string text = comparable_text(path, room);
@@ -53,11 +53,11 @@ void dump_written_files(const fs::path& run_folder, const fs::path& dump_folder)
 }
 
 std::vector<WrittenFile> read_written_files(const fs::path& dump_folder) {
-  std::ifstream dump(dump_folder / kWrittenFilesDump, std::ios::binary);
+  std::ifstream dump(dump_folder / engine::kWrittenFilesDump, std::ios::binary);
   std::vector<WrittenFile> files;
   for (WrittenFile file; std::getline(dump, file.name, '\0') && std::getline(dump, file.text, '\0');)
     files.push_back(file);
   return files;
 }
 
-}  // namespace wg
+}  // namespace wg::app

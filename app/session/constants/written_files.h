@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace wg {
+namespace wg::app {
 
 struct WrittenFile {
   /// Without its folder, which differs between runs on another machine.
@@ -20,4 +20,4 @@ void dump_written_files(const std::filesystem::path& run_folder, const std::file
 /// In the order of their paths.
 [[nodiscard]] std::vector<WrittenFile> read_written_files(const std::filesystem::path& dump_folder);
 
-}  // namespace wg
+}  // namespace wg::app

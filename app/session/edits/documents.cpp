@@ -10,7 +10,7 @@
 #include "core/system/encodings.h"
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr std::chrono::milliseconds kLookInterval{40};
@@ -106,4 +106,4 @@ void FileWatch::watch(const std::stop_token& stop) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-namespace wg {
+namespace wg::app {
 
 /// Texts are UTF-8 with LF line ends, whatever the file has.
 class Document {
@@ -77,4 +77,4 @@ class FileWatch {
   std::jthread thread_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

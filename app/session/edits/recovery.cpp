@@ -11,7 +11,7 @@
 
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -69,4 +69,4 @@ void RecoveryCopy::remove() const {
   fs::remove_all(path_, ignored);
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -8,7 +8,7 @@
 
 #include "core/file/descriptor.h"
 
-namespace wg {
+namespace wg::app {
 
 /// In $XDG_STATE_HOME/warpglass. Empty if there is no home.
 [[nodiscard]] std::filesystem::path recovery_folder();
@@ -36,4 +36,4 @@ class RecoveryCopy {
   Descriptor hold_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -8,12 +8,12 @@
 
 #include "app/session/local/engine_choice.h"
 #include "app/session/local/profile_file.h"
+#include "core/system/process.h"
 #include "cuda_backend/build/builder.h"
 #include "cuda_backend/build/driver/driver.h"
-#include "core/system/process.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 std::string version_output(const std::filesystem::path& tool) {
@@ -26,14 +26,14 @@ std::string version_output(const std::filesystem::path& tool) {
 }
 
 bool examine_tools(Checkup& checkup) {
-  Toolkit toolkit;
+  build::Toolkit toolkit;
   const bool has_toolkit = checkup.examine("CUDA toolkit", [&] {
-    toolkit = find_toolkit();
+    toolkit = build::find_toolkit();
     version_output(toolkit.nvcc);
-    return fmt::format("CUDA {}, {}", cuda_version_text(toolkit.version), toolkit.nvcc.string());
+    return fmt::format("CUDA {}, {}", build::cuda_version_text(toolkit.version), toolkit.nvcc.string());
   });
   const bool has_compiler = checkup.examine("Host compiler", [&] {
-    const std::string version = version_output(find_host_compiler(toolkit));
+    const std::string version = version_output(build::find_host_compiler(toolkit));
     return version.substr(0, version.find('\n'));
   });
   const bool has_folder = lets_programs_run(temp_parent()) || checkup.examine("Temporary folder", [] {
@@ -44,13 +44,13 @@ bool examine_tools(Checkup& checkup) {
 }
 
 bool examine_gpu(Checkup& checkup) {
-  const DriverFacts facts = query_driver();
-  const std::optional<GpuProblem> problem = find_problem(facts);
-  const bool device_at_fault =
-      problem && (problem->kind == GpuProblemKind::NoDevice || problem->kind == GpuProblemKind::OldDevice);
+  const build::DriverFacts facts = build::query_driver();
+  const std::optional<build::GpuProblem> problem = build::find_problem(facts);
+  const bool device_at_fault = problem && (problem->kind == build::GpuProblemKind::NoDevice ||
+                                           problem->kind == build::GpuProblemKind::OldDevice);
   checkup.examine("NVIDIA driver", [&] {
     if (problem && !device_at_fault) throw std::runtime_error(problem->message());
-    return "runs CUDA up to " + cuda_version_text(facts.cuda_version);
+    return "runs CUDA up to " + build::cuda_version_text(facts.cuda_version);
   });
   checkup.examine("GPU", [&] {
     if (device_at_fault) throw std::runtime_error(problem->message());
@@ -62,7 +62,7 @@ bool examine_gpu(Checkup& checkup) {
 
 bool examine_cpu_engine(Checkup& checkup) {
   return checkup.examine("CPU engine", [] {
-    require_engine(Target::Cpu);
+    build::require_engine(build::Target::Cpu);
     std::ignore = find_profile(kDefaultProfile, profile_folder());
     return fmt::format("simulates {}", fmt::join(profile_names(profile_folder()), ", "));
   });
@@ -89,4 +89,4 @@ Checkup examine_machine() {
   return checkup;
 }
 
-}  // namespace wg
+}  // namespace wg::app

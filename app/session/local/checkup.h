@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace wg {
+namespace wg::app {
 
 struct Check {
   std::string subject;
@@ -34,4 +34,4 @@ struct Checkup {
 /// Runs the compilers and loads the driver.
 [[nodiscard]] Checkup examine_machine();
 
-}  // namespace wg
+}  // namespace wg::app

@@ -5,7 +5,7 @@
 #include "app/session/local/profile_file.h"
 #include "cuda_backend/build/driver/driver.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 ChosenEngine cpu_engine(const SessionOptions& options, std::string reason) {
@@ -24,13 +24,13 @@ ChosenEngine choose_engine(const SessionOptions& options) {
         "--gpu names a GPU for the CPU engine to simulate, so it cannot go with --engine gpu. CUDA_VISIBLE_DEVICES "
         "chooses among real ones.");
   }
-  const DriverFacts driver = query_driver();
-  const std::optional<GpuProblem> problem = find_problem(driver);
+  const build::DriverFacts driver = build::query_driver();
+  const std::optional<build::GpuProblem> problem = build::find_problem(driver);
   if (!problem) return {.arch = driver.gpu->arch(), .exclusive_gpu = driver.gpu->exclusive_name};
   if (options.engine == EngineChoice::Auto) return cpu_engine(options, problem->cause);
   return {.refusal = problem->message() + " --engine cpu needs no GPU."};
 }
 
-bool gpu_is_usable() { return !find_problem(query_driver()); }
+bool gpu_is_usable() { return !build::find_problem(build::query_driver()); }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -6,7 +6,7 @@
 
 #include "app/session/session.h"
 
-namespace wg {
+namespace wg::app {
 
 struct ChosenEngine {
   /// The JSON of the GPU that the CPU engine simulates. Absent for the GPU engine.
@@ -30,4 +30,4 @@ struct ChosenEngine {
 [[nodiscard]] std::map<std::string, Device> bundled_profiles();
 [[nodiscard]] std::vector<Device> profile_devices();
 
-}  // namespace wg
+}  // namespace wg::app

@@ -8,7 +8,7 @@
 
 #include "core/system/process.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr std::chrono::milliseconds kPollTime{20};
@@ -71,4 +71,4 @@ void GpuTurn::watch(const std::stop_token& ended) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -9,7 +9,7 @@
 #include "app/session/runner.h"
 #include "core/file/descriptor.h"
 
-namespace wg {
+namespace wg::app {
 
 /// The Progress of a run that has the GPU while another waits for it.
 inline constexpr const char* kGpuWantedText =
@@ -43,4 +43,4 @@ class GpuTurn {
   std::jthread watcher_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

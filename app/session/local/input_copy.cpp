@@ -9,7 +9,7 @@
 #include "app/session/streams.h"
 #include "core/file/recording_reader.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 constexpr const char* kCopyName = "stdin";
@@ -51,4 +51,4 @@ SessionOptions InputCopy::for_rerun(SessionOptions options) const {
   return options;
 }
 
-}  // namespace wg
+}  // namespace wg::app

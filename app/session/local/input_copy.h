@@ -8,7 +8,7 @@
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
 
-namespace wg {
+namespace wg::app {
 
 /// A file can simply be read again. A terminal or pipe cannot, so its bytes pass through here on their way.
 class InputCopy {
@@ -26,4 +26,4 @@ class InputCopy {
   std::jthread relay_;
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "app/session/session.h"
-#include "cuda_backend/build/kernel_file/kernel_launch.h"
 #include "core/system/files.h"
+#include "cuda_backend/build/kernel_file/kernel_launch.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 /// A right kernel may never end on made-up data. Guessed sizes make a quick launch; those of the user may not.
@@ -19,20 +19,20 @@ constexpr double kChosenSeconds = 120;
 
 }  // namespace
 
-RunEnd run_kernel_file(const BuildOptions& build, bool is_gpu_shared, ProgramSetup setup, CommandQueue& commands,
-                       const EventSink& sink, const FactSink& facts, const std::stop_token& stop) {
-  require_engine(build.target);
+RunEnd run_kernel_file(const build::BuildOptions& build, bool is_gpu_shared, ProgramSetup setup, CommandQueue& commands,
+                       const EventSink& sink, const build::FactSink& facts, const std::stop_token& stop) {
+  build::require_engine(build.target);
   const TempFolder folder;
   Pipe host_input;
 
-  const bool on_gpu = build.target == Target::Gpu;
+  const bool on_gpu = build.target == build::Target::Gpu;
   const std::string library_path = environment_variable("LD_LIBRARY_PATH");
-  setup.plan_file = plan_in(folder.path());
+  setup.plan_file = build::plan_in(folder.path());
   setup.process.executable = library_folder() / (on_gpu ? "warpglass-host-hook" : "warpglass-host-cpu");
   setup.process.arguments.assign(on_gpu && is_gpu_shared ? 1 : 0, "gpu");
   setup.process.stdin_file = host_input.path();
   setup.process.environment["LD_LIBRARY_PATH"] =
-      find_toolkit().runtime_folder.string() + (library_path.empty() ? "" : ":" + library_path);
+      build::find_toolkit().runtime_folder.string() + (library_path.empty() ? "" : ":" + library_path);
 
   // The pattern chooses the one kernel that is launched, and that is watched whatever the form then chooses.
   const std::string pattern = std::exchange(setup.settings.kernel_pattern, {});
@@ -40,7 +40,7 @@ RunEnd run_kernel_file(const BuildOptions& build, bool is_gpu_shared, ProgramSet
     setup.settings.timeout_seconds = build.launch.values.empty() ? kGuessedSeconds : kChosenSeconds;
 
   std::mutex building;
-  std::optional<BuiltKernel> built;
+  std::optional<build::BuiltKernel> built;
   const EventSink from_host = [&](Event event) {
     const std::scoped_lock lock(building);
     if (!built) return;
@@ -53,7 +53,7 @@ RunEnd run_kernel_file(const BuildOptions& build, bool is_gpu_shared, ProgramSet
     const std::scoped_lock lock(building);
     const Descriptor job_output = std::move(host_input.write_end);
     host = std::async(std::launch::async, [&] { return run_program(std::move(setup), commands, from_host, stop); });
-    built = build_kernel_file(build, pattern, folder.path(), sink, stop, facts);
+    built = build::build_kernel_file(build, pattern, folder.path(), sink, stop, facts);
     std::ostringstream job;
     job << built->job;
     sink(Progress{.text = kRunningText});
@@ -68,4 +68,4 @@ RunEnd run_kernel_file(const BuildOptions& build, bool is_gpu_shared, ProgramSet
   return end;
 }
 
-}  // namespace wg
+}  // namespace wg::app

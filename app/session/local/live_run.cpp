@@ -10,12 +10,12 @@
 #include "cuda_backend/build/source_files.h"
 #include "cuda_backend/profile/profile.h"
 
-namespace wg {
+namespace wg::app {
 
 namespace fs = std::filesystem;
 
-RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& events, const FactSink& facts,
-                const std::stop_token& stop) {
+RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& events,
+                const build::FactSink& facts, const std::stop_token& stop) {
   if (options.inputs.empty()) throw std::runtime_error("There is nothing to open. Name source files or a recording.");
   const fs::path& first = options.inputs.front();
   const ChosenEngine engine = choose_engine(options);
@@ -28,9 +28,9 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
   check_run_options(options);
 
   // A program that will be refused is still built, since its compile errors are worth more than the refusal.
-  BuildOptions build = options.build;
+  build::BuildOptions build = options.build;
   build.sources = options.inputs;
-  build.target = engine.profile ? Target::Cpu : Target::Gpu;
+  build.target = engine.profile ? build::Target::Cpu : build::Target::Gpu;
   if (!engine.arch.empty()) build.arch = engine.arch;
   std::vector<SourceFile> files;
   const EventSink from_build = [&](Event event) {
@@ -45,11 +45,11 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
                      .settings = options.engine_settings};
   if (!options.working_folder.empty()) setup.process.environment["PWD"] = fs::canonical(options.working_folder);
   if (engine.profile) setup.process.environment[kProfileVariable] = *engine.profile;
-  if (is_kernel_file(build)) {
+  if (build::is_kernel_file(build)) {
     if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
     return run_kernel_file(build, engine.exclusive_gpu.empty(), std::move(setup), commands, sink, facts, stop);
   }
-  const BuiltProgram program = build_program(build, from_build, stop, facts);
+  const build::BuiltProgram program = build::build_program(build, from_build, stop, facts);
   if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
   if (stop.stop_requested()) throw Cancelled();
 
@@ -59,11 +59,11 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
   const EventSink from_program = [&](Event event) {
     // An engine does not have the host's source, so it begins a message about a call with the function's name.
     if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic && diagnostic->message.starts_with("cuda")) {
-      place_at_call(*diagnostic, diagnostic->message.substr(0, diagnostic->message.find(' ')), files);
+      build::place_at_call(*diagnostic, diagnostic->message.substr(0, diagnostic->message.find(' ')), files);
     }
     sink(std::move(event));
   };
   return run_program(std::move(setup), commands, from_program, stop);
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -7,7 +7,7 @@
 #include "app/session/session.h"
 #include "cuda_backend/build/builder.h"
 
-namespace wg {
+namespace wg::app {
 
 /// Throws std::runtime_error for what can be seen to be wrong without a build.
 void check_run_options(const SessionOptions& options);
@@ -15,6 +15,6 @@ void check_run_options(const SessionOptions& options);
 /// Blocks. `events` gets every event before the RunEnd, one at a time. Throws Cancelled if a stop is requested
 /// before the program starts, and another exception, with a message for the user, if it cannot start.
 [[nodiscard]] RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const EventSink& events,
-                              const FactSink& facts, const std::stop_token& stop);
+                              const build::FactSink& facts, const std::stop_token& stop);
 
-}  // namespace wg
+}  // namespace wg::app

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace wg {
+namespace wg::app {
 
 std::vector<Output> OutputCap::keep(const Output& output) {
   const bool is_stdout = output.stream == OutputStream::Stdout;
@@ -21,4 +21,4 @@ std::vector<Output> OutputCap::keep(const Output& output) {
   return kept;
 }
 
-}  // namespace wg
+}  // namespace wg::app

@@ -7,7 +7,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::app {
 
 /// What is kept of each of stdout and stderr.
 inline constexpr std::size_t kMaxOutputBytes = std::size_t{8} << 20;
@@ -21,4 +21,4 @@ class OutputCap {
   std::array<std::size_t, 2> seen_bytes_{};
 };
 
-}  // namespace wg
+}  // namespace wg::app

@@ -10,7 +10,7 @@
 #include "core/file/extension.h"
 #include "core/system/encodings.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -58,4 +58,4 @@ GpuProfile find_profile(const std::string& choice, const fs::path& folder) {
   return read_profile(folder / (name + ".json"));
 }
 
-}  // namespace wg
+}  // namespace wg::app

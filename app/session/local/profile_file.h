@@ -7,7 +7,7 @@
 
 #include "cuda_backend/profile/profile.h"
 
-namespace wg {
+namespace wg::app {
 
 /// In alphabetical order.
 [[nodiscard]] std::vector<std::string> profile_names(const std::filesystem::path& folder);
@@ -16,4 +16,4 @@ namespace wg {
 /// have. Throws ProfileError.
 [[nodiscard]] GpuProfile find_profile(const std::string& choice, const std::filesystem::path& folder);
 
-}  // namespace wg
+}  // namespace wg::app

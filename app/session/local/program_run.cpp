@@ -15,14 +15,14 @@
 #include "app/session/alarm.h"
 #include "app/session/constants/written_files.h"
 #include "core/link/channel.h"
-#include "core/trace/codec.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
+#include "core/trace/codec.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 #include "cuda_backend/engine/link/run_limit.h"
 #include "cuda_backend/private_files/private_files.h"
 
-namespace wg {
+namespace wg::app {
 namespace {
 
 Descriptor listen_at(const std::filesystem::path& path) {
@@ -212,10 +212,10 @@ RunEnd run_program(ProgramSetup setup, CommandQueue& commands, const EventSink& 
   setup.process.environment[kChannelVariable] = socket_path;
   setup.process.environment[kPlanVariable] = setup.plan_file;
   RunEnd end = ProgramRun(setup, listen_at(socket_path), commands, sink, stop).run();
-  end.unrecorded_launches = read_unrecorded_launches(folder.path());
+  end.unrecorded_launches = engine::read_unrecorded_launches(folder.path());
   if (const auto dump = setup.process.environment.find(kDumpVariable); dump != setup.process.environment.end())
     dump_written_files(folder.path(), dump->second);
   return end;
 }
 
-}  // namespace wg
+}  // namespace wg::app

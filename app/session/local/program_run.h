@@ -9,7 +9,7 @@
 #include "core/file/recording_reader.h"
 #include "core/system/process.h"
 
-namespace wg {
+namespace wg::app {
 
 /// How long a cancelled program has to end by itself. Its kernel must leave the GPU first.
 inline constexpr std::chrono::milliseconds kCancelGrace{1500};
@@ -28,4 +28,4 @@ struct ProgramSetup {
 [[nodiscard]] RunEnd run_program(ProgramSetup setup, CommandQueue& commands, const EventSink& sink,
                                  const std::stop_token& stop);
 
-}  // namespace wg
+}  // namespace wg::app

@@ -4,8 +4,8 @@
 #include <bit>
 #include <map>
 
-#include "core/analysis/races/moments.h"
 #include "core/analysis/costs/request_cost.h"
+#include "core/analysis/races/moments.h"
 
 namespace wg {
 namespace {

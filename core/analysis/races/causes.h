@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/analysis/races/hazards.h"
 #include "core/analysis/costs/totals.h"
+#include "core/analysis/races/hazards.h"
 
 namespace wg {
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 constexpr int kOldestCudaVersion = 13000;
@@ -102,4 +102,4 @@ std::optional<GpuProblem> find_problem(const DriverFacts& facts) {
   return std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::build

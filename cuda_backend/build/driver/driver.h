@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace wg {
+namespace wg::build {
 
 struct GpuIdentity {
   std::string name;
@@ -47,4 +47,4 @@ struct GpuProblem {
 /// 13000 as "13.0".
 [[nodiscard]] std::string cuda_version_text(int version);
 
-}  // namespace wg
+}  // namespace wg::build

@@ -4,7 +4,7 @@
 
 #include "cuda_backend/ptx/classify.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 namespace {
 
 using ptx::Instruction;
@@ -116,4 +116,4 @@ std::map<std::uint32_t, AddressInputs> find_address_inputs(const ptx::Function& 
   return Flow(kernel).by_line();
 }
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

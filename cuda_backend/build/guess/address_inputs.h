@@ -7,7 +7,7 @@
 
 #include "cuda_backend/ptx/module.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 
 struct AddressInputs {
   /// Parameters by their numbers. Those that end a loop count for all that the loop changes.
@@ -27,4 +27,4 @@ struct AddressInputs {
 /// By the PTX line of each access.
 [[nodiscard]] std::map<std::uint32_t, AddressInputs> find_address_inputs(const ptx::Function& kernel);
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

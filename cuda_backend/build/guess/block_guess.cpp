@@ -6,7 +6,7 @@
 #include "core/text/regex.h"
 #include "cuda_backend/build/guess/survey.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 namespace {
 
 constexpr std::int64_t kMaxThreads = 1024;
@@ -217,4 +217,4 @@ BlockGuess guess_block(const DryKernel& kernel, DryLaunch launch, std::span<cons
   return BlockGuesser(kernel, std::move(launch), most_threads).guess(numbers);
 }
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

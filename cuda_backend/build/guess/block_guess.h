@@ -6,7 +6,7 @@
 
 #include "cuda_backend/build/guess/dry_kernel.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 
 /// A constant of the file, or a template argument.
 struct NamedNumber {
@@ -33,4 +33,4 @@ struct BlockGuess {
 /// An overrun by less than this share of a variable is a slip in the index, which no other launch should hide.
 inline constexpr double kSlip = 0.125;
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

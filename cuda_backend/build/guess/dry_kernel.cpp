@@ -8,7 +8,7 @@
 #include "cuda_backend/ptx/classify.h"
 #include "cuda_backend/ptx/kernel_code.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 namespace {
 
 constexpr std::uint64_t kMaxSteps = 20'000;
@@ -19,7 +19,7 @@ constexpr std::size_t kMaxVariables = 254;
 constexpr ptx::Type kAddress{ptx::Type::Kind::Unsigned, 8};
 
 /// The CPU engine's arithmetic works on whole warps. The thread is their lane 0.
-struct alignas(cpu::kRegisterAlignment) Register {
+struct alignas(engine::cpu::kRegisterAlignment) Register {
   std::array<std::uint64_t, kWarpSize> lanes;
 };
 
@@ -76,8 +76,9 @@ std::uint32_t DryKernel::place_of(const ptx::Operand& operand, ptx::Type type) {
   if (operand.kind != ptx::Operand::Kind::Constant) return place_of(operand.name);
   std::uint64_t value = 0;
   try {
-    value = cpu::evaluate(operand.text, type, [this](std::string_view name, bool) { return presets_[place_of(name)]; });
-  } catch (const cpu::NotSupported&) {
+    value = engine::cpu::evaluate(operand.text, type,
+                                  [this](std::string_view name, bool) { return presets_[place_of(name)]; });
+  } catch (const engine::cpu::NotSupported&) {
     value = 0;  // As for all else that is not followed.
   }
   const std::uint32_t place = place_of(std::to_string(value));
@@ -92,11 +93,11 @@ DryKernel::Step DryKernel::read_step(const ptx::Instruction& instruction, const 
     step.guard = place_of(instruction.guard->predicate);
     step.is_guard_negated = instruction.guard->negated;
   }
-  if (const std::optional<cpu::Operation> operation = cpu::find_operation(instruction)) {
+  if (const std::optional<engine::cpu::Operation> operation = engine::cpu::find_operation(instruction)) {
     step.action = Action::Compute;
     step.compute = operation->compute;
     step.operands.mode = operation->mode;
-    for (std::size_t i = 0; const cpu::OperandUse& use : operation->uses) {
+    for (std::size_t i = 0; const engine::cpu::OperandUse& use : operation->uses) {
       const std::uint32_t place = use.operand != nullptr ? place_of(*use.operand, use.type) : place_of("carry");
       step.operands.offsets.at(i++) = place * sizeof(Register);
     }
@@ -218,4 +219,4 @@ DryRun DryKernel::run(const DryLaunch& launch, Dim3 block, Dim3 thread) const {
   return run;
 }
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

@@ -12,7 +12,7 @@
 #include "core/trace/events.h"
 #include "cuda_backend/cpu/arithmetic/operation.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 
 inline constexpr int kAxes = 3;
 
@@ -78,8 +78,8 @@ class DryKernel {
     Action action = Action::Clear;
     std::optional<std::uint32_t> guard;
     bool is_guard_negated = false;
-    cpu::Compute compute = nullptr;
-    cpu::Operands operands;
+    engine::cpu::Compute compute = nullptr;
+    engine::cpu::Operands operands;
     std::vector<std::uint32_t> results;
     /// What is copied, or holds the address.
     std::uint32_t source = 0;
@@ -107,4 +107,4 @@ class DryKernel {
   bool divides_ = false;
 };
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg::guess {
+namespace wg::build::guess {
 
 GuessedLaunch::GuessedLaunch(Guesses guesses, const KernelPlan& plan, const ptx::Function& kernel)
     : guesses_(std::move(guesses)) {
@@ -99,4 +99,4 @@ bool GuessedLaunch::may_cause_race(const Moment& one, const Moment& other) const
          !std::ranges::includes(guesses_.sizes, first.parameters);
 }
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

@@ -8,7 +8,7 @@
 #include "cuda_backend/build/guess/address_inputs.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 
 /// What the user has not set.
 struct Guesses {
@@ -54,4 +54,4 @@ class GuessedLaunch {
   bool has_timed_out_ = false;
 };
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

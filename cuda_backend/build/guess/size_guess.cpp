@@ -7,7 +7,7 @@
 #include "cuda_backend/build/guess/block_guess.h"
 #include "cuda_backend/build/guess/survey.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 namespace {
 
 /// By the number of sizes that are multiplied.
@@ -248,4 +248,4 @@ SizeGuess guess_sizes(const DryKernel& kernel, std::vector<SizedParameter> param
   return SizeGuesser(kernel, std::move(parameters), block, grid).guess();
 }
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

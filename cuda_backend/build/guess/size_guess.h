@@ -6,7 +6,7 @@
 
 #include "cuda_backend/build/guess/dry_kernel.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 
 struct SizedParameter {
   DryArgument argument;
@@ -36,4 +36,4 @@ struct SizeGuess {
 [[nodiscard]] SizeGuess guess_sizes(const DryKernel& kernel, std::vector<SizedParameter> parameters, Dim3 block,
                                     std::optional<Dim3> grid);
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-namespace wg::guess {
+namespace wg::build::guess {
 namespace {
 
 /// The corners, and along each axis the powers of two, at which a loop's second turn or another warp begins.
@@ -84,4 +84,4 @@ std::int64_t distance_to(const FirstAccesses& other, const DryAccess& access) {
   return found == other.end() ? 0 : found->second.offset - access.offset;
 }
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

@@ -6,7 +6,7 @@
 
 #include "cuda_backend/build/guess/dry_kernel.h"
 
-namespace wg::guess {
+namespace wg::build::guess {
 
 struct Survey {
   /// By parameter: the end of the furthest access, in bytes.
@@ -39,4 +39,4 @@ using FirstAccesses = std::map<std::size_t, DryAccess>;
 /// The position that is `steps` along the axis.
 [[nodiscard]] Dim3 moved(int axis, std::uint32_t steps);
 
-}  // namespace wg::guess
+}  // namespace wg::build::guess

@@ -11,7 +11,7 @@
 #include "core/source/launch_form.h"
 #include "core/trace/values.h"
 
-namespace wg {
+namespace wg::build {
 
 enum class NumberKind : char { Signed = 's', Unsigned = 'u', Float = 'f', Half = 'h', Bfloat = 'b', Opaque = 'o' };
 
@@ -65,4 +65,4 @@ inline std::istream& operator>>(std::istream& in, HostJob& job) {
   return in;
 }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -27,7 +27,7 @@ void __cudaRegisterFunction(void** handle, const char* host_function, char* devi
 }
 // NOLINTEND(readability-identifier-naming, clang-diagnostic-reserved-identifier)
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 constexpr std::uint64_t kPrintedNumbers = 8;
@@ -143,14 +143,14 @@ void run(HostJob& job) {
 }
 
 }  // namespace
-}  // namespace wg
+}  // namespace wg::build
 
 /// With any argument, it starts the GPU while it waits for its job.
 int main(int argc, char** /*argv*/) try {
-  if (argc > 1) wg::start_gpu();
-  static wg::HostJob job;
+  if (argc > 1) wg::build::start_gpu();
+  static wg::build::HostJob job;
   if (!(std::cin >> job)) return 1;
-  wg::run(job);
+  wg::build::run(job);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "The arguments could not be made: %s\n", error.what());

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text/regex.h"
 #include "core/system/files.h"
+#include "core/text/regex.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 /// All but the title are regular expressions.
@@ -79,4 +79,4 @@ std::optional<GpuFeature> missing_gpu_feature(const std::string& message, const 
   return std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/build/toolkit/toolkit.h"
 
-namespace wg {
+namespace wg::build {
 
 /// `name` is what follows -l, or a file's name. The CUDA runtime is one of them.
 [[nodiscard]] bool is_gpu_library(std::string_view name);
@@ -28,4 +28,4 @@ struct GpuFeature {
 /// What a message about an undefined function or a missing header is about, if it is one of those.
 [[nodiscard]] std::optional<GpuFeature> missing_gpu_feature(const std::string& message, const Toolkit& toolkit);
 
-}  // namespace wg
+}  // namespace wg::build

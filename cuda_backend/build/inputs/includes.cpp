@@ -3,7 +3,7 @@
 #include <set>
 #include "core/text/regex.h"
 
-namespace wg {
+namespace wg::build {
 
 std::vector<Include> includes_in(const std::string& text) {
   static const Regex kInclude(R"re(#[ \t]{0,20}include[ \t]{0,20}(["<])([^">\n]{1,200}))re");
@@ -25,4 +25,4 @@ std::vector<Include> includes_through_macros(const std::string& text) {
   return includes;
 }
 
-}  // namespace wg
+}  // namespace wg::build

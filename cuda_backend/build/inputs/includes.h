@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace wg {
+namespace wg::build {
 
 /// The environment variables that list more folders for the compiler to look in.
 inline constexpr std::array kHeaderPathVariables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
@@ -21,4 +21,4 @@ struct Include {
 /// What an #include of a macro can stand for, where `text` also defines that macro as a header's name.
 [[nodiscard]] std::vector<Include> includes_through_macros(const std::string& text);
 
-}  // namespace wg
+}  // namespace wg::build

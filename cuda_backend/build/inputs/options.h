@@ -11,7 +11,7 @@
 
 #include "core/source/launch_form.h"
 
-namespace wg {
+namespace wg::build {
 
 class SpareDisassembler;
 
@@ -58,4 +58,4 @@ struct BuildError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace wg
+}  // namespace wg::build

@@ -11,12 +11,12 @@
 #include <string_view>
 
 #include "core/file/extension.h"
-#include "core/text/regex.h"
 #include "core/system/encodings.h"
-#include "cuda_backend/build/inputs/gpu_libraries.h"
 #include "core/system/files.h"
+#include "core/text/regex.h"
+#include "cuda_backend/build/inputs/gpu_libraries.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -259,4 +259,4 @@ Recipe make_recipe(const BuildOptions& options) {
   return recipe;
 }
 
-}  // namespace wg
+}  // namespace wg::build

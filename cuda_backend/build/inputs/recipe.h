@@ -7,7 +7,7 @@
 
 #include "cuda_backend/build/inputs/options.h"
 
-namespace wg {
+namespace wg::build {
 
 enum class Language { Cuda, Cpp, C };
 
@@ -47,4 +47,4 @@ struct Recipe {
 /// Throws BuildError for a missing file, a file of another language, and a flag that cannot be passed on.
 [[nodiscard]] Recipe make_recipe(const BuildOptions& options);
 
-}  // namespace wg
+}  // namespace wg::build

@@ -9,10 +9,10 @@
 
 #include "core/source/words.h"
 #include "core/system/encodings.h"
-#include "cuda_backend/build/inputs/includes.h"
 #include "core/system/files.h"
+#include "cuda_backend/build/inputs/includes.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -77,7 +77,8 @@ std::optional<CompiledKernel> compile_with_nvrtc(const std::string& expression, 
   // Its cache starts the driver, and never has an edited file.
   words.emplace_back("--no-cache");
   for (const std::string& definition : recipe.defines) words.push_back("-D" + definition);
-  for (const fs::path& folder : build_folder.header_folders()) words.push_back("-I" + (build_folder.folder() / folder).string());
+  for (const fs::path& folder : build_folder.header_folders())
+    words.push_back("-I" + (build_folder.folder() / folder).string());
   for (const char* folder : {"include", "include/cccl"})
     words.push_back("-I" + (toolkit.runtime_folder.parent_path() / folder).string());
   words.insert(words.end(), recipe.flags.begin(), recipe.flags.end());
@@ -189,4 +190,4 @@ CompiledKernel compile_kernel(const std::string& expression, const Recipe& recip
   return compiled;
 }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -15,7 +15,7 @@
 #include "cuda_backend/plan/symbols.h"
 #include "cuda_backend/ptx/parser.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 using Kind = FormField::Kind;
@@ -359,4 +359,4 @@ HostJob KernelLaunch::job(const std::filesystem::path& image_file) const {
   return job;
 }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -10,7 +10,7 @@
 #include "cuda_backend/build/host/job.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::build {
 
 namespace guess {
 struct NamedNumber;
@@ -64,4 +64,4 @@ class KernelLaunch {
   HostJob job_;
 };
 
-}  // namespace wg
+}  // namespace wg::build

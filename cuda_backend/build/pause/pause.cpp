@@ -12,7 +12,7 @@
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved.
 extern "C" [[gnu::visibility("default")]] FILE* fopen(const char* path, const char* mode) {
   static int openings = 0;
-  if (std::strcmp(path, wg::kPausedFile) == 0 && ++openings == 2) {
+  if (std::strcmp(path, wg::build::kPausedFile) == 0 && ++openings == 2) {
     for (char ignored = 0; read(STDIN_FILENO, &ignored, 1) > 0;) continue;
   }
   return reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, "fopen"))(path, mode);

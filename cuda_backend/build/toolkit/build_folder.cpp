@@ -6,11 +6,11 @@
 #include <fstream>
 #include <set>
 
-#include "core/text/regex.h"
 #include "core/system/encodings.h"
 #include "core/system/files.h"
+#include "core/text/regex.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -168,7 +168,8 @@ void BuildFolder::add_prelude(const Recipe& recipe) {
   compile_arguments_.insert(compile_arguments_.end(), {"-include", kPrelude});
 }
 
-void BuildFolder::add_unit(const Source& source, const std::string& bytes, const std::vector<std::string>& common_flags) {
+void BuildFolder::add_unit(const Source& source, const std::string& bytes,
+                           const std::vector<std::string>& common_flags) {
   files_.add_source(source.path, bytes);
 
   // The copy lies deep, so that an #include "../../x.h" finds nothing beside it and goes on to the user's folder.
@@ -270,4 +271,4 @@ std::string BuildFolder::in_users_terms(std::string text) const {
   return kFolders.replace_all(text, "$1");
 }
 
-}  // namespace wg
+}  // namespace wg::build

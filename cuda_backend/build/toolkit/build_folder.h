@@ -12,7 +12,7 @@
 #include "cuda_backend/build/inputs/recipe.h"
 #include "cuda_backend/build/source_files.h"
 
-namespace wg {
+namespace wg::build {
 
 /// Paths are relative to the build folder.
 struct CopiedUnit {
@@ -82,4 +82,4 @@ class BuildFolder {
   std::filesystem::path mirror_;
 };
 
-}  // namespace wg
+}  // namespace wg::build

@@ -10,7 +10,7 @@
 #include "core/system/encodings.h"
 #include "cuda_backend/build/inputs/gpu_libraries.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -94,4 +94,4 @@ BuildError BuildMessages::failure(const char* step) const {
                                 fmt::join(gpu_needs_, ", "), gpu_needs_.size() == 1 ? "it" : "them"));
 }
 
-}  // namespace wg
+}  // namespace wg::build

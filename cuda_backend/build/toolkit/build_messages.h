@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "cuda_backend/build/toolkit/diagnostics.h"
+#include "core/system/process.h"
 #include "cuda_backend/build/inputs/options.h"
 #include "cuda_backend/build/toolkit/build_folder.h"
-#include "core/system/process.h"
+#include "cuda_backend/build/toolkit/diagnostics.h"
 
-namespace wg {
+namespace wg::build {
 
 class BuildMessages {
  public:
@@ -39,4 +39,4 @@ class BuildMessages {
   std::set<std::string> gpu_needs_;
 };
 
-}  // namespace wg
+}  // namespace wg::build

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 /// Throws std::out_of_range past the end.
@@ -124,4 +124,4 @@ std::optional<KernelSection> read_kernel_section(std::string_view cubin) try {
   return std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::build

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace wg {
+namespace wg::build {
 
 inline constexpr std::size_t kInstructionBytes = 16;
 
@@ -22,4 +22,4 @@ struct KernelSection {
 /// Empty unless the cubin has one section of code, with line numbers, and nothing in it left for the loader to fill in.
 [[nodiscard]] std::optional<KernelSection> read_kernel_section(std::string_view cubin);
 
-}  // namespace wg
+}  // namespace wg::build

@@ -9,7 +9,7 @@
 #include <utility>
 #include "core/text/regex.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 /// Matching recurses once a character, and template errors can run to many pages.
@@ -93,4 +93,4 @@ std::vector<ToolMessage> parse_tool_messages(std::string_view output) {
   return messages;
 }
 
-}  // namespace wg
+}  // namespace wg::build

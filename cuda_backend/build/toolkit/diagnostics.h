@@ -9,7 +9,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::build {
 
 /// A message as the tool printed it.
 struct ToolMessage {
@@ -22,4 +22,4 @@ struct ToolMessage {
 /// Leaves out source excerpts, notes, and summaries that only say that there were errors.
 [[nodiscard]] std::vector<ToolMessage> parse_tool_messages(std::string_view output);
 
-}  // namespace wg
+}  // namespace wg::build

@@ -7,11 +7,11 @@
 #include <charconv>
 #include <sstream>
 
-#include "cuda_backend/build/toolkit/cubin.h"
-#include "cuda_backend/build/pause/pause.h"
 #include "core/system/files.h"
+#include "cuda_backend/build/pause/pause.h"
+#include "cuda_backend/build/toolkit/cubin.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 /// The instructions whose last operand, if it is a number, is an offset in the code.
@@ -94,4 +94,4 @@ std::unique_ptr<WaitingDisassembler> SpareDisassembler::take(const Toolkit& tool
   return std::exchange(spare_, std::make_unique<WaitingDisassembler>(toolkit, arch));
 }
 
-}  // namespace wg
+}  // namespace wg::build

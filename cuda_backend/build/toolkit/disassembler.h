@@ -12,7 +12,7 @@
 #include "core/system/temp_folder.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
-namespace wg {
+namespace wg::build {
 
 class WaitingDisassembler {
  public:
@@ -45,4 +45,4 @@ class SpareDisassembler {
   std::pair<std::filesystem::path, std::string> tool_and_arch_;
 };
 
-}  // namespace wg
+}  // namespace wg::build

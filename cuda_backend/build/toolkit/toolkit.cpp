@@ -6,12 +6,12 @@
 #include <optional>
 #include <sstream>
 
-#include "core/text/regex.h"
-#include "cuda_backend/build/inputs/options.h"
 #include "core/system/files.h"
 #include "core/system/programs.h"
+#include "core/text/regex.h"
+#include "cuda_backend/build/inputs/options.h"
 
-namespace wg {
+namespace wg::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -103,4 +103,4 @@ fs::path find_host_compiler(const Toolkit& toolkit, const std::vector<std::strin
                   name.string()));
 }
 
-}  // namespace wg
+}  // namespace wg::build

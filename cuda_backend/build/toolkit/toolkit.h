@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace wg {
+namespace wg::build {
 
 struct Toolkit {
   std::filesystem::path nvcc;
@@ -28,4 +28,4 @@ struct Toolkit {
 [[nodiscard]] std::filesystem::path find_host_compiler(const Toolkit& toolkit,
                                                        const std::vector<std::string>& nvcc_flags = {});
 
-}  // namespace wg
+}  // namespace wg::build

@@ -7,7 +7,7 @@
 
 #include "core/system/files.h"
 
-namespace wg {
+namespace wg::build {
 
 Tools::Tools(Toolkit toolkit, std::filesystem::path host_compiler, std::filesystem::path folder, std::stop_token stop)
     : toolkit_(std::move(toolkit)),
@@ -81,4 +81,4 @@ void in_parallel(std::size_t count, const std::function<void(std::size_t)>& job)
   for (std::future<void>& worker : workers) worker.get();
 }
 
-}  // namespace wg
+}  // namespace wg::build

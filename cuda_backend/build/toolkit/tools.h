@@ -10,12 +10,12 @@
 #include <string>
 #include <vector>
 
-#include "cuda_backend/build/toolkit/disassembler.h"
-#include "cuda_backend/build/inputs/recipe.h"
 #include "core/system/process.h"
+#include "cuda_backend/build/inputs/recipe.h"
+#include "cuda_backend/build/toolkit/disassembler.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
-namespace wg {
+namespace wg::build {
 
 /// Calls throw Cancelled once a stop is requested. Several threads may call at once.
 class Tools {
@@ -52,4 +52,4 @@ class Tools {
 /// Calls `job` with 0 to count - 1, as many at once as there are cores, and passes on what one throws.
 void in_parallel(std::size_t count, const std::function<void(std::size_t)>& job);
 
-}  // namespace wg
+}  // namespace wg::build

@@ -3,7 +3,8 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
+namespace approximations {
 namespace {
 
 double reciprocal(double a) { return 1 / a; }
@@ -37,8 +38,10 @@ U64 on_upper_word(Mode, U64 a) {
 double f64_reciprocal_root(Mode, double a) { return f64_result(reciprocal_root(a), a); }
 
 }  // namespace
+}  // namespace approximations
 
 void add_approximations(Families& families) {
+  using namespace approximations;
   families.add({"div approx ftz? f32"}, "T=TT", per_lane<divide_fast>);
   families.add({"div full ftz? f32"}, "T=TT", per_lane<f32_quotient>);
   families.add({"rcp approx ftz? f32"}, "T=T", per_lane<on_f32<reciprocal>>);
@@ -54,4 +57,4 @@ void add_approximations(Families& families) {
   families.add({"rsqrt approx f64"}, "T=T", per_lane<f64_reciprocal_root>);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,8 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
+namespace atomics {
 namespace {
 
 template <class T>
@@ -56,8 +57,10 @@ U64 add_halves(U64 old, U64 b, U64 c, bool in_shared) {
 }
 
 }  // namespace
+}  // namespace atomics
 
 std::span<const AtomicFamily> atomic_families() {
+  using namespace atomics;
   static const auto kFamilies = std::to_array<AtomicFamily>({
       {{"atom add u32|s32"}, add<U32>},
       {{"atom add u64"}, add<U64>},
@@ -84,4 +87,4 @@ std::span<const AtomicFamily> atomic_families() {
   return kFamilies;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

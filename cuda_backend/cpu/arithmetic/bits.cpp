@@ -6,7 +6,7 @@
 #include "cuda_backend/cpu/arithmetic/families.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr U32 kNotFound = ~U32{0};
@@ -186,4 +186,4 @@ void add_bit_operations(Families& families) {
   families.add({"bmsk clamp|wrap b32"}, "T=uu", per_lane<field_mask>);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -3,7 +3,8 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
+namespace comparisons {
 namespace {
 
 constexpr std::string_view kEqualities = "eq|ne";
@@ -104,8 +105,10 @@ void add_for_pairs(Families& families, std::string_view ftz, std::string_view so
 }
 
 }  // namespace
+}  // namespace comparisons
 
 void add_comparisons(Families& families) {
+  using namespace comparisons;
   add_for<U32>(families, kEqualities, "", "b16|b32");
   add_for<U64>(families, kEqualities, "", "b64");
   add_for<U32>(families, kSignedOrders, "", "s16|s32");
@@ -120,4 +123,4 @@ void add_comparisons(Families& families) {
   add_for_pairs(families, "", "bf16x2", "u32|s32|bf16x2");
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,7 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::string_view kIntegerRounding = "rni|rzi|rmi|rpi";
@@ -181,4 +181,4 @@ void add_conversions(Families& families) {
   families.add({"cvt pack sat u8|s8 s32 b32"}, "u=ssu", per_lane<pack_saturated<U32>>);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 
 #include "cuda_backend/cpu/arithmetic/mode.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// Removes the text up to and including the next `separator`, and returns what came before it.
@@ -61,4 +61,4 @@ std::span<const Family> general_families() {
   return kFamilies.all();
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

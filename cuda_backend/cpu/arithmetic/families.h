@@ -8,7 +8,7 @@
 
 #include "cuda_backend/cpu/arithmetic/operation.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// The opcodes that a line such as "add rn|rz? ftz? f32" stands for: a mnemonic, then a choice for each modifier, with
 /// `?` where it can be left out. As in ptxas, only the order of the types matters.
@@ -74,4 +74,4 @@ struct AtomicFamily {
 
 [[nodiscard]] std::span<const AtomicFamily> atomic_families();
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// A finite magnitude, as significand × 2^exponent.
@@ -86,4 +86,4 @@ std::uint64_t FloatFormat::round(bool is_negative, std::uint64_t significand, in
   return sign_bit | (bits + (rounds_away(rounding, is_negative, (bits & 1) != 0, rest) ? 1 : 0));
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

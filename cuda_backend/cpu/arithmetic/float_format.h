@@ -5,7 +5,7 @@
 
 #include "cuda_backend/cpu/arithmetic/mode.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 struct FloatFormat {
   int exponent_bits = 0;
@@ -49,4 +49,4 @@ inline constexpr FloatFormat kF64{11, 52};
   return type == DataType::F32 ? kF32 : kF64;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

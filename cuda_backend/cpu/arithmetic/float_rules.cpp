@@ -2,7 +2,7 @@
 
 #include <cfenv>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 void run_rounded(Compute compute, std::byte* registers, const Operands& operands, LaneMask active) {
   const Rounding rounding = std::bit_cast<Mode>(operands.mode).rounding;
@@ -15,4 +15,4 @@ void run_rounded(Compute compute, std::byte* registers, const Operands& operands
   std::fesetround(FE_TONEAREST);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -11,7 +11,7 @@
 #include "cuda_backend/cpu/arithmetic/mode.h"
 #include "cuda_backend/cpu/arithmetic/operation.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 inline constexpr std::uint64_t kF64QuietBit = kF64.smallest_normal() >> 1;
 /// What an invalid f64 operation gives.
@@ -92,4 +92,4 @@ void rounded(std::byte* registers, const Operands& operands, LaneMask active) {
   run_rounded(Function, registers, operands, active);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

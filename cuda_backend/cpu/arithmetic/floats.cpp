@@ -3,7 +3,8 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
+namespace floats {
 namespace {
 
 template <class T>
@@ -113,8 +114,10 @@ void add_for(Families& families, std::string_view ftz, std::string_view sat, std
 }
 
 }  // namespace
+}  // namespace floats
 
 void add_float_arithmetic(Families& families) {
+  using namespace floats;
   add_for<float>(families, "ftz?", "sat?", "f32");
   add_for<double>(families, "", "", "f64");
   for (const std::string_view signs : {"", "xorsign abs"}) {
@@ -125,4 +128,4 @@ void add_float_arithmetic(Families& families) {
   families.add({"max f64"}, "T=TT", per_lane<f64_extreme<true>>);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

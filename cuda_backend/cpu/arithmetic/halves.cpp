@@ -3,7 +3,8 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
+namespace halves {
 namespace {
 
 double add(Mode, double a, double b) { return a + b; }
@@ -44,8 +45,10 @@ void add_for_halves(Families& families, std::string_view opcode, std::string_vie
 }
 
 }  // namespace
+}  // namespace halves
 
 void add_half_arithmetic(Families& families) {
+  using namespace halves;
   add_for_halves<add, U32, U32>(families, "add rn?", "ftz? sat?", "");
   add_for_halves<subtract, U32, U32>(families, "sub rn?", "ftz? sat?", "");
   add_for_halves<multiply, U32, U32>(families, "mul rn?", "ftz? sat?", "");
@@ -60,4 +63,4 @@ void add_half_arithmetic(Families& families) {
   add_for_halves<hyperbolic_tangent, U32>(families, "tanh approx", "", "");
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,8 @@
 #include "cuda_backend/cpu/arithmetic/families.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
+namespace integers {
 namespace {
 
 template <class T>
@@ -159,8 +160,10 @@ void add_carry_chains(Families& families, std::string_view type) {
 }
 
 }  // namespace
+}  // namespace integers
 
 void add_integer_arithmetic(Families& families) {
+  using namespace integers;
   for_each_integer([&]<class T>(T, std::string_view type) {
     families.add({"add", type}, "T=TT", per_lane<add<T>>);
     families.add({"sub", type}, "T=TT", per_lane<subtract<T>>);
@@ -205,4 +208,4 @@ void add_integer_arithmetic(Families& families) {
   families.add({"vabsdiff4 u32 u32 u32 add?"}, "T=TTT", per_lane<differences_of_parts<4>>);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using enum ptx::Type::Kind;
@@ -105,4 +105,4 @@ Mode mode_of(std::span<const std::string_view> modifiers) {
   return mode;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

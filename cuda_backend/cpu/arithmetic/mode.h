@@ -8,7 +8,7 @@
 
 #include "cuda_backend/ptx/module.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Finer than ptx::Type, which does not tell the packed and 16-bit float types apart.
 enum class DataType : std::uint32_t {
@@ -64,4 +64,4 @@ static_assert(sizeof(Mode) == sizeof(std::uint32_t));
 /// Modifiers that only tell one Family from another leave no trace.
 [[nodiscard]] Mode mode_of(std::span<const std::string_view> modifiers);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,8 @@
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
+namespace moves {
 namespace {
 
 template <class T>
@@ -55,8 +56,10 @@ void add_for(Families& families, std::string_view types) {
 }
 
 }  // namespace
+}  // namespace moves
 
 void add_moves(Families& families) {
+  using namespace moves;
   add_for<U16>(families, "b16|u16");
   add_for<S16>(families, "s16");
   add_for<U32>(families, "b32|u32|s32|f32");
@@ -80,4 +83,4 @@ void add_moves(Families& families) {
   families.add({"xor pred"}, "p=pp", on_predicates<std::bit_xor<>, 1, 2>);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -6,7 +6,7 @@
 #include "cuda_backend/cpu/arithmetic/families.h"
 #include "cuda_backend/cpu/arithmetic/mode.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 ptx::Type type_of(char letter, Mode mode) {
@@ -38,8 +38,8 @@ const ptx::Operand* unwrapped(const ptx::Operand* operand) {
 }
 
 /// Empty unless the operands have the shape of the Family::signature.
-std::optional<std::vector<OperandUse>> bind(std::string_view signature, std::span<const ptx::Operand> operands,
-                                            Mode mode) {
+std::optional<std::vector<OperandUse>> bind_operands(std::string_view signature, std::span<const ptx::Operand> operands,
+                                                     Mode mode) {
   std::vector<OperandUse> uses;
   bool is_result = true;
   for (std::size_t at = 0; at < signature.size(); ++at) {
@@ -92,7 +92,7 @@ std::optional<Operation> find_operation(const ptx::Instruction& instruction) {
     for (const Family& family : families) {
       if (family.pattern.mnemonic != instruction.mnemonic || !family.pattern.matches(instruction.modifiers)) continue;
       const Mode mode = mode_of(instruction.modifiers);
-      if (auto uses = bind(family.signature, instruction.operands, mode))
+      if (auto uses = bind_operands(family.signature, instruction.operands, mode))
         return Operation{family.compute, std::bit_cast<std::uint32_t>(mode), std::move(*uses)};
     }
   }
@@ -110,4 +110,4 @@ AtomicUpdate find_atomic(const ptx::Instruction& instruction) {
   return nullptr;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -10,7 +10,7 @@
 #include "core/trace/values.h"
 #include "cuda_backend/ptx/module.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// A warp's registers lie in one block of memory, each aligned to this.
 ///
@@ -57,4 +57,4 @@ using AtomicUpdate = std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::
 /// Null unless its operation and type are supported. Its space, scope and ordering are the caller's.
 [[nodiscard]] AtomicUpdate find_atomic(const ptx::Instruction& instruction);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -13,7 +13,7 @@
 #include "cuda_backend/cpu/arithmetic/mode.h"
 #include "cuda_backend/cpu/arithmetic/operation.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 using U8 = std::uint8_t;
 using U16 = std::uint16_t;
@@ -138,4 +138,4 @@ U32 on_both_halves(Mode mode, Words... words) {
   return half(0) | half(16);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -11,7 +11,7 @@
 #include "cuda_backend/cpu/arithmetic/vector_operations-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace wg::cpu::HWY_NAMESPACE {
+namespace wg::engine::cpu::HWY_NAMESPACE {
 namespace {
 
 #if HWY_NATIVE_FMA
@@ -165,15 +165,15 @@ const Families* target_families() {
   return &kFamilies;
 }
 
-}  // namespace wg::cpu::HWY_NAMESPACE
+}  // namespace wg::engine::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 HWY_EXPORT(target_families);
 
 std::span<const Family> vector_families() { return HWY_DYNAMIC_DISPATCH(target_families)()->all(); }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu
 #endif

@@ -11,7 +11,7 @@
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace wg::cpu::HWY_NAMESPACE {
+namespace wg::engine::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -115,7 +115,7 @@ HWY_FLATTEN void compare_vectors(std::byte* registers, const Operands& operands,
   write_predicate(registers + operands.offsets[0], static_cast<LaneMask>(mask), active);
 }
 
-}  // namespace wg::cpu::HWY_NAMESPACE
+}  // namespace wg::engine::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -12,7 +12,7 @@
 #include "cuda_backend/cpu/arithmetic/vector_loop-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace wg::cpu::HWY_NAMESPACE {
+namespace wg::engine::cpu::HWY_NAMESPACE {
 
 struct Add {
   auto operator()(auto, auto a, auto b) const { return hn::Add(a, b); }
@@ -265,7 +265,7 @@ struct Test {
   }
 };
 
-}  // namespace wg::cpu::HWY_NAMESPACE
+}  // namespace wg::engine::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using Blocks = std::vector<std::uint32_t>;
@@ -106,4 +106,4 @@ class Orderer {
 
 std::vector<std::uint32_t> order_blocks(FlowGraph& graph) { return Orderer(graph).run(); }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// The blocks that each basic block can go on to. Block 0 is the entry.
 using FlowGraph = std::vector<std::vector<std::uint32_t>>;
@@ -16,4 +16,4 @@ using FlowGraph = std::vector<std::vector<std::uint32_t>>;
 /// before its last block gets a new last block, which is added to `graph`, for those lanes to wait in.
 [[nodiscard]] std::vector<std::uint32_t> order_blocks(FlowGraph& graph);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -1,7 +1,7 @@
 // The instructions that lanes or warps execute together: barriers, shuffles, votes, matches and reductions.
 #include "cuda_backend/cpu/decode/forms.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using ptx::Instruction;
@@ -111,4 +111,4 @@ bool decode_collective(const Instruction& instruction, RoutineWriter& writer) {
   return true;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -9,7 +9,7 @@
 #include "cuda_backend/ptx/classify.h"
 #include "cuda_backend/ptx/lexer.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using ptx::Instruction;
@@ -247,4 +247,4 @@ Decoded decode(const ptx::KernelCode& code, const Symbols& symbols) {
   return decoded;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

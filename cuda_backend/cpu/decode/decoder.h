@@ -7,7 +7,7 @@
 #include "cuda_backend/cpu/decode/program.h"
 #include "cuda_backend/cpu/decode/symbols.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Something that the CPU engine lacks, and where the kernel needs it.
 struct Refusal {
@@ -25,4 +25,4 @@ struct Decoded {
 
 [[nodiscard]] Decoded decode(const ptx::KernelCode& code, const Symbols& symbols);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// Visits what an op reads, then what it writes.
@@ -183,4 +183,4 @@ void Assembler::add_routine(Draft draft, Routine& routine) {
   }
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -9,7 +9,7 @@
 #include "cuda_backend/cpu/decode/block_order.h"
 #include "cuda_backend/cpu/decode/program.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// A register of the routine, by its number; or a preset, by its offset.
 struct Value {
@@ -59,4 +59,4 @@ class Assembler {
   Pools brief_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/cpu/decode/routine_writer.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Throws NotSupported, with the opcode.
 [[noreturn]] void refuse(const ptx::Instruction& instruction);
@@ -26,4 +26,4 @@ bool decode_memory(const ptx::Instruction& instruction, RoutineWriter& writer);
 bool decode_texture(const ptx::Instruction& instruction, RoutineWriter& writer);
 bool decode_collective(const ptx::Instruction& instruction, RoutineWriter& writer);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

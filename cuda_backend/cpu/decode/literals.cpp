@@ -7,7 +7,7 @@
 
 #include "core/trace/values.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n";
@@ -121,4 +121,4 @@ std::uint64_t evaluate(std::string_view text, ptx::Type type, const AddressOf& a
   return Sum(text, address_of).whole();
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

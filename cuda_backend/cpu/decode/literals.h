@@ -8,7 +8,7 @@
 
 #include "cuda_backend/ptx/module.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// The message names what the CPU engine lacks, such as "the register %pm0".
 struct NotSupported : std::runtime_error {
@@ -21,4 +21,4 @@ using AddressOf = std::function<std::uint64_t(std::string_view name, bool generi
 /// The bits of a value of `type`. Understands floats, and sums of integers and addresses. Throws NotSupported.
 [[nodiscard]] std::uint64_t evaluate(std::string_view text, ptx::Type type, const AddressOf& address_of);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

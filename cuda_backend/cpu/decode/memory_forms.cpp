@@ -2,7 +2,7 @@
 #include "cuda_backend/cpu/decode/forms.h"
 #include "cuda_backend/ptx/classify.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using ptx::Instruction;
@@ -174,4 +174,4 @@ bool decode_memory(const Instruction& instruction, RoutineWriter& writer) {
   return true;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -9,7 +9,7 @@
 #include "cuda_backend/cpu/rounding.h"
 #include "cuda_backend/ptx/kernel_code.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Each space but global and constant memory has a window this large among the generic addresses.
 inline constexpr std::uint64_t kWindowBytes = std::uint64_t{1} << 32;
@@ -234,4 +234,4 @@ struct Program {
   }
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

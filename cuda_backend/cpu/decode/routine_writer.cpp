@@ -5,7 +5,7 @@
 #include "cuda_backend/cpu/decode/literals.h"
 #include "cuda_backend/ptx/token_cursor.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using ptx::StateSpace;
@@ -275,4 +275,4 @@ Draft RoutineWriter::finish() && {
   return std::move(draft_);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

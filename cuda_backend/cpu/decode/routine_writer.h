@@ -9,7 +9,7 @@
 #include "cuda_backend/cpu/decode/symbols.h"
 #include "cuda_backend/ptx/scope.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 inline constexpr ptx::Type kPredicate{ptx::Type::Kind::Predicate, 0};
 inline constexpr ptx::Type kWord{ptx::Type::Kind::Bits, 4};
@@ -95,4 +95,4 @@ class RoutineWriter {
   std::vector<DraftOp> follow_ups_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include "cuda_backend/cpu/decode/program.h"
 #include "cuda_backend/plan/symbols.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 std::uint64_t aligned_for(const ptx::Variable& variable, std::uint64_t offset) {
   return rounded_up(offset, std::max({variable.alignment, variable.type.bytes * variable.vector_length, 1U}));
@@ -45,4 +45,4 @@ std::uint64_t Symbols::address_of(std::size_t unit, std::string_view name, bool 
                                            : "the external function " + signature_of(name).name);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -8,7 +8,7 @@
 
 #include "cuda_backend/ptx/module.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// The next multiple of the variable's alignment.
 [[nodiscard]] std::uint64_t aligned_for(const ptx::Variable& variable, std::uint64_t offset);
@@ -42,4 +42,4 @@ class Symbols {
   std::map<std::pair<std::size_t, std::string_view>, std::uint64_t> functions_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -3,7 +3,7 @@
 
 #include "cuda_backend/cpu/decode/forms.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using ptx::Instruction;
@@ -98,4 +98,4 @@ bool decode_texture(const Instruction& instruction, RoutineWriter& writer) {
   return true;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

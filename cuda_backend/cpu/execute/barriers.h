@@ -7,7 +7,7 @@
 
 #include "core/analysis/races/block_checks.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// One bit for each warp of a block.
 using WarpMask = std::uint32_t;
@@ -73,4 +73,4 @@ class Barriers {
   return (number == BlockChecks::kBlockBarrier || number == Barriers::kOfCluster) && threads == 0;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

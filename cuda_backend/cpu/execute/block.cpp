@@ -5,7 +5,7 @@
 
 #include "cuda_backend/cpu/execute/access/launch_checks.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr U64 kStepsOfARun = 1 << 16;
@@ -117,4 +117,4 @@ std::optional<BlockTrace> Block::take_trace(bool at_once) {
   return trace;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

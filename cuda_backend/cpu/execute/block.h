@@ -7,7 +7,7 @@
 
 #include "cuda_backend/cpu/execute/warp.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Can be started again and again, as another block of the launch.
 class Block {
@@ -43,4 +43,4 @@ class Block {
   bool needs_memory_ = false;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,7 @@
 #include "cuda_backend/cpu/execute/access/access.h"
 #include "cuda_backend/cpu/execute/device_printf.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// A GPU's frames are unknown here, but none is smaller than this. It lets a stack overflow go unnoticed for a while.
@@ -123,4 +123,4 @@ void call_library(const Op& op, const Path& path, WarpState& warp, const Turn& t
   }
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 enum Operand : std::size_t { kMembers, kResult, kFlag, kA, kB, kC };
@@ -162,4 +162,4 @@ void execute_collective(std::span<const Party> parties, WarpState& warp, const T
   for (const Party& party : parties) finish(meeting, party, warp, turn);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

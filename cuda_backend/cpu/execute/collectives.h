@@ -3,7 +3,7 @@
 
 #include "cuda_backend/cpu/execute/warp_state.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Lanes at one collective op. Parties at different ops of the same kind can meet.
 struct Party {
@@ -17,4 +17,4 @@ struct Party {
 /// A shuffle from a lane that takes no part gives 0; on a GPU the value is undefined.
 void execute_collective(std::span<const Party> parties, WarpState& warp, const Turn& turn);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

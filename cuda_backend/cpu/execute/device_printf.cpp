@@ -7,7 +7,7 @@
 
 #include "cuda_backend/cpu/rounding.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// Of one conversion, whatever its width.
@@ -110,4 +110,4 @@ int device_printf(std::string& output, std::uint64_t format, std::uint64_t argum
   return formatter.arguments_taken();
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

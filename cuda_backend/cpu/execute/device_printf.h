@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// What can be read from a generic address on.
 using ReadMemory = std::function<std::span<const std::byte>(std::uint64_t)>;
@@ -19,4 +19,4 @@ using ReadMemory = std::function<std::span<const std::byte>(std::uint64_t)>;
 /// other, each aligned to its size. A conversion that has no argument, or that CUDA lacks, is printed as it stands.
 int device_printf(std::string& output, std::uint64_t format, std::uint64_t arguments, const ReadMemory& read);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

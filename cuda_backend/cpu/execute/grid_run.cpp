@@ -8,7 +8,7 @@
 
 #include "cuda_backend/cpu/execute/access/launch_checks.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// How many blocks are resident at first. It must not depend on the machine, since the outcome of a race does on it.
@@ -140,4 +140,4 @@ std::vector<std::uint64_t> GridRun::store_ends() const {
   return ends;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -12,7 +12,7 @@
 
 #include "cuda_backend/cpu/execute/block.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Indices in the grid.
 struct BlockRange {
@@ -60,4 +60,4 @@ class GridRun {
   std::vector<std::unique_ptr<Block>> spare_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

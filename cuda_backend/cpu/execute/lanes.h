@@ -6,7 +6,7 @@
 
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 
@@ -43,4 +43,4 @@ void write_lane(std::byte* place, U32 lane, T value) {
 
 [[nodiscard]] inline LaneMask read_predicate(const std::byte* place) { return read_lane<LaneMask>(place, 0); }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// Lanes within a call count as being at that call.
@@ -42,4 +42,4 @@ bool Paths::end_yields() {
   return any;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

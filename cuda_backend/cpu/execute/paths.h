@@ -8,7 +8,7 @@
 
 #include "cuda_backend/cpu/decode/program.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// One call of a routine, by some lanes.
 struct Frame {
@@ -66,4 +66,4 @@ class Paths {
   std::vector<Path> paths_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -10,8 +10,8 @@
 #include "core/analysis/races/block_checks.h"
 #include "cuda_backend/cpu/decode/program.h"
 #include "cuda_backend/cpu/execute/access/address_pattern.h"
-#include "cuda_backend/cpu/execute/barriers.h"
 #include "cuda_backend/cpu/execute/access/global_view.h"
+#include "cuda_backend/cpu/execute/barriers.h"
 #include "cuda_backend/cpu/memory/device_heap.h"
 #include "cuda_backend/cpu/memory/kernel_output.h"
 #include "cuda_backend/cpu/memory/textures.h"
@@ -19,7 +19,7 @@
 #include "cuda_backend/engine/findings/fault_findings.h"
 #include "cuda_backend/plan/shared_window.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class LaunchChecks;
 
@@ -160,4 +160,4 @@ struct BlockFailure : std::exception {
   std::vector<Moment> moments;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "cuda_backend/cpu/execute/access/access.h"
+#include "cuda_backend/cpu/execute/access/texel_access.h"
 #include "cuda_backend/cpu/execute/calls.h"
 #include "cuda_backend/cpu/execute/collectives.h"
-#include "cuda_backend/cpu/execute/access/texel_access.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr U64 kStepsOfATurn = 512;
@@ -292,4 +292,4 @@ bool Warp::meet(const Turn& turn, bool forced) {
   return any;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include "cuda_backend/cpu/execute/paths.h"
 #include "cuda_backend/cpu/execute/warp_state.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Why a warp or block has stopped running, from the least progress to the most.
 enum class Pause {
@@ -58,4 +58,4 @@ class Warp {
   std::uint32_t impatience_ = 0;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

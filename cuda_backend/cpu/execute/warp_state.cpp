@@ -5,7 +5,7 @@
 
 #include "cuda_backend/plan/traced_values.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr U64 kGroupScratchOffset = 256;
@@ -170,4 +170,4 @@ void WarpState::report(const Turn& turn, const Op& op, LaneMask lanes, Problem p
   if (!turn.block.fatal_fault && !goes_unnoticed(fault, turn.launch)) turn.block.fatal_fault = fault;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -10,7 +10,7 @@
 #include "cuda_backend/cpu/execute/state.h"
 #include "cuda_backend/engine/link/launch_feed.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// The most that a lane moves in one access, or that its part of a trace event holds.
 inline constexpr std::size_t kMaxLaneBytes = 32;
@@ -80,4 +80,4 @@ class WarpState {
   std::optional<WarpTrace> trace_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

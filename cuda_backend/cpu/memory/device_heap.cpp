@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 std::uint64_t DeviceHeap::allocate(std::uint64_t bytes) {
   constexpr std::uint64_t kAlignment = 16;
@@ -31,4 +31,4 @@ bool DeviceHeap::release(std::uint64_t address) {
   return true;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

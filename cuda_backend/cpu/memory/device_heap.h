@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// A copy holds the state to go back to.
 class DeviceHeap {
@@ -23,4 +23,4 @@ class DeviceHeap {
   std::map<std::uint64_t, std::uint64_t> used_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

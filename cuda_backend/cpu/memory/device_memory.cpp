@@ -5,7 +5,7 @@
 
 #include "cuda_backend/cpu/rounding.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::uint64_t kAlignment = 512;
@@ -80,4 +80,4 @@ bool DeviceMemory::is_in_mapped_page(std::uint64_t address) const {
   return is_among_device_memory(address) || map_.overlapping(address - kGapBytes, 2 * kGapBytes) != nullptr;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -10,7 +10,7 @@
 #include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/engine/memory/unwritten_memory.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// The most local memory that a GPU gives a thread.
 inline constexpr std::uint32_t kMaxStackBytes = 512 << 10;
@@ -99,4 +99,4 @@ class DeviceMemory {
   UnwrittenMemory unwritten_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

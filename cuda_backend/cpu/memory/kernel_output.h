@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <string>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 struct KernelOutput {
   std::string printed;
@@ -21,4 +21,4 @@ struct KernelOutput {
   }
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

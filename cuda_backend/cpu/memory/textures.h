@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <map>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 inline constexpr std::uint32_t kCubeFaces = 6;
 
@@ -65,4 +65,4 @@ class Textures {
   std::map<std::uint64_t, Texture> by_handle_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

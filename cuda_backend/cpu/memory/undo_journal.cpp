@@ -4,10 +4,10 @@
 #include <cstring>
 #include <utility>
 
-#include "cuda_backend/engine/memory/host_memory.h"
 #include "cuda_backend/engine/host_threads.h"
+#include "cuda_backend/engine/memory/host_memory.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::uint64_t kChunkBytes = std::uint64_t{32} << 10;
@@ -73,4 +73,4 @@ void UndoJournal::exchange() {
   }
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -11,7 +11,7 @@
 #include "core/analysis/costs/request_cost.h"
 #include "cuda_backend/cpu/memory/device_memory.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 [[nodiscard]] inline std::size_t offset_in_sector(const std::byte* place) {
   return reinterpret_cast<std::uintptr_t>(place) % kSectorBytes;
@@ -84,4 +84,4 @@ class UndoJournal {
   Chunk* latest_ = nullptr;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// The commonest sizes are copied in line.
@@ -90,4 +90,4 @@ void WriteBuffer::commit(UndoJournal& journal) {
   strays_.clear();
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -9,7 +9,7 @@
 #include "core/analysis/costs/request_cost.h"
 #include "cuda_backend/cpu/memory/undo_journal.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class WriteBuffer {
  public:
@@ -47,4 +47,4 @@ class WriteBuffer {
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(256);
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 bool keeps_order(StreamKey later, StreamKey earlier) {
@@ -42,4 +42,4 @@ bool Backlog::is_pending(Ticket ticket) const {
   return queue != queues_.end() && queue->second.front().number <= ticket.number;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

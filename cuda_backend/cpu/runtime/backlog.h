@@ -8,7 +8,7 @@
 #include <functional>
 #include <map>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 struct StreamKey {
   enum class Kind {
@@ -62,4 +62,4 @@ class Backlog {
   std::uint64_t submitted_ = 0;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

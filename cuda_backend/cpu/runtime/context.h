@@ -11,7 +11,7 @@
 #include "cuda_backend/cpu/runtime/backlog.h"
 #include "cuda_backend/cpu/runtime/status.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Objects behind opaque handles. No handle is given out twice, so that a stale one is known for what it is.
 template <class Handle, class Object>
@@ -124,4 +124,4 @@ struct Context {
   DeviceSettings settings;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

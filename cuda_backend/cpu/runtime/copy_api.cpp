@@ -6,7 +6,7 @@
 #include "cuda_backend/engine/link/host_calls.h"
 #include "cuda_backend/plan/symbols.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// One side of a copy.
@@ -282,4 +282,4 @@ WG_FILL(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent), fill(to
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,7 @@
 #include "cuda_backend/cpu/runtime/properties.h"
 #include "cuda_backend/cpu/runtime/serve.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 cudaError_t answer(int* result, int value) {
@@ -167,4 +167,4 @@ cudaError_t cudaProfilerStop() { return cudaProfilerStart(); }
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

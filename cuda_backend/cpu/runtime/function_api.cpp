@@ -2,7 +2,7 @@
 #include "cuda_backend/cpu/runtime/kernels.h"
 #include "cuda_backend/cpu/runtime/serve.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 void set_attribute(Runtime& runtime, RegisteredKernel& kernel, cudaFuncAttribute attribute, int value) {
@@ -106,4 +106,4 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void*
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,7 @@
 #include "cuda_backend/cpu/decode/symbols.h"
 #include "cuda_backend/ptx/parser.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// Lays a variable out after `end`, which it moves, and returns its offset.
@@ -59,4 +59,4 @@ std::map<std::string, KernelFacts> read_kernel_facts(const ModulePlan& module) {
   return kernels;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -8,7 +8,7 @@
 
 #include "cuda_backend/plan/plan.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 struct ParameterPlace {
   std::uint64_t offset = 0;
@@ -28,4 +28,4 @@ struct KernelFacts {
 /// By symbol.
 [[nodiscard]] std::map<std::string, KernelFacts> read_kernel_facts(const ModulePlan& module);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,7 @@
 
 #include "cuda_backend/plan/symbols.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 int carveout_in_effect(const RegisteredKernel& kernel, const DeviceSettings& device) {
@@ -72,4 +72,4 @@ KernelAttributes attributes_of(Runtime& runtime, const RegisteredKernel& kernel,
   };
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

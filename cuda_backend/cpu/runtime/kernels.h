@@ -3,7 +3,7 @@
 
 #include "cuda_backend/cpu/runtime/runtime.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// `function` is the kernel's host function, which is also its cudaKernel_t. Fails the call if it is none.
 [[nodiscard]] RegisteredKernel& find_kernel(Runtime& runtime, const void* function);
@@ -19,4 +19,4 @@ inline void require_cache_preference(cudaFuncCache preference) {
   require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

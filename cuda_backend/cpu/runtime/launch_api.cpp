@@ -4,7 +4,7 @@
 #include "cuda_backend/cpu/runtime/kernels.h"
 #include "cuda_backend/cpu/runtime/serve.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// What stands between <<< and >>>.
@@ -150,4 +150,4 @@ WG_PER_THREAD_WORK(cudaLaunchKernelExC, (const cudaLaunchConfig_t* configuration
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming, clang-diagnostic-reserved-identifier)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

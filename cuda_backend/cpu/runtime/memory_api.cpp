@@ -4,7 +4,7 @@
 #include "cuda_backend/cpu/runtime/serve.h"
 #include "cuda_backend/engine/link/host_calls.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::uint64_t kPitchBytes = 512;
@@ -254,4 +254,4 @@ WG_PER_THREAD(cudaStreamAttachMemAsync, _ptsz);
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -1,6 +1,6 @@
 #include "cuda_backend/cpu/runtime/pausable.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 struct Abandoned : std::exception {};
@@ -46,4 +46,4 @@ bool Pausable::resume() {
   return is_finished_;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// It has a thread for its stack, but runs only while another thread waits in resume(), and so under that one's locks.
 class Pausable {
@@ -37,4 +37,4 @@ class Pausable {
   std::jthread thread_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -1,7 +1,7 @@
 // The runtime's functions for the pools that cudaMallocAsync takes from.
 #include "cuda_backend/cpu/runtime/serve.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// The other attributes are 64 bits wide.
@@ -100,4 +100,4 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attrib
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

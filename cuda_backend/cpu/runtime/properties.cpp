@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 cudaDeviceProp properties_of(const GpuProfile& profile) {
   // The runtime numbers attributes as the driver does, and those of one array follow each other.
@@ -67,4 +67,4 @@ cudaDeviceProp properties_of(const GpuProfile& profile) {
   return p;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,8 +5,8 @@
 
 #include "cuda_backend/profile/profile.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 [[nodiscard]] cudaDeviceProp properties_of(const GpuProfile& profile);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

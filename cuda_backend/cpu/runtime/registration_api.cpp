@@ -1,7 +1,7 @@
 // The runtime's functions through which a program's kernels and variables are registered as it starts.
 #include "cuda_backend/cpu/runtime/serve.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 RegisteredModule& module_of(void** handle) { return *reinterpret_cast<RegisteredModule*>(handle); }
@@ -60,4 +60,4 @@ char __cudaInitModule(void** handle) {
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming, clang-diagnostic-reserved-identifier)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

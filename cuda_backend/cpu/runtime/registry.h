@@ -11,7 +11,7 @@
 
 #include "cuda_backend/cpu/runtime/kernel_facts.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// nvcc reaches a __managed__ variable through a pointer, which the runtime sets.
 struct ManagedVariable {
@@ -53,4 +53,4 @@ struct Registry {
   std::map<const void*, RegisteredVariable> variables;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -11,7 +11,7 @@
 #include "cuda_backend/engine/link/run_link.h"
 #include "cuda_backend/plan/symbols.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// What a launch that ran has left the GPU with. Fails the call for one that did not run.
@@ -73,7 +73,7 @@ bool Runtime::has_heap() const { return engine_->has_heap(); }
 
 void Runtime::enter(Needs needs) {
   if (needs >= Needs::Device && !engine_) {
-    engine_ = std::make_unique<Engine>(link_->viewer(), link_->settings(),
+    engine_ = std::make_unique<Engine>(link_->client(), link_->settings(),
                                        SimulatedGpu{profile_.name, profile_.memory_bytes, device()});
     apply_limits();
   }
@@ -187,11 +187,11 @@ void Runtime::apply_limits() {
 
 std::chrono::nanoseconds Runtime::now() const { return engine_->program_time(); }
 
-void Runtime::report(const HostCall& call) { link_->viewer().send(call); }
+void Runtime::report(const HostCall& call) { link_->client().send(call); }
 
 void Runtime::warn_once(const std::string& message) {
   if (warnings_.insert(message).second) {
-    link_->viewer().send(Diagnostic{.severity = Severity::Warning, .message = message});
+    link_->client().send(Diagnostic{.severity = Severity::Warning, .message = message});
   }
 }
 
@@ -204,4 +204,4 @@ void refuse_precompiled(const std::string& what) {
       what + " comes from an object file or a library, and the CPU engine needs its source. The GPU engine does not.");
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

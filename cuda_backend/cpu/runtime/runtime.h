@@ -12,12 +12,12 @@
 #include "cuda_backend/engine/device_limits.h"
 #include "cuda_backend/profile/profile.h"
 
-namespace wg {
+namespace wg::engine {
 class RunLink;
 struct FatBinaryWrapper;
-}  // namespace wg
+}  // namespace wg::engine
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class Engine;
 
@@ -121,4 +121,4 @@ class Runtime {
 [[noreturn]] void refuse(const std::string& user, const std::string& feature);
 [[noreturn]] void refuse_precompiled(const std::string& what);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

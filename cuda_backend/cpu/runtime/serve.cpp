@@ -14,7 +14,7 @@
 #include "cuda_backend/engine/host_threads.h"
 #include "cuda_backend/engine/link/run_link.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -167,4 +167,4 @@ const char* cudaGetErrorString(cudaError_t error) { return ask_toolkit("cudaGetE
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -3,7 +3,7 @@
 
 #include "cuda_backend/cpu/runtime/runtime.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Calls `invoke` with `body` and the process's runtime, locked. The result becomes the thread's last error unless it
 /// is success or "not ready". After a MustWait the call is made again. No exception reaches the program: all but a
@@ -30,7 +30,7 @@ inline void note_per_thread_streams() {
   serve(Needs::Nothing, [](Runtime& runtime) { runtime.note_per_thread_streams(); });
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu
 
 /// As WG_PER_THREAD, for a function that can begin a backlog.
 // NOLINTBEGIN(bugprone-macro-parentheses)

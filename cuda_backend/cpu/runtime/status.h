@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <exception>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Ends the call, which returns `code` to the program.
 struct CallFailure : std::exception {
@@ -41,4 +41,4 @@ inline void require_flags(unsigned flags, unsigned known) { require((flags & ~kn
   return size;
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -5,7 +5,7 @@
 
 #include "cuda_backend/cpu/runtime/serve.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr int kLeastPriority = 0;
@@ -212,4 +212,4 @@ WG_PER_THREAD_WORK(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t functi
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include "cuda_backend/cpu/runtime/serve.h"
 #include "cuda_backend/engine/link/host_calls.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 TexelFormat format_of(const cudaChannelFormatDesc& given) {
@@ -192,4 +192,4 @@ cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) { return destr
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -8,7 +8,7 @@
 
 #include "core/trace/array_offset.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 /// Farther from every array than this, an address is not described by one.
@@ -143,4 +143,4 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
   return findings;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -8,7 +8,7 @@
 
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 enum class Problem {
   OutOfBounds,
@@ -43,4 +43,4 @@ struct SiteFault {
 [[nodiscard]] std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const KernelPlan& plan, Dim3 grid,
                                                   Dim3 block, std::span<const Array> arrays);
 
-}  // namespace wg
+}  // namespace wg::engine

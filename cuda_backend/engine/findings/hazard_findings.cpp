@@ -9,7 +9,7 @@
 #include "core/analysis/arrays/elements.h"
 #include "cuda_backend/engine/findings/fault_findings.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 using enum Hazard::Kind;
@@ -214,4 +214,4 @@ std::optional<std::string> HazardFindings::take_limit_notice() {
   return fmt::format("Only the first {} findings of each sort are listed, and this launch has more.", kMaxFindings);
 }
 
-}  // namespace wg
+}  // namespace wg::engine

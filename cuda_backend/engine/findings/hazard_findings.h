@@ -9,7 +9,7 @@
 #include "core/analysis/races/causes.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 class HazardFindings {
  public:
@@ -43,4 +43,4 @@ class HazardFindings {
   bool has_told_limit_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -6,7 +6,7 @@
 
 #include "core/analysis/races/trace_hazards.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 constexpr std::size_t kMaxNamedBlocks = 8;
@@ -76,4 +76,4 @@ std::optional<std::string> TraceChecks::coverage() const {
   return text + " The CPU engine checks all blocks to their end.";
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -11,7 +11,7 @@
 #include "cuda_backend/engine/findings/fault_findings.h"
 #include "cuda_backend/engine/findings/hazard_findings.h"
 
-namespace wg {
+namespace wg::engine {
 
 inline constexpr const char* kRacesUnseenNotice =
     "Races were not looked for: the kernel synchronises through wgmma, mbarrier or a cluster, which leave no trace.";
@@ -58,4 +58,4 @@ class TraceChecks {
   std::optional<std::size_t> loose_ends_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -8,7 +8,7 @@
 
 #include "cuda_backend/engine/findings/fault_findings.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 /// More elements for each thread than this are no usual way to share out work.
@@ -111,4 +111,4 @@ std::vector<Finding> unwritten_output_findings(const KernelPlan& plan, void* con
   return findings;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

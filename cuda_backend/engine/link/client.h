@@ -5,7 +5,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::engine {
 
 class Client {
  public:
@@ -23,4 +23,4 @@ class Client {
 /// The program must not go on: the viewer cancelled, or a kernel ran out of time.
 struct EndProgram : std::exception {};
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -1,6 +1,6 @@
 #include "cuda_backend/engine/link/host_call_limiter.h"
 
-namespace wg {
+namespace wg::engine {
 
 void HostCallLimiter::send(const Event& event) {
   if (std::holds_alternative<LaunchBegin>(event) || std::holds_alternative<RunEnd>(event)) flush();
@@ -23,4 +23,4 @@ void HostCallLimiter::flush() {
   sent_since_launch_ = 0;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

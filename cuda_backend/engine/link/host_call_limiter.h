@@ -6,7 +6,7 @@
 
 #include "cuda_backend/engine/link/client.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// Passes everything on, but past a limit it sums HostCalls by kind, until the next launch or flush().
 class HostCallLimiter final : public Client {
@@ -31,4 +31,4 @@ class HostCallLimiter final : public Client {
   std::map<HostCallKind, HostCall> sums_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

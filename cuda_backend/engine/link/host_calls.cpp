@@ -1,6 +1,6 @@
 #include "cuda_backend/engine/link/host_calls.h"
 
-namespace wg {
+namespace wg::engine {
 
 HostCall host_call(const MemoryMap& memory, HostCallKind kind, std::uint64_t address, std::uint64_t bytes) {
   HostCall call{.kind = kind, .bytes = bytes};
@@ -23,4 +23,4 @@ std::optional<HostCall> copy_call(const MemoryMap& memory, std::uint64_t to, std
   return from_device ? std::optional(host_call(memory, HostCallKind::CopyToHost, from, bytes)) : std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

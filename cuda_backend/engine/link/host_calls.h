@@ -7,7 +7,7 @@
 
 #include "cuda_backend/engine/memory/memory_map.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// `address` is in the allocation that the call is about.
 [[nodiscard]] HostCall host_call(const MemoryMap& memory, HostCallKind kind, std::uint64_t address,
@@ -17,4 +17,4 @@ namespace wg {
 [[nodiscard]] std::optional<HostCall> copy_call(const MemoryMap& memory, std::uint64_t to, std::uint64_t from,
                                                 std::uint64_t bytes, cudaMemcpyKind kind);
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -8,7 +8,7 @@
 
 #include "cuda_backend/engine/findings/fault_findings.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 constexpr std::size_t kMaxUnusualBlocks = 9;
@@ -174,4 +174,4 @@ void LaunchFeed::detach() {
   timeout_seconds_ = 0;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

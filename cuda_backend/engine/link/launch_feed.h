@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "cuda_backend/engine/memory/launch_arrays.h"
 #include "cuda_backend/engine/link/client.h"
+#include "cuda_backend/engine/memory/launch_arrays.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// The most events that are kept of one warp.
 inline constexpr std::uint32_t kTraceCap = 1024;
@@ -87,7 +87,7 @@ class LaunchFeed {
  public:
   /// All that it refers to must outlive this.
   LaunchFeed(Client& client, Configure& settings, DetailBudget& budget, std::uint32_t launch)
-      : client_(&viewer),
+      : client_(&client),
         settings_(&settings),
         budget_(&budget),
         launch_(launch),
@@ -172,4 +172,4 @@ class LaunchFeed {
   bool has_capped_trace_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

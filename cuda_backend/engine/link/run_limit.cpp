@@ -9,7 +9,7 @@
 #include "core/explain/wording.h"
 #include "core/file/descriptor.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 /// Null if it cannot be made. The program runs on all the same.
@@ -69,4 +69,4 @@ std::vector<Event> RunLimit::replace(const Event& event) {
           Progress{.text = "Running on, unrecorded"}};
 }
 
-}  // namespace wg
+}  // namespace wg::engine

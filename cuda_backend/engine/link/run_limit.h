@@ -10,7 +10,7 @@
 #include "core/file/format.h"
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// Lies beside the channel's socket, and holds the number of unrecorded launches as a 64-bit word. It is mapped into
 /// the program, so counting costs no call and the number is right however the program ends.
@@ -54,4 +54,4 @@ class RunLimit {
   std::unique_ptr<std::uint64_t, Unmap> published_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

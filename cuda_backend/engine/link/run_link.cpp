@@ -8,7 +8,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 struct FatBinaryHeader {
@@ -21,7 +21,7 @@ struct FatBinaryHeader {
 constexpr std::uint32_t kFatBinaryMagic = 0xba55ed50;
 
 Configure first_command(Client& client) {
-  Command command = viewer.next_command();
+  Command command = client.next_command();
   if (!std::holds_alternative<Configure>(command)) end_program();
   return std::get<Configure>(std::move(command));
 }
@@ -66,4 +66,4 @@ void RunLink::end_run(Outcome outcome, std::string message) {
   end_program();
 }
 
-}  // namespace wg
+}  // namespace wg::engine

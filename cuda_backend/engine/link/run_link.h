@@ -10,7 +10,7 @@
 #include "cuda_backend/engine/link/socket_client.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// The layout that nvcc gives the argument of __cudaRegisterFatBinary.
 struct FatBinaryWrapper {
@@ -48,4 +48,4 @@ class RunLink {
   mutable std::optional<ProgramPlan> plan_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -14,7 +14,7 @@
 
 #include "core/trace/codec.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 int connect_to(std::string_view path) {
@@ -106,4 +106,4 @@ Command SocketClient::next_command() {
   return command;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

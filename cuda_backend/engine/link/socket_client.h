@@ -7,10 +7,10 @@
 #include <mutex>
 
 #include "core/link/channel.h"
-#include "cuda_backend/engine/link/run_limit.h"
 #include "cuda_backend/engine/link/client.h"
+#include "cuda_backend/engine/link/run_limit.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// Ends the process at once, keeping what it has printed, and written to C's files. No destructor of the program's
 /// runs.
@@ -38,4 +38,4 @@ class SocketClient final : public Client {
   std::deque<Command> commands_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -8,7 +8,7 @@
 #include <string>
 #include "core/text/regex.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,4 +67,4 @@ std::uint64_t host_bytes_for_copies(const fs::path& root) {
   return room / 2;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

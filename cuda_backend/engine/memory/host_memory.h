@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <filesystem>
 
-namespace wg {
+namespace wg::engine {
 
 /// Half of what is left, on the machine and within the limit of each control group that the process is in. `root` has
 /// the folders `proc` and `sys`.
 [[nodiscard]] std::uint64_t host_bytes_for_copies(const std::filesystem::path& root = "/");
 
-}  // namespace wg
+}  // namespace wg::engine

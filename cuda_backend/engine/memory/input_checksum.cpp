@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 constexpr std::uint64_t kWord = sizeof(std::uint64_t);
@@ -65,4 +65,4 @@ std::uint64_t input_checksum(const KernelPlan& plan, void* const* arguments, con
   return checksum;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -8,7 +8,7 @@
 #include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// Inputs that add up to more than this are sampled at even distances.
 inline constexpr std::uint64_t kMaxChecksumBytes = std::uint64_t{16} << 20;
@@ -20,4 +20,4 @@ using ReadMemory = std::function<void(std::uint64_t address, std::span<std::byte
 [[nodiscard]] std::uint64_t input_checksum(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory,
                                            std::span<const Allocation> inputs, const ReadMemory& read);
 
-}  // namespace wg
+}  // namespace wg::engine

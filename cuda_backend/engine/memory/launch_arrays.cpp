@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstring>
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 constexpr std::size_t kMaxArrays = 256;
@@ -121,4 +121,4 @@ void LaunchArrays::add_variable(Array array, std::uint64_t address, std::uint64_
   if (array.bytes > 0 && std::ranges::none_of(arrays_, is_same)) arrays_.push_back(std::move(array));
 }
 
-}  // namespace wg
+}  // namespace wg::engine

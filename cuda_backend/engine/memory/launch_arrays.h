@@ -10,7 +10,7 @@
 #include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// A word of a kernel's arguments that may be a pointer.
 struct ArgumentWord {
@@ -46,4 +46,4 @@ class LaunchArrays {
   std::map<std::uint64_t, std::uint32_t> global_by_base_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

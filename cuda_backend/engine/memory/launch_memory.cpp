@@ -4,7 +4,7 @@
 
 #include "cuda_backend/engine/memory/launch_arrays.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 bool follows_other_pointers(const KernelPlan& plan) {
@@ -54,4 +54,4 @@ bool may_write(const KernelPlan& plan, void* const* arguments, const MemoryMap& 
   return plan.hidden_writes;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -6,7 +6,7 @@
 #include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// Up to so many allocations, going through all of them costs a launch less than finding out which it needs.
 inline constexpr std::size_t kFewAllocations = 64;
@@ -22,4 +22,4 @@ inline constexpr std::size_t kFewAllocations = 64;
 [[nodiscard]] bool may_write(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory,
                              const Allocation& allocation);
 
-}  // namespace wg
+}  // namespace wg::engine

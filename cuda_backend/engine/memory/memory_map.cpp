@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace wg {
+namespace wg::engine {
 
 bool is_host_memory(std::uint64_t address) {
   char byte = 0;
@@ -74,4 +74,4 @@ const Allocation* MemoryMap::overlapping(std::uint64_t base, std::uint64_t bytes
   return allocation.base + allocation.bytes > base ? &allocation : nullptr;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

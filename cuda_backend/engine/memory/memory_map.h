@@ -8,7 +8,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::engine {
 
 struct Allocation {
   std::uint64_t base = 0;
@@ -71,4 +71,4 @@ class MemoryMap {
   std::uint32_t reached_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -3,7 +3,7 @@
 #include <cstring>
 #include "core/text/regex.h"
 
-namespace wg {
+namespace wg::engine {
 
 ParameterTarget target_of(const KernelPlan& plan, void* const* arguments, std::size_t parameter,
                           const MemoryMap& memory) {
@@ -17,4 +17,4 @@ ParameterTarget target_of(const KernelPlan& plan, void* const* arguments, std::s
   return {allocation, is_whole && allocation->base == address && !is_end};
 }
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -6,7 +6,7 @@
 #include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// The memory that a pointer parameter points into.
 struct ParameterTarget {
@@ -19,4 +19,4 @@ struct ParameterTarget {
 [[nodiscard]] ParameterTarget target_of(const KernelPlan& plan, void* const* arguments, std::size_t parameter,
                                         const MemoryMap& memory);
 
-}  // namespace wg
+}  // namespace wg::engine

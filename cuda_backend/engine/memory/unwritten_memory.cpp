@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg {
+namespace wg::engine {
 
 void UnwrittenMemory::note_allocated(std::uint64_t base, std::uint64_t bytes) {
   note_written(base, bytes);
@@ -50,4 +50,4 @@ std::optional<std::uint32_t> highest_store(const KernelPlan& plan, const Allocat
   return highest;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

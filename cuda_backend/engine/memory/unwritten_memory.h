@@ -9,7 +9,7 @@
 #include "cuda_backend/engine/memory/memory_map.h"
 #include "cuda_backend/plan/plan.h"
 
-namespace wg {
+namespace wg::engine {
 
 struct ByteRange {
   std::uint64_t begin = 0;
@@ -44,4 +44,4 @@ class UnwrittenMemory {
 [[nodiscard]] std::optional<std::uint32_t> highest_store(const KernelPlan& plan, const Allocation& allocation,
                                                          StoreEnds ends);
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -7,7 +7,7 @@
 
 #include "core/link/channel.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 constexpr std::uint64_t kReadsBit = std::uint64_t{1} << 63;
@@ -152,4 +152,4 @@ void DumpedOutputs::visit(const Allocation& array, const probes::ElementLayout& 
   for (std::uint64_t index = first; index < end; ++index) visit(index, expected.at(index), actual.at(index));
 }
 
-}  // namespace wg
+}  // namespace wg::engine

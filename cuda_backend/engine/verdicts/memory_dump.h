@@ -8,7 +8,7 @@
 
 #include "cuda_backend/engine/verdicts/verdict.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// Whether kDumpVariable names this launch.
 [[nodiscard]] bool wants_dump(std::uint32_t launch);
@@ -57,4 +57,4 @@ struct MarkedArray {
 /// The arrays of one run's dump, by name.
 [[nodiscard]] std::map<std::string, MarkedArray> marked_arrays(const DumpedOutputs::Side& side, Dumped what);
 
-}  // namespace wg
+}  // namespace wg::engine

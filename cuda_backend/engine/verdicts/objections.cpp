@@ -4,7 +4,7 @@
 
 #include "core/analysis/races/hazards.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 Distance distance_of(const Finding& finding) {
@@ -45,4 +45,4 @@ std::optional<std::string> objection_to(const Kernel& kernel, std::span<const Fi
   return found != trial.end() ? std::optional(found->message) : std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::engine

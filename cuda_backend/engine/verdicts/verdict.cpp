@@ -11,7 +11,7 @@
 #include "core/analysis/arrays/components.h"
 #include "core/explain/wording.h"
 
-namespace wg {
+namespace wg::engine {
 namespace {
 
 using probes::DifferenceSums;
@@ -250,4 +250,4 @@ void Judgement::weigh_reads(const Outputs& reads, std::span<const Array> arrays)
   verdict_.arrays.insert(verdict_.arrays.begin(), differences.begin(), differences.end());
 }
 
-}  // namespace wg
+}  // namespace wg::engine

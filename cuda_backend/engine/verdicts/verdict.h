@@ -11,7 +11,7 @@
 #include "cuda_backend/engine/link/launch_feed.h"
 #include "cuda_backend/probes/differences.h"
 
-namespace wg {
+namespace wg::engine {
 
 /// Memory as the program's own launch left it, and as a trial did. Reads are compared in the same way: there
 /// "written" stands for "read", and values do not count.
@@ -63,4 +63,4 @@ class Judgement {
   std::set<std::uint64_t> written_bases_;
 };
 
-}  // namespace wg
+}  // namespace wg::engine

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 void* find(void* library, const char* name) {
@@ -53,4 +53,4 @@ int Driver::attribute(CUfunction function, CUfunction_attribute which) const {
   return value;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

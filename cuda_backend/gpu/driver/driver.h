@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 struct DriverError : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -112,4 +112,4 @@ struct Driver {
   mutable bool keeps_large_buffers = false;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 DeviceAttributes attributes_of(const Driver& driver, CUdevice device) {
@@ -17,13 +17,14 @@ Device describe_device(const Driver& driver, CUdevice device) {
   driver.check(driver.device_name(name.data(), name.size(), device));
   std::size_t memory_bytes = 0;
   driver.check(driver.device_memory(&memory_bytes, device));
-  return wg::describe_device(attributes_of(driver, device), name.data(), memory_bytes);
+  return engine::describe_device(attributes_of(driver, device), name.data(), memory_bytes);
 }
 
 std::optional<std::string> add_resources(LaunchBegin& begin, const Driver& driver, CUdevice device,
                                          const LaunchRequest& request) {
   const auto kernel = [&](CUfunction_attribute which) { return driver.attribute(request.function, which); };
-  std::optional<std::string> broken = wg::add_resources(begin, attributes_of(driver, device), kernel, request.shape());
+  std::optional<std::string> broken =
+      engine::add_resources(begin, attributes_of(driver, device), kernel, request.shape());
   // The driver has the last word on the count, but only the calculator says why.
   if (!broken)
     begin.occupancy->blocks_per_sm = resident_blocks(driver, request.function, request, request.dynamic_shared_bytes);
@@ -80,4 +81,4 @@ bool discover(MemoryMap& memory, const Driver& driver, std::uint64_t address) {
   return true;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -7,11 +7,11 @@
 #include "cuda_backend/gpu/driver/driver.h"
 #include "cuda_backend/gpu/launch_request.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 [[nodiscard]] Device describe_device(const Driver& driver, CUdevice device);
 
-/// As wg::add_resources().
+/// As engine::add_resources().
 std::optional<std::string> add_resources(LaunchBegin& begin, const Driver& driver, CUdevice device,
                                          const LaunchRequest& request);
 
@@ -41,4 +41,4 @@ class SharedMemoryOptIn {
 /// pinned memory, and what libraries allocate, is found so. Returns whether an allocation was added.
 bool discover(MemoryMap& memory, const Driver& driver, std::uint64_t address);
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

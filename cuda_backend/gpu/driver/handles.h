@@ -9,7 +9,7 @@
 
 #include "cuda_backend/gpu/driver/driver.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// Waits for no other stream.
 class Stream {
@@ -176,4 +176,4 @@ class BufferLayout {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

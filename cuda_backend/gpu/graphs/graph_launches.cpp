@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 /// 0 for a CUDA array.
@@ -129,4 +129,4 @@ void GraphLaunches::run(const GraphStep& step, CUstream stream, const IdentifyKe
   if (step.recorded_event != nullptr) engine_->note_event_recorded(step.recorded_event);
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -10,7 +10,7 @@
 #include "cuda_backend/gpu/engine.h"
 #include "cuda_backend/gpu/graphs/graph_steps.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// Which of the program's kernels a node launches. It completes the request, or clears its function if it is none.
 using IdentifyKernel = std::function<KnownKernel(LaunchRequest&)>;
@@ -56,4 +56,4 @@ class GraphLaunches {
   std::optional<std::string> reason_for_all_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 /// Each takes an executable graph of its own.
@@ -167,4 +167,4 @@ const std::vector<GraphStep>& GraphSteps::steps() {
   return steps_.emplace(std::move(steps));
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

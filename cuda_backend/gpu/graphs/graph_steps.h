@@ -8,7 +8,7 @@
 #include "cuda_backend/gpu/driver/handles.h"
 #include "cuda_backend/gpu/launch_request.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 using Graph = std::unique_ptr<CUgraph_st, decltype(Driver::graph_destroy)>;
 
@@ -50,4 +50,4 @@ class GraphSteps {
   std::optional<std::vector<GraphStep>> steps_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

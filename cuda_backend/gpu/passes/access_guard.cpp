@@ -6,7 +6,7 @@
 #include "cuda_backend/engine/memory/site_bounds.h"
 #include "cuda_backend/probes/differences.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 constexpr double kMsAfterFault = 2000;
@@ -236,4 +236,4 @@ std::vector<Allocation> AccessGuard::outputs() const {
   return written;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -11,7 +11,7 @@
 #include "cuda_backend/gpu/replay/replayer.h"
 #include "cuda_backend/plan/shared_window.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// Where in Control::marks each allocation has its own.
 struct MarkLayout {
@@ -81,4 +81,4 @@ class AccessGuard {
   std::optional<std::vector<SiteFault>> faults_before_stop_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 constexpr std::size_t kCounterWords = sizeof(probes::Counter) / sizeof(std::uint64_t);
@@ -163,4 +163,4 @@ std::vector<std::uint64_t> CountPass::blocks_with_unusual_barriers() const {
   return unusual_blocks(patterns);
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

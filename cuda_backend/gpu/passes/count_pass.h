@@ -7,7 +7,7 @@
 
 #include "cuda_backend/gpu/passes/access_guard.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 class CountPass {
  public:
@@ -43,4 +43,4 @@ class CountPass {
   DeviceBuffer buffer_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

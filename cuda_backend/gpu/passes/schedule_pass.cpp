@@ -6,7 +6,7 @@
 #include "cuda_backend/engine/sm_clock.h"
 #include "cuda_backend/gpu/driver/driver_queries.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 /// The clone may need fewer registers than the kernel, and so fit more often. Unused shared memory evens that out.
@@ -74,4 +74,4 @@ Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count, std::uint
   return schedule;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

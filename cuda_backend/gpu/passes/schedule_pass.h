@@ -5,10 +5,10 @@
 
 #include "cuda_backend/gpu/replay/replayer.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// Only for a launch whose count pass was clean: this clone checks nothing. The event's launch is the caller's to fill
 /// in.
 [[nodiscard]] Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count, std::uint64_t max_blocks);
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 Timing run_time_pass(Replayer& replayer) {
   const std::size_t most_samples = replayer.request().is_routine ? 1 : 5;
@@ -28,4 +28,4 @@ Timing run_time_pass(Replayer& replayer) {
   return timing;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

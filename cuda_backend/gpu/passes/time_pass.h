@@ -3,10 +3,10 @@
 
 #include "cuda_backend/gpu/replay/replayer.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// Only for a launch whose count pass was clean. A kernel that prints is timed by its scheduled clone, which does not.
 /// The event's launch is the caller's to fill in.
 [[nodiscard]] Timing run_time_pass(Replayer& replayer);
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

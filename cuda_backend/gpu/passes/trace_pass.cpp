@@ -8,7 +8,7 @@
 #include "core/trace/lanes.h"
 #include "cuda_backend/plan/traced_values.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 /// The traced blocks often end long before the grid.
@@ -138,4 +138,4 @@ std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard, s
   return traces;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/gpu/passes/access_guard.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// Launches the whole grid, since the traced blocks may depend on the others. Takes 1 to probes::kMaxTracedBlocks
 /// blocks, and keeps `cap` events of each warp. The traces' launch is the caller's to fill in.
@@ -16,4 +16,4 @@ namespace wg::gpu {
                                                      std::span<const std::uint64_t> blocks, std::uint32_t cap,
                                                      std::span<const probes::RegionUse> known_uses = {});
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

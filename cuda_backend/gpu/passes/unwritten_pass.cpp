@@ -5,7 +5,7 @@
 #include "cuda_backend/gpu/passes/count_pass.h"
 #include "cuda_backend/probes/differences.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 bool reads_unwritten(std::span<const Allocation> inputs, const UnwrittenMemory& unwritten) {
   return std::ranges::any_of(
@@ -42,4 +42,4 @@ std::optional<std::vector<SiteFault>> run_unwritten_pass(Replayer& replayer, Acc
   return std::nullopt;
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -8,7 +8,7 @@
 #include "cuda_backend/engine/memory/unwritten_memory.h"
 #include "cuda_backend/gpu/passes/access_guard.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// Whether a kernel that reads `inputs` needs the pass.
 [[nodiscard]] bool reads_unwritten(std::span<const Allocation> inputs, const UnwrittenMemory& unwritten);
@@ -20,4 +20,4 @@ namespace wg::gpu {
                                                                        const UnwrittenMemory& unwritten,
                                                                        std::uint32_t sm_count);
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -5,7 +5,7 @@
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 #include "cuda_backend/gpu/driver/driver_queries.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 constexpr const char* kTooLong = "it runs longer than this GPU's display allows";
@@ -15,7 +15,7 @@ constexpr const char* kTooLong = "it runs longer than this GPU's display allows"
 LaunchReplays::LaunchReplays(const StudySetup& setup, const LaunchRequest& request, MemoryMap memory)
     : setup_(setup),
       memory_(std::move(memory)),
-      replayer_(*setup.driver, request, *setup.plan, setup.feed->viewer(), setup.feed->timeout_seconds()),
+      replayer_(*setup.driver, request, *setup.plan, setup.feed->client(), setup.feed->timeout_seconds()),
       arrays_(*setup.plan, request.arguments, memory_),
       own_(setup, replayer_, memory_, arrays_) {
   if (setup.plan->writes_surfaces) replayer_.memory().save(*setup.surface_arrays);
@@ -113,4 +113,4 @@ void LaunchReplays::trace(ShapeTrial& trial, std::uint64_t block) {
   with_study(trial, [&](LaunchStudy& study) { study.trace_only(block); });
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

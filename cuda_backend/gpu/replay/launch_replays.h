@@ -8,7 +8,7 @@
 #include "cuda_backend/gpu/launch_study.h"
 #include "cuda_backend/gpu/replay/marked_outputs.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 class LaunchReplays final : public Replays {
  public:
@@ -50,4 +50,4 @@ class LaunchReplays final : public Replays {
   bool has_checked_own_ = false;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 constexpr std::uint32_t kCompareThreads = 256;
@@ -98,4 +98,4 @@ std::vector<probes::DifferenceSums> MarkedOutputs::sums(const Allocation& array,
   return stream.download(job.parts, layout.parts());
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

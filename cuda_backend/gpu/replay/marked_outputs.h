@@ -9,7 +9,7 @@
 #include "cuda_backend/engine/verdicts/verdict.h"
 #include "cuda_backend/gpu/passes/access_guard.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 class MarkedOutputs final : public Outputs {
  public:
@@ -45,4 +45,4 @@ class MarkedOutputs final : public Outputs {
   std::vector<Allocation> trial_written_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -5,7 +5,7 @@
 
 #include "cuda_backend/engine/memory/launch_memory.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 using namespace std::chrono_literals;
@@ -98,7 +98,7 @@ Replayer::Replayer(const Driver& driver, const LaunchRequest& request, const Ker
     : driver_(&driver),
       request_(&request),
       plan_(&plan),
-      client_(&viewer),
+      client_(&client),
       timeout_(timeout_seconds),
       stream_(driver),
       side_stream_(driver),
@@ -186,4 +186,4 @@ std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_s
   return end_.ms_since(start_);
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -12,7 +12,7 @@
 #include "cuda_backend/plan/plan.h"
 #include "cuda_backend/probes/control.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 /// A pass ran past the limit. `has_stopped` says whether the kernel has left the GPU.
 struct PassTimeout : std::exception {
@@ -107,4 +107,4 @@ class Replayer {
   std::size_t program_stack_bytes_ = 0;  ///< The limit to put back, if it was raised.
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -1,9 +1,9 @@
 #include "cuda_backend/gpu/replay/saved_memory.h"
 
-#include "cuda_backend/engine/memory/host_memory.h"
 #include "cuda_backend/engine/host_threads.h"
+#include "cuda_backend/engine/memory/host_memory.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 namespace {
 
 /// Device memory to leave for the passes' own buffers.
@@ -104,4 +104,4 @@ void SavedMemory::restore_for_program() const {
   stream_->synchronize();
 }
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -13,7 +13,7 @@
 #include "cuda_backend/gpu/driver/handles.h"
 #include "cuda_backend/gpu/replay/surface_arrays.h"
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 class SavedMemory {
  public:
@@ -70,4 +70,4 @@ class SavedMemory {
   std::optional<std::uint64_t> most_on_host_;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <map>
 
-namespace wg::gpu {
+namespace wg::engine::gpu {
 
 struct ArrayExtent {
   CUdevice device = 0;
@@ -23,4 +23,4 @@ struct SurfaceArrays {
   bool is_complete = true;
 };
 
-}  // namespace wg::gpu
+}  // namespace wg::engine::gpu

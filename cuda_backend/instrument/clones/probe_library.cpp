@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text/regex.h"
 #include "cuda_backend/probes/control.h"
 #include "cuda_backend/ptx/parser.h"
 
@@ -9,7 +10,6 @@ namespace wg::instrument {
 namespace {
 
 constexpr std::string_view kProbesPtx =
-#include "core/text/regex.h"
 #include "probes_ptx.inc"
     ;
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "core/explain/kernel_name.h"
-#include "cuda_backend/instrument/facts/fusion.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
+#include "cuda_backend/instrument/facts/fusion.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::instrument {

@@ -8,6 +8,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 using cpu::DataType;
 using cpu::FloatFormat;
 using Edges = std::vector<std::uint64_t>;

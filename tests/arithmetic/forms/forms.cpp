@@ -10,6 +10,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 using cpu::DataType;
 using Modifiers = std::vector<std::string_view>;
 

@@ -10,6 +10,8 @@
 
 namespace wg::test {
 
+using namespace engine;
+
 struct Value {
   /// `%d0` for a result and `%a0` for an input, or empty for the carry flag.
   std::string name;

@@ -7,6 +7,8 @@
 namespace wg::test {
 namespace {
 
+using namespace engine;
+
 constexpr std::string_view kStart = R"(
 .entry form_{0}(.param .u64 inputs, .param .u64 results, .param .u32 cases) {{
   .reg .b32 %thread, %case, %word;

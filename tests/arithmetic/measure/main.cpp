@@ -7,15 +7,17 @@
 #include <memory>
 #include <stdexcept>
 
-#include "cuda_backend/build/driver/driver.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
+#include "cuda_backend/build/driver/driver.h"
 #include "cuda_backend/build/toolkit/tools.h"
 #include "tests/arithmetic/forms/measurements.h"
 #include "tests/arithmetic/measure/kernels.h"
 
 namespace wg::test {
 namespace {
+
+using namespace build;
 
 constexpr std::uint32_t kDefaultRandomCases = 256;
 constexpr std::size_t kFormsInModule = 100;

@@ -11,7 +11,7 @@
 #include "core/analysis/races/moments.h"
 #include "viz/model/geometry.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::int64_t kMaxWholeCells = 4224;
@@ -110,4 +110,4 @@ BlockMap BlockMap::of(const Kernel& kernel, const Launch& launch, const Array& a
   return map;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

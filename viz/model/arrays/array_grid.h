@@ -8,7 +8,7 @@
 #include "core/trace/recording.h"
 #include "viz/model/arrays/array_history.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct GridShift {
   std::ptrdiff_t rows = 0;
@@ -44,4 +44,4 @@ struct BlockMap {
                                    const ArrayHistory& history, std::int64_t width);
 };
 
-}  // namespace wg
+}  // namespace wg::viz

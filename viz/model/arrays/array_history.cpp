@@ -9,7 +9,7 @@
 #include "core/analysis/arrays/atomics.h"
 #include "viz/model/geometry.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// No array is larger, and sums of cell numbers cannot overflow.
@@ -193,4 +193,4 @@ CellState ArrayHistory::state_after(std::span<const Touch> touches, std::size_t 
   return {touches[count - 1].after, count, touches[count - 1].owner, true};
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 #include "core/analysis/arrays/writers.h"
 #include "viz/model/block/event_order.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// A cell at one moment.
 struct CellState {
@@ -90,4 +90,4 @@ class ArrayHistory {
   std::size_t most_accesses_ = 1;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

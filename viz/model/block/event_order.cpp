@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// A warp's last event has no recorded end; it is drawn this share of the warp's mean event long.
@@ -119,4 +119,4 @@ std::size_t EventOrder::stage_at(double clock) const {
   return begun == 0 ? 0 : std::ranges::lower_bound(releases_, start(interleaved_[begun - 1])) - releases_.begin();
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -9,7 +9,7 @@
 
 #include "core/trace/lanes.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// A stretch of time. Never empty.
 struct Span {
@@ -75,4 +75,4 @@ class EventOrder {
   double complete_until_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "core/analysis/arrays/elements.h"
-#include "core/analysis/races/moments.h"
 #include "core/analysis/arrays/rows.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// A value is followed back through at most this many places in shared memory.
@@ -315,4 +315,4 @@ std::string TracedBlock::element(Space space, std::uint64_t address) const {
   return element_text(launch_->arrays[*array], row_elements_[*array], address);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -9,14 +9,14 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/races/moments.h"
 #include "core/analysis/costs/request_cost.h"
 #include "core/analysis/costs/totals.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/story.h"
 #include "core/trace/recording.h"
 #include "viz/model/arrays/array_history.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The sectors of one global array that the block touches.
 struct ArrayShare {
@@ -140,4 +140,4 @@ class TracedBlock {
   mutable std::vector<std::vector<std::optional<bool>>> wastes_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

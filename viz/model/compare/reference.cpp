@@ -4,7 +4,7 @@
 
 #include "core/explain/comparison.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// Two kernels share no clock and no line numbers, so the third global store of a warp goes with the other's third.
@@ -84,4 +84,4 @@ std::vector<LaunchPlace> Reference::candidates(const Navigator& lead, std::uint3
   return places;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 
 #include "viz/model/navigation/navigator.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct LaunchPlace {
   const Recording* recording = nullptr;
@@ -49,4 +49,4 @@ class Reference {
   bool has_counterpart_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

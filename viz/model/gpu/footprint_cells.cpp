@@ -5,7 +5,7 @@
 
 #include "core/analysis/divide_up.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 std::uint32_t widest_global_access(const Kernel& kernel) {
@@ -33,4 +33,4 @@ std::uint64_t FootprintCells::of(std::uint64_t parts) const {
   return cells;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,7 +5,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// They are the array's parts, but no smaller than an element or than the kernel's widest global access, since an
 /// access marks only the part where it begins.
@@ -23,4 +23,4 @@ class FootprintCells {
   std::uint64_t count_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,7 +8,7 @@
 
 #include "viz/model/geometry.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::size_t kCurveSamples = 256;
@@ -175,4 +175,4 @@ std::optional<double> ScheduleIndex::change_before(std::uint32_t sm, double ns) 
   return last;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

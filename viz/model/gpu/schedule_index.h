@@ -9,7 +9,7 @@
 
 #include "core/trace/recording.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct Resident {
   std::uint32_t block = 0;
@@ -88,4 +88,4 @@ class ScheduleIndex {
   std::size_t waves_ = 1;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

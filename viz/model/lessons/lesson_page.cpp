@@ -4,7 +4,7 @@
 
 #include "viz/model/lessons/lesson_place.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::size_t kMostBars = 12;
@@ -75,4 +75,4 @@ void check_lesson(const LessonBundle& bundle, std::string_view name) {
   if (!problems.empty()) throw LessonError(problems);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

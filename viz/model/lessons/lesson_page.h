@@ -7,7 +7,7 @@
 #include "core/lesson/lesson.h"
 #include "viz/model/lessons/lesson_values.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct Phrase {
   enum class Style { Plain, Code, Value };
@@ -35,4 +35,4 @@ struct LessonPage {
 /// Opens every step on its recording. Throws LessonError, which names the step, if one cannot be or a check fails.
 void check_lesson(const LessonBundle& bundle, std::string_view name);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 
 #include "core/explain/wording.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr double kNudge = 1e-12;
@@ -209,4 +209,4 @@ Place place_at(const Navigator& navigator) {
   return place;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

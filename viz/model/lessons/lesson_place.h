@@ -4,7 +4,7 @@
 #include "core/lesson/lesson.h"
 #include "viz/model/navigation/navigator.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The view that shows the code alone.
 inline constexpr const char* kSourceView = "source";
@@ -21,4 +21,4 @@ void go_to(Navigator& navigator, const Place& place);
 /// Without what the views keep for themselves. The navigator must have a launch.
 [[nodiscard]] Place place_at(const Navigator& navigator);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -16,7 +16,7 @@
 #include "core/explain/wording.h"
 #include "core/lesson/lesson.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 using Values = std::map<std::string, NamedValue, std::less<>>;
@@ -153,7 +153,7 @@ void add_selection(Values& values, const Navigator& navigator) {
   values["event.element"] = words(navigator.block()->element(event.space(), address));
   const std::string text =
       value_text(*detail->site, detail->array ? &navigator.launch()->arrays[*detail->array] : nullptr,
-                 value_of(*detail->warp, event, at.lane));
+                 wg::value_of(*detail->warp, event, at.lane));
   const std::optional<double> number = number_in(text);
   values["event.value"] = number && *number == std::round(*number) ? amount(*number) : words(text);
 }
@@ -242,4 +242,4 @@ std::vector<std::pair<std::string, NamedValue>> printed_values(const Recording& 
   return values;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

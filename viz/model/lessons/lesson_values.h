@@ -7,7 +7,7 @@
 
 #include "viz/model/navigation/navigator.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct NamedValue {
   double number = 0;  ///< NaN for what is only text.
@@ -24,4 +24,4 @@ struct NamedValue {
 /// The lines of stdout that read "LABEL: NUMBER", in order.
 [[nodiscard]] std::vector<std::pair<std::string, NamedValue>> printed_values(const Recording& recording);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -12,7 +12,7 @@
 #include "core/analysis/costs/totals.h"
 #include "core/trace/lanes.h"
 
-namespace wg {
+namespace wg::viz {
 
 enum class View { Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator };
 inline constexpr std::array kViewNames{"GPU",  "Block",  "Warps",   "Arrays",   "Memory",
@@ -166,4 +166,4 @@ using Action =
                  action::SelectTrial, action::Resize, action::StepSize, action::Calculate, action::ToggleSweep,
                  action::Save, action::ShowFinding, action::StepFinding, action::CompareRequests, action::PoseAt>;
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,7 +5,7 @@
 #include "viz/model/geometry.h"
 #include "viz/model/navigation/pace.h"
 
-namespace wg {
+namespace wg::viz {
 
 Bookmark::Bookmark(const Navigator& navigator)
     : launch_(navigator.selection().launch),
@@ -51,4 +51,4 @@ void Bookmark::restore(Navigator& navigator) const {
   if (playing_) navigator.apply(action::TogglePlay{});
 }
 
-}  // namespace wg
+}  // namespace wg::viz

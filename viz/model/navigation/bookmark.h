@@ -3,7 +3,7 @@
 
 #include "viz/model/navigation/navigator.h"
 
-namespace wg {
+namespace wg::viz {
 
 class Bookmark {
  public:
@@ -35,4 +35,4 @@ class Bookmark {
   bool interleaves_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 
 #include "viz/model/block/event_order.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// A schedule and a trace come from different passes over a launch, so their clocks share nothing. The trace is
 /// stretched over the time that its block spent on the SM. Whichever time was set last is exact, and the other follows.
@@ -56,4 +56,4 @@ class Cursor {
   bool block_leads_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

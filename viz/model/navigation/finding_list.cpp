@@ -8,7 +8,7 @@
 #include "core/explain/findings.h"
 #include "core/trace/array_offset.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 bool has_word(std::string_view text, std::string_view word) {
@@ -71,4 +71,4 @@ const Array* array_meant(const Launch& launch, const Finding& finding, const Mom
   return meant;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

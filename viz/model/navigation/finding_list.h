@@ -8,7 +8,7 @@
 #include "core/trace/lanes.h"
 #include "core/trace/recording.h"
 
-namespace wg {
+namespace wg::viz {
 
 class FindingList {
  public:
@@ -40,4 +40,4 @@ class FindingList {
 /// The array that a moment of the finding reaches or, out of bounds, was meant to. Null if there is none.
 [[nodiscard]] const Array* array_meant(const Launch& launch, const Finding& finding, const Moment& moment);
 
-}  // namespace wg
+}  // namespace wg::viz

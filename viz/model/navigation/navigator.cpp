@@ -7,13 +7,13 @@
 #include <cmath>
 #include <utility>
 
-#include "core/analysis/races/moments.h"
 #include "core/analysis/costs/shapes.h"
+#include "core/analysis/races/moments.h"
 #include "core/explain/kernel_name.h"
 #include "viz/model/geometry.h"
 #include "viz/model/navigation/poses.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// Away from the diagonal, so that a swap of x and y shows.
@@ -310,4 +310,4 @@ std::string describe(const Navigator& navigator) {
   return text + (!navigator.live() && state == RunState::Finished ? "recording" : kStates[static_cast<int>(state)]);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "core/trace/recording.h"
+#include "viz/model/block/traced_block.h"
+#include "viz/model/gpu/schedule_index.h"
 #include "viz/model/navigation/actions.h"
 #include "viz/model/navigation/cursor.h"
 #include "viz/model/navigation/finding_list.h"
 #include "viz/model/navigation/run_control.h"
-#include "viz/model/gpu/schedule_index.h"
 #include "viz/model/sizing/sizing.h"
-#include "viz/model/block/traced_block.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct Selection {
   std::uint32_t launch = 0;  ///< 0 until there is one.
@@ -208,4 +208,4 @@ class Navigator {
 /// Such as "transpose.cu | launch 2: tiled<0> | GPU view | playing | stopped", for the window's title.
 [[nodiscard]] std::string describe(const Navigator& navigator);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,7 +3,7 @@
 #include "core/explain/findings.h"
 #include "viz/model/navigation/navigator.h"
 
-namespace wg {
+namespace wg::viz {
 
 bool Navigator::draws_finding() const {
   const Finding* finding = findings_.opened();
@@ -70,4 +70,4 @@ void Navigator::seek_finding() {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 #include "viz/model/navigation/poses.h"
 #include "viz/model/navigation/stops.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr int kMinSpeedSteps = -3;
@@ -217,4 +217,4 @@ void Navigator::on(action::RunToLine action) {
     on(action::GoToEvent{*id, selection_.lane});
 }
 
-}  // namespace wg
+}  // namespace wg::viz

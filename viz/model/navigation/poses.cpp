@@ -5,7 +5,7 @@
 
 #include "viz/model/block/traced_block.h"
 
-namespace wg {
+namespace wg::viz {
 
 std::uint64_t most_telling_block(const Kernel& kernel, const Launch& launch) {
   const auto faults = [&](const WarpTrace& warp) {
@@ -34,4 +34,4 @@ double most_telling_ns(const ScheduleIndex& schedule, std::uint64_t block) {
   return std::abs(running_ns - ns) < schedule.duration_ns() / 4 ? running_ns : ns;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

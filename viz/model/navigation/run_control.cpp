@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg {
+namespace wg::viz {
 
 Breakpoint breakpoint_for(const Kernel& kernel) {
   return {{kernel.file, kernel.line}, kernel.file < 0 ? kernel.name : ""};
@@ -124,4 +124,4 @@ std::string RunControl::rerun_failure(std::uint32_t launch) const {
   return found == failed_reruns_.end() ? "" : found->second;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -13,7 +13,7 @@
 #include "core/trace/recording.h"
 #include "viz/model/navigation/actions.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The number of the program's own launch, which this is or is a trial of.
 [[nodiscard]] inline std::uint32_t own_number(const Launch& launch) {
@@ -112,4 +112,4 @@ class RunControl {
   Headline saved_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -4,7 +4,7 @@
 #include <functional>
 #include <ranges>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 bool enters_line(const TracedBlock& block, EventId id) {
@@ -86,4 +86,4 @@ std::optional<EventId> next_arrival(const TracedBlock& block, SourceLine line, s
   return std::nullopt;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "viz/model/navigation/actions.h"
 #include "viz/model/block/traced_block.h"
+#include "viz/model/navigation/actions.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Where a step through the block from `clock` ends, backwards if `direction` is negative. Without a warp, it goes
 /// through the events of all warps.
@@ -23,4 +23,4 @@ namespace wg {
 [[nodiscard]] std::optional<EventId> next_arrival(const TracedBlock& block, SourceLine line,
                                                   std::optional<std::uint32_t> warp, double clock);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 #include "core/source/constants.h"
 #include "core/source/launch_form.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct EditedFile {
   SourceFile source;
@@ -83,4 +83,4 @@ struct Stop {};
 using Edit = std::variant<edit::Type, edit::Run, edit::Save, edit::Revert, edit::Keep, edit::SetConstant, edit::Sweep,
                           edit::ChooseKernel, edit::SetField, edit::SetFill, edit::Stop>;
 
-}  // namespace wg
+}  // namespace wg::viz

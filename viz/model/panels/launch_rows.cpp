@@ -7,7 +7,7 @@
 
 #include "core/explain/wording.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::uint32_t kMinRepeats = 3;
@@ -126,4 +126,4 @@ std::string host_row_details(const Recording& recording, const HostRow& row) {
   return text;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

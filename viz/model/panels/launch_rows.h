@@ -8,7 +8,7 @@
 
 #include "core/trace/recording.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The launches first, first + period, and so on.
 struct LaunchRow {
@@ -42,4 +42,4 @@ using ListRow = std::variant<LaunchRow, HostRow>;
 /// One line for each call, with its size, up to a limit.
 [[nodiscard]] std::string host_row_details(const Recording& recording, const HostRow& row);
 
-}  // namespace wg
+}  // namespace wg::viz

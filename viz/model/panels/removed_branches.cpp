@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 std::optional<Removed> construct_on(const CodeLine& line) {
@@ -54,4 +54,4 @@ std::map<std::uint32_t, Removed> removed_branches(const Kernel& kernel, std::spa
   return removed;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,11 +7,11 @@
 
 #include "viz/model/panels/text_lines.h"
 
-namespace wg {
+namespace wg::viz {
 
 enum class Removed { Branch, Loop };
 
 /// By line. `lines` are those of the kernel's file.
 [[nodiscard]] std::map<std::uint32_t, Removed> removed_branches(const Kernel& kernel, std::span<const CodeLine> lines);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <limits>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::size_t kTabColumns = 4;
@@ -167,4 +167,4 @@ void OutputRows::add(char byte, OutputStream stream) {
   if (!is_continuation(byte)) column_ += copies;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

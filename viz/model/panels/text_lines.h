@@ -10,7 +10,7 @@
 
 #include "core/trace/events.h"
 
-namespace wg {
+namespace wg::viz {
 
 enum class Syntax : std::uint8_t { Plain, Keyword, Type, Cuda, Number, String, Comment, Directive };
 
@@ -52,4 +52,4 @@ class OutputRows {
   bool returned_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

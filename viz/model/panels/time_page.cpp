@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr double kBarsPerPage = 64;
@@ -49,4 +49,4 @@ std::vector<double> event_knots(const EventOrder& order, std::uint32_t warp) {
   return knots;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/model/block/event_order.h"
 #include "viz/model/geometry.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// A long launch or trace is shown a page at a time: the one that holds the cursor.
 class TimePage {
@@ -38,4 +38,4 @@ class TimePage {
 /// Knots that give each event of the warp the same width.
 [[nodiscard]] std::vector<double> event_knots(const EventOrder& order, std::uint32_t warp);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 
 #include "core/analysis/costs/shapes.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::uint64_t kMaxBlockDepth = 64;
@@ -266,4 +266,4 @@ void Sizing::step_calculator(action::StepSize step) {
   set_calculator(needs);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 #include "core/analysis/costs/occupancy.h"
 #include "viz/model/navigation/run_control.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct ShapeChoice {
   Dim3 grid;
@@ -105,4 +105,4 @@ class Sizing {
   std::optional<BlockNeeds> calculator_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

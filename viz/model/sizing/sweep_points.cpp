@@ -9,7 +9,7 @@
 #include "core/explain/comparison.h"
 #include "core/explain/wording.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 SweepPoint point_of(const Recording& recording, const LaunchBegin& begin, const Launch* trial) {
@@ -122,4 +122,4 @@ std::vector<SweepPoints> constant_points(const Recording& recording, const Launc
   return sweeps;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

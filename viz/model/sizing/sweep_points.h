@@ -8,7 +8,7 @@
 
 #include "viz/model/sizing/sizing.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct SweepPoint {
   Dim3 block;
@@ -42,4 +42,4 @@ struct SweepPoints {
 /// One sweep for each constant that has been tried.
 [[nodiscard]] std::vector<SweepPoints> constant_points(const Recording& recording, const Launch& own);
 
-}  // namespace wg
+}  // namespace wg::viz

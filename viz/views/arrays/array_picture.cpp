@@ -9,7 +9,7 @@
 #include "viz/model/cell_layout.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr Point kMinCell{5, 5};
@@ -403,4 +403,4 @@ std::string cell_text(const ArrayHistory& history, std::optional<std::uint64_t> 
   return text;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

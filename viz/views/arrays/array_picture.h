@@ -7,7 +7,7 @@
 #include "viz/model/arrays/array_grid.h"
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct ArrayPicture {
   const Frame& frame;
@@ -31,4 +31,4 @@ void draw_block_map(const Frame& frame, const BlockMap& map, Rect area);
 /// "unknown" where it is.
 [[nodiscard]] std::string cell_text(const ArrayHistory& history, std::optional<std::uint64_t> bits);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include "viz/views/panels/thread_map.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kOthersHeight = 168;
@@ -236,4 +236,4 @@ void ArraysView::draw(const Frame& frame, Rect area) {
   draw_others(frame, bottom);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 
 #include "viz/views/arrays/array_picture.h"
 
-namespace wg {
+namespace wg::viz {
 
 class ArraysView {
  public:
@@ -55,4 +55,4 @@ class ArraysView {
   std::tuple<std::size_t, std::uint32_t, std::optional<Element>> shifted_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

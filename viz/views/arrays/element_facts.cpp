@@ -6,7 +6,7 @@
 #include "viz/views/arrays/array_picture.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// A counter can have been touched a million times, so only the accesses around the cursor are listed.
@@ -100,4 +100,4 @@ void show_element(const Frame& frame, LaneAccess access) {
   frame.ask(action::SelectElement{Element{*array, block.history(*array).cell_of(access.address, access.thread())}});
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,7 +3,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Cuts what it uses off the top of `column`. `width` is the array's row length, or 0 for a vector.
 void draw_element_facts(const Frame& frame, Rect& column, std::int64_t width);
@@ -11,4 +11,4 @@ void draw_element_facts(const Frame& frame, Rect& column, std::int64_t width);
 /// Selects the element that an access reached, in the Arrays view. Does nothing outside every array.
 void show_element(const Frame& frame, LaneAccess access);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/views/block/event_pictures.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kMaxQueueWidth = 300;
@@ -67,4 +67,4 @@ void draw_atomic_picture(const EventStage& stage) {
           "lanes queue for each address; their real order is not known");
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/views/block/event_pictures.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::uint64_t kRowBytes = kBanks * kBankBytes;
@@ -16,7 +16,7 @@ constexpr float kMaxRowHeight = 52;
 /// The share of the event's time in which the wavefronts are served.
 constexpr float kServePhase = 0.9F;
 
-struct Word {
+struct BankWord {
   std::size_t wavefront = 0;  ///< The last that needs it.
   LaneMask lanes = 0;
 };
@@ -32,11 +32,11 @@ std::size_t wavefront_of(const EventDetail& event, std::uint32_t lane) {
 }
 
 /// By the first word of each access.
-std::map<std::uint64_t, Word> words_of(const EventDetail& event) {
-  std::map<std::uint64_t, Word> words;
+std::map<std::uint64_t, BankWord> bank_words_of(const EventDetail& event) {
+  std::map<std::uint64_t, BankWord> words;
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
     if (!has_lane(event.request.mask, lane)) continue;
-    Word& word = words[event.request.addresses[lane] / kBankBytes];
+    BankWord& word = words[event.request.addresses[lane] / kBankBytes];
     word.wavefront = std::max(word.wavefront, wavefront_of(event, lane));
     word.lanes |= 1U << lane;
   }
@@ -44,7 +44,7 @@ std::map<std::uint64_t, Word> words_of(const EventDetail& event) {
 }
 
 /// All of the array where it fits, else only the rows that the request touches.
-Rows rows_to_show(const std::map<std::uint64_t, Word>& words, const Array* array) {
+Rows rows_to_show(const std::map<std::uint64_t, BankWord>& words, const Array* array) {
   std::set<std::uint64_t> rows;
   for (const auto& [word, use] : words) rows.insert(word / kBanks);
   const bool whole = array != nullptr && array->bytes / kRowBytes < kMaxRows;
@@ -62,7 +62,7 @@ class BankPicture {
         theme_(stage.frame.theme),
         event_(stage.event),
         array_(event_.array ? &stage.frame.launch().arrays[*event_.array] : nullptr),
-        words_(words_of(event_)),
+        words_(bank_words_of(event_)),
         rows_(rows_to_show(words_, array_)),
         served_(static_cast<std::size_t>(stage.frame.navigator.phase() / kServePhase *
                                          static_cast<float>(event_.wavefronts.size()))) {}
@@ -173,7 +173,7 @@ class BankPicture {
   const Theme& theme_;
   const EventDetail& event_;
   const Array* array_;
-  std::map<std::uint64_t, Word> words_;
+  std::map<std::uint64_t, BankWord> words_;
   Rows rows_;
   std::size_t served_;  ///< Wavefronts that are complete.
 };
@@ -184,4 +184,4 @@ void draw_bank_picture(const EventStage& stage) {
   if (stage.event.request.mask != 0) BankPicture(stage).draw();
 }
 
-}  // namespace wg
+}  // namespace wg::viz

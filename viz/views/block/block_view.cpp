@@ -9,7 +9,7 @@
 #include "viz/views/block/share_picture.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kStripHeight = 34;
@@ -129,4 +129,4 @@ void draw_warp_event(const Frame& frame, Rect area) {
   draw_lanes(stage);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,7 +3,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 class SharePicture;
 
@@ -17,4 +17,4 @@ void draw_warp_strip(const Frame& frame, Rect& area);
 /// The colour of an event in the warp strip and on the timeline.
 [[nodiscard]] Color event_color(const Frame& frame, EventId id);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/views/block/event_pictures.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kBoxHeight = 104;
@@ -174,4 +174,4 @@ void draw_control_picture(const EventStage& stage) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -9,7 +9,7 @@
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kFactHeight = 31;
@@ -123,4 +123,4 @@ void draw_event_facts(const Frame& frame, Rect& column) {
   column.cut_top(size::kPad);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

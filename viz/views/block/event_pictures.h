@@ -5,7 +5,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Up to this many sectors lie on their side, as the bytes do in memory; more stand side by side.
 inline constexpr std::size_t kMaxLyingSectors = 8;
@@ -33,4 +33,4 @@ void draw_atomic_picture(const EventStage& stage);
 /// Constant requests, branches, barriers, shuffles and the rest.
 void draw_control_picture(const EventStage& stage);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include "viz/views/block/event_pictures.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kMaxLyingWidth = 300;
@@ -143,4 +143,4 @@ void draw_sector_picture(const EventStage& stage) {
   if (stage.event.cost.requests != 0) draw_byte_balance(stage, area);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,7 +8,7 @@
 
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// Where the block's sectors lie if `box` is the whole array, as a matrix where it has rows.
@@ -126,4 +126,4 @@ void SharePicture::draw(const Frame& frame, Rect area) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

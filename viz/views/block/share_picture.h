@@ -9,7 +9,7 @@
 #include "viz/model/cell_layout.h"
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 class SharePicture {
  public:
@@ -33,4 +33,4 @@ class SharePicture {
   std::array<Summary, kMaxShares> summaries_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kRowHeight = 28;
@@ -209,4 +209,4 @@ void CodeView::draw(const Frame& frame, Rect area) {
   frame.canvas.text(footer.inset(size::kGap, 0), sentence, font::kBody, frame.theme.text);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

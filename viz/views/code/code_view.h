@@ -8,7 +8,7 @@
 #include "viz/views/frame.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 class CodeView {
  public:
@@ -40,4 +40,4 @@ class CodeView {
   std::optional<Focus> followed_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

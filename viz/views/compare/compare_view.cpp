@@ -5,12 +5,12 @@
 #include "core/explain/comparison.h"
 #include "core/explain/kernel_name.h"
 #include "viz/views/block/block_view.h"
-#include "viz/views/gpu/chip_picture.h"
 #include "viz/views/block/event_facts.h"
+#include "viz/views/gpu/chip_picture.h"
 #include "viz/views/panels/notices.h"
 #include "viz/views/panels/transport.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kDifferencesHeight = 372;
@@ -235,4 +235,4 @@ void CompareView::draw(const Frame& frame, Rect area, const EditState* edits) {
   });
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -1,12 +1,12 @@
 // The Compare view: two launches side by side under one cursor, and their differences in figures and in words.
 #pragma once
 
-#include "viz/model/panels/edits.h"
 #include "viz/model/compare/reference.h"
+#include "viz/model/panels/edits.h"
 #include "viz/views/frame.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 class CompareView {
  public:
@@ -23,4 +23,4 @@ class CompareView {
   Scroll words_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/views/findings/finding_picture.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::int64_t kCells = 9;
@@ -281,4 +281,4 @@ void draw_finding_array(const Frame& frame, Rect area, std::span<const Point> so
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

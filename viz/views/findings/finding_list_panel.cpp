@@ -5,7 +5,7 @@
 #include "core/explain/findings.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::size_t kMaxRows = 5;
@@ -104,4 +104,4 @@ void draw_finding_banner(const Frame& frame, Rect& area) {
   canvas.paragraph(inside, finding->message, font, frame.theme.text);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

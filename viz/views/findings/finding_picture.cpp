@@ -5,7 +5,7 @@
 #include "core/analysis/races/moments.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kCardHeight = 152;
@@ -213,4 +213,4 @@ void draw_finding_picture(const Frame& frame, Rect area) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,7 +5,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The navigator must be drawing a finding.
 void draw_finding_picture(const Frame& frame, Rect area);
@@ -16,4 +16,4 @@ void draw_finding_array(const Frame& frame, Rect area, std::span<const Point> so
 /// Tells the two parties of a finding apart. A single one has the colour of its severity.
 [[nodiscard]] Color party_color(const Frame& frame, std::size_t moment);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -10,7 +10,7 @@
 #include "viz/model/gpu/footprint_cells.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kFlowHeight = 72;
@@ -259,4 +259,4 @@ void draw_chip_picture(const Frame& frame, Rect area) {
   draw_arrays(frame, chip, arrays);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,7 +3,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 [[nodiscard]] inline bool uses_shared(const LaunchBegin& begin) {
   return begin.static_shared_bytes + begin.dynamic_shared_bytes > 0;
@@ -11,4 +11,4 @@ namespace wg {
 
 void draw_chip_picture(const Frame& frame, Rect area);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,10 +8,10 @@
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
-constexpr float kMaxCellPitch = 30;
+constexpr float kMaxThreadPitch = 30;
 constexpr float kTouchesWidth = 205;
 constexpr float kTouchesHeight = 4 * size::kTextRow + size::kGap;
 constexpr float kWarpLabelWidth = 68;
@@ -137,7 +137,7 @@ void draw_fold_picture(const Frame& frame, Rect area) {
 
   const Dim3 shape = line ? Dim3{kWarpSize, warps_in(begin.block), 1} : begin.block;
   const CellLimits limits{.min_pitch = 2 * canvas.pixel(),
-                          .max_pitch = kMaxCellPitch,
+                          .max_pitch = kMaxThreadPitch,
                           .max_stretch = line ? 2.2F : 1.3F,
                           .pixel = canvas.pixel(),
                           .slice_label = font::kSmall.size};
@@ -156,4 +156,4 @@ void draw_fold_picture(const Frame& frame, Rect area) {
   draw_touches(frame, area, narrow);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,11 +5,11 @@
 #include "core/explain/wording.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kMinCellPixels = 2;
-constexpr float kMaxCellPitch = 96;
+constexpr float kMaxBlockPitch = 96;
 constexpr float kMaxStretch = 1.6F;
 /// The cells of a tall, narrow grid are drawn wider, or it would be a sliver.
 constexpr float kMaxNarrowStretch = 24;
@@ -182,7 +182,7 @@ void GridPicture::draw(const Frame& frame, Rect area) {
   const CellLayout layout(
       grid, area,
       {.min_pitch = std::max(kMinCellPixels * canvas.pixel(), size::kLine),
-       .max_pitch = kMaxCellPitch,
+       .max_pitch = kMaxBlockPitch,
        .max_stretch = std::clamp(static_cast<float>(grid.y) / std::max(grid.x, 1U), kMaxStretch, kMaxNarrowStretch),
        .pixel = canvas.pixel(),
        .slice_label = font::kSmall.size,
@@ -196,4 +196,4 @@ void GridPicture::draw(const Frame& frame, Rect area) {
   follow_pointer(frame, layout);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/model/cell_layout.h"
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Writes "z = 2" over each slice of a 3-D shape, where the layout left room.
 void label_slices(const Frame& frame, const CellLayout& layout);
@@ -29,4 +29,4 @@ class GridPicture {
   std::vector<CellTimes> times_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -9,7 +9,7 @@
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 void gauge(const Frame& frame, Rect& column, std::string_view label, std::string_view value, float filled,
@@ -138,4 +138,4 @@ void draw_launch_facts(const Frame& frame, Rect& column) {
   draw_arguments(frame, column);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

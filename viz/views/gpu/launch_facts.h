@@ -3,11 +3,11 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Each cuts what it uses off the top of `column`. The first has the other two in it.
 void draw_launch_facts(const Frame& frame, Rect& column);
 void draw_counters(const Frame& frame, Rect& column);
 void draw_occupancy(const Frame& frame, Rect& column, const LaunchBegin& begin);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -1,6 +1,6 @@
 #include "viz/views/lessons/lesson_caption.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kLineSpacing = 1.26F;
@@ -70,4 +70,4 @@ void draw_rich_text(Canvas& canvas, Rect& area, const RichText& text, float size
   area.cut_top(height_of(pieces, size));
 }
 
-}  // namespace wg
+}  // namespace wg::viz

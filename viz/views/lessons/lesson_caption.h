@@ -4,10 +4,10 @@
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 [[nodiscard]] float rich_text_height(const Canvas& canvas, const RichText& text, float size, float width);
 /// Wraps at the top of `area`, and cuts off what it took.
 void draw_rich_text(Canvas& canvas, Rect& area, const RichText& text, float size, Color color);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,7 +5,7 @@
 #include "core/explain/wording.h"
 #include "viz/widgets/plot.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr Font kTitleFont{Face::Bold, 42};
@@ -79,4 +79,4 @@ void draw_chart(Canvas& canvas, Rect area, const Chart& chart, const LessonPage&
   chart.curve.empty() ? draw_bars(canvas, area, page) : draw_curve(canvas, area, page);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -4,9 +4,9 @@
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// `page` must have points.
 void draw_chart(Canvas& canvas, Rect area, const Chart& chart, const LessonPage& page);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -2,7 +2,7 @@
 
 #include "viz/model/lessons/lesson_place.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 void note_side_a(const Navigator& side, const Recording& recording, Place& place) {
@@ -42,4 +42,4 @@ void take_look(Viewer& viewer, const Place& place) {
   navigator.apply(action::Seek{*place.at * navigator.duration()});
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -12,7 +12,7 @@
 #include "viz/widgets/keyboard.h"
 #include "viz/widgets/question.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kBarHeight = 60;
@@ -242,4 +242,4 @@ LessonRequest LessonPlayer::draw(Canvas& canvas, bool interactive) {
   return typed != LessonRequest::None ? typed : clicked;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/views/viewer.h"
 
-namespace wg {
+namespace wg::viz {
 
 enum class LessonRequest { None, Explore, Rerun, StartScreen, Keys };
 
@@ -64,4 +64,4 @@ class LessonPlayer {
   bool is_calm_ = false;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,10 +5,10 @@
 #include "viz/widgets/controls.h"
 #include "viz/widgets/keyboard.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
-constexpr float kBarHeight = 60;
+constexpr float kHeadingHeight = 60;
 constexpr std::size_t kLessonColumns = 7;
 constexpr std::size_t kFileColumns = 9;
 constexpr float kFileShelfHeight = 200;
@@ -63,7 +63,7 @@ StartChoice draw_start_screen(Canvas& canvas, const std::vector<StartCard>& card
   }
   canvas.set_interactive(interactive);
   Rect area = canvas.bounds();
-  Rect bar = panel(canvas, area.cut_top(kBarHeight)).inset(size::kGap, 0);
+  Rect bar = panel(canvas, area.cut_top(kHeadingHeight)).inset(size::kGap, 0);
   choice.closes = button_at_right(canvas, bar, "Close", Look::Normal, "Escape") ||
                   (interactive && ImGui::IsKeyPressed(ImGuiKey_Escape, false));
   choice.asks_for_file = button_at_right(canvas, bar, "Open…", Look::Normal, "A program, recording or lesson (O)") ||
@@ -110,4 +110,4 @@ StartCard::Picture code_picture(std::string_view source) {
   };
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -9,7 +9,7 @@
 
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 struct StartCard {
   enum class Shelf { Lessons, Examples, Recent };
@@ -35,4 +35,4 @@ struct StartChoice {
 /// A picture of a source file that has not been run: the outline of its code.
 [[nodiscard]] StartCard::Picture code_picture(std::string_view source);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -9,7 +9,7 @@
 #include "viz/widgets/question.h"
 #include "viz/widgets/text_fields.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kWidth = 1400;
@@ -104,4 +104,4 @@ StepDialog::Choice StepDialog::draw(Canvas& canvas, Lesson& lesson, const Naviga
   return choice;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 class StepDialog {
  public:
@@ -36,4 +36,4 @@ class StepDialog {
   Scroll scroll_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,7 +8,7 @@
 #include "viz/views/panels/thread_map.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kColumns = 5;
@@ -286,4 +286,4 @@ void draw_memory_view(const Frame& frame, Rect area) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,8 +3,8 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 void draw_memory_view(const Frame& frame, Rect area);
 
-}  // namespace wg
+}  // namespace wg::viz

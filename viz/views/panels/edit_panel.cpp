@@ -6,7 +6,7 @@
 #include "viz/widgets/keyboard.h"
 #include "viz/widgets/question.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::array kTabNames{"Source", "Edit", "Constants", "Launch"};
@@ -18,7 +18,7 @@ constexpr std::size_t kMaxListedMessages = 3;
 
 bool has_unsaved(const EditState& state) { return std::ranges::any_of(state.files, &EditedFile::is_unsaved); }
 
-std::optional<std::size_t> file_named(const EditState& state, const std::string& name) {
+std::optional<std::size_t> edited_file_named(const EditState& state, const std::string& name) {
   const auto found = std::ranges::find(state.files, name, [](const EditedFile& file) { return file.source.name; });
   return found == state.files.end() ? std::nullopt : std::optional<std::size_t>(found - state.files.begin());
 }
@@ -35,14 +35,14 @@ void draw_label(Canvas& canvas, Rect rect, std::string_view name, std::string_vi
 void EditPanel::open_editor(const Frame& frame) {
   tab_ = Tab::Editor;
   for (const Diagnostic& diagnostic : state_->diagnostics) {
-    const std::optional<std::size_t> file = file_named(*state_, diagnostic.file_name);
+    const std::optional<std::size_t> file = edited_file_named(*state_, diagnostic.file_name);
     if (!file || diagnostic.severity != Severity::Error) continue;
     file_ = *file;
     return editor_.go_to(diagnostic.line);
   }
   if (frame.navigator.launch() == nullptr || frame.navigator.kernel().file < 0) return;
   const Kernel& kernel = frame.navigator.kernel();
-  file_ = file_named(*state_, frame.navigator.recording().files()[kernel.file].name).value_or(0);
+  file_ = edited_file_named(*state_, frame.navigator.recording().files()[kernel.file].name).value_or(0);
   editor_.go_to(kernel.line);
 }
 
@@ -119,7 +119,7 @@ void EditPanel::draw_messages(const Frame& frame, Rect& area) {
     const std::string text = place + message.message;
     Rect row = area.cut_bottom(std::min(canvas.paragraph_height(text, font::kSmall, area.w), kMaxDetailHeight / 2));
     area.cut_bottom(size::kTight);
-    if (const auto file = file_named(*state_, message.file_name); file && canvas.pointer(row).clicked) {
+    if (const auto file = edited_file_named(*state_, message.file_name); file && canvas.pointer(row).clicked) {
       file_ = *file;
       editor_.go_to(message.line);
     }
@@ -239,4 +239,4 @@ void EditPanel::draw(const Frame& frame, Rect& area, bool interactive) {
   });
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/views/frame.h"
 #include "viz/widgets/text_fields.h"
 
-namespace wg {
+namespace wg::viz {
 
 class EditPanel {
  public:
@@ -48,4 +48,4 @@ class EditPanel {
   Scroll scroll_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,10 +6,10 @@
 #include "core/explain/kernel_name.h"
 #include "core/explain/wording.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
-constexpr float kRowHeight = 29;
+constexpr float kLaunchRowHeight = 29;
 constexpr std::size_t kMinRows = 3;
 constexpr std::size_t kMaxRows = 6;
 
@@ -119,7 +119,7 @@ void LaunchList::draw(const Frame& frame, Rect& column, std::string_view typed) 
   Canvas& canvas = frame.canvas;
   const auto& launches = frame.navigator.recording().launches();
   update_rows(frame.navigator.recording());
-  const float list_height = static_cast<float>(std::clamp(rows_.size(), kMinRows, kMaxRows)) * kRowHeight;
+  const float list_height = static_cast<float>(std::clamp(rows_.size(), kMinRows, kMaxRows)) * kLaunchRowHeight;
   const float status_height = shows_status(frame.navigator) ? size::kControl : 0;
   Rect area =
       panel(canvas, column.cut_top(2 * size::kGap + size::kControl + size::kTight + list_height + status_height));
@@ -140,13 +140,13 @@ void LaunchList::draw(const Frame& frame, Rect& column, std::string_view typed) 
     const auto row = std::ranges::find_if(rows_, [&](const ListRow& each) {
       return std::holds_alternative<LaunchRow>(each) && std::get<LaunchRow>(each).holds(revealed_launch_);
     });
-    const float row_top = static_cast<float>(row - rows_.begin()) * kRowHeight;
-    scroll_.reveal(row_top - kRowHeight, row_top + 2 * kRowHeight, area.h);
+    const float row_top = static_cast<float>(row - rows_.begin()) * kLaunchRowHeight;
+    scroll_.reveal(row_top - kLaunchRowHeight, row_top + 2 * kLaunchRowHeight, area.h);
   }
   area.cut_left(-size::kGap);
-  scroll_.rows(canvas, area, rows_.size(), kRowHeight, [&](std::size_t index, Rect rect) {
+  scroll_.rows(canvas, area, rows_.size(), kLaunchRowHeight, [&](std::size_t index, Rect rect) {
     std::visit([&](const auto& row) { draw_row(frame, row, rect); }, rows_[index]);
   });
 }
 
-}  // namespace wg
+}  // namespace wg::viz

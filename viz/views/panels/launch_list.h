@@ -5,7 +5,7 @@
 #include "viz/views/frame.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 class LaunchList {
  public:
@@ -22,4 +22,4 @@ class LaunchList {
   std::uint32_t revealed_launch_ = 0;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

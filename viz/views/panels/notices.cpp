@@ -7,7 +7,7 @@
 #include "viz/views/findings/finding_list_panel.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kCardWidth = 860;
@@ -222,4 +222,4 @@ void draw_coverage(const Frame& frame, Rect& column) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,7 +3,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Fills the middle while there is no launch: the build's progress, or why the run ended without one.
 void draw_run_card(const Frame& frame, Rect area);
@@ -29,4 +29,4 @@ void draw_engine_reason(const Frame& frame, Rect& column);
 /// Which blocks were checked, in small print.
 void draw_coverage(const Frame& frame, Rect& column);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <limits>
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
-constexpr float kRowHeight = 24;
+constexpr float kOutputRowHeight = 24;
 
 }  // namespace
 
@@ -25,17 +25,17 @@ void OutputPanel::draw(const Frame& frame, Rect area) {
     Rect footer = area.cut_bottom(canvas.paragraph_height(caveat, font::kTiny, area.w));
     canvas.paragraph(footer, caveat, font::kTiny, frame.theme.comment);
   }
-  area.h = std::floor(area.h / kRowHeight) * kRowHeight;
+  area.h = std::floor(area.h / kOutputRowHeight) * kOutputRowHeight;
 
   const std::size_t rows_before = rows_.rows().size();
   rows_.update(recording.output(), static_cast<std::size_t>(area.w / canvas.text_width(" ", font::kCode)));
   const auto& rows = rows_.rows();
   if (rows.empty()) canvas.text(area, "Nothing printed", font::kSmall, frame.theme.faint, Align::Center);
   if (rows.size() != rows_before && scroll_.at_end()) scroll_.jump_to(std::numeric_limits<float>::max());
-  scroll_.rows(canvas, area, rows.size(), kRowHeight, [&](std::size_t index, Rect row) {
+  scroll_.rows(canvas, area, rows.size(), kOutputRowHeight, [&](std::size_t index, Rect row) {
     const bool is_error = rows[index].stream == OutputStream::Stderr;
     canvas.text(row, rows[index].text, font::kCode, is_error ? frame.theme.warning : frame.theme.text);
   });
 }
 
-}  // namespace wg
+}  // namespace wg::viz

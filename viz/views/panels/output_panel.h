@@ -5,7 +5,7 @@
 #include "viz/views/frame.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 class OutputPanel {
  public:
@@ -16,4 +16,4 @@ class OutputPanel {
   Scroll scroll_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -7,7 +7,7 @@
 #include "viz/widgets/controls.h"
 #include "viz/widgets/keyboard.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kListWidth = 1560;
@@ -255,4 +255,4 @@ bool draw_key_list(Canvas& canvas, Tool& tool) {
   return !asks_for_keys() && !ImGui::IsKeyPressed(ImGuiKey_Escape) && !canvas.pointer(canvas.bounds()).clicked;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

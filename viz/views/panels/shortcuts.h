@@ -5,7 +5,7 @@
 #include "viz/views/panels/tools.h"
 #include "viz/views/panels/top_bar.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// Asks for what the keys pressed in this frame mean. Returns the dialog that one of them opens. `typed_launch`
 /// collects digits until Enter. With a clicker, Page Up and Page Down take single steps.
@@ -15,4 +15,4 @@ namespace wg {
 /// Lists the keys. Returns whether the list should stay open, and sets `tool` if its button is clicked.
 [[nodiscard]] bool draw_key_list(Canvas& canvas, Tool& tool);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -12,10 +12,10 @@
 #include "viz/views/block/block_view.h"
 #include "viz/views/panels/notices.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
-constexpr float kRowHeight = 27;
+constexpr float kSourceRowHeight = 27;
 constexpr float kBadgeWidth = 58;
 constexpr float kMarksWidth = 40;
 constexpr Font kSourceFont{Face::Mono, 20};
@@ -186,11 +186,11 @@ void SourcePanel::lay_out(const Frame& frame, std::size_t columns) {
 
 void SourcePanel::scroll_to(std::uint32_t line, bool to_top, float height) {
   const auto rows = std::ranges::equal_range(rows_, line, {}, &Row::line);
-  const float top = static_cast<float>(rows.begin() - rows_.begin()) * kRowHeight;
+  const float top = static_cast<float>(rows.begin() - rows_.begin()) * kSourceRowHeight;
   if (to_top) {
     scroll_.jump_to(top);
   } else {
-    scroll_.reveal(top, top + static_cast<float>(rows.size()) * kRowHeight, height);
+    scroll_.reveal(top, top + static_cast<float>(rows.size()) * kSourceRowHeight, height);
   }
 }
 
@@ -304,7 +304,7 @@ void SourcePanel::draw(const Frame& frame, Rect area) {
   draw_tabs(frame, area.cut_top(size::kHeading));
   if (!is_bare_) draw_legend(frame, area.cut_bottom(size::kTextRow));
   area = area.inset(0, size::kTight);
-  area.h = std::floor(area.h / kRowHeight) * kRowHeight;
+  area.h = std::floor(area.h / kSourceRowHeight) * kSourceRowHeight;
   area.cut_left(-size::kPad);
 
   // Sources can be sent again before the first launch, once the compiler has named the headers.
@@ -322,10 +322,11 @@ void SourcePanel::draw(const Frame& frame, Rect area) {
     scroll_to(home->line, true, area.h);
   if (current && (moved || new_launch || is_rewrapped)) scroll_to(current->line, false, area.h);
   // Blank rows after the end let a kernel near it sit at the top.
-  const std::size_t spare = rows_.size() * kRowHeight > area.h ? static_cast<std::size_t>(area.h / kRowHeight / 2) : 0;
-  scroll_.rows(canvas, area, rows_.size() + spare, kRowHeight, [&](std::size_t index, Rect rect) {
+  const std::size_t spare =
+      rows_.size() * kSourceRowHeight > area.h ? static_cast<std::size_t>(area.h / kSourceRowHeight / 2) : 0;
+  scroll_.rows(canvas, area, rows_.size() + spare, kSourceRowHeight, [&](std::size_t index, Rect rect) {
     if (index < rows_.size()) draw_row(frame, rows_[index], rect, gutter);
   });
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -13,7 +13,7 @@
 #include "viz/views/frame.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 class SourcePanel {
  public:
@@ -73,4 +73,4 @@ class SourcePanel {
   bool shows_cursor_ = true;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include "viz/model/cell_layout.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr std::size_t kMaxNamedThreads = 3;
@@ -76,4 +76,4 @@ void draw_thread_map(const Frame& frame, Rect area) {
   if (pointer.dragging) frame.select_thread(static_cast<std::uint32_t>(*thread));
 }
 
-}  // namespace wg
+}  // namespace wg::viz

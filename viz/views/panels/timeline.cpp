@@ -13,11 +13,11 @@
 #include "viz/widgets/controls.h"
 #include "viz/widgets/plot.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kLabelWidth = 78;
-constexpr float kRowHeight = 17;
+constexpr float kTrackHeight = 17;
 /// The selected warp's row is taller, to hold the names of its events.
 constexpr float kSelectedRowExtra = 9;
 constexpr float kMinSlotHeight = 4;
@@ -163,7 +163,7 @@ void Timeline::draw_warps(const Frame& frame, Rect area) {
     frame.ask(action::ToggleInterleaving{});
   area.cut_top(size::kLine);
   const auto total = static_cast<std::uint32_t>(block.trace().warps.size());
-  const std::uint32_t shown = std::min(total, static_cast<std::uint32_t>((area.h - kSelectedRowExtra) / kRowHeight));
+  const std::uint32_t shown = std::min(total, static_cast<std::uint32_t>((area.h - kSelectedRowExtra) / kTrackHeight));
   warps_.update(frame.selection().warp, shown, total, frame.canvas.pointer(area).wheel);
   area.h = std::min(area.h, shown * size::kHeading);
   const Rect labels = area.cut_left(kLabelWidth);
@@ -220,4 +220,4 @@ void Timeline::draw(const Frame& frame, Rect area, float side_width) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,7 +5,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 class Timeline {
  public:
@@ -28,4 +28,4 @@ class Timeline {
   RowWindow warps_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

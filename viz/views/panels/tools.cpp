@@ -6,7 +6,7 @@
 
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 struct ToolKey {
@@ -49,4 +49,4 @@ Tool draw_tools(Canvas& canvas, Rect& area) {
   return clicked;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,7 +3,7 @@
 
 #include "viz/render/canvas.h"
 
-namespace wg {
+namespace wg::viz {
 
 enum class Tool { None, FullScreen, Large, Light, Calm, AddStep, SavePicture, SaveAnimation };
 
@@ -11,4 +11,4 @@ enum class Tool { None, FullScreen, Large, Light, Calm, AddStep, SavePicture, Sa
 /// Cuts the buttons off the top of `area`, and returns the one that was clicked.
 [[nodiscard]] Tool draw_tools(Canvas& canvas, Rect& area);
 
-}  // namespace wg
+}  // namespace wg::viz

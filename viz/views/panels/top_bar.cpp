@@ -6,7 +6,7 @@
 #include "core/explain/wording.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kMaxNameWidth = 300;
@@ -95,4 +95,4 @@ Dialog draw_top_bar(const Frame& frame, Rect area, bool has_lesson) {
   return asked;
 }
 
-}  // namespace wg
+}  // namespace wg::viz

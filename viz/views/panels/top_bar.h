@@ -3,7 +3,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 enum class Dialog { None, Open, Keys, Lessons };
 
@@ -14,4 +14,4 @@ enum class Dialog { None, Open, Keys, Lessons };
 /// Cuts "Live on", "Simulated" or "Recording", with the GPU's name, off the left of `row`.
 void draw_badge(Canvas& canvas, Rect& row, const Recording& recording, bool live);
 
-}  // namespace wg
+}  // namespace wg::viz

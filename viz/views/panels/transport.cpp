@@ -4,7 +4,7 @@
 
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kPlayWidth = 90;
@@ -86,4 +86,4 @@ void draw_transport(const Frame& frame, Rect row) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,8 +3,8 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 void draw_transport(const Frame& frame, Rect row);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include "core/explain/comparison.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The first of those that limit; empty where no block fits.
 [[nodiscard]] inline std::optional<Resource> limiter_of(const Occupancy& occupancy) {
@@ -38,4 +38,4 @@ inline void draw_limiter_band(Canvas& canvas, Rect band, std::span<const std::op
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,7 +5,7 @@
 #include "viz/views/sizing/limiter_band.h"
 #include "viz/widgets/plot.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kCurvesHeight = 400;
@@ -178,4 +178,4 @@ void OccupancyPage::draw(const Frame& frame, Rect top, Rect area) {
     draw_axis(frame, curves.column(i, axes.size(), size::kControl), device, needs, axes[i]);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -5,7 +5,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 class OccupancyPage {
  public:
@@ -25,4 +25,4 @@ class OccupancyPage {
   std::size_t gpu_ = 0;  ///< 0 for the run's own; the profiles follow.
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -9,7 +9,7 @@
 #include "core/explain/comparison.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// The field reaches a little past 1,024 threads, so that the limit can be crossed by hand.
@@ -255,4 +255,4 @@ void draw_broken_limits(const Frame& frame, Rect area) {
   canvas.text(block.span(0.45F, 0.8F), "×", font::kHero, frame.theme.error, Align::Center);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

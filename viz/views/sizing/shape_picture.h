@@ -5,7 +5,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 class ShapePicture {
  public:
@@ -26,4 +26,4 @@ class ShapePicture {
 void draw_waves(const Frame& frame, Rect area);
 void draw_broken_limits(const Frame& frame, Rect area);
 
-}  // namespace wg
+}  // namespace wg::viz

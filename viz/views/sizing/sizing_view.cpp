@@ -7,7 +7,7 @@
 #include "viz/views/panels/notices.h"
 #include "viz/views/sizing/trial_facts.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kSweepHeight = 346;
@@ -123,4 +123,4 @@ void SizingView::draw(const Frame& frame, Rect area, float side_width) {
   if (fit.h >= kLeastWavesHeight) draw_waves(frame, fit);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,7 +8,7 @@
 #include "viz/views/sizing/sweep_panel.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 
 class SizingView {
  public:
@@ -24,4 +24,4 @@ class SizingView {
   Scroll facts_;
 };
 
-}  // namespace wg
+}  // namespace wg::viz

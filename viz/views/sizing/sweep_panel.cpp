@@ -6,12 +6,12 @@
 #include "viz/views/sizing/limiter_band.h"
 #include "viz/widgets/plot.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
-constexpr float kBandHeight = 20;
+constexpr float kSweepBandHeight = 20;
 constexpr float kRing = 18;
-constexpr float kRowLabelWidth = 34;
+constexpr float kHeatMapLabelWidth = 34;
 constexpr std::size_t kMaxTicks = 6;
 constexpr std::int64_t kTickThreads = 256;
 
@@ -86,7 +86,7 @@ void draw_curve(const Frame& frame, Rect area, const SweepPoints& sweep, Metric 
   Curve curve{.count = count,
               .color = metric_color(frame.theme, metric),
               .has_markers = true,
-              .band_height = metric == Metric::Occupancy ? kBandHeight : 0};
+              .band_height = metric == Metric::Occupancy ? kSweepBandHeight : 0};
   double top = largest(sweep, metric);
   std::vector<std::optional<Resource>> limiters;
   const std::size_t tick_step = count <= kMaxTicks ? 1 : divide_up(count, kMaxTicks - 2);
@@ -182,9 +182,9 @@ void draw_map(const Frame& frame, Rect area, const SweepPoints& sweep, Metric me
     ys.insert(point.block.y);
     least = std::min(least, amount_of(point, metric).value_or(least));
   }
-  Rect x_labels = area.cut_bottom(kBandHeight);
-  canvas.text(x_labels.cut_left(kRowLabelWidth), "y\\x", font::kTiny, frame.theme.faint);
-  const Rect y_labels = area.cut_left(kRowLabelWidth);
+  Rect x_labels = area.cut_bottom(kSweepBandHeight);
+  canvas.text(x_labels.cut_left(kHeatMapLabelWidth), "y\\x", font::kTiny, frame.theme.faint);
+  const Rect y_labels = area.cut_left(kHeatMapLabelWidth);
   const auto rank = [](const std::set<std::uint32_t>& sizes, std::uint32_t size) {
     return static_cast<std::size_t>(std::distance(sizes.begin(), sizes.find(size)));
   };
@@ -328,4 +328,4 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
   }
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -3,7 +3,7 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 class SweepPanel {
  public:
@@ -16,4 +16,4 @@ class SweepPanel {
   std::size_t traffic_ = 0;           ///< Sectors or wavefronts, where there is room for only one.
 };
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -8,7 +8,7 @@
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 /// The counters start here whatever the verdict says, so that they do not jump during a drag.
@@ -150,4 +150,4 @@ void veil_if_stale(const Frame& frame, Rect area) {
   canvas.text(tag, label, font::kSmall, frame.theme.text, Align::Center);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include "viz/views/block/block_view.h"
 #include "viz/widgets/controls.h"
 
-namespace wg {
+namespace wg::viz {
 namespace {
 
 constexpr float kStageLabelWidth = 142;
@@ -164,4 +164,4 @@ void draw_warps_view(const Frame& frame, Rect area) {
   draw_lane_flow(frame, area);
 }
 
-}  // namespace wg
+}  // namespace wg::viz

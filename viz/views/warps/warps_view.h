@@ -3,9 +3,9 @@
 
 #include "viz/views/frame.h"
 
-namespace wg {
+namespace wg::viz {
 
 /// The block must have a trace.
 void draw_warps_view(const Frame& frame, Rect area);
 
-}  // namespace wg
+}  // namespace wg::viz

@@ -6,7 +6,7 @@
 #include "cuda_backend/cpu/execute/access/transfers.h"
 #include "cuda_backend/plan/traced_values.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 struct Resolved {
@@ -403,4 +403,4 @@ std::span<const std::byte> readable_at(std::uint64_t address, std::uint32_t lane
   return {region.at(place.address), region.data + region.bytes};
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include "cuda_backend/cpu/execute/paths.h"
 #include "cuda_backend/cpu/execute/warp_state.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// A bad access is reported and left out; a load then gives 0. Returns false, having done nothing, if the block must
 /// first wait until it runs alone.
@@ -14,4 +14,4 @@ namespace wg::cpu {
 [[nodiscard]] std::span<const std::byte> readable_at(std::uint64_t address, std::uint32_t lane, const Frame& frame,
                                                      WarpState& warp, const Turn& turn);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -11,7 +11,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace wg::cpu::HWY_NAMESPACE {
+namespace wg::engine::cpu::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -46,11 +46,11 @@ bool matches_wide(const std::byte* values, const S64* offsets, S64 first, LaneMa
   return matches(values, offsets, first, lanes);
 }
 
-}  // namespace wg::cpu::HWY_NAMESPACE
+}  // namespace wg::engine::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 HWY_EXPORT(matches_narrow);
 HWY_EXPORT(matches_wide);
@@ -91,5 +91,5 @@ AddressPattern::Cost AddressPattern::work_out(const Site& site, Space space, std
   return {space, static_cast<U8>(tally.lanes), static_cast<U8>(tally.cost), static_cast<U8>(tally.ideal)};
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu
 #endif

@@ -8,7 +8,7 @@
 #include "core/analysis/costs/request_cost.h"
 #include "cuda_backend/cpu/arithmetic/operation.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// For each lane, bytes from some origin.
 using LaneOffsets = std::array<std::int64_t, kWarpSize>;
@@ -58,4 +58,4 @@ class AddressPattern {
   bool is_regular_ = false;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

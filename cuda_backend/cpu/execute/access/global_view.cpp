@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// A block that reaches more regions, as along a linked list, uses the last entry for one after another.
@@ -35,4 +35,4 @@ void GlobalView::commit(UndoJournal& journal) {
   for (RegionUse& use : uses_) use.forget_pending();
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

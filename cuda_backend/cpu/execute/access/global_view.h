@@ -8,7 +8,7 @@
 #include "core/analysis/races/shared_history.h"
 #include "cuda_backend/cpu/memory/write_buffer.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class RegionUse {
  public:
@@ -91,4 +91,4 @@ class GlobalView {
   WriteBuffer pending_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::uint8_t kLoads = 1;
@@ -104,4 +104,4 @@ void LaunchChecks::take_from(BlockState& block) {
   history_.take(block.checks->log, hazards_);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -8,7 +8,7 @@
 #include "cuda_backend/cpu/execute/access/read_marks.h"
 #include "cuda_backend/cpu/execute/state.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Stores are always checked. Loads and atomics are only in regions that are known to have more than one of the three.
 class LaunchChecks {
@@ -63,4 +63,4 @@ class LaunchChecks {
   ReadMarks* reads_ = nullptr;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr std::uint64_t kWordBits = 64;
@@ -30,4 +30,4 @@ std::uint32_t ReadMarks::read_at(std::uint64_t base, std::uint64_t offset, std::
   return found == by_base_.end() ? 0 : found->second[offset / kWordBits] >> offset % kWordBits & ((1U << count) - 1);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

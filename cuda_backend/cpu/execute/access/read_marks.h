@@ -9,7 +9,7 @@
 
 #include "cuda_backend/cpu/memory/device_memory.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 class ReadMarks {
  public:
@@ -30,4 +30,4 @@ class ReadMarks {
   std::map<std::uint64_t, std::vector<std::uint64_t>> by_base_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/cpu/arithmetic/float_format.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 /// A GPU keeps 8 bits of a coordinate's fraction.
@@ -122,4 +122,4 @@ Texel Sampler::sample_cube(Coordinates direction, std::uint32_t layer) const {
   return filter({in_texels(across[face]), in_texels(down[face])}, 2, cube * kCubeFaces + face);
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/cpu/memory/textures.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// The bits of four channels, as floats or as 32-bit integers. Those that the format lacks are 0.
 using Texel = std::array<std::uint32_t, 4>;
@@ -38,4 +38,4 @@ class Sampler {
   const std::byte* texels_;
 };
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

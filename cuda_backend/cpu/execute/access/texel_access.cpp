@@ -5,7 +5,7 @@
 
 #include "cuda_backend/cpu/execute/access/sampler.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 enum Operand : std::size_t { kObject, kLayer, kX, kY, kZ, kFirstValue };
@@ -117,4 +117,4 @@ void execute_texel_access(const Op& op, LaneMask lanes, WarpState& warp, const T
   }
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

@@ -3,9 +3,9 @@
 
 #include "cuda_backend/cpu/execute/warp_state.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Throws BlockFailure.
 void execute_texel_access(const Op& op, LaneMask lanes, WarpState& warp, const Turn& turn);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

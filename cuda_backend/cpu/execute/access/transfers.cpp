@@ -1,6 +1,6 @@
 #include "cuda_backend/cpu/execute/access/transfers.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 namespace {
 
 constexpr LaneOffsets kLaneBytesOffsets = [] {
@@ -60,4 +60,4 @@ void store_lanes(const Op& op, WarpState& warp, LaneMask lanes, Places places) {
   });
 }
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu

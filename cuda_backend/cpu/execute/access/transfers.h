@@ -3,7 +3,7 @@
 
 #include "cuda_backend/cpu/execute/warp_state.h"
 
-namespace wg::cpu {
+namespace wg::engine::cpu {
 
 /// Where each lane's bytes are.
 struct Places {
@@ -25,4 +25,4 @@ void load_broadcast(const Op& op, WarpState& warp, const std::byte* place);
 /// For a load, this stores the values that it has loaded. The highest of several lanes at one place wins.
 void store_lanes(const Op& op, WarpState& warp, LaneMask lanes, Places places);
 
-}  // namespace wg::cpu
+}  // namespace wg::engine::cpu
