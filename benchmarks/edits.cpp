@@ -49,7 +49,7 @@ class EditLoop {
       for (Event& event : next->take_events()) {
         if (const auto* progress = std::get_if<Progress>(&event)) {
           if (progress->text.ends_with("the kernels")) reached["1_compiled_s"] = seconds_since(start);
-          if (progress->text == kRunningText) {
+          if (progress->activity == Activity::Starting) {
             reached["2_built_s"] = seconds_since(start);
             if (shown_) shown_->send(Cancel{});
           }

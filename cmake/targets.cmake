@@ -12,7 +12,7 @@ endfunction()
 
 wg_precompiled(wg_headers)
 if(BUILD_TESTING)
-  wg_precompiled(wg_test_headers <gmock/gmock.h> <nlohmann/json.hpp>)
+  wg_precompiled(wg_test_headers <gmock/gmock.h> <nlohmann/json.hpp> "${PROJECT_SOURCE_DIR}/tests/finding_names.h")
 endif()
 
 add_library(wg_fmt STATIC cmake/fmt.cpp)

@@ -46,7 +46,7 @@ Json launch_json(const Recording& recording, const Launch& launch) {
                          {"thread", shape_json(begin.block.position_of(moment.thread()))},
                          {"line", kernel.sites[moment.site()].line}});
     }
-    findings.push_back({{"kind", finding.kind},
+    findings.push_back({{"kind", finding.kind.name()},
                         {"severity", name_of(finding.severity)},
                         {"file", file_json(recording, finding.file)},
                         {"lines", finding.lines},

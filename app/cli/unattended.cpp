@@ -54,7 +54,7 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
             info && !info->engine_reason.empty() && session->is_live()) {
           err << "warpglass: " << info->engine_reason << " Using the CPU engine.\n";
         }
-        if (const auto* progress = std::get_if<Progress>(&event); progress && progress->text.starts_with(kWaitingText))
+        if (const auto* progress = std::get_if<Progress>(&event); progress && progress->activity == Activity::Waiting)
           err << "warpglass: " << progress->text << '\n';
         if (const auto* diagnostic = std::get_if<Diagnostic>(&event)) err << diagnostic_line(*diagnostic);
         if (const auto* output = std::get_if<Output>(&event); output != nullptr && session->is_live()) {

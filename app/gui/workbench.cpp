@@ -99,7 +99,7 @@ void Workbench::follow_reload() {
   navigator.sync();
   editing.follow(*next_run_->session, recording);
   for (const Command& command : navigator.control().take_requests().commands) next_run_->session->send(command);
-  const bool is_built = recording.device() || recording.progress().text == kRunningText;
+  const bool is_built = recording.device() || recording.progress().activity == Activity::Starting;
   if (is_built && !std::exchange(run_->is_released, true)) run_->session->send(Cancel{});
 
   const bool has_failed = recording.end() && recording.end()->outcome == Outcome::CouldNotRun;

@@ -101,7 +101,7 @@ class RemoteRun {
   void tell_delay() {
     if (has_begun_ || Clock::now() - start_ < kUsualConnectTime) return;
     if (const std::string delay = link_.delay(); !delay.empty() && std::exchange(delay_, delay) != delay)
-      sink_(Progress{.text = fmt::format("{}{}: {}", kWaitingText, where_, delay)});
+      sink_(Progress{.text = fmt::format("Waiting for {}: {}", where_, delay), .activity = Activity::Waiting});
   }
 
   void end_early(const std::string& reason) {

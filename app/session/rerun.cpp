@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "app/session/local/gpu_turn.h"
 #include "core/trace/codec.h"
 #include "core/trace/retell.h"
 #include "cuda_backend/private_files/private_files.h"
@@ -110,7 +109,7 @@ std::optional<Rerun::Failure> Rerun::add_traces(Recording& first_run) {
     reason = std::string("The record of the second run is damaged: ") + problem.what() + ".";
   }
   // It can be run again, so it is the one to make way.
-  if (reason.empty() && is_idle(first_run) && second_run_.progress().text == kGpuWantedText) session_.reset();
+  if (reason.empty() && is_idle(first_run) && second_run_.progress().activity == Activity::HoldingGpu) session_.reset();
   if (reason.empty()) return std::nullopt;
   session_.reset();
   return Failure{launch_, std::move(reason)};

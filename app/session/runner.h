@@ -6,9 +6,6 @@
 
 namespace wg::app {
 
-/// How a Progress begins that passes on why the machine is not ready yet.
-inline constexpr std::string_view kWaitingText = "Waiting for ";
-
 /// Any number of threads may use one at once.
 class Runner {
  public:

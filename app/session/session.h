@@ -15,8 +15,9 @@
 
 namespace wg::app {
 
-/// The Progress that follows a build that has succeeded.
-inline constexpr const char* kRunningText = "Running the program";
+[[nodiscard]] inline Progress program_starts() {
+  return {.text = "Running the program", .activity = Activity::Starting};
+}
 
 class Runner;
 

@@ -51,7 +51,7 @@ std::string evidence_of(const Kernel& kernel, const Launch& launch, const Waste&
                      grouped(waste.amount()), grouped(tally.cost));
 }
 
-Finding advice(const Launch& launch, std::string kind, SourceLine line, std::string message) {
+Finding advice(const Launch& launch, FindingKind kind, SourceLine line, std::string message) {
   Finding finding{.launch = launch.begin.launch,
                   .kind = std::move(kind),
                   .severity = Severity::Advice,
@@ -62,7 +62,8 @@ Finding advice(const Launch& launch, std::string kind, SourceLine line, std::str
 }
 
 Finding advice_on(const Kernel& kernel, const Launch& launch, const Waste& waste) {
-  constexpr std::array kKinds{"uncoalesced", "bank_conflict", "divergence", "local_memory"};
+  constexpr std::array kKinds{FindingKind::Uncoalesced, FindingKind::BankConflict, FindingKind::Divergence,
+                              FindingKind::LocalMemory};
   Finding finding =
       advice(launch, kKinds[static_cast<std::size_t>(waste.kind)], waste.line, evidence_of(kernel, launch, waste));
   if (!waste.example) return finding;
@@ -129,19 +130,19 @@ void add_advice(std::vector<Finding>& findings, const Device& device, const Kern
   for (const Waste& waste : find_waste(kernel, launch)) {
     if (!wrong_lines.contains(waste.line)) findings.push_back(advice_on(kernel, launch, waste));
   }
-  const auto add = [&](const char* kind, std::string message) {
+  const auto add = [&](FindingKind::Known kind, std::string message) {
     if (!message.empty()) findings.push_back(advice(launch, kind, {kernel.file, kernel.line}, std::move(message)));
   };
   if (kernel.spill_instructions > 0 && !kernel.debug) {
-    add("local_memory",
+    add(FindingKind::LocalMemory,
         fmt::format("A thread needs more than its {}, so {} spill them to local memory, of which it has {}. That "
                     "traffic is not in the counts.",
                     counted(launch.begin.registers, "register"), counted(kernel.spill_instructions, "instruction"),
                     counted(launch.begin.local_bytes, "byte")));
   }
   if (!launch.begin.occupancy) return;
-  add(kLowOccupancy, occupancy_evidence(device, launch));
-  add(kTail, tail_evidence(device, launch.begin));
+  add(FindingKind::LowOccupancy, occupancy_evidence(device, launch));
+  add(FindingKind::Tail, tail_evidence(device, launch.begin));
 }
 
 }  // namespace

@@ -8,10 +8,6 @@
 
 namespace wg {
 
-/// The kinds of advice that are about the launch as a whole.
-inline constexpr const char* kLowOccupancy = "low_occupancy";
-inline constexpr const char* kTail = "tail";
-
 /// Errors, then warnings, then advice by rank. It reads traces, so keep the result from one frame to the next.
 [[nodiscard]] std::vector<Finding> findings_of(const Recording& recording, const Launch& launch);
 

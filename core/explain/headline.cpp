@@ -41,7 +41,7 @@ double cost_ratio(const Tally& tally) {
 bool is_wasteful(const Tally& tally) { return cost_ratio(tally) >= 1.05; }
 
 std::string finding_title(const Finding& finding) {
-  std::string title = finding.kind;
+  std::string title = finding.kind.name();
   std::ranges::replace(title, '_', ' ');
   return title;
 }

@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "core/file/extension.h"
@@ -90,6 +91,12 @@ RunEnd ends_early(std::string_view name, std::string_view how, std::uint32_t who
                          : fmt::format("{} {}. It is whole up to launch {}.", name, how, whole_launches)};
 }
 
+Diagnostic skipped_events(std::string_view name) {
+  return {
+      .severity = Severity::Warning,
+      .message = fmt::format("{} holds more than this Warpglass can show. Update Warpglass to see all of it.", name)};
+}
+
 void read_events(std::istream& in, std::string_view name, const EventSink& sink) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> unpacker(ZSTD_createDCtx(), ZSTD_freeDCtx);
   if (!unpacker) throw std::bad_alloc();
@@ -98,6 +105,7 @@ void read_events(std::istream& in, std::string_view name, const EventSink& sink)
   std::optional<std::uint32_t> open;
   std::uint32_t whole_launches = 0;
   std::uint64_t event_bytes = 0;
+  bool has_skipped = false;
   std::vector<std::uint8_t> room;
   std::vector<std::uint8_t> other_room;
   const auto read_next = [&] { return read_message(in, *unpacker, room); };
@@ -105,8 +113,8 @@ void read_events(std::istream& in, std::string_view name, const EventSink& sink)
   while (const auto message = next.get()) {
     room.swap(other_room);
     next = std::async(message->size() >= kLongMessageBytes ? std::launch::async : std::launch::deferred, read_next);
-    const Event& event = held.emplace_back(decode_event(*message));
-    const auto* begin = std::get_if<LaunchBegin>(&event);
+    std::optional<Event> known = decode_known_event(*message);
+    const auto* begin = known ? std::get_if<LaunchBegin>(&*known) : nullptr;
     event_bytes += message->size();
     if (event_bytes > wgr::kMaxEventBytes || (begin != nullptr && begin->launch == wgr::kMaxLaunches + 1)) {
       return sink(ends_early(name,
@@ -114,7 +122,12 @@ void read_events(std::istream& in, std::string_view name, const EventSink& sink)
                                          wgr::kMaxLaunches, wgr::kMaxEventBytes >> 30),
                              whole_launches));
     }
+    if (!known) {
+      if (!std::exchange(has_skipped, true)) held.emplace_back(skipped_events(name));
+      continue;
+    }
     if (begin != nullptr && (!open || !begin->trial)) open = begin->launch;
+    const Event& event = held.emplace_back(std::move(*known));
     if (const auto* end = std::get_if<LaunchEnd>(&event); end != nullptr && end->launch == open) {
       open.reset();
       if (end->launch < kFirstTrial) whole_launches = end->launch;

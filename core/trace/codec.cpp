@@ -90,11 +90,11 @@ Variant unpack_body(const Message& message, std::uint64_t message_bytes) {
   }
 }
 
-template <class Message, class Variant>
-Variant unpack(std::span<const std::uint8_t> bytes) {
+template <class Message>
+const Message& verified(std::span<const std::uint8_t> bytes) {
   flatbuffers::Verifier verifier(bytes.data(), bytes.size());
   if (bytes.empty() || !verifier.VerifyBuffer<Message>()) throw MalformedData("a message is malformed");
-  return unpack_body<Variant>(*flatbuffers::GetRoot<Message>(bytes.data()), bytes.size());
+  return *flatbuffers::GetRoot<Message>(bytes.data());
 }
 
 }  // namespace
@@ -105,8 +105,18 @@ std::vector<std::uint8_t> encode(const Command& command) {
   return pack<wire::CommandMessageBuilder, wire::CommandBody>(command);
 }
 
-Event decode_event(std::span<const std::uint8_t> bytes) { return unpack<wire::EventMessage, Event>(bytes); }
+Event decode_event(std::span<const std::uint8_t> bytes) {
+  return unpack_body<Event>(verified<wire::EventMessage>(bytes), bytes.size());
+}
 
-Command decode_command(std::span<const std::uint8_t> bytes) { return unpack<wire::CommandMessage, Command>(bytes); }
+Command decode_command(std::span<const std::uint8_t> bytes) {
+  return unpack_body<Command>(verified<wire::CommandMessage>(bytes), bytes.size());
+}
+
+std::optional<Event> decode_known_event(std::span<const std::uint8_t> bytes) {
+  const auto& message = verified<wire::EventMessage>(bytes);
+  if (message.body_type() > wire::EventBody::MAX) return std::nullopt;
+  return unpack_body<Event>(message, bytes.size());
+}
 
 }  // namespace wg

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -24,5 +25,7 @@ inline constexpr std::size_t kMaxMessageBytes = std::size_t{256} << 20;
 /// These verify the bytes, which must be 8-byte aligned, and throw MalformedData.
 [[nodiscard]] Event decode_event(std::span<const std::uint8_t> bytes);
 [[nodiscard]] Command decode_command(std::span<const std::uint8_t> bytes);
+/// For a file: empty for a kind of event that only a newer Warpglass has.
+[[nodiscard]] std::optional<Event> decode_known_event(std::span<const std::uint8_t> bytes);
 
 }  // namespace wg

@@ -8,6 +8,7 @@
 
 namespace wg {
 
+using wire::Activity;
 using wire::ElementDifference;
 using wire::HostCallKind;
 using wire::LineOrigin;

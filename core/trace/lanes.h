@@ -27,12 +27,20 @@ struct EventId {
   return static_cast<std::uint32_t>(std::popcount(mask & ((1U << lane) - 1)));
 }
 
-/// For an access or shuffle. Inactive lanes get 0.
-[[nodiscard]] inline LaneAddresses addresses_of(const WarpTrace& warp, const TraceEvent& event) {
+/// For an access or shuffle: the addresses of its active lanes, lowest lane first. `set` is below the site's
+/// addresses_per_lane.
+[[nodiscard]] inline std::span<const std::uint64_t> active_addresses(const WarpTrace& warp, const TraceEvent& event,
+                                                                     std::size_t set = 0) {
+  const auto lanes = static_cast<std::size_t>(std::popcount(event.mask()));
+  return std::span(warp.addresses).subspan(event.first_address() + set * lanes, lanes);
+}
+
+/// The same by lane. Inactive lanes get 0.
+[[nodiscard]] inline LaneAddresses addresses_of(const WarpTrace& warp, const TraceEvent& event, std::size_t set = 0) {
+  const std::span<const std::uint64_t> active = active_addresses(warp, event, set);
   LaneAddresses addresses{};
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    if (has_lane(event.mask(), lane))
-      addresses[lane] = warp.addresses[event.first_address() + lane_rank(event.mask(), lane)];
+    if (has_lane(event.mask(), lane)) addresses[lane] = active[lane_rank(event.mask(), lane)];
   }
   return addresses;
 }

@@ -30,12 +30,14 @@ void check(const Occupancy& occupancy) {
 void check(const WarpTrace& warp, const Kernel& kernel) {
   for (const TraceEvent& event : warp.events) {
     require(event.site() < kernel.sites.size() && event.mask() != 0, "a trace names an unknown instruction");
-    const SiteKind kind = kernel.sites[event.site()].kind;
+    const Site& site = kernel.sites[event.site()];
+    const SiteKind kind = site.kind;
     const auto lanes = static_cast<std::size_t>(std::popcount(event.mask()));
     require(is_access(kind) ? is_concrete(event.space()) : event.space() == Space::None,
             "a trace names an unknown memory space");
     if (is_access(kind) || kind == SiteKind::Shuffle) {
-      require(event.first_address() + lanes <= warp.addresses.size(), "a trace lacks addresses");
+      require(event.first_address() + lanes * site.addresses_per_lane <= warp.addresses.size(),
+              "a trace lacks addresses");
     }
     require(event.first_value() + lanes * event.value_words() <= warp.values.size(), "a trace lacks values");
   }
@@ -61,7 +63,8 @@ void Recording::require_file(std::int32_t file) const {
 void Recording::add(RunInfo info) { info_ = std::move(info); }
 
 void Recording::add(Sources sources) {
-  require(launches_.empty() && kernels_.empty(), "the sources come too late");
+  const bool only_adds = std::ranges::mismatch(files_, sources.files).in1 == files_.end();
+  require(kernels_.empty() || only_adds, "the sources change under their kernels");
   files_ = std::move(sources.files);
 }
 
@@ -102,6 +105,7 @@ void Recording::add(Kernel kernel) {
     require_file(site.file);
     require(site.kind <= SiteKind::MAX && site.space <= Space::MAX && site.value_type <= ValueType::MAX,
             "an instruction is of an unknown kind");
+    require(site.addresses_per_lane >= 1, "an instruction has no address");
     require(site.fused_into >= -1 && std::cmp_less(site.fused_into, kernel.sites.size()),
             "an access is fused into an unknown one");
     require(!is_access(site.kind) || (std::has_single_bit(site.bytes) && site.bytes <= kMaxAccessBytes),

@@ -139,7 +139,7 @@ LaunchResult Engine::launch(const LaunchRequest& request) {
   const std::optional<Misfit> misfit = fit(begin, request, request.attributes, request.shape);
   LaunchFeed feed(*client_, settings_, budget_, launches_);
   feed.send(begin);
-  if (misfit) feed.report_error(&kernel, "invalid_launch", misfit->text + " The kernel does not run.");
+  if (misfit) feed.report_error(&kernel, FindingKind::InvalidLaunch, misfit->text + " The kernel does not run.");
 
   const KernelAttributes opted_in = [&](CUfunction_attribute which) {
     return which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES

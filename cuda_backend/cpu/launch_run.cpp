@@ -240,10 +240,10 @@ LaunchResult LaunchRun::report(const BlockFailure& failure) {
                     "run that; the GPU engine can.",
                     position.line, plan_.kernel->name));
   }
-  Finding finding =
-      error_finding(failure.cause == Deadlock ? "barrier_divergence" : "fault", position.file, position.line,
-                    fmt::format("Thread {} of block {} {}.", position_text(launch_.shape.block, failure.thread),
-                                position_text(launch_.shape.grid, failure.block), deed_of(failure.cause)));
+  Finding finding = error_finding(
+      failure.cause == Deadlock ? FindingKind::BarrierDivergence : FindingKind::Fault, position.file, position.line,
+      fmt::format("Thread {} of block {} {}.", position_text(launch_.shape.block, failure.thread),
+                  position_text(launch_.shape.grid, failure.block), deed_of(failure.cause)));
   finding.moments = failure.moments;
   feed_.send(std::move(finding));
   if (failure.cause == MisalignedSurface) return LaunchResult::MisalignedAddress;

@@ -71,7 +71,7 @@ bool LaunchStop::begin(ShapeTrial& trial, std::uint32_t number) {
   begin.trial = std::make_unique<Trial>(Trial{.of_launch = own_.launch});
   if (!broken) trial.blocks_per_sm = begin.occupancy->blocks_per_sm;
   trial.feed.send(std::move(begin));
-  if (broken) trial.feed.report_error(kernel_, "invalid_launch", *broken);
+  if (broken) trial.feed.report_error(kernel_, FindingKind::InvalidLaunch, *broken);
   return !broken;
 }
 
@@ -87,7 +87,7 @@ Verdict LaunchStop::run(ShapeTrial& trial, Replays* replays) try {
   }
   return verdict;
 } catch (const GpuLost& loss) {
-  trial.feed.report_error(kernel_, "fault", loss.what());
+  trial.feed.report_error(kernel_, FindingKind::Fault, loss.what());
   trial.feed.send(failed_verdict(loss.what()));
   trial.feed.end();
   throw;

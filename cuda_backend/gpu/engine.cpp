@@ -49,9 +49,9 @@ double watchdog_ms(const Driver& driver, CUdevice device) {
   return driver.attribute(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0 ? 1500 : 0;
 }
 
-const char* finding_kind(CUresult fault) {
-  if (fault == CUDA_ERROR_MISALIGNED_ADDRESS) return "misaligned";
-  return fault == CUDA_ERROR_ILLEGAL_ADDRESS ? "out_of_bounds" : "fault";
+FindingKind finding_kind(CUresult fault) {
+  if (fault == CUDA_ERROR_MISALIGNED_ADDRESS) return FindingKind::Misaligned;
+  return fault == CUDA_ERROR_ILLEGAL_ADDRESS ? FindingKind::OutOfBounds : FindingKind::Fault;
 }
 
 }  // namespace
@@ -265,7 +265,8 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   LaunchBegin description;
   const std::optional<std::string> broken = begin(description, kernel, request, untouched ? memory_ : memory);
   LaunchFeed launch_feed = feed();
-  if (broken) launch_feed.report_error(kernel.description(), "invalid_launch", *broken + " The kernel does not run.");
+  if (broken)
+    launch_feed.report_error(kernel.description(), FindingKind::InvalidLaunch, *broken + " The kernel does not run.");
   if (untouched) launch_feed.notice(NoticeKind::Untouched, *untouched);
   if (request.is_graph_node)
     launch_feed.notice(NoticeKind::Limited, "This launch is a node of a CUDA graph, whose nodes run one by one here.");
@@ -282,7 +283,7 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   // A context that earlier work has spoilt refuses every launch, through no fault of this one.
   const CUresult state = driver_.stream_query(request.stream);
   if (state == CUDA_SUCCESS || state == CUDA_ERROR_NOT_READY) {
-    feed().report_error(kernel.description(), "invalid_launch", "CUDA refused the launch: " + *refusal + ".");
+    feed().report_error(kernel.description(), FindingKind::InvalidLaunch, "CUDA refused the launch: " + *refusal + ".");
   }
 }
 

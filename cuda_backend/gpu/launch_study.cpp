@@ -239,7 +239,7 @@ void LaunchStudy::check_order(std::span<const std::uint64_t> unusual) {
   // Long blocks are checked at their start, and one of them much farther.
   if (!reaches_end(blocks, kMaxCheckedEvents)) reaches_end(std::span(blocks).first(1), 2 * kMaxCheckedEvents);
   send_hazards();
-  if (const std::optional<std::string> coverage = checks_.coverage()) feed_.notice(NoticeKind::Coverage, *coverage);
+  if (std::optional<Notice> coverage = checks_.coverage_notice()) feed_.send(std::move(*coverage));
 }
 
 void LaunchStudy::send_hazards() {
@@ -313,7 +313,7 @@ void LaunchStudy::trace_chosen_blocks(std::span<const std::uint64_t> unusual) {
   // Its trials, or those of a constant, must not be the first that the checks see.
   if (is_clean_ && feed_.settings().stop_at_launches && blocks.empty()) return check_order(unusual);
   send_hazards();
-  if (const std::optional<std::string> coverage = checks_.coverage()) feed_.notice(NoticeKind::Coverage, *coverage);
+  if (std::optional<Notice> coverage = checks_.coverage_notice()) feed_.send(std::move(*coverage));
 }
 
 void LaunchStudy::locate_local_arrays() {

@@ -31,7 +31,7 @@ TEST(RunLimit, TooManyBytesEndTheRecordingAtTheNextLaunchAndTrialsTakeNoRoom) {
   EXPECT_THAT(limit.replace(LaunchBegin{}), IsEmpty());
   EXPECT_EQ(read_unrecorded_launches(folder.path()), 2U);
   EXPECT_TRUE(limit.admits(RunEnd{}));
-  EXPECT_EQ(std::get<RunEnd>(limit.replace(Finding{.kind = "timeout"}).at(0)).outcome, Outcome::Crashed);
+  EXPECT_EQ(std::get<RunEnd>(limit.replace(Finding{.kind = FindingKind::Timeout}).at(0)).outcome, Outcome::Crashed);
 }
 
 }  // namespace

@@ -241,8 +241,12 @@ TEST_F(Warpglass, AnUncountedLaunchDoesNotPassForAnIdleOne) {
 }
 
 TEST_F(Warpglass, OnlyAnErrorFindingFailsTheReport) {
-  Finding finding{
-      .launch = 1, .kind = "race", .severity = Severity::Warning, .file = 0, .lines = {4, 3}, .message = "{} %s"};
+  Finding finding{.launch = 1,
+                  .kind = FindingKind::Race,
+                  .severity = Severity::Warning,
+                  .file = 0,
+                  .lines = {4, 3},
+                  .message = "{} %s"};
   save_launch({finding});
   EXPECT_EQ(run({"report", "run.wgr"}).status.code, 0);
 

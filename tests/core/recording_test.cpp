@@ -4,6 +4,7 @@
 
 #include "core/analysis/costs/totals.h"
 #include "core/trace/codec.h"
+#include "core/trace/lanes.h"
 
 namespace wg::test {
 namespace {
@@ -71,6 +72,52 @@ TEST(Recording, RefusesATraceOfABlockWhoseCountOfWarpsOverflows) {
   BlockTrace trace = trace_of({0, 0, 0b1, 0, 0, 0, 1, Space::Global});
   trace.launch = 2;
   EXPECT_THROW(recording.apply(trace), MalformedData);
+}
+
+TEST(Recording, TakesMoreSourcesDuringARunButNoChangeToThoseInUse) {
+  Recording recording = one_launch();
+  Sources sources{.files = recording.files()};
+  sources.files.push_back({.name = "late.cu", .text = "__global__ void late() {}\n"});
+  recording.apply(sources);
+  Kernel kernel;
+  kernel.id = 7;
+  kernel.file = 1;
+  recording.apply(kernel);
+  EXPECT_EQ(recording.files().at(1).name, "late.cu");
+
+  sources.files.front().text = "other";
+  EXPECT_THROW(recording.apply(sources), MalformedData);
+  EXPECT_THROW(recording.apply(Sources{.files = {recording.files().front()}}), MalformedData);
+}
+
+TEST(Recording, HoldsSeveralAddressesForEachLane) {
+  Recording recording = one_launch();
+  Kernel kernel;
+  kernel.id = 7;
+  kernel.sites = {{.kind = SiteKind::Store, .bytes = 4, .addresses_per_lane = 2}};
+  recording.apply(kernel);
+  LaunchBegin begin = recording.launches()[0].begin;
+  begin.launch = 2;
+  begin.kernel = 7;
+  recording.apply(begin);
+  const TraceEvent event(0, 0, 0b101, 0, 0, 0, 0, Space::Shared);
+  BlockTrace trace{.launch = 2, .warps = {{.events = {event}, .addresses = {0, 8, 4096}}}};
+  EXPECT_THROW(recording.apply(trace), MalformedData);
+
+  trace.warps[0].addresses.push_back(4104);
+  recording.apply(decode_event(encode(trace)));
+  const WarpTrace& warp = recording.launches()[1].traces.at(0).warps[0];
+  EXPECT_EQ(addresses_of(warp, event), (LaneAddresses{0, 0, 8}));
+  EXPECT_EQ(addresses_of(warp, event, 1), (LaneAddresses{4096, 0, 4104}));
+}
+
+TEST(Codec, KeepsAKindOfFindingThatItDoesNotKnow) {
+  const auto again = [](const FindingKind& kind) {
+    return std::get<Finding>(decode_event(encode(Finding{.kind = kind}))).kind;
+  };
+  EXPECT_EQ(again(kind_named("out_of_bounds")), FindingKind::OutOfBounds);
+  EXPECT_EQ(again(kind_named("yet_to_come")).name(), "yet_to_come");
+  EXPECT_NE(again(kind_named("yet_to_come")), FindingKind::OutOfBounds);
 }
 
 TEST(Recording, KnowsWhereTheProgramIsStopped) {

@@ -22,7 +22,7 @@ std::multiset<std::string> gist_of(const std::vector<Finding>& findings) {
   std::multiset<std::string> gist;
   for (const Finding& finding : findings) {
     if (finding.severity == Severity::Advice) continue;
-    gist.insert(finding.kind + (finding.severity == Severity::Error ? " error" : " warning") +
+    gist.insert(finding.kind.name() + (finding.severity == Severity::Error ? " error" : " warning") +
                 testing::PrintToString(finding.lines));
   }
   return gist;

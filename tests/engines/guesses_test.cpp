@@ -65,7 +65,7 @@ class Guesses : public OnEngine {
   Finding finding_of(const std::string& kernel, const std::string& kind) {
     options.engine_settings.kernel_pattern = kernel;
     run(program("doubtful_kernels.cu"));
-    const auto found = std::ranges::find(launch(1).findings, kind, &Finding::kind);
+    const auto found = std::ranges::find(launch(1).findings, kind_named(kind), &Finding::kind);
     return found != launch(1).findings.end() ? *found : Finding{.message = "none"};
   }
 };

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <zstd.h>
 
 #include <cstring>
 #include <optional>
@@ -125,6 +126,23 @@ TEST_F(RecordingFile, OpensUpToItsLimitsAndSaysSo) {
   Event last;
   read_recording(stream, "run.wgr", [&last](Event event) { last = std::move(event); });
   EXPECT_THAT(std::get<RunEnd>(last).message, HasSubstr("at the limits"));
+}
+
+TEST_F(RecordingFile, EventsOfANewerKindAreSkippedWithOneWarning) {
+  flatbuffers::FlatBufferBuilder message;
+  const auto newer = static_cast<wire::EventBody>(static_cast<int>(wire::EventBody::MAX) + 1);
+  message.Finish(wire::CreateEventMessage(message, newer, wire::CreateStopped(message, 1).Union()));
+  std::string packed(ZSTD_compressBound(message.GetSize()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), message.GetBufferPointer(), message.GetSize(), 1));
+  const auto length = static_cast<std::uint32_t>(packed.size());
+  const wgr::FrameHeader header{length, ~length};
+  const std::string frame = std::string(reinterpret_cast<const char*>(&header), sizeof header) + packed;
+
+  std::vector<Event> events =
+      events_in(read_file(save("run.wgr", sample_run())).insert(sizeof(wgr::FileHeader), frame + frame));
+  EXPECT_THAT(std::get<Diagnostic>(events.front()).message, HasSubstr("Update Warpglass"));
+  events.erase(events.begin());
+  EXPECT_EQ(events, sample_run());
 }
 
 TEST(Messages, ThatNameOneLargeEntryManyTimesAreRefused) {

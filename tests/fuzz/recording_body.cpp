@@ -72,7 +72,7 @@ std::vector<Event> small_run() {
       Schedule{.launch = 1, .sm = {0, 1}, .start_ns = {0, 1}, .end_ns = {2, 3}},
       BlockTrace{.launch = 1, .block = 1, .warps = {warp}},
       Timing{.launch = 1, .median_us = 2},
-      Finding{.launch = 1, .kind = "race", .severity = Severity::Error, .lines = {1}, .moments = {Moment()}},
+      Finding{.launch = 1, .kind = FindingKind::Race, .severity = Severity::Error, .lines = {1}, .moments = {Moment()}},
       Notice{.launch = 1, .kind = NoticeKind::Limited, .text = "capped"},
       Stopped{.launch = 1},
       trial,

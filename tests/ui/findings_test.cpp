@@ -107,7 +107,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
   const Recording neighbours = run_of(folder, "neighbours");
   expect_picture(
       "neighbours",
-      events_with(neighbours, Finding{.kind = "out_of_bounds",
+      events_with(neighbours, Finding{.kind = FindingKind::OutOfBounds,
                                       .severity = Severity::Error,
                                       .lines = {15},
                                       .message = "Thread 63 of block 0 reads left[83], but left has 64 elements.",
@@ -121,7 +121,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
   const Moment write = moment_in(reverse, 100, 24, SiteKind::Store, Space::Shared);
   const Moment read = moment_in(reverse, 27, 25, SiteKind::Load, Space::Shared);
   expect_picture("race",
-                 events_with(reverse, Finding{.kind = "race",
+                 events_with(reverse, Finding{.kind = FindingKind::Race,
                                               .severity = Severity::Error,
                                               .lines = {24, 25},
                                               .message = "Thread 100 writes tile[100], and thread 27 reads it.",
@@ -133,7 +133,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
                    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Warp 0  ›  Lane 27"), HasSubstr("ld.shared")));
                  });
   expect_picture("uninitialized",
-                 events_with(reverse, Finding{.kind = "uninitialized_read",
+                 events_with(reverse, Finding{.kind = FindingKind::UninitializedRead,
                                               .severity = Severity::Warning,
                                               .lines = {25},
                                               .message = "Thread 27 reads tile[100], which nothing has written.",
@@ -144,7 +144,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
   const Recording barriers = run_of(folder, "barriers");
   expect_picture(
       "barriers",
-      events_with(barriers, Finding{.kind = "barrier_divergence",
+      events_with(barriers, Finding{.kind = FindingKind::BarrierDivergence,
                                     .severity = Severity::Error,
                                     .lines = {30, 32},
                                     .message = "Threads 0 and 96 wait at different barriers.",
@@ -155,7 +155,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
   const Recording cut_short = run_of(folder, "short");
   expect_picture(
       "unwritten",
-      events_with(cut_short, Finding{.kind = "unwritten_output",
+      events_with(cut_short, Finding{.kind = FindingKind::UnwrittenOutput,
                                      .severity = Severity::Warning,
                                      .lines = {7},
                                      .message = "The last 104 of its 1000 elements are never written.",
@@ -187,7 +187,7 @@ TEST(FindingPictures, ShowWhatTheEngineFindsInEachFaultyKernel) {
 
 Finding race_in(std::uint64_t block, std::int32_t barriers, std::uint32_t line = 4) {
   return {.launch = 1,
-          .kind = "race",
+          .kind = FindingKind::Race,
           .severity = Severity::Error,
           .file = 0,
           .lines = {line},

@@ -234,7 +234,7 @@ TEST(Launches, ShowFindingsAndNoticesEvenWithoutAGrid) {
   Driver driver(true);
   const Transpose launch{.block = {64, 64, 1}};
   auto finding = launch.event<Finding>();
-  finding.kind = "invalid_launch";
+  finding.kind = FindingKind::InvalidLaunch;
   finding.severity = Severity::Error;
   finding.message = "A block of 4,096 threads is too large.";
   auto notice = launch.event<Notice>();

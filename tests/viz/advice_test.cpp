@@ -28,7 +28,8 @@ std::vector<std::string> kinds_of(const Recording& recording) {
   std::vector<std::string> all;
   for (const Launch& launch : recording.launches()) {
     std::string& kinds = all.emplace_back();
-    for (const Finding& finding : findings_of(recording, launch)) kinds += (kinds.empty() ? "" : " ") + finding.kind;
+    for (const Finding& finding : findings_of(recording, launch))
+      kinds += (kinds.empty() ? "" : " ") + finding.kind.name();
   }
   return all;
 }
@@ -83,7 +84,8 @@ struct MadeUp {
   }
   [[nodiscard]] std::string text() const {
     std::string all;
-    for (const Finding& finding : findings_of(recording, launch)) all += finding.kind + ": " + finding.message + "\n";
+    for (const Finding& finding : findings_of(recording, launch))
+      all += finding.kind.name() + ": " + finding.message + "\n";
     return all;
   }
 
@@ -110,13 +112,13 @@ TEST(Advice, OnTheWholeLaunchOpensTheViewThatShowsIt) {
   // Each SM has room for two of these blocks, which fill an eighth of it.
   sample::apply_all(recording, sample::stopped_run({265, 1, 1}, {128, 1, 1}));
   Navigator navigator(recording, false);
-  const auto open = [&](const char* kind) {
+  const auto open = [&](const FindingKind& kind) {
     const std::vector<Finding>& all = navigator.findings().all();
     navigator.apply(action::ShowFinding{std::ranges::find(all, kind, &Finding::kind) - all.begin()});
     return navigator.view();
   };
-  EXPECT_EQ(open(kLowOccupancy), View::Calculator);
-  EXPECT_EQ(open(kTail), View::Gpu);
+  EXPECT_EQ(open(FindingKind::LowOccupancy), View::Calculator);
+  EXPECT_EQ(open(FindingKind::Tail), View::Gpu);
   EXPECT_GT(navigator.time(), navigator.duration() / 2);
 }
 
@@ -140,10 +142,10 @@ TEST(Advice, FollowsErrorsAndWarningsAndIsRankedByWaste) {
   launch.count(sample::kGlobalLoad, Space::Global, {10, 320, 80, 40})
       .count(sample::kSharedLoad, Space::Shared, {10, 320, 320, 10})
       .count(sample::kGlobalStore + 1, Space::None, {100, 1200, 31, 0});
-  launch.launch.findings = {{.kind = "first", .severity = Severity::Warning},
-                            {.kind = "second", .severity = Severity::Error}};
+  launch.launch.findings = {{.kind = test::kind_named("first"), .severity = Severity::Warning},
+                            {.kind = test::kind_named("second"), .severity = Severity::Error}};
   std::vector<std::string> kinds;
-  for (const Finding& finding : findings_of(launch.recording, launch.launch)) kinds.push_back(finding.kind);
+  for (const Finding& finding : findings_of(launch.recording, launch.launch)) kinds.push_back(finding.kind.name());
   EXPECT_THAT(kinds, ElementsAre("second", "first", "bank_conflict", "uncoalesced", "divergence"));
   launch.launch.counts->complete = false;
   EXPECT_EQ(findings_of(launch.recording, launch.launch).size(), 2);

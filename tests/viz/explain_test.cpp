@@ -196,7 +196,7 @@ TEST(Headline, NamesTheWorstThing) {
   launch.counts->sites.back().tally.cost *= 8;
   EXPECT_EQ(headline_of(sample::kernel(), launch).text, "8× store sectors");
   launch.findings.emplace_back().severity = Severity::Error;
-  launch.findings.back().kind = "out_of_bounds";
+  launch.findings.back().kind = FindingKind::OutOfBounds;
   EXPECT_EQ(headline_of(sample::kernel(), launch).text, "out of bounds");
 }
 

@@ -57,8 +57,8 @@ TimedRun observe(const ConstantPlan& plan, const build::BuildOptions& build, std
     session->wait();
     for (Event& event : session->take_events()) {
       const auto* progress = std::get_if<Progress>(&event);
-      if (progress != nullptr && progress->text.starts_with(kWaitingText)) deadline = {};
-      if (progress != nullptr && progress->text == kRunningText) {
+      if (progress != nullptr && progress->activity == Activity::Waiting) deadline = {};
+      if (progress != nullptr && progress->activity == Activity::Starting) {
         start = std::chrono::steady_clock::now();
         if (limit) deadline = start_alarm(*limit, [&session] { session->send(Cancel{}); });
       }

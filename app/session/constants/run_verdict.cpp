@@ -8,7 +8,6 @@
 #include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 #include "core/trace/lanes.h"
-#include "cuda_backend/engine/findings/trace_checks.h"
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 #include "cuda_backend/engine/verdicts/objections.h"
 
@@ -108,9 +107,8 @@ std::string failure_of(const ObservedRun& own, const ObservedRun& tried) {
                                             own.launch()->findings))
     return std::move(*objection);
   const std::vector<Notice>& notices = tried.launch()->notices;
-  const auto unseen = std::ranges::find_if(notices, [](const Notice& notice) {
-    return notice.kind == NoticeKind::Untouched || notice.text == engine::kRacesUnseenNotice;
-  });
+  const auto unseen = std::ranges::find_if(
+      notices, [](const Notice& notice) { return notice.kind == NoticeKind::Untouched || notice.races_unseen; });
   if (unseen != notices.end()) return "It could not be checked. " + unseen->text;
   if (end.outcome != Outcome::Exited && end.outcome != own.recording.end()->outcome) return end.message;
   if (end.exit_code != 0 && end.exit_code != own.recording.end()->exit_code)

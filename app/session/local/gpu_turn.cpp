@@ -37,7 +37,7 @@ void GpuTurn::send(Event event) {
 
 void GpuTurn::pass_on(Event event) {
   const auto* progress = std::get_if<Progress>(&event);
-  const bool is_built = progress != nullptr && progress->text == kRunningText;
+  const bool is_built = progress != nullptr && progress->activity == Activity::Starting;
   // A run that is being replaced is ended at this news.
   send(std::move(event));
   if (is_built && !gpu_.empty() && !watcher_.joinable()) take();
@@ -52,13 +52,13 @@ void GpuTurn::take() {
     flock(queue_.get(), LOCK_SH);
     if (tries == kQuietTries) {
       has_waited = true;
-      send(Progress{.text =
-                        fmt::format("{}the GPU, which runs one program at a time: another run has it", kWaitingText)});
+      send(Progress{.text = "Waiting for the GPU, which runs one program at a time: another run has it",
+                    .activity = Activity::Waiting});
     }
     std::this_thread::sleep_for(kPollTime);
   }
   flock(queue_.get(), LOCK_UN);
-  if (has_waited) send(Progress{.text = kRunningText});
+  if (has_waited) send(program_starts());
   watcher_ = std::jthread([this](const std::stop_token& ended) { watch(ended); });
 }
 
@@ -67,7 +67,8 @@ void GpuTurn::watch(const std::stop_token& ended) {
     const bool is_wanted = is_refused(queue_, LOCK_EX);
     flock(queue_.get(), LOCK_UN);
     const std::scoped_lock lock(mutex_);
-    if (std::exchange(has_told_, is_wanted) != is_wanted) sink_(Progress{.text = is_wanted ? kGpuWantedText : ""});
+    if (std::exchange(has_told_, is_wanted) != is_wanted)
+      sink_(is_wanted ? Progress{.text = kGpuWantedText, .activity = Activity::HoldingGpu} : Progress{});
   }
 }
 

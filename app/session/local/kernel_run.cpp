@@ -56,7 +56,7 @@ RunEnd run_kernel_file(const build::BuildOptions& build, bool is_gpu_shared, Pro
     built = build::build_kernel_file(build, pattern, folder.path(), sink, stop, facts);
     std::ostringstream job;
     job << built->job;
-    sink(Progress{.text = kRunningText});
+    sink(program_starts());
     // The pipe has room for it whether or not the host still reads.
     const std::string text = job.str();
     fcntl(job_output.get(), F_SETPIPE_SZ, static_cast<int>(text.size()));

@@ -53,14 +53,12 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
   if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
   if (stop.stop_requested()) throw Cancelled();
 
-  sink(Progress{.text = kRunningText});
+  sink(program_starts());
   setup.process.executable = program.executable;
   setup.plan_file = program.plan_file;
   const EventSink from_program = [&](Event event) {
-    // An engine does not have the host's source, so it begins a message about a call with the function's name.
-    if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic && diagnostic->message.starts_with("cuda")) {
-      build::place_at_call(*diagnostic, diagnostic->message.substr(0, diagnostic->message.find(' ')), files);
-    }
+    if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic != nullptr && !diagnostic->call.empty())
+      build::place_at_call(*diagnostic, diagnostic->call, files);
     sink(std::move(event));
   };
   return run_program(std::move(setup), commands, from_program, stop);

@@ -171,7 +171,7 @@ class ProgramRun {
     stdout_.drain(sink_);
     stderr_.drain(sink_);
     const auto* finding = std::get_if<Finding>(&*event);
-    if (finding != nullptr && finding->kind == "timeout" && finding->launch < kFirstTrial) {
+    if (finding != nullptr && finding->kind == FindingKind::Timeout && finding->launch < kFirstTrial) {
       verdict_ = fmt::format("The program was ended because launch {} did not finish in time.", finding->launch);
     }
     if (const auto* end = std::get_if<RunEnd>(&*event)) {

@@ -25,7 +25,7 @@ void GuessedLaunch::amend(Event& event) {
   if (finding == nullptr || finding->launch >= kFirstTrial) return;
   const bool is_error = finding->severity == Severity::Error;
   // Even with every field set, the arrays hold no data of the user's.
-  if (finding->kind == "timeout") {
+  if (finding->kind == FindingKind::Timeout) {
     has_timed_out_ = true;
     finding->severity = Severity::Warning;
     finding->message +=
@@ -48,15 +48,17 @@ void GuessedLaunch::amend(RunEnd& end) const {
 }
 
 bool GuessedLaunch::may_come_from_guess(const Finding& finding) const {
-  const std::string& kind = finding.kind;
+  const FindingKind& kind = finding.kind;
   const std::vector<Moment>& moments = finding.moments;
-  if (kind == "invalid_launch") return guesses_.has_block || guesses_.has_grid || guesses_.has_shared_bytes;
-  if (kind == "assert" || kind == "fault" || kind == "uninitialized_read" || kind == "unwritten_output") return true;
-  if (kind != "out_of_bounds" && kind != "misaligned" && kind != "race") return false;
+  if (kind == FindingKind::InvalidLaunch) return guesses_.has_block || guesses_.has_grid || guesses_.has_shared_bytes;
+  if (kind == FindingKind::Assert || kind == FindingKind::Fault || kind == FindingKind::UninitializedRead ||
+      kind == FindingKind::UnwrittenOutput)
+    return true;
+  if (kind != FindingKind::OutOfBounds && kind != FindingKind::Misaligned && kind != FindingKind::Race) return false;
   if (moments.empty() || std::ranges::any_of(moments, [&](const Moment& it) { return it.site() >= sites_.size(); }))
     return true;
-  if (kind == "race") return may_cause_race(moments.front(), moments.back());
-  if (kind == "out_of_bounds") return may_cause_overrun(moments.front());
+  if (kind == FindingKind::Race) return may_cause_race(moments.front(), moments.back());
+  if (kind == FindingKind::OutOfBounds) return may_cause_overrun(moments.front());
   const AddressInputs& inputs = sites_[moments.front().site()].inputs;
   return inputs.has_data || !inputs.parameters.empty();
 }

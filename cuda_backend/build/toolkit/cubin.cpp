@@ -24,7 +24,7 @@ class ByteReader {
 
   template <class Value>
   Value read() {
-    Value value;
+    Value value{};
     take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }

@@ -189,9 +189,9 @@ std::chrono::nanoseconds Runtime::now() const { return engine_->program_time(); 
 
 void Runtime::report(const HostCall& call) { link_->client().send(call); }
 
-void Runtime::warn_once(const std::string& message) {
+void Runtime::warn_once(const std::string& message, std::string call) {
   if (warnings_.insert(message).second) {
-    link_->client().send(Diagnostic{.severity = Severity::Warning, .message = message});
+    link_->client().send(Diagnostic{.severity = Severity::Warning, .message = message, .call = std::move(call)});
   }
 }
 

@@ -97,7 +97,8 @@ class Runtime {
   void report(const HostCall& call);
   /// Tells the user, outside the program's output, unless it has been said before. A message that begins with a
   /// function's name is shown at its first call in the source.
-  void warn_once(const std::string& message);
+  /// `call` is the function of the runtime that it is about, if any.
+  void warn_once(const std::string& message, std::string call = {});
 
  private:
   struct QueuedLaunch;

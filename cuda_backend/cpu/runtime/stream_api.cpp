@@ -189,7 +189,8 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
     auto& events = runtime.context().events;
     *ms = std::chrono::duration<float, std::milli>(time_of(events.at(end)) - time_of(events.at(start))).count();
     runtime.warn_once(
-        "cudaEventElapsedTime gives the time that this CPU took to simulate the work. It says nothing about a GPU.");
+        "cudaEventElapsedTime gives the time that this CPU took to simulate the work. It says nothing about a GPU.",
+        "cudaEventElapsedTime");
   });
 }
 

@@ -81,7 +81,7 @@ std::string place_text(const SiteFault& fault, const KernelPlan& plan, std::span
 
 }  // namespace
 
-Finding error_finding(std::string kind, std::int32_t file, std::uint32_t line, std::string message) {
+Finding error_finding(FindingKind kind, std::int32_t file, std::uint32_t line, std::string message) {
   Finding finding;
   finding.kind = std::move(kind);
   finding.severity = Severity::Error;
@@ -101,31 +101,32 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
     const std::string who =
         fmt::format("Thread {} of block {}", position_text(block, fault.thread), position_text(grid, fault.block));
     const std::string_view verb = site.kind == SiteKind::Load ? "reads" : "writes";
-    const auto add = [&](const char* kind, std::string message) {
+    const auto add = [&](FindingKind::Known kind, std::string message) {
       findings.push_back(error_finding(kind, site.file, site.line, std::move(message)));
       findings.back().moments.emplace_back(fault.block, is_access(site.kind) ? fault.address : 0, fault.thread,
                                            fault.site, -1, fault.space);
     };
     if (fault.problem == Problem::Trap) {
-      add("assert", who + (site.opcode == "trap" ? " executes a trap." : " fails an assert."));
+      add(FindingKind::Assert, who + (site.opcode == "trap" ? " executes a trap." : " fails an assert."));
     } else if (fault.problem == Problem::AbsentLanes) {
-      add("barrier_divergence",
+      add(FindingKind::BarrierDivergence,
           fmt::format("{} waits at {} for lanes {:#010x} of its warp, which its mask names but which never come.", who,
                       site.opcode, fault.address));
     } else if (fault.problem == Problem::OutsideMask) {
-      add("barrier_divergence", fmt::format("{} passes the mask {:#010x} to {}, which leaves out its own lane, {}.",
-                                            who, fault.address, site.opcode, fault.thread % kWarpSize));
+      add(FindingKind::BarrierDivergence,
+          fmt::format("{} passes the mask {:#010x} to {}, which leaves out its own lane, {}.", who, fault.address,
+                      site.opcode, fault.thread % kWarpSize));
     } else if (fault.problem == Problem::Unwritten) {
-      add("uninitialized_read",
+      add(FindingKind::UninitializedRead,
           fmt::format("{} {} {}, which nothing has written. {}", who, site.kind == SiteKind::Load ? "reads" : "updates",
                       place_text(fault, plan, arrays),
                       fault.space == Space::Shared ? "Shared memory starts with what another block left in it."
                                                    : "cudaMalloc does not clear memory."));
       findings.back().severity = Severity::Warning;
     } else if (fault.problem == Problem::Freed) {
-      add("out_of_bounds", fmt::format("{} {} memory that has been freed.", who, verb));
+      add(FindingKind::OutOfBounds, fmt::format("{} {} memory that has been freed.", who, verb));
     } else if (fault.problem == Problem::HostMemory) {
-      add("out_of_bounds",
+      add(FindingKind::OutOfBounds,
           fmt::format("{} {} the host's own memory, which does not come from cudaMalloc or cudaMallocManaged.{}", who,
                       verb,
                       plan.origins[fault.site].space != Space::None
@@ -133,11 +134,11 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
                           : " Copying a table or struct copies its pointers, not what they point to: flatten the data "
                             "into one array, or give each pointer device memory of its own."));
     } else if (fault.problem == Problem::Misaligned) {
-      add("misaligned",
+      add(FindingKind::Misaligned,
           fmt::format("{} {} {} bytes at {}. That address is {} past a multiple of {}.", who, verb, site.bytes,
                       place_text(fault, plan, arrays), fault.address % site.bytes, site.bytes));
     } else {
-      add("out_of_bounds", fmt::format("{} {} {}.", who, verb, place_text(fault, plan, arrays)));
+      add(FindingKind::OutOfBounds, fmt::format("{} {} {}.", who, verb, place_text(fault, plan, arrays)));
     }
   }
   return findings;

@@ -37,7 +37,7 @@ struct SiteFault {
 };
 
 /// Its launch is the caller's to fill in.
-[[nodiscard]] Finding error_finding(std::string kind, std::int32_t file, std::uint32_t line, std::string message);
+[[nodiscard]] Finding error_finding(FindingKind kind, std::int32_t file, std::uint32_t line, std::string message);
 
 /// One for each line and kind of problem.
 [[nodiscard]] std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const KernelPlan& plan, Dim3 grid,

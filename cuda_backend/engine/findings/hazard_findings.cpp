@@ -152,10 +152,10 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
     std::swap(first, second);
   const Site& site = site_of(site_of(first).file >= 0 ? first : second);
   const std::string who = "Thread " + thread_text(first, true);
-  Finding finding = error_finding("barrier_divergence", site.file, site.line, {});
+  Finding finding = error_finding(FindingKind::BarrierDivergence, site.file, site.line, {});
   finding.moments = {first};
   if (kind == AbsentSource) {
-    finding.kind = "uninitialized_read";
+    finding.kind = FindingKind::UninitializedRead;
     finding.severity = Severity::Warning;
     finding.message = fmt::format(
         "{} shuffles a value from lane {}, which takes no part, so what it gets is undefined. Let the whole warp "
@@ -175,7 +175,7 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
         who, line_text(first, site.file), thread_text(second, false), line_text(second, site.file));
     return finding;
   }
-  finding.kind = "race";
+  finding.kind = FindingKind::Race;
   if (!cause.is_racing_error()) finding.severity = Severity::Warning;
   finding.message = race_text(cause, site.file, arrays);
   return finding;

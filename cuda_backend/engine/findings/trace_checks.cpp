@@ -53,10 +53,16 @@ void TraceChecks::add(std::span<const SiteFault> unwritten_reads) {
   }
 }
 
+std::optional<Notice> TraceChecks::coverage_notice() const {
+  std::optional<std::string> text = coverage();
+  if (!text) return std::nullopt;
+  return Notice{.kind = NoticeKind::Coverage, .text = std::move(*text), .races_unseen = has_unseen_order_};
+}
+
 std::optional<std::string> TraceChecks::coverage() const {
-  if (has_unseen_order_) {
-    return kRacesUnseenNotice;
-  }
+  if (has_unseen_order_)
+    return "Races were not looked for: the kernel synchronises through wgmma, mbarrier or a cluster, which leave no "
+           "trace.";
   if (checked_.empty()) return "Races and barriers were not checked, since no block was traced.";
   const std::size_t cut = checked_.size() - whole_.size();
   if (most_in_one_pass_ == grid_.volume() && cut == 0 && !has_unseen_meetings_) return std::nullopt;

@@ -13,9 +13,6 @@
 
 namespace wg::engine {
 
-inline constexpr const char* kRacesUnseenNotice =
-    "Races were not looked for: the kernel synchronises through wgmma, mbarrier or a cluster, which leave no trace.";
-
 class TraceChecks {
  public:
   /// `plan` must outlive this.
@@ -37,6 +34,7 @@ class TraceChecks {
   [[nodiscard]] bool can_find_races() const { return !has_unseen_order_; }
   /// What has been checked so far, as a sentence. Empty if that is all of the launch.
   [[nodiscard]] std::optional<std::string> coverage() const;
+  [[nodiscard]] std::optional<Notice> coverage_notice() const;
 
   /// As HazardFindings::take_limit_notice().
   [[nodiscard]] std::optional<std::string> take_limit_notice() { return findings_.take_limit_notice(); }

@@ -102,7 +102,7 @@ std::vector<Finding> unwritten_output_findings(const KernelPlan& plan, void* con
     const std::optional<Shortfall> found = shortfall(array.bytes / element, reached, grid, block, sizes);
     if (site.kind != SiteKind::Store || !found) continue;
     Finding& finding = findings.emplace_back(
-        error_finding("unwritten_output", site.file, site.line,
+        error_finding(FindingKind::UnwrittenOutput, site.file, site.line,
                       fmt::format("The grid does not reach the end of {}. {}", array.name, found->text)));
     finding.severity = Severity::Warning;
     finding.moments.emplace_back(grid.volume() - 1, ends[*index] - site.bytes, found->thread, *index, -1,

@@ -62,7 +62,7 @@ void LaunchFeed::announce(const char* activity, float fraction, std::string_view
   client_->send(Progress{.text = fmt::format("{} {}{}", activity, subject, detail), .fraction = fraction});
 }
 
-void LaunchFeed::report_error(const Kernel* kernel, std::string kind, std::string message) {
+void LaunchFeed::report_error(const Kernel* kernel, FindingKind kind, std::string message) {
   send(error_finding(std::move(kind), kernel != nullptr ? kernel->file : -1, kernel != nullptr ? kernel->line : 0,
                      std::move(message)));
 }
@@ -143,7 +143,7 @@ std::optional<Command> LaunchFeed::wait_for_viewer() {
 void LaunchFeed::give_up(const Kernel& kernel, std::optional<LoopPosition> loop, std::string_view remark) {
   if (!has_ended_) {
     send(error_finding(
-        "timeout", loop ? loop->file : kernel.file, loop ? loop->line : kernel.line,
+        FindingKind::Timeout, loop ? loop->file : kernel.file, loop ? loop->line : kernel.line,
         fmt::format("The kernel was still running{} after {} s{}, so {}.", loop ? " this loop" : "", timeout_seconds_,
                     remark, is_trial() ? "this trial was stopped" : "the program was ended")));
   }
@@ -154,7 +154,7 @@ void LaunchFeed::give_up(const Kernel& kernel, std::optional<LoopPosition> loop,
 
 void LaunchFeed::note_cancelled(std::optional<LoopPosition> loop) {
   if (!loop || has_ended_) return;
-  Finding finding = error_finding("cancelled", loop->file, loop->line,
+  Finding finding = error_finding(FindingKind::Cancelled, loop->file, loop->line,
                                   "The kernel was running this loop when the run was cancelled.");
   finding.severity = Severity::Warning;
   send(std::move(finding));

@@ -123,7 +123,7 @@ class LaunchFeed {
   /// "Counting" gives "Counting launch 3", followed by `detail`.
   void announce(const char* activity, float fraction = -1, std::string_view detail = {});
   /// An error of the launch as a whole. `kernel` is null for one that we did not build.
-  void report_error(const Kernel* kernel, std::string kind, std::string message);
+  void report_error(const Kernel* kernel, FindingKind kind, std::string message);
 
   /// Does nothing unless the list has grown.
   void send_arrays(const LaunchArrays& arrays);

@@ -51,7 +51,7 @@ void RunLimit::add(const Event& event, std::size_t bytes) {
 }
 
 std::vector<Event> RunLimit::replace(const Event& event) {
-  if (const auto* finding = std::get_if<Finding>(&event); finding != nullptr && finding->kind == "timeout") {
+  if (const auto* finding = std::get_if<Finding>(&event); finding != nullptr && finding->kind == FindingKind::Timeout) {
     return {RunEnd{.outcome = Outcome::Crashed,
                    .message = "The program was ended because an unrecorded launch did not finish in time."}};
   }

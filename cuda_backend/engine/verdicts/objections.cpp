@@ -19,12 +19,12 @@ bool is_idiom(const Kernel& kernel, const Finding& race) {
 }
 
 bool is_objection(const Kernel& kernel, const Finding& warning, std::span<const Finding> own) {
-  if (warning.kind == "unwritten_output" || warning.kind == "cancelled") return false;
+  if (warning.kind == FindingKind::UnwrittenOutput || warning.kind == FindingKind::Cancelled) return false;
   // Of a launch that was guessed, errors are warnings.
-  if (warning.kind != "race" && warning.kind != "uninitialized_read") return true;
-  if (warning.kind == "race" && is_idiom(kernel, warning)) return false;
+  if (warning.kind != FindingKind::Race && warning.kind != FindingKind::UninitializedRead) return true;
+  if (warning.kind == FindingKind::Race && is_idiom(kernel, warning)) return false;
   // What shared memory starts with changes from run to run, so an equal output is luck.
-  if (warning.kind == "uninitialized_read" && warning.moments.front().space() == Space::Shared) return true;
+  if (warning.kind == FindingKind::UninitializedRead && warning.moments.front().space() == Space::Shared) return true;
   return std::ranges::none_of(own, [&](const Finding& known) {
     return known.kind == warning.kind && known.file == warning.file && !known.moments.empty() &&
            std::ranges::find_first_of(known.lines, warning.lines) != known.lines.end() &&

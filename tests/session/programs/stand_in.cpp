@@ -56,7 +56,7 @@ int main(int, char** argv) {
     std::cout << "last words";
     raise(SIGKILL);
   } else if (part == "timeout") {
-    send(Finding{.launch = 4, .kind = "timeout", .severity = Severity::Error});
+    send(Finding{.launch = 4, .kind = FindingKind::Timeout, .severity = Severity::Error});
   } else if (part == "garble") {
     channel.send(std::vector<std::uint8_t>(16, 0xFF));
     hang();

@@ -33,7 +33,7 @@ std::uint32_t common_run_length(const std::vector<ArrayShare::Touch>& sectors) {
 }
 
 std::span<const std::uint64_t> addresses_in(const WarpTrace& warp, const TraceEvent& access) {
-  return std::span(warp.addresses).subspan(access.first_address(), std::popcount(access.mask()));
+  return active_addresses(warp, access);
 }
 
 /// Whether two accesses at one site differ only by whole rows of banks, so that they cost the same.

@@ -67,7 +67,7 @@ void open_finding(Navigator& navigator, const Place& place) {
   const std::vector<Finding>& findings = navigator.findings().all();
   std::uint32_t seen = 0;
   for (std::size_t index = 0; index < findings.size(); ++index) {
-    if (findings[index].kind != place.finding || ++seen != place.finding_nth) continue;
+    if (findings[index].kind.name() != place.finding || ++seen != place.finding_nth) continue;
     navigator.apply(action::ShowFinding{index, place.finding_moment - std::size_t{1}});
     return;
   }
@@ -106,9 +106,9 @@ void check_look(const Navigator& navigator, const Place& place) {
 }
 
 void note_finding(const FindingList& findings, Place& place) {
-  place.finding = findings.opened()->kind;
-  place.finding_nth +=
-      std::ranges::count(std::span(findings.all()).first(*findings.open_index()), place.finding, &Finding::kind);
+  place.finding = findings.opened()->kind.name();
+  place.finding_nth += std::ranges::count(std::span(findings.all()).first(*findings.open_index()),
+                                          findings.opened()->kind, &Finding::kind);
   place.finding_moment += findings.moment_index();
 }
 

@@ -122,7 +122,8 @@ Values launch_values(const Recording& recording, const Launch& launch) {
   if (launch.counts && launch.counts->complete) add_totals(values, totals_of(kernel, *launch.counts));
   values["errors"] = count(std::ranges::count(launch.findings, Severity::Error, &Finding::severity));
   for (const Finding& finding : launch.findings)
-    values["findings." + finding.kind] = count(std::ranges::count(launch.findings, finding.kind, &Finding::kind));
+    values["findings." + finding.kind.name()] =
+        count(std::ranges::count(launch.findings, finding.kind, &Finding::kind));
   add_sweep(values, recording, launch);
   return values;
 }

@@ -53,7 +53,7 @@ void FindingList::open(std::optional<std::size_t> index, std::size_t moment) {
 }
 
 const Array* array_meant(const Launch& launch, const Finding& finding, const Moment& moment) {
-  if (finding.kind != "out_of_bounds") {
+  if (finding.kind != FindingKind::OutOfBounds) {
     const std::optional<std::size_t> index = array_at(launch.arrays, moment.space(), moment.address());
     return index ? &launch.arrays[*index] : nullptr;
   }

@@ -31,8 +31,8 @@ void Navigator::on(action::ShowFinding action) {
 void Navigator::show_launch_finding(const Finding& finding) {
   const LaunchBegin& begin = launch()->begin;
   const Device& device = *recording_->device();
-  const bool is_about_grid = finding.kind == kTail || finding.kind == kLowOccupancy;
-  if (finding.kind == kLowOccupancy && begin.grid.volume() >= device.sm_count) {
+  const bool is_about_grid = finding.kind == FindingKind::Tail || finding.kind == FindingKind::LowOccupancy;
+  if (finding.kind == FindingKind::LowOccupancy && begin.grid.volume() >= device.sm_count) {
     view_ = View::Calculator;
   } else if (is_about_grid) {
     view_ = View::Gpu;
@@ -41,7 +41,7 @@ void Navigator::show_launch_finding(const Finding& finding) {
     const std::uint64_t waves = begin.occupancy ? waves_of(device, *begin.occupancy, begin.grid.volume()).count : 1;
     cursor_.set_launch_time(schedule_->duration_ns() *
                             (1 - 0.2 / static_cast<double>(std::max<std::uint64_t>(waves, 1))));
-  } else if (finding.kind == "local_memory") {
+  } else if (finding.kind == FindingKind::LocalMemory) {
     view_ = View::Memory;
   } else if (!finding.lines.empty()) {
     on(action::RunToLine{{finding.file, finding.lines.front()}});

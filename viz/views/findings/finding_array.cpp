@@ -46,7 +46,7 @@ class ArrayPicture {
         first_(index_of(array.base)),
         end_(index_of(array.base + array.bytes)),
         target_(index_of(moment_.address())),
-        is_tail_(finding_.kind == "unwritten_output") {}
+        is_tail_(finding_.kind == FindingKind::UnwrittenOutput) {}
 
   void draw(Rect area, std::span<const Point> sources) const {
     const std::vector<std::optional<std::int64_t>> cells = close_up();
@@ -118,7 +118,7 @@ class ArrayPicture {
     const Color alarm = theme_.of(finding_.severity);
     // What the other lanes reach may be as unwritten or as contested, so they are not shown as fine.
     const std::optional<std::uint32_t> lane =
-        is_tail_ || finding_.kind == "out_of_bounds" ? lane_at(index) : std::nullopt;
+        is_tail_ || finding_.kind == FindingKind::OutOfBounds ? lane_at(index) : std::nullopt;
     const std::string by = lane ? fmt::format("lane {}", *lane) : "";
     if (index == target_ && !is_tail_) {
       canvas_.fill(cell, alarm, size::kRadius);
@@ -171,7 +171,7 @@ class ArrayPicture {
     if (target_ < first_)
       return fmt::format("The first is [{}]. Index {} is {} before it.", first_, target_, grouped(first_ - target_));
     if (finding_.moments.size() > 1) return "Nothing orders the two, so either may come first.";
-    return finding_.kind == "uninitialized_read" ? "The thread gets whatever was left there." : "";
+    return finding_.kind == FindingKind::UninitializedRead ? "The thread gets whatever was left there." : "";
   }
 
   void draw_whole(Rect area, Rect close_up) const {
@@ -272,7 +272,7 @@ void draw_stray(const Frame& frame, Rect area, const Moment& moment, std::span<c
 void draw_finding_array(const Frame& frame, Rect area, std::span<const Point> sources) {
   const Finding& finding = *frame.navigator.findings().opened();
   const Moment& moment = finding.moments.front();
-  if (finding.kind == "misaligned") {
+  if (finding.kind == FindingKind::Misaligned) {
     draw_misaligned(frame, area, moment, sources);
   } else if (const Array* array = array_meant(frame.launch(), finding, moment)) {
     ArrayPicture(frame, *array).draw(area, sources);

@@ -33,7 +33,7 @@ std::string deed_text(const Frame& frame, const Moment& moment) {
   const Array* array = array_meant(frame.launch(), finding, moment);
   const std::string place =
       array != nullptr ? element_text(*array, 0, moment.address()) : fmt::format("{:#x}", moment.address());
-  if (finding.kind == "unwritten_output") return "The last write is to " + place;
+  if (finding.kind == FindingKind::UnwrittenOutput) return "The last write is to " + place;
   return fmt::format("{} {}", access_verb(site.kind), place);
 }
 

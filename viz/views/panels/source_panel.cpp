@@ -96,7 +96,7 @@ void SourcePanel::add_code(std::uint32_t line, std::size_t columns) {
   Code code;
   do {
     code.end = code.begin + row_bytes(text.substr(code.begin), columns - code.indent);
-    rows_.push_back({line, code});
+    rows_.emplace_back(line, code);
     const std::size_t next = std::min(text.find_first_not_of(' ', code.end), text.size());
     code = {next, next, margin};
   } while (code.begin < text.size());
@@ -105,26 +105,26 @@ void SourcePanel::add_code(std::uint32_t line, std::size_t columns) {
 void SourcePanel::add_costs(const Frame& frame, std::uint32_t line, const Totals& totals) {
   for (const CostRow& cost : cost_rows(totals)) {
     const std::string_view unit = cost_unit(cost.space);
-    rows_.push_back({line, Cost{short_number(cost_ratio(cost.tally)) + "×",
-                                fmt::format("{}: {}", cost.label, counted(cost.tally.cost, unit)),
-                                fmt::format("{} cost {}; with an ideal layout, {}. All threads, {}.",
-                                            counted(cost.tally.requests, "request"), counted(cost.tally.cost, unit),
-                                            grouped(cost.tally.ideal), frame.provenance()),
-                                is_wasteful(cost.tally) ? frame.theme.waste : frame.theme.of(cost.space)}});
+    rows_.emplace_back(line, Cost{short_number(cost_ratio(cost.tally)) + "×",
+                                  fmt::format("{}: {}", cost.label, counted(cost.tally.cost, unit)),
+                                  fmt::format("{} cost {}; with an ideal layout, {}. All threads, {}.",
+                                              counted(cost.tally.requests, "request"), counted(cost.tally.cost, unit),
+                                              grouped(cost.tally.ideal), frame.provenance()),
+                                  is_wasteful(cost.tally) ? frame.theme.waste : frame.theme.of(cost.space)});
   }
   if (totals.branch.cost == 0) return;
   const bool rare = fraction(totals.branch.cost, totals.branch.requests) < kRareDivergence;
-  rows_.push_back({line, Cost{"split",
-                              fmt::format("Divergent: {} of {}", grouped(totals.branch.cost),
-                                          counted(totals.branch.requests, "branch")),
-                              "How often the lanes of a warp went different ways here.",
-                              rare ? frame.theme.control : frame.theme.waste}});
+  rows_.emplace_back(
+      line,
+      Cost{"split",
+           fmt::format("Divergent: {} of {}", grouped(totals.branch.cost), counted(totals.branch.requests, "branch")),
+           "How often the lanes of a warp went different ways here.", rare ? frame.theme.control : frame.theme.waste});
 }
 
 void SourcePanel::add_message(std::uint32_t line, const Message& message, std::size_t columns) {
   for (std::string_view text = message.text; !text.empty();) {
     const std::size_t bytes = row_bytes(text, columns);
-    rows_.push_back({line, Message{std::string(text.substr(0, bytes)), message.color, message.link}});
+    rows_.emplace_back(line, Message{std::string(text.substr(0, bytes)), message.color, message.link});
     text.remove_prefix(bytes);
   }
 }
@@ -136,7 +136,7 @@ void SourcePanel::add_findings(const Frame& frame, std::multimap<std::uint32_t, 
     const Finding& finding = findings[index];
     if (finding.file != file_) continue;
     for (const std::uint32_t line : finding.lines) {
-      if (!listed.emplace(line, finding.kind).second) continue;
+      if (!listed.emplace(line, finding.kind.name()).second) continue;
       const auto here = std::ranges::find(finding.moments, line, [&](const Moment& moment) {
         return frame.navigator.kernel().sites[moment.site()].line;
       });

@@ -1,0 +1,52 @@
+#include "core/trace/finding_kind.h"
+
+namespace wg {
+namespace {
+
+std::string_view stored_name(FindingKind::Known kind) {
+  switch (kind) {
+    case FindingKind::OutOfBounds:
+      return "out_of_bounds";
+    case FindingKind::Misaligned:
+      return "misaligned";
+    case FindingKind::Assert:
+      return "assert";
+    case FindingKind::Race:
+      return "race";
+    case FindingKind::BarrierDivergence:
+      return "barrier_divergence";
+    case FindingKind::UninitializedRead:
+      return "uninitialized_read";
+    case FindingKind::UnwrittenOutput:
+      return "unwritten_output";
+    case FindingKind::InvalidLaunch:
+      return "invalid_launch";
+    case FindingKind::Timeout:
+      return "timeout";
+    case FindingKind::Cancelled:
+      return "cancelled";
+    case FindingKind::Fault:
+      return "fault";
+    case FindingKind::Uncoalesced:
+      return "uncoalesced";
+    case FindingKind::BankConflict:
+      return "bank_conflict";
+    case FindingKind::Divergence:
+      return "divergence";
+    case FindingKind::LocalMemory:
+      return "local_memory";
+    case FindingKind::LowOccupancy:
+      return "low_occupancy";
+    case FindingKind::Tail:
+      return "tail";
+  }
+  return {};
+}
+
+}  // namespace
+
+FindingKind::FindingKind(Known kind) : name_(stored_name(kind)) {}
+
+bool FindingKind::operator==(Known kind) const { return name_ == stored_name(kind); }
+
+}  // namespace wg
