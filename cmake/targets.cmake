@@ -23,11 +23,11 @@ target_include_directories(wg_fmt SYSTEM PUBLIC "$<TARGET_PROPERTY:fmt::fmt,INTE
 # private names apart.
 function(wg_sources target folder)
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  string(REGEX REPLACE "/$" "" folder "${folder}")
   cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE relative)
   string(MAKE_C_IDENTIFIER "${relative}" group)
   file(GLOB entries CONFIGURE_DEPENDS "${folder}/*")
   foreach(path IN LISTS entries)
-    cmake_path(NORMAL_PATH path)
     cmake_path(GET path FILENAME entry)
     if(entry MATCHES "\\.cpp$")
       target_sources(${target} PRIVATE "${path}")
