@@ -13,7 +13,7 @@ install(SCRIPT desktop/install_entry.cmake)
 install(FILES desktop/warpglass.svg DESTINATION share/icons/hicolor/scalable/apps)
 install(FILES desktop/warpglass.xml DESTINATION share/mime/packages)
 
-install(FILES ../README.md ../LICENSE ../THIRD-PARTY-NOTICES.md DESTINATION share/doc/warpglass)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE ../THIRD-PARTY-NOTICES.md DESTINATION share/doc/warpglass)
 install(DIRECTORY ../docs DESTINATION share/doc/warpglass)
 install(DIRECTORY licenses DESTINATION share/doc/warpglass/packaging)
 
