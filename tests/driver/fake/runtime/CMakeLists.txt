@@ -1,0 +1,1 @@
+wg_fake(fake_runtime cudart)
