@@ -45,6 +45,7 @@ void OnFakeDriver::SetUp() {
   ASSERT_NE(dlopen(WG_FAKE_DRIVER, RTLD_NOW), nullptr) << dlerror();
   options.environment["LD_LIBRARY_PATH"] = std::filesystem::path(WG_FAKE_DRIVER).parent_path();
   options.build.library_folders = {WG_FAKE_RUNTIME_DIR};
+  options.engine_settings.timeout_seconds = 10;
   options.build.nvcc_flags = {"-no-compress"};
 }
 

@@ -112,6 +112,15 @@ TEST_F(Passes, MoreBlocksThanOnePassHoldsAreTracedInSeveral) {
     EXPECT_EQ(trace.warps.at(0).addresses.at(0), launch(1).arrays.at(0).base + block * 256);
 }
 
+TEST_F(Passes, ABlockWhoseBarriersAreUnusualIsTracedUnasked) {
+  for (const int block : {2, 5}) {
+    run_scenario("barrier_in", block);
+    ASSERT_THAT(site_kinds(),
+                ElementsAre(SiteKind::Branch, SiteKind::Barrier, SiteKind::Load, SiteKind::Store, SiteKind::Exit));
+    EXPECT_THAT(launch(1).traces, testing::UnorderedElementsAre(Key(0), Key(1), Key(4), Key(7), Key(block)));
+  }
+}
+
 TEST_F(Passes, AScheduleIsFinerThanTheTimerAndKeepsTheKernelsResidency) {
   run_scenario("numbered", 6);
   const Schedule& schedule = launch(1).schedule.value();

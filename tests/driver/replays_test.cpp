@@ -111,13 +111,17 @@ TEST_F(Replays, KeepTheAttributesThatBearOnTheKernelAndTheProgramsLaunchKeepsAll
   }
 }
 
-TEST_F(Replays, EqualInputsHaveEqualChecksumsFromRunToRun) {
+TEST_F(Replays, AChecksumIsOfTheInputsAndNotOfWhatAReplayLeft) {
   options.engine_settings.checksum_inputs = true;
-  run_scenario("twice");
-  const std::uint64_t of_ones = launch(1).input_checksum.value();
-  EXPECT_NE(launch(2).input_checksum.value(), of_ones);
-  run_scenario("once", 128);
-  EXPECT_EQ(launch(1).input_checksum.value(), of_ones);
+  // Times ten, the top bit is lost.
+  const auto checksum_with = [&](int first) {
+    run_scenario("starting_with", first);
+    EXPECT_EQ(printed(), "12x100 1x28\n");
+    return launch(1).input_checksum.value();
+  };
+  const std::uint64_t of_ones = checksum_with(1);
+  EXPECT_NE(checksum_with(INT32_MIN + 1), of_ones);
+  EXPECT_EQ(checksum_with(1), of_ones);
 }
 
 }  // namespace

@@ -127,7 +127,6 @@ TEST_F(SavedMemory, APassThatNeverEndsIsStoppedAndTheProgramNeverSeesItsWrites) 
 
 TEST_F(SavedMemory, CancelStopsAPassAndTheProgramNeverSeesItsWrites) {
   options.environment[fake::kHangVariable] = "tally";
-  options.engine_settings.timeout_seconds = 0;
   on_event = [](const Event& event, Session& session) {
     if (std::holds_alternative<Counts>(event)) session.send(Cancel{});
   };

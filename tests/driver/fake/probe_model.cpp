@@ -117,6 +117,8 @@ void ProbeModel::count(const Request& request) const {
   counter.more_ideal +=
       ideal - probes::usual_ideal(first.is_access() ? probes::Space::Global : probes::Space::None, first.bytes);
   counter.excess += cost - ideal;
+  if (first.kind == probes::Kind::Barrier)
+    memory_->at(control_.barrier_signatures, block_ & control_.block_mask) += request.steps.size() * (row + 1);
   if (first.kind == probes::Kind::Exit)
     memory_->at(control_.finished_threads, block_ & control_.block_mask) += request.steps.size();
 }
@@ -126,8 +128,9 @@ void ProbeModel::trace(std::uint32_t warp, const Request& request) {
   const std::uint64_t place = std::ranges::find(traced, block_) - traced.begin();
   const LaneStep& first = request.steps.front();
   const bool bears_on_order =
-      control_.known_uses == nullptr || first.kind == probes::Kind::Exit ||
-      (first.is_access() && memory_->at(control_.known_uses, region_at(first.address)).written != 0);
+      control_.known_uses == nullptr ||
+      (first.is_access() ? memory_->at(control_.known_uses, region_at(first.address)).written != 0
+                         : first.kind != probes::Kind::Branch);
   if (place == traced.size() || !bears_on_order) return;
   clock_ += 10;
   const std::uint64_t traced_warp = place * block_warps_ + warp;

@@ -1,4 +1,4 @@
-// Writes what a clone's probes would write for accesses of global memory, branches and exits. It follows
+// Writes what a clone's probes would write for accesses of global memory, branches, barriers and exits. It follows
 // cuda_backend/probes/general.cuh, and finds every buffer through the control block that the host has uploaded.
 #pragma once
 

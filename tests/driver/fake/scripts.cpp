@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <map>
+#include <utility>
 
 namespace wg::test::fake {
 namespace {
@@ -45,6 +46,12 @@ void gather(Thread& thread) {
 void number(Thread& thread) {
   thread.store(0, thread.pointer(0), thread.in_grid(), static_cast<int>(thread.index));
   thread.exit(1);
+}
+
+void meet(Thread& thread) {
+  if (!thread.branch(0, std::cmp_not_equal(thread.block, thread.number(1)))) thread.barrier(1);
+  append_digit(thread, 2, thread.pointer(0), thread.in_grid(), 0);
+  thread.exit(4);
 }
 
 void repeat(Thread& thread) {
@@ -96,6 +103,7 @@ Script script_of(const std::string& kernel) {
                                               {"append_to_surface", {append_to_surface}},
                                               {"gather", {gather}},
                                               {"number", {number}},
+                                              {"meet", {meet}},
                                               {"repeat", {repeat}}};
   require(scripts.contains(kernel), "a kernel that has no script");
   return scripts.at(kernel);

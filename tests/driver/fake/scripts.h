@@ -46,6 +46,8 @@ struct Thread {
   void store(std::uint32_t site, Pointer array, std::int64_t element, int value);
   /// Returns `jumps`.
   bool branch(std::uint32_t site, bool jumps);
+  /// It is counted and traced, but holds nothing up: each thread runs to its end before the next starts.
+  void barrier(std::uint32_t site) { steps.push_back({site, probes::Kind::Barrier}); }
   void exit(std::uint32_t site) { steps.push_back({site}); }
 
  private:

@@ -21,7 +21,8 @@ inline constexpr const char* kVersionVariable = "FAKE_CUDA_VERSION";
 /// If it is set, the GPU is in exclusive mode.
 inline constexpr const char* kExclusiveVariable = "FAKE_CUDA_EXCLUSIVE";
 
-inline constexpr unsigned kEndlessLine = 7;
+/// No kernel starts there, so a finding that has it has it from the probes.
+inline constexpr unsigned kEndlessLine = 2;
 
 /// They are numbered 0, 2, 4 and 6, and take the blocks in turn.
 inline constexpr int kSmCount = 4;

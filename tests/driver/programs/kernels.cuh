@@ -31,6 +31,11 @@ __global__ void gather(const int* in, int* out, int stride) {
 /// Its output depends on the launch's shape.
 __global__ void number(int* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = threadIdx.x; }
 
+__global__ void meet(int* out, int block) {
+  if (blockIdx.x == block) __syncthreads();
+  out[blockIdx.x * blockDim.x + threadIdx.x] *= 10;
+}
+
 __global__ void repeat(volatile int* out, int turns) {
   int turn = 0;
 #pragma unroll 1

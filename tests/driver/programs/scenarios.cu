@@ -74,6 +74,14 @@ void once(int length) {
   data.print();
 }
 
+void starting_with(int first) {
+  const Ints data;
+  data.host[0] = first;
+  data.upload();
+  append<<<2, 64>>>(data.device, 100, 2);
+  data.print();
+}
+
 void twice(int) {
   const Ints data;
   append<<<2, 64>>>(data.device, 100, 2);
@@ -169,6 +177,11 @@ void numbered(int blocks) {
   number<<<blocks, 64>>>(out.device);
   cudaMemcpy(out.host, out.device, out.count * sizeof(int), cudaMemcpyDeviceToHost);
   printf("last %d\n", out.host[out.count - 1]);
+}
+
+void barrier_in(int block) {
+  const Ints out(8 * 64);
+  meet<<<8, 64>>>(out.device, block);
 }
 
 void repeated(int turns) {
@@ -424,13 +437,34 @@ int main(int, char** arguments) {
   const struct {
     const char* name;
     void (*run)(int);
-  } scenarios[] = {SCENARIO(once),           SCENARIO(twice),         SCENARIO(often),           SCENARIO(queued),
-                   SCENARIO(variable),       SCENARIO(pinned),        SCENARIO(surface),         SCENARIO(reset),
-                   SCENARIO(strided),        SCENARIO(half_written),  SCENARIO(numbered),        SCENARIO(repeated),
-                   SCENARIO(timed),          SCENARIO(host_calls),    SCENARIO(errors),          SCENARIO(shaped),
-                   SCENARIO(nested_graph),   SCENARIO(changed_graph), SCENARIO(disabled_node),   SCENARIO(captured),
-                   SCENARIO(beside_capture), SCENARIO(timed_graph),   SCENARIO(with_attributes), SCENARIO(misuse),
-                   SCENARIO(leak),           SCENARIO(no_wait)};
+  } scenarios[] = {SCENARIO(once),
+                   SCENARIO(starting_with),
+                   SCENARIO(twice),
+                   SCENARIO(often),
+                   SCENARIO(queued),
+                   SCENARIO(variable),
+                   SCENARIO(pinned),
+                   SCENARIO(surface),
+                   SCENARIO(reset),
+                   SCENARIO(strided),
+                   SCENARIO(half_written),
+                   SCENARIO(numbered),
+                   SCENARIO(barrier_in),
+                   SCENARIO(repeated),
+                   SCENARIO(timed),
+                   SCENARIO(host_calls),
+                   SCENARIO(errors),
+                   SCENARIO(shaped),
+                   SCENARIO(nested_graph),
+                   SCENARIO(changed_graph),
+                   SCENARIO(disabled_node),
+                   SCENARIO(captured),
+                   SCENARIO(beside_capture),
+                   SCENARIO(timed_graph),
+                   SCENARIO(with_attributes),
+                   SCENARIO(misuse),
+                   SCENARIO(leak),
+                   SCENARIO(no_wait)};
   for (const auto& scenario : scenarios) {
     if (strcmp(scenario.name, arguments[1]) != 0) continue;
     scenario.run(atoi(arguments[2]));
