@@ -78,6 +78,7 @@ TEST_F(Passes, TheLanesOfADivergedWarpAreJoinedIntoEventsAgain) {
   run_scenario("once", 128);
   const WarpTrace& warp = launch(1).traces.at(1).warps.at(1);
   std::vector<std::vector<std::uint64_t>> seen;
+  seen.reserve(warp.events.size());
   for (const TraceEvent& event : warp.events)
     seen.push_back({event.clock(), event.site(), event.mask(), event.detail()});
   // The clock counts from the block's first event, and the warp before has four.

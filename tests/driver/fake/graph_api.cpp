@@ -139,7 +139,7 @@ CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgr
 }
 
 CUresult cuGraphNodeFindInClone(CUgraphNode* node, CUgraphNode original, CUgraph clone) {
-  WG_SERVE(Context, static_cast<void>(clone_of(gpu, original, clone, node)));
+  WG_SERVE(Context, *node = clone_of(gpu, original, clone));
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long /*flags*/) {
@@ -152,11 +152,11 @@ CUresult cuGraphExecDestroy(CUgraphExec executable) {
 
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                         const CUDA_KERNEL_NODE_PARAMS* kernel) {
-  WG_SERVE(Context, set_kernel(gpu, clone_of(gpu, node, gpu.executables[executable]), *kernel));
+  WG_SERVE(Context, set_kernel(gpu, gpu.nodes[clone_of(gpu, node, gpu.executables[executable])], *kernel));
 }
 
 CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned is_enabled) {
-  WG_SERVE(Context, clone_of(gpu, node, gpu.executables[executable]).is_enabled = is_enabled != 0);
+  WG_SERVE(Context, gpu.nodes[clone_of(gpu, node, gpu.executables[executable])].is_enabled = is_enabled != 0);
 }
 
 /// Nodes are paired by their order. Each stays enabled or disabled, and is still named by its first original.

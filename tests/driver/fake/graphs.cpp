@@ -36,12 +36,11 @@ void destroy_graph(Gpu& gpu, CUgraph graph) {
   }
 }
 
-Node& clone_of(Gpu& gpu, CUgraphNode original, CUgraph clone, CUgraphNode* handle) {
+CUgraphNode clone_of(Gpu& gpu, CUgraphNode original, CUgraph clone) {
   const std::vector<CUgraphNode>& nodes = gpu.graphs[clone].nodes;
   const auto found = std::ranges::find(nodes, original, [&](CUgraphNode node) { return gpu.nodes[node].original; });
   answer_unless(found != nodes.end(), CUDA_ERROR_INVALID_VALUE);
-  if (handle != nullptr) *handle = *found;
-  return gpu.nodes[*found];
+  return *found;
 }
 
 void submit_graph(Gpu& gpu, CUgraph graph, CUstream stream) {

@@ -7,7 +7,7 @@ namespace wg::test::fake {
 
 [[nodiscard]] CUgraph clone_graph(Gpu& gpu, CUgraph graph);
 void destroy_graph(Gpu& gpu, CUgraph graph);
-[[nodiscard]] Node& clone_of(Gpu& gpu, CUgraphNode original, CUgraph clone, CUgraphNode* handle = nullptr);
+[[nodiscard]] CUgraphNode clone_of(Gpu& gpu, CUgraphNode original, CUgraph clone);
 /// Queues each enabled node after those that it depends on.
 void submit_graph(Gpu& gpu, CUgraph graph, CUstream stream);
 

@@ -86,7 +86,7 @@ struct KernelCall {
 struct Operation {
   CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
   KernelCall kernel;
-  CUDA_MEMCPY3D copy{};
+  CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_UNIFIED, .dstMemoryType = CU_MEMORYTYPE_UNIFIED};
   CUDA_MEMSET_NODE_PARAMS fill{};
   CUDA_HOST_NODE_PARAMS host_call{};
   CUevent event = nullptr;

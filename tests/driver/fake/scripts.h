@@ -15,7 +15,7 @@ template <class T>
 [[nodiscard]] T argument(const KernelCall& call, std::size_t index) {
   require(call.arguments.at(index).size() == sizeof(T), "an argument that has another size on the device");
   T value{};
-  std::memcpy(static_cast<void*>(&value), call.arguments[index].data(), sizeof value);
+  std::memcpy(static_cast<void*>(&value), call.arguments[index].data(), sizeof(T));
   return value;
 }
 

@@ -4,7 +4,6 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
-#include <bit>
 #include <map>
 #include <utility>
 
@@ -217,7 +216,7 @@ cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t, size_t, const void* from
 cudaError_t cudaMemcpy2DFromArray(void* to, size_t, cudaArray_const_t from, size_t, size_t, size_t bytes, size_t rows,
                                   cudaMemcpyKind) {
   const CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_ARRAY,
-                           .srcArray = std::bit_cast<CUarray>(from),
+                           .srcArray = reinterpret_cast<CUarray>(const_cast<cudaArray_t>(from)),
                            .dstMemoryType = CU_MEMORYTYPE_HOST,
                            .dstHost = to,
                            .WidthInBytes = bytes,
