@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "cuda_backend/cpu/execute/block.h"
-#include "cuda_backend/engine/link/launch_feed.h"
+#include "cuda_backend/engine/launch/trace_choice.h"
+#include "cuda_backend/engine/memory/launch_arrays.h"
 
 namespace wg::engine::cpu {
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cuda_backend/cpu/execute/state.h"
+#include "cuda_backend/cpu/launch_request.h"
 #include "cuda_backend/cpu/loaded_module.h"
 
 namespace wg::engine::cpu {

@@ -206,9 +206,10 @@ std::optional<std::string> add_resources(LaunchBegin& begin, const DeviceAttribu
   return broken;
 }
 
-std::optional<std::string> broken_residency(const LaunchBegin& begin, const Device& device) {
+std::optional<std::string> broken_residency(const LaunchBegin& begin, const Device& device, bool is_cooperative) {
+  if (begin.occupancy->blocks_per_sm == 0) return "The block fits on no SM.";
   const std::uint64_t residency = std::uint64_t{begin.occupancy->blocks_per_sm} * device.sm_count;
-  if (begin.grid.volume() <= residency) return std::nullopt;
+  if (!is_cooperative || begin.grid.volume() <= residency) return std::nullopt;
   return fmt::format("The cooperative launch has too many blocks: {}, when {} SMs × {} = {} can be resident at once.",
                      begin.grid.volume(), device.sm_count, begin.occupancy->blocks_per_sm, residency);
 }

@@ -48,7 +48,9 @@ struct LaunchShape {
 std::optional<std::string> add_resources(LaunchBegin& begin, const DeviceAttributes& device,
                                          const KernelAttributes& kernel, const LaunchShape& shape);
 
-/// The limit that a cooperative launch breaks, if its blocks cannot all be resident. It must have its occupancy.
-[[nodiscard]] std::optional<std::string> broken_residency(const LaunchBegin& begin, const Device& device);
+/// The limit that a launch breaks if no block can be resident, or if it is cooperative and not all can. It must have
+/// its occupancy.
+[[nodiscard]] std::optional<std::string> broken_residency(const LaunchBegin& begin, const Device& device,
+                                                          bool is_cooperative);
 
 }  // namespace wg::engine

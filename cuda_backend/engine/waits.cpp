@@ -41,7 +41,8 @@ std::string wait_text(const Kernel& kernel, std::uint32_t poll) {
                      line != 0 ? fmt::format(" on line {}", line) : "");
 }
 
-WaitWatch::WaitWatch(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, double timeout_seconds) {
+WaitDetector::WaitDetector(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory,
+                           double timeout_seconds) {
   const double most_ms =
       timeout_seconds > 0 ? std::min(kDoubtfulMs, kShareOfTimeout * 1000 * timeout_seconds) : kDoubtfulMs;
   for (const WaitPlan& wait : plan.waits) {
@@ -67,12 +68,12 @@ WaitWatch::WaitWatch(const KernelPlan& plan, void* const* arguments, const Memor
   std::erase_if(loops_, [](const Loop& loop) { return loop.plan->polls.empty(); });
 }
 
-bool WaitWatch::is_made_to_wait() const {
+bool WaitDetector::is_made_to_wait() const {
   return std::ranges::any_of(
       loops_, [](const Loop& loop) { return loop.plan->is_fixed && (loop.plan->is_idle || !loop.has_own_writer); });
 }
 
-bool WaitWatch::observe(const Counts& counts, double ms) {
+bool WaitDetector::observe(const Counts& counts, double ms) {
   for (Loop& loop : loops_) {
     if (!poll_ && waits_in(loop, counts, ms)) poll_ = loop.plan->polls.front();
   }
@@ -80,7 +81,7 @@ bool WaitWatch::observe(const Counts& counts, double ms) {
   return poll_.has_value();
 }
 
-bool WaitWatch::waits_in(Loop& loop, const Counts& counts, double ms) {
+bool WaitDetector::waits_in(Loop& loop, const Counts& counts, double ms) {
   const WaitPlan& wait = *loop.plan;
   std::uint64_t progress = counts.blocks_started;
   std::uint64_t polls = 0;

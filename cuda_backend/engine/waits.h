@@ -24,10 +24,10 @@ struct KernelWaits : std::runtime_error {
 [[nodiscard]] std::string wait_text(const Kernel& kernel, std::uint32_t poll);
 
 /// Follows one run of a launch by its counts. It waits if for a while it does nothing but go round its polling loops.
-class WaitWatch {
+class WaitDetector {
  public:
   /// `plan` must outlive this.
-  WaitWatch(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, double timeout_seconds);
+  WaitDetector(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, double timeout_seconds);
 
   [[nodiscard]] bool can_wait() const { return !loops_.empty(); }
   /// Whether it has a loop that looks made for waiting, whoever that is for.

@@ -1,66 +1,53 @@
-// The GPU engine: what happens inside the user's program at each launch.
+// The GPU engine: what the hook tells of the program's calls, and asks at each launch.
 #pragma once
 
+#include <driver_types.h>
+
+#include <chrono>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
-#include "core/text/regex.h"
-#include "cuda_backend/engine/launch_stop.h"
-#include "cuda_backend/engine/link/host_calls.h"
-#include "cuda_backend/engine/memory/unwritten_memory.h"
-#include "cuda_backend/gpu/launch_request.h"
-#include "cuda_backend/gpu/pending_work.h"
-#include "cuda_backend/gpu/program_clock.h"
-#include "cuda_backend/gpu/replay/surface_arrays.h"
+#include "cuda_backend/engine/launch/launch_policy.h"
+#include "cuda_backend/gpu/program_state.h"
 
 namespace wg::engine::gpu {
 
-/// A kernel that the program has registered with the runtime. The plans are null for one that we did not build.
-struct KnownKernel {
-  std::string symbol;
-  const ModulePlan* module = nullptr;
-  const KernelPlan* plan = nullptr;
-
-  [[nodiscard]] const Kernel* description() const { return plan != nullptr ? plan->kernel.get() : nullptr; }
-};
-
 /// Makes the program's own launch. Returns the runtime's words for its error, if it was refused.
 using RealLaunch = std::function<std::optional<std::string>()>;
-
-/// What the program is linked with, besides the runtime and the system's own libraries.
-enum class Libraries {
-  None,
-  /// Some that might write to device memory without passing the hook, so all of it counts as written.
-  Others,
-  /// The driver, or one such as cuBLAS, which surely do.
-  OfTheGpu,
-};
 
 /// Not thread-safe. Methods need the program's CUDA context to be current; they throw EndProgram, or
 /// std::runtime_error if the program's memory could not be put back.
 class Engine {
  public:
-  /// `viewer` and `plan` must outlive this.
-  Engine(Client& client, Configure settings, const ProgramPlan& plan, Libraries libraries);
+  /// `client` must outlive this, and so must the plans of the kernels that it is given.
+  Engine(Client& client, Configure settings, Libraries libraries)
+      : state_(libraries), policy_(client, std::move(settings)) {}
 
-  [[nodiscard]] const Driver& driver() const { return driver_; }
-  [[nodiscard]] SurfaceArrays& surface_arrays() { return surface_arrays_; }
-  [[nodiscard]] PendingWork& pending() { return pending_; }
+  [[nodiscard]] const Driver& driver() const { return state_.driver; }
+  [[nodiscard]] SurfaceArrays& surface_arrays() { return state_.surface_arrays; }
+  [[nodiscard]] PendingWork& pending() { return state_.pending; }
 
-  void note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed);
+  /// Of a call that this thread is making.
+  [[nodiscard]] CallOrigin origin_now() const { return policy_.origin_now(); }
+  /// As LaunchPolicy::hold_program().
+  [[nodiscard]] PausableClock::Pause hold_program() { return policy_.hold_program(); }
+
+  void note_allocated(CallOrigin origin, std::uint64_t base, std::uint64_t bytes, bool managed);
+  /// Call this before the memory is freed.
   void note_freed(std::uint64_t base);
   /// Either address may be the host's.
-  void note_copied(std::uint64_t to, std::uint64_t from, std::uint64_t bytes, cudaMemcpyKind kind);
+  void note_copied(CallOrigin origin, std::uint64_t to, std::uint64_t from, std::uint64_t bytes, cudaMemcpyKind kind);
   /// A fill, or a copy to or from a variable. `name` is the variable's.
-  void note_host_call(HostCallKind kind, std::uint64_t address, std::uint64_t bytes, std::string name = {});
+  void note_host_call(CallOrigin origin, HostCallKind kind, std::uint64_t address, std::uint64_t bytes,
+                      std::string name = {});
   /// The host has written somewhere within these bytes, if they are the device's.
-  void note_written(std::uint64_t address, std::uint64_t bytes) { unwritten_.note_written(address, bytes); }
+  void note_written(std::uint64_t address, std::uint64_t bytes) { state_.unwritten.note_written(address, bytes); }
   /// Call this before the context is destroyed.
-  void forget_context(CUdevice device);
-  void note_capture(int change) { open_captures_ += change; }
+  void forget_context(CUdevice device) { state_.forget_context(device); }
+  void note_capture(int change) { state_.open_captures += change; }
   /// The program has asked for one of the driver's functions, whose calls the hook will not see.
   void note_driver_function(std::string_view name);
 
@@ -68,10 +55,11 @@ class Engine {
   void note_event_destroyed(CUevent event);
   [[nodiscard]] std::optional<float> elapsed_ms(CUevent start, CUevent end) const;
 
-  /// Whether it is the program's own, and one that the user wants to see.
-  [[nodiscard]] bool watches(const KnownKernel& kernel) const;
-  /// Whether its code looks made to wait for memory to change.
-  [[nodiscard]] bool may_wait(const KnownKernel& kernel, const LaunchRequest& request) const;
+  /// As LaunchPolicy::studies().
+  [[nodiscard]] bool studies(const KnownKernel& kernel) const { return policy_.studies(kernel.plan); }
+  [[nodiscard]] bool may_wait(const KnownKernel& kernel, const LaunchRequest& request) const {
+    return state_.may_wait(kernel, request);
+  }
   /// Calls `real` exactly once, unless it throws.
   void launch(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real);
   /// Lists the launch of a graph that runs whole. `reason` follows "since".
@@ -83,64 +71,12 @@ class Engine {
   void time_out();
 
  private:
-  struct KernelState {
-    std::uint32_t id = 0;
-    std::uint32_t launches = 0;
-    /// Where one of its launches has waited. Later ones are not replayed to find that out again.
-    std::optional<std::uint32_t> poll;
-  };
+  /// At the first launch, takes the current GPU for the one to study.
+  void choose_device();
+  void report(HostCall call, CallOrigin origin);
 
-  struct Studied {
-    /// Whether it has been noted what the launch will write.
-    bool knows_writes = false;
-    /// Where it waits.
-    std::optional<std::uint32_t> poll;
-  };
-
-  [[nodiscard]] bool is_on_first_device();
-  [[nodiscard]] std::optional<std::string> reason_to_leave_alone(const KnownKernel& kernel);
-  KernelState& introduce(const KnownKernel& kernel);
-  /// Fills in `begin` and sends it. Returns the limit that the launch breaks.
-  std::optional<std::string> begin(LaunchBegin& begin, const KnownKernel& kernel, const LaunchRequest& request,
-                                   const MemoryMap& memory);
-  /// As LaunchStop::Fit.
-  std::optional<std::string> fit(LaunchBegin& begin, const LaunchRequest& trial);
-  [[nodiscard]] MemoryMap memory_for(const KnownKernel& kernel, const LaunchRequest& request);
-  /// Runs the passes, unless the launch is broken, and waits for the viewer.
-  Studied study(const KnownKernel& kernel, const LaunchRequest& request, LaunchBegin begin, bool is_broken,
-                MemoryMap memory, LaunchFeed& feed);
-  /// Makes the program's own launch, and returns what `real` does.
-  std::optional<std::string> queue(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real,
-                                   const Studied& studied);
-  /// Drops what is kept for replays, if it is another context's.
-  void follow_context();
-  void restart_clock(const LaunchRequest& request);
-  [[nodiscard]] LaunchFeed feed() { return {*client_, settings_, budget_, launches_}; }
-
-  Client* client_;
-  Configure settings_;
-  Regex kernel_pattern_;
-  Driver driver_;
-  std::optional<CUdevice> first_device_;
-  Device device_;
-  std::optional<ProgramClock> clock_;
-  CUdevice clock_device_ = 0;
-
-  MemoryMap memory_;
-  UnwrittenMemory unwritten_;
-  Libraries libraries_;
-  PendingWork pending_{driver_};
-  CUcontext context_ = nullptr;
-  SurfaceArrays surface_arrays_;
-  std::uint32_t allocations_ = 0;
-  std::map<const ModulePlan*, std::vector<Allocation>> variables_;
-  bool has_device_heap_ = false;
-  int open_captures_ = 0;
-
-  std::map<std::pair<const ModulePlan*, std::string>, KernelState> kernels_;
-  std::uint32_t next_foreign_id_ = 0;
-  std::uint32_t launches_ = 0;
-  DetailBudget budget_;
+  ProgramState state_;
+  LaunchPolicy policy_;
 };
 
 }  // namespace wg::engine::gpu

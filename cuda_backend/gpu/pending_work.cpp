@@ -23,7 +23,7 @@ bool PendingWork::has_passed(const TimeStamp& stamp) const {
 }
 
 void PendingWork::add(CUstream stream, Suspicion suspicion, const std::function<void()>& queue,
-                      std::optional<Waiter> waiter) {
+                      std::optional<WaitingLaunch> waiter) {
   // The driver may start its thread for host functions, which has nothing to do once the work is drained.
   const EngineThreads threads;
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -74,7 +74,7 @@ bool PendingWork::drain() {
   }
 }
 
-std::optional<Waiter> PendingWork::waiter() {
+std::optional<WaitingLaunch> PendingWork::waiter() {
   const RelaxedCapture relaxed(*driver_);
   const auto found =
       std::ranges::find_if(work_, [&](const Work& work) { return work.waiter && !has_passed(work.after); });

@@ -8,17 +8,10 @@
 #include <list>
 #include <optional>
 
-#include "core/trace/events.h"
+#include "cuda_backend/engine/launch/launch_policy.h"
 #include "cuda_backend/gpu/driver/handles.h"
 
 namespace wg::engine::gpu {
-
-/// A launch that was seen to wait.
-struct Waiter {
-  std::uint32_t launch = 0;
-  const Kernel* kernel = nullptr;
-  std::uint32_t poll = 0;
-};
 
 /// How likely it is that a piece of work waits. The likelier, the sooner a launch goes ahead without it.
 enum class Suspicion {
@@ -35,7 +28,8 @@ class PendingWork {
   explicit PendingWork(const Driver& driver) : driver_(&driver) {}
 
   /// Calls `queue`, which adds the work to `stream`.
-  void add(CUstream stream, Suspicion suspicion, const std::function<void()>& queue, std::optional<Waiter> waiter = {});
+  void add(CUstream stream, Suspicion suspicion, const std::function<void()>& queue,
+           std::optional<WaitingLaunch> waiter = {});
   /// From now on the program may queue work, such as a stream's wait for a value, that the hook does not see.
   void note_unseen_work() { has_unseen_work_ = true; }
   /// Work that is known to end has been queued, which may take so long.
@@ -45,7 +39,7 @@ class PendingWork {
   /// Returns true once nothing but work that is sure to end is left, and false if some goes on for too long.
   [[nodiscard]] bool drain();
   /// The first that is still running.
-  [[nodiscard]] std::optional<Waiter> waiter();
+  [[nodiscard]] std::optional<WaitingLaunch> waiter();
 
   /// The copies and waits that the program's threads are in.
   std::atomic<int> blocking_calls = 0;
@@ -59,7 +53,7 @@ class PendingWork {
     TimeStamp before;
     TimeStamp after;
     Suspicion suspicion;
-    std::optional<Waiter> waiter;
+    std::optional<WaitingLaunch> waiter;
     /// When it was first seen to have begun.
     std::optional<Clock::time_point> begun;
   };

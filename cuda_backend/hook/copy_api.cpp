@@ -3,11 +3,13 @@
 #define CUDA_ENABLE_DEPRECATED
 #include <cuda_runtime_api.h>
 
+#include "cuda_backend/hook/call_origin.h"
 #include "cuda_backend/hook/hook.h"
 
 namespace {
 
 using wg::HostCallKind;
+using wg::engine::CallOrigin;
 using wg::engine::hook::Hook;
 
 std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
@@ -19,60 +21,73 @@ void written(Hook& hook, const cudaPitchedPtr& to, const cudaPos& position, cons
   written(hook, to.ptr, to.pitch * ((position.z + extent.depth - 1) * to.ysize + position.y + extent.height));
 }
 
-void copied(Hook& hook, const void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+void copied(Hook& hook, CallOrigin origin, const void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
   written(hook, to, bytes);
-  hook.engine().note_copied(address_of(to), address_of(from), bytes, kind);
+  hook.engine().note_copied(origin, address_of(to), address_of(from), bytes, kind);
 }
 
-void copied(Hook& hook, const cudaMemcpy3DParms& copy) {
+void copied(Hook& hook, CallOrigin origin, const cudaMemcpy3DParms& copy) {
   written(hook, copy.dstPtr, copy.dstPos, copy.extent);
   // The extent of a CUDA array is in elements, whose size is not known here.
   if (copy.srcArray != nullptr || copy.dstArray != nullptr) return;
-  copied(hook, copy.dstPtr.ptr, copy.srcPtr.ptr, copy.extent.width * copy.extent.height * copy.extent.depth, copy.kind);
+  copied(hook, origin, copy.dstPtr.ptr, copy.srcPtr.ptr, copy.extent.width * copy.extent.height * copy.extent.depth,
+         copy.kind);
 }
 
-void copied_symbol(Hook& hook, HostCallKind direction, const void* symbol, std::size_t bytes, cudaMemcpyKind kind) {
-  hook.engine().note_host_call(kind == cudaMemcpyDeviceToDevice ? HostCallKind::CopyOnDevice : direction, 0, bytes,
-                               hook.registry().variable_name(symbol));
+void copied_symbol(Hook& hook, CallOrigin origin, HostCallKind direction, const void* symbol, std::size_t bytes,
+                   cudaMemcpyKind kind) {
+  hook.engine().note_host_call(origin, kind == cudaMemcpyDeviceToDevice ? HostCallKind::CopyOnDevice : direction, 0,
+                               bytes, hook.registry().variable_name(symbol));
 }
 
-void filled(Hook& hook, const void* to, std::size_t bytes) {
+void filled(Hook& hook, CallOrigin origin, const void* to, std::size_t bytes) {
   written(hook, to, bytes);
-  hook.engine().note_host_call(HostCallKind::Fill, address_of(to), bytes);
+  hook.engine().note_host_call(origin, HostCallKind::Fill, address_of(to), bytes);
 }
 
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
+/// Defines a stand-in for a call that may wait for the GPU. `note` is what to do with `hook` and the call's `origin`
+/// once it has succeeded.
+#define WG_TRANSFER(name, parameters, arguments, note)                                              \
+  cudaError_t name parameters {                                                                     \
+    [[maybe_unused]] const CallOrigin origin = wg::engine::hook::origin_of_call();                  \
+    const cudaError_t result = wg::engine::hook::blocking([&] { return WG_REAL(name) arguments; }); \
+    if (result == cudaSuccess) wg::engine::hook::with_hook([&](Hook& hook) { note; });              \
+    return result;                                                                                  \
+  }
+
 /// The blocking and the asynchronous function, each for both kinds of default stream.
 #define WG_COPY(name, parameters, arguments, note)                                                       \
-  WG_BLOCKING(name, parameters, arguments, note)                                                         \
-  WG_BLOCKING(name##_ptds, parameters, arguments, note)                                                  \
-  WG_BLOCKING(name##Async, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream), note) \
-  WG_BLOCKING(name##Async_ptsz, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream), note)
+  WG_TRANSFER(name, parameters, arguments, note)                                                         \
+  WG_TRANSFER(name##_ptds, parameters, arguments, note)                                                  \
+  WG_TRANSFER(name##Async, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream), note) \
+  WG_TRANSFER(name##Async_ptsz, (WG_LIST parameters, cudaStream_t stream), (WG_LIST arguments, stream), note)
 
 extern "C" {
 
 WG_COPY(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind), (to, from, bytes, kind),
-        copied(hook, to, from, bytes, kind))
+        copied(hook, origin, to, from, bytes, kind))
 WG_COPY(cudaMemcpy2D,
         (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
          cudaMemcpyKind kind),
         (to, to_pitch, from, from_pitch, width, height, kind), written(hook, to, (to_pitch * height));
-        copied(hook, to, from, (width * height), kind))
-WG_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* copy), (copy), copied(hook, *copy))
+        copied(hook, origin, to, from, (width * height), kind))
+WG_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* copy), (copy), copied(hook, origin, *copy))
 WG_COPY(cudaMemcpyToSymbol, (const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind),
-        (symbol, from, bytes, offset, kind), copied_symbol(hook, HostCallKind::CopyToDevice, symbol, bytes, kind))
+        (symbol, from, bytes, offset, kind),
+        copied_symbol(hook, origin, HostCallKind::CopyToDevice, symbol, bytes, kind))
 WG_COPY(cudaMemcpyFromSymbol, (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
         (to, symbol, bytes, offset, kind), written(hook, to, bytes);
-        copied_symbol(hook, HostCallKind::CopyToHost, symbol, bytes, kind))
-WG_COPY(cudaMemset, (void* to, int value, size_t bytes), (to, value, bytes), filled(hook, to, bytes))
+        copied_symbol(hook, origin, HostCallKind::CopyToHost, symbol, bytes, kind))
+WG_COPY(cudaMemset, (void* to, int value, size_t bytes), (to, value, bytes), filled(hook, origin, to, bytes))
 WG_COPY(cudaMemset2D, (void* to, size_t pitch, int value, size_t width, size_t height),
         (to, pitch, value, width, height), written(hook, to, (pitch * height));
-        filled(hook, to, (width * height)))
+        filled(hook, origin, to, (width * height)))
 WG_COPY(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent), (to, value, extent),
         written(hook, to, {}, extent);
-        filled(hook, to.ptr, (extent.width * extent.height * extent.depth)))
+        filled(hook, origin, to.ptr, (extent.width * extent.height * extent.depth)))
 
 // Of these, the viewer is not told.
 WG_COPY(cudaMemcpyPeer, (void* to, int to_device, const void* from, int from_device, size_t bytes),
@@ -93,11 +108,11 @@ WG_COPY(cudaMemcpy2DToArray,
         (to, x, y, from, pitch, width, height, kind), (void)hook)
 
 #define WG_BETWEEN_ARRAYS(suffix)                                                                              \
-  WG_BLOCKING(cudaMemcpyArrayToArray##suffix,                                                                  \
+  WG_TRANSFER(cudaMemcpyArrayToArray##suffix,                                                                  \
               (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x, size_t from_y, \
                size_t bytes, cudaMemcpyKind kind),                                                             \
               (to, to_x, to_y, from, from_x, from_y, bytes, kind), (void)hook)                                 \
-  WG_BLOCKING(cudaMemcpy2DArrayToArray##suffix,                                                                \
+  WG_TRANSFER(cudaMemcpy2DArrayToArray##suffix,                                                                \
               (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x, size_t from_y, \
                size_t width, size_t height, cudaMemcpyKind kind),                                              \
               (to, to_x, to_y, from, from_x, from_y, width, height, kind), (void)hook)
@@ -106,11 +121,11 @@ WG_BETWEEN_ARRAYS()
 WG_BETWEEN_ARRAYS(_ptds)
 
 #define WG_BATCHES(suffix)                                                                                             \
-  WG_BLOCKING(cudaMemcpyBatchAsync##suffix,                                                                            \
+  WG_TRANSFER(cudaMemcpyBatchAsync##suffix,                                                                            \
               (void* const* to, const void* const* from, const size_t* bytes, size_t count,                            \
                cudaMemcpyAttributes* attributes, size_t* firsts, size_t attribute_count, cudaStream_t stream),         \
               (to, from, bytes, count, attributes, firsts, attribute_count, stream), written(hook, nullptr, SIZE_MAX)) \
-  WG_BLOCKING(cudaMemcpy3DBatchAsync##suffix,                                                                          \
+  WG_TRANSFER(cudaMemcpy3DBatchAsync##suffix,                                                                          \
               (size_t count, cudaMemcpy3DBatchOp* copies, unsigned long long flags, cudaStream_t stream),              \
               (count, copies, flags, stream), written(hook, nullptr, SIZE_MAX))
 

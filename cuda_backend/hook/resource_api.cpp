@@ -4,26 +4,32 @@
 
 #include <climits>
 
+#include "cuda_backend/hook/call_origin.h"
 #include "cuda_backend/hook/hook.h"
 
 namespace {
 
+using wg::engine::CallOrigin;
 using wg::engine::hook::between_launches;
 using wg::engine::hook::Hook;
+using wg::engine::hook::origin_of_call;
 using wg::engine::hook::with_hook;
 
-cudaError_t allocated(cudaError_t result, void* const* pointer, std::size_t bytes, bool managed = false) {
+cudaError_t allocated(CallOrigin origin, cudaError_t result, void* const* pointer, std::size_t bytes,
+                      bool managed = false) {
   if (result != cudaSuccess) return result;
-  with_hook(
-      [&](Hook& hook) { hook.engine().note_allocated(reinterpret_cast<std::uint64_t>(*pointer), bytes, managed); });
+  with_hook([&](Hook& hook) {
+    hook.engine().note_allocated(origin, reinterpret_cast<std::uint64_t>(*pointer), bytes, managed);
+  });
   return result;
 }
 
 /// Memory that is allocated in a capture belongs to the graph, and exists only once that has run.
-cudaError_t allocated_in(cudaStream_t stream, cudaError_t result, void* const* pointer, std::size_t bytes) {
+cudaError_t allocated_in(CallOrigin origin, cudaStream_t stream, cudaError_t result, void* const* pointer,
+                         std::size_t bytes) {
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   if (result == cudaSuccess && stream != nullptr) cudaStreamIsCapturing(stream, &capture);
-  return capture == cudaStreamCaptureStatusNone ? allocated(result, pointer, bytes) : result;
+  return capture == cudaStreamCaptureStatusNone ? allocated(origin, result, pointer, bytes) : result;
 }
 
 template <class Real, class Note>
@@ -66,21 +72,25 @@ void surface_created(Hook& hook, cudaArray_t array) {
 extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-  return allocated(WG_REAL(cudaMalloc)(pointer, bytes), pointer, bytes);
+  const CallOrigin origin = origin_of_call();
+  return allocated(origin, WG_REAL(cudaMalloc)(pointer, bytes), pointer, bytes);
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned int flags) {
-  return allocated(WG_REAL(cudaMallocManaged)(pointer, bytes, flags), pointer, bytes, true);
+  const CallOrigin origin = origin_of_call();
+  return allocated(origin, WG_REAL(cudaMallocManaged)(pointer, bytes, flags), pointer, bytes, true);
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  const CallOrigin origin = origin_of_call();
   const cudaError_t result = WG_REAL(cudaMallocPitch)(pointer, pitch, width, height);
-  return result == cudaSuccess ? allocated(result, pointer, *pitch * height) : result;
+  return result == cudaSuccess ? allocated(origin, result, pointer, *pitch * height) : result;
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
+  const CallOrigin origin = origin_of_call();
   const cudaError_t result = WG_REAL(cudaMalloc3D)(pitched, extent);
-  return result == cudaSuccess ? allocated(result, &pitched->ptr, pitched->pitch * extent.height * extent.depth)
+  return result == cudaSuccess ? allocated(origin, result, &pitched->ptr, pitched->pitch * extent.height * extent.depth)
                                : result;
 }
 
@@ -115,11 +125,13 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
 
 #define WG_STREAM_FUNCTIONS(suffix)                                                                                    \
   cudaError_t cudaMallocAsync##suffix(void** pointer, size_t bytes, cudaStream_t stream) {                             \
-    return allocated_in(stream, WG_REAL(cudaMallocAsync##suffix)(pointer, bytes, stream), pointer, bytes);             \
+    const CallOrigin origin = origin_of_call();                                                                        \
+    return allocated_in(origin, stream, WG_REAL(cudaMallocAsync##suffix)(pointer, bytes, stream), pointer, bytes);     \
   }                                                                                                                    \
   cudaError_t cudaMallocFromPoolAsync##suffix(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) { \
-    return allocated_in(stream, WG_REAL(cudaMallocFromPoolAsync##suffix)(pointer, bytes, pool, stream), pointer,       \
-                        bytes);                                                                                        \
+    const CallOrigin origin = origin_of_call();                                                                        \
+    return allocated_in(origin, stream, WG_REAL(cudaMallocFromPoolAsync##suffix)(pointer, bytes, pool, stream),        \
+                        pointer, bytes);                                                                               \
   }                                                                                                                    \
   cudaError_t cudaFreeAsync##suffix(void* pointer, cudaStream_t stream) {                                              \
     return freeing(pointer, [&] { return WG_REAL(cudaFreeAsync##suffix)(pointer, stream); });                          \

@@ -74,7 +74,7 @@ void copy(Runtime& runtime, InStream stream, Box to, Box from, cudaExtent extent
     if (runtime.memory().find(from.address) == nullptr)
       staged = std::make_shared<std::vector<std::byte>>(source, source + span_of(from, extent));
   }
-  runtime.in_stream(key, [=, &runtime] {
+  runtime.in_stream(key, [=, &runtime, origin = runtime.origin()] {
     if (runtime.drops_work()) return;
     for_each_row(extent, [&](std::uint64_t y, std::uint64_t z) {
       std::memmove(target + z * to.slice_pitch + y * to.row_pitch,
@@ -84,7 +84,7 @@ void copy(Runtime& runtime, InStream stream, Box to, Box from, cudaExtent extent
     if (std::optional<HostCall> call =
             copy_call(runtime.memory().map(), to.address, from.address, volume_of(extent), kind)) {
       if (!name.empty()) call->name = name;
-      runtime.report(*call);
+      runtime.report(*call, origin);
     }
   });
 }
@@ -212,13 +212,13 @@ cudaError_t fill(cudaPitchedPtr pitched, int value, cudaExtent extent, cudaStrea
             (extent.depth == 1 || extent.height <= pitched.ysize));
     const Box box = box_at(pitched, {});
     std::byte* target = locate(runtime, box, extent, true);
-    runtime.in_stream(runtime.key_of(stream), [=, &runtime] {
+    runtime.in_stream(runtime.key_of(stream), [=, &runtime, origin = runtime.origin()] {
       if (runtime.drops_work()) return;
       for_each_row(extent, [&](std::uint64_t y, std::uint64_t z) {
         std::memset(target + z * box.slice_pitch + y * box.row_pitch, value, extent.width);
       });
       runtime.memory().unwritten().note_written(box.address, span_of(box, extent));
-      runtime.report(host_call(runtime.memory().map(), HostCallKind::Fill, box.address, volume_of(extent)));
+      runtime.report(host_call(runtime.memory().map(), HostCallKind::Fill, box.address, volume_of(extent)), origin);
     });
   });
 }

@@ -71,11 +71,15 @@ Textures& Runtime::textures() { return engine_->textures(); }
 
 bool Runtime::has_heap() const { return engine_->has_heap(); }
 
-void Runtime::enter(Needs needs) {
+void Runtime::enter(Needs needs, std::optional<CallOrigin>& origin) {
   if (needs >= Needs::Device && !engine_) {
     engine_ = std::make_unique<Engine>(link_->client(), link_->settings(),
                                        SimulatedGpu{profile_.name, profile_.memory_bytes, device()});
     apply_limits();
+  }
+  if (needs >= Needs::Device) {
+    if (!origin) origin = engine_->origin_now();
+    origin_ = *origin;
   }
   if (needs >= Needs::Idle && !backlog_.is_empty()) throw MustWait();
   if (needs >= Needs::Wait) flush_output();
@@ -129,7 +133,8 @@ void Runtime::launch(const RegisteredKernel& kernel, const LaunchCall& call) {
                     .shape = call.shape,
                     .arguments = call.arguments,
                     .is_cooperative = call.is_cooperative,
-                    .has_cluster_size = call.has_cluster_size || kernel.facts->cluster_blocks != 0},
+                    .has_cluster_size = call.has_cluster_size || kernel.facts->cluster_blocks != 0,
+                    .origin = origin_},
       *kernel.facts);
   // A launch that cannot run fails its own call, whatever its stream holds.
   if (backlog_.holds_up(stream) && !engine_->fits(queued->request) && go_on(*queued)) return;
@@ -187,7 +192,7 @@ void Runtime::apply_limits() {
 
 std::chrono::nanoseconds Runtime::now() const { return engine_->program_time(); }
 
-void Runtime::report(const HostCall& call) { link_->client().send(call); }
+void Runtime::report(const HostCall& call, CallOrigin origin) { engine_->report(call, origin); }
 
 void Runtime::warn_once(const std::string& message, std::string call) {
   if (warnings_.insert(message).second) {

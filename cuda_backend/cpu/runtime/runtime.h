@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -10,6 +11,7 @@
 #include "cuda_backend/cpu/runtime/context.h"
 #include "cuda_backend/cpu/runtime/registry.h"
 #include "cuda_backend/engine/device_limits.h"
+#include "cuda_backend/engine/host_clock.h"
 #include "cuda_backend/profile/profile.h"
 
 namespace wg::engine {
@@ -64,8 +66,10 @@ class Runtime {
   [[nodiscard]] Textures& textures();
   [[nodiscard]] bool has_heap() const;
 
-  /// Does what comes before the call's own work.
-  void enter(Needs needs);
+  /// Does what comes before the call's own work. `origin` is empty at its first try, and is kept for the later ones.
+  void enter(Needs needs, std::optional<CallOrigin>& origin);
+  /// Of the call that is being served, if that needs the device.
+  [[nodiscard]] CallOrigin origin() const { return origin_; }
   /// After a kernel's fault a GPU drops the work that follows, even before the program learns why.
   [[nodiscard]] bool drops_work() const { return fault_ != cudaSuccess; }
   [[nodiscard]] cudaError_t fault() const { return fault_; }
@@ -93,8 +97,9 @@ class Runtime {
   void apply_limits();
   [[nodiscard]] std::chrono::nanoseconds now() const;
 
-  /// Tells the viewer what the host has done to device memory.
-  void report(const HostCall& call);
+  /// Tells the viewer what the host has done to device memory, in the call that is being served or in an earlier one.
+  void report(const HostCall& call) { report(call, origin_); }
+  void report(const HostCall& call, CallOrigin origin);
   /// Tells the user, outside the program's output, unless it has been said before. A message that begins with a
   /// function's name is shown at its first call in the source.
   /// `call` is the function of the runtime that it is about, if any.
@@ -112,6 +117,7 @@ class Runtime {
   Context context_;
   std::unique_ptr<Engine> engine_;
   Backlog backlog_;
+  CallOrigin origin_;
   bool has_per_thread_streams_ = false;
   cudaError_t fault_ = cudaSuccess;
   bool fault_is_known_ = false;

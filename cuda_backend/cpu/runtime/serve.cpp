@@ -115,11 +115,12 @@ void work_on_backlog(Service& service) {
 
 cudaError_t serve_own(Service& service, Needs needs, void (*invoke)(const void*, Runtime&), const void* body) {
   Runtime& runtime = service.runtime;
+  std::optional<CallOrigin> origin;
   for (std::optional<Clock::time_point> waiting_since;; std::this_thread::sleep_for(kBreak)) {
     bool must_wait = false;
     const cudaError_t result = locked(service, [&] {
       try {
-        runtime.enter(in_callback ? std::min(needs, Needs::Wait) : needs);
+        runtime.enter(in_callback ? std::min(needs, Needs::Wait) : needs, origin);
         require(!in_callback || needs < Needs::Context, cudaErrorNotPermitted);
         invoke(body, runtime);
       } catch (const MustWait&) {

@@ -11,7 +11,8 @@ void HostCallLimiter::send(const Event& event) {
     next_->send(event);
     return;
   }
-  HostCall& sum = sums_.try_emplace(call->kind, HostCall{.kind = call->kind, .calls = 0}).first->second;
+  const HostCall empty{.kind = call->kind, .calls = 0, .host_ns = call->host_ns, .host_thread = call->host_thread};
+  HostCall& sum = sums_.try_emplace(call->kind, empty).first->second;
   sum.calls += call->calls;
   sum.bytes += call->bytes;
 }

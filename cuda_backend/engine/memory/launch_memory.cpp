@@ -32,13 +32,16 @@ MemoryMap launch_memory(const KernelPlan& plan, void* const* arguments, const Me
   return memory;
 }
 
+std::uint64_t pointer_argument(void* const* arguments, std::size_t parameter) {
+  std::uint64_t address = 0;
+  std::memcpy(&address, arguments[parameter], sizeof address);
+  return address;
+}
+
 const Allocation* allocation_at(const KernelPlan& plan, std::uint32_t site, void* const* arguments,
                                 const MemoryMap& memory) {
   const std::int32_t parameter = plan.origins[site].parameter;
-  if (parameter < 0) return nullptr;
-  std::uint64_t address = 0;
-  std::memcpy(&address, arguments[parameter], sizeof address);
-  return memory.find(address);
+  return parameter >= 0 ? memory.find(pointer_argument(arguments, parameter)) : nullptr;
 }
 
 bool may_write(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, const Allocation& allocation) {

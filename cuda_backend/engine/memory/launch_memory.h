@@ -15,6 +15,9 @@ inline constexpr std::size_t kFewAllocations = 64;
 [[nodiscard]] MemoryMap launch_memory(const KernelPlan& plan, void* const* arguments, const MemoryMap& whole,
                                       int device = -1);
 
+/// The value of a parameter that is a pointer.
+[[nodiscard]] std::uint64_t pointer_argument(void* const* arguments, std::size_t parameter);
+
 /// The allocation that the access at a site is to. Null unless it goes through a parameter.
 [[nodiscard]] const Allocation* allocation_at(const KernelPlan& plan, std::uint32_t site, void* const* arguments,
                                               const MemoryMap& memory);

@@ -1,14 +1,13 @@
 #include "cuda_backend/engine/memory/site_bounds.h"
 
-#include <cstring>
 #include "core/text/regex.h"
+#include "cuda_backend/engine/memory/launch_memory.h"
 
 namespace wg::engine {
 
 ParameterTarget target_of(const KernelPlan& plan, void* const* arguments, std::size_t parameter,
                           const MemoryMap& memory) {
-  std::uint64_t address = 0;
-  std::memcpy(&address, arguments[parameter], sizeof address);
+  const std::uint64_t address = pointer_argument(arguments, parameter);
   const Allocation* allocation = memory.find(address);
   static const Regex kEnd("(.*_)?(end|last)|.*(End|Last)");
   const bool is_end = kEnd.matches(plan.parameters[parameter].pointee->name);

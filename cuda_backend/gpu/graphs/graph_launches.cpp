@@ -18,13 +18,13 @@ void note_copy(Engine& engine, const CUDA_MEMCPY3D& copy) {
   const std::uint64_t last_row = (copy.dstZ + copy.Depth - 1) * copy.dstHeight + copy.dstY + copy.Height - 1;
   if (to != 0) engine.note_written(to, last_row * copy.dstPitch + copy.dstXInBytes + copy.WidthInBytes);
   if (to != 0 && from != 0)
-    engine.note_copied(to, from, copy.WidthInBytes * copy.Height * copy.Depth, cudaMemcpyDefault);
+    engine.note_copied(engine.origin_now(), to, from, copy.WidthInBytes * copy.Height * copy.Depth, cudaMemcpyDefault);
 }
 
 void note_fill(Engine& engine, const CUDA_MEMSET_NODE_PARAMS& fill) {
   const std::uint64_t row_bytes = fill.width * fill.elementSize;
   engine.note_written(fill.dst, (fill.height - 1) * fill.pitch + row_bytes);
-  engine.note_host_call(HostCallKind::Fill, fill.dst, fill.height * row_bytes);
+  engine.note_host_call(engine.origin_now(), HostCallKind::Fill, fill.dst, fill.height * row_bytes);
 }
 
 }  // namespace
@@ -66,9 +66,9 @@ std::optional<std::string> GraphLaunches::begin_steps(CUgraphExec executable, CU
                                                       const IdentifyKernel& identify) {
   if (reason_for_all_) return reason_for_all_;
   const RelaxedCapture relaxed(engine_->driver());
-  const auto is_watched = [&](const GraphStep& step) {
+  const auto is_studied = [&](const GraphStep& step) {
     std::optional<LaunchRequest> request = step.launch;
-    return request && engine_->watches(identify(*request));
+    return request && engine_->studies(identify(*request));
   };
   const auto may_wait_for_later = [&](const GraphStep& step) {
     std::optional<LaunchRequest> request = step.launch;
@@ -80,7 +80,7 @@ std::optional<std::string> GraphLaunches::begin_steps(CUgraphExec executable, CU
       if (std::ranges::any_of(graph->steps(), may_wait_for_later)) {
         leave_alone(executable, "one of them polls memory, and may be waiting for a parallel branch");
         graphs_[executable].suspicion = Suspicion::May;
-      } else if (std::ranges::any_of(graph->steps(), is_watched)) {
+      } else if (std::ranges::any_of(graph->steps(), is_studied)) {
         return std::nullopt;
       } else {
         leave_alone(executable, "none of them is both the program's own and a match for --kernel");

@@ -60,27 +60,27 @@ AccessGuard::Offsets AccessGuard::lay_out(const KernelPlan& plan, std::size_t re
           layout.bytes()};
 }
 
-AccessGuard::AccessGuard(Replayer& replayer, const MemoryMap& memory, const LaunchArrays& arrays, const Device& device,
-                         double watchdog_ms)
-    : replayer_(&replayer),
-      clone_(replayer.clone(replayer.plan().probed_symbol)),
+AccessGuard::AccessGuard(KernelRunner& runner, const MemoryMap& memory, const LaunchArrays& arrays,
+                         const Device& device, double watchdog_ms)
+    : runner_(&runner),
+      clone_(runner.clone(runner.plan().probed_symbol)),
       allocations_(allocations_of(memory)),
-      offsets_(lay_out(replayer.plan(), allocations_.size())),
-      buffer_(replayer.driver(), offsets_.end),
-      shared_(shared_window(device, replayer.driver().attribute(clone_, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) +
-                                        replayer.request().dynamic_shared_bytes)),
-      shared_offset_mask_(uses_clusters(replayer.driver(), replayer.request()) ? 0xffffff : 0xffffffff),
+      offsets_(lay_out(runner.plan(), allocations_.size())),
+      buffer_(runner.driver(), offsets_.end),
+      shared_(shared_window(device, runner.driver().attribute(clone_, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) +
+                                        runner.request().dynamic_shared_bytes)),
+      shared_offset_mask_(uses_clusters(runner.driver(), runner.request()) ? 0xffffff : 0xffffffff),
       watchdog_ms_(watchdog_ms) {
   choose_slots(arrays);
   const MarkLayout marks(memory);
   upload_regions(marks);
   describe_parameters(memory, marks);
-  replayer.stream().zero(buffer_.address(), offsets_.regions);
-  replayer.stream().synchronize();
+  runner.stream().zero(buffer_.address(), offsets_.regions);
+  runner.stream().synchronize();
 }
 
 void AccessGuard::use_tallied_clone(bool is_used) {
-  clone_ = replayer_->clone(is_used ? replayer_->plan().tallied_symbol : replayer_->plan().probed_symbol);
+  clone_ = runner_->clone(is_used ? runner_->plan().tallied_symbol : runner_->plan().probed_symbol);
 }
 
 void AccessGuard::choose_slots(const LaunchArrays& arrays) {
@@ -101,10 +101,10 @@ std::uint32_t AccessGuard::slot_at(std::uint64_t base) const {
 }
 
 void AccessGuard::describe_parameters(const MemoryMap& memory, const MarkLayout& marks) {
-  const KernelPlan& plan = replayer_->plan();
+  const KernelPlan& plan = runner_->plan();
   for (const OriginPlan& origin : plan.origins) {
     if (origin.parameter < 0 || std::cmp_greater_equal(origin.parameter, parameters_.size())) continue;
-    const ParameterTarget target = target_of(plan, replayer_->request().arguments, origin.parameter, memory);
+    const ParameterTarget target = target_of(plan, runner_->request().arguments, origin.parameter, memory);
     if (target.allocation == nullptr) continue;
     const Allocation& array = *target.allocation;
     const std::uint64_t bin_bytes = footprint_part_bytes(array.bytes);
@@ -130,7 +130,7 @@ void AccessGuard::upload_regions(const MarkLayout& marks) const {
     regions.push_back({allocation.base, allocation.bytes, bin_bytes, 1.0F / static_cast<float>(bin_bytes),
                        slot_at(allocation.base), allocation.bytes == 0 ? 0 : marks.first.at(allocation.base)});
   }
-  replayer_->stream().upload<probes::Region>(buffer_.at<probes::Region>(offsets_.regions), regions);
+  runner_->stream().upload<probes::Region>(buffer_.at<probes::Region>(offsets_.regions), regions);
 }
 
 std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on_tick, std::chrono::milliseconds tick) {
@@ -143,44 +143,44 @@ std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on
   control.shared_begin = shared_.own_begin;
   control.shared_end = shared_.own_end;
   control.shared_window_end = shared_.end;
-  control.site_count = static_cast<std::uint32_t>(replayer_->plan().kernel->sites.size());
+  control.site_count = static_cast<std::uint32_t>(runner_->plan().kernel->sites.size());
   control.faults = buffer_.at<probes::Fault>(offsets_.faults);
   control.origins = buffer_.at<std::uint64_t>(offsets_.origins);
   std::ranges::copy(parameters_, control.parameters);
   control.variables = buffer_.at<std::uint64_t>(offsets_.variables);
-  replayer_->stream().zero(buffer_.address(), offsets_.regions);
-  replayer_->set_control(control);
+  runner_->stream().zero(buffer_.address(), offsets_.regions);
+  runner_->set_control(control);
 
   faults_before_stop_.reset();
   const auto stop = [&] {
     faults_before_stop_ = faults();
     // A fill might be a kernel, for which the GPU has no room.
-    replayer_->side_stream().upload<probes::StopFlag>(control.stop_flags,
-                                                      std::vector(probes::kMaxShards, probes::StopFlag{1}));
+    runner_->side_stream().upload<probes::StopFlag>(control.stop_flags,
+                                                    std::vector(probes::kMaxShards, probes::StopFlag{1}));
   };
   std::optional<double> fault_ms;
-  const auto watch = [&](double ms) {
+  const auto monitor = [&](double ms) {
     const probes::Status now = status();
     if (now.gave_up != 0) return false;
     if (!fault_ms && now.any_fault != 0) fault_ms = ms;
     return (!on_tick || on_tick(ms)) && ms < fault_ms.value_or(ms) + kMsAfterFault &&
            (watchdog_ms_ == 0 || ms < watchdog_ms_);
   };
-  return replayer_->run(clone_, replayer_->request().dynamic_shared_bytes, {watch, stop, tick});
+  return runner_->run(clone_, runner_->request().dynamic_shared_bytes, {monitor, stop, tick});
 }
 
 probes::Status AccessGuard::status() const {
-  return replayer_->side_stream().download(buffer_.at<probes::Status>(offsets_.status), 1).front();
+  return runner_->side_stream().download(buffer_.at<probes::Status>(offsets_.status), 1).front();
 }
 
 std::vector<SiteFault> AccessGuard::faults() const {
   if (faults_before_stop_) return *faults_before_stop_;
   std::vector<SiteFault> found;
   if (status().any_fault == 0) return found;
-  const std::vector<probes::Fault> by_site = replayer_->side_stream().download(
-      buffer_.at<probes::Fault>(offsets_.faults), replayer_->plan().kernel->sites.size());
+  const std::vector<probes::Fault> by_site =
+      runner_->side_stream().download(buffer_.at<probes::Fault>(offsets_.faults), runner_->plan().kernel->sites.size());
   const std::vector<std::uint64_t> origins =
-      replayer_->side_stream().download(buffer_.at<std::uint64_t>(offsets_.origins), by_site.size());
+      runner_->side_stream().download(buffer_.at<std::uint64_t>(offsets_.origins), by_site.size());
   for (std::uint32_t site = 0; site < by_site.size(); ++site) {
     const probes::Fault& fault = by_site[site];
     if (fault.problem == probes::Problem::None) continue;
@@ -192,16 +192,16 @@ std::vector<SiteFault> AccessGuard::faults() const {
 }
 
 std::vector<probes::RegionUse> AccessGuard::uses() const {
-  return replayer_->side_stream().download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
+  return runner_->side_stream().download(buffer_.at<probes::RegionUse>(offsets_.uses), allocations_.size());
 }
 
 void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
-  const Stream& stream = replayer_->side_stream();
-  const KernelPlan& plan = replayer_->plan();
+  const Stream& stream = runner_->side_stream();
+  const KernelPlan& plan = runner_->plan();
   const std::vector<probes::RegionUse> uses = this->uses();
   for (std::size_t i = 1; i < uses.size(); ++i) {
     if (uses[i].read != 0 || uses[i].written != 0) arrays.add(allocations_[i]);
-    if (uses[i].written != 0) replayer_->memory().mark_written(allocations_[i].base);
+    if (uses[i].written != 0) runner_->memory().mark_written(allocations_[i].base);
   }
   const std::vector<std::uint64_t> by_lane =
       stream.download(buffer_.at<std::uint64_t>(offsets_.variables), plan.variables.size() * kWarpSize);
@@ -210,13 +210,13 @@ void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
     if (reported == 0) continue;
     const Array& array = *plan.variables[i].array;
     const std::uint32_t mask = array.space == Space::Shared ? shared_offset_mask_ : ~0U;
-    arrays.add_variable(array, (reported - 1) & mask, replayer_->request().dynamic_shared_bytes);
+    arrays.add_variable(array, (reported - 1) & mask, runner_->request().dynamic_shared_bytes);
   }
 }
 
 std::vector<Allocation> AccessGuard::inputs() const {
   // An atomic reads too, but is noted as a write.
-  const bool has_atomics = std::ranges::any_of(replayer_->plan().kernel->sites, [](const Site& site) {
+  const bool has_atomics = std::ranges::any_of(runner_->plan().kernel->sites, [](const Site& site) {
     return site.kind == SiteKind::Atomic && site.space != Space::Shared;
   });
   const std::vector<probes::RegionUse> uses = this->uses();

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "cuda_backend/engine/findings/fault_findings.h"
-#include "cuda_backend/engine/link/launch_feed.h"
-#include "cuda_backend/gpu/replay/replayer.h"
+#include "cuda_backend/engine/link/detail_limits.h"
+#include "cuda_backend/engine/memory/launch_arrays.h"
+#include "cuda_backend/gpu/replay/kernel_runner.h"
 #include "cuda_backend/plan/shared_window.h"
 
 namespace wg::engine::gpu {
@@ -23,7 +24,7 @@ struct MarkLayout {
 
 class AccessGuard {
  public:
-  AccessGuard(Replayer& replayer, const MemoryMap& memory, const LaunchArrays& arrays, const Device& device,
+  AccessGuard(KernelRunner& runner, const MemoryMap& memory, const LaunchArrays& arrays, const Device& device,
               double watchdog_ms);
 
   /// Later runs are of the tallied clone, which takes no marks and traces nothing. If it gives up, it is stopped, and
@@ -67,7 +68,7 @@ class AccessGuard {
   void upload_regions(const MarkLayout& marks) const;
   void describe_parameters(const MemoryMap& memory, const MarkLayout& marks);
 
-  Replayer* replayer_;
+  KernelRunner* runner_;
   CUfunction clone_;
   std::vector<Allocation> allocations_;  ///< By base, as the regions are.
   std::vector<std::uint64_t> slots_;

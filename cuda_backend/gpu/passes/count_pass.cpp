@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "cuda_backend/engine/launch/trace_choice.h"
+
 namespace wg::engine::gpu {
 namespace {
 
@@ -25,9 +27,9 @@ Tally tally_of(std::span<const std::uint64_t> words, std::size_t row, std::uint6
 
 }  // namespace
 
-CountPass::Plan CountPass::make_plan(const Replayer& replayer, std::size_t slots, std::uint32_t sm_count) {
-  const std::vector<Site>& sites = replayer.plan().kernel->sites;
-  const std::uint64_t blocks = replayer.request().grid.volume();
+CountPass::Plan CountPass::make_plan(const KernelRunner& runner, std::size_t slots, std::uint32_t sm_count) {
+  const std::vector<Site>& sites = runner.plan().kernel->sites;
+  const std::uint64_t blocks = runner.request().grid.volume();
   const std::size_t planes =
       probes::kFirstGeneralPlane + (std::ranges::count(sites, Space::Generic, &Site::space) > 0 ? kGenericPlanes : 1);
   Plan plan;
@@ -53,11 +55,11 @@ CountPass::Plan CountPass::make_plan(const Replayer& replayer, std::size_t slots
   return plan;
 }
 
-CountPass::CountPass(Replayer& replayer, AccessGuard& guard, std::uint32_t sm_count)
-    : replayer_(&replayer),
+CountPass::CountPass(KernelRunner& runner, AccessGuard& guard, std::uint32_t sm_count)
+    : runner_(&runner),
       guard_(&guard),
-      plan_(make_plan(replayer, guard.slots().size(), sm_count)),
-      buffer_(replayer.driver(), plan_.end) {}
+      plan_(make_plan(runner, guard.slots().size(), sm_count)),
+      buffer_(runner.driver(), plan_.end) {}
 
 std::optional<double> CountPass::run(const OnTick& on_tick, unsigned char* marks, probes::MarkUse use) {
   probes::Control control = plan_.control;
@@ -67,13 +69,13 @@ std::optional<double> CountPass::run(const OnTick& on_tick, unsigned char* marks
   control.footprints = buffer_.at<std::uint64_t>(plan_.footprints);
   control.barrier_signatures = buffer_.at<std::uint64_t>(plan_.signatures);
   control.finished_threads = buffer_.at<std::uint32_t>(plan_.finished);
-  replayer_->stream().zero(buffer_.address(), buffer_.bytes());
+  runner_->stream().zero(buffer_.address(), buffer_.bytes());
   return guard_->run(control, on_tick);
 }
 
 std::vector<std::uint64_t> CountPass::merged_shards() const {
   const probes::Control& control = plan_.control;
-  std::vector<std::uint64_t> words = replayer_->side_stream().download(
+  std::vector<std::uint64_t> words = runner_->side_stream().download(
       buffer_.at<std::uint64_t>(plan_.shards), std::size_t{control.shard_words} * (control.shard_mask + 1));
   for (std::size_t i = control.shard_words; i < words.size(); ++i) {
     std::uint64_t& merged = words[i % control.shard_words];
@@ -85,7 +87,7 @@ std::vector<std::uint64_t> CountPass::merged_shards() const {
 std::vector<std::uint64_t> CountPass::store_ends() const {
   const std::vector<std::uint64_t> words = merged_shards();
   const auto first = words.begin() + plan_.control.ends_word;
-  return {first, first + std::ssize(replayer_->plan().kernel->sites)};
+  return {first, first + std::ssize(runner_->plan().kernel->sites)};
 }
 
 Counts CountPass::counts(const LaunchArrays& arrays) const {
@@ -93,13 +95,13 @@ Counts CountPass::counts(const LaunchArrays& arrays) const {
   std::vector<std::uint64_t> words = merged_shards();
   Counts counts;
   // Blocks of a huge grid share a sum, so it may stand for several of them.
-  const auto threads = static_cast<std::uint32_t>(replayer_->request().block.volume());
+  const auto threads = static_cast<std::uint32_t>(runner_->request().block.volume());
   for (const std::uint32_t finished :
-       replayer_->side_stream().download(buffer_.at<std::uint32_t>(plan_.finished), control.block_mask + 1)) {
+       runner_->side_stream().download(buffer_.at<std::uint32_t>(plan_.finished), control.block_mask + 1)) {
     counts.blocks_finished += finished / threads;
   }
   counts.blocks_started = words[control.started_word];
-  const KernelPlan& plan = replayer_->plan();
+  const KernelPlan& plan = runner_->plan();
   const std::vector<Site>& sites = plan.kernel->sites;
   const std::size_t first_row = probes::kTallyRows + probes::kFirstGeneralPlane * sites.size();
   for (std::size_t row = first_row; row < control.traffic_word / kCounterWords; ++row) {
@@ -142,21 +144,21 @@ Footprints CountPass::footprints(const LaunchArrays& arrays) const {
     const std::uint64_t* loads = buffer_.at<std::uint64_t>(plan_.footprints) + slot * 2 * entries;
     Footprint& footprint = footprints.arrays.emplace_back();
     footprint.array = *array;
-    footprint.loads = replayer_->stream().download(loads, entries);
-    footprint.stores = replayer_->stream().download(loads + entries, entries);
+    footprint.loads = runner_->stream().download(loads, entries);
+    footprint.stores = runner_->stream().download(loads + entries, entries);
   }
   std::ranges::sort(footprints.arrays, {}, &Footprint::array);
   return footprints;
 }
 
 std::vector<std::uint64_t> CountPass::blocks_with_unusual_barriers() const {
-  const std::uint64_t blocks = replayer_->request().grid.volume();
+  const std::uint64_t blocks = runner_->request().grid.volume();
   // Past the limit, blocks share their signatures.
   if (blocks > kMaxBlockStates ||
-      std::ranges::count(replayer_->plan().kernel->sites, SiteKind::Barrier, &Site::kind) == 0)
+      std::ranges::count(runner_->plan().kernel->sites, SiteKind::Barrier, &Site::kind) == 0)
     return {};
   const std::vector<std::uint64_t> signatures =
-      replayer_->stream().download(buffer_.at<std::uint64_t>(plan_.signatures), blocks);
+      runner_->stream().download(buffer_.at<std::uint64_t>(plan_.signatures), blocks);
   BarrierPatterns patterns;
   for (std::uint64_t block = 0; block < blocks; ++block)
     ++patterns.try_emplace(signatures[block], 0, block).first->second.blocks;

@@ -11,7 +11,7 @@ namespace wg::engine::gpu {
 
 class CountPass {
  public:
-  CountPass(Replayer& replayer, AccessGuard& guard, std::uint32_t sm_count);
+  CountPass(KernelRunner& runner, AccessGuard& guard, std::uint32_t sm_count);
 
   /// As AccessGuard::run(). The other arguments are for the Control.
   std::optional<double> run(const OnTick& on_tick, unsigned char* marks, probes::MarkUse use = probes::MarkUse::Writes);
@@ -33,11 +33,11 @@ class CountPass {
     std::size_t shards = 0, footprints = 0, signatures = 0, finished = 0, end = 0;
   };
 
-  static Plan make_plan(const Replayer& replayer, std::size_t slots, std::uint32_t sm_count);
+  static Plan make_plan(const KernelRunner& runner, std::size_t slots, std::uint32_t sm_count);
   /// All the shards in one.
   [[nodiscard]] std::vector<std::uint64_t> merged_shards() const;
 
-  Replayer* replayer_;
+  KernelRunner* runner_;
   AccessGuard* guard_;
   Plan plan_;
   DeviceBuffer buffer_;

@@ -10,9 +10,9 @@ namespace wg::engine::gpu {
 namespace {
 
 /// The clone may need fewer registers than the kernel, and so fit more often. Unused shared memory evens that out.
-std::uint64_t shared_bytes_for_same_residency(const Replayer& replayer, CUfunction clone) {
-  const Driver& driver = replayer.driver();
-  const LaunchRequest& request = replayer.request();
+std::uint64_t shared_bytes_for_same_residency(const KernelRunner& runner, CUfunction clone) {
+  const Driver& driver = runner.driver();
+  const LaunchRequest& request = runner.request();
   const std::uint32_t wanted = resident_blocks(driver, request.function, request, request.dynamic_shared_bytes);
   std::uint64_t low = request.dynamic_shared_bytes;
   if (resident_blocks(driver, clone, request, low) <= wanted) return low;
@@ -42,32 +42,32 @@ void close_gaps(std::vector<std::uint16_t>& sms, std::uint32_t sm_count) {
 
 }  // namespace
 
-Schedule run_schedule_pass(Replayer& replayer, std::uint32_t sm_count, std::uint64_t max_blocks) {
-  const Dim3 grid = replayer.request().grid;
-  const Dim3 threads = replayer.request().block;
+Schedule run_schedule_pass(KernelRunner& runner, std::uint32_t sm_count, std::uint64_t max_blocks) {
+  const Dim3 grid = runner.request().grid;
+  const Dim3 threads = runner.request().block;
   const bool is_flat = grid.volume() == grid.x && threads.volume() == threads.x && grid.x <= max_blocks &&
-                       !replayer.plan().flat_scheduled_symbol.empty();
-  CUfunction clone = replayer.clone(is_flat ? replayer.plan().flat_scheduled_symbol : replayer.plan().scheduled_symbol);
-  const std::uint64_t shared_bytes = shared_bytes_for_same_residency(replayer, clone);
+                       !runner.plan().flat_scheduled_symbol.empty();
+  CUfunction clone = runner.clone(is_flat ? runner.plan().flat_scheduled_symbol : runner.plan().scheduled_symbol);
+  const std::uint64_t shared_bytes = shared_bytes_for_same_residency(runner, clone);
   probes::Control control{};
   control.timed_blocks = static_cast<std::uint32_t>(std::min(grid.volume(), max_blocks));
   control.timed_rows = (control.timed_blocks - 1) / grid.x + 1;
   const std::size_t pace_offset = control.timed_blocks * sizeof(probes::BlockTimes);
-  const DeviceBuffer buffer(replayer.driver(), pace_offset + sizeof(probes::ClockPace));
+  const DeviceBuffer buffer(runner.driver(), pace_offset + sizeof(probes::ClockPace));
   control.times = buffer.at<probes::BlockTimes>();
-  replayer.set_control(control);
+  runner.set_control(control);
 
   // In a short launch the first run mostly shows the code being fetched.
   constexpr double kShortMs = 1;
   const auto run = [&] {
-    replayer.stream().zero(buffer.address(), buffer.bytes());
-    return replayer.run(clone, shared_bytes).value();
+    runner.stream().zero(buffer.address(), buffer.bytes());
+    return runner.run(clone, shared_bytes).value();
   };
-  if (run() < kShortMs && !replayer.request().is_routine) run();
+  if (run() < kShortMs && !runner.request().is_routine) run();
 
   // An SM's speed changes with its load, so it is measured right after the run.
-  const Stream& stream = replayer.stream();
-  launch_helper(replayer.driver(), clone, probes::kPaceSymbol, buffer.address() + pace_offset, stream.get());
+  const Stream& stream = runner.stream();
+  launch_helper(runner.driver(), clone, probes::kPaceSymbol, buffer.address() + pace_offset, stream.get());
   const std::vector<probes::BlockTimes> times = stream.download(control.times, control.timed_blocks);
   Schedule schedule = refined_schedule(times, stream.download(buffer.at<probes::ClockPace>(pace_offset), 1).front());
   close_gaps(schedule.sm, sm_count);

@@ -5,19 +5,19 @@
 
 namespace wg::engine::gpu {
 
-Timing run_time_pass(Replayer& replayer) {
-  const std::size_t most_samples = replayer.request().is_routine ? 1 : 5;
+Timing run_time_pass(KernelRunner& runner) {
+  const std::size_t most_samples = runner.request().is_routine ? 1 : 5;
   constexpr std::chrono::milliseconds kBudget(200);
 
-  CUfunction function = replayer.request().function;
-  if (replayer.plan().prints) {
-    function = replayer.clone(replayer.plan().scheduled_symbol);
-    replayer.set_control({});
+  CUfunction function = runner.request().function;
+  if (runner.plan().prints) {
+    function = runner.clone(runner.plan().scheduled_symbol);
+    runner.set_control({});
   }
   std::vector<double> samples_us;
   const auto deadline = std::chrono::steady_clock::now() + kBudget;
   while (samples_us.empty() || (samples_us.size() < most_samples && std::chrono::steady_clock::now() < deadline)) {
-    samples_us.push_back(1000 * replayer.run(function, replayer.request().dynamic_shared_bytes).value());
+    samples_us.push_back(1000 * runner.run(function, runner.request().dynamic_shared_bytes).value());
   }
   std::ranges::sort(samples_us);
   Timing timing;

@@ -83,10 +83,10 @@ BlockTrace assemble(std::span<const WarpRecords> warps, const std::vector<Site>&
 
 }  // namespace
 
-std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard, std::span<const std::uint64_t> blocks,
+std::vector<BlockTrace> run_trace_pass(KernelRunner& runner, AccessGuard& guard, std::span<const std::uint64_t> blocks,
                                        std::uint32_t cap, std::span<const probes::RegionUse> known_uses) {
-  const std::vector<Site>& sites = replayer.plan().kernel->sites;
-  const std::size_t block_warps = warps_in(replayer.request().block);
+  const std::vector<Site>& sites = runner.plan().kernel->sites;
+  const std::size_t block_warps = warps_in(runner.request().block);
   const std::size_t warps = blocks.size() * block_warps;
 
   probes::Control control{};
@@ -100,29 +100,29 @@ std::vector<BlockTrace> run_trace_pass(Replayer& replayer, AccessGuard& guard, s
   const std::size_t lengths_offset = layout.add<std::uint32_t>(warps * kWarpSize);
   const std::size_t uses_offset = layout.add<probes::RegionUse>(known_uses.size());
   const std::size_t records_offset = layout.add<unsigned char>(cap * warps * control.record_bytes);
-  const DeviceBuffer buffer(replayer.driver(), layout.bytes());
+  const DeviceBuffer buffer(runner.driver(), layout.bytes());
   control.trace_lengths = buffer.at<std::uint32_t>(lengths_offset);
   control.trace = buffer.at<unsigned char>(records_offset);
-  replayer.stream().zero(buffer.address(), buffer.bytes());
+  runner.stream().zero(buffer.address(), buffer.bytes());
   if (!known_uses.empty()) {
     control.known_uses = buffer.at<probes::RegionUse>(uses_offset);
-    replayer.stream().upload<probes::RegionUse>(control.known_uses, known_uses);
+    runner.stream().upload<probes::RegionUse>(control.known_uses, known_uses);
   }
   // Once every traced thread has exited or reached the cap, the rest of the grid need not run.
-  const std::uint64_t threads = blocks.size() * replayer.request().block.volume();
+  const std::uint64_t threads = blocks.size() * runner.request().block.volume();
   std::vector<std::uint32_t> lengths;
   const auto is_unfinished = [&](double /*ms*/ = 0) {
-    lengths = replayer.side_stream().download(control.trace_lengths, warps * kWarpSize);
+    lengths = runner.side_stream().download(control.trace_lengths, warps * kWarpSize);
     return std::cmp_less(std::ranges::count_if(lengths, [cap](std::uint32_t length) { return length > cap; }), threads);
   };
   // But when some threads leave early, an unchecked access of the others might fault.
-  guard.run(control, replayer.plan().uncounted.empty() ? is_unfinished : OnTick(), kTraceTick);
+  guard.run(control, runner.plan().uncounted.empty() ? is_unfinished : OnTick(), kTraceTick);
   const bool was_cut_short = is_unfinished();
   for (std::uint32_t& length : lengths) length &= ~probes::kLaneExited;
 
   const std::size_t longest = std::clamp(std::ranges::max(lengths), 1U, cap);
   const std::vector<unsigned char> records =
-      replayer.stream().download(control.trace, longest * warps * control.record_bytes);
+      runner.stream().download(control.trace, longest * warps * control.record_bytes);
   std::vector<WarpRecords> by_warp;
   by_warp.reserve(warps);
   for (std::size_t warp = 0; warp < warps; ++warp) {

@@ -15,7 +15,7 @@ namespace wg::engine::gpu {
 
 /// Repeats the count pass with a mark for each byte that has been written. Empty if the marks do not fit on the GPU, or
 /// the pass runs out of time.
-[[nodiscard]] std::optional<std::vector<SiteFault>> run_unwritten_pass(Replayer& replayer, AccessGuard& guard,
+[[nodiscard]] std::optional<std::vector<SiteFault>> run_unwritten_pass(KernelRunner& runner, AccessGuard& guard,
                                                                        const MemoryMap& memory,
                                                                        const UnwrittenMemory& unwritten,
                                                                        std::uint32_t sm_count);

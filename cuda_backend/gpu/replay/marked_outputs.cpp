@@ -27,27 +27,27 @@ class Downloaded {
 
 }  // namespace
 
-MarkedOutputs::MarkedOutputs(Replayer& replayer, const MemoryMap& memory, probes::MarkUse use)
-    : replayer_(&replayer),
+MarkedOutputs::MarkedOutputs(KernelRunner& runner, const MemoryMap& memory, probes::MarkUse use)
+    : runner_(&runner),
       memory_(&memory),
       layout_(memory),
-      own_marks_(replayer.driver(), layout_.bytes),
-      trial_marks_(replayer.driver(), layout_.bytes),
+      own_marks_(runner.driver(), layout_.bytes),
+      trial_marks_(runner.driver(), layout_.bytes),
       keeps_values_(use != probes::MarkUse::Reads) {
-  replayer.stream().zero(own_marks_.address(), own_marks_.bytes());
+  runner.stream().zero(own_marks_.address(), own_marks_.bytes());
 }
 
 unsigned char* MarkedOutputs::fresh_marks() const {
-  replayer_->stream().zero(trial_marks_.address(), trial_marks_.bytes());
+  runner_->stream().zero(trial_marks_.address(), trial_marks_.bytes());
   return trial_marks_.at<unsigned char>();
 }
 
 void MarkedOutputs::keep_as_own(std::span<const Allocation> written) {
-  const Stream& stream = replayer_->stream();
+  const Stream& stream = runner_->stream();
   stream.copy(own_marks_.address(), trial_marks_.address(), own_marks_.bytes());
   for (const Allocation& array : written) {
     std::optional<DeviceBuffer>& copy = own_values_[array.base];
-    if (keeps_values_) stream.copy(copy.emplace(replayer_->driver(), array.bytes).address(), array.base, array.bytes);
+    if (keeps_values_) stream.copy(copy.emplace(runner_->driver(), array.bytes).address(), array.base, array.bytes);
   }
 }
 
@@ -73,19 +73,19 @@ void MarkedOutputs::visit(const Allocation& array, const probes::ElementLayout& 
   const auto own = own_values_.find(array.base);
   const std::uint64_t values = !keeps_values_             ? array.base
                                : own != own_values_.end() ? own->second->address()
-                                                          : replayer_->memory().copy_of(array.base);
+                                                          : runner_->memory().copy_of(array.base);
   const std::uint64_t offset = first * layout.bytes;
   const std::uint64_t bytes = (end - first) * layout.bytes;
-  const Downloaded expected(replayer_->stream(), marked(array, values, own_marks_, offset), bytes);
-  const Downloaded actual(replayer_->stream(), marked(array, array.base, trial_marks_, offset), bytes);
+  const Downloaded expected(runner_->stream(), marked(array, values, own_marks_, offset), bytes);
+  const Downloaded actual(runner_->stream(), marked(array, array.base, trial_marks_, offset), bytes);
   for (std::uint64_t i = 0; i < end - first; ++i)
     visit(first + i, expected.at(i, layout.bytes), actual.at(i, layout.bytes));
 }
 
 std::vector<probes::DifferenceSums> MarkedOutputs::sums(const Allocation& array,
                                                         const probes::ElementLayout& layout) const {
-  const Stream& stream = replayer_->stream();
-  const DeviceBuffer parts(replayer_->driver(), layout.parts() * sizeof(probes::DifferenceSums));
+  const Stream& stream = runner_->stream();
+  const DeviceBuffer parts(runner_->driver(), layout.parts() * sizeof(probes::DifferenceSums));
   stream.zero(parts.address(), parts.bytes());
   // Where the program's own launch wrote nothing the marks tell all, and the saved values may be on the host.
   const auto own = own_values_.find(array.base);
@@ -93,7 +93,7 @@ std::vector<probes::DifferenceSums> MarkedOutputs::sums(const Allocation& array,
       layout,
       marked(array, keeps_values_ && own != own_values_.end() ? own->second->address() : array.base, own_marks_),
       marked(array, array.base, trial_marks_), parts.at<probes::DifferenceSums>()};
-  launch_helper(replayer_->driver(), replayer_->request().function, probes::kCompareSymbol,
+  launch_helper(runner_->driver(), runner_->request().function, probes::kCompareSymbol,
                 {{static_cast<std::uint32_t>(layout.parts()), 1, 1}, {kCompareThreads, 1, 1}}, &job, stream.get());
   return stream.download(job.parts, layout.parts());
 }

@@ -15,7 +15,7 @@ class MarkedOutputs final : public Outputs {
  public:
   /// The arguments must outlive this, and `memory` must not change. So far the program's own launch has written
   /// nothing. `use` is what the marks stand for.
-  MarkedOutputs(Replayer& replayer, const MemoryMap& memory, probes::MarkUse use);
+  MarkedOutputs(KernelRunner& runner, const MemoryMap& memory, probes::MarkUse use);
 
   /// Clears the marks, and returns them as Control::marks for the next replay.
   [[nodiscard]] unsigned char* fresh_marks() const;
@@ -34,7 +34,7 @@ class MarkedOutputs final : public Outputs {
   [[nodiscard]] probes::MarkedValues marked(const Allocation& array, std::uint64_t values, const DeviceBuffer& marks,
                                             std::uint64_t offset = 0) const;
 
-  Replayer* replayer_;
+  KernelRunner* runner_;
   const MemoryMap* memory_;
   MarkLayout layout_;
   DeviceBuffer own_marks_;

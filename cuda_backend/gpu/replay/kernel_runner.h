@@ -14,9 +14,9 @@
 
 namespace wg::engine::gpu {
 
-/// A pass ran past the limit. `has_stopped` says whether the kernel has left the GPU.
-struct PassTimeout : std::exception {
-  explicit PassTimeout(bool stopped) : has_stopped(stopped) {}
+/// A replay ran past the limit. `has_stopped` says whether the kernel has left the GPU.
+struct ReplayTimeout : std::exception {
+  explicit ReplayTimeout(bool stopped) : has_stopped(stopped) {}
   bool has_stopped;
 };
 
@@ -26,7 +26,7 @@ using OnTick = std::function<bool(double)>;
 inline constexpr std::chrono::milliseconds kUsualTick{25};
 
 /// How to follow a replay while it runs. Both functions are set, or neither.
-struct Watch {
+struct RunMonitor {
   OnTick on_tick;
   /// Makes the kernel leave.
   std::function<void()> stop;
@@ -50,33 +50,34 @@ void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, 
 /// Queues a short wait, so that what is queued next runs back to back.
 void hold(const Driver& driver, CUfunction kernel, CUstream stream);
 
-class Replayer {
+class KernelRunner {
  public:
   /// While this exists, the replays are those of a trial.
-  class Detour {
+  class TrialScope {
    public:
-    Detour(Replayer& replayer, const LaunchRequest& request, double timeout_seconds);
-    Detour(const Detour&) = delete;
-    Detour& operator=(const Detour&) = delete;
-    ~Detour();
+    TrialScope(KernelRunner& runner, const LaunchRequest& request, double timeout_seconds);
+    TrialScope(const TrialScope&) = delete;
+    TrialScope& operator=(const TrialScope&) = delete;
+    ~TrialScope();
 
    private:
-    Replayer* replayer_;
+    KernelRunner* runner_;
     const LaunchRequest* own_request_;
     std::chrono::duration<double> own_timeout_;
   };
 
   /// All the arguments must outlive this.
-  Replayer(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Client& client,
-           double timeout_seconds);
-  Replayer(const Replayer&) = delete;
-  Replayer& operator=(const Replayer&) = delete;
-  ~Replayer();
+  KernelRunner(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Client& client,
+               double timeout_seconds);
+  KernelRunner(const KernelRunner&) = delete;
+  KernelRunner& operator=(const KernelRunner&) = delete;
+  ~KernelRunner();
 
   [[nodiscard]] const Driver& driver() const { return *driver_; }
   [[nodiscard]] const LaunchRequest& request() const { return *request_; }
   [[nodiscard]] const KernelPlan& plan() const { return *plan_; }
   [[nodiscard]] SavedMemory& memory() { return memory_; }
+  [[nodiscard]] bool is_in_trial_scope() const { return is_trial_; }
   /// Replays run here.
   [[nodiscard]] const Stream& stream() const { return stream_; }
   /// For talking to a replay while it runs.
@@ -87,8 +88,8 @@ class Replayer {
   void set_control(const probes::Control& control) const;
 
   /// Restores memory, runs `function` with the launch's arguments, and returns its milliseconds; or nothing if
-  /// the watch had it stopped. Throws DriverError, PassTimeout or EndProgram.
-  std::optional<double> run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch = {});
+  /// the monitor had it stopped. Throws DriverError, ReplayTimeout or EndProgram.
+  std::optional<double> run(CUfunction function, std::uint64_t dynamic_shared_bytes, const RunMonitor& monitor = {});
 
  private:
   [[nodiscard]] bool wait_until(std::chrono::steady_clock::time_point deadline) const;

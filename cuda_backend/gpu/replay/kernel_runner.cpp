@@ -1,4 +1,4 @@
-#include "cuda_backend/gpu/replay/replayer.h"
+#include "cuda_backend/gpu/replay/kernel_runner.h"
 
 #include <thread>
 #include <utility>
@@ -80,21 +80,21 @@ void hold(const Driver& driver, CUfunction kernel, CUstream stream) {
   launch_helper(driver, kernel, probes::kHoldSymbol, kHoldNs, stream);
 }
 
-Replayer::Detour::Detour(Replayer& replayer, const LaunchRequest& request, double timeout_seconds)
-    : replayer_(&replayer),
-      own_request_(std::exchange(replayer.request_, &request)),
-      own_timeout_(std::exchange(replayer.timeout_, std::chrono::duration<double>(timeout_seconds))) {
-  replayer.is_trial_ = true;
+KernelRunner::TrialScope::TrialScope(KernelRunner& runner, const LaunchRequest& request, double timeout_seconds)
+    : runner_(&runner),
+      own_request_(std::exchange(runner.request_, &request)),
+      own_timeout_(std::exchange(runner.timeout_, std::chrono::duration<double>(timeout_seconds))) {
+  runner.is_trial_ = true;
 }
 
-Replayer::Detour::~Detour() {
-  replayer_->request_ = own_request_;
-  replayer_->timeout_ = own_timeout_;
-  replayer_->is_trial_ = false;
+KernelRunner::TrialScope::~TrialScope() {
+  runner_->request_ = own_request_;
+  runner_->timeout_ = own_timeout_;
+  runner_->is_trial_ = false;
 }
 
-Replayer::Replayer(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan, const Client& client,
-                   double timeout_seconds)
+KernelRunner::KernelRunner(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan,
+                           const Client& client, double timeout_seconds)
     : driver_(&driver),
       request_(&request),
       plan_(&plan),
@@ -116,11 +116,11 @@ Replayer::Replayer(const Driver& driver, const LaunchRequest& request, const Ker
   program_stack_bytes_ = bytes;
 }
 
-Replayer::~Replayer() {
+KernelRunner::~KernelRunner() {
   if (program_stack_bytes_ != 0) driver_->context_set_limit(CU_LIMIT_STACK_SIZE, program_stack_bytes_);
 }
 
-CUfunction Replayer::clone(const std::string& symbol) const {
+CUfunction KernelRunner::clone(const std::string& symbol) const {
   CUfunction function = sibling(*driver_, request_->function, symbol.c_str());
   for (const CUfunction_attribute which :
        {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
@@ -132,12 +132,12 @@ CUfunction Replayer::clone(const std::string& symbol) const {
   return function;
 }
 
-void Replayer::set_control(const probes::Control& control) const {
+void KernelRunner::set_control(const probes::Control& control) const {
   stream_.upload(device_pointer<probes::Control>(control_address(*driver_, request_->function)),
                  std::span(&control, 1));
 }
 
-bool Replayer::wait_until(Clock::time_point deadline) const {
+bool KernelRunner::wait_until(Clock::time_point deadline) const {
   // Most replays take less than the shortest sleep.
   const Clock::time_point stop_spinning = Clock::now() + 1ms;
   while (true) {
@@ -149,7 +149,8 @@ bool Replayer::wait_until(Clock::time_point deadline) const {
   }
 }
 
-std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_shared_bytes, const Watch& watch) {
+std::optional<double> KernelRunner::run(CUfunction function, std::uint64_t dynamic_shared_bytes,
+                                        const RunMonitor& monitor) {
   if (client_->has_cancelled()) throw EndProgram();
   std::vector<CUlaunchAttribute> attributes;
   std::ranges::copy_if(request_->attributes, std::back_inserter(attributes), is_replayed);
@@ -160,27 +161,27 @@ std::optional<double> Replayer::run(CUfunction function, std::uint64_t dynamic_s
 
   memory_.restore_written();
   // The time of a run with probes need not be exact.
-  if (!watch.on_tick) hold(*driver_, request_->function, stream_.get());
+  if (!monitor.on_tick) hold(*driver_, request_->function, stream_.get());
   start_.record(stream_.get());
   driver_->check(driver_->launch(&config, function, request_->arguments, nullptr));
   end_.record(stream_.get());
 
   const Clock::time_point started = Clock::now();
   const auto is_late = [&] { return timeout_.count() > 0 && Clock::now() - started >= timeout_; };
-  for (Clock::time_point tick = started + watch.tick; !wait_until(tick);
-       tick = std::max(tick + watch.tick, Clock::now())) {
+  for (Clock::time_point tick = started + monitor.tick; !wait_until(tick);
+       tick = std::max(tick + monitor.tick, Clock::now())) {
     const std::chrono::duration<double, std::milli> elapsed = Clock::now() - started;
-    const bool goes_on = !watch.on_tick || watch.on_tick(elapsed.count());
+    const bool goes_on = !monitor.on_tick || monitor.on_tick(elapsed.count());
     if (goes_on && !is_late() && !client_->has_cancelled()) continue;
-    if (watch.stop) watch.stop();
+    if (monitor.stop) monitor.stop();
     const bool was_late = is_late();
     // The blocks that have yet to start leave at once, but there may be very many.
-    while (!is_late() && !client_->has_cancelled() && !wait_until(Clock::now() + watch.tick)) {
+    while (!is_late() && !client_->has_cancelled() && !wait_until(Clock::now() + monitor.tick)) {
     }
     const bool stopped = is_trial_ ? wait_until(Clock::now() + kTimeForTrialToLeave)
-                                   : watch.stop && wait_until(Clock::now() + kTimeToLeave);
+                                   : monitor.stop && wait_until(Clock::now() + kTimeToLeave);
     if (client_->has_cancelled()) throw EndProgram();
-    if (was_late || !stopped) throw PassTimeout(stopped);
+    if (was_late || !stopped) throw ReplayTimeout(stopped);
     return std::nullopt;
   }
   return end_.ms_since(start_);

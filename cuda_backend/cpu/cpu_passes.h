@@ -1,0 +1,112 @@
+// One run of a launch on the CPU, which counts, checks and traces at once, and the further runs that it may need.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "cuda_backend/cpu/execute/access/launch_checks.h"
+#include "cuda_backend/cpu/execute/grid_run.h"
+#include "cuda_backend/cpu/launch_request.h"
+#include "cuda_backend/cpu/launch_totals.h"
+#include "cuda_backend/cpu/pass_timer.h"
+#include "cuda_backend/engine/findings/hazard_findings.h"
+#include "cuda_backend/engine/launch/executor.h"
+
+namespace wg::engine::cpu {
+
+/// What a launch and its trials have in common. All that it refers to must outlive their passes.
+struct PassSetup {
+  const KernelPlan& plan;
+  void* const* arguments;
+  const DeviceHeap& heap_before;
+  /// If not, the count only runs the kernel, and finds its faults.
+  bool is_studied = true;
+};
+
+/// What the launch's arguments point into, and its variables.
+[[nodiscard]] LaunchArrays arrays_of(const LaunchState& launch, const PassSetup& setup);
+
+/// The passes also throw Unsupported.
+class CpuPasses final : public PassExecutor {
+ public:
+  /// All the arguments but `setup` must outlive this.
+  CpuPasses(const PassSetup& setup, const LaunchState& launch, LaunchArrays& arrays, LaunchReporter& reporter,
+            Exclusive& exclusive);
+
+  [[nodiscard]] bool runs_once() const override { return true; }
+  [[nodiscard]] LaunchArrays& arrays() override { return arrays_; }
+  /// What the kernel reads is not known before it has run, so this covers all memory unless that has many allocations.
+  /// New memory is zeroed, so that is safe.
+  [[nodiscard]] std::uint64_t input_checksum() override;
+  [[nodiscard]] CountResult count(const CountRequest& request) override;
+  /// The count has seen them.
+  [[nodiscard]] std::vector<SiteFault> check_reads() override { return {}; }
+  /// Takes another run only if the count has shown that more can race than the code had told.
+  void check_order(std::span<const std::uint64_t> unusual) override;
+  [[nodiscard]] std::optional<Schedule> schedule() override;
+  [[nodiscard]] std::optional<Timing> time() override { return std::nullopt; }
+  /// These two run the launch again from the memory that it started with, for the blocks that have no trace yet.
+  void trace(std::span<const std::uint64_t> blocks) override;
+  void trace_on_request(std::uint64_t block) override;
+  [[nodiscard]] NewHazards take_hazards() override;
+  [[nodiscard]] std::vector<Notice> coverage() const override { return coverage_; }
+  [[nodiscard]] std::optional<std::size_t> loose_ends() const override { return loose_ends_; }
+
+  /// Called after each round of the count, while no block runs.
+  std::function<void(const GridRun&)> after_round;
+
+  /// Of the count.
+  [[nodiscard]] LaunchResult result() const { return result_; }
+  /// As StoreEnds. Empty unless the count has come to the kernel's end with no fault.
+  [[nodiscard]] std::span<const std::uint64_t> store_ends() const { return store_ends_; }
+
+  /// In place of the count.
+  void mark_reads(ReadMarks& reads);
+  /// For a trial that is traced with no count: its blocks are taken to depend on each other as those of `own` do.
+  void trace_as(const CpuPasses& own) { traces_blocks_alone_ = own.traces_blocks_alone_; }
+
+ private:
+  /// Returns the finding of a failure that has ended it.
+  [[nodiscard]] std::optional<Finding> run_grid(GridRun& grid);
+  [[nodiscard]] std::vector<std::string> limits_of_count() const;
+  /// Runs the whole grid for `checks` alone.
+  void run_for(LaunchChecks& checks, Exclusive& exclusive);
+  void collect_hazards();
+
+  [[nodiscard]] Counts counts_of(const GridRun& grid, bool complete) const;
+  void send_progress(const GridRun& grid);
+  void send_trace(Block& block, bool at_once);
+  [[nodiscard]] Schedule schedule_below(std::uint64_t end) const;
+  void replay(std::span<const std::uint64_t> blocks);
+
+  PassSetup setup_;
+  const LaunchState& launch_;
+  LaunchArrays& arrays_;
+  LaunchReporter& reporter_;
+  Exclusive& exclusive_;
+  PassTimer timer_;
+  LaunchTotals totals_;
+
+  /// Until check_order(). Empty for a launch that is not studied, and a kernel with none of the user's code.
+  std::optional<LaunchChecks> checks_;
+  HazardFindings hazard_findings_;
+  std::vector<Finding> new_hazards_;
+  std::vector<Notice> coverage_;
+  std::optional<std::size_t> loose_ends_;
+
+  LaunchResult result_ = LaunchResult::Done;
+  std::vector<std::uint64_t> store_ends_;
+  /// Empty until the count is over.
+  std::optional<std::uint64_t> blocks_started_;
+  bool has_finished_ = false;
+  std::uint64_t blocks_in_schedule_ = 0;
+  std::set<std::uint64_t> traced_;
+  /// A block that shares nothing through atomics and the like can be run alone, unless it races with another.
+  bool traces_blocks_alone_ = false;
+};
+
+}  // namespace wg::engine::cpu

@@ -1,0 +1,70 @@
+#include "cuda_backend/cpu/kernel_failures.h"
+
+#include <fmt/format.h>
+
+namespace wg::engine::cpu {
+namespace {
+
+const char* deed_of(BlockFailure::Cause cause) {
+  using enum BlockFailure::Cause;
+  switch (cause) {
+    case StackOverflow:
+      return "overflows its stack";
+    case BadJump:
+    case ForeignCall:
+      return "calls or jumps to something that is no code";
+    case BadFree:
+      return "frees memory that it did not get from malloc";
+    case BadParameter:
+      return "reads or writes outside an argument";
+    case BadTexture:
+      return "uses a texture or surface object that does not exist, or whose memory has been freed";
+    case OutsideSurface:
+      return "reads or writes outside a surface, with cudaBoundaryModeTrap";
+    case MisalignedSurface:
+      return "reads or writes a surface at an x that is no multiple of the value's size; x counts bytes";
+    case Deadlock:
+      break;
+  }
+  return "waits at a barrier that the others never reach, since they wait at another";
+}
+
+}  // namespace
+
+LaunchResult result_of(const SiteFault& fault, std::span<const Site> sites) {
+  if (fault.problem == Problem::Trap)
+    return sites[fault.site].opcode == "trap" ? LaunchResult::LaunchFailure : LaunchResult::Assert;
+  return fault.problem == Problem::Misaligned ? LaunchResult::MisalignedAddress : LaunchResult::IllegalAddress;
+}
+
+LaunchResult result_of(const BlockFailure& failure) {
+  using enum BlockFailure::Cause;
+  if (failure.cause == MisalignedSurface) return LaunchResult::MisalignedAddress;
+  return failure.cause == Deadlock ? LaunchResult::LaunchFailure : LaunchResult::IllegalAddress;
+}
+
+Finding finding_of(const BlockFailure& failure, const LaunchState& launch, const Kernel& kernel) {
+  using enum BlockFailure::Cause;
+  const ptx::SourcePosition position = launch.program->positions[failure.pc];
+  if (failure.cause == ForeignCall) {
+    throw Unsupported(
+        fmt::format("On line {}, {} calls a function of another file or type through a pointer. The CPU engine cannot "
+                    "run that; the GPU engine can.",
+                    position.line, kernel.name));
+  }
+  Finding finding = error_finding(
+      failure.cause == Deadlock ? FindingKind::BarrierDivergence : FindingKind::Fault, position.file, position.line,
+      fmt::format("Thread {} of block {} {}.", position_text(launch.shape.block, failure.thread),
+                  position_text(launch.shape.grid, failure.block), deed_of(failure.cause)));
+  finding.moments = failure.moments;
+  return finding;
+}
+
+Problem refined_problem(const SiteFault& fault, const DeviceMemory& memory) {
+  if (fault.problem != Problem::OutOfBounds || fault.space != Space::Global || fault.origin) return fault.problem;
+  if (memory.map().was_freed(fault.address)) return Problem::Freed;
+  return !memory.is_in_mapped_page(fault.address) && is_host_memory(fault.address) ? Problem::HostMemory
+                                                                                   : fault.problem;
+}
+
+}  // namespace wg::engine::cpu

@@ -1,0 +1,205 @@
+#include "cuda_backend/engine/launch/launch_policy.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "cuda_backend/engine/launch/launch_stop.h"
+#include "cuda_backend/engine/waits.h"
+#include "cuda_backend/plan/symbols.h"
+
+namespace wg::engine {
+
+/// One launch, from when the program asks for it until it has gone ahead.
+class LaunchPolicy::OpenLaunch {
+ public:
+  OpenLaunch(LaunchPolicy& policy, const ProgramLaunch& call, LaunchExecutor& executor)
+      : policy_(policy),
+        call_(call),
+        executor_(executor),
+        hold_(std::in_place, policy.host_clock_),
+        reporter_(policy.reporter_of(policy.launches_ + 1)),
+        context_{.reporter = reporter_,
+                 .is_recorded = policy.client_->has_room(),
+                 .detach = [this](std::uint32_t poll) { detach(poll); }} {}
+  OpenLaunch(const OpenLaunch&) = delete;
+  OpenLaunch& operator=(const OpenLaunch&) = delete;
+  ~OpenLaunch() { policy_.detached_.erase(&reporter_); }
+
+  void run() {
+    if (context_.is_recorded) {
+      record();
+    } else {
+      ++policy_.launches_;
+      policy_.client_->send(LaunchBegin{});  // This only counts it.
+      run_unstudied();
+    }
+    hold_.reset();
+    // For a launch that is known to be invalid, one finding is enough.
+    if (const std::optional<std::string> refusal = executor_.go_ahead(context_); refusal && context_.is_valid)
+      reporter_.report_error(kernel(), FindingKind::InvalidLaunch, "CUDA refused the launch: " + *refusal + ".");
+  }
+
+ private:
+  [[nodiscard]] const Kernel* kernel() const { return call_.plan != nullptr ? call_.plan->kernel.get() : nullptr; }
+  [[nodiscard]] PassSubject subject() const {
+    return {call_.plan, call_.arguments, call_.shape, context_.earlier_launches};
+  }
+
+  void record() {
+    std::optional<std::string> left_alone = policy_.reason_not_to_study(call_.plan);
+    if (!left_alone) left_alone = executor_.prepare();
+    begin();
+    if (!context_.is_valid && call_.plan != nullptr && policy_.traits_.studies_all_invalid_launches) left_alone.reset();
+    if (left_alone) reporter_.notice(NoticeKind::Untouched, *left_alone);
+    if (call_.is_graph_node)
+      reporter_.notice(NoticeKind::Limited, "This launch is a node of a CUDA graph, whose nodes run one by one here.");
+    if (left_alone) {
+      run_unstudied();
+    } else {
+      study();
+    }
+    reporter_.end();
+  }
+
+  void begin() {
+    begin_ = launch_begin(call_.shape);
+    const std::optional<std::string> broken = executor_.fit(begin_);
+    if (call_.plan != nullptr) begin_.arguments = argument_texts(*call_.plan, call_.arguments, executor_.memory());
+    policy_.send_begin(begin_, call_);
+    context_.is_valid = !broken;
+    if (broken) reporter_.report_error(kernel(), FindingKind::InvalidLaunch, *broken + " The kernel does not run.");
+  }
+
+  void run_unstudied() {
+    if (PassExecutor* passes = executor_.unstudied_run(context_))
+      PassSequence(*passes, reporter_, subject()).run_unstudied();
+  }
+
+  void study() {
+    stop_.emplace(executor_, reporter_, policy_.settings_, *kernel(), begin_);
+    if (const std::optional<std::string> reason = executor_.reason_not_to_replay()) {
+      if (context_.is_valid) reporter_.notice(NoticeKind::Untouched, *reason);
+      return wait_for_viewer(nullptr);
+    }
+    if (context_.is_valid) context_.earlier_launches = policy_.introduce(call_).studied_launches++;
+    bool has_failed = false;
+    try {
+      LaunchReplays replays(executor_.open_replays(context_), reporter_, subject());
+      if (context_.is_valid) replays.study();
+      if (!reporter_.is_detached()) wait_for_viewer(&replays);
+    } catch (const std::runtime_error& error) {
+      executor_.recover(error, context_);
+      has_failed = true;
+    }
+    executor_.close_replays();
+    if (has_failed) wait_for_viewer(nullptr);
+  }
+
+  void wait_for_viewer(LaunchReplays* replays) {
+    const PausableClock::Pause pause(policy_.stop_clock_);
+    stop_->wait(replays);
+  }
+
+  void detach(std::uint32_t poll) {
+    reporter_.notice(NoticeKind::Limited,
+                     wait_text(*kernel(), poll) +
+                         ". So it ran once, while the program went on, and its counts depend on how long it waited.");
+    if (stop_) wait_for_viewer(nullptr);
+    reporter_.detach();
+    policy_.detached_.insert(&reporter_);
+    hold_.reset();
+  }
+
+  LaunchPolicy& policy_;
+  const ProgramLaunch& call_;
+  LaunchExecutor& executor_;
+  /// While the program cannot go on.
+  std::optional<PausableClock::Pause> hold_;
+  LaunchReporter reporter_;
+  LaunchContext context_;
+  LaunchBegin begin_;
+  /// Only for a launch that is studied.
+  std::optional<LaunchStop> stop_;
+};
+
+LaunchPolicy::LaunchPolicy(Client& client, Configure settings, EngineTraits traits)
+    : client_(&client), settings_(std::move(settings)), traits_(traits), kernel_pattern_(settings_.kernel_pattern) {}
+
+void LaunchPolicy::launch(const ProgramLaunch& call, LaunchExecutor& executor) {
+  OpenLaunch(*this, call, executor).run();
+}
+
+void LaunchPolicy::list_untouched(std::string_view name, std::string reason) {
+  LaunchBegin begin = launch_begin({});
+  send_begin(begin, {.symbol = name, .origin = origin_now()});
+  LaunchReporter reporter = reporter_of(begin.launch);
+  reporter.notice(NoticeKind::Untouched, std::move(reason));
+  reporter.end();
+}
+
+bool LaunchPolicy::studies(const KernelPlan* plan) const {
+  return plan != nullptr && client_->has_room() && kernel_pattern_.is_in(plan->kernel->name);
+}
+
+std::optional<std::string> LaunchPolicy::reason_not_to_study(const KernelPlan* plan) const {
+  if (plan == nullptr) return "This kernel comes from a library, or without PTX, so it ran untouched and uncounted.";
+  if (is_passed_over(settings_, launches_ + 1))
+    return "Only another launch was asked for, so this one ran untouched and uncounted.";
+  if (!studies(plan)) return fmt::format("This kernel does not match --kernel, so it ran {}.", traits_.unstudied);
+  return std::nullopt;
+}
+
+LaunchPolicy::KernelRecord& LaunchPolicy::introduce(const ProgramLaunch& call) {
+  const auto [entry, is_new] = kernels_.try_emplace({call.plan, std::string(call.plan != nullptr ? "" : call.symbol)});
+  if (!is_new) return entry->second;
+  Kernel description;
+  if (call.plan != nullptr) {
+    description = *call.plan->kernel;
+  } else {
+    description.id = next_unplanned_kernel_++;
+    description.name = signature_of(entry->first.second).name;
+  }
+  entry->second.id = description.id;
+  client_->send(std::move(description));
+  return entry->second;
+}
+
+void LaunchPolicy::send_begin(LaunchBegin& begin, const ProgramLaunch& call) {
+  begin.kernel = introduce(call).id;
+  begin.launch = ++launches_;
+  begin.host_ns = call.origin.host_ns;
+  begin.host_thread = thread_number(call.origin);
+  // What the program has printed comes before its launch.
+  std::fflush(stdout);
+  client_->send(begin);
+}
+
+void LaunchPolicy::report(HostCall call, CallOrigin origin) {
+  call.host_ns = origin.host_ns;
+  call.host_thread = thread_number(origin);
+  client_->send(std::move(call));
+}
+
+std::uint32_t LaunchPolicy::thread_number(CallOrigin origin) {
+  return thread_numbers_.try_emplace(origin.thread, thread_numbers_.size() + 1).first->second;
+}
+
+std::optional<std::chrono::duration<double>> LaunchPolicy::longest_wait() const {
+  if (settings_.timeout_seconds <= 0) return std::nullopt;
+  return std::chrono::duration<double>(settings_.timeout_seconds);
+}
+
+void LaunchPolicy::note_waited(std::chrono::duration<double> time) {
+  if (const auto limit = longest_wait(); !limit || time < *limit) return;
+  for (LaunchReporter* reporter : detached_) reporter->restore_timeout();
+}
+
+void LaunchPolicy::time_out(const WaitingLaunch& waiting) {
+  const Site& poll = waiting.kernel->sites[waiting.poll];
+  LaunchReporter reporter = reporter_of(waiting.launch);
+  end_by_timeout(reporter, *waiting.kernel,
+                 {poll.file >= 0 ? std::optional(LoopPosition{poll.file, poll.line}) : std::nullopt, ""});
+}
+
+}  // namespace wg::engine

@@ -1,0 +1,112 @@
+// What happens at each launch and host call of a run, whichever engine runs it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/text/regex.h"
+#include "cuda_backend/engine/host_clock.h"
+#include "cuda_backend/engine/launch/executor.h"
+
+namespace wg::engine {
+
+/// Kernels that come without a plan are numbered from here, above all those that have one.
+inline constexpr std::uint32_t kFirstUnplannedKernel = 1U << 30;
+
+/// A launch as the program asked for it.
+struct ProgramLaunch {
+  std::string_view symbol;
+  /// Null for a kernel that we did not build. It must outlive the policy.
+  const KernelPlan* plan = nullptr;
+  LaunchShape shape;
+  void* const* arguments = nullptr;
+  CallOrigin origin;
+  bool is_graph_node = false;
+};
+
+/// A launch that was seen to wait, and that the program has moved past.
+struct WaitingLaunch {
+  std::uint32_t launch = 0;
+  const Kernel* kernel = nullptr;
+  std::uint32_t poll = 0;
+};
+
+/// Where engines differ in what the user sees.
+struct EngineTraits {
+  /// Completes "so it ran", for a kernel that the user has not asked for.
+  std::string_view unstudied = "untouched and uncounted";
+  /// Whether an invalid launch is a place to stop and try other shapes, whichever kernel it is of.
+  bool studies_all_invalid_launches = false;
+};
+
+/// Not thread-safe, but a launch that has been detached may be paused while others come and go.
+class LaunchPolicy {
+ public:
+  /// `client` must outlive this.
+  LaunchPolicy(Client& client, Configure settings, EngineTraits traits = {});
+
+  /// Before the first launch.
+  void describe(const Device& device) { client_->send(device); }
+
+  /// Takes a launch from its first event to its last. Throws EndProgram, and what the executor does not recover from.
+  void launch(const ProgramLaunch& call, LaunchExecutor& executor);
+  /// Lists work that runs out of the engine's sight as one launch, with a sentence on why.
+  void list_untouched(std::string_view name, std::string reason);
+  /// Whether it is the program's own, and one that the user wants to see.
+  [[nodiscard]] bool studies(const KernelPlan* plan) const;
+
+  void report(HostCall call, CallOrigin origin);
+  /// Of a call that this thread is making.
+  [[nodiscard]] CallOrigin origin_now() const { return CallOrigin::on_this_thread(host_clock_.now()); }
+  /// For an engine's own work outside launch(): the program's time stands still while this exists.
+  [[nodiscard]] PausableClock::Pause hold_program() { return PausableClock::Pause(host_clock_); }
+  /// A steady clock that stands still only while the program waits for the viewer.
+  [[nodiscard]] std::chrono::nanoseconds time_without_stops() const { return stop_clock_.now(); }
+
+  /// How long the program may wait for a launch that it has moved past; empty if there is no limit.
+  [[nodiscard]] std::optional<std::chrono::duration<double>> longest_wait() const;
+  /// The program has been waiting so long for the detached launches. Past the limit, their passes time out.
+  void note_waited(std::chrono::duration<double> time);
+  /// The program has waited too long for a launch that no pass follows. Throws EndProgram.
+  [[noreturn]] void time_out(const WaitingLaunch& waiting);
+
+ private:
+  class OpenLaunch;
+
+  struct KernelRecord {
+    std::uint32_t id = 0;
+    std::uint32_t studied_launches = 0;
+  };
+
+  /// Describes the kernel to the viewer, if it is new.
+  KernelRecord& introduce(const ProgramLaunch& call);
+  /// Fills in all that does not depend on the executor, and sends it.
+  void send_begin(LaunchBegin& begin, const ProgramLaunch& call);
+  /// For the next launch.
+  [[nodiscard]] std::optional<std::string> reason_not_to_study(const KernelPlan* plan) const;
+  [[nodiscard]] std::uint32_t thread_number(CallOrigin origin);
+  [[nodiscard]] LaunchReporter reporter_of(std::uint32_t launch) { return {*client_, settings_, budget_, launch}; }
+
+  Client* client_;
+  Configure settings_;
+  EngineTraits traits_;
+  Regex kernel_pattern_;
+  DetailBudget budget_;
+  std::uint32_t launches_ = 0;
+  /// By the plan, or else by the symbol.
+  std::map<std::pair<const KernelPlan*, std::string>, KernelRecord> kernels_;
+  std::uint32_t next_unplanned_kernel_ = kFirstUnplannedKernel;
+  std::set<LaunchReporter*> detached_;
+  PausableClock host_clock_;
+  PausableClock stop_clock_;
+  /// By CallOrigin::thread.
+  std::map<std::uint64_t, std::uint32_t> thread_numbers_;
+};
+
+}  // namespace wg::engine

@@ -1,0 +1,59 @@
+#include "cuda_backend/engine/launch/trace_choice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace wg::engine {
+namespace {
+
+constexpr std::size_t kMaxUnusualBlocks = 9;
+
+}  // namespace
+
+std::vector<std::uint64_t> unusual_blocks(const BarrierPatterns& patterns) {
+  std::vector<BarrierPattern> ranked;
+  ranked.reserve(patterns.size());
+  for (const auto& [signature, pattern] : patterns) ranked.push_back(pattern);
+  std::ranges::sort(ranked);
+  std::vector<std::uint64_t> unusual;
+  for (std::size_t i = 0; i + 1 < ranked.size(); ++i) unusual.push_back(ranked[i].first_block);
+  return unusual;
+}
+
+std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, Dim3 grid, std::uint32_t earlier_launches,
+                                           std::span<const std::uint64_t> faulty,
+                                           std::span<const std::uint64_t> unusual) {
+  std::vector<std::uint64_t> blocks;
+  if (!reporter.has_room()) return blocks;
+  if (reporter.is_trial()) {
+    blocks = {0};
+    if (!faulty.empty() && faulty.front() != 0) blocks.push_back(faulty.front());
+    return blocks;
+  }
+  if (!reporter.only_traces() && (earlier_launches < kCheckedLaunchesPerKernel || !faulty.empty())) {
+    blocks.assign(faulty.begin(), faulty.end());
+    blocks.insert(blocks.end(), unusual.begin(), unusual.end());
+    blocks.resize(std::min(blocks.size(), kMaxUnusualBlocks));
+    blocks.insert(blocks.end(), {0, grid.index_of({grid.x / 2, grid.y / 2, grid.z / 2}), grid.volume() - 1});
+  }
+  for (const Dim3 wanted : reporter.settings().trace_blocks) {
+    if (wanted.x < grid.x && wanted.y < grid.y && wanted.z < grid.z) blocks.push_back(grid.index_of(wanted));
+  }
+  std::ranges::sort(blocks);
+  blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+  return blocks;
+}
+
+void explain_no_traces(LaunchReporter& reporter) {
+  if (reporter.only_traces() || reporter.is_trial()) return;
+  reporter.notice(
+      NoticeKind::Limited,
+      reporter.has_room()
+          ? fmt::format("Only the first {} launches of a kernel are traced unasked.", kCheckedLaunchesPerKernel)
+          : fmt::format("Schedules and traces have reached their limit of {} MiB for one run, so this launch "
+                        "keeps its totals only.",
+                        DetailBudget::kBytes >> 20));
+}
+
+}  // namespace wg::engine
