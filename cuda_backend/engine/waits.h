@@ -20,6 +20,13 @@ struct KernelWaits : std::runtime_error {
   std::uint32_t poll;
 };
 
+/// A launch that was seen to wait, and that the program has moved past.
+struct WaitingLaunch {
+  std::uint32_t launch = 0;
+  const Kernel* kernel = nullptr;
+  std::uint32_t poll = 0;
+};
+
 /// The start of a notice about such a launch, with no full stop.
 [[nodiscard]] std::string wait_text(const Kernel& kernel, std::uint32_t poll);
 

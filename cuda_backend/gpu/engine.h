@@ -5,18 +5,15 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "cuda_backend/engine/launch/launch_policy.h"
 #include "cuda_backend/gpu/program_state.h"
 
 namespace wg::engine::gpu {
-
-/// Makes the program's own launch. Returns the runtime's words for its error, if it was refused.
-using RealLaunch = std::function<std::optional<std::string>()>;
 
 /// Not thread-safe. Methods need the program's CUDA context to be current; they throw EndProgram, or
 /// std::runtime_error if the program's memory could not be put back.

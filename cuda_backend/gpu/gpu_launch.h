@@ -3,12 +3,11 @@
 
 #include <cstdint>
 #include <exception>
-#include <functional>
 #include <optional>
 #include <string>
 
-#include "cuda_backend/gpu/engine.h"
 #include "cuda_backend/gpu/gpu_replays.h"
+#include "cuda_backend/gpu/program_state.h"
 
 namespace wg::engine::gpu {
 

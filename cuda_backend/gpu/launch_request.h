@@ -5,6 +5,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "cuda_backend/engine/device_limits.h"
@@ -36,5 +39,8 @@ struct LaunchRequest {
     return {function, kernel, shape.grid, shape.block, shape.dynamic_shared_bytes, stream, arguments, attributes};
   }
 };
+
+/// Makes the program's own launch. Returns the runtime's words for its error, if it was refused.
+using RealLaunch = std::function<std::optional<std::string>()>;
 
 }  // namespace wg::engine::gpu

@@ -8,7 +8,7 @@
 #include <list>
 #include <optional>
 
-#include "cuda_backend/engine/launch/launch_policy.h"
+#include "cuda_backend/engine/waits.h"
 #include "cuda_backend/gpu/driver/handles.h"
 
 namespace wg::engine::gpu {

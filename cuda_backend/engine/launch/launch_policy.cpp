@@ -5,7 +5,6 @@
 #include <cstdio>
 
 #include "cuda_backend/engine/launch/launch_stop.h"
-#include "cuda_backend/engine/waits.h"
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::engine {

@@ -13,6 +13,7 @@
 #include "core/text/regex.h"
 #include "cuda_backend/engine/host_clock.h"
 #include "cuda_backend/engine/launch/executor.h"
+#include "cuda_backend/engine/waits.h"
 
 namespace wg::engine {
 
@@ -28,13 +29,6 @@ struct ProgramLaunch {
   void* const* arguments = nullptr;
   CallOrigin origin;
   bool is_graph_node = false;
-};
-
-/// A launch that was seen to wait, and that the program has moved past.
-struct WaitingLaunch {
-  std::uint32_t launch = 0;
-  const Kernel* kernel = nullptr;
-  std::uint32_t poll = 0;
 };
 
 /// Where engines differ in what the user sees.
