@@ -94,7 +94,9 @@ TEST_F(SecondRun, HostCallsComeBetweenTheLaunches) {
   const std::uint64_t data = launch(1).arrays.at(0).base;
   const auto all = [&](std::uint32_t number) {
     const std::span<const HostCall> calls = recording.host_calls_after(number);
-    return std::vector<HostCall>(calls.begin(), calls.end());
+    std::vector<HostCall> untimed(calls.begin(), calls.end());
+    for (HostCall& call : untimed) call.host_ns = call.host_thread = 0;
+    return untimed;
   };
   EXPECT_THAT(all(0), ElementsAre(HostCall{.kind = HostCallKind::Allocate, .bytes = 2048, .base = data},
                                   Field(&HostCall::bytes, 20),

@@ -1,0 +1,1 @@
+wg_test(policy_tests . wg_engine)
