@@ -20,14 +20,21 @@ struct KernelWaits : std::runtime_error {
   std::uint32_t poll;
 };
 
+/// A launch that was seen to wait, and that the program has moved past.
+struct WaitingLaunch {
+  std::uint32_t launch = 0;
+  const Kernel* kernel = nullptr;
+  std::uint32_t poll = 0;
+};
+
 /// The start of a notice about such a launch, with no full stop.
 [[nodiscard]] std::string wait_text(const Kernel& kernel, std::uint32_t poll);
 
 /// Follows one run of a launch by its counts. It waits if for a while it does nothing but go round its polling loops.
-class WaitWatch {
+class WaitDetector {
  public:
   /// `plan` must outlive this.
-  WaitWatch(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, double timeout_seconds);
+  WaitDetector(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, double timeout_seconds);
 
   [[nodiscard]] bool can_wait() const { return !loops_.empty(); }
   /// Whether it has a loop that looks made for waiting, whoever that is for.
