@@ -110,7 +110,7 @@ void LaunchReplays::mark_reads(const LaunchState& launch, LaunchFeed& feed, Read
 
 const ReadMarks* LaunchReplays::own_reads(LaunchFeed& feed) {
   if (!own_reads_ && own_.run != nullptr && own_.feed.summary().first_error.empty()) {
-    auto reads = std::make_unique<ReadMarks>();
+    auto reads = std::make_unique<ReadMarks>(own_.launch.sites);
     mark_reads(own_.launch, feed, *reads);
     own_reads_ = std::move(reads);
   }
@@ -147,7 +147,7 @@ Verdict LaunchReplays::run(ShapeTrial& trial) {
       judgement->weigh_loose_ends(own_.run->loose_ends(), run.loose_ends(), own_.launch.shape.grid);
   }
   if (const ReadMarks* expected = judgement->depends_on_reads() ? own_reads(trial.feed) : nullptr) {
-    ReadMarks actual;
+    ReadMarks actual(launch.sites);
     mark_reads(launch, trial.feed, actual);
     const MarkedReads reads(launch.memory->map(), *expected, actual);
     for (const Allocation& allocation : reads.written()) arrays.add(allocation);

@@ -84,7 +84,8 @@ LaunchResult LaunchRun::run(std::uint32_t earlier_launches) {
   if (is_watched_) feed_.send_arrays(arrays_);
   if (is_watched_ && std::ranges::any_of(launch_.sites, [](const Site& site) { return site.file >= 0; }))
     checks_.emplace(launch_, exclusive_.journal);
-  GridRun grid(launch_, exclusive_, checks_ ? &*checks_ : nullptr, {0, shape.volume()},
+  GridRun grid(launch_, exclusive_, checks_ ? std::vector<LaunchObserver*>{&*checks_} : std::vector<LaunchObserver*>{},
+               {0, shape.volume()},
                is_watched_ ? feed_.blocks_to_trace(shape, earlier_launches, false, {}) : std::vector<std::uint64_t>());
   const LaunchResult result = run_grid(grid);
   has_finished_ = grid.is_finished();
@@ -140,9 +141,9 @@ void LaunchRun::send_hazards() {
   if (const auto limit = hazard_findings_.take_limit_notice()) feed_.notice(NoticeKind::Limited, *limit);
 }
 
-void LaunchRun::run_for(LaunchChecks& checks, Exclusive& exclusive) {
+void LaunchRun::run_for(LaunchObserver& observer, Exclusive& exclusive) {
   const std::uint64_t blocks = launch_.shape.grid.volume();
-  GridRun grid(launch_, exclusive, &checks, {0, blocks}, {});
+  GridRun grid(launch_, exclusive, {&observer}, {0, blocks}, {});
   latest_finish_ = started_ = Clock::now();
   while (!grid.is_finished()) {
     grid.run_round([this](Block& block) {
@@ -153,11 +154,7 @@ void LaunchRun::run_for(LaunchChecks& checks, Exclusive& exclusive) {
   }
 }
 
-void LaunchRun::mark_reads(ReadMarks& reads) {
-  LaunchChecks marking(launch_, exclusive_.journal);
-  marking.only_mark(reads);
-  run_for(marking, exclusive_);
-}
+void LaunchRun::mark_reads(ReadMarks& reads) { run_for(reads, exclusive_); }
 
 void LaunchRun::finish_checks() {
   if (checks_->has_skipped_too_much() && has_finished_ && exclusive_.journal.is_whole()) {
@@ -313,7 +310,7 @@ void LaunchRun::replay(std::span<const std::uint64_t> blocks, bool alone) {
     blocks = blocks.subspan(wanted.size());
     const BlockRange range = alone ? BlockRange{wanted[0], wanted[0] + 1} : BlockRange{0, launch_.shape.grid.volume()};
     Rewind rewind(exclusive_.journal, heap_before_);
-    GridRun grid(launch_, rewind.exclusive, nullptr, range, {wanted.begin(), wanted.end()});
+    GridRun grid(launch_, rewind.exclusive, {}, range, {wanted.begin(), wanted.end()});
     started_ = Clock::now();
     const auto is_traced = [this](std::uint64_t block) { return traced_.contains(block); };
     try {

@@ -7,7 +7,8 @@
 #include <span>
 
 #include "cuda_backend/cpu/engine.h"
-#include "cuda_backend/cpu/execute/access/launch_checks.h"
+#include "cuda_backend/cpu/execute/checks/launch_checks.h"
+#include "cuda_backend/cpu/execute/checks/read_marks.h"
 #include "cuda_backend/cpu/execute/grid_run.h"
 #include "cuda_backend/cpu/launch_totals.h"
 #include "cuda_backend/engine/findings/hazard_findings.h"
@@ -81,8 +82,8 @@ class LaunchRun {
   void send_hazards();
   /// After the run. It takes another if the first has shown that more can race than the code had told.
   void finish_checks();
-  /// Runs the whole grid for `checks` alone.
-  void run_for(LaunchChecks& checks, Exclusive& exclusive);
+  /// Runs the whole grid for one observer alone.
+  void run_for(LaunchObserver& observer, Exclusive& exclusive);
 
   void send_counts(const GridRun& grid, bool complete);
   void send_progress(const GridRun& grid);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda_backend/cpu/execute/access/launch_checks.h"
-
 namespace wg::engine::cpu {
 namespace {
 
@@ -14,9 +12,8 @@ constexpr U32 kGlobalAccessesOfARun = 1 << 12;
 
 }  // namespace
 
-Block::Block(const LaunchState& launch, LaunchChecks* checks) : launch_(&launch), state_(*launch.memory) {
-  state_.launch_checks = checks;
-  if (checks != nullptr) state_.checks = checks->for_block();
+Block::Block(const LaunchState& launch, std::span<LaunchObserver* const> observers)
+    : launch_(&launch), state_(*launch.memory, observers) {
   for (U32 number = 0; number < warps_in(launch.shape.block); ++number) warps_.emplace_back(launch, number);
 }
 
@@ -25,7 +22,7 @@ void Block::start(std::uint64_t index, bool is_traced) {
   state_.steps = state_.barrier_signature = 0;
   state_.shared.assign(launch_->shared_end(), std::byte{});
   state_.global.clear();
-  if (state_.checks) state_.checks->start(index, warps_.size(), launch_->program->shared_start);
+  state_.observers.tell(&BlockObserver::start);
   for (Warp& warp : warps_) warp.start(*launch_, index, is_traced);
   running_ = ~WarpMask{0} >> (kWarpSize - warps_.size());
 }
@@ -33,9 +30,9 @@ void Block::start(std::uint64_t index, bool is_traced) {
 void Block::open_barrier(std::uint32_t number, BarrierVotes votes, WarpMask arrived, std::uint32_t threads) {
   for_each_lane(arrived, [&](U32 warp) {
     const bool has_waited = warps_[warp].open_barrier(number, votes, *launch_->program);
-    if (state_.checks && has_waited && !is_for_all(number, threads)) state_.checks->pass(warp, number);
+    if (has_waited && !is_for_all(number, threads)) state_.observers.tell(&BlockObserver::pass, warp, number);
   });
-  if (state_.checks && is_for_all(number, threads)) state_.checks->pass_with_all();
+  if (is_for_all(number, threads)) state_.observers.tell(&BlockObserver::pass_with_all);
 }
 
 BlockFailure Block::deadlock() {

@@ -12,8 +12,8 @@ namespace wg::engine::cpu {
 /// Can be started again and again, as another block of the launch.
 class Block {
  public:
-  /// Both must outlive this. `checks` may be null.
-  Block(const LaunchState& launch, LaunchChecks* checks);
+  /// The launch and each observer must outlive this.
+  Block(const LaunchState& launch, std::span<LaunchObserver* const> observers);
 
   void start(std::uint64_t index, bool is_traced);
 

@@ -98,8 +98,8 @@ void finish_shuffle(const Meeting& meeting, Party party, WarpState& warp, const 
     return source.flag;
   });
   write_predicate(warp.operand(op, kFlag), inside, party.lanes);
-  if (turn.block.checks)
-    turn.block.checks->shuffle({op.site, warp.number(), party.lanes}, meeting.present, members, sources);
+  turn.block.observers.tell(&BlockObserver::shuffle, LanesAt{op.site, warp.number(), party.lanes}, meeting.present,
+                            members, sources);
   turn.worker.tally(op.site, Space::None) += {1, lane_count(party.lanes), 0, 0};
   if (!warp.wants_event()) return;
   LaneBytes values;
@@ -109,13 +109,13 @@ void finish_shuffle(const Meeting& meeting, Party party, WarpState& warp, const 
   warp.record(turn, op.site, Space::None, party.lanes, members, sources, values);
 }
 
-void check_masks(Party party, WarpState& warp, BlockChecks& checks) {
+void check_masks(Party party, WarpState& warp, const BlockObservers& observers) {
   const std::byte* masks = warp.operand(*party.op, kMembers);
   const LaneMask outside =
       lanes_where(party.lanes, [&](U32 lane) { return !has_lane(read_lane<U32>(masks, lane), lane); });
   if (outside == 0) return;
-  checks.report(Hazard::Kind::OutsideMask, {party.op->site, warp.number(), outside},
-                read_lane<U32>(masks, std::countr_zero(outside)));
+  observers.tell(&BlockObserver::outside_mask, LanesAt{party.op->site, warp.number(), outside},
+                 read_lane<U32>(masks, std::countr_zero(outside)));
 }
 
 void finish(const Meeting& meeting, Party party, WarpState& warp, const Turn& turn) {
@@ -155,9 +155,9 @@ void execute_collective(std::span<const Party> parties, WarpState& warp, const T
       for_each_lane(party.lanes, [&](U32 lane) { meeting.values[lane] = read_word(input, lane, party.op->is_wide); });
     }
   }
-  if (BlockChecks* checks = turn.block.checks.get()) {
-    for (const Party& party : parties) check_masks(party, warp, *checks);
-    checks->meet(warp.number(), meeting.present, warp.live);
+  if (const BlockObservers& observers = turn.block.observers; !observers.empty()) {
+    for (const Party& party : parties) check_masks(party, warp, observers);
+    observers.tell(&BlockObserver::meet, warp.number(), meeting.present, warp.live);
   }
   for (const Party& party : parties) finish(meeting, party, warp, turn);
 }

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "cuda_backend/cpu/execute/access/launch_checks.h"
-
 namespace wg::engine::cpu {
 namespace {
 
@@ -49,11 +47,11 @@ struct GridRun::Workers {
   tbb::enumerable_thread_specific<Worker> each;
 };
 
-GridRun::GridRun(const LaunchState& launch, Exclusive& exclusive, LaunchChecks* checks, BlockRange blocks,
-                 std::vector<std::uint64_t> traced)
+GridRun::GridRun(const LaunchState& launch, Exclusive& exclusive, std::vector<LaunchObserver*> observers,
+                 BlockRange blocks, std::vector<std::uint64_t> traced)
     : launch_(&launch),
       exclusive_(&exclusive),
-      checks_(checks),
+      observers_(std::move(observers)),
       blocks_(blocks),
       traced_(std::move(traced)),
       width_(first_width(launch)),
@@ -63,7 +61,7 @@ GridRun::~GridRun() = default;
 
 void GridRun::admit() {
   while (resident_.size() < width_ && blocks_.first < blocks_.end) {
-    if (spare_.empty()) spare_.push_back(std::make_unique<Block>(*launch_, checks_));
+    if (spare_.empty()) spare_.push_back(std::make_unique<Block>(*launch_, observers_));
     resident_.push_back(std::move(spare_.back()));
     spare_.pop_back();
     resident_.back()->start(blocks_.first, std::ranges::count(traced_, blocks_.first) > 0);
@@ -104,7 +102,7 @@ void GridRun::run_round(const std::function<void(Block&)>& after) {
       block.run(worker, exclusive_);
       block.state().global.commit(exclusive_->journal);
     }
-    if (checks_ != nullptr) checks_->take_from(block.state());
+    block.state().observers.tell(&BlockObserver::end_round);
     after(block);
     any_finished = any_finished || block.is_finished();
   }

@@ -22,8 +22,8 @@ struct BlockRange {
 
 class GridRun {
  public:
-  /// `launch`, `exclusive` and `checks`, which may be null, must outlive this.
-  GridRun(const LaunchState& launch, Exclusive& exclusive, LaunchChecks* checks, BlockRange blocks,
+  /// `launch`, `exclusive` and each observer must outlive this.
+  GridRun(const LaunchState& launch, Exclusive& exclusive, std::vector<LaunchObserver*> observers, BlockRange blocks,
           std::vector<std::uint64_t> traced);
   ~GridRun();
 
@@ -48,7 +48,7 @@ class GridRun {
 
   const LaunchState* launch_;
   Exclusive* exclusive_;
-  LaunchChecks* checks_;
+  std::vector<LaunchObserver*> observers_;
   BlockRange blocks_;
   std::vector<std::uint64_t> traced_;
   /// How many blocks are resident.

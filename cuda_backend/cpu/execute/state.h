@@ -7,11 +7,11 @@
 #include <optional>
 #include <vector>
 
-#include "core/analysis/races/block_checks.h"
 #include "cuda_backend/cpu/decode/program.h"
 #include "cuda_backend/cpu/execute/access/address_pattern.h"
 #include "cuda_backend/cpu/execute/access/global_view.h"
 #include "cuda_backend/cpu/execute/barriers.h"
+#include "cuda_backend/cpu/execute/observer.h"
 #include "cuda_backend/cpu/memory/device_heap.h"
 #include "cuda_backend/cpu/memory/kernel_output.h"
 #include "cuda_backend/cpu/memory/textures.h"
@@ -20,8 +20,6 @@
 #include "cuda_backend/plan/shared_window.h"
 
 namespace wg::engine::cpu {
-
-class LaunchChecks;
 
 /// The array that a site's address is worked out from. A local one counts from its routine's first local variable.
 struct Reach {
@@ -97,7 +95,10 @@ struct Worker {
 };
 
 struct BlockState {
-  explicit BlockState(const DeviceMemory& memory) : global(memory) {}
+  BlockState(const DeviceMemory& memory, std::span<LaunchObserver* const> watching)
+      : global(memory), observers(watching, *this) {}
+  BlockState(const BlockState&) = delete;
+  BlockState& operator=(const BlockState&) = delete;
 
   std::uint64_t index = 0;
   /// The instructions that its warps have executed.
@@ -106,9 +107,6 @@ struct BlockState {
   GlobalView global;
   /// In this round. The checks keep them until its end.
   std::uint32_t global_accesses = 0;
-  /// Both are null if the run is not checked.
-  const LaunchChecks* launch_checks = nullptr;
-  std::unique_ptr<BlockChecks> checks;
   Barriers barriers;
   /// A sum, over every thread's arrivals, of a hash of the barrier's site.
   std::uint64_t barrier_signature = 0;
@@ -116,6 +114,7 @@ struct BlockState {
   std::map<std::uint32_t, SiteFault> faults;
   /// The first that would make a real GPU fail the launch.
   std::optional<SiteFault> fatal_fault;
+  BlockObservers observers;
 };
 
 /// A warp's time on a core.

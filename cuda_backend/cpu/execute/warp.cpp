@@ -102,7 +102,7 @@ Warp::Outcome Warp::run_path(Path& path, const Turn& turn) {
       case Code::Fence:
         if (op->is_ordered && !turn.claim_memory()) return wait_for_memory();
         state_.note(turn, *op, active, 0);
-        if (turn.block.checks) turn.block.checks->fence(op->site, state_.number());
+        turn.block.observers.tell(&BlockObserver::fence, LanesAt{op->site, state_.number(), active});
         break;
       case Code::Collective: {
         const Party party{op, lanes};
@@ -209,10 +209,9 @@ Warp::Outcome Warp::arrive(const Op& op, Path& path, const Turn& turn) {
   const U32 lane = std::countr_zero(path.lanes);
   const U32 number = read_lane<U32>(state_.operand(op, 0), lane) % Barriers::kCount;
   const U32 threads = read_lane<U32>(state_.operand(op, 1), lane);
-  if (BlockChecks* checks = turn.block.checks.get()) {
-    const LanesAt at{op.site, state_.number(), path.lanes};
-    is_for_all(number, threads) ? checks->arrive_with_all(at) : checks->arrive(at, number);
-  }
+  const LanesAt at{op.site, state_.number(), path.lanes};
+  is_for_all(number, threads) ? turn.block.observers.tell(&BlockObserver::arrive_with_all, at)
+                              : turn.block.observers.tell(&BlockObserver::arrive, at, number);
   turn.block.barriers.arrive(number, threads, state_.number(), path.lanes,
                              mode >= BarrierMode::Count ? read_predicate(state_.operand(op, 3)) : 0);
   turn.block.barrier_signature += hash_of(op.site) * lane_count(path.lanes);

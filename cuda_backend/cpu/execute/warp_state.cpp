@@ -165,7 +165,7 @@ void WarpState::report(const Turn& turn, const Op& op, LaneMask lanes, Problem p
   if (op.site == kNoSite)
     throw BlockFailure(BlockFailure::Cause::BadParameter, turn.launch.pc_of(op), turn.block.index, first_thread(lanes));
   const SiteFault fault{op.site, problem, space, address, turn.block.index, first_thread(lanes), origin};
-  if (turn.block.checks) turn.block.checks->note_fault();
+  turn.block.observers.tell(&BlockObserver::fault);
   turn.block.faults.try_emplace(op.site, fault);
   if (!turn.block.fatal_fault && !goes_unnoticed(fault, turn.launch)) turn.block.fatal_fault = fault;
 }

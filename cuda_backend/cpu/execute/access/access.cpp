@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "cuda_backend/cpu/execute/access/launch_checks.h"
+#include "cuda_backend/cpu/execute/access/observed_access.h"
 #include "cuda_backend/cpu/execute/access/transfers.h"
 #include "cuda_backend/plan/traced_values.h"
 
@@ -109,7 +109,7 @@ class Access {
     if (space_ != Space::Global) {
       const Region region = extent();
       if (!region.holds(start, bytes)) return false;
-      check_shared({pattern_.lanes(), first_, pattern_.offsets().data()}, {start, start + bytes});
+      observe({pattern_.lanes(), first_, pattern_.offsets().data()}, {start, start + bytes});
       space_ == Space::Local ? transfer_lane_by_lane(region, pattern_.lanes())
                              : transfer_in_place(region, pattern_.lanes());
       return true;
@@ -160,7 +160,7 @@ class Access {
       rest &= ~lanes;
       const bool overhangs = hull.end > region.base + region.bytes;
       if (use == nullptr) {
-        check_shared({lanes, 0, offsets.data()}, hull);
+        observe({lanes, 0, offsets.data()}, hull);
         overhangs ? load_as_far_as_region(region, lanes) : transfer_lane_by_lane(region, lanes);
         continue;
       }
@@ -168,7 +168,7 @@ class Access {
       mark_parts(*use, lanes);
       if (overhangs) {
         load_as_far_as_region(region, lanes);
-        check_global(*use, lanes, hull);
+        observe(*use, lanes, hull);
       } else {
         transfer_global(*use, lanes, hull);
       }
@@ -232,33 +232,20 @@ class Access {
     update(lanes, places);
   }
 
-  /// Adds what the lanes have in their registers. The values of a vector are gathered in `buffer`.
-  [[nodiscard]] WarpAccess with_values(WarpAccess access, LaneBytes& buffer) const {
-    if (op_.code == Code::Atomic) return access;
-    if (op_.components > 1) store_lanes(op_, warp_, access.lanes, Places(buffer));
-    access.values = op_.components > 1 ? buffer.data() : warp_.operand(op_, 1);
-    access.value_stride = op_.components > 1 ? kMaxLaneBytes : std::max<U32>(op_.component_bytes, 4);
-    return access;
+  /// For any space but global memory.
+  void observe(const WarpAccess& lanes, const Hull& hull) const {
+    if (!is_site_) return;
+    const BlockObservers& observers = turn_.block.observers;
+    if (const ObserverSet watching = observers.watching(space_))
+      observers.tell(watching, {op_, warp_, lanes, hull, nullptr, space_});
   }
 
-  void check_shared(const WarpAccess& access, const Hull& hull) const {
-    if (space_ != Space::Shared || !turn_.block.checks) return;
-    LaneBytes buffer;
-    turn_.block.checks->access_shared(op_.site, warp_.number(),
-                                      op_.code == Code::Store ? with_values(access, buffer) : access, hull);
-  }
-
-  void check_global(RegionUse& use, LaneMask lanes, const Hull& hull) const {
-    BlockState& block = turn_.block;
-    if (!block.checks || !is_site_) return;
-    const WarpAccess access{lanes, first_, pattern_.offsets().data()};
-    if (block.launch_checks->watch({op_.site, warp_.number(), lanes}, access, hull, use, block)) {
-      LaneBytes buffer;
-      const WarpAccess whole = with_values(access, buffer);
-      block.checks->access_global(op_.site, warp_.number(), &whole);
-    } else if (op_.is_ordered) {
-      block.checks->access_global(op_.site, warp_.number(), nullptr);
-    }
+  void observe(RegionUse& use, LaneMask lanes, const Hull& hull) const {
+    if (!is_site_) return;
+    const BlockObservers& observers = turn_.block.observers;
+    const AccessKind kind = op_.is_ordered ? AccessKind::Ordered : writes() ? AccessKind::Store : AccessKind::Load;
+    if (const ObserverSet watching = observers.watching(use, kind))
+      observers.tell(watching, {op_, warp_, {lanes, first_, pattern_.offsets().data()}, hull, &use, space_});
   }
 
   void transfer_global(RegionUse& use, LaneMask lanes, const Hull& hull) {
@@ -266,9 +253,9 @@ class Access {
     if (op_.code == Code::Load) {
       use.may_be_pending(hull.begin, hull.end) ? transfer_through_buffer(use.region(), lanes)
                                                : transfer_in_place(use.region(), lanes);
-      return check_global(use, lanes, hull);
+      return observe(use, lanes, hull);
     }
-    check_global(use, lanes, hull);
+    observe(use, lanes, hull);
     U64& highest = turn_.worker.store_ends[op_.site];
     highest = std::max(highest, hull.end);
     if (op_.code == Code::Store) use.note_pending(hull.begin, hull.end);

@@ -10,8 +10,9 @@ constexpr std::size_t kMaxUses = 256;
 
 }  // namespace
 
-RegionUse::RegionUse(const Region& region)
+RegionUse::RegionUse(const Region& region, std::uint32_t index)
     : region_(&region),
+      index_(index),
       part_bytes_(footprint_part_bytes(region.bytes)),
       parts_per_byte_(1.0 / static_cast<double>(part_bytes_)) {}
 
@@ -21,10 +22,11 @@ RegionUse* GlobalView::search(std::uint64_t address, std::uint64_t bytes, std::u
   hint = static_cast<std::uint32_t>(
       std::ranges::find(uses_, region, [](const RegionUse& use) { return &use.region(); }) - uses_.begin());
   if (hint == kMaxUses) {
-    uses_[--hint] = RegionUse(*region);
+    --hint;
+    uses_[hint] = RegionUse(*region, hint);
     uses_[hint].note_pending(0, UINT64_MAX);
   } else if (hint == uses_.size()) {
-    uses_.emplace_back(*region);
+    uses_.emplace_back(*region, hint);
   }
   return &uses_[hint];
 }

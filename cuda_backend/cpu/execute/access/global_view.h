@@ -1,14 +1,21 @@
 // Global memory as one block sees it, and which parts of it the block has touched.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "core/analysis/races/shared_history.h"
 #include "cuda_backend/cpu/memory/write_buffer.h"
 
 namespace wg::engine::cpu {
+
+/// An ordered access is atomic or volatile, or names a memory order.
+enum class AccessKind { Load, Store, Ordered };
+
+/// One bit for each observer of a block.
+using ObserverSet = std::uint16_t;
 
 class RegionUse {
  public:
@@ -17,18 +24,10 @@ class RegionUse {
     std::uint64_t parts = 0;  ///< As in a Footprint.
   };
 
-  /// What LaunchChecks keeps.
-  struct Watch {
-    /// One bit each for loads, stores and atomics. The rest is good once there is one.
-    std::uint8_t kinds = 0;
-    bool is_mixed = false;
-    Hull unwritten;
-    /// As ReadMarks::Bits, if reads are marked.
-    std::span<std::uint64_t> read_marks;
-  };
+  RegionUse(const Region& region, std::uint32_t index);
 
-  explicit RegionUse(const Region& region);
-
+  /// Its place in GlobalView::uses(), which another region may take later.
+  [[nodiscard]] std::uint32_t index() const { return index_; }
   [[nodiscard]] const Region& region() const { return *region_; }
 
   /// The bit of a footprint for an address in the region.
@@ -55,10 +54,12 @@ class RegionUse {
 
   Traffic loads;
   Traffic stores;
-  Watch watch;
+  /// By AccessKind; empty until they have been asked.
+  std::array<std::optional<ObserverSet>, 3> observers;
 
  private:
   const Region* region_;
+  std::uint32_t index_;
   std::uint64_t part_bytes_;
   double parts_per_byte_;
   std::uint64_t pending_start_ = UINT64_MAX;

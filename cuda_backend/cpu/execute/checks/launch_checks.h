@@ -1,19 +1,19 @@
-// What the blocks of a launch share in checking races, and reads of global memory that nothing has written.
+// Checks a launch for races, faults of synchronisation, and reads of memory that nothing has written.
 #pragma once
 
 #include <cstdint>
 #include <map>
 
 #include "core/analysis/races/block_checks.h"
-#include "cuda_backend/cpu/execute/access/read_marks.h"
+#include "cuda_backend/cpu/execute/observer.h"
 #include "cuda_backend/cpu/execute/state.h"
 
 namespace wg::engine::cpu {
 
 /// Stores are always checked. Loads and atomics are only in regions that are known to have more than one of the three.
-class LaunchChecks {
+class LaunchChecks final : public LaunchObserver {
  public:
-  /// By a region's base, as RegionUse::Watch::kinds.
+  /// By a region's base: one bit each for its loads, stores and atomics.
   using Kinds = std::map<std::uint64_t, std::uint8_t>;
 
   /// The first two must outlive this. `journal` gets the writes of the run. `known` is from an earlier run.
@@ -21,20 +21,7 @@ class LaunchChecks {
   LaunchChecks(const LaunchChecks&) = delete;
   LaunchChecks& operator=(const LaunchChecks&) = delete;
 
-  /// From now on the run only marks what it reads. `reads` must outlive this.
-  void only_mark(ReadMarks& reads) { reads_ = &reads; }
-
-  [[nodiscard]] std::unique_ptr<BlockChecks> for_block() {
-    return std::make_unique<BlockChecks>(rules_, history_.order());
-  }
-
-  /// For an access that lies in `hull`, within the region: before a store or atomic, and after a load. Returns whether
-  /// it may race. Blocks can call it at the same time.
-  [[nodiscard]] bool watch(LanesAt at, const WarpAccess& access, const Hull& hull, RegionUse& use,
-                           BlockState& block) const;
-
-  /// Call this after each round of a block, in the order in which the blocks have run alone.
-  void take_from(BlockState& block);
+  [[nodiscard]] std::unique_ptr<BlockObserver> for_block(BlockState& block) override;
 
   [[nodiscard]] const Hazards& hazards() const { return hazards_; }
   /// As BlockChecks::loose_ends().
@@ -45,12 +32,13 @@ class LaunchChecks {
   [[nodiscard]] const Kinds& kinds() const { return seen_; }
 
  private:
+  class OfBlock;
+
   [[nodiscard]] std::uint8_t kind_of(std::uint32_t site) const;
   [[nodiscard]] bool was_known_to_mix(std::uint64_t base) const;
   /// `bytes` is as SyncRule::used_bytes.
   [[nodiscard]] bool is_unwritten(const Region& region, std::uint64_t address, std::uint32_t bytes,
                                   const WriteBuffer& pending) const;
-  void mark_reads(const SyncRule& rule, const WarpAccess& access, RegionUse& use) const;
 
   const LaunchState& launch_;
   const UndoJournal& journal_;
@@ -60,7 +48,6 @@ class LaunchChecks {
   Kinds known_;
   Kinds seen_;
   std::size_t loose_ends_ = 0;
-  ReadMarks* reads_ = nullptr;
 };
 
 }  // namespace wg::engine::cpu
