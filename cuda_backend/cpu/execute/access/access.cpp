@@ -214,10 +214,31 @@ class Access {
     std::byte* place = region.at(address_of(leader));
     if (op_.code == Code::Load && lanes == kAllLanes && pattern_.has_stride(0))
       return load_broadcast(op_, warp_, place);
-    if (op_.code == Code::Atomic || !is_plain_copy(lanes)) return transfer_at(lanes, places_in(region, leader));
+    if (op_.code == Code::Atomic || !is_plain_copy(lanes)) {
+      if (op_.code == Code::Load && lanes == kAllLanes && load_by_halves(place)) return;
+      return transfer_at(lanes, places_in(region, leader));
+    }
     std::byte* values = warp_.operand(op_, 1);
     const auto [to, from] = writes() ? std::pair(place, values) : std::pair(values, place);
     op_.component_bytes == 4 ? std::memcpy(to, from, 4 * kWarpSize) : std::memcpy(to, from, 8 * kWarpSize);
+  }
+
+  /// For a whole warp, with lane 0 at `place`. False unless each half loads one word, or a row of words.
+  [[nodiscard]] bool load_by_halves(const std::byte* place) {
+    const bool is_row = pattern_.halves_have_stride(sizeof(U32));
+    if (op_.components != 1 || op_.component_bytes != sizeof(U32) || !(is_row || pattern_.halves_have_stride(0)))
+      return false;
+    for (const U32 first : {0U, kHalfWarp}) {
+      const std::byte* from = place + pattern_.offsets()[first];
+      std::byte* to = warp_.operand(op_, 1) + first * sizeof(U32);
+      if (is_row) {
+        std::memcpy(to, from, kHalfWarp * sizeof(U32));
+      } else {
+        const U32 word = read_lane<U32>(from, 0);
+        for (U32 lane = 0; lane < kHalfWarp; ++lane) write_lane(to, lane, word);
+      }
+    }
+    return true;
   }
 
   [[nodiscard]] Places places_in(const Region& region, U32 good_lane) const {

@@ -69,7 +69,7 @@ std::uint64_t AddressPattern::follow(const std::byte* values, bool is_wide, Lane
 void AddressPattern::learn(const std::byte* values, bool is_wide, LaneMask lanes, std::uint64_t first) {
   *this = {};
   lanes_ = lanes;
-  is_regular_ = lanes == kAllLanes;
+  is_regular_ = has_regular_halves_ = lanes == kAllLanes;
   S64 highest = 0;
   for_each_lane(lanes, [&](U32 lane) {
     const S64 offset = is_wide ? static_cast<S64>(read_lane<U64>(values, lane) - first)
@@ -80,6 +80,9 @@ void AddressPattern::learn(const std::byte* values, bool is_wide, LaneMask lanes
     highest = std::max(highest, offset);
     any_bits_ |= static_cast<U64>(offset);
     is_regular_ = is_regular_ && static_cast<U64>(offset) == lane * static_cast<U64>(offsets_[1]);
+    has_regular_halves_ =
+        has_regular_halves_ && static_cast<U64>(offset) - static_cast<U64>(offsets_[lane & kHalfWarp]) ==
+                                   lane % kHalfWarp * static_cast<U64>(offsets_[1]);
   });
   span_ = std::min(static_cast<U64>(highest) - static_cast<U64>(lowest_), U64{1} << 62);
 }

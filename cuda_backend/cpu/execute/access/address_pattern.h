@@ -13,6 +13,8 @@ namespace wg::engine::cpu {
 /// For each lane, bytes from some origin.
 using LaneOffsets = std::array<std::int64_t, kWarpSize>;
 
+inline constexpr std::uint32_t kHalfWarp = kWarpSize / 2;
+
 class AddressPattern {
  public:
   /// Takes on the pattern of `lanes` in a register, and returns the first lane's value.
@@ -26,6 +28,10 @@ class AddressPattern {
   [[nodiscard]] std::uint64_t span() const { return span_; }
   /// Whether all 32 lanes take part, each that many bytes after the one before.
   [[nodiscard]] bool has_stride(std::int64_t bytes) const { return is_regular_ && offsets_[1] == bytes; }
+  /// The same within each half of the warp, as in the rows of a block that is 16 threads wide.
+  [[nodiscard]] bool halves_have_stride(std::int64_t bytes) const {
+    return has_regular_halves_ && offsets_[1] == bytes;
+  }
   [[nodiscard]] bool is_aligned(std::uint64_t first, std::uint32_t bytes) const {
     return ((first | any_bits_) & (bytes - 1)) == 0;
   }
@@ -56,6 +62,7 @@ class AddressPattern {
   std::uint64_t any_bits_ = 0;
   LaneMask lanes_ = 0;
   bool is_regular_ = false;
+  bool has_regular_halves_ = false;
 };
 
 }  // namespace wg::engine::cpu

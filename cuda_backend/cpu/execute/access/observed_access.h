@@ -5,6 +5,7 @@
 
 namespace wg::engine::cpu {
 
+/// It is good only during the call that hands it over.
 class ObservedAccess {
  public:
   ObservedAccess(const Op& op, WarpState& warp, const WarpAccess& lanes, const Hull& hull, const RegionUse* use,
@@ -36,8 +37,8 @@ class ObservedAccess {
  private:
   const Op& op_;
   WarpState& warp_;
-  WarpAccess lanes_;
-  Hull hull_;
+  const WarpAccess& lanes_;
+  const Hull& hull_;
   const RegionUse* use_;
   Space space_;
 };

@@ -17,8 +17,9 @@ T value_at(const std::byte* place) {
 }
 
 /// Calls `move` with a value of the components' type, and each one's register and offset in memory.
+/// As a call it would pass `move` through the stack, which slows a matrix product by a tenth.
 template <class Move>
-void for_each_component(const Op& op, WarpState& warp, Move move) {
+[[gnu::always_inline]] inline void for_each_component(const Op& op, WarpState& warp, Move move) {
   for (U32 component = 0; component < op.components; ++component) {
     std::byte* values = warp.operand(op, 1 + component);
     const U32 offset = component * op.component_bytes;

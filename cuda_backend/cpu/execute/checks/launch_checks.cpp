@@ -80,17 +80,9 @@ class LaunchChecks::OfBlock final : public BlockObserver {
   }
 
   void access(const ObservedAccess& access) override {
-    const LanesAt at = access.at();
-    LaneBytes buffer;
-    if (access.space() == Space::Shared) {
-      checks_.access_shared(at.site, at.warp, access.is_store() ? access.with_values(buffer) : access.lanes(),
-                            access.hull());
-    } else if (check_region(access)) {
-      const WarpAccess whole = access.with_values(buffer);
-      checks_.access_global(at.site, at.warp, &whole);
-    } else if (access.is_ordered()) {
-      checks_.access_global(at.site, at.warp, nullptr);
-    }
+    if (access.space() != Space::Shared) return check_global(access);
+    if (access.is_store()) return check_shared_store(access);
+    checks_.access_shared(access.at().site, access.at().warp, access.lanes(), access.hull());
   }
 
   void fault() override { checks_.note_fault(); }
@@ -140,6 +132,23 @@ class LaunchChecks::OfBlock final : public BlockObserver {
   void note(Watch& watch, std::uint8_t kind) {
     if ((watch.kinds & kind) == 0) newly_seen_.emplace_back(watch.region->base, kind);
     watch.kinds |= kind;
+  }
+
+  // These two stay out of access(), which then needs no stack for the commonest case, a load from shared memory.
+  [[gnu::noinline]] void check_shared_store(const ObservedAccess& access) {
+    LaneBytes buffer;
+    checks_.access_shared(access.at().site, access.at().warp, access.with_values(buffer), access.hull());
+  }
+
+  [[gnu::noinline]] void check_global(const ObservedAccess& access) {
+    const LanesAt at = access.at();
+    if (check_region(access)) {
+      LaneBytes buffer;
+      const WarpAccess whole = access.with_values(buffer);
+      checks_.access_global(at.site, at.warp, &whole);
+    } else if (access.is_ordered()) {
+      checks_.access_global(at.site, at.warp, nullptr);
+    }
   }
 
   /// Looks for a read of what is not written, and returns whether the access may race.
