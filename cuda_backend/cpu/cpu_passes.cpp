@@ -73,7 +73,9 @@ std::uint64_t CpuPasses::input_checksum() {
 CountResult CpuPasses::count(const CountRequest& request) {
   if (setup_.is_studied && std::ranges::any_of(launch_.sites, [](const Site& site) { return site.file >= 0; }))
     checks_.emplace(launch_, exclusive_.journal);
-  GridRun grid(launch_, exclusive_, checks_ ? &*checks_ : nullptr, {0, launch_.shape.grid.volume()},
+  std::vector<LaunchObserver*> observers;
+  if (checks_) observers.push_back(&*checks_);
+  GridRun grid(launch_, exclusive_, observers, {0, launch_.shape.grid.volume()},
                request.blocks_to_trace);
   CountResult result{.failure = run_grid(grid), .faults = totals_.faults()};
   has_finished_ = grid.is_finished();
@@ -156,9 +158,9 @@ void CpuPasses::send_progress(const GridRun& grid) {
   reporter_.send(schedule_below(end));
 }
 
-void CpuPasses::run_for(LaunchChecks& checks, Exclusive& exclusive) {
+void CpuPasses::run_for(LaunchObserver& observer, Exclusive& exclusive) {
   const std::uint64_t blocks = launch_.shape.grid.volume();
-  GridRun grid(launch_, exclusive, &checks, {0, blocks}, {});
+  GridRun grid(launch_, exclusive, {&observer}, {0, blocks}, {});
   timer_.start();
   while (!grid.is_finished()) {
     grid.run_round([this](Block& block) {
@@ -171,9 +173,7 @@ void CpuPasses::run_for(LaunchChecks& checks, Exclusive& exclusive) {
 }
 
 void CpuPasses::mark_reads(ReadMarks& reads) {
-  LaunchChecks marking(launch_, exclusive_.journal);
-  marking.only_mark(reads);
-  run_for(marking, exclusive_);
+  run_for(reads, exclusive_);
 }
 
 void CpuPasses::check_order(std::span<const std::uint64_t> /*unusual*/) {
@@ -254,7 +254,7 @@ void CpuPasses::replay(std::span<const std::uint64_t> blocks) {
     blocks = blocks.subspan(wanted.size());
     const BlockRange range = alone ? BlockRange{wanted[0], wanted[0] + 1} : BlockRange{0, launch_.shape.grid.volume()};
     Rewind rewind(exclusive_.journal, setup_.heap_before);
-    GridRun grid(launch_, rewind.exclusive, nullptr, range, {wanted.begin(), wanted.end()});
+    GridRun grid(launch_, rewind.exclusive, {}, range, {wanted.begin(), wanted.end()});
     timer_.start();
     const auto is_traced = [this](std::uint64_t block) { return traced_.contains(block); };
     try {

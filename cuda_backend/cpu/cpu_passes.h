@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "cuda_backend/cpu/execute/access/launch_checks.h"
+#include "cuda_backend/cpu/execute/checks/launch_checks.h"
+#include "cuda_backend/cpu/execute/checks/read_marks.h"
 #include "cuda_backend/cpu/execute/grid_run.h"
 #include "cuda_backend/cpu/launch_request.h"
 #include "cuda_backend/cpu/launch_totals.h"
@@ -74,8 +75,8 @@ class CpuPasses final : public PassExecutor {
   /// Returns the finding of a failure that has ended it.
   [[nodiscard]] std::optional<Finding> run_grid(GridRun& grid);
   [[nodiscard]] std::vector<std::string> limits_of_count() const;
-  /// Runs the whole grid for `checks` alone.
-  void run_for(LaunchChecks& checks, Exclusive& exclusive);
+  /// Runs the whole grid for one observer alone.
+  void run_for(LaunchObserver& observer, Exclusive& exclusive);
   void collect_hazards();
 
   [[nodiscard]] Counts counts_of(const GridRun& grid, bool complete) const;

@@ -25,7 +25,7 @@ void CpuReplays::mark_reads(const LaunchState& launch, LaunchReporter& reporter,
 
 const ReadMarks* CpuReplays::own_reads(LaunchReporter& reporter) {
   if (!own_reads_ && own_.passes != nullptr && own_.reporter.summary().first_error.empty()) {
-    auto reads = std::make_unique<ReadMarks>();
+    auto reads = std::make_unique<ReadMarks>(own_.launch.sites);
     mark_reads(own_.launch, reporter, *reads);
     own_reads_ = std::move(reads);
   }
@@ -57,7 +57,7 @@ void CpuReplays::with_trial(ShapeTrial& trial, const UseTrial& use) {
 void CpuReplays::with_reads(ShapeTrial& trial, const UseOutputs& use) {
   const ReadMarks* expected = own_reads(trial.reporter);
   if (expected == nullptr) return;
-  ReadMarks actual;
+  ReadMarks actual(own_.launch.sites);
   mark_reads(state_of(trial), trial.reporter, actual);
   use(MarkedReads(own_.launch.memory->map(), *expected, actual));
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cuda_backend/cpu/execute/access/read_marks.h"
+#include "cuda_backend/cpu/execute/checks/read_marks.h"
 #include "cuda_backend/cpu/execute/state.h"
 #include "cuda_backend/engine/verdicts/verdict.h"
 

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "cuda_backend/cpu/execute/access/launch_checks.h"
+#include "cuda_backend/cpu/execute/access/observed_access.h"
 #include "cuda_backend/cpu/execute/access/transfers.h"
 #include "cuda_backend/plan/traced_values.h"
 
@@ -109,7 +109,7 @@ class Access {
     if (space_ != Space::Global) {
       const Region region = extent();
       if (!region.holds(start, bytes)) return false;
-      check_shared({pattern_.lanes(), first_, pattern_.offsets().data()}, {start, start + bytes});
+      observe({pattern_.lanes(), first_, pattern_.offsets().data()}, {start, start + bytes});
       space_ == Space::Local ? transfer_lane_by_lane(region, pattern_.lanes())
                              : transfer_in_place(region, pattern_.lanes());
       return true;
@@ -160,7 +160,7 @@ class Access {
       rest &= ~lanes;
       const bool overhangs = hull.end > region.base + region.bytes;
       if (use == nullptr) {
-        check_shared({lanes, 0, offsets.data()}, hull);
+        observe({lanes, 0, offsets.data()}, hull);
         overhangs ? load_as_far_as_region(region, lanes) : transfer_lane_by_lane(region, lanes);
         continue;
       }
@@ -168,7 +168,7 @@ class Access {
       mark_parts(*use, lanes);
       if (overhangs) {
         load_as_far_as_region(region, lanes);
-        check_global(*use, lanes, hull);
+        observe(*use, lanes, hull);
       } else {
         transfer_global(*use, lanes, hull);
       }
@@ -214,10 +214,31 @@ class Access {
     std::byte* place = region.at(address_of(leader));
     if (op_.code == Code::Load && lanes == kAllLanes && pattern_.has_stride(0))
       return load_broadcast(op_, warp_, place);
-    if (op_.code == Code::Atomic || !is_plain_copy(lanes)) return transfer_at(lanes, places_in(region, leader));
+    if (op_.code == Code::Atomic || !is_plain_copy(lanes)) {
+      if (op_.code == Code::Load && lanes == kAllLanes && load_by_halves(place)) return;
+      return transfer_at(lanes, places_in(region, leader));
+    }
     std::byte* values = warp_.operand(op_, 1);
     const auto [to, from] = writes() ? std::pair(place, values) : std::pair(values, place);
     op_.component_bytes == 4 ? std::memcpy(to, from, 4 * kWarpSize) : std::memcpy(to, from, 8 * kWarpSize);
+  }
+
+  /// For a whole warp, with lane 0 at `place`. False unless each half loads one word, or a row of words.
+  [[nodiscard]] bool load_by_halves(const std::byte* place) {
+    const bool is_row = pattern_.halves_have_stride(sizeof(U32));
+    if (op_.components != 1 || op_.component_bytes != sizeof(U32) || !(is_row || pattern_.halves_have_stride(0)))
+      return false;
+    for (const U32 first : {0U, kHalfWarp}) {
+      const std::byte* from = place + pattern_.offsets()[first];
+      std::byte* to = warp_.operand(op_, 1) + first * sizeof(U32);
+      if (is_row) {
+        std::memcpy(to, from, kHalfWarp * sizeof(U32));
+      } else {
+        const U32 word = read_lane<U32>(from, 0);
+        for (U32 lane = 0; lane < kHalfWarp; ++lane) write_lane(to, lane, word);
+      }
+    }
+    return true;
   }
 
   [[nodiscard]] Places places_in(const Region& region, U32 good_lane) const {
@@ -232,33 +253,20 @@ class Access {
     update(lanes, places);
   }
 
-  /// Adds what the lanes have in their registers. The values of a vector are gathered in `buffer`.
-  [[nodiscard]] WarpAccess with_values(WarpAccess access, LaneBytes& buffer) const {
-    if (op_.code == Code::Atomic) return access;
-    if (op_.components > 1) store_lanes(op_, warp_, access.lanes, Places(buffer));
-    access.values = op_.components > 1 ? buffer.data() : warp_.operand(op_, 1);
-    access.value_stride = op_.components > 1 ? kMaxLaneBytes : std::max<U32>(op_.component_bytes, 4);
-    return access;
+  /// For any space but global memory.
+  void observe(const WarpAccess& lanes, const Hull& hull) const {
+    if (!is_site_) return;
+    const BlockObservers& observers = turn_.block.observers;
+    if (const ObserverSet watching = observers.watching(space_))
+      observers.tell(watching, {op_, warp_, lanes, hull, nullptr, space_});
   }
 
-  void check_shared(const WarpAccess& access, const Hull& hull) const {
-    if (space_ != Space::Shared || !turn_.block.checks) return;
-    LaneBytes buffer;
-    turn_.block.checks->access_shared(op_.site, warp_.number(),
-                                      op_.code == Code::Store ? with_values(access, buffer) : access, hull);
-  }
-
-  void check_global(RegionUse& use, LaneMask lanes, const Hull& hull) const {
-    BlockState& block = turn_.block;
-    if (!block.checks || !is_site_) return;
-    const WarpAccess access{lanes, first_, pattern_.offsets().data()};
-    if (block.launch_checks->watch({op_.site, warp_.number(), lanes}, access, hull, use, block)) {
-      LaneBytes buffer;
-      const WarpAccess whole = with_values(access, buffer);
-      block.checks->access_global(op_.site, warp_.number(), &whole);
-    } else if (op_.is_ordered) {
-      block.checks->access_global(op_.site, warp_.number(), nullptr);
-    }
+  void observe(RegionUse& use, LaneMask lanes, const Hull& hull) const {
+    if (!is_site_) return;
+    const BlockObservers& observers = turn_.block.observers;
+    const AccessKind kind = op_.is_ordered ? AccessKind::Ordered : writes() ? AccessKind::Store : AccessKind::Load;
+    if (const ObserverSet watching = observers.watching(use, kind))
+      observers.tell(watching, {op_, warp_, {lanes, first_, pattern_.offsets().data()}, hull, &use, space_});
   }
 
   void transfer_global(RegionUse& use, LaneMask lanes, const Hull& hull) {
@@ -266,9 +274,9 @@ class Access {
     if (op_.code == Code::Load) {
       use.may_be_pending(hull.begin, hull.end) ? transfer_through_buffer(use.region(), lanes)
                                                : transfer_in_place(use.region(), lanes);
-      return check_global(use, lanes, hull);
+      return observe(use, lanes, hull);
     }
-    check_global(use, lanes, hull);
+    observe(use, lanes, hull);
     U64& highest = turn_.worker.store_ends[op_.site];
     highest = std::max(highest, hull.end);
     if (op_.code == Code::Store) use.note_pending(hull.begin, hull.end);
