@@ -1,4 +1,4 @@
-wg_library(wg_ptx ptx wg_trace)
+wg_library(wg_ptx ptx wg_analysis)
 
 wg_library(wg_plan plan wg_trace)
 wg_schema(wg_plan plan/plan.fbs)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/explain/wording.h"
+#include "core/trace/site_traits.h"
 
 namespace wg {
 namespace {
@@ -14,8 +15,7 @@ std::string waste_text(const CostRow& row) {
   if (row.space == Space::Shared) return fmt::format("{}-way conflict", ratio);
   if (row.space == Space::Constant) return fmt::format("{}× constant reads", ratio);
   if (row.space == Space::Local) return fmt::format("{}× local sectors", ratio);
-  if (row.kind == SiteKind::Atomic) return fmt::format("{}× atomic sectors", ratio);
-  return fmt::format("{}× {} sectors", ratio, row.kind == SiteKind::Load ? "load" : "store");
+  return fmt::format("{}× {} sectors", ratio, traits_of(row.kind).name);
 }
 
 }  // namespace

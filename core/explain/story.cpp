@@ -309,9 +309,12 @@ Story story_of(const Kernel& kernel, std::span<const Array> arrays, std::span<co
       story.tone = Tone::Error;
       return story;
     }
-    default:
-      return access_story(kernel, arrays, row_elements, warp, event);
+    case SiteKind::Load:
+    case SiteKind::Store:
+    case SiteKind::Atomic:
+      break;
   }
+  return access_story(kernel, arrays, row_elements, warp, event);
 }
 
 }  // namespace wg

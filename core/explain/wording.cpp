@@ -7,7 +7,9 @@
 #include <bit>
 #include <cmath>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "core/trace/array_offset.h"
+#include "core/trace/site_traits.h"
 
 namespace wg {
 namespace {
@@ -94,10 +96,7 @@ std::string_view cost_unit(Space space) {
   return space == Space::Constant ? "address" : "sector";
 }
 
-std::string_view access_verb(SiteKind kind) {
-  if (kind == SiteKind::Load) return "reads";
-  return kind == SiteKind::Store ? "writes" : "updates";
-}
+std::string_view access_verb(SiteKind kind) { return traits_of(kind).verb; }
 
 std::string array_label(const Array& array) {
   const bool described = array.name.find(' ') != std::string::npos;
@@ -138,14 +137,12 @@ std::string value_text(const Site& site, const Array* array, std::span<const std
 }
 
 std::string event_name(const Site& site, const TraceEvent& event) {
-  constexpr std::array kNames{"load",      "store",   "atomic", "branch", "barrier",
-                              "warp sync", "shuffle", "fence",  "exit",   "trap"};
-  static_assert(kNames.size() == static_cast<std::size_t>(SiteKind::MAX) + 1);
-  if (site.opcode.starts_with("vote.")) return "vote";
-  if (site.opcode.starts_with("match.")) return "match";
-  if (site.opcode.starts_with("redux.")) return "warp reduction";
-  const char* name = kNames[static_cast<std::size_t>(site.kind)];
-  return is_access(site.kind) ? fmt::format("{} {}", space_name(event.space()), name) : name;
+  const Mnemonic mnemonic = mnemonic_of(site);
+  if (mnemonic == Mnemonic::Vote) return "vote";
+  if (mnemonic == Mnemonic::Match) return "match";
+  if (mnemonic == Mnemonic::Redux) return "warp reduction";
+  const std::string_view name = traits_of(site).name;
+  return is_access(site.kind) ? fmt::format("{} {}", space_name(event.space()), name) : std::string(name);
 }
 
 std::string traced_blocks_text(const Launch& launch) {

@@ -1,12 +1,11 @@
 #include "cuda_backend/ptx/classify.h"
 
+#include <algorithm>
+
+#include "core/trace/site_traits.h"
+
 namespace wg::ptx {
 namespace {
-
-Space access_space(const Instruction& instruction) {
-  const std::optional<StateSpace> space = instruction.space();
-  return space ? event_space(*space) : Space::Generic;
-}
 
 ValueType value_type(Type type) {
   switch (type.kind) {
@@ -16,44 +15,189 @@ ValueType value_type(Type type) {
       return ValueType::Signed;
     case Type::Kind::Float:
       return ValueType::Float;
-    default:
-      return ValueType::Bits;
+    case Type::Kind::Bits:
+    case Type::Kind::Predicate:
+      break;
   }
+  return ValueType::Bits;
 }
 
-std::optional<SiteKind> access_kind(const Instruction& instruction) {
-  if (instruction.address() == nullptr || instruction.operands.size() < 2 || !instruction.type() ||
-      access_space(instruction) == Space::None || instruction.has("async") || instruction.has("bulk")) {
-    return std::nullopt;
+using MaybeSite = std::optional<SiteKind>;
+
+MaybeSite site_kind(const LaneAccess& access) {
+  if (access.done != LaneAccess::Done::AtOnce || event_space(access.place.space) == Space::None) return {};
+  switch (access.kind) {
+    case LaneAccess::Kind::Read:
+      return SiteKind::Load;
+    case LaneAccess::Kind::Write:
+      return SiteKind::Store;
+    case LaneAccess::Kind::Update:
+      return SiteKind::Atomic;
   }
-  if (is_one_of(instruction.mnemonic, {"ld", "ldu"})) return SiteKind::Load;
-  if (instruction.mnemonic == "st") return SiteKind::Store;
-  if (is_one_of(instruction.mnemonic, {"atom", "red"})) return SiteKind::Atomic;
-  return std::nullopt;
+  return {};
 }
 
-std::optional<SiteKind> site_kind(const Instruction& instruction, const Function& function) {
-  const std::string_view mnemonic = instruction.mnemonic;
-  const std::size_t operands = instruction.operands.size();
-  if ((mnemonic == "bra" && instruction.guard) || (mnemonic == "brx" && operands == 2)) return SiteKind::Branch;
-  if (is_one_of(mnemonic, {"bar", "barrier"}) && !instruction.has("cluster") &&
-      operands > (instruction.has("red") ? 1 : 0)) {
-    return instruction.has("warp") ? SiteKind::WarpSync : SiteKind::Barrier;
+MaybeSite site_kind(const Collective& collective) {
+  switch (collective.kind) {
+    case Collective::Kind::Sync:
+    case Collective::Kind::Vote:
+    case Collective::Kind::Match:
+    case Collective::Kind::Reduce:
+      return SiteKind::WarpSync;
+    case Collective::Kind::Shuffle:
+      return SiteKind::Shuffle;
+    case Collective::Kind::ActiveMask:
+      break;
   }
-  if (is_one_of(mnemonic, {"vote", "match", "redux"}) && instruction.has("sync") && operands > 0)
-    return SiteKind::WarpSync;
-  if (mnemonic == "shfl" && operands == 5) return SiteKind::Shuffle;
-  if (is_one_of(mnemonic, {"membar", "fence"})) return SiteKind::Fence;
-  if (mnemonic == "exit" || (mnemonic == "ret" && function.is_kernel)) return SiteKind::Exit;
-  const std::optional<Call> call = as_call(instruction);
-  if (mnemonic == "trap" || (call && call->target == kAssertFunction)) return SiteKind::Trap;
-  return access_kind(instruction);
+  return {};
+}
+
+MaybeSite site_kind(const End& end, const Function& function) {
+  switch (end.kind) {
+    case End::Kind::Return:
+      return function.is_kernel ? MaybeSite(SiteKind::Exit) : MaybeSite();
+    case End::Kind::Exit:
+      return SiteKind::Exit;
+    case End::Kind::Trap:
+      return SiteKind::Trap;
+  }
+  return {};
+}
+
+MaybeSite site_kind(const Instruction& instruction, const Function& function) {
+  const auto only_if = [](bool holds, SiteKind kind) { return holds ? MaybeSite(kind) : MaybeSite(); };
+  return std::visit(
+      Cases{[](const LaneAccess& access) { return site_kind(access); },
+            [&](const Arrive& arrive) { return only_if(arrive.at.kind == Barrier::Kind::Block, SiteKind::Barrier); },
+            [](const Collective& collective) { return site_kind(collective); },
+            [](const Fence&) { return MaybeSite(SiteKind::Fence); },
+            [&](const Jump& jump) { return only_if(instruction.guard || jump.index, SiteKind::Branch); },
+            [&](const Call& call) { return only_if(call.fails_assert(), SiteKind::Trap); },
+            [&](const End& end) { return site_kind(end, function); },
+            [](const OneOf<Compute, AddressChange, BulkCopy, Wait, BarrierUpkeep, Matrix, Texel, Hint, Unknown> auto&) {
+              return MaybeSite();
+            }},
+      instruction.effects.front());
+}
+
+/// Of an access that may write to that space.
+UnmodelledTraffic traffic_in(StateSpace space) {
+  if (space == StateSpace::Parameter) return UnmodelledTraffic::None;
+  return space == StateSpace::ClusterShared ? UnmodelledTraffic::Harmless : UnmodelledTraffic::WritesGlobal;
+}
+
+UnmodelledTraffic traffic_of(const LaneAccess& access) {
+  if (site_kind(access)) return UnmodelledTraffic::None;
+  // Such a copy leads from global to shared memory.
+  return access.done == LaneAccess::Done::WithCopies ? UnmodelledTraffic::Harmless : traffic_in(access.place.space);
+}
+
+UnmodelledTraffic traffic_of(const Matrix& matrix) {
+  switch (matrix.kind) {
+    case Matrix::Kind::LoadTile:
+    case Matrix::Kind::LoadRows:
+    case Matrix::Kind::StoreRows:
+      return UnmodelledTraffic::Harmless;
+    case Matrix::Kind::StoreTile:
+      return UnmodelledTraffic::WritesGlobal;
+    case Matrix::Kind::Multiply:
+      return matrix.unit == Matrix::Unit::Warp ? UnmodelledTraffic::None : UnmodelledTraffic::Harmless;
+    case Matrix::Kind::Transpose:
+    case Matrix::Kind::Upkeep:
+      break;
+  }
+  return UnmodelledTraffic::None;
+}
+
+UnmodelledTraffic traffic_of(const Texel& texel) {
+  switch (texel.kind) {
+    case Texel::Kind::Fetch:
+    case Texel::Kind::Gather:
+      return UnmodelledTraffic::CannotFault;
+    case Texel::Kind::Load:
+      return UnmodelledTraffic::Harmless;
+    case Texel::Kind::Store:
+    case Texel::Kind::Update:
+      return UnmodelledTraffic::WritesSurface;
+    case Texel::Kind::Query:
+      break;
+  }
+  return UnmodelledTraffic::None;
+}
+
+UnmodelledTraffic traffic_of_effect(const Effect& effect) {
+  using enum UnmodelledTraffic;
+  return std::visit(
+      Cases{[](const LaneAccess& access) { return traffic_of(access); },
+            [](const Matrix& matrix) { return traffic_of(matrix); },
+            [](const Texel& texel) { return traffic_of(texel); },
+            // Whichever way it leads, to be safe: its extent is not followed.
+            [](const BulkCopy&) { return WritesGlobal; },
+            [](const OneOf<Arrive, Wait, BarrierUpkeep> auto& use) {
+              return use.at.kind == Barrier::Kind::InMemory && use.at.operand ? Harmless : None;
+            },
+            // The generic accesses that follow this reach another block's shared memory.
+            [](const AddressChange& change) {
+              return change.kind == AddressChange::Kind::ToOtherBlock ? Harmless : None;
+            },
+            [](const Hint& hint) { return hint.kind == Hint::Kind::Prefetch ? CannotFault : None; },
+            [](const Unknown& unknown) { return unknown.place ? traffic_in(unknown.place->space) : None; },
+            [](const OneOf<Compute, Collective, Fence, Jump, Call, End> auto&) { return None; }},
+      effect);
+}
+
+Untraced untraced_of(const Barrier& barrier) {
+  switch (barrier.kind) {
+    case Barrier::Kind::Cluster:
+    case Barrier::Kind::InMemory:
+      return {.orders_warps = true};
+    case Barrier::Kind::Products:
+      return {.joins_lanes = true};
+    case Barrier::Kind::Block:
+    case Barrier::Kind::Copies:
+    case Barrier::Kind::BulkCopies:
+      break;
+  }
+  return {};
+}
+
+Untraced untraced_of(const Matrix& matrix) {
+  switch (matrix.kind) {
+    case Matrix::Kind::Multiply:
+      return {.orders_warps = matrix.unit == Matrix::Unit::Warpgroup, .joins_lanes = true};
+    case Matrix::Kind::LoadTile:
+      return {.joins_lanes = true};
+    case Matrix::Kind::StoreTile:
+      return {.joins_lanes = true, .writes_shared = true};
+    case Matrix::Kind::StoreRows:
+      return {.writes_shared = true};
+    case Matrix::Kind::Upkeep:
+      return {.joins_lanes = matrix.unit == Matrix::Unit::Warpgroup};
+    case Matrix::Kind::LoadRows:
+    case Matrix::Kind::Transpose:
+      break;
+  }
+  return {};
+}
+
+Untraced untraced_of_effect(const Effect& effect) {
+  return std::visit(
+      Cases{[](const LaneAccess& access) { return Untraced{.writes_shared = access.done != LaneAccess::Done::AtOnce}; },
+            [](const BulkCopy&) { return Untraced{.writes_shared = true}; },
+            [](const OneOf<Arrive, Wait, BarrierUpkeep> auto& use) { return untraced_of(use.at); },
+            [](const Matrix& matrix) { return untraced_of(matrix); },
+            [](const OneOf<Compute, AddressChange, Collective, Fence, Texel, Jump, Call, End, Hint, Unknown> auto&) {
+              return Untraced{};
+            }},
+      effect);
 }
 
 }  // namespace
 
 Space event_space(StateSpace space) {
   switch (space) {
+    case StateSpace::Generic:
+      return Space::Generic;
     case StateSpace::Global:
       return Space::Global;
     case StateSpace::Shared:
@@ -62,81 +206,49 @@ Space event_space(StateSpace space) {
       return Space::Local;
     case StateSpace::Constant:
       return Space::Constant;
-    default:
-      return Space::None;
+    case StateSpace::Register:
+    case StateSpace::Parameter:
+    case StateSpace::ClusterShared:
+    case StateSpace::Texture:
+      break;
   }
-}
-
-std::optional<Call> as_call(const Instruction& instruction) {
-  if (instruction.mnemonic != "call") return std::nullopt;
-  Call call;
-  for (const Operand& operand : instruction.operands) {
-    if (operand.kind == Operand::Kind::Group) {
-      (call.target.empty() ? call.results : call.arguments) = &operand;
-    } else if (call.target.empty()) {
-      call.target = operand.name;
-    } else {
-      call.is_indirect = true;  // Only an indirect call ends with a prototype or a list of targets.
-    }
-  }
-  return call;
-}
-
-const Operand* result_of(const Instruction& instruction) {
-  if (const std::optional<Call> call = as_call(instruction)) return call->results;
-  const bool only_reads = is_one_of(instruction.mnemonic, {"bar", "barrier"})
-                              ? !instruction.has("red")
-                              : is_one_of(instruction.mnemonic, {"bra", "brx", "nanosleep"});
-  if (only_reads || instruction.operands.empty() || instruction.operands[0].kind == Operand::Kind::Address)
-    return nullptr;
-  return instruction.operands.data();
-}
-
-std::vector<std::string_view> names_in(const Operand& operand) {
-  std::vector<std::string_view> names;
-  if (!operand.name.empty()) names.push_back(operand.name);
-  for (const Operand& part : operand.parts) std::ranges::copy(names_in(part), std::back_inserter(names));
-  return names;
+  return Space::None;
 }
 
 std::optional<Site> as_site(const Instruction& instruction, const Function& function) {
-  const std::optional<SiteKind> kind = site_kind(instruction, function);
+  const MaybeSite kind = site_kind(instruction, function);
   if (!kind) return std::nullopt;
   Site site;
   site.kind = *kind;
   site.ptx_line = instruction.line;
   site.opcode = instruction.opcode();
-  if (is_access(*kind) || *kind == SiteKind::Shuffle) {
+  if (is_access(*kind) || traits_of(*kind).exchanges_values) {
     const Type type = instruction.type().value_or(Type{});
     site.value_type = value_type(type);
     site.component_bytes = type.bytes;
     site.bytes = type.bytes * instruction.vector_length();
   }
-  if (is_access(*kind)) {
-    site.space = access_space(instruction);
-    site.machine_bytes = site.bytes;
+  if (const LaneAccess* access = instruction.access()) {
+    site.space = event_space(access->place.space);
+    site.machine_bytes = access->bytes;
   }
   return site;
 }
 
 UnmodelledTraffic unmodelled_traffic(const Instruction& instruction) {
-  const std::string_view mnemonic = instruction.mnemonic;
-  // These read their operands from shared memory through descriptors, with no address in brackets.
-  if (is_one_of(mnemonic, {"wgmma", "tcgen05"})) {
-    return instruction.has("mma_async") || instruction.has("mma") ? UnmodelledTraffic::Harmless
-                                                                  : UnmodelledTraffic::None;
+  UnmodelledTraffic worst = UnmodelledTraffic::None;
+  for (const Effect& effect : instruction.effects) worst = std::max(worst, traffic_of_effect(effect));
+  return worst;
+}
+
+Untraced untraced_effects(const Instruction& instruction) {
+  Untraced all;
+  for (const Effect& effect : instruction.effects) {
+    const Untraced one = untraced_of_effect(effect);
+    all = {all.orders_warps || one.orders_warps, all.joins_lanes || one.joins_lanes,
+           all.writes_shared || one.writes_shared};
   }
-  // The generic accesses that follow this reach another block's shared memory.
-  if (mnemonic == "mapa") return UnmodelledTraffic::Harmless;
-  if (instruction.address() == nullptr || access_kind(instruction) || instruction.space() == StateSpace::Parameter ||
-      is_one_of(mnemonic, {"fence", "txq", "suq"})) {
-    return UnmodelledTraffic::None;
-  }
-  if (is_one_of(mnemonic, {"sust", "sured"})) return UnmodelledTraffic::WritesSurface;
-  const bool harmless =
-      is_one_of(mnemonic, {"tex", "tld4", "suld", "ldmatrix", "stmatrix", "mbarrier", "prefetch", "prefetchu"}) ||
-      instruction.has("load") || (mnemonic == "cp" ? !instruction.has("bulk") : instruction.has("shared::cluster"));
-  return harmless ? UnmodelledTraffic::Harmless : UnmodelledTraffic::WritesGlobal;
+  return all;
 }
 
 }  // namespace wg::ptx

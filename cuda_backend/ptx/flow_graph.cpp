@@ -1,32 +1,39 @@
 #include "cuda_backend/ptx/flow_graph.h"
 
-#include <map>
+#include <algorithm>
 
 namespace wg::ptx {
 
-FlowGraph::FlowGraph(const Function& function) {
-  // Inline PTX may use one name for a label in several pairs of braces.
-  std::multimap<std::string_view, std::size_t> labels;
-  for (const Statement& statement : function.body) {
-    if (const auto* label = std::get_if<Label>(&statement)) labels.emplace(label->name, instructions_.size());
-    if (const auto* instruction = std::get_if<Instruction>(&statement)) instructions_.push_back(instruction);
+std::optional<std::size_t> jump_target(const Instruction& instruction) {
+  const auto* jump = instruction.effect<Jump>();
+  if (jump == nullptr || jump->index || jump->targets.empty()) return std::nullopt;
+  return jump->targets.front().instruction;
+}
+
+bool may_jump_back(const Instruction& instruction) {
+  const auto* jump = instruction.effect<Jump>();
+  return jump != nullptr && (jump->index || jump_target(instruction).value_or(0) <= instruction.index);
+}
+
+std::vector<LoopRange> loop_ranges(const Function& function) {
+  std::vector<LoopRange> loops;
+  for (const Instruction* instruction : function.instructions()) {
+    const std::optional<std::size_t> target = jump_target(*instruction);
+    if (target && *target <= instruction->index) loops.push_back({*target, instruction->index});
   }
+  return loops;
+}
+
+FlowGraph::FlowGraph(const Function& function) : instructions_(function.instructions()) {
   const std::size_t end = instructions_.size();
   next_.resize(end + 1);
   previous_.resize(end + 1);
   for (std::size_t i = 0; i < end; ++i) {
     const Instruction& instruction = *instructions_[i];
-    const std::string_view mnemonic = instruction.mnemonic;
-    if (mnemonic == "bra" && !instruction.operands.empty()) {
-      const auto [first, last] = labels.equal_range(instruction.operands.front().name);
-      const auto nearest = std::ranges::min_element(
-          first, last, {}, [&](const auto& label) { return std::max(label.second, i) - std::min(label.second, i); });
-      next_[i].push_back(nearest != last ? nearest->second : end);
-    } else if (mnemonic == "brx") {
-      for (const auto& [name, place] : labels) {
-        if (place > i) next_[i].push_back(place);
-      }
-    } else if (mnemonic == "ret" || mnemonic == "exit" || mnemonic == "trap") {
+    const auto* jump = instruction.effect<Jump>();
+    if (jump != nullptr && !jump->targets.empty()) {
+      for (const Jump::Target& target : jump->targets) next_[i].push_back(target.instruction);
+    } else if (jump != nullptr || instruction.effect<End>() != nullptr) {
       next_[i].push_back(end);
     }
     if (next_[i].empty() || instruction.guard) next_[i].push_back(i + 1);

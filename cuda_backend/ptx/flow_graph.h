@@ -2,11 +2,29 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "cuda_backend/ptx/module.h"
 
 namespace wg::ptx {
+
+/// The index of the instruction that a plain jump leads to.
+[[nodiscard]] std::optional<std::size_t> jump_target(const Instruction& instruction);
+
+/// Whether it may start another turn of a loop. Every loop has such an instruction.
+[[nodiscard]] bool may_jump_back(const Instruction& instruction);
+
+/// The instructions from the target of a backward jump to that jump. This is a loop as the compiler laid it out, and
+/// costs nothing to find; FlowGraph finds just those instructions that lie on a cycle.
+struct LoopRange {
+  std::size_t first = 0;
+  std::size_t last = 0;
+
+  bool operator==(const LoopRange&) const = default;
+};
+
+[[nodiscard]] std::vector<LoopRange> loop_ranges(const Function& function);
 
 class FlowGraph {
  public:

@@ -18,9 +18,8 @@ std::set<std::string_view> names_used_as_values(const Module& module) {
     }
   }
   for (const Function& function : module.functions) {
-    for (const Statement& statement : function.body) {
-      const auto* instruction = std::get_if<Instruction>(&statement);
-      if (instruction == nullptr || instruction->mnemonic == "call") continue;
+    for (const Instruction* instruction : function.instructions()) {
+      if (instruction->effect<Call>() != nullptr) continue;
       for (const Operand& operand : instruction->operands) names.insert(operand.name);
     }
   }
@@ -96,8 +95,8 @@ class Collector {
         site->column = position.column;
         step.site = static_cast<std::uint32_t>(code_.sites.size());
         code_.sites.push_back(std::move(*site));
-      } else if (const std::optional<Call> call = as_call(*instruction)) {
-        step.callees = call->is_indirect ? pointer_targets(unit, *call, scope, position)
+      } else if (const auto* call = instruction->effect<Call>()) {
+        step.callees = call->is_indirect ? pointer_targets(unit, *instruction, scope, position)
                                          : named_target(unit, call->target, position);
       }
       steps.emplace(instruction, std::move(step));
@@ -116,13 +115,15 @@ class Collector {
     return {};
   }
 
-  std::vector<std::size_t> pointer_targets(std::size_t unit, const Call& call, const Scope& scope,
+  std::vector<std::size_t> pointer_targets(std::size_t unit, const Instruction& instruction, const Scope& scope,
                                            SourcePosition caller) {
+    const Call& call = *instruction.effect<Call>();
     const std::set<std::string_view> taken = names_used_as_values(units_[unit]);
     std::vector<std::size_t> targets;
     for (const Function& function : units_[unit].functions) {
-      if (!function.is_kernel && taken.contains(function.name) && fits(call.results, function.results, scope) &&
-          fits(call.arguments, function.parameters, scope)) {
+      if (!function.is_kernel && taken.contains(function.name) &&
+          fits(instruction.operand(call.results), function.results, scope) &&
+          fits(instruction.operand(call.arguments), function.parameters, scope)) {
         targets.push_back(instance_of(unit, function, caller));
       }
     }

@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <ranges>
 
+#include "cuda_backend/ptx/flow_graph.h"
 #include "cuda_backend/ptx/value_flow.h"
 
 namespace wg::ptx {
@@ -10,8 +11,8 @@ namespace {
 
 using Node = ValueFlow::Node;
 
-bool is_one_of(const Instruction* instruction, std::initializer_list<std::string_view> mnemonics) {
-  return instruction != nullptr && std::ranges::find(mnemonics, instruction->mnemonic) != mnemonics.end();
+bool is_one_of(const Instruction* instruction, std::initializer_list<Mnemonic> mnemonics) {
+  return instruction != nullptr && instruction->is_one_of(mnemonics);
 }
 
 std::uint32_t low_bits(std::uint32_t count) { return static_cast<std::uint32_t>((std::uint64_t{1} << count) - 1); }
@@ -19,20 +20,20 @@ std::uint32_t low_bits(std::uint32_t count) { return static_cast<std::uint32_t>(
 /// The guards of the branches after which a thread can only trap, or fail an assert.
 std::vector<ValueId> trap_conditions(const Instance& instance, std::span<const Site> sites, const ValueFlow& flow) {
   std::vector<ValueId> conditions;
-  std::set<std::string_view> doomed_labels;
+  const std::vector<Statement>& body = instance.function->body;
+  std::set<const Statement*> doomed_labels;
   // Backwards, and twice for the sake of backward branches.
   for (int pass = 0; pass == 0 || (pass == 1 && !doomed_labels.empty()); ++pass) {
     bool is_doomed = false;
-    for (const Statement& statement : instance.function->body | std::views::reverse) {
-      if (const auto* label = std::get_if<Label>(&statement); label != nullptr && is_doomed)
-        doomed_labels.insert(label->name);
+    for (const Statement& statement : body | std::views::reverse) {
+      if (is_doomed && std::holds_alternative<Label>(statement)) doomed_labels.insert(&statement);
       const auto* instruction = std::get_if<Instruction>(&statement);
       if (instruction == nullptr) continue;
       const std::optional<std::uint32_t> site = instance.steps.at(instruction).site;
       const bool traps = site && sites[*site].kind == SiteKind::Trap;
-      if (!traps && !is_one_of(instruction, {"bra", "brx", "ret", "exit"})) continue;
-      const bool dooms =
-          traps || (!instruction->operands.empty() && doomed_labels.contains(instruction->operands[0].name));
+      const auto* jump = instruction->effect<Jump>();
+      if (!traps && jump == nullptr && instruction->effect<End>() == nullptr) continue;
+      const bool dooms = traps || (jump_target(*instruction) && doomed_labels.contains(&body[jump->targets[0].label]));
       const std::optional<ValueId> guard = flow.node_of(*instruction).guard;
       if (guard && (dooms || is_doomed)) conditions.push_back(*guard);
       is_doomed = dooms && !guard;
@@ -56,14 +57,14 @@ std::vector<ValueId> own_values(const Function& function, const ValueFlow& flow)
   std::vector<ValueId> own;
   for (const char* name : {"%tid.x", "%tid.y", "%tid.z", "%ctaid.x", "%ctaid.y", "%ctaid.z", "%laneid", "%warpid",
                            "%smid", "%SP", "%SPL"}) {
-    if (const std::optional<ValueId> value = flow.find_register(name)) own.push_back(*value);
+    if (const std::optional<ValueId> value = flow.find(name)) own.push_back(*value);
   }
   for (const Node& node : flow.nodes()) {
     if (node.only_computes) continue;
     // All threads get the same from one address, unless each has memory of its own there.
-    const std::optional<StateSpace> space = node.instruction->space();
+    const StateSpace space = node.instruction->space();
     const bool is_private = space == StateSpace::Local || (space == StateSpace::Parameter && !function.is_kernel);
-    if (is_private || !is_one_of(node.instruction, {"ld"}))
+    if (is_private || node.instruction->access(LaneAccess::Kind::Read) == nullptr)
       own.insert(own.end(), node.results.begin(), node.results.end());
   }
   return own;
@@ -84,8 +85,7 @@ class Uses {
     for (std::uint32_t i = 0; i < load.results.size(); ++i)
       used |= used_bytes(load.results[i], site.component_bytes) << i * site.component_bytes;
     // One that is not plain is made for its own sake.
-    if (used != 0 || !(instruction.has("volatile") || instruction.has("acquire") || instruction.has("relaxed")))
-      site.unused_bytes = low_bits(site.bytes) & ~used;
+    if (used != 0 || instruction.access()->order == MemoryOrder::Weak) site.unused_bytes = low_bits(site.bytes) & ~used;
     site.only_decides = used != 0 && only_decide(load);
   }
 
@@ -97,7 +97,7 @@ class Uses {
     for (const std::size_t index : flow_.readers_of(value)) {
       const Node& reader = flow_.nodes()[index];
       const auto parts = static_cast<std::uint32_t>(reader.results.size());
-      const bool splits = is_one_of(reader.instruction, {"mov", "st"}) && parts > 1 && parts <= bytes &&
+      const bool splits = is_one_of(reader.instruction, {Mnemonic::Mov, Mnemonic::St}) && parts > 1 && parts <= bytes &&
                           reader.instruction->type() && reader.instruction->type()->bytes == bytes;
       if (!reader.only_computes) return low_bits(bytes);
       for (std::uint32_t i = 0; i < parts; ++i) {
@@ -121,7 +121,7 @@ class Uses {
         const Node& user = flow_.nodes()[index];
         if (!user.only_computes) return false;
         users.insert(&user);
-        if (is_one_of(user.instruction, {"setp", "set"})) continue;
+        if (is_one_of(user.instruction, {Mnemonic::Setp, Mnemonic::Set})) continue;
         std::ranges::copy_if(user.results, std::back_inserter(open),
                              [&](ValueId result) { return derived.insert(result).second; });
       }
@@ -129,7 +129,8 @@ class Uses {
     if (std::ranges::any_of(load.inputs, [&](ValueId input) { return varying_[input]; })) return true;
     return std::ranges::all_of(users, [&](const Node* user) {
       // These pick a thread's bit, join two conditions, or keep the value.
-      return is_one_of(user->instruction, {"and", "or", "shr", "bfe", "selp", "st", "ld"}) ||
+      return is_one_of(user->instruction, {Mnemonic::And, Mnemonic::Or, Mnemonic::Shr, Mnemonic::Bfe, Mnemonic::Selp,
+                                           Mnemonic::St, Mnemonic::Ld}) ||
              std::ranges::none_of(user->inputs,
                                   [&](ValueId input) { return varying_[input] && !derived.contains(input); });
     });

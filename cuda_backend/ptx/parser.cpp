@@ -3,6 +3,9 @@
 #include <charconv>
 #include <tuple>
 
+#include "core/analysis/opcodes/opcode.h"
+#include "cuda_backend/ptx/decode.h"
+#include "cuda_backend/ptx/labels.h"
 #include "cuda_backend/ptx/token_cursor.h"
 
 namespace wg::ptx {
@@ -51,18 +54,15 @@ Instruction parse_instruction(TokenCursor& cursor) {
     instruction.guard = Guard{cursor.take_word(), negated};
   }
   const Tokens mark = cursor.rest();
-  std::vector<std::string_view> parts = dotted_parts(cursor.take_word());
-  if (parts.empty()) cursor.fail("expected an opcode");
+  instruction.words = dotted_parts(cursor.take_word());
+  if (instruction.words.empty()) cursor.fail("expected an opcode");
   instruction.line = mark.front().line;
-  instruction.mnemonic = parts.front();
-  instruction.modifiers.assign(parts.begin() + 1, parts.end());
-  while (cursor.peek().starts_with('.')) {
-    parts = dotted_parts(cursor.take_word());
-    instruction.modifiers.insert(instruction.modifiers.end(), parts.begin(), parts.end());
-  }
+  while (cursor.peek().starts_with('.'))
+    std::ranges::copy(dotted_parts(cursor.take_word()), std::back_inserter(instruction.words));
   for (const Tokens operand : split(cursor.take_statement(), ","))
     instruction.operands.push_back(parse_operand(operand));
   instruction.text = text_of(cursor.since(mark));
+  decode(instruction);
   return instruction;
 }
 
@@ -81,9 +81,10 @@ Variable parse_qualifiers(TokenCursor& cursor) {
       pointee = pointee || part == "ptr";
       variable.is_extern = variable.is_extern || part == "extern";
       variable.is_linkable = variable.is_linkable || part == "visible" || part == "weak" || part == "common";
-      if (!pointee) variable.space = space_named(part).value_or(variable.space);
-      variable.type = type_named(part).value_or(variable.type);
-      variable.vector_length = vector_length_named(part).value_or(variable.vector_length);
+      const Modifier modifier = modifier_named(part);
+      if (!pointee) variable.space = space_named(modifier).value_or(variable.space);
+      variable.type = type_named(modifier).value_or(variable.type);
+      variable.vector_length = vector_length_named(modifier).value_or(variable.vector_length);
     }
   }
   return variable;
@@ -131,8 +132,9 @@ bool is_linkage(std::string_view word) {
 }
 
 bool starts_declaration(std::string_view word) {
+  if (!word.starts_with('.')) return false;
   const std::vector<std::string_view> parts = dotted_parts(word);
-  return word.starts_with('.') && !parts.empty() && (is_linkage(word) || space_named(parts.front()));
+  return !parts.empty() && (is_linkage(word) || space_named(modifier_named(parts.front())));
 }
 
 /// Undoes the escapes of a quoted file name.
@@ -227,6 +229,7 @@ class Parser {
     if (cursor_.take_if(";")) return;
     cursor_.expect("{");
     parse_body(function);
+    resolve_labels(function);
     function.text = text_of(cursor_.since(start));
     module_.functions.push_back(std::move(function));
   }

@@ -1,4 +1,4 @@
-// Reads PTX text. Opcodes are not checked against a list, so instructions of a later PTX version parse too.
+// Reads PTX text and decodes its instructions. Those of a later PTX version parse too, with the effect Unknown.
 #pragma once
 
 #include <string_view>

@@ -1,7 +1,6 @@
 #include "cuda_backend/ptx/shared_places.h"
 
 #include <bit>
-#include <charconv>
 #include <functional>
 #include <set>
 #include <span>
@@ -39,12 +38,6 @@ std::uint32_t combined(std::uint32_t left, std::uint32_t right, Operation operat
   return residues;
 }
 
-std::optional<std::int64_t> number_in(const Operand& operand) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(operand.text.begin(), operand.text.end(), number);
-  return error == std::errc() && end == operand.text.end() ? std::optional(number) : std::nullopt;
-}
-
 class Pointers {
  public:
   Pointers(const Module& module, const Function& function, std::span<const Instruction* const> code) {
@@ -54,8 +47,8 @@ class Pointers {
     }
     for (const Instruction* instruction : code) {
       if (sets_register(*instruction)) known_.try_emplace(instruction->operands[0].name);
-      if (instruction->operands.empty()) continue;
-      for (const Operand& part : instruction->operands[0].parts) known_[part.name].residues = kAnyResidue;
+      if (instruction->result() == nullptr) continue;
+      for (const Operand& part : instruction->result()->parts) known_[part.name].residues = kAnyResidue;
     }
     for (bool has_changed = true; has_changed;) {
       has_changed = false;
@@ -70,7 +63,8 @@ class Pointers {
 
  private:
   static bool sets_register(const Instruction& instruction) {
-    return instruction.operands.size() >= 2 && instruction.operands[0].kind == Operand::Kind::Name;
+    return instruction.operands.size() >= 2 && instruction.operands[0].is_written() &&
+           instruction.operands[0].kind == Operand::Kind::Name;
   }
 
   void declare(const Declaration& declaration, bool is_own) {
@@ -84,26 +78,26 @@ class Pointers {
 
   [[nodiscard]] Pointer of(const Operand& operand) const {
     if (operand.kind == Operand::Kind::Name) return named(operand.name);
-    const std::optional<std::int64_t> number = number_in(operand);
+    const std::optional<std::int64_t> number = operand.number();
     return {named(operand.name).variables, number ? residue_bit(*number) : kAnyResidue};
   }
 
   [[nodiscard]] std::uint32_t residues_of(const Instruction& instruction) const {
     const std::span<const Operand> inputs = std::span(instruction.operands).subspan(1);
-    const std::string_view mnemonic = instruction.mnemonic;
-    if (instruction.type().value_or(Type{Type::Kind::Float}).kind == Type::Kind::Float || instruction.has("hi") ||
-        instruction.has("sat")) {
+    if (instruction.type().value_or(Type{Type::Kind::Float}).kind == Type::Kind::Float ||
+        instruction.has(Modifier::Hi) || instruction.has(Modifier::Sat)) {
       return kAnyResidue;
     }
     const std::uint32_t a = of(inputs[0]).residues;
-    if (inputs.size() == 1) return mnemonic == "mov" ? a : kAnyResidue;
+    if (inputs.size() == 1) return instruction.is(Mnemonic::Mov) ? a : kAnyResidue;
     const std::uint32_t b = of(inputs[1]).residues;
-    if (mnemonic == "add") return combined(a, b, std::plus());
-    if (mnemonic == "sub") return combined(a, b, std::minus());
-    if (mnemonic == "mul") return combined(a, b, std::multiplies());
-    if (mnemonic == "mad" && inputs.size() == 3)
+    if (instruction.is(Mnemonic::Add)) return combined(a, b, std::plus());
+    if (instruction.is(Mnemonic::Sub)) return combined(a, b, std::minus());
+    if (instruction.is(Mnemonic::Mul)) return combined(a, b, std::multiplies());
+    if (instruction.is(Mnemonic::Mad) && inputs.size() == 3)
       return combined(combined(a, b, std::multiplies()), of(inputs[2]).residues, std::plus());
-    if (const std::optional<std::int64_t> shift = number_in(inputs[1]); mnemonic == "shl" && shift && *shift >= 0)
+    if (const std::optional<std::int64_t> shift = inputs[1].number();
+        instruction.is(Mnemonic::Shl) && shift && *shift >= 0)
       return combined(a, residue_bit(1 << std::min<std::int64_t>(*shift, 4)), std::multiplies());
     return kAnyResidue;
   }
@@ -124,15 +118,12 @@ class Pointers {
 }  // namespace
 
 std::map<const Instruction*, SharedPlace> find_shared_places(const Module& module, const Function& function) {
-  std::vector<const Instruction*> code;
+  const std::vector<const Instruction*> code = function.instructions();
   std::vector<const Instruction*> accesses;
-  for (const Statement& statement : function.body) {
-    const auto* instruction = std::get_if<Instruction>(&statement);
-    if (instruction == nullptr) continue;
-    code.push_back(instruction);
+  for (const Instruction* instruction : code) {
     const bool is_shared = instruction->space() == StateSpace::Shared;
-    if (instruction->mnemonic == "call" || unmodelled_traffic(*instruction) != UnmodelledTraffic::None ||
-        (instruction->mnemonic == "cvta" && is_shared)) {
+    if (instruction->effect<Call>() != nullptr || unmodelled_traffic(*instruction) != UnmodelledTraffic::None ||
+        (instruction->is(Mnemonic::Cvta) && is_shared)) {
       return {};
     }
     if (is_shared && instruction->address() != nullptr) accesses.push_back(instruction);
@@ -148,9 +139,7 @@ std::map<const Instruction*, SharedPlace> find_shared_places(const Module& modul
     SharedPlace& place = places[access] = {*base.variables.begin()};
     if (offset && std::has_single_bit(base.residues))
       place.residue = static_cast<std::uint64_t>(std::countr_zero(base.residues) + *offset) % kPeriod;
-    const bool is_plain =
-        (access->mnemonic == "ld" || access->mnemonic == "st") && access->operands.size() == 2 && access->type();
-    if (!is_plain) updated.insert(place.variable);
+    if (!is_plain_transfer(*access)) updated.insert(place.variable);
   }
   std::erase_if(places, [&](const auto& entry) { return updated.contains(entry.second.variable); });
   return places;

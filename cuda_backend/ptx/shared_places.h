@@ -20,6 +20,12 @@ struct SharedPlace {
   std::optional<std::uint32_t> residue;
 };
 
+/// A load or store with nothing but its address and its value.
+[[nodiscard]] inline bool is_plain_transfer(const Instruction& instruction) {
+  const LaneAccess* access = instruction.access();
+  return access != nullptr && access->kind != LaneAccess::Kind::Update && instruction.operands.size() == 2;
+}
+
 /// Of each load and store. Empty if the function could reach shared memory in any other way.
 [[nodiscard]] std::map<const Instruction*, SharedPlace> find_shared_places(const Module& module,
                                                                            const Function& function);

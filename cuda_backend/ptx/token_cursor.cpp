@@ -34,16 +34,6 @@ std::vector<Tokens> split(Tokens tokens, std::string_view separator) {
   return pieces;
 }
 
-std::vector<std::string_view> dotted_parts(std::string_view word) {
-  std::vector<std::string_view> parts;
-  while (!word.empty()) {
-    const std::size_t dot = std::min(word.find('.'), word.size());
-    if (dot > 0) parts.push_back(word.substr(0, dot));
-    word.remove_prefix(std::min(dot + 1, word.size()));
-  }
-  return parts;
-}
-
 const Token& TokenCursor::take() {
   if (at_end()) fail("the text ends too early");
   const Token& token = rest_.front();

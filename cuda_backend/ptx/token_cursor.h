@@ -17,9 +17,6 @@ using Tokens = std::span<const Token>;
 /// Splits at each `separator` that is outside brackets of any kind.
 [[nodiscard]] std::vector<Tokens> split(Tokens tokens, std::string_view separator);
 
-/// The parts of a dotted word: `.reg.b32` gives `reg` and `b32`.
-[[nodiscard]] std::vector<std::string_view> dotted_parts(std::string_view word);
-
 /// Every method that takes tokens throws SyntaxError if they are not there.
 class TokenCursor {
  public:

@@ -12,6 +12,6 @@ namespace wg {
 [[nodiscard]] std::optional<std::uint64_t> atomic_result(const Site& site, std::uint64_t old, std::uint64_t operand);
 
 /// A reduction is an atomic whose result is never fetched.
-[[nodiscard]] inline bool returns_old_value(const Site& site) { return !site.opcode.starts_with("red."); }
+[[nodiscard]] bool returns_old_value(const Site& site);
 
 }  // namespace wg

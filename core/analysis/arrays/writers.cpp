@@ -5,6 +5,7 @@
 #include "core/analysis/arrays/components.h"
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/races/moments.h"
+#include "core/trace/site_traits.h"
 
 namespace wg {
 
@@ -18,7 +19,7 @@ std::optional<LaneAccess> last_shared_writer(const Kernel& kernel, const BlockTr
     for (std::size_t index = 0; index < warp.events.size(); ++index) {
       const TraceEvent& event = warp.events[index];
       const Site& site = kernel.sites[event.site()];
-      if (event.space() != Space::Shared || site.kind == SiteKind::Load) continue;
+      if (event.space() != Space::Shared || !traits_of(site).writes) continue;
       if (event.clock() >= clock || event.clock() < written_at) continue;
       for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
         if (!has_lane(good_lanes(event), lane)) continue;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/analysis/divide_up.h"
+#include "core/analysis/opcodes/opcode.h"
 
 namespace wg {
 namespace {
@@ -94,7 +95,7 @@ Request machine_request(const Site& site, const WarpTrace& warp, const TraceEven
 
 Request machine_request(const Site& site, Space space, LaneMask mask, const LaneAddresses& addresses) {
   Request request{.space = space, .kind = site.kind, .bytes = site.bytes, .merges_lanes = site.merges_lanes};
-  request.compares_and_swaps = site.kind == SiteKind::Atomic && site.opcode.find(".cas.") != std::string::npos;
+  request.compares_and_swaps = compares_and_swaps(site);
   request.addresses = addresses;
   if (site.machine_bytes == 0) return request;
   request.bytes = site.machine_bytes;

@@ -3,25 +3,48 @@
 namespace wg {
 namespace {
 
-/// The member of Totals that such a count belongs to, or null.
-Tally Totals::* category(SiteKind kind, Space space) {
-  const bool load = kind == SiteKind::Load;
-  const bool store = kind == SiteKind::Store;
+using Category = Tally Totals::*;
+
+/// Constant memory has nothing but loads.
+Category by_space(Space space, Category global, Category shared, Category local) {
   switch (space) {
     case Space::Global:
-      return load ? &Totals::global_load : store ? &Totals::global_store : &Totals::global_atomic;
+      return global;
     case Space::Shared:
-      return load ? &Totals::shared_load : store ? &Totals::shared_store : &Totals::shared_atomic;
+      return shared;
     case Space::Local:
-      return load ? &Totals::local_load : &Totals::local_store;
+      return local;
     case Space::Constant:
       return &Totals::constant_load;
-    default:
+    case Space::None:
+    case Space::Generic:
       break;
   }
-  if (kind == SiteKind::Branch) return &Totals::branch;
-  if (kind == SiteKind::Barrier) return &Totals::barrier;
-  return kind == SiteKind::Shuffle ? &Totals::shuffle : nullptr;
+  return nullptr;
+}
+
+/// The member of Totals that such a count belongs to, or null.
+Category category(SiteKind kind, Space space) {
+  switch (kind) {
+    case SiteKind::Load:
+      return by_space(space, &Totals::global_load, &Totals::shared_load, &Totals::local_load);
+    case SiteKind::Store:
+      return by_space(space, &Totals::global_store, &Totals::shared_store, &Totals::local_store);
+    case SiteKind::Atomic:
+      return by_space(space, &Totals::global_atomic, &Totals::shared_atomic, &Totals::local_store);
+    case SiteKind::Branch:
+      return &Totals::branch;
+    case SiteKind::Barrier:
+      return &Totals::barrier;
+    case SiteKind::Shuffle:
+      return &Totals::shuffle;
+    case SiteKind::WarpSync:
+    case SiteKind::Fence:
+    case SiteKind::Exit:
+    case SiteKind::Trap:
+      break;
+  }
+  return nullptr;
 }
 
 }  // namespace

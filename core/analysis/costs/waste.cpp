@@ -6,6 +6,7 @@
 
 #include "core/analysis/costs/request_cost.h"
 #include "core/analysis/races/moments.h"
+#include "core/trace/site_traits.h"
 
 namespace wg {
 namespace {
@@ -21,12 +22,23 @@ constexpr std::size_t kMaxEventsOfAWarp = 64;
 
 std::uint64_t excess(const Tally& tally) { return tally.cost - std::min(tally.cost, tally.ideal); }
 
-/// Atomics are left out: where they land is up to the data, and no layout helps.
 std::optional<WasteKind> kind_of(const Kernel& kernel, const SiteCount& count) {
-  const SiteKind kind = kernel.sites[count.site].kind;
   const Tally& tally = count.tally;
-  if (kind == SiteKind::Branch) return tally.cost > 0 ? std::optional(WasteKind::Divergence) : std::nullopt;
-  if (kind != SiteKind::Load && kind != SiteKind::Store) return std::nullopt;
+  switch (kernel.sites[count.site].kind) {
+    case SiteKind::Load:
+    case SiteKind::Store:
+      break;
+    case SiteKind::Branch:
+      return tally.cost > 0 ? std::optional(WasteKind::Divergence) : std::nullopt;
+    case SiteKind::Atomic:  // Where it lands is up to the data, and no layout helps.
+    case SiteKind::Barrier:
+    case SiteKind::WarpSync:
+    case SiteKind::Shuffle:
+    case SiteKind::Fence:
+    case SiteKind::Exit:
+    case SiteKind::Trap:
+      return std::nullopt;
+  }
   // Unoptimised code keeps in local memory what would otherwise be in registers.
   if (count.space == Space::Local) return kernel.debug ? std::nullopt : std::optional(WasteKind::LocalMemory);
   if (tally.ideal == 0 || static_cast<double>(tally.cost) < kLeastRatio * static_cast<double>(tally.ideal))
@@ -86,7 +98,7 @@ Sequel sequel_of(const Kernel& kernel, const WarpTrace& warp, std::size_t index,
   for (const TraceEvent& later : std::span(warp.events).subspan(index + 1)) {
     if ((later.mask() & lanes) == 0) continue;
     const SiteKind kind = kernel.sites[later.site()].kind;
-    if (kind == SiteKind::Exit || kind == SiteKind::Barrier) break;
+    if (kind == SiteKind::Exit || traits_of(kind).synchronises == Synchronises::Block) break;
     return (later.mask() & ~lanes) == 0 ? Sequel::WorksAlone : Sequel::Rejoins;
   }
   return Sequel::Waits;

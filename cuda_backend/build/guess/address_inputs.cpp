@@ -1,113 +1,100 @@
 #include "cuda_backend/build/guess/address_inputs.h"
 
+#include <initializer_list>
 #include <vector>
 
-#include "cuda_backend/ptx/classify.h"
+#include "cuda_backend/ptx/flow_graph.h"
+#include "cuda_backend/ptx/value_graph.h"
 
 namespace wg::build::guess {
 namespace {
 
 using ptx::Instruction;
 using ptx::Operand;
+using ptx::ValueGraph;
 
-/// Whether `into` has changed.
-bool merge(AddressInputs& into, const AddressInputs& more) {
-  const AddressInputs before = into;
-  into.parameters.insert(more.parameters.begin(), more.parameters.end());
-  into.has_data |= more.has_data;
-  into.has_thread_index |= more.has_thread_index;
-  into.has_block_size |= more.has_block_size;
-  into.has_grid |= more.has_grid;
-  return into != before;
-}
-
-std::vector<std::string_view> results_of(const Instruction& instruction) {
-  const Operand* result = ptx::result_of(instruction);
-  return result != nullptr ? ptx::names_in(*result) : std::vector<std::string_view>();
-}
-
+/// Each register is one value.
 class Flow {
  public:
-  explicit Flow(const ptx::Function& kernel) {
-    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) inputs_[kernel.parameters[i].name].parameters = {i};
-    for (const char* name : {"%tid.x", "%tid.y", "%tid.z", "%laneid"}) inputs_[name].has_thread_index = true;
-    for (const char* name : {"%ntid.x", "%ntid.y", "%ntid.z"}) inputs_[name].has_block_size = true;
-    for (const char* name : {"%ctaid.x", "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z"})
-      inputs_[name].has_grid = true;
-    for (const ptx::Statement& statement : kernel.body) {
-      if (const auto* label = std::get_if<ptx::Label>(&statement)) labels_[label->name] = code_.size();
-      if (const auto* instruction = std::get_if<Instruction>(&statement)) add(*instruction, kernel);
-    }
-    for (std::size_t end = 0; end < code_.size(); ++end) {
-      if (const std::optional<std::size_t> start = target_of(end); start && *start <= end) add_loop(*start, end);
-    }
-    for (bool has_changed = true; has_changed;) {
-      has_changed = false;
-      for (const auto& [from, to] : edges_) has_changed |= merge(inputs_[to], inputs_[from]);
-    }
+  explicit Flow(const ptx::Function& kernel) : kernel_(kernel), code_(kernel.instructions()) {
+    for (const Instruction* instruction : code_) add(*instruction);
+    for (const ptx::LoopRange loop : ptx::loop_ranges(kernel)) add_loop(loop);
   }
 
-  [[nodiscard]] std::map<std::uint32_t, AddressInputs> by_line() {
-    std::map<std::pair<std::string_view, std::string_view>, std::set<std::string_view>> uses;
-    for (const Instruction* instruction : code_) {
-      if (const Operand* address = instruction->address())
-        uses[{address->name, address->offset}].insert(instruction->mnemonic);
-    }
+  [[nodiscard]] std::map<std::uint32_t, AddressInputs> by_line() const {
+    const ValueGraph::Values data = values_.products_of(loaded_);
+    const ValueGraph::Values thread_index = products_of({"%tid.x", "%tid.y", "%tid.z", "%laneid"});
+    const ValueGraph::Values block_size = products_of({"%ntid.x", "%ntid.y", "%ntid.z"});
+    const ValueGraph::Values grid =
+        products_of({"%ctaid.x", "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z"});
+    std::vector<ValueGraph::Values> parameters;
+    parameters.reserve(kernel_.parameters.size());
+    for (const ptx::Variable& parameter : kernel_.parameters) parameters.push_back(products_of({parameter.name}));
+
     std::map<std::uint32_t, AddressInputs> lines;
     for (const Instruction* instruction : code_) {
       const Operand* address = instruction->address();
       if (address == nullptr) continue;
-      const std::set<std::string_view>& mnemonics = uses[{address->name, address->offset}];
-      (lines[instruction->line] = inputs_[address->name]).is_updated =
-          mnemonics.contains("ld") && mnemonics.contains("st");
+      const std::optional<ptx::ValueId> base = values_.find(address->name);
+      const auto is_in = [base](const ValueGraph::Values& values) { return base && values[*base]; };
+      const Address place{address->name, address->offset};
+      AddressInputs& inputs =
+          lines[instruction->line] = {.has_data = is_in(data),
+                                      .has_thread_index = is_in(thread_index),
+                                      .has_block_size = is_in(block_size),
+                                      .has_grid = is_in(grid),
+                                      .is_updated = read_.contains(place) && written_.contains(place)};
+      for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (is_in(parameters[i])) inputs.parameters.insert(i);
+      }
     }
     return lines;
   }
 
  private:
-  void add(const Instruction& instruction, const ptx::Function& kernel) {
-    const Operand* address = instruction.address();
-    const bool is_data =
-        address != nullptr && std::ranges::count(kernel.parameters, address->name, &ptx::Variable::name) == 0;
-    std::vector<std::string_view> sources;
-    for (std::size_t i = 1; i < instruction.operands.size(); ++i)
-      std::ranges::copy(ptx::names_in(instruction.operands[i]), std::back_inserter(sources));
-    for (const std::string_view result : results_of(instruction)) {
-      first_set_.try_emplace(result, code_.size());
-      inputs_[result].has_data |= is_data;
-      for (const std::string_view source : sources) edges_.emplace_back(source, result);
-    }
-    code_.push_back(&instruction);
-  }
+  /// A base and an offset.
+  using Address = std::pair<std::string_view, std::string_view>;
 
-  [[nodiscard]] std::optional<std::size_t> target_of(std::size_t at) const {
-    if (code_[at]->mnemonic != "bra" || code_[at]->operands.empty()) return std::nullopt;
-    const auto label = labels_.find(code_[at]->operands.front().name);
-    return label == labels_.end() ? std::nullopt : std::optional(label->second);
+  void add(const Instruction& instruction) {
+    values_.add(&instruction, instruction.names_written(), instruction.names_read());
+    const Operand* address = instruction.address();
+    if (address == nullptr) return;
+    if (std::ranges::count(kernel_.parameters, address->name, &ptx::Variable::name) == 0)
+      std::ranges::copy(values_.nodes().back().results, std::back_inserter(loaded_));
+    if (instruction.access(ptx::LaneAccess::Kind::Read) != nullptr) read_.emplace(address->name, address->offset);
+    if (instruction.access(ptx::LaneAccess::Kind::Write) != nullptr) written_.emplace(address->name, address->offset);
   }
 
   /// What a loop carries from turn to turn depends on all that can end it.
-  void add_loop(std::size_t start, std::size_t end) {
-    std::vector<std::string_view> conditions;
-    std::set<std::string_view> carried;
-    for (std::size_t at = start; at <= end; ++at) {
-      const std::optional<std::size_t> target = target_of(at);
-      if (target && code_[at]->guard && (*target <= start || *target > end))
-        conditions.push_back(code_[at]->guard->predicate);
-      for (const std::string_view result : results_of(*code_[at])) {
-        if (first_set_.at(result) < start) carried.insert(result);
+  void add_loop(ptx::LoopRange loop) {
+    ValueGraph::Node node;
+    for (std::size_t at = loop.first; at <= loop.last; ++at) {
+      const std::optional<std::size_t> target = ptx::jump_target(*code_[at]);
+      if (target && code_[at]->guard && (*target <= loop.first || *target > loop.last))
+        node.inputs.push_back(values_.named(code_[at]->guard->predicate));
+      // The instructions' nodes come first, in their order.
+      for (const ptx::ValueId result : values_.nodes()[at].results) {
+        if (values_.writers_of(result).front() < loop.first) node.results.push_back(result);
       }
     }
-    for (const std::string_view condition : conditions) {
-      for (const std::string_view result : carried) edges_.emplace_back(condition, result);
-    }
+    values_.add(std::move(node));
   }
 
+  [[nodiscard]] ValueGraph::Values products_of(std::initializer_list<std::string_view> names) const {
+    std::vector<ptx::ValueId> values;
+    for (const std::string_view name : names) {
+      if (const std::optional<ptx::ValueId> value = values_.find(name)) values.push_back(*value);
+    }
+    return values_.products_of(std::move(values));
+  }
+
+  const ptx::Function& kernel_;
   std::vector<const Instruction*> code_;
-  std::map<std::string_view, std::size_t> labels_;
-  std::map<std::string_view, std::size_t> first_set_;
-  std::vector<std::pair<std::string_view, std::string_view>> edges_;
-  std::map<std::string_view, AddressInputs> inputs_;
+  ValueGraph values_;
+  /// What comes from memory or from a call.
+  std::vector<ptx::ValueId> loaded_;
+  std::set<Address> read_;
+  std::set<Address> written_;
 };
 
 }  // namespace

@@ -125,7 +125,7 @@ class BlockGuesser {
     Dim3 best;
     for (const auto& [instruction, access] : origin) {
       if (access.variable == nullptr || access.variable->space != ptx::StateSpace::Shared ||
-          access.kind != DryAccess::Kind::Store || !far.contains(instruction))
+          access.kind != DryAccess::Kind::Write || !far.contains(instruction))
         continue;
       std::map<std::int64_t, int> axis_by_stride;
       for (std::size_t i = 0; i < axes_.size(); ++i) axis_by_stride[distance_to(next[i], access)] = axes_[i];

@@ -6,6 +6,7 @@
 
 #include "cuda_backend/cpu/decode/literals.h"
 #include "cuda_backend/ptx/classify.h"
+#include "cuda_backend/ptx/flow_graph.h"
 #include "cuda_backend/ptx/kernel_code.h"
 
 namespace wg::build::guess {
@@ -48,19 +49,16 @@ DryKernel::DryKernel(const ptx::Module& module, const ptx::Function& kernel) {
     }
   };
   std::ranges::for_each(module.declarations, add_variables);
-  std::map<std::string_view, std::size_t> labels;
-  std::vector<const ptx::Instruction*> instructions;
   for (const ptx::Statement& statement : kernel.body) {
     if (const auto* declaration = std::get_if<ptx::Declaration>(&statement)) add_variables(*declaration);
-    if (const auto* label = std::get_if<ptx::Label>(&statement)) labels[label->name] = instructions.size();
-    if (const auto* instruction = std::get_if<ptx::Instruction>(&statement)) instructions.push_back(instruction);
   }
+  const std::vector<const ptx::Instruction*> instructions = kernel.instructions();
   divides_ = std::ranges::any_of(instructions, [](const ptx::Instruction* it) {
-    return (it->mnemonic == "div" || it->mnemonic == "rem") &&
+    return it->is_one_of({Mnemonic::Div, Mnemonic::Rem}) &&
            it->type().value_or(kAddress).kind != ptx::Type::Kind::Float;
   });
   presets_[place_of("WARP_SZ")] = kWarpSize;
-  for (const ptx::Instruction* instruction : instructions) steps_.push_back(read_step(*instruction, kernel, labels));
+  for (const ptx::Instruction* instruction : instructions) steps_.push_back(read_step(*instruction, kernel));
 }
 
 bool DryKernel::reads(std::string_view special, int axis) const {
@@ -86,59 +84,70 @@ std::uint32_t DryKernel::place_of(const ptx::Operand& operand, ptx::Type type) {
   return place;
 }
 
-DryKernel::Step DryKernel::read_step(const ptx::Instruction& instruction, const ptx::Function& kernel,
-                                     const std::map<std::string_view, std::size_t>& labels) {
+void DryKernel::read_arithmetic(const ptx::Instruction& instruction, Step& step) {
+  const std::optional<engine::cpu::Operation> operation = engine::cpu::find_operation(instruction);
+  if (!operation) return;
+  step.action = Action::Compute;
+  step.compute = operation->compute;
+  step.operands.mode = operation->mode;
+  for (std::size_t i = 0; const engine::cpu::OperandUse& use : operation->uses) {
+    const std::uint32_t place = use.operand != nullptr ? place_of(*use.operand, use.type) : place_of("carry");
+    step.operands.offsets.at(i++) = place * sizeof(Register);
+  }
+}
+
+void DryKernel::read_access(const ptx::Instruction& instruction, const ptx::Function& kernel, Step& step) {
+  const ptx::LaneAccess* access = instruction.access();
+  if (access == nullptr) return;
+  const ptx::Operand& address = instruction.operands[access->place.address];
+  if (access->place.space == ptx::StateSpace::Parameter) {
+    const auto parameter = std::ranges::find(kernel.parameters, address.name, &ptx::Variable::name);
+    if (parameter != kernel.parameters.end() && !parameter->is_array) step.action = Action::Argument;
+    step.number = parameter - kernel.parameters.begin();
+  } else if (ptx::event_space(access->place.space) != Space::None) {
+    step.action = Action::Access;
+    step.kind = access->kind;
+    step.source = place_of(address.name);
+    step.number = address.constant_offset().value_or(0);
+    step.type = instruction.type().value_or(kAddress);
+    step.bytes = access->bytes;
+  }
+}
+
+DryKernel::Step DryKernel::read_step(const ptx::Instruction& instruction, const ptx::Function& kernel) {
   Step step;
   if (instruction.guard) {
     step.guard = place_of(instruction.guard->predicate);
     step.is_guard_negated = instruction.guard->negated;
   }
-  if (const std::optional<engine::cpu::Operation> operation = engine::cpu::find_operation(instruction)) {
-    step.action = Action::Compute;
-    step.compute = operation->compute;
-    step.operands.mode = operation->mode;
-    for (std::size_t i = 0; const engine::cpu::OperandUse& use : operation->uses) {
-      const std::uint32_t place = use.operand != nullptr ? place_of(*use.operand, use.type) : place_of("carry");
-      step.operands.offsets.at(i++) = place * sizeof(Register);
-    }
-    return step;
-  }
-  const std::string_view mnemonic = instruction.mnemonic;
-  const std::optional<ptx::Call> call = ptx::as_call(instruction);
-  if (mnemonic == "ret" || mnemonic == "exit") step.action = Action::End;
-  if (mnemonic == "trap" || (call && call->target == ptx::kAssertFunction)) step.action = Action::Fail;
-  if (instruction.operands.empty() || call) return step;
-
-  const ptx::Operand& first = instruction.operands.front();
-  if (mnemonic == "bra") {
-    const auto label = labels.find(first.name);
-    step.action = label == labels.end() ? Action::End : Action::Jump;
-    if (label != labels.end()) step.number = static_cast<std::int64_t>(label->second);
-    return step;
-  }
-  if (mnemonic.starts_with("bar") && !instruction.has("red")) return step;
-  if (first.kind == ptx::Operand::Kind::Name) step.results = {place_of(first.name)};
-  if (first.kind == ptx::Operand::Kind::Group) {
-    for (const ptx::Operand& part : first.parts) step.results.push_back(place_of(part.name));
-  }
-  const ptx::Operand* address = instruction.address();
-  if ((mnemonic == "cvta" || mnemonic == "shfl") && instruction.operands.size() > 1 && !step.results.empty()) {
+  const auto copy_if = [&](bool copies) {
+    if (!copies) return;
     step.action = Action::Copy;
     step.source = place_of(instruction.operands[1], kAddress);
-  } else if (address != nullptr && instruction.space() == ptx::StateSpace::Parameter) {
-    const auto parameter = std::ranges::find(kernel.parameters, address->name, &ptx::Variable::name);
-    if (parameter != kernel.parameters.end() && !parameter->is_array) step.action = Action::Argument;
-    step.number = parameter - kernel.parameters.begin();
-  } else if (const std::optional<Site> site = ptx::as_site(instruction, kernel);
-             site && is_access(site->kind) && address != nullptr) {
-    step.action = Action::Access;
-    step.kind = site->kind == SiteKind::Load    ? DryAccess::Kind::Load
-                : site->kind == SiteKind::Store ? DryAccess::Kind::Store
-                                                : DryAccess::Kind::Atomic;
-    step.source = place_of(address->name);
-    step.number = address->constant_offset().value_or(0);
-    step.type = instruction.type().value_or(kAddress);
-    step.bytes = site->bytes;
+  };
+  std::visit(
+      ptx::Cases{
+          [&](const ptx::Compute&) { read_arithmetic(instruction, step); },
+          [&](const ptx::LaneAccess&) { read_access(instruction, kernel, step); },
+          [&](const ptx::AddressChange& change) {
+            using enum ptx::AddressChange::Kind;
+            copy_if(change.kind == ToGeneric || change.kind == FromGeneric);
+          },
+          [&](const ptx::Collective& collective) { copy_if(collective.kind == ptx::Collective::Kind::Shuffle); },
+          [&](const ptx::Jump& jump) {
+            // A table is not followed: the thread goes straight on.
+            if (jump.index) return;
+            const std::optional<std::size_t> target = ptx::jump_target(instruction);
+            step.action = target ? Action::Jump : Action::End;
+            step.number = static_cast<std::int64_t>(target.value_or(0));
+          },
+          [&](const ptx::Call& call) { step.action = call.fails_assert() ? Action::Fail : Action::Clear; },
+          [&](const ptx::End& end) { step.action = end.kind == ptx::End::Kind::Trap ? Action::Fail : Action::End; },
+          [](const ptx::OneOf<ptx::BulkCopy, ptx::Arrive, ptx::Wait, ptx::BarrierUpkeep, ptx::Matrix, ptx::Fence,
+                              ptx::Texel, ptx::Hint, ptx::Unknown> auto&) {}},
+      instruction.effects.front());
+  if (step.action != Action::Compute) {
+    for (const std::string_view name : instruction.names_written()) step.results.push_back(place_of(name));
   }
   return step;
 }
@@ -157,7 +166,7 @@ std::uint64_t DryKernel::access(const DryLaunch& launch, std::size_t at, std::ui
     access.variable = variables_[nearest - 1];
   }
   run.accesses.push_back(access);
-  if (!is_array || step.kind != DryAccess::Kind::Load) return 0;
+  if (!is_array || step.kind != DryAccess::Kind::Read) return 0;
   const Fill fill = launch.arguments[nearest - 1].fill.value_or(Fill::Zeros);
   return bits_of(fill == Fill::Random  ? kRandomValues - 1
                  : fill == Fill::Index ? offset / std::max(step.type.bytes, 1U)

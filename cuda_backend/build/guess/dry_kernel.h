@@ -35,9 +35,9 @@ struct DryLaunch {
 };
 
 struct DryAccess {
-  enum class Kind { Load, Store, Atomic };
+  using Kind = ptx::LaneAccess::Kind;
 
-  Kind kind = Kind::Load;
+  Kind kind = Kind::Read;
   /// The same for each execution of one instruction.
   std::size_t instruction = 0;
   /// The parameter that points to the array, or else -1 and a variable.
@@ -85,15 +85,17 @@ class DryKernel {
     std::uint32_t source = 0;
     /// Of an access; else the parameter's number, or the step to jump to.
     std::int64_t number = 0;
-    DryAccess::Kind kind = DryAccess::Kind::Load;
+    DryAccess::Kind kind = DryAccess::Kind::Read;
     ptx::Type type;
     std::uint32_t bytes = 0;
   };
 
   std::uint32_t place_of(std::string_view name);
   std::uint32_t place_of(const ptx::Operand& operand, ptx::Type type);
-  Step read_step(const ptx::Instruction& instruction, const ptx::Function& kernel,
-                 const std::map<std::string_view, std::size_t>& labels);
+  Step read_step(const ptx::Instruction& instruction, const ptx::Function& kernel);
+  /// These fill in the step's action, and what that needs.
+  void read_arithmetic(const ptx::Instruction& instruction, Step& step);
+  void read_access(const ptx::Instruction& instruction, const ptx::Function& kernel, Step& step);
   /// Returns the value that a load gives.
   std::uint64_t access(const DryLaunch& launch, std::size_t at, std::uint64_t address, DryRun& run) const;
 

@@ -133,7 +133,7 @@ class SizeGuesser {
         const std::int64_t row_bytes = distance_to(row, access);
         const std::int64_t span = stride * (length_along(launch.grid, axis) * length_along(block_, axis) - 1);
         // A row as short as the block's is that of a numbering of its threads.
-        if (access.parameter >= 0 && access.kind == DryAccess::Kind::Store && stride > 0 &&
+        if (access.parameter >= 0 && access.kind == DryAccess::Kind::Write && stride > 0 &&
             row_bytes > stride * length_along(block_, axis) && distance_to(end, access) == span && span >= row_bytes)
           return true;
       }
@@ -172,7 +172,7 @@ class SizeGuesser {
             std::array{Dim3{}, Dim3{block_.x / 2, block_.y / 2, block_.z / 2}}, [&](Dim3 thread) {
               return std::ranges::any_of(kernel_.run(launch, position, thread).accesses, [&](const DryAccess& access) {
                 const bool is_global = access.parameter >= 0 || access.variable->space == ptx::StateSpace::Global;
-                return is_global && (access.kind == DryAccess::Kind::Load) == loads;
+                return is_global && (access.kind == DryAccess::Kind::Read) == loads;
               });
             });
       };

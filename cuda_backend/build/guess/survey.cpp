@@ -64,7 +64,7 @@ Survey survey(const DryKernel& kernel, const DryLaunch& launch, const std::vecto
           continue;
         }
         survey.reach[access.parameter] = std::max(survey.reach[access.parameter], access.end);
-        if (access.kind == DryAccess::Kind::Store) own.emplace(access.parameter, access.offset);
+        if (access.kind == DryAccess::Kind::Write) own.emplace(access.parameter, access.offset);
       }
       stored.merge(own);
       survey.has_collision = survey.has_collision || !own.empty();

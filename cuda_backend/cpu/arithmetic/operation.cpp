@@ -72,26 +72,28 @@ std::optional<std::vector<OperandUse>> bind_operands(std::string_view signature,
 
 /// A video instruction can have modifiers on its operands too, as in `a.b0`.
 bool selects_parts(const ptx::Instruction& instruction) {
-  return instruction.mnemonic.starts_with('v') &&
+  return instruction.words.front().starts_with('v') &&
          std::ranges::any_of(instruction.operands, [](const ptx::Operand& operand) {
            return operand.text.find('.') != std::string_view::npos;
          });
 }
 
-bool is_space_scope_or_ordering(std::string_view modifier) {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({"relaxed", "acquire", "release", "acq_rel", "cta", "cluster", "gpu", "sys"});
-  return ptx::space_named(modifier) || std::ranges::find(kNames, modifier) != kNames.end();
+bool is_space_scope_or_ordering(std::string_view word) {
+  using enum Modifier;
+  const Modifier modifier = modifier_named(word);
+  return ptx::space_named(modifier) ||
+         Modifiers{Relaxed, Acquire, Release, AcqRel, Cta, Cluster, Gpu, Sys}.has(modifier);
 }
 
 }  // namespace
 
 std::optional<Operation> find_operation(const ptx::Instruction& instruction) {
   if (selects_parts(instruction)) return std::nullopt;
+  const std::span<const std::string_view> modifiers = std::span(instruction.words).subspan(1);
   for (const std::span<const Family> families : {vector_families(), general_families()}) {
     for (const Family& family : families) {
-      if (family.pattern.mnemonic != instruction.mnemonic || !family.pattern.matches(instruction.modifiers)) continue;
-      const Mode mode = mode_of(instruction.modifiers);
+      if (family.pattern.mnemonic != instruction.words.front() || !family.pattern.matches(modifiers)) continue;
+      const Mode mode = mode_of(modifiers);
       if (auto uses = bind_operands(family.signature, instruction.operands, mode))
         return Operation{family.compute, std::bit_cast<std::uint32_t>(mode), std::move(*uses)};
     }
@@ -100,9 +102,12 @@ std::optional<Operation> find_operation(const ptx::Instruction& instruction) {
 }
 
 AtomicUpdate find_atomic(const ptx::Instruction& instruction) {
-  const bool is_reduction = instruction.mnemonic == "red" && !instruction.has("exch") && !instruction.has("cas");
-  if (instruction.mnemonic != "atom" && !is_reduction) return nullptr;
-  std::vector<std::string_view> modifiers = instruction.modifiers;
+  const ptx::LaneAccess* access = instruction.access(ptx::LaneAccess::Kind::Update);
+  if (access == nullptr) return nullptr;
+  const bool replaces =
+      access->operation == AtomicOperation::Exchange || access->operation == AtomicOperation::CompareAndSwap;
+  if (replaces && !access->result) return nullptr;
+  std::vector<std::string_view> modifiers(instruction.words.begin() + 1, instruction.words.end());
   std::erase_if(modifiers, is_space_scope_or_ordering);
   for (const AtomicFamily& family : atomic_families()) {
     if (family.pattern.matches(modifiers)) return family.update;

@@ -7,48 +7,59 @@ namespace {
 using ptx::Instruction;
 using ptx::Operand;
 
-template <class Mode>
-std::uint32_t mode_of(const Instruction& instruction, std::initializer_list<std::pair<std::string_view, Mode>> modes) {
-  for (const auto& [modifier, mode] : modes) {
-    if (instruction.has(modifier)) return static_cast<std::uint32_t>(mode);
+/// The engine's collective for what the instruction asks, which is refused if it is not listed.
+template <class Asked>
+Collective chosen(const Instruction& instruction, Asked asked,
+                  std::initializer_list<std::pair<Asked, Collective>> collectives) {
+  for (const auto& [listed, collective] : collectives) {
+    if (listed == asked) return collective;
   }
   refuse(instruction);
 }
 
 DraftOperand unused(RoutineWriter& writer, Width width) { return {writer.temporary(width), true}; }
 
-void decode_barrier(const Instruction& instruction, RoutineWriter& writer) {
-  using enum BarrierMode;
-  const std::vector<Operand>& operands = instruction.operands;
-  const bool reduces = instruction.has("red");
-  const std::size_t fewest = reduces ? 3 : 1;
-  const bool has_count = operands.size() > fewest;
-  require_form(instruction, fewest + (has_count ? 1 : 0),
-               {"cta", "aligned", "sync", "arrive", "red", "popc", "and", "or"});
-  const std::uint32_t mode = mode_of<BarrierMode>(
-      instruction, {{"sync", Sync}, {"arrive", Arrive}, {"popc", Count}, {"and", All}, {"or", Any}});
-  const std::size_t first = reduces ? 1 : 0;
-  std::vector<DraftOperand> values{
-      writer.input(operands[first], kWord),
-      has_count ? writer.input(operands[first + 1], kWord) : DraftOperand{writer.constant(Width::Narrow, 0)}};
-  if (reduces) {
-    values.push_back(writer.result(operands.front(), instruction.has("popc") ? kWord : kPredicate));
-    values.push_back(writer.input(operands.back(), kPredicate));
+BarrierMode barrier_mode(const ptx::Wait* wait) {
+  if (wait == nullptr) return BarrierMode::Arrive;
+  switch (wait->reduction) {
+    case ptx::Wait::Reduction::Count:
+      return BarrierMode::Count;
+    case ptx::Wait::Reduction::All:
+      return BarrierMode::All;
+    case ptx::Wait::Reduction::Any:
+      return BarrierMode::Any;
+    case ptx::Wait::Reduction::None:
+      break;
   }
-  writer.add({.code = Code::Barrier, .operands = {.mode = mode}}, std::move(values));
+  return BarrierMode::Sync;
 }
 
-void decode_cluster_barrier(const Instruction& instruction, RoutineWriter& writer) {
-  require_form(instruction, 0, {"cluster", "arrive", "wait", "aligned", "relaxed", "release", "acquire"});
-  const std::uint32_t mode =
-      mode_of<BarrierMode>(instruction, {{"arrive", BarrierMode::ClusterArrive}, {"wait", BarrierMode::ClusterWait}});
-  writer.add({.code = Code::Barrier, .operands = {.mode = mode}});
+void decode_block_barrier(const Instruction& instruction, const ptx::Arrive& arrive, RoutineWriter& writer) {
+  using enum Modifier;
+  const Operand* result = instruction.result();
+  require_form(instruction, (result != nullptr ? 3 : 1) + (arrive.count ? 1 : 0),
+               {Cta, Aligned, Sync, Arrive, Red, Popc, And, Or});
+  const BarrierMode mode = barrier_mode(instruction.effect<ptx::Wait>());
+  std::vector<DraftOperand> values{writer.input(*instruction.operand(arrive.at.operand), kWord),
+                                   arrive.count ? writer.input(*instruction.operand(arrive.count), kWord)
+                                                : DraftOperand{writer.constant(Width::Narrow, 0)}};
+  if (result != nullptr) {
+    values.push_back(writer.result(*result, mode == BarrierMode::Count ? kWord : kPredicate));
+    values.push_back(writer.input(instruction.operands.back(), kPredicate));
+  }
+  writer.add({.code = Code::Barrier, .operands = {.mode = static_cast<std::uint32_t>(mode)}}, std::move(values));
+}
+
+void decode_cluster_barrier(const Instruction& instruction, BarrierMode mode, RoutineWriter& writer) {
+  using enum Modifier;
+  require_form(instruction, 0, {Cluster, Arrive, Wait, Aligned, Relaxed, Release, Acquire});
+  writer.add({.code = Code::Barrier, .operands = {.mode = static_cast<std::uint32_t>(mode)}});
 }
 
 /// The member mask is the last operand, and the results the first.
-void add_collective(const Instruction& instruction, RoutineWriter& writer, std::uint32_t mode, ptx::Type result_type,
+void add_collective(const Instruction& instruction, RoutineWriter& writer, Collective collective, ptx::Type result_type,
                     ptx::Type input_type) {
-  if (!instruction.has("sync")) refuse(instruction);
+  const auto mode = static_cast<std::uint32_t>(collective);
   const std::vector<Operand>& operands = instruction.operands;
   const Operand& results = operands.front();
   const bool has_pair = results.parts.size() == 2;
@@ -64,51 +75,68 @@ void add_collective(const Instruction& instruction, RoutineWriter& writer, std::
              std::move(values));
 }
 
+Collective reduction_of(const Instruction& instruction, std::optional<AtomicOperation> operation, ptx::Type type) {
+  if (!operation || type.kind == ptx::Type::Kind::Float) refuse(instruction);
+  const bool is_signed = type.kind == ptx::Type::Kind::Signed;
+  return chosen(instruction, *operation,
+                {{AtomicOperation::Add, Collective::Add},
+                 {AtomicOperation::Min, is_signed ? Collective::MinSigned : Collective::MinUnsigned},
+                 {AtomicOperation::Max, is_signed ? Collective::MaxSigned : Collective::MaxUnsigned},
+                 {AtomicOperation::And, Collective::And},
+                 {AtomicOperation::Or, Collective::Or},
+                 {AtomicOperation::Xor, Collective::Xor}});
+}
+
 }  // namespace
 
-bool decode_collective(const Instruction& instruction, RoutineWriter& writer) {
-  using enum Collective;
-  const std::string_view mnemonic = instruction.mnemonic;
+void add_ops(const Instruction& instruction, const ptx::Arrive& arrive, RoutineWriter& writer) {
+  if (arrive.at.kind == ptx::Barrier::Kind::Block) return decode_block_barrier(instruction, arrive, writer);
+  if (arrive.at.kind != ptx::Barrier::Kind::Cluster) refuse(instruction);
+  decode_cluster_barrier(instruction, BarrierMode::ClusterArrive, writer);
+}
+
+void add_ops(const Instruction& instruction, const ptx::Wait& wait, RoutineWriter& writer) {
+  if (wait.at.kind != ptx::Barrier::Kind::Cluster) refuse(instruction);
+  decode_cluster_barrier(instruction, BarrierMode::ClusterWait, writer);
+}
+
+void add_ops(const Instruction& instruction, const ptx::Collective& collective, RoutineWriter& writer) {
+  using enum Modifier;
+  using Kind = ptx::Collective::Kind;
+  using Way = ptx::Collective::Mode;
   const ptx::Type type = instruction.type().value_or(kWord);
-  const auto add = [&](std::initializer_list<std::pair<std::string_view, Collective>> modes, ptx::Type result,
-                       ptx::Type input) {
-    add_collective(instruction, writer, mode_of(instruction, modes), result, input);
+  const auto add = [&](std::initializer_list<std::pair<Way, Collective>> ways, ptx::Type result, ptx::Type input) {
+    add_collective(instruction, writer, chosen(instruction, collective.mode, ways), result, input);
   };
-  if (mnemonic == "bar" && instruction.has("warp")) {
-    require_form(instruction, 1, {"warp", "sync"});
-    writer.add({.code = Code::Collective, .operands = {.mode = static_cast<std::uint32_t>(Sync)}},
-               {writer.input(instruction.operands[0], kWord)});
-  } else if (mnemonic == "barrier" && instruction.has("cluster")) {
-    decode_cluster_barrier(instruction, writer);
-  } else if (mnemonic == "bar" || mnemonic == "barrier") {
-    decode_barrier(instruction, writer);
-  } else if (mnemonic == "shfl") {
-    require_form(instruction, 5, {"sync", "up", "down", "bfly", "idx"});
-    add({{"up", ShuffleUp}, {"down", ShuffleDown}, {"bfly", ShuffleButterfly}, {"idx", ShuffleIndex}}, kWord, kWord);
-  } else if (mnemonic == "vote") {
-    require_form(instruction, 3, {"sync", "all", "any", "uni", "ballot"});
-    add({{"all", VoteAll}, {"any", VoteAny}, {"uni", VoteUniform}, {"ballot", Ballot}}, type, kPredicate);
-  } else if (mnemonic == "match") {
-    require_form(instruction, 3, {"sync", "all", "any"});
-    add({{"all", MatchAll}, {"any", MatchAny}}, kWord, type);
-  } else if (mnemonic == "redux") {
-    require_form(instruction, 3, {"sync", "add", "min", "max", "and", "or", "xor"});
-    if (type.kind == ptx::Type::Kind::Float) refuse(instruction);
-    const bool is_signed = type.kind == ptx::Type::Kind::Signed;
-    add({{"add", Add},
-         {"min", is_signed ? MinSigned : MinUnsigned},
-         {"max", is_signed ? MaxSigned : MaxUnsigned},
-         {"and", And},
-         {"or", Or},
-         {"xor", Xor}},
-        kWord, kWord);
-  } else if (mnemonic == "activemask") {
-    require_form(instruction, 1, {});
-    writer.add({.code = Code::ActiveMask}, {writer.result(instruction.operands[0], kWord)});
-  } else {
-    return false;
+  switch (collective.kind) {
+    case Kind::Sync:
+      require_form(instruction, 1, {Warp, Sync});
+      return writer.add({.code = Code::Collective, .operands = {.mode = static_cast<std::uint32_t>(Collective::Sync)}},
+                        {writer.input(*instruction.operand(collective.members), kWord)});
+    case Kind::Shuffle:
+      require_form(instruction, 5, {Sync, Up, Down, Bfly, Idx});
+      return add({{Way::Up, Collective::ShuffleUp},
+                  {Way::Down, Collective::ShuffleDown},
+                  {Way::Butterfly, Collective::ShuffleButterfly},
+                  {Way::Index, Collective::ShuffleIndex}},
+                 kWord, kWord);
+    case Kind::Vote:
+      require_form(instruction, 3, {Sync, All, Any, Uni, Ballot});
+      return add({{Way::All, Collective::VoteAll},
+                  {Way::Any, Collective::VoteAny},
+                  {Way::Uniform, Collective::VoteUniform},
+                  {Way::Ballot, Collective::Ballot}},
+                 type, kPredicate);
+    case Kind::Match:
+      require_form(instruction, 3, {Sync, All, Any});
+      return add({{Way::All, Collective::MatchAll}, {Way::Any, Collective::MatchAny}}, kWord, type);
+    case Kind::Reduce:
+      require_form(instruction, 3, {Sync, Add, Min, Max, And, Or, Xor});
+      return add_collective(instruction, writer, reduction_of(instruction, collective.operation, type), kWord, kWord);
+    case Kind::ActiveMask:
+      require_form(instruction, 1, {});
+      return writer.add({.code = Code::ActiveMask}, {writer.result(*instruction.result(), kWord)});
   }
-  return true;
 }
 
 }  // namespace wg::engine::cpu

@@ -1,69 +1,19 @@
 #include "cuda_backend/cpu/decode/decoder.h"
 
-#include <ranges>
+#include <map>
 
 #include "cuda_backend/cpu/decode/forms.h"
 #include "cuda_backend/cpu/decode/literals.h"
 #include "cuda_backend/plan/shared_window.h"
 #include "cuda_backend/plan/symbols.h"
-#include "cuda_backend/ptx/classify.h"
-#include "cuda_backend/ptx/lexer.h"
 
 namespace wg::engine::cpu {
 namespace {
 
 using ptx::Instruction;
 
-/// The block of each label. Inline PTX may use one name in many pairs of braces.
-class Labels {
- public:
-  Labels(const ptx::Function& function, RoutineWriter& writer) {
-    const ptx::Label* latest = nullptr;
-    for (const ptx::Statement& statement : function.body) {
-      enter(statement);
-      if (const auto* label = std::get_if<ptx::Label>(&statement)) {
-        labels_[{scopes_.back(), label->name}].block = writer.new_block();
-        latest = label;
-      } else if (const auto* verbatim = std::get_if<ptx::Verbatim>(&statement)) {
-        if (latest != nullptr && verbatim->text.starts_with(".branchtargets"))
-          labels_[{scopes_.back(), latest->name}].table = verbatim->text;
-      }
-    }
-  }
-
-  void enter(const ptx::Statement& statement) {
-    const auto* verbatim = std::get_if<ptx::Verbatim>(&statement);
-    if (verbatim != nullptr && verbatim->text == "{") scopes_.push_back(verbatim);
-    if (verbatim != nullptr && verbatim->text == "}") scopes_.pop_back();
-  }
-
-  [[nodiscard]] std::uint32_t block_of(std::string_view name) const { return find(name).block; }
-
-  [[nodiscard]] std::vector<std::uint32_t> blocks_of_table(std::string_view name) const {
-    std::vector<std::uint32_t> blocks;
-    for (const ptx::Token& token : ptx::tokenize(find(name).table)) {
-      if (token.kind == ptx::Token::Kind::Word && !token.text.starts_with('.')) blocks.push_back(block_of(token.text));
-    }
-    return blocks;
-  }
-
- private:
-  struct Entry {
-    std::uint32_t block = 0;
-    std::string_view table;
-  };
-
-  [[nodiscard]] const Entry& find(std::string_view name) const {
-    for (const ptx::Verbatim* scope : std::views::reverse(scopes_)) {
-      if (const auto found = labels_.find({scope, name}); found != labels_.end()) return found->second;
-    }
-    throw NotSupported("a jump to " + std::string(name));
-  }
-
-  /// The open braces.
-  std::vector<const ptx::Verbatim*> scopes_{nullptr};
-  std::map<std::pair<const ptx::Verbatim*, std::string_view>, Entry> labels_;
-};
+/// The block of each label, by its index in the function's body.
+using LabelBlocks = std::map<std::size_t, std::uint32_t>;
 
 std::vector<Extent> extents_of(const ptx::Operand* passed, const RoutineWriter& writer) {
   std::vector<Extent> extents;
@@ -89,10 +39,11 @@ LibraryFunction library_function(std::string_view name) {
 }
 
 void decode_call(const ptx::Call& call, const ptx::Step& step, RoutineWriter& writer) {
+  const Instruction& instruction = *step.instruction;
   Program& program = writer.program();
   Op op{.code = Code::Call, .target = static_cast<std::uint32_t>(program.calls.size())};
-  program.calls.push_back(
-      {step.callees, call.is_indirect, extents_of(call.arguments, writer), extents_of(call.results, writer)});
+  program.calls.push_back({step.callees, call.is_indirect, extents_of(instruction.operand(call.arguments), writer),
+                           extents_of(instruction.operand(call.results), writer)});
   if (call.is_indirect) return writer.add(op, {{writer.named(call.target, false)}});
   if (step.callees.empty()) {
     const LibraryFunction function = library_function(call.target);
@@ -103,34 +54,42 @@ void decode_call(const ptx::Call& call, const ptx::Step& step, RoutineWriter& wr
   writer.add(op);
 }
 
-bool decode_control(const ptx::Step& step, const Labels& labels, RoutineWriter& writer) {
-  const Instruction& instruction = *step.instruction;
-  const std::string_view mnemonic = instruction.mnemonic;
-  if (const std::optional<ptx::Call> call = ptx::as_call(instruction)) {
-    decode_call(*call, step, writer);
-  } else if (mnemonic == "bra") {
-    require_form(instruction, 1, {"uni"});
-    std::vector successors{labels.block_of(instruction.operands[0].name)};
-    const std::uint32_t next = writer.new_block();
-    if (instruction.guard) successors.push_back(next);
-    writer.end_block({.code = instruction.guard ? Code::Branch : Code::Jump}, {}, std::move(successors), next);
-  } else if (mnemonic == "brx") {
-    require_form(instruction, 2, {"idx", "uni"});
-    writer.end_block({.code = Code::Switch}, {writer.input(instruction.operands[0], kWord)},
-                     labels.blocks_of_table(instruction.operands[1].name), writer.new_block());
-  } else if (mnemonic == "ret" || mnemonic == "exit" || mnemonic == "trap") {
-    require_form(instruction, 0, {"uni"});
-    const bool returns = mnemonic == "ret" && !writer.function().is_kernel;
-    writer.end_block({.code = returns              ? Code::Return
-                              : mnemonic == "trap" ? Code::Trap
-                                                   : Code::Exit},
-                     {}, {}, writer.new_block());
-  } else if (mnemonic == "nanosleep") {
-    writer.add({.code = Code::Sleep});
-  } else {
-    return false;
+void decode_jump(const Instruction& instruction, const ptx::Jump& jump, const LabelBlocks& blocks,
+                 RoutineWriter& writer) {
+  require_form(instruction, jump.index ? 2 : 1, {Modifier::Idx, Modifier::Uni});
+  if (jump.targets.empty()) throw NotSupported("a jump to " + std::string(instruction.operands[jump.label].name));
+  std::vector<std::uint32_t> successors;
+  successors.reserve(jump.targets.size() + 1);
+  for (const ptx::Jump::Target& target : jump.targets) successors.push_back(blocks.at(target.label));
+  const std::uint32_t next = writer.new_block();
+  if (const ptx::Operand* index = instruction.operand(jump.index))
+    return writer.end_block({.code = Code::Switch}, {writer.input(*index, kWord)}, std::move(successors), next);
+  if (instruction.guard) successors.push_back(next);
+  writer.end_block({.code = instruction.guard ? Code::Branch : Code::Jump}, {}, std::move(successors), next);
+}
+
+void decode_end(const Instruction& instruction, const ptx::End& end, RoutineWriter& writer) {
+  require_form(instruction, 0, {Modifier::Uni});
+  const auto end_with = [&](Code code) { writer.end_block({.code = code}, {}, {}, writer.new_block()); };
+  switch (end.kind) {
+    case ptx::End::Kind::Return:
+      return end_with(writer.function().is_kernel ? Code::Exit : Code::Return);
+    case ptx::End::Kind::Exit:
+      return end_with(Code::Exit);
+    case ptx::End::Kind::Trap:
+      return end_with(Code::Trap);
   }
-  return true;
+}
+
+void decode_hint(const ptx::Hint& hint, RoutineWriter& writer) {
+  switch (hint.kind) {
+    case ptx::Hint::Kind::Sleep:
+      return writer.add({.code = Code::Sleep});
+    // There are no caches to fill, and launches never overlap.
+    case ptx::Hint::Kind::Prefetch:
+    case ptx::Hint::Kind::OrderLaunches:
+      return;
+  }
 }
 
 void decode_arithmetic(const Instruction& instruction, RoutineWriter& writer) {
@@ -147,32 +106,50 @@ void decode_arithmetic(const Instruction& instruction, RoutineWriter& writer) {
 
 /// Whether the lanes that execute it may have to leave the others behind.
 bool may_leave(const Instruction& instruction) {
-  constexpr std::array<std::string_view, 11> kMnemonics{"call",    "ret",  "exit", "trap",  "brx",  "bar",
-                                                        "barrier", "shfl", "vote", "match", "redux"};
-  return std::ranges::count(kMnemonics, instruction.mnemonic) > 0;
+  return std::visit(
+      ptx::Cases{
+          [](const ptx::OneOf<ptx::Call, ptx::End, ptx::Arrive, ptx::Wait, ptx::Matrix> auto&) { return true; },
+          [](const ptx::Jump& jump) { return jump.index.has_value(); },
+          [](const ptx::Collective& collective) { return collective.members.has_value(); },
+          [](const ptx::OneOf<ptx::Compute, ptx::AddressChange, ptx::LaneAccess, ptx::BulkCopy, ptx::BarrierUpkeep,
+                              ptx::Fence, ptx::Texel, ptx::Hint, ptx::Unknown> auto&) { return false; }},
+      instruction.effects.front());
 }
 
-void decode_instruction(const ptx::Step& step, const Labels& labels, RoutineWriter& writer) {
+void decode_instruction(const ptx::Step& step, const LabelBlocks& blocks, RoutineWriter& writer) {
   const Instruction& instruction = *step.instruction;
   std::optional<std::uint32_t> after;
   if (instruction.guard && may_leave(instruction)) after = writer.branch_around();
-  if (!decode_control(step, labels, writer) && !decode_memory(instruction, writer) &&
-      !decode_texture(instruction, writer) && !decode_collective(instruction, writer))
-    decode_arithmetic(instruction, writer);
+  std::visit(ptx::Cases{[&](const ptx::Compute&) { decode_arithmetic(instruction, writer); },
+                        [&](const ptx::Jump& jump) { decode_jump(instruction, jump, blocks, writer); },
+                        [&](const ptx::Call& call) { decode_call(call, step, writer); },
+                        [&](const ptx::End& end) { decode_end(instruction, end, writer); },
+                        [&](const ptx::Hint& hint) { decode_hint(hint, writer); },
+                        [&](const ptx::OneOf<ptx::LaneAccess, ptx::AddressChange, ptx::Fence, ptx::Texel, ptx::Arrive,
+                                             ptx::Wait, ptx::Collective> auto& effect) {
+                          add_ops(instruction, effect, writer);
+                        },
+                        [&](const ptx::OneOf<ptx::BulkCopy, ptx::BarrierUpkeep, ptx::Matrix, ptx::Unknown> auto&) {
+                          refuse(instruction);
+                        }},
+             instruction.effects.front());
   if (after) writer.continue_in(*after);
 }
 
 void decode_body(const ptx::Instance& instance, RoutineWriter& writer, std::set<Refusal>& refusals) {
-  Labels labels(*instance.function, writer);
-  for (const ptx::Statement& statement : instance.function->body) {
-    labels.enter(statement);
-    writer.enter(statement);
-    if (const auto* label = std::get_if<ptx::Label>(&statement)) writer.continue_in(labels.block_of(label->name));
-    const auto* instruction = std::get_if<Instruction>(&statement);
+  const std::vector<ptx::Statement>& body = instance.function->body;
+  LabelBlocks blocks;
+  for (std::size_t at = 0; at < body.size(); ++at) {
+    if (std::holds_alternative<ptx::Label>(body[at])) blocks[at] = writer.new_block();
+  }
+  for (std::size_t at = 0; at < body.size(); ++at) {
+    writer.enter(body[at]);
+    if (std::holds_alternative<ptx::Label>(body[at])) writer.continue_in(blocks.at(at));
+    const auto* instruction = std::get_if<Instruction>(&body[at]);
     if (instruction == nullptr) continue;
     const ptx::Step& step = instance.steps.at(instruction);
     try {
-      decode_instruction(step, labels, writer);
+      decode_instruction(step, blocks, writer);
     } catch (const NotSupported& refusal) {
       refusals.insert({step.position, refusal.what()});
     }
@@ -199,24 +176,6 @@ SharedLayout lay_out_shared(std::span<const ptx::UsedVariable> used, const Symbo
 }
 
 }  // namespace
-
-void refuse(const Instruction& instruction) {
-  static const std::map<std::string_view, std::string_view> kFeatures{
-      {"tld4", "texture gathers"}, {"wmma", "tensor cores"},      {"mma", "tensor cores"},
-      {"wgmma", "tensor cores"},   {"cp", "asynchronous copies"}, {"mbarrier", "asynchronous barriers"}};
-  const auto feature = kFeatures.find(instruction.mnemonic);
-  throw NotSupported(feature == kFeatures.end() ? "the instruction " + instruction.opcode()
-                                                : std::string(feature->second) + " (" + instruction.opcode() + ")");
-}
-
-void require_form(const Instruction& instruction, std::size_t operands,
-                  std::initializer_list<std::string_view> modifiers) {
-  const auto is_known = [&](std::string_view modifier) {
-    return ptx::type_named(modifier) || std::ranges::count(modifiers, modifier) > 0;
-  };
-  if (instruction.operands.size() != operands || !std::ranges::all_of(instruction.modifiers, is_known))
-    refuse(instruction);
-}
 
 Decoded decode(const ptx::KernelCode& code, const Symbols& symbols) {
   Decoded decoded;

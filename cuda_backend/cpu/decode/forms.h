@@ -1,29 +1,25 @@
-// The decoders of each family of instructions.
+// Turns each of an instruction's effects into ops.
 #pragma once
 
-#include <initializer_list>
-#include <span>
-#include <string_view>
+#include <cstddef>
 
 #include "cuda_backend/cpu/decode/routine_writer.h"
 
 namespace wg::engine::cpu {
 
-/// Throws NotSupported, with the opcode.
+/// Throws NotSupported, with the opcode and the feature that it belongs to.
 [[noreturn]] void refuse(const ptx::Instruction& instruction);
 
 /// Refuses the instruction unless it has that many operands, and each of its modifiers is a type or listed.
-void require_form(const ptx::Instruction& instruction, std::size_t operands,
-                  std::initializer_list<std::string_view> modifiers);
+void require_form(const ptx::Instruction& instruction, std::size_t operands, const Modifiers& modifiers);
 
-/// Those of a vector, or else the operand itself.
-[[nodiscard]] inline std::span<const ptx::Operand> parts_of(const ptx::Operand& value) {
-  return value.kind == ptx::Operand::Kind::Group ? value.parts : std::span(&value, 1);
-}
-
-/// Each returns false if the instruction is not of its family, and throws NotSupported if it is an unknown form of it.
-bool decode_memory(const ptx::Instruction& instruction, RoutineWriter& writer);
-bool decode_texture(const ptx::Instruction& instruction, RoutineWriter& writer);
-bool decode_collective(const ptx::Instruction& instruction, RoutineWriter& writer);
+/// Each takes an instruction with its first effect, and throws NotSupported for a form that the engine does not have.
+void add_ops(const ptx::Instruction& instruction, const ptx::LaneAccess& access, RoutineWriter& writer);
+void add_ops(const ptx::Instruction& instruction, const ptx::AddressChange& change, RoutineWriter& writer);
+void add_ops(const ptx::Instruction& instruction, const ptx::Fence& fence, RoutineWriter& writer);
+void add_ops(const ptx::Instruction& instruction, const ptx::Texel& texel, RoutineWriter& writer);
+void add_ops(const ptx::Instruction& instruction, const ptx::Arrive& arrive, RoutineWriter& writer);
+void add_ops(const ptx::Instruction& instruction, const ptx::Wait& wait, RoutineWriter& writer);
+void add_ops(const ptx::Instruction& instruction, const ptx::Collective& collective, RoutineWriter& writer);
 
 }  // namespace wg::engine::cpu

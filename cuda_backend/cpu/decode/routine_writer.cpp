@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "cuda_backend/cpu/decode/literals.h"
-#include "cuda_backend/ptx/token_cursor.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -17,9 +17,7 @@ Width width_of(ptx::Type type) {
 
 /// Puts the operands in the order that the operation wants.
 DraftOp arithmetic(std::string_view opcode, const std::vector<DraftOperand>& operands) {
-  const std::vector<std::string_view> parts = ptx::dotted_parts(opcode);
-  const ptx::Instruction instruction{.mnemonic = parts.front(),
-                                     .modifiers = {parts.begin() + 1, parts.end()},
+  const ptx::Instruction instruction{.words = dotted_parts(opcode),
                                      .operands = {operands.size(), {.kind = ptx::Operand::Kind::Name}}};
   const Operation operation = find_operation(instruction).value();
   DraftOp draft{.op = {.compute = operation.compute, .operands = {.mode = operation.mode}}};

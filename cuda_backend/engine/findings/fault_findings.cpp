@@ -6,7 +6,9 @@
 #include <set>
 #include <tuple>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "core/trace/array_offset.h"
+#include "core/trace/site_traits.h"
 
 namespace wg::engine {
 namespace {
@@ -100,14 +102,14 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
     if (!seen.emplace(site.file, site.line, fault.problem).second) continue;
     const std::string who =
         fmt::format("Thread {} of block {}", position_text(block, fault.thread), position_text(grid, fault.block));
-    const std::string_view verb = site.kind == SiteKind::Load ? "reads" : "writes";
+    const std::string_view verb = traits_of(site).writes ? "writes" : "reads";
     const auto add = [&](FindingKind::Known kind, std::string message) {
       findings.push_back(error_finding(kind, site.file, site.line, std::move(message)));
       findings.back().moments.emplace_back(fault.block, is_access(site.kind) ? fault.address : 0, fault.thread,
                                            fault.site, -1, fault.space);
     };
     if (fault.problem == Problem::Trap) {
-      add(FindingKind::Assert, who + (site.opcode == "trap" ? " executes a trap." : " fails an assert."));
+      add(FindingKind::Assert, who + (is_failed_assert(site) ? " fails an assert." : " executes a trap."));
     } else if (fault.problem == Problem::AbsentLanes) {
       add(FindingKind::BarrierDivergence,
           fmt::format("{} waits at {} for lanes {:#010x} of its warp, which its mask names but which never come.", who,
@@ -118,7 +120,7 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
                       site.opcode, fault.thread % kWarpSize));
     } else if (fault.problem == Problem::Unwritten) {
       add(FindingKind::UninitializedRead,
-          fmt::format("{} {} {}, which nothing has written. {}", who, site.kind == SiteKind::Load ? "reads" : "updates",
+          fmt::format("{} {} {}, which nothing has written. {}", who, traits_of(site).writes ? "updates" : "reads",
                       place_text(fault, plan, arrays),
                       fault.space == Space::Shared ? "Shared memory starts with what another block left in it."
                                                    : "cudaMalloc does not clear memory."));

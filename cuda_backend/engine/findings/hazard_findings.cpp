@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/arrays/atomics.h"
 #include "core/analysis/arrays/elements.h"
+#include "core/analysis/opcodes/opcode.h"
+#include "core/trace/site_traits.h"
 #include "cuda_backend/engine/findings/fault_findings.h"
 
 namespace wg::engine {
@@ -26,8 +29,12 @@ std::string element_name(std::span<const Array> arrays, Space space, std::uint64
                         : fmt::format("{}[{}]", array.name, element);
 }
 
-const char* verb_of(const Site& site) {
-  return site.kind == SiteKind::Load ? "reads" : site.kind == SiteKind::Store ? "writes" : "atomically updates";
+std::string verb_of(const Site& site) {
+  return fmt::format("{}{}", site.kind == SiteKind::Atomic ? "atomically " : "", traits_of(site).verb);
+}
+
+bool is_volatile_load(const Site& site) {
+  return site.kind == SiteKind::Load && opcode_of(site).order() == MemoryOrder::Volatile;
 }
 
 /// Whether an unwritten read only copies a part of a struct, which may be its padding.
@@ -38,8 +45,9 @@ bool may_copy_padding(const Kernel& kernel, const Array& array, std::uint32_t si
 
 bool has_global_flags(const Kernel& kernel) {
   return std::ranges::any_of(kernel.sites, [](const Site& site) {
-    return site.space != Space::Shared && (site.kind == SiteKind::Atomic || site.opcode.starts_with("st.volatile") ||
-                                           site.opcode.starts_with("st.relaxed"));
+    if (site.space == Space::Shared || !traits_of(site).writes) return false;
+    const MemoryOrder order = opcode_of(site).order();
+    return site.kind == SiteKind::Atomic || order == MemoryOrder::Volatile || order == MemoryOrder::Relaxed;
   });
 }
 
@@ -47,8 +55,8 @@ bool has_global_flags(const Kernel& kernel) {
 bool may_signal(const KernelPlan& plan, Space space) {
   return !plan.waits.empty() || std::ranges::any_of(plan.kernel->sites, [space](const Site& site) {
     const bool is_near = site.space == space || site.space == Space::Generic;
-    return site.kind == SiteKind::Fence || (is_near && site.opcode.starts_with("atom")) ||
-           (is_near && site.only_decides && site.opcode.starts_with("ld.volatile"));
+    return site.kind == SiteKind::Fence || (is_near && site.kind == SiteKind::Atomic && returns_old_value(site)) ||
+           (is_near && site.only_decides && is_volatile_load(site));
   });
 }
 
@@ -122,7 +130,7 @@ std::string HazardFindings::remedy_text(const Cause& cause) const {
     return "volatile works here only while the lanes of a warp run in step, which no GPU since Volta promises. Put "
            "__syncwarp() between the two.";
   }
-  const bool is_volatile = site_of(race.second).opcode.starts_with("ld.volatile");
+  const bool is_volatile = is_volatile_load(site_of(race.second));
   return (is_volatile ? "volatile does not make one warp wait for another. " : "") + order_text(race);
 }
 
@@ -148,7 +156,8 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
     return finding;
   }
   // A race starts with its write.
-  if (site_of(first).kind == SiteKind::Load || (kind == DifferentBarriers && line_of(second) < line_of(first)))
+  if ((is_access(site_of(first).kind) && !traits_of(site_of(first)).writes) ||
+      (kind == DifferentBarriers && line_of(second) < line_of(first)))
     std::swap(first, second);
   const Site& site = site_of(site_of(first).file >= 0 ? first : second);
   const std::string who = "Thread " + thread_text(first, true);

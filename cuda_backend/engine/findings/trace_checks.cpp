@@ -11,14 +11,6 @@ namespace {
 
 constexpr std::size_t kMaxNamedBlocks = 8;
 
-/// In doubt, where the listing is cut short, the kernel has them if it has any traffic that is not counted.
-bool has_any(const KernelPlan& plan, std::initializer_list<std::string_view> instructions) {
-  const Listing* ptx = plan.kernel->ptx.get();
-  if (ptx == nullptr) return false;
-  if (ptx->lines_left_out > 0 && !plan.uncounted.empty()) return true;
-  return std::ranges::any_of(instructions, [&](std::string_view name) { return ptx->text.find(name) != name.npos; });
-}
-
 }  // namespace
 
 TraceChecks::TraceChecks(const KernelPlan& plan, Dim3 grid, Dim3 block)
@@ -26,10 +18,9 @@ TraceChecks::TraceChecks(const KernelPlan& plan, Dim3 grid, Dim3 block)
       block_(block),
       rules_(plan.kernel->sites),
       findings_(plan, grid, block),
-      has_unseen_order_(has_any(plan, {"mbarrier.", "barrier.cluster.", "mma_async."})),
-      has_unseen_meetings_(has_any(plan, {"mma."})),
-      has_unseen_writes_(has_unseen_order_ || has_unseen_meetings_ ||
-                         has_any(plan, {"cp.async.", "stmatrix.", "st.async.", "st.bulk"})) {}
+      has_unseen_order_(plan.untraced_order),
+      has_unseen_meetings_(plan.untraced_meetings),
+      has_unseen_writes_(plan.untraced_order || plan.untraced_meetings || plan.untraced_writes) {}
 
 bool TraceChecks::add(std::span<const BlockTrace> traces) {
   const TraceHazards found = find_hazards(rules_, block_, traces);

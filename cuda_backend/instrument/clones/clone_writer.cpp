@@ -4,10 +4,12 @@
 
 #include <set>
 
+#include "core/trace/site_traits.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
 #include "cuda_backend/instrument/clones/schedule_probes.h"
 #include "cuda_backend/instrument/clones/site_probe.h"
 #include "cuda_backend/ptx/classify.h"
+#include "cuda_backend/ptx/flow_graph.h"
 #include "cuda_backend/ptx/scope.h"
 
 namespace wg::instrument {
@@ -43,8 +45,8 @@ Renames local_renames(const ptx::Function& function, std::string_view suffix) {
 
 /// The one variable that holds all of a kernel's local memory, if the kernel has just one.
 const ptx::Variable* local_frame(const ptx::Function& function) {
-  const auto instructions = statements_of<Instruction>(function);
-  if (!function.is_kernel || std::ranges::count(instructions, "alloca", &Instruction::mnemonic) > 0) return nullptr;
+  const auto grows_stack = [](const Instruction* instruction) { return instruction->is(Mnemonic::Alloca); };
+  if (!function.is_kernel || std::ranges::any_of(function.instructions(), grows_stack)) return nullptr;
   std::vector<const ptx::Variable*> locals;
   for (const auto* declaration : statements_of<ptx::Declaration>(function)) {
     for (const ptx::Variable& variable : declaration->variables) {
@@ -67,7 +69,6 @@ bool mentions(const ptx::KernelCode& code, std::string_view name) {
 
 struct IndirectCall {
   const ptx::Step* step = nullptr;
-  ptx::Call call;
   std::size_t start = 0;  ///< Of its text, within that of the block around it.
   std::size_t length = 0;
 };
@@ -153,22 +154,20 @@ class CloneWriter {
     has_polled_ = false;
     const ptx::Variable* frame = local_frame(function);
     ptx::Scope scope(units_[instance.unit], function);
-    std::set<std::string_view> labels_passed;
     std::vector<std::size_t> block_starts;
     std::optional<IndirectCall> indirect;
     for (const ptx::Statement& statement : function.body) {
       scope.enter(statement);
       if (const auto* instruction = std::get_if<Instruction>(&statement)) {
         const ptx::Step& step = instance.steps.at(instruction);
-        if (probed() && may_loop(*instruction, labels_passed)) text += loop_check(step);
+        if (probed() && ptx::may_jump_back(*instruction)) text += loop_check(step);
         const std::size_t start = text.size();
         text += probed() && step.site ? probe(step, scope, frame, instance.unit) : rewrite(step);
-        const std::optional<ptx::Call> call = ptx::as_call(*instruction);
-        if (call && call->is_indirect && !block_starts.empty()) {
-          indirect = {&step, *call, start - block_starts.back(), text.size() - start};
+        const auto* call = instruction->effect<ptx::Call>();
+        if (call != nullptr && call->is_indirect && !block_starts.empty()) {
+          indirect = {&step, start - block_starts.back(), text.size() - start};
         }
       } else if (const auto* label = std::get_if<ptx::Label>(&statement)) {
-        labels_passed.insert(label->name);
         text += fmt::format("{}:\n", label->name);
       } else if (const auto* declaration = std::get_if<ptx::Declaration>(&statement)) {
         text += fmt::format("{}\n", declaration->text);
@@ -185,11 +184,6 @@ class CloneWriter {
       }
     }
     return text;
-  }
-
-  static bool may_loop(const Instruction& instruction, const std::set<std::string_view>& labels_passed) {
-    return instruction.mnemonic == "brx" || (instruction.mnemonic == "bra" && !instruction.operands.empty() &&
-                                             labels_passed.contains(instruction.operands.front().name));
   }
 
   [[nodiscard]] std::string loop_check(const ptx::Step& step) const {
@@ -217,7 +211,8 @@ class CloneWriter {
                       tally_.row_of(index),
                       inlined_ ? &*inlined_ : nullptr,
                       has_polled_};
-    if (site.kind == SiteKind::Load && step.instruction->has("acquire")) has_polled_ = syncs_grid_;
+    if (site.kind == SiteKind::Load && step.instruction->access()->order == MemoryOrder::Acquire)
+      has_polled_ = syncs_grid_;
     if (site.kind == SiteKind::Barrier) has_polled_ = false;
     if (probed.origin.space == Space::None && frame != nullptr &&
         (site.space == Space::Local || site.space == Space::Generic))
@@ -234,30 +229,33 @@ class CloneWriter {
     std::string itself = fmt::format("{}{}\n", guard, instruction.text);
     if (step.site) {
       const Site& site = code_.sites[*step.site];
-      if (!ptx::ends_thread(site)) return itself;
+      if (!traits_of(site).ends_thread) return itself;
       return schedule_.before_exit(instruction) + (site.kind == SiteKind::Trap ? guard + "exit;\n" : itself);
     }
-    const std::optional<ptx::Call> call = ptx::as_call(instruction);
-    if (!call || call->is_indirect) return itself;
-    return guard +
-           direct_call(*call, call->target == ptx::kPrintFunction ? "warpglass_print" : symbol(step.callees.front()));
+    const auto* call = instruction.effect<ptx::Call>();
+    if (call == nullptr || call->is_indirect) return itself;
+    return direct_call(instruction, call->prints() ? "warpglass_print" : symbol(step.callees.front()));
   }
 
-  static std::string direct_call(const ptx::Call& call, std::string_view callee) {
-    return fmt::format("call {}{}, {};\n", call.results != nullptr ? fmt::format("{}, ", call.results->text) : "",
-                       callee, call.arguments != nullptr ? call.arguments->text : "()");
+  /// The same call, with its guard, of another function.
+  static std::string direct_call(const Instruction& instruction, std::string_view callee) {
+    const ptx::Call& call = *instruction.effect<ptx::Call>();
+    return fmt::format("{}call {}{}, {};\n", guard_text(instruction),
+                       call.results ? fmt::format("{}, ", instruction.operand(call.results)->text) : "", callee,
+                       call.arguments ? instruction.operand(call.arguments)->text : "()");
   }
 
   /// Pointers, in memory too, lead to the original functions; this sends each call on to the clone instead. PTX allows
   /// no branch between a call and the passing of its arguments, so the whole block around the call is repeated.
   [[nodiscard]] std::string dispatch(const IndirectCall& indirect, const std::string& block) const {
+    const Instruction& instruction = *indirect.step->instruction;
     std::string text = "{\n.reg .b64 %wg_function; .reg .pred %wg_other;\n";
     for (const std::size_t callee : indirect.step->callees) {
-      const std::string call = guard_text(*indirect.step->instruction) + direct_call(indirect.call, symbol(callee));
+      const std::string call = direct_call(instruction, symbol(callee));
       text += fmt::format(
           "mov.u64 %wg_function, {0}; setp.ne.u64 %wg_other, %wg_function, {1}; @%wg_other bra wg_not{2};\n"
           "{3}bra wg_called;\nwg_not{2}:\n",
-          code_.instances[callee].function->name, indirect.call.target, callee,
+          code_.instances[callee].function->name, instruction.effect<ptx::Call>()->target, callee,
           std::string(block).replace(indirect.start, indirect.length, call));
     }
     return text + block + "wg_called:\n}\n";

@@ -57,8 +57,22 @@ bool is_from_parameter(const OriginPlan& origin) {
 }
 
 bool is_quick_event(const ptx::Instruction& instruction, const Site& site) {
-  if (site.kind == SiteKind::Branch) return instruction.mnemonic == "bra";
-  return !is_access(site.kind) && site.kind != SiteKind::Trap && !instruction.guard;
+  switch (site.kind) {
+    case SiteKind::Branch:
+      return !instruction.effect<ptx::Jump>()->index;
+    case SiteKind::Barrier:
+    case SiteKind::WarpSync:
+    case SiteKind::Shuffle:
+    case SiteKind::Fence:
+    case SiteKind::Exit:
+      return !instruction.guard;
+    case SiteKind::Load:
+    case SiteKind::Store:
+    case SiteKind::Atomic:
+    case SiteKind::Trap:
+      break;
+  }
+  return false;
 }
 
 QuickGroups find_quick_groups(const ptx::KernelCode& code, std::span<const OriginPlan> origins) {
@@ -69,16 +83,15 @@ QuickGroups find_quick_groups(const ptx::KernelCode& code, std::span<const Origi
       const auto* instruction = std::get_if<ptx::Instruction>(&statement);
       const std::optional<std::uint32_t> index =
           instruction != nullptr ? instance.steps.at(instruction).site : std::nullopt;
-      if (instruction == nullptr || instruction->operands.empty() || instruction->mnemonic == "bra" ||
-          instruction->mnemonic == "call" || (index && !is_access(code.sites[*index].kind))) {
+      if (instruction == nullptr || instruction->operands.empty() || instruction->effect<ptx::Jump>() != nullptr ||
+          instruction->effect<ptx::Call>() != nullptr || (index && !is_access(code.sites[*index].kind))) {
         leaders.clear();
         continue;
       }
       if (index && can_be_quick(*instruction, code.sites[*index], origins[*index]))
         join({*index, &code.sites[*index], instruction->address()}, leaders, groups);
-      const ptx::Operand& result = instruction->operands.front();
-      if (result.kind != ptx::Operand::Kind::Address)
-        std::erase_if(leaders, [&](const Member& leader) { return result.mentions(leader.address->name); });
+      if (const ptx::Operand* result = instruction->result())
+        std::erase_if(leaders, [&](const Member& leader) { return result->mentions(leader.address->name); });
     }
   }
   return groups;

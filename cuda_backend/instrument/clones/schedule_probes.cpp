@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/trace/site_traits.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
-#include "cuda_backend/ptx/classify.h"
 
 namespace wg::instrument {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::uint32_t kHeldRegisters = 4;
 bool exits_in_a_function(const ptx::KernelCode& code) {
   return std::ranges::any_of(std::span(code.instances).subspan(1), [&](const ptx::Instance& instance) {
     return std::ranges::any_of(instance.steps, [&](const auto& entry) {
-      return entry.second.site && ptx::ends_thread(code.sites[*entry.second.site]);
+      return entry.second.site && traits_of(code.sites[*entry.second.site]).ends_thread;
     });
   });
 }

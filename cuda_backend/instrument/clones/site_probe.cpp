@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "core/analysis/races/sync_rules.h"
+#include "core/trace/site_traits.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
 #include "cuda_backend/plan/traced_values.h"
 #include "cuda_backend/probes/control.h"
@@ -14,28 +13,47 @@ namespace wg::instrument {
 namespace {
 
 static_assert(static_cast<int>(probes::Space::Generic) == static_cast<int>(Space::Generic));
-static_assert(static_cast<int>(probes::Kind::Trap) == static_cast<int>(SiteKind::Trap));
+static_assert(static_cast<int>(probes::Kind::Trap) == static_cast<int>(SiteKind::MAX),
+              "the probes must know every kind");
 
 using ptx::Instruction;
 using ptx::Operand;
 
-/// The modifier that names a space, such as "const".
+/// The modifier that names a space, such as "const". The probes are named after these.
 std::string_view space_modifier(Space space) {
-  constexpr std::array<std::string_view, 6> kModifiers = {"param", "global", "shared", "local", "const", "generic"};
-  return kModifiers.at(static_cast<std::size_t>(space));
+  switch (space) {
+    case Space::None:
+      return spelling_of(Modifier::Param);
+    case Space::Global:
+      return spelling_of(Modifier::Global);
+    case Space::Shared:
+      return spelling_of(Modifier::Shared);
+    case Space::Local:
+      return spelling_of(Modifier::Local);
+    case Space::Constant:
+      return spelling_of(Modifier::Const);
+    case Space::Generic:
+      break;
+  }
+  return "generic";
 }
 
 std::uint32_t shape_of(const ProbedSite& probed) {
   namespace shape = probes::shape;
   const Instruction& instruction = probed.instruction;
   const Site& site = probed.site;
+  const auto* jump = instruction.effect<ptx::Jump>();
+  const auto is = [access = instruction.access()](AtomicOperation operation) {
+    return access != nullptr && access->operation == operation;
+  };
   const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
   return static_cast<std::uint32_t>(site.kind) << shape::kKindShift | site.bytes << shape::kBytesShift |
          site.machine_bytes << shape::kMachineBytesShift |
          static_cast<std::uint32_t>(probed.origin.space) << shape::kSpaceShift |
          flag(site.space == Space::Generic, shape::kGeneric) | flag(site.fused_across_turns, shape::kFusedAcrossTurns) |
-         flag(site.merges_lanes, shape::kMergesLanes) | flag(instruction.mnemonic == "brx", shape::kIndexed) |
-         flag(instruction.has("cas"), shape::kCompareAndSwap) | flag(instruction.has("exch"), shape::kExchange) |
+         flag(site.merges_lanes, shape::kMergesLanes) | flag(jump != nullptr && jump->index, shape::kIndexed) |
+         flag(is(AtomicOperation::CompareAndSwap), shape::kCompareAndSwap) |
+         flag(is(AtomicOperation::Exchange), shape::kExchange) |
          flag(!probed.origin.symbol.empty(), shape::kInVariable) |
          flag(is_from_parameter(probed.origin), shape::kFromParameter) |
          flag(probed.avoids_reserved_shared, shape::kAvoidsReserved) | flag(probed.inlined != nullptr, shape::kGivesUp);
@@ -97,8 +115,8 @@ std::string clear_result(const Instruction& instruction, const Operand& result, 
   std::string text;
   for (const Operand& part : result.parts) text += clear_result(instruction, part, scope);
   const ptx::Variable* target = scope.find(result.name);
-  const bool is_also_input = std::any_of(instruction.operands.begin() + 1, instruction.operands.end(),
-                                         [&](const Operand& input) { return input.mentions(result.name); });
+  const bool is_also_input = std::ranges::any_of(
+      instruction.operands, [&](const Operand& input) { return input.is_read() && input.mentions(result.name); });
   if (target == nullptr || is_also_input || target->vector_length > 1 || target->type.bytes < 2 ||
       target->type.bytes > 8) {
     return text;
@@ -109,10 +127,8 @@ std::string clear_result(const Instruction& instruction, const Operand& result, 
 std::string general_access(const ProbedSite& probed) {
   const Instruction& instruction = probed.instruction;
   const Site& site = probed.site;
-  const std::vector<Operand>& operands = instruction.operands;
-  const bool has_result = operands.front().kind != Operand::Kind::Address;
-  // The last operand is the value passed in, unless a cache policy follows it.
-  const Operand& input = operands[operands.size() - (instruction.has("L2::cache_hint") ? 2 : 1)];
+  const Operand* value = instruction.operand(instruction.access()->value);
+  const Operand* result = instruction.operand(instruction.access()->result);
 
   std::string text = guard_value(instruction) + address_value(*instruction.address(), site.space, probed.scope) +
                      bounds_values(probed.origin);
@@ -127,10 +143,10 @@ std::string general_access(const ProbedSite& probed) {
                      {32, std::to_string(used_bytes_of(site))}},
                     {64, "%wg_slot"});
   text += read_result();
-  if (site.kind != SiteKind::Load) text += trace_value(site, input, 0);
-  if (has_result) text += clear_result(instruction, operands.front(), probed.scope);
+  if (value != nullptr) text += trace_value(site, *value, 0);
+  if (result != nullptr) text += clear_result(instruction, *result, probed.scope);
   text += fmt::format("@%wg_proceed {}\n", instruction.text);
-  if (has_result) text += trace_value(site, operands.front(), traced_result_offset(site));
+  if (result != nullptr) text += trace_value(site, *result, traced_result_offset(site));
   return text;
 }
 
@@ -211,10 +227,12 @@ std::string event_call(const ProbedSite& probed, std::string_view guard, std::st
 /// Sets %wg_source. Shuffling the lanes' own numbers would not do, since a source may take no part.
 std::string source_lane(const Instruction& instruction, const Site& site) {
   const std::vector<Operand>& operands = instruction.operands;
-  const std::string move = instruction.has("up")     ? "sub.s32 %wg_source, %wg_source, %wg_b"
-                           : instruction.has("down") ? "add.s32 %wg_source, %wg_source, %wg_b"
-                           : instruction.has("bfly") ? "xor.b32 %wg_source, %wg_source, %wg_b"
-                                                     : "lop3.b32 %wg_source, %wg_source, %wg_segment, %wg_b, 0xe2";
+  using enum ptx::Collective::Mode;
+  const ptx::Collective::Mode mode = instruction.effect<ptx::Collective>()->mode;
+  const std::string move = mode == Up          ? "sub.s32 %wg_source, %wg_source, %wg_b"
+                           : mode == Down      ? "add.s32 %wg_source, %wg_source, %wg_b"
+                           : mode == Butterfly ? "xor.b32 %wg_source, %wg_source, %wg_b"
+                                               : "lop3.b32 %wg_source, %wg_source, %wg_segment, %wg_b, 0xe2";
   return fmt::format(
       ".reg .b32 %wg_source, %wg_b, %wg_segment; .reg .pred %wg_inside; mov.b32 %wg_source, %laneid;\n"
       "{0}{1} %wg_b|%wg_inside, %wg_source, {2}, {3}, %wg_members;\n"
@@ -222,7 +240,11 @@ std::string source_lane(const Instruction& instruction, const Site& site) {
       guard_text(instruction), site.opcode, operands[2].text, operands[3].text, move);
 }
 
-bool is_collective(const Site& site) { return site.kind == SiteKind::WarpSync || site.kind == SiteKind::Shuffle; }
+bool is_collective(const Site& site) { return traits_of(site).synchronises == Synchronises::Warp; }
+
+std::string_view member_mask(const Instruction& collective) {
+  return collective.operand(collective.effect<ptx::Collective>()->members)->text;
+}
 
 /// The instruction itself. A collective gets %wg_members for its mask.
 std::string carried_out(const ProbedSite& probed) {
@@ -232,7 +254,7 @@ std::string carried_out(const ProbedSite& probed) {
   if (probed.site.kind == SiteKind::Trap) return guard + "exit;\n";
   if (!is_collective(probed.site)) return fmt::format("{}{}\n", guard, instruction.text);
   return fmt::format("{}{}%wg_members;\n", guard,
-                     instruction.text.substr(0, instruction.text.rfind(instruction.operands.back().text)));
+                     instruction.text.substr(0, instruction.text.rfind(member_mask(instruction))));
 }
 
 std::string general_shuffle(const ProbedSite& probed) {
@@ -243,18 +265,30 @@ std::string general_shuffle(const ProbedSite& probed) {
          trace_value(probed.site, result, traced_result_offset(probed.site));
 }
 
-/// For any event but a shuffle, without the instruction.
+/// The general probe of a site that is no access. Only that of a shuffle has the instruction in it.
 std::string general_event(const ProbedSite& probed) {
   const Instruction& instruction = probed.instruction;
   switch (probed.site.kind) {
-    case SiteKind::Branch:
-      return instruction.mnemonic == "brx" ? event_call(probed, "%wg_guard", instruction.operands.front().text)
-                                           : event_call(probed, "1", "%wg_guard");
+    case SiteKind::Branch: {
+      const Operand* index = instruction.operand(instruction.effect<ptx::Jump>()->index);
+      return index != nullptr ? event_call(probed, "%wg_guard", index->text) : event_call(probed, "1", "%wg_guard");
+    }
     case SiteKind::Barrier:
-      return event_call(probed, "%wg_guard", instruction.operands[instruction.has("red") ? 1 : 0].text);
-    default:
-      return event_call(probed, "%wg_guard", is_collective(probed.site) ? "%wg_members" : "0");
+      return event_call(probed, "%wg_guard", instruction.operand(instruction.effect<ptx::Arrive>()->at.operand)->text);
+    case SiteKind::WarpSync:
+      return event_call(probed, "%wg_guard", "%wg_members");
+    case SiteKind::Shuffle:
+      return general_shuffle(probed);
+    case SiteKind::Fence:
+    case SiteKind::Exit:
+    case SiteKind::Trap:
+      return event_call(probed, "%wg_guard", "0");
+    case SiteKind::Load:
+    case SiteKind::Store:
+    case SiteKind::Atomic:
+      break;
   }
+  return {};
 }
 
 /// Sets %wg_members. ptxas may leave it to a barrier or collective to bring diverged lanes together again, so its probe
@@ -267,7 +301,7 @@ std::string gather_lanes(const ProbedSite& probed) {
     return "mov.b32 %wg_present, 0;\n" + guard + "movmatrix.sync.aligned.m8n8.trans.b16 %wg_present, %wg_present;\n";
   if (probed.site.kind == SiteKind::Barrier) return guard + "bar.warp.sync -1;\n";
   if (!is_collective(probed.site)) return {};
-  const std::string mask(probed.instruction.operands.back().text);
+  const std::string mask(member_mask(probed.instruction));
   const std::string check =
       mask == "-1" ? ""
                    : call_text("members", {{32, std::to_string(probed.index)}, {32, "%wg_guard"}, {32, "%wg_members"}},
@@ -279,9 +313,9 @@ std::string gather_lanes(const ProbedSite& probed) {
 std::string probed_event(const ProbedSite& probed, std::set<QuickProbe>& quick) {
   const bool is_shuffle = probed.site.kind == SiteKind::Shuffle;
   const std::string start = guard_value(probed.instruction) + gather_lanes(probed) + take_lanes();
-  const std::string general = is_shuffle ? general_shuffle(probed) : general_event(probed);
+  const std::string general = general_event(probed);
   const std::string after = is_shuffle ? "" : carried_out(probed);
-  const bool flushes = probed.inlined != nullptr && ptx::ends_thread(probed.site);
+  const bool flushes = probed.inlined != nullptr && traits_of(probed.site).ends_thread;
   if (!is_quick_event(probed.instruction, probed.site))
     return (flushes ? probed.inlined->flush() : "") + start + general + after;
   const std::string call = call_text(quick_name(probed, "event", quick),

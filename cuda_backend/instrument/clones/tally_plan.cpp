@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda_backend/probes/control.h"
+#include "cuda_backend/ptx/flow_graph.h"
 
 namespace wg::instrument {
 namespace {
@@ -19,17 +20,13 @@ struct Candidate {
 };
 
 std::vector<Candidate> sites_by_depth(const ptx::Instance& kernel) {
+  std::vector<std::uint32_t> depths(kernel.steps.size());
+  for (const ptx::LoopRange loop : ptx::loop_ranges(*kernel.function)) {
+    for (std::size_t index = loop.first; index <= loop.last; ++index) ++depths[index];
+  }
   std::vector<Candidate> sites;
-  std::map<std::string_view, std::size_t> first_after_label;
-  for (const ptx::Statement& statement : kernel.function->body) {
-    if (const auto* label = std::get_if<ptx::Label>(&statement)) first_after_label[label->name] = sites.size();
-    const auto* instruction = std::get_if<ptx::Instruction>(&statement);
-    if (instruction == nullptr) continue;
-    if (const auto site = kernel.steps.at(instruction).site) sites.push_back({*site, instruction});
-    if (instruction->mnemonic != "bra" || instruction->operands.empty()) continue;
-    const auto start = first_after_label.find(instruction->operands.front().name);
-    if (start == first_after_label.end()) continue;
-    for (Candidate& inside : std::span(sites).subspan(start->second)) ++inside.loops;
+  for (const auto& [instruction, step] : kernel.steps) {
+    if (step.site) sites.push_back({*step.site, instruction, depths[instruction->index]});
   }
   std::ranges::stable_sort(sites, std::greater(), &Candidate::loops);
   return sites;
@@ -38,8 +35,7 @@ std::vector<Candidate> sites_by_depth(const ptx::Instance& kernel) {
 /// Threads go on after others have given up. They may use what those left unwritten, so every access must be checked,
 /// and a barrier that waits for a number of threads would wait for ever.
 bool is_safe_after_giving_up(const Candidate& candidate, const Site& site, const QuickGroups& groups) {
-  const ptx::Instruction& instruction = *candidate.instruction;
-  if (site.kind == SiteKind::Barrier) return instruction.operands.size() <= (instruction.has("red") ? 3 : 1);
+  if (const auto* arrive = candidate.instruction->effect<ptx::Arrive>()) return !arrive->count;
   return !is_access(site.kind) || groups.contains(candidate.site) || site.space == Space::Global ||
          site.space == Space::Shared;
 }

@@ -53,7 +53,7 @@ void describe_call(KernelPlan& plan, const ptx::Step& step, const ptx::Call& cal
     if (!relocatable) return;
     plan.hidden_writes = plan.unchecked_accesses = true;
     plan.uncounted.emplace_back("Calls through pointers to functions in other source files are not counted.");
-  } else if (call.target == ptx::kPrintFunction) {
+  } else if (call.prints()) {
     plan.prints = true;
   } else if (step.callees.empty() && !step.site) {
     plan.uses_heap = plan.uses_heap || call.target.find("malloc") != std::string_view::npos;
@@ -64,23 +64,43 @@ void describe_call(KernelPlan& plan, const ptx::Step& step, const ptx::Call& cal
   }
 }
 
+void describe_traffic(KernelPlan& plan, ptx::UnmodelledTraffic traffic) {
+  switch (traffic) {
+    case ptx::UnmodelledTraffic::None:
+    case ptx::UnmodelledTraffic::CannotFault:
+      return;
+    case ptx::UnmodelledTraffic::Harmless:
+      break;
+    case ptx::UnmodelledTraffic::WritesGlobal:
+      plan.hidden_writes = true;
+      break;
+    case ptx::UnmodelledTraffic::WritesSurface:
+      plan.writes_surfaces = true;
+      break;
+  }
+  plan.unchecked_accesses = true;
+}
+
+void describe_untraced(KernelPlan& plan, ptx::Untraced untraced) {
+  plan.untraced_order = plan.untraced_order || untraced.orders_warps;
+  plan.untraced_meetings = plan.untraced_meetings || untraced.joins_lanes;
+  plan.untraced_writes = plan.untraced_writes || untraced.writes_shared;
+}
+
+/// The first two words of its opcode, such as "cp.async".
+std::string family_name(const ptx::Instruction& instruction) {
+  return fmt::format("{}.{}", instruction.words[0], instruction.words.size() > 1 ? instruction.words[1] : "");
+}
+
 void describe_effects(KernelPlan& plan, const ptx::KernelCode& code, bool relocatable) {
   std::map<std::string, std::set<std::uint32_t>> unmodelled;
   for (const ptx::Instance& instance : code.instances) {
     for (const auto& [instruction, step] : instance.steps) {
-      if (const std::optional<ptx::Call> call = ptx::as_call(*instruction))
-        describe_call(plan, step, *call, relocatable);
+      if (const auto* call = instruction->effect<ptx::Call>()) describe_call(plan, step, *call, relocatable);
+      describe_untraced(plan, ptx::untraced_effects(*instruction));
       const ptx::UnmodelledTraffic traffic = ptx::unmodelled_traffic(*instruction);
-      if (traffic == ptx::UnmodelledTraffic::None) continue;
-      std::set<std::uint32_t>& lines =
-          unmodelled[std::string(instruction->mnemonic) + "." +
-                     std::string(instruction->modifiers.empty() ? "" : instruction->modifiers[0])];
-      lines.insert(step.position.line);
-      plan.hidden_writes = plan.hidden_writes || traffic == ptx::UnmodelledTraffic::WritesGlobal;
-      const std::string_view mnemonic = instruction->mnemonic;
-      const bool cannot_fault = mnemonic == "tex" || mnemonic == "tld4" || mnemonic.starts_with("prefetch");
-      plan.unchecked_accesses = plan.unchecked_accesses || !cannot_fault;
-      plan.writes_surfaces = plan.writes_surfaces || traffic == ptx::UnmodelledTraffic::WritesSurface;
+      describe_traffic(plan, traffic);
+      if (traffic != ptx::UnmodelledTraffic::None) unmodelled[family_name(*instruction)].insert(step.position.line);
     }
   }
   for (const auto& [opcode, lines] : unmodelled) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "cuda_backend/instrument/facts/describe.h"
 
 namespace wg::instrument {
@@ -72,7 +73,7 @@ void read_own_instructions(Access& access, const InstructionsByLine& by_line) {
     // A generic atomic may have a loop only for the case that its address is a shared one; CAST marks that kind.
     const bool is_fallback = site.space == Space::Generic && machine.opcode.find(".CAST") != std::string::npos;
     if (!is_fallback && machine.opcode.find(".CAS") != std::string::npos) {
-      access.retries = site.opcode.find(".cas.") == std::string::npos;
+      access.retries = !compares_and_swaps(site);
     }
     const std::uint32_t bytes = site.kind == SiteKind::Atomic ? site.bytes : machine.bytes();
     if (access.has_machine_code && bytes != site.machine_bytes) access.mixed_widths = true;

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "cuda_backend/ptx/token_cursor.h"
+#include "core/analysis/opcodes/opcode.h"
 
 namespace wg::instrument {
 namespace {
@@ -58,7 +58,7 @@ Space MachineInstruction::space() const {
 }
 
 std::uint32_t MachineInstruction::bytes() const {
-  for (const std::string_view part : ptx::dotted_parts(opcode)) {
+  for (const std::string_view part : dotted_parts(opcode)) {
     if (part == "U8" || part == "S8") return 1;
     if (part == "U16" || part == "S16") return 2;
     if (part == "64" || part == "128" || part == "256") return leading_number(part) / 8;

@@ -60,8 +60,8 @@ class Pointers {
     }
     for (bool has_changed = true; std::exchange(has_changed, false);) {
       for (const Instruction* instruction : instructions_) {
-        if (!instruction->operands.empty() && instruction->mnemonic != "bra")
-          has_changed = assign(instruction->operands.front(), result_of(*instruction)) || has_changed;
+        if (const Operand* result = instruction->result())
+          has_changed = assign(*result, result_of(*instruction)) || has_changed;
       }
     }
   }
@@ -108,26 +108,22 @@ class Pointers {
 
   [[nodiscard]] Value result_of(const Instruction& instruction) const {
     const std::vector<Operand>& operands = instruction.operands;
-    const std::string_view mnemonic = instruction.mnemonic;
     const auto at = [&](std::size_t index) { return index < operands.size() ? value_of(operands[index]) : kNumber; };
     if (const Operand* address = instruction.address()) {
       const Variable* parameter = declared_.at(address);
       const bool is_pointer = pointer_parameters_.contains(parameter) && instruction.type() == parameter->type;
       return is_pointer ? Value{Value::Kind::Pointer, parameter} : kNumber;
     }
-    if (mnemonic == "mov" || mnemonic == "cvta" || mnemonic == "cvt") return at(1);
-    if (mnemonic == "selp") return either(at(1), at(2));
-    if (mnemonic == "sub") return sum(at(1), scrambled(at(2)));
-    if (mnemonic == "mad") return sum(at(3), scrambled(sum(at(1), at(2))));
-    if (mnemonic == "add" && operands.size() == 3) {
+    if (instruction.is_one_of({Mnemonic::Mov, Mnemonic::Cvta, Mnemonic::Cvt})) return at(1);
+    if (instruction.is(Mnemonic::Selp)) return either(at(1), at(2));
+    if (instruction.is(Mnemonic::Sub)) return sum(at(1), scrambled(at(2)));
+    if (instruction.is(Mnemonic::Mad)) return sum(at(3), scrambled(sum(at(1), at(2))));
+    if (instruction.is(Mnemonic::Add) && operands.size() == 3) {
       Value result = sum(at(1), at(2));
       // This is how the compiler takes the address of each local array.
-      std::int64_t start = 0;
-      const std::string_view amount = operands[2].text;
-      if (result.array != nullptr && (operands[1].name == "%SP" || operands[1].name == "%SPL") &&
-          std::from_chars(amount.begin(), amount.end(), start).ptr == amount.end()) {
+      const std::optional<std::int64_t> start = operands[2].number();
+      if (result.array != nullptr && (operands[1].name == "%SP" || operands[1].name == "%SPL") && start)
         result.start = start;
-      }
       return result;
     }
     Value result = kNumber;

@@ -13,10 +13,6 @@ struct Source {
   auto operator<=>(const Source&) const = default;
 };
 
-std::span<const ptx::Operand> components_of(const ptx::Operand& operand) {
-  return operand.kind == ptx::Operand::Kind::Group ? std::span(operand.parts) : std::span(&operand, 1);
-}
-
 /// How the registers of one function get their values, in whatever order its instructions run.
 class Registers {
  public:
@@ -25,19 +21,19 @@ class Registers {
       const std::vector<ptx::Operand>& operands = instruction->operands;
       if (step.site && sites[*step.site].kind == SiteKind::Load) {
         std::uint32_t byte = 0;
-        for (const ptx::Operand& part : components_of(operands[0])) {
+        for (const ptx::Operand& part : instruction->result()->components()) {
           loaded_.emplace(part.name, Source{*step.site, byte});
           byte += sites[*step.site].component_bytes;
         }
-      } else if ((instruction->mnemonic == "mov" || instruction->mnemonic == "selp") &&
+      } else if (instruction->is_one_of({Mnemonic::Mov, Mnemonic::Selp}) && !operands.empty() &&
                  operands[0].kind == ptx::Operand::Kind::Name) {
         // The last operand of selp only chooses between the two before it.
         for (const ptx::Operand& from :
              std::span(operands).first(std::min<std::size_t>(operands.size(), 3)).subspan(1)) {
           if (from.kind == ptx::Operand::Kind::Name) moved_.emplace(operands[0].name, from.name);
         }
-      } else if (!operands.empty() && operands[0].kind != ptx::Operand::Kind::Address) {
-        for (const ptx::Operand& part : components_of(operands[0])) computed_.insert(part.name);
+      } else if (const ptx::Operand* result = instruction->result()) {
+        for (const ptx::Operand& part : result->components()) computed_.insert(part.name);
       }
     }
   }
@@ -72,7 +68,8 @@ void find_plain_copies(ptx::KernelCode& code) {
     for (const auto& [instruction, step] : instance.steps) {
       if (!step.site || code.sites[*step.site].kind != SiteKind::Store) continue;
       Site& store = code.sites[*step.site];
-      const std::span<const ptx::Operand> parts = components_of(instruction->operands[1]);
+      const std::span<const ptx::Operand> parts = instruction->operand(instruction->access()->value)->components();
+      if (parts.empty()) continue;
       const std::optional<Source> first = registers.source_of(parts[0].name);
       bool is_plain = first && first->byte + store.bytes <= code.sites[first->site].bytes;
       for (std::uint32_t i = 1; is_plain && i < parts.size(); ++i) {

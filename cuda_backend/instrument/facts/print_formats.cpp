@@ -6,7 +6,6 @@
 #include <set>
 #include <sstream>
 
-#include "cuda_backend/ptx/classify.h"
 #include "cuda_backend/ptx/kernel_code.h"
 #include "cuda_backend/ptx/parser.h"
 
@@ -33,15 +32,16 @@ template <class Visit>
 void for_each_format(const ptx::Instance& instance, const ptx::Module& unit, Visit visit) {
   std::map<std::string_view, std::set<const ptx::Variable*>> strings;
   for (const auto& [instruction, step] : instance.steps) {
-    const std::string_view mnemonic = instruction->mnemonic;
-    if (const std::optional<ptx::Call> call = ptx::as_call(*instruction)) {
-      if (call->target != ptx::kPrintFunction || call->arguments == nullptr || call->arguments->parts.empty()) continue;
-      for (const ptx::Variable* format : strings[call->arguments->parts.front().name]) visit(step, text_in(*format));
+    if (const auto* call = instruction->effect<ptx::Call>()) {
+      const ptx::Operand* arguments = instruction->operand(call->arguments);
+      if (!call->prints() || arguments == nullptr || arguments->parts.empty()) continue;
+      for (const ptx::Variable* format : strings[arguments->parts.front().name]) visit(step, text_in(*format));
       continue;
     }
-    const bool passes = mnemonic == "st" && instruction->space() == ptx::StateSpace::Parameter;
-    if (instruction->operands.empty() || (!passes && mnemonic != "mov" && mnemonic != "cvta" && mnemonic != "selp"))
-      continue;
+    const bool passes = instruction->access(ptx::LaneAccess::Kind::Write) != nullptr &&
+                        instruction->space() == ptx::StateSpace::Parameter;
+    const bool copies = instruction->is_one_of({Mnemonic::Mov, Mnemonic::Cvta, Mnemonic::Selp});
+    if (instruction->operands.empty() || (!passes && !copies)) continue;
     std::set<const ptx::Variable*>& held = strings[instruction->operands.front().name];
     // Each call declares its parameters anew, under the same names.
     if (passes) held.clear();

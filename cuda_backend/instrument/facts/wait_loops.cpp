@@ -3,43 +3,49 @@
 #include <map>
 #include <set>
 
-#include "cuda_backend/ptx/classify.h"
+#include "core/trace/site_traits.h"
 #include "cuda_backend/ptx/flow_graph.h"
+#include "cuda_backend/ptx/value_graph.h"
 
 namespace wg::instrument {
 namespace {
 
 using ptx::Instance;
 using ptx::Instruction;
-using ptx::is_one_of;
 using ptx::Operand;
 using ptx::Step;
-using Names = std::set<std::string_view>;
+using ptx::ValueGraph;
+using ptx::ValueId;
 
 /// All of shared and local memory counts as one register.
 constexpr std::string_view kScratch = "(scratch)";
 /// More for each poll than a count of turns, a deadline and a growing sleep take.
 constexpr std::size_t kMostIdleArithmetic = 8;
 
-/// The registers and parameters that an instruction sets, and those that it uses.
-struct Effect {
-  explicit Effect(const Instruction& instruction) {
-    const std::string_view mnemonic = instruction.mnemonic;
-    const std::optional<ptx::Call> call = ptx::as_call(instruction);
-    const bool is_parameter = instruction.space() == ptx::StateSpace::Parameter;
-    const Operand* result = is_parameter && mnemonic == "st" ? instruction.address() : ptx::result_of(instruction);
-    for (const Operand& operand : instruction.operands) {
-      for (const std::string_view name : ptx::names_in(operand)) (&operand == result ? sets : uses).insert(name);
-    }
-    if (instruction.guard) uses.insert(instruction.guard->predicate);
-    const bool is_scratch = call || (!is_parameter && instruction.space() != ptx::StateSpace::Global);
-    if (is_scratch && (call || mnemonic == "st")) sets.insert(kScratch);
-    if (is_scratch && (call || mnemonic == "ld")) uses.insert(kScratch);
+/// Adds the instruction's one node. Each register, and each parameter of a call, is one value.
+void add_node(ValueGraph& values, const Instruction& instruction) {
+  const bool calls = instruction.effect<ptx::Call>() != nullptr;
+  const bool loads = instruction.access(ptx::LaneAccess::Kind::Read) != nullptr;
+  const bool stores = instruction.access(ptx::LaneAccess::Kind::Write) != nullptr;
+  const bool is_parameter = instruction.space() == ptx::StateSpace::Parameter;
+  const bool is_scratch = !is_parameter && instruction.space() != ptx::StateSpace::Global;
+  std::vector<std::string_view> sets = instruction.names_written();
+  std::vector<std::string_view> uses = instruction.names_read();
+  if (stores && is_parameter) {
+    sets = instruction.address()->names();
+    uses = instruction.operand(instruction.access()->value)->names();
   }
+  if (instruction.guard) uses.push_back(instruction.guard->predicate);
+  if (calls || (stores && is_scratch)) sets.push_back(kScratch);
+  if (calls || (loads && is_scratch)) uses.push_back(kScratch);
+  values.add(&instruction, sets, uses);
+}
 
-  Names sets;
-  Names uses;
-};
+/// An atomic whose old value the thread gets.
+bool fetches_atomically(const Instruction& instruction) {
+  const ptx::LaneAccess* access = instruction.access(ptx::LaneAccess::Kind::Update);
+  return access != nullptr && access->result;
+}
 
 /// The accesses of a kernel, whichever of its functions they are in.
 class Accesses {
@@ -62,15 +68,14 @@ class Accesses {
 
   /// Whether it reads memory afresh each time. An atomic that counts hears mostly itself.
   [[nodiscard]] bool listens(std::uint32_t index) const {
-    const Instruction& access = *places_[index].instruction;
-    if (site(index).kind == SiteKind::Load) {
-      return std::ranges::any_of(access.modifiers, [](std::string_view modifier) {
-        return is_one_of(modifier, {"volatile", "relaxed", "acquire", "cv", "cg"});
-      });
-    }
-    const bool counts = access.has("add") || access.has("inc") || access.has("dec");
-    return site(index).kind == SiteKind::Atomic && access.mnemonic == "atom" &&
-           (!counts || is_unoptimised() || changes_nothing(index));
+    using enum AtomicOperation;
+    const Instruction& instruction = *places_[index].instruction;
+    if (const ptx::LaneAccess* load = instruction.access(ptx::LaneAccess::Kind::Read))
+      return load->order != MemoryOrder::Weak || load->caching != Caching::AnyCache;
+    if (!fetches_atomically(instruction)) return false;
+    const AtomicOperation operation = *instruction.access()->operation;
+    const bool counts = operation == Add || operation == Increment || operation == Decrement;
+    return !counts || is_unoptimised() || changes_nothing(index);
   }
 
   /// Whether the step does more than waiting takes.
@@ -78,7 +83,7 @@ class Accesses {
     if (step.site) return is_global(*step.site) && !listens(*step.site);
     // Unoptimised code works out even a constant index.
     const bool is_float = step.instruction->type().value_or(ptx::Type{}).kind == ptx::Type::Kind::Float;
-    return is_one_of(step.instruction->mnemonic, {"mul", "mad", "fma", "div", "rem"}) &&
+    return step.instruction->is_one_of({Mnemonic::Mul, Mnemonic::Mad, Mnemonic::Fma, Mnemonic::Div, Mnemonic::Rem}) &&
            (is_float || !is_unoptimised());
   }
 
@@ -86,7 +91,7 @@ class Accesses {
   [[nodiscard]] std::vector<std::uint32_t> writers_of(const std::set<std::uint32_t>& polls) const {
     std::vector<std::uint32_t> writers;
     for (std::uint32_t index = 0; index < places_.size(); ++index) {
-      if (site(index).kind != SiteKind::Load && may_be_global(index) && !changes_nothing(index) &&
+      if (traits_of(site(index)).writes && may_be_global(index) && !changes_nothing(index) &&
           std::ranges::any_of(polls, [&](std::uint32_t poll) { return !lie_apart(poll, index); }))
         writers.push_back(index);
     }
@@ -114,20 +119,24 @@ class Accesses {
 
   /// Null unless one instruction alone sets the register.
   const Instruction* only_setter(const Instance& instance, std::string_view name) const {
-    const auto [entry, is_new] = setters_.try_emplace(&instance);
-    for (auto step = instance.steps.begin(); is_new && step != instance.steps.end(); ++step) {
-      for (const std::string_view set : Effect(*step->first).sets) entry->second.emplace(set, step->first);
-    }
-    return entry->second.count(name) == 1 ? entry->second.find(name)->second : nullptr;
+    const auto [entry, is_new] = values_.try_emplace(&instance);
+    ValueGraph& values = entry->second;
+    for (auto step = instance.steps.begin(); is_new && step != instance.steps.end(); ++step)
+      add_node(values, *step->first);
+    const std::optional<ValueId> value = values.find(name);
+    if (!value || values.writers_of(*value).size() != 1) return nullptr;
+    return values.nodes()[values.writers_of(*value).front()].instruction;
   }
 
   /// As atomicAdd(flag, 0).
   [[nodiscard]] bool changes_nothing(std::uint32_t index) const {
-    const auto& [instance, access] = places_[index];
-    if (!access->has("add") && !access->has("or") && !access->has("xor")) return false;
-    const Operand& amount = access->operands.back();
+    using enum AtomicOperation;
+    const auto& [instance, instruction] = places_[index];
+    const ptx::LaneAccess& access = *instruction->access();
+    if (access.operation != Add && access.operation != Or && access.operation != Xor) return false;
+    const Operand& amount = *instruction->operand(access.value);
     const Instruction* setter = only_setter(*instance, amount.name);
-    return (setter != nullptr && setter->mnemonic == "mov" ? setter->operands.back() : amount).text == "0";
+    return (setter != nullptr && setter->is(Mnemonic::Mov) ? setter->operands.back() : amount).text == "0";
   }
 
   /// As the members of one struct.
@@ -141,11 +150,11 @@ class Accesses {
         const Instruction* setter = only_setter(*instance, base);
         if (setter == nullptr || setter->operands.size() < 2) break;
         const Operand& last = setter->operands.back();
-        if (setter->mnemonic == "add" && last.kind == Operand::Kind::Constant) {
-          const std::optional<std::int64_t> more = Operand{.offset = last.text}.constant_offset();
+        if (setter->is(Mnemonic::Add) && last.kind == Operand::Kind::Constant) {
+          const std::optional<std::int64_t> more = last.number();
           if (!more) break;
           *offset += *more;
-        } else if (!is_one_of(setter->mnemonic, {"mov", "cvta"}) &&
+        } else if (!setter->is_one_of({Mnemonic::Mov, Mnemonic::Cvta}) &&
                    (setter->space() != ptx::StateSpace::Parameter || !last.offset.empty())) {
           break;
         }
@@ -165,7 +174,7 @@ class Accesses {
   const KernelPlan& plan_;
   const ptx::KernelCode& code_;
   std::vector<Place> places_;
-  mutable std::map<const Instance*, std::multimap<std::string_view, const Instruction*>> setters_;
+  mutable std::map<const Instance*, ValueGraph> values_;
 };
 
 /// One loop of one function.
@@ -177,11 +186,9 @@ class Loop {
     for (std::size_t i = 0; i < graph.instructions().size(); ++i) {
       if (!members[i]) continue;
       const Step& step = instance.steps.at(graph.instructions()[i]);
-      parts_.push_back({&step, Effect(*step.instruction), graph.leaves(members, i)});
-    }
-    for (const Part& part : parts_) {
-      for (const std::string_view name : part.effect.sets) setters_.emplace(name, &part);
-      std::ranges::copy(accesses.with_callees(*part.step), std::back_inserter(all_steps_));
+      parts_.push_back({&step, graph.leaves(members, i)});
+      add_node(values_, *step.instruction);
+      std::ranges::copy(accesses.with_callees(step), std::back_inserter(all_steps_));
     }
   }
 
@@ -197,7 +204,9 @@ class Loop {
       for (const Step* step : accesses_.with_callees(*part->step)) {
         if (!step->site || !(accesses_.listens(*step->site) || (any_load_listens && is_global_load(*step)))) continue;
         polls.insert(*step->site);
-        if (step == part->step) wait.is_fixed = wait.is_fixed && !varies(step->instruction->address()->name);
+        if (step != part->step) continue;
+        const std::optional<ValueId> base = values_.find(step->instruction->address()->name);
+        wait.is_fixed = wait.is_fixed && !(base && varies(*base));
       }
     }
     if (polls.empty()) return std::nullopt;
@@ -215,7 +224,6 @@ class Loop {
  private:
   struct Part {
     const Step* step;
-    Effect effect;
     bool leaves;
   };
 
@@ -223,50 +231,48 @@ class Loop {
     return accesses_.site(*step.site).kind == SiteKind::Load && accesses_.is_global(*step.site);
   }
 
+  /// Whether it is the way taken through the loop that decides the value, as with `a && b` or `if (a) done = true`.
+  [[nodiscard]] bool depends_on_way(ValueId value) const {
+    const std::span<const std::size_t> setters = values_.writers_of(value);
+    if (setters.empty()) return false;
+    return value == values_.find(kScratch) || setters.size() > 1 || values_.nodes()[setters.front()].inputs.empty();
+  }
+
   /// The instructions on which the end of the loop depends.
-  [[nodiscard]] std::set<const Part*> deciding_parts() const {
-    std::set<const Part*> found;
-    std::vector<const Part*> open;
-    const auto add = [&](const Part& part) {
-      if (found.insert(&part).second) open.push_back(&part);
-    };
-    for (const Part& part : parts_) {
-      if (part.leaves) add(part);
-    }
-    Names seen;
-    bool has_all_branches = false;
-    while (!open.empty()) {
-      const Part& user = *open.back();
-      open.pop_back();
-      for (const std::string_view name : user.effect.uses) {
-        if (!seen.insert(name).second) continue;
-        for (auto [setter, last] = setters_.equal_range(name); setter != last; ++setter) {
-          add(*setter->second);
-          // Then it is the way taken through the loop that decides, as with `a && b` or `if (a) done = true`.
-          const bool depends_on_way =
-              name == kScratch || setters_.count(name) > 1 || setter->second->effect.uses.empty();
-          if (!depends_on_way || std::exchange(has_all_branches, true)) continue;
-          for (const Part& part : parts_) {
-            if (part.step->instruction->mnemonic == "bra") add(part);
-          }
-        }
+  [[nodiscard]] std::vector<const Part*> deciding_parts() const {
+    const auto sources = [&](bool with_all_branches) {
+      std::vector<ValueId> conditions;
+      for (std::size_t i = 0; i < parts_.size(); ++i) {
+        if (parts_[i].leaves || (with_all_branches && ptx::jump_target(*parts_[i].step->instruction)))
+          std::ranges::copy(values_.nodes()[i].inputs, std::back_inserter(conditions));
       }
+      return values_.sources_of(std::move(conditions));
+    };
+    ValueGraph::Values decides = sources(false);
+    for (ValueId value = 0; value < decides.size(); ++value) {
+      if (!decides[value] || !depends_on_way(value)) continue;
+      decides = sources(true);
+      break;
+    }
+    std::vector<const Part*> found;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      if (parts_[i].leaves ||
+          std::ranges::any_of(values_.nodes()[i].results, [&](ValueId set) -> bool { return decides[set]; }))
+        found.push_back(&parts_[i]);
     }
     return found;
   }
 
   /// Whether a register may hold something else in the next turn.
-  [[nodiscard]] bool varies(std::string_view name) const {
-    if (name == kScratch) return false;
+  [[nodiscard]] bool varies(ValueId value) const {
+    if (value == values_.find(kScratch)) return false;
     // While it is being worked out, meeting it again shows that it depends on itself.
-    const auto [known, is_new] = varies_.try_emplace(name, true);
+    const auto [known, is_new] = varies_.try_emplace(value, true);
     if (!is_new) return known->second;
-    const auto [first, last] = setters_.equal_range(name);
-    return known->second = std::any_of(first, last, [&](const auto& setter) {
-             const Part& part = *setter.second;
-             return part.step->instruction->mnemonic == "atom" ||
-                    (part.step->site && accesses_.listens(*part.step->site)) ||
-                    std::ranges::any_of(part.effect.uses, [&](std::string_view used) { return varies(used); });
+    return known->second = std::ranges::any_of(values_.writers_of(value), [&](std::size_t setter) {
+             const Step& step = *parts_[setter].step;
+             return fetches_atomically(*step.instruction) || (step.site && accesses_.listens(*step.site)) ||
+                    std::ranges::any_of(values_.nodes()[setter].inputs, [&](ValueId used) { return varies(used); });
            });
   }
 
@@ -282,8 +288,8 @@ class Loop {
       } else if (step->site) {
         has_fence = has_fence || accesses_.site(*step->site).kind == SiteKind::Fence;
         polls += accesses_.listens(*step->site) ? 1 : 0;
-      } else if (!is_one_of(step->instruction->mnemonic,
-                            {"mov", "cvt", "cvta", "setp", "bra", "nanosleep", "ld", "st"})) {
+      } else if (!step->instruction->is_one_of({Mnemonic::Mov, Mnemonic::Cvt, Mnemonic::Cvta, Mnemonic::Setp,
+                                                Mnemonic::Bra, Mnemonic::Nanosleep, Mnemonic::Ld, Mnemonic::St})) {
         ++arithmetic;
       }
     }
@@ -293,10 +299,11 @@ class Loop {
 
   const Accesses& accesses_;
   std::vector<Part> parts_;
-  std::multimap<std::string_view, const Part*> setters_;
+  /// It has a node for each part.
+  ValueGraph values_;
   /// With those of the functions that it calls.
   std::vector<const Step*> all_steps_;
-  mutable std::map<std::string_view, bool> varies_;
+  mutable std::map<ValueId, bool> varies_;
 };
 
 /// The loops of a function that hold a poll. A loop that works only when it is told to has one more: its way round
