@@ -140,7 +140,9 @@ UnmodelledTraffic traffic_of_effect(const Effect& effect) {
             [](const AddressChange& change) {
               return change.kind == AddressChange::Kind::ToOtherBlock ? Harmless : None;
             },
-            [](const Hint& hint) { return hint.kind == Hint::Kind::Prefetch ? CannotFault : None; },
+            [](const Hint& hint) {
+              return hint.place && hint.place->space != StateSpace::Parameter ? CannotFault : None;
+            },
             [](const Unknown& unknown) { return unknown.place ? traffic_in(unknown.place->space) : None; },
             [](const OneOf<Compute, Collective, Fence, Jump, Call, End> auto&) { return None; }},
       effect);

@@ -56,7 +56,7 @@ void decode_by_mnemonic(Decoding& it) {
     case M::Red:            return decode_atomic(it, false);
     case M::Cp:             return decode_copy(it);
     case M::Prefetch:
-    case M::Prefetchu:      return decode_plain(it, "a", Hint{Hint::Kind::Prefetch});
+    case M::Prefetchu:      return decode_plain(it, "a", Hint{Hint::Kind::Prefetch, it.place(0)});
     case M::Cvta:           return decode_address_change(it, it.has(Modifier::To) ? AddressChange::Kind::FromGeneric
                                                                                   : AddressChange::Kind::ToGeneric);
     case M::Isspacep:       return decode_address_change(it, AddressChange::Kind::IsInSpace);

@@ -230,6 +230,8 @@ struct Hint {
   enum class Kind : std::uint8_t { Prefetch, Sleep, OrderLaunches };
 
   Kind kind = Kind::Prefetch;
+  /// What is prefetched.
+  std::optional<Place> place;
 };
 
 /// Of a mnemonic or a form that the decoder does not know. It may do anything with its first address.

@@ -59,8 +59,9 @@ Instruction parse_instruction(TokenCursor& cursor) {
   instruction.line = mark.front().line;
   while (cursor.peek().starts_with('.'))
     std::ranges::copy(dotted_parts(cursor.take_word()), std::back_inserter(instruction.words));
-  for (const Tokens operand : split(cursor.take_statement(), ","))
-    instruction.operands.push_back(parse_operand(operand));
+  const std::vector<Tokens> operands = split(cursor.take_statement(), ",");
+  instruction.operands.reserve(operands.size());
+  for (const Tokens operand : operands) instruction.operands.push_back(parse_operand(operand));
   instruction.text = text_of(cursor.since(mark));
   decode(instruction);
   return instruction;

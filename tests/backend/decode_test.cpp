@@ -136,7 +136,7 @@ std::string effect_text(const Effect& effect) {
                                  part("arguments", it.arguments));
             },
             [](const End& it) { return word(it.kind, "return.exit.trap"); },
-            [](const Hint& it) { return word(it.kind, "prefetch.sleep.order-launches"); },
+            [](const Hint& it) { return word(it.kind, "prefetch.sleep.order-launches") + part("", it.place); },
             [](const Unknown& it) { return "unknown" + part("", it.place); }},
       effect);
 }
@@ -173,7 +173,8 @@ std::vector<Form> forms() {
     {"atom.acq_rel.sys.global.cas.b32 r, [a], s, t;", "warr",
      "update 4 global#1 swap both@system expected#2 value#3 result#0", Kind::Atomic},
     {"red.shared.max.s32 [r], s;", "ar", "update 4 shared#0 max value#1", Kind::Atomic},
-    {"prefetch.global.L2 [a];", "a", "prefetch", {}, CannotFault},
+    {"prefetch.global.L2 [a];", "a", "prefetch global#0", {}, CannotFault},
+    {"prefetch.param.tensormap [a];", "a", "prefetch param#0"},
 
     {"bar.sync r;", "r", "arrive block number#0, wait block number#0", Kind::Barrier},
     {"bar.arrive 1, 64;", "rr", "arrive block number#0 count#1", Kind::Barrier},
