@@ -17,7 +17,8 @@ namespace {
 
 constexpr Point kDesignSize{1920, 1080};
 constexpr float kMinScale = 0.25F;
-constexpr float kHatchPitch = 9;
+/// A camera can ask for any size, but a larger glyph would fill the font's texture.
+constexpr float kMaxFontPixels = 512;
 constexpr float kLineSpacing = 1.25F;
 constexpr float kMinVisibleShare = 0.85F;
 constexpr std::string_view kEllipsis = "…";
@@ -37,6 +38,13 @@ ImFont* load_font(const std::filesystem::path& file) {
 }
 
 Rect scaled(Rect rect, float factor) { return {rect.x * factor, rect.y * factor, rect.w * factor, rect.h * factor}; }
+
+Rect moved(Rect rect, Point by) { return {rect.x + by.x, rect.y + by.y, rect.w, rect.h}; }
+
+std::array<float, 4> edges_of(Rect rect) { return {rect.x, rect.y, rect.right(), rect.bottom()}; }
+
+/// Enlarges about (0, 0), and shows all of `bounds`.
+Camera magnifier(Rect bounds, double factor) { return {bounds, {bounds.x / factor, bounds.y / factor}, factor}; }
 
 }  // namespace
 
@@ -71,12 +79,14 @@ void Canvas::begin_frame() {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui::NewFrame();
   const ImVec2 window = ImGui::GetIO().DisplaySize;
-  scale_ = std::max(kMinScale, std::min(window.x / kDesignSize.x, window.y / kDesignSize.y));
+  design_scale_ = std::max(kMinScale, std::min(window.x / kDesignSize.x, window.y / kDesignSize.y));
   density_ = std::max(1.0F, ImGui::GetIO().DisplayFramebufferScale.x);
-  bounds_ = {0, 0, std::max(kDesignSize.x, window.x / scale_), std::max(kDesignSize.y, window.y / scale_)};
-  set_clip(bounds_);
-  has_mouse_ = ImGui::IsMousePosValid();
-  io_ = &ImGui::GetIO();
+  transform_ = {.scale = design_scale_,
+                .bounds = {0, 0, std::max(kDesignSize.x, window.x / design_scale_),
+                           std::max(kDesignSize.y, window.y / design_scale_)}};
+  set_clip(bounds());
+  transform_.window_viewport = transform_.window_clip;
+  read_mouse();
   // ImGui does this only for its current font, which would leave the others blurred on a dense screen.
   for (ImFont* each : faces_) each->CurrentRasterizerDensity = density_;
   ImGui::SetNextWindowPos({0, 0});
@@ -115,75 +125,88 @@ void Canvas::end_frame() {
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
+Point Canvas::window_point(Point point) const {
+  return {point.x * transform_.scale + transform_.offset.x, point.y * transform_.scale + transform_.offset.y};
+}
+
 Rect Canvas::to_window(Rect rect) const {
   // The nudge keeps edges that lie on a half pixel from rounding differently from cell to cell.
-  const auto snap = [this](float units) { return std::rint(units * scale_ * density_ + 0.02F); };
-  const float left = snap(rect.x);
-  const float top = snap(rect.y);
-  return scaled({left, top, std::max(1.0F, snap(rect.right()) - left), std::max(1.0F, snap(rect.bottom()) - top)},
-                1 / density_);
+  const auto snap = [this](float units) { return std::rint(units * density_ + 0.02F); };
+  const Point first = window_point({rect.x, rect.y});
+  const Point last = window_point({rect.right(), rect.bottom()});
+  const float left = snap(first.x);
+  const float top = snap(first.y);
+  return scaled({left, top, std::max(1.0F, snap(last.x) - left), std::max(1.0F, snap(last.y) - top)}, 1 / density_);
+}
+
+ScreenMetrics Canvas::metrics() const {
+  return {pixel(), [this](std::string_view text, Font font) { return text_width(text, font); },
+          [this](std::string_view text, Font font, float width) { return paragraph_height(text, font, width); }};
 }
 
 void Canvas::set_clip(Rect area) {
-  clip_ = area;
-  window_clip_ = to_window(area);
+  transform_.clip = area;
+  transform_.window_clip = to_window(area);
 }
 
 void Canvas::box(Rect rect, Color color, float radius, float outline_width, float hatch_pitch) {
-  if (rect.clipped_to(clip_).empty()) return;
+  if (rect.clipped_to(transform_.clip).empty()) return;
   const Rect at = to_window(rect);
-  const Rect& clip = window_clip_;
   // Small cells stay square: rounding would only blur them.
-  const float corner = std::min(at.w, at.h) * density_ < 6 ? 0 : radius * scale_;
+  const float corner = std::min(at.w, at.h) * density_ < 6 ? 0 : radius * transform_.scale;
   const float width = outline_width == 0 ? 0 : std::max(1.0F, std::round(outline_width / pixel())) / density_;
-  shapes_.add(ShapeKind::Box, {{at.x, at.y, at.right(), at.bottom()},
-                               {clip.x, clip.y, clip.right(), clip.bottom()},
-                               {corner, width, hatch_pitch * scale_},
-                               color});
+  shapes_.add(ShapeKind::Box,
+              {edges_of(at), edges_of(transform_.window_clip), {corner, width, hatch_pitch * transform_.scale}, color});
 }
 
-void Canvas::hatch(Rect rect, Color color, float radius) { box(rect, color, radius, 0, kHatchPitch); }
-
 void Canvas::curve(Point from, Point to, Color color, float width, std::optional<float> pulse) {
-  shapes_.add(ShapeKind::Curve, {{from.x * scale_, from.y * scale_, to.x * scale_, to.y * scale_},
-                                 {},
-                                 {std::max(1.0F, width * scale_), pulse.value_or(-1)},
+  from = window_point(from);
+  to = window_point(to);
+  shapes_.add(ShapeKind::Curve, {{from.x, from.y, to.x, to.y},
+                                 edges_of(transform_.window_viewport),
+                                 {std::max(1.0F, width * transform_.scale), pulse.value_or(-1)},
                                  color});
 }
 
 void Canvas::bridge(Point from, Point to, Color color, float width) {
-  const float middle = (from.x + to.x) / 2 * scale_;
-  ImGui::GetWindowDrawList()->AddBezierCubic({from.x * scale_, from.y * scale_}, {middle, from.y * scale_},
-                                             {middle, to.y * scale_}, {to.x * scale_, to.y * scale_},
-                                             std::bit_cast<ImU32>(color), width * scale_);
+  const float middle = window_point({(from.x + to.x) / 2, 0}).x;
+  from = window_point(from);
+  to = window_point(to);
+  ImGui::GetWindowDrawList()->AddBezierCubic({from.x, from.y}, {middle, from.y}, {middle, to.y}, {to.x, to.y},
+                                             std::bit_cast<ImU32>(color), width * transform_.scale);
 }
 
 void Canvas::arrow_head(Point tip, Color color, float length) {
-  const float top = (tip.y - length) * scale_;
-  ImGui::GetWindowDrawList()->AddTriangleFilled({(tip.x - length / 2) * scale_, top},
-                                                {(tip.x + length / 2) * scale_, top}, {tip.x * scale_, tip.y * scale_},
+  const Point left = window_point({tip.x - length / 2, tip.y - length});
+  const Point right = window_point({tip.x + length / 2, tip.y - length});
+  tip = window_point(tip);
+  ImGui::GetWindowDrawList()->AddTriangleFilled({left.x, left.y}, {right.x, right.y}, {tip.x, tip.y},
                                                 std::bit_cast<ImU32>(color));
 }
 
-float Canvas::font_pixels(Font font) const { return std::max(1.0F, std::round(font.size * scale_)); }
+float Canvas::font_pixels(Font font) const {
+  return std::clamp(std::round(font.size * transform_.scale), 1.0F, kMaxFontPixels);
+}
 
 void Canvas::push_font(Font font) const { ImGui::PushFont(face(font), font_pixels(font)); }
 
 float Canvas::text_width(std::string_view text, Font font) const {
   if (text.empty()) return 0;
-  return face(font)->CalcTextSizeA(font_pixels(font), FLT_MAX, 0, &text.front(), &text.back() + 1).x / scale_;
+  return face(font)->CalcTextSizeA(font_pixels(font), FLT_MAX, 0, &text.front(), &text.back() + 1).x / transform_.scale;
 }
 
 float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Align align) {
   if (text.empty() || rect.w <= 0) return 0;
   // In a thumbnail it would be a smear.
-  if (bounds_.w > 2 * kDesignSize.x && bounds_.h > 2 * kDesignSize.y) return text_width(text, font);
+  const bool is_thumbnail = bounds().w > 2 * kDesignSize.x && bounds().h > 2 * kDesignSize.y;
+  if (is_thumbnail && std::round(font.size * transform_.scale / design_scale_) < font::kTiny.size)
+    return text_width(text, font);
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
   float width = text_width(shown, font);
   const bool shortened = width > rect.w + window_unit();
   if (shortened) {
-    const float room = (rect.w - text_width(kEllipsis, font)) * scale_;
+    const float room = (rect.w - text_width(kEllipsis, font)) * transform_.scale;
     if (room <= 0) return 0;
     const char* rest = nullptr;
     face(font)->CalcTextSizeA(font_pixels(font), room, 0, shown.data(), shown.data() + shown.size(), &rest);
@@ -191,13 +214,13 @@ float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Ali
     shown += kEllipsis;
     width = text_width(shown, font);
   }
-  Rect place = rect.centered(width, font_pixels(font) / scale_);
+  Rect place = rect.centered(width, font_pixels(font) / transform_.scale);
   if (align != Align::Center) place.x = align == Align::Left ? rect.x : rect.right() - width;
-  const Rect visible = place.clipped_to(clip_);
+  const Rect visible = place.clipped_to(transform_.clip);
   // Half a line at the edge of a scrolling panel would look like a fault.
   if (visible.empty() || visible.h < kMinVisibleShare * place.h) return width;
   const Rect at = to_window(place);
-  const Rect& clip = window_clip_;
+  const Rect& clip = transform_.window_clip;
   const ImVec4 limits{clip.x, clip.y, clip.right(), clip.bottom()};
   ImGui::GetWindowDrawList()->AddText(face(font), font_pixels(font), {at.x, at.y}, std::bit_cast<ImU32>(color),
                                       shown.data(), shown.data() + shown.size(), 0, &limits);
@@ -212,7 +235,7 @@ std::vector<std::string_view> Canvas::wrap(std::string_view text, Font font, flo
     std::size_t bytes = line.size();
     if (!line.empty()) {
       const char* rest = nullptr;
-      face(font)->CalcTextSizeA(font_pixels(font), width * scale_, 0, &line.front(), &line.back() + 1, &rest);
+      face(font)->CalcTextSizeA(font_pixels(font), width * transform_.scale, 0, &line.front(), &line.back() + 1, &rest);
       bytes = std::max<std::size_t>(1, rest - &line.front());
     }
     const std::size_t space = bytes < line.size() ? line.rfind(' ', bytes) : std::string_view::npos;
@@ -234,41 +257,82 @@ float Canvas::paragraph_height(std::string_view text, Font font, float width) co
   return static_cast<float>(wrap(text, font, width).size()) * font.size * kLineSpacing;
 }
 
-Canvas::Clip::Clip(Canvas& canvas, Rect area) : canvas_(canvas), outer_(canvas.clip_) {
+Canvas::Clip::Clip(Canvas& canvas, Rect area) : canvas_(canvas), outer_(canvas.transform_.clip) {
   canvas_.set_clip(area.clipped_to(outer_));
 }
 
 Canvas::Clip::~Clip() { canvas_.set_clip(outer_); }
 
-Canvas::Zoom::Zoom(Canvas& canvas, Rect area, float factor)
+Canvas::ThroughCamera::ThroughCamera(Canvas& canvas, const Camera& camera)
     : canvas_(canvas),
-      area_(scaled(area, 1 / factor)),
-      factor_(factor),
-      outer_scale_(std::exchange(canvas.scale_, canvas.scale_ * factor)),
-      outer_bounds_(std::exchange(canvas.bounds_, scaled(canvas.bounds_, 1 / factor))),
-      outer_clip_(std::exchange(canvas.clip_, scaled(canvas.clip_, 1 / factor))),
-      first_text_(canvas.drawn_texts_.size()) {}
-
-Canvas::Zoom::~Zoom() {
-  canvas_.scale_ = outer_scale_;
-  canvas_.bounds_ = outer_bounds_;
-  canvas_.clip_ = outer_clip_;
-  for (DrawnText& text : std::span(canvas_.drawn_texts_).subspan(first_text_))
-    text.bounds = scaled(text.bounds, factor_);
+      camera_(camera),
+      origin_{std::floor(camera.visible().x), std::floor(camera.visible().y)},
+      shift_(camera.to_screen(origin_)),
+      factor_(static_cast<float>(camera.scale())),
+      outer_(canvas.transform_),
+      first_text_(canvas.drawn_texts_.size()) {
+  const Rect clip = camera.viewport().clipped_to(outer_.clip);
+  const Rect viewport = canvas.to_window(camera.viewport()).clipped_to(outer_.window_viewport);
+  canvas.transform_ = {.scale = outer_.scale * factor_,
+                       .offset = canvas.window_point(shift_),
+                       .bounds = from_outer(outer_.bounds),
+                       .clip = from_outer(clip),
+                       .window_clip = canvas.to_window(clip),
+                       .window_viewport = viewport};
+  // For what ImGui paints: bridges, arrow heads and plots.
+  ImGui::PushClipRect({viewport.x, viewport.y}, {viewport.right(), viewport.bottom()}, true);
 }
 
-Pointer Canvas::pointer(Rect rect) const {
-  if (!interactive_ || !has_mouse_) return {};
-  const ImGuiIO& io = *io_;
-  rect = rect.clipped_to(clip_);
-  Pointer result{{io.MousePos.x / scale_, io.MousePos.y / scale_}};
-  result.hovered = rect.contains(result.position);
-  result.clicked = result.hovered && io.MouseClicked[0];
-  result.double_clicked = result.hovered && io.MouseDoubleClicked[0];
-  result.dragging =
-      io.MouseDown[0] && rect.contains({io.MouseClickedPos[0].x / scale_, io.MouseClickedPos[0].y / scale_});
-  result.wheel = result.hovered ? io.MouseWheel : 0;
-  return result;
+Canvas::ThroughCamera::~ThroughCamera() {
+  ImGui::PopClipRect();
+  canvas_.transform_ = outer_;
+  for (DrawnText& text : std::span(canvas_.drawn_texts_).subspan(first_text_))
+    text.bounds = moved(scaled(text.bounds, factor_), shift_);
+}
+
+Point Canvas::ThroughCamera::local(WorldPoint point) const {
+  return {static_cast<float>(point.x - origin_.x), static_cast<float>(point.y - origin_.y)};
+}
+
+Rect Canvas::ThroughCamera::local(WorldRect rect) const {
+  rect = camera_.within_reach(rect);
+  const Point corner = local(WorldPoint{rect.x, rect.y});
+  return {corner.x, corner.y, static_cast<float>(rect.w), static_cast<float>(rect.h)};
+}
+
+std::optional<WorldPoint> Canvas::ThroughCamera::hovered() const {
+  const std::optional<Point> point = canvas_.mouse().point();
+  return point ? std::optional(world(*point)) : std::nullopt;
+}
+
+Rect Canvas::ThroughCamera::from_outer(Rect rect) const {
+  return scaled(moved(rect, {-shift_.x, -shift_.y}), 1 / factor_);
+}
+
+Canvas::Zoom::Zoom(Canvas& canvas, Rect area, float factor)
+    : through_(canvas, magnifier(canvas.bounds(), factor)), area_(through_.from_outer(area)) {}
+
+void Canvas::read_mouse() {
+  const ImGuiIO& io = ImGui::GetIO();
+  window_mouse_ = {.clicked = io.MouseClicked[0],
+                   .double_clicked = io.MouseDoubleClicked[0],
+                   .wheel = io.MouseWheel,
+                   .pinch = std::exchange(next_pinch_, 1)};
+  if (ImGui::IsMousePosValid()) window_mouse_.position = {io.MousePos.x, io.MousePos.y};
+  if (io.MouseDown[0]) window_mouse_.held_from = {io.MouseClickedPos[0].x, io.MouseClickedPos[0].y};
+}
+
+Mouse Canvas::mouse() const {
+  if (!interactive_ || !window_mouse_.position) return {};
+  const auto from_window = [this](Point point) {
+    return Point{(point.x - transform_.offset.x) / transform_.scale,
+                 (point.y - transform_.offset.y) / transform_.scale};
+  };
+  Mouse mouse = window_mouse_;
+  mouse.position = from_window(*mouse.position);
+  if (mouse.held_from) mouse.held_from = from_window(*mouse.held_from);
+  mouse.clip = transform_.clip;
+  return mouse;
 }
 
 }  // namespace wg::viz

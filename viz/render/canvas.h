@@ -9,26 +9,18 @@
 #include <string_view>
 #include <vector>
 
+#include "viz/model/camera/camera.h"
 #include "viz/model/geometry.h"
+#include "viz/model/mouse.h"
+#include "viz/model/sizes.h"
 #include "viz/render/shape_renderer.h"
 #include "viz/render/theme.h"
 
 struct ImFont;
-struct ImGuiIO;
 
 namespace wg::viz {
 
 enum class Align { Left, Center, Right };
-
-/// The mouse, as one rectangle sees it.
-struct Pointer {
-  Point position;
-  bool hovered = false;
-  bool clicked = false;
-  bool double_clicked = false;
-  bool dragging = false;  ///< The button went down inside and is still held.
-  float wheel = 0;
-};
 
 /// A piece of text of the last frame: what the window shows, in a form that a program can read.
 struct DrawnText {
@@ -39,6 +31,17 @@ struct DrawnText {
 };
 
 class Canvas {
+  /// How the units that callers draw in lie on the window. A camera changes all of it.
+  struct Transform {
+    float scale = 1;  ///< The window's units in one of the callers'.
+    Point offset;     ///< Where the callers' (0, 0) is, in the window's units.
+    Rect bounds;
+    Rect clip;
+    /// In the window's units: the clip, kept at hand because a frame has tens of thousands of boxes, and the viewport.
+    Rect window_clip;
+    Rect window_viewport;
+  };
+
  public:
   /// Needs a current OpenGL context with its functions loaded. Throws std::runtime_error if a font is missing.
   explicit Canvas(const std::filesystem::path& font_folder);
@@ -55,18 +58,22 @@ class Canvas {
 
   [[nodiscard]] const Theme& theme() const { return theme_; }
   void set_theme(const Theme& theme) { theme_ = theme; }
-  [[nodiscard]] Rect bounds() const { return bounds_; }
+  [[nodiscard]] Rect bounds() const { return transform_.bounds; }
   /// The design units in one of the window's units, in which ImGui and the mouse work.
-  [[nodiscard]] float window_unit() const { return 1 / scale_; }
+  [[nodiscard]] float window_unit() const { return 1 / transform_.scale; }
   /// The design units in one pixel. A dense screen has several to each of the window's units.
   [[nodiscard]] float pixel() const { return window_unit() / density_; }
   /// In the window's units, with its edges on pixels.
   [[nodiscard]] Rect to_window(Rect rect) const;
+  /// For layouts. They hold until a camera is entered or left.
+  [[nodiscard]] ScreenMetrics metrics() const;
 
   void fill(Rect rect, Color color, float radius = 0) { box(rect, color, radius, 0, 0); }
   void outline(Rect rect, Color color, float radius, float width) { box(rect, color, radius, width, 0); }
   /// Stripes, so that colour is not the only cue.
-  void hatch(Rect rect, Color color, float radius = 0);
+  void hatch(Rect rect, Color color, float radius = 0, float pitch = size::kHatchPitch) {
+    box(rect, color, radius, 0, pitch);
+  }
   /// `pulse` is where along the curve, from 0 to 1, a bright dash has got to.
   void curve(Point from, Point to, Color color, float width, std::optional<float> pulse = std::nullopt);
 
@@ -95,29 +102,59 @@ class Canvas {
     Rect outer_;
   };
 
-  /// Makes all text and drawing `factor` times as large while it lives.
+  /// While it lives, all drawing is seen through a camera and is limited to its viewport, and so is the mouse. The
+  /// canvas then works in the world's units. Since it takes floats, it counts them from a whole-numbered point near
+  /// the viewport: local() and world() convert. These can be nested.
+  class ThroughCamera {
+   public:
+    /// The camera's viewport is in the units from before.
+    ThroughCamera(Canvas& canvas, const Camera& camera);
+    ThroughCamera(const ThroughCamera&) = delete;
+    ThroughCamera& operator=(const ThroughCamera&) = delete;
+    ~ThroughCamera();
+
+    [[nodiscard]] Point local(WorldPoint point) const;
+    [[nodiscard]] Rect local(WorldRect rect) const;
+    [[nodiscard]] WorldPoint world(Point point) const { return {origin_.x + point.x, origin_.y + point.y}; }
+    /// What the mouse is on, if it is in the viewport.
+    [[nodiscard]] std::optional<WorldPoint> hovered() const;
+
+    /// Text, lines and corners grow with the picture. Given these, they look as they would without the camera.
+    [[nodiscard]] float unscaled(float length) const { return length / factor_; }
+    [[nodiscard]] Font unscaled(Font font) const { return {font.face, unscaled(font.size)}; }
+
+    /// A place in the units from before, in the present ones.
+    [[nodiscard]] Rect from_outer(Rect rect) const;
+
+   private:
+    Canvas& canvas_;
+    Camera camera_;
+    WorldPoint origin_;
+    Point shift_;  ///< Where the origin is, in the units from before.
+    float factor_;
+    Transform outer_;
+    std::size_t first_text_;
+  };
+
+  /// A fixed camera on the whole canvas, which makes all text and drawing `factor` times as large.
   class Zoom {
    public:
     /// `area` is in the units from before, and area() is the same place in the new ones.
     Zoom(Canvas& canvas, Rect area, float factor);
-    Zoom(const Zoom&) = delete;
-    Zoom& operator=(const Zoom&) = delete;
-    ~Zoom();
 
     [[nodiscard]] Rect area() const { return area_; }
 
    private:
-    Canvas& canvas_;
+    ThroughCamera through_;
     Rect area_;
-    float factor_;
-    float outer_scale_;
-    Rect outer_bounds_;
-    Rect outer_clip_;
-    std::size_t first_text_;
   };
 
-  [[nodiscard]] Pointer pointer(Rect rect) const;
-  /// While false, pointer() reports nothing: for what lies under a dialog.
+  /// In the present units, and with the present clip.
+  [[nodiscard]] Mouse mouse() const;
+  [[nodiscard]] Pointer pointer(Rect rect) const { return mouse().over(rect); }
+  /// ImGuiIO has no gestures, so a window that gets a pinch hands it over here, for the next frame.
+  void add_pinch(float factor) { next_pinch_ *= factor; }
+  /// While false, there is no mouse: for what lies under a dialog.
   void set_interactive(bool interactive) { interactive_ = interactive; }
   void set_tooltip(std::string text) { tooltip_ = std::move(text); }
   [[nodiscard]] const std::string& tooltip() const { return tooltip_; }
@@ -132,6 +169,8 @@ class Canvas {
   class Contexts;
 
   void set_clip(Rect area);
+  void read_mouse();
+  [[nodiscard]] Point window_point(Point point) const;
   void box(Rect rect, Color color, float radius, float outline_width, float hatch_pitch);
   [[nodiscard]] ImFont* face(Font font) const { return faces_[static_cast<std::size_t>(font.face)]; }
   [[nodiscard]] float font_pixels(Font font) const;
@@ -141,14 +180,11 @@ class Canvas {
   ShapeRenderer shapes_;
   std::array<ImFont*, 3> faces_{};
   Theme theme_;
-  float scale_ = 1;
+  Transform transform_;
+  float design_scale_ = 1;  ///< The scale with no camera.
   float density_ = 1;
-  Rect bounds_;
-  Rect clip_;
-  // These are kept at hand because a frame has tens of thousands of boxes, and most of them ask about the mouse.
-  Rect window_clip_;
-  const ImGuiIO* io_ = nullptr;
-  bool has_mouse_ = false;
+  Mouse window_mouse_;  ///< In the window's units.
+  float next_pinch_ = 1;
   std::size_t layer_ = 0;
   bool interactive_ = true;
   std::string tooltip_;
