@@ -130,6 +130,12 @@ std::optional<std::uint64_t> CellLayout::member_at(Point point) const {
   return std::nullopt;
 }
 
+std::optional<std::uint32_t> block_thread_at(const CellLayout& cells, Dim3 block, Point point) {
+  const std::optional<std::uint64_t> member = cells.member_at(point);
+  if (!member || *member >= block.volume()) return std::nullopt;
+  return static_cast<std::uint32_t>(*member);
+}
+
 Tiling Tiling::fit(std::uint32_t count, Rect area, float aspect) {
   Tiling best;
   float least = std::numeric_limits<float>::max();
@@ -148,6 +154,13 @@ Tiling Tiling::fit(std::uint32_t count, Rect area, float aspect) {
 Rect Tiling::tile(Rect area, std::uint32_t index, float gap) const {
   const std::uint32_t row = index / columns;
   return area.column(index % columns, columns, gap).row(row, rows, gap);
+}
+
+std::optional<std::uint32_t> Tiling::tile_at(Rect area, Point point, float gap) const {
+  const auto column = CellRow{area, columns, gap}.cell_at(point);
+  if (!column) return std::nullopt;
+  const auto row = index_at(point, rows, [&](std::uint32_t index) { return area.row(index, rows, gap); });
+  return row ? std::optional(*row * columns + *column) : std::nullopt;
 }
 
 }  // namespace wg::viz

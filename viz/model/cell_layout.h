@@ -65,6 +65,21 @@ class CellLayout {
   float gap_y_ = 0;
 };
 
+[[nodiscard]] constexpr bool is_line(Dim3 block) { return block.x == block.volume(); }
+/// Those of the last warp that have no thread.
+[[nodiscard]] constexpr std::uint32_t idle_lanes(Dim3 block) {
+  return (kWarpSize - block.volume() % kWarpSize) % kWarpSize;
+}
+[[nodiscard]] constexpr std::uint32_t threads_in_warp(Dim3 block, std::uint32_t warp) {
+  return kWarpSize - (warp + 1 == warps_in(block) ? idle_lanes(block) : 0);
+}
+/// A 1-D block is drawn one warp to a row.
+[[nodiscard]] constexpr Dim3 drawn_shape(Dim3 block) {
+  return is_line(block) ? Dim3{kWarpSize, warps_in(block), 1} : block;
+}
+/// For the cells of drawn_shape(block). Empty over an idle lane.
+[[nodiscard]] std::optional<std::uint32_t> block_thread_at(const CellLayout& cells, Dim3 block, Point point);
+
 /// Equal tiles that fill an area, row by row.
 struct Tiling {
   std::uint32_t columns = 1;
@@ -74,6 +89,8 @@ struct Tiling {
   [[nodiscard]] static Tiling fit(std::uint32_t count, Rect area, float aspect);
 
   [[nodiscard]] Rect tile(Rect area, std::uint32_t index, float gap) const;
+  /// Empty in a gap.
+  [[nodiscard]] std::optional<std::uint32_t> tile_at(Rect area, Point point, float gap) const;
 };
 
 }  // namespace wg::viz

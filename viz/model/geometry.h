@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "core/analysis/divide_up.h"
 
@@ -70,6 +72,30 @@ struct Rect {
   constexpr Rect cut_right(float size) {
     w -= size;
     return {x + w, y, size, h};
+  }
+};
+
+/// The first of `count` rectangles that holds the point. `rect_of(index)` gives each.
+template <typename RectOf>
+[[nodiscard]] std::optional<std::uint32_t> index_at(Point point, std::size_t count, RectOf rect_of) {
+  for (std::uint32_t index = 0; index < count; ++index) {
+    if (rect_of(index).contains(point)) return index;
+  }
+  return std::nullopt;
+}
+
+/// Equal cells side by side, such as a warp's lanes.
+struct CellRow {
+  Rect area;
+  std::uint32_t count = 0;
+  float gap = 0;
+  std::uint32_t least_places = 0;  ///< Fewer cells than this leave room at the right, and do not get wider.
+
+  [[nodiscard]] constexpr Rect cell(std::uint32_t index) const {
+    return area.column(index, std::max(count, least_places), gap);
+  }
+  [[nodiscard]] std::optional<std::uint32_t> cell_at(Point point) const {
+    return index_at(point, count, [this](std::uint32_t index) { return cell(index); });
   }
 };
 

@@ -11,9 +11,8 @@
 namespace wg::viz {
 namespace {
 
-/// Keeps the end labels of each axis inside the plot.
-constexpr double kHeadroom = 1.12;
-constexpr float kTickLabelWidth = 62;
+constexpr double kHeadroom = CurveArea::kHeadroom;
+constexpr float kTickLabelWidth = CurveArea::kTickLabelWidth;
 
 ImVec4 to_imgui(Color color) { return ImGui::ColorConvertU32ToFloat4(std::bit_cast<ImU32>(color)); }
 
@@ -68,13 +67,17 @@ void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& seri
 }
 
 CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& curve) {
+  const CurveArea plot =
+      CurveArea::of(curve.count, curve.y_ticks.empty() ? 0 : curve.y_ticks.back().at, curve.band_height, area);
+  paint_curve(canvas, id, plot, curve);
+  return plot;
+}
+
+void paint_curve(Canvas& canvas, const char* id, const CurveArea& plot, const Curve& curve) {
   const Theme& theme = canvas.theme();
-  const Rect y_labels = area.cut_left(kTickLabelWidth);
-  area.cut_left(size::kTight);
-  const Rect x_labels = area.cut_bottom(font::kSmall.size);
-  const Rect band = area.cut_bottom(curve.band_height);
-  area.cut_bottom(size::kLine);
-  const CurveArea plot{area, band, curve.count, curve.y_ticks.empty() ? 1 : curve.y_ticks.back().at * kHeadroom};
+  const Rect area = plot.area;
+  const Rect x_labels = plot.x_labels;
+  const Rect y_labels = plot.y_labels;
   canvas.fill(area, theme.background, size::kCellRadius);
   for (const Curve::Tick& tick : curve.y_ticks) {
     const float y = plot.place(0, tick.at).y;
@@ -85,7 +88,7 @@ CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& cur
     canvas.text(Rect{plot.place(tick.at, 0).x, x_labels.y, 0, x_labels.h}.centered(kTickLabelWidth, x_labels.h),
                 tick.label, font::kTiny, theme.muted, Align::Center);
   }
-  if (!begin_plot(canvas, id, area)) return plot;
+  if (!begin_plot(canvas, id, area)) return;
   ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, ImPlotAxisFlags_NoDecorations);
   ImPlot::SetupAxesLimits(-0.5, static_cast<double>(curve.count) - 0.5, 0, plot.top, ImPlotCond_Always);
   const ImVec4 color = to_imgui(curve.color);
@@ -109,7 +112,6 @@ CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& cur
   ImPlot::PlotErrorBars("spread", curve.indices.data(), curve.amounts.data(), below.data(), above.data(),
                         static_cast<int>(below.size()));
   ImPlot::EndPlot();
-  return plot;
 }
 
 Color HeatMap::color_at(std::size_t cell) const {

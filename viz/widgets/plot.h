@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "viz/model/plot_layout.h"
 #include "viz/render/canvas.h"
 
 namespace wg::viz {
@@ -45,21 +46,8 @@ struct Curve {
   }
 };
 
-/// Where a curve was drawn.
-struct CurveArea {
-  Rect area;
-  Rect band;
-  std::size_t count = 1;
-  double top = 1;
-
-  [[nodiscard]] Point place(double index, double amount) const {
-    return {area.x + area.w * fraction(index + 0.5, count), area.bottom() - area.h * fraction(amount, top)};
-  }
-  [[nodiscard]] std::size_t index_at(float x) const {
-    return std::min(count - 1, static_cast<std::size_t>(fraction(x - area.x, area.w) * static_cast<float>(count)));
-  }
-};
-
+void paint_curve(Canvas& canvas, const char* id, const CurveArea& plot, const Curve& curve);
+/// Lays the curve out and paints it.
 CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& curve);
 
 /// A table of colours, each given as a place on a ramp: 0 for its first colour, 1 for its second, and so on.

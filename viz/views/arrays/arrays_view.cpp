@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "viz/model/arrays/other_arrays_layout.h"
 #include "viz/model/lessons/lesson_place.h"
 #include "viz/views/panels/thread_map.h"
 #include "viz/widgets/controls.h"
@@ -12,7 +13,6 @@ namespace {
 constexpr float kOthersHeight = 168;
 constexpr float kThreadsWidth = 340;
 constexpr float kWidthLabel = 66;
-constexpr std::size_t kMaxOthers = 3;
 
 /// What a kernel is about: its shared memory, else its local array, else that of its costliest request.
 std::size_t most_telling_array(const Frame& frame) {
@@ -36,6 +36,12 @@ std::string type_text(const Array& array) {
   if (array.element_bytes == 0)
     return array.type.empty() ? bytes_text(array.bytes) : fmt::format("{} of {}", bytes_text(array.bytes), array.type);
   return fmt::format("{}[{}]", array.type, array.bytes / array.element_bytes);
+}
+
+void paint_name(const Frame& frame, const Array& array, Rect title) {
+  title.cut_left(frame.canvas.text(title, array.name, font::kCode, frame.theme.of(array.space)) + size::kGap);
+  if (frame.canvas.text_width(space_name(array.space), font::kSmall) < title.w)
+    frame.canvas.text(title, space_name(array.space), font::kSmall, frame.theme.muted);
 }
 
 }  // namespace
@@ -121,7 +127,7 @@ ArrayPicture ArraysView::picture_of(const Frame& frame, std::size_t array) {
   const ArrayHistory& history = frame.navigator.block()->history(array);
   if (!setting.grid)
     setting.grid = ArrayGrid::of(history, setting.shape == ArrayShape::Vector ? wrap_width(history) : setting.width);
-  return {frame, array, *setting.grid, setting.shape, coloring_};
+  return {frame, {array, *setting.grid, setting.shape}, coloring_};
 }
 
 void ArraysView::draw_title(const Frame& frame, Rect row) {
@@ -133,7 +139,7 @@ void ArraysView::draw_title(const Frame& frame, Rect row) {
   if (button_at_right(canvas, row, zoomed_ ? "Zoom out" : "Zoom in", Look::Normal,
                       "Show only as many elements as can be read"))
     zoomed_ = !zoomed_;
-  if (touched.size() > kMaxOthers + 1 && button_at_right(canvas, row, "Next array", Look::Quiet)) {
+  if (touched.size() > OtherArraysLayout::kMost + 1 && button_at_right(canvas, row, "Next array", Look::Quiet)) {
     const auto next = std::ranges::find(touched, *large_) - touched.begin() + 1;
     large_ = touched[static_cast<std::size_t>(next) % touched.size()];
   }
@@ -182,24 +188,19 @@ void ArraysView::draw_controls(const Frame& frame, Rect row) {
 }
 
 void ArraysView::draw_others(const Frame& frame, Rect area) {
-  std::vector<std::size_t> others = frame.navigator.block()->touched_arrays();
-  std::erase(others, *large_);
-  others.resize(std::min(others.size(), kMaxOthers));
-  for (std::size_t i = 0; i < others.size(); ++i) {
-    const Array& array = frame.launch().arrays[others[i]];
-    Rect box = area.column(i, std::max<std::size_t>(others.size(), 2), size::kPad);
-    const Pointer pointer = frame.canvas.pointer(box);
-    if (pointer.hovered)
-      frame.canvas.set_tooltip(
-          fmt::format("{}: {} {}. Click to enlarge.", array.name, space_name(array.space), type_text(array)));
-    if (pointer.clicked) large_ = others[i];
-    Rect title = box.cut_top(size::kTextRow);
-    title.cut_left(frame.canvas.text(title, array.name, font::kCode, frame.theme.of(array.space)) + size::kGap);
-    if (frame.canvas.text_width(space_name(array.space), font::kSmall) < title.w)
-      frame.canvas.text(title, space_name(array.space), font::kSmall, frame.theme.muted);
-    box.cut_top(size::kTight);
-    picture_of(frame, others[i]).draw_small(box);
+  const OtherArraysLayout layout = OtherArraysLayout::of(frame.navigator.block()->touched_arrays(), *large_, area);
+  for (const OtherArraysLayout::Box& box : layout.boxes) {
+    paint_name(frame, frame.launch().arrays[box.array], box.title);
+    picture_of(frame, box.array).draw_small(box.cells);
   }
+  // Which array is large is this view's own state, so it takes no action to change it.
+  const Mouse mouse = frame.canvas.mouse();
+  const std::optional<std::size_t> hovered = mouse.point() ? layout.array_at(*mouse.point()) : std::nullopt;
+  if (!hovered) return;
+  const Array& array = frame.launch().arrays[*hovered];
+  frame.canvas.set_tooltip(
+      fmt::format("{}: {} {}. Click to enlarge.", array.name, space_name(array.space), type_text(array)));
+  if (mouse.clicked) large_ = hovered;
 }
 
 void ArraysView::draw(const Frame& frame, Rect area) {

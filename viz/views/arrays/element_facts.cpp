@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/arrays/elements.h"
-#include "viz/views/arrays/array_picture.h"
+#include "viz/model/arrays/array_layout.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
@@ -61,7 +61,7 @@ void draw_element_facts(const Frame& frame, Rect& column, std::int64_t width) {
   Rect title = column.cut_top(size::kHeading);
   if (button_at_right(canvas, title, "×", Look::Quiet, "Back to the current step (Escape)"))
     frame.ask(action::SelectElement{});
-  const std::string name = cell_name(frame, element, width);
+  const std::string name = cell_name(frame.navigator, element, width);
   fitted_text(canvas, title, name, font::kLargeCode, theme.of(frame.launch().arrays[element.array].space));
   const std::string value = cell_text(history, state.bits);
   fitted_text(canvas, column.cut_top(font::kHero.size + size::kGap), value, font::kHero,

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "core/explain/wording.h"
+#include "viz/model/block/lane_rows.h"
+#include "viz/views/answer.h"
 #include "viz/views/block/event_pictures.h"
 #include "viz/views/block/share_picture.h"
 #include "viz/widgets/controls.h"
@@ -12,20 +14,15 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kStripHeight = 34;
-constexpr float kKeysWidth = 385;
-constexpr float kCurveBand = 76;
-constexpr float kWideCurveBand = 140;
 constexpr float kSharesHeight = 166;
 constexpr double kPulsesPerSecond = 1.1;
 
-void draw_lanes(const EventStage& stage) {
-  const Frame& frame = stage.frame;
-  const TraceEvent& event = *stage.event.event;
-  const LaneMask bad = faulting_lanes(*stage.event.site, event);
+void paint(const Frame& frame, const LanesLayout& layout, const EventDetail& detail) {
+  const TraceEvent& event = *detail.event;
+  const LaneMask bad = faulting_lanes(*detail.site, event);
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    const Rect cell = stage.lane(lane);
-    if (frame.selection().warp * kWarpSize + lane >= frame.launch().begin.block.volume()) {
+    const Rect cell = layout.lanes.cell(lane);
+    if (lane >= layout.threads) {
       frame.canvas.hatch(cell, frame.theme.half(frame.theme.waste), size::kCellRadius);
       continue;
     }
@@ -38,9 +35,51 @@ void draw_lanes(const EventStage& stage) {
     }
     cell_label(frame.canvas, cell, has_lane(bad, lane) ? "×" : std::to_string(lane),
                active ? frame.theme.on_color : frame.theme.faint);
-    if (frame.canvas.pointer(cell).clicked) frame.ask(action::SelectThread{frame.selection().warp, lane});
   }
-  selection_ring(frame.canvas, stage.lane(frame.selection().lane), frame.theme.selection);
+  selection_ring(frame.canvas, layout.lanes.cell(frame.selection().lane), frame.theme.selection);
+}
+
+void paint(const Frame& frame, const WarpStripLayout& layout) {
+  Canvas& canvas = frame.canvas;
+  const Theme& theme = frame.theme;
+  const EventOrder& order = frame.navigator.block()->order();
+  Rect keys = layout.keys;
+  legend(canvas, keys, theme.waiting, "not yet");
+  legend(canvas, keys, theme.control, "control");
+  legend(canvas, keys, theme.waste, "waste");
+  legend(canvas, keys, theme.finished, "done");
+  Rect title = layout.title;
+  heading(canvas, title, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
+          counted(layout.warps.count, "warp") + ", by what each does");
+  const double now = frame.navigator.time();
+  for (std::uint32_t warp = 0; warp < layout.warps.count; ++warp) {
+    const Rect cell = layout.warps.cell(warp);
+    const std::optional<EventId> id = order.event_at(warp, now);
+    const WarpState state = order.state_at(warp, now);
+    const bool done = state == WarpState::Done;
+    const bool busy = state == WarpState::Running || (state == WarpState::NotStarted && warp == frame.selection().warp);
+    const Color idle = done ? theme.finished : theme.waiting;
+    canvas.fill(cell, busy ? event_color(frame, *id) : idle, size::kCellRadius);
+    cell_label(canvas, cell, std::to_string(warp), busy ? theme.on_color : theme.text);
+  }
+  selection_ring(canvas, layout.warps.cell(frame.selection().warp), theme.selection);
+}
+
+void draw_event_picture(const EventStage& stage, EventPicture picture) {
+  switch (picture) {
+    case EventPicture::Sectors:
+      return draw_sector_picture(stage);
+    case EventPicture::Banks:
+      return draw_bank_picture(stage);
+    case EventPicture::Queues:
+      return draw_atomic_picture(stage);
+    case EventPicture::Barrier:
+      return draw_barrier_picture(stage);
+    case EventPicture::Shuffle:
+      return draw_shuffle_picture(stage);
+    case EventPicture::Destinations:
+      return draw_destination_picture(stage);
+  }
 }
 
 }  // namespace
@@ -48,7 +87,7 @@ void draw_lanes(const EventStage& stage) {
 void EventStage::link(std::uint32_t index, Point to, Color color, bool active) const {
   const bool selected = index == frame.selection().lane;
   const bool inward = event.site->kind == SiteKind::Load;
-  const Point from = lane(index).bottom_center();
+  const Point from = lanes.cell(index).bottom_center();
   std::optional<float> pulse;
   if (active && frame.navigator.animating()) {
     pulse = static_cast<float>(std::fmod(frame.navigator.played_seconds() * kPulsesPerSecond, 1.25));
@@ -64,34 +103,9 @@ Color event_color(const Frame& frame, EventId id) {
 }
 
 void draw_warp_strip(const Frame& frame, Rect& area) {
-  Canvas& canvas = frame.canvas;
-  const Theme& theme = frame.theme;
-  const TracedBlock& block = *frame.navigator.block();
-  const auto warps = static_cast<std::uint32_t>(block.trace().warps.size());
-  Rect title = area.cut_top(size::kHeading);
-  Rect keys = title.cut_right(kKeysWidth);
-  legend(canvas, keys, theme.waiting, "not yet");
-  legend(canvas, keys, theme.control, "control");
-  legend(canvas, keys, theme.waste, "waste");
-  legend(canvas, keys, theme.finished, "done");
-  heading(canvas, title, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
-          counted(warps, "warp") + ", by what each does");
-  area.cut_top(size::kLine);
-  const Rect strip = area.cut_top(kStripHeight);
-  const double now = frame.navigator.time();
-  for (std::uint32_t warp = 0; warp < warps; ++warp) {
-    const Rect cell = strip.column(warp, std::max(warps, kWarpSize / 2), size::kLine);
-    const std::optional<EventId> id = block.order().event_at(warp, now);
-    const WarpState state = block.order().state_at(warp, now);
-    const bool done = state == WarpState::Done;
-    const bool busy = state == WarpState::Running || (state == WarpState::NotStarted && warp == frame.selection().warp);
-    const Color idle = done ? theme.finished : theme.waiting;
-    canvas.fill(cell, busy ? event_color(frame, *id) : idle, size::kCellRadius);
-    cell_label(canvas, cell, std::to_string(warp), busy ? theme.on_color : theme.text);
-    if (canvas.pointer(cell).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
-  }
-  selection_ring(canvas, strip.column(frame.selection().warp, std::max(warps, kWarpSize / 2), size::kLine),
-                 theme.selection);
+  const WarpStripLayout layout = WarpStripLayout::of(frame.navigator.block()->trace().warps.size(), area);
+  paint(frame, layout);
+  answer(frame, respond(layout, frame.selection().lane, frame.canvas.mouse()));
 }
 
 void draw_block_view(const Frame& frame, Rect area, SharePicture& shares) {
@@ -109,24 +123,10 @@ void draw_warp_event(const Frame& frame, Rect area) {
   heading(frame.canvas, area, fmt::format("Warp {}", frame.selection().warp),
           event != nullptr ? event->story.action : "did nothing that is traced");
   if (event == nullptr) return;
-  area.cut_top(size::kLine);
-  const Rect lanes = area.cut_top(kStripHeight);
-  const Space space = event->event->space();
-  const bool queues = space == Space::Global && lanes_take_turns(*event);
-  const bool tall_picture = queues || event->site->kind == SiteKind::Barrier || space == Space::Shared ||
-                            event->sectors.size() > kMaxLyingSectors;
-  area.cut_top(tall_picture ? kCurveBand : kWideCurveBand);
-  const EventStage stage{frame, *event, lanes, area};
-  if (queues) {
-    draw_atomic_picture(stage);
-  } else if (space == Space::Shared) {
-    draw_bank_picture(stage);
-  } else if (space == Space::Global || space == Space::Local) {
-    draw_sector_picture(stage);
-  } else {
-    draw_control_picture(stage);
-  }
-  draw_lanes(stage);
+  const LanesLayout layout = LanesLayout::of(*event, frame.launch().begin.block, area);
+  draw_event_picture({frame, *event, layout.lanes, layout.area}, layout.picture);
+  paint(frame, layout, *event);
+  answer(frame, respond(layout, frame.selection().warp, frame.canvas.mouse()));
 }
 
 }  // namespace wg::viz

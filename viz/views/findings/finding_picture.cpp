@@ -3,19 +3,12 @@
 #include <fmt/format.h>
 
 #include "core/analysis/races/moments.h"
+#include "viz/model/findings/finding_layout.h"
+#include "viz/views/answer.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 namespace {
-
-constexpr float kCardHeight = 152;
-constexpr float kSingleCardWidth = 620;
-/// Between two cards, for what does not lie between them.
-constexpr float kMiddleWidth = 150;
-constexpr float kCurveBand = 72;
-constexpr float kBarrierHeight = 44;
-constexpr float kWarpLabelWidth = 84;
-constexpr float kMaxWarpHeight = 34;
 
 const Finding& finding_of(const Frame& frame) { return *frame.navigator.findings().opened(); }
 
@@ -54,7 +47,7 @@ std::string why_not_traced(const Frame& frame, std::size_t index) {
   return index == navigator.findings().moment_index() ? "This block could not be traced" : "Click to trace this block";
 }
 
-void draw_card(const Frame& frame, Rect card, std::size_t index) {
+void paint_card(const Frame& frame, Rect card, std::size_t index, bool is_hovered) {
   Canvas& canvas = frame.canvas;
   const FindingList& list = frame.navigator.findings();
   const Moment& moment = finding_of(frame).moments[index];
@@ -62,11 +55,9 @@ void draw_card(const Frame& frame, Rect card, std::size_t index) {
   const Site& site = frame.navigator.kernel().sites[moment.site()];
   const Color color = party_color(frame, index);
   const bool is_chosen = index == list.moment_index();
-  const Pointer pointer = canvas.pointer(card);
-  canvas.fill(card, pointer.hovered && !is_chosen ? frame.theme.raised : frame.theme.panel, size::kPanelRadius);
+  canvas.fill(card, is_hovered && !is_chosen ? frame.theme.raised : frame.theme.panel, size::kPanelRadius);
   canvas.outline(card, is_chosen ? color : frame.theme.half(color), size::kPanelRadius,
                  is_chosen ? size::kLine : size::kHair);
-  if (pointer.clicked) frame.ask(action::ShowFinding{list.open_index(), index});
 
   Rect inside = card.inset(size::kPad, size::kGap);
   const auto line = [&](float height, const std::string& text, Font font, Color ink) {
@@ -90,7 +81,7 @@ void draw_card(const Frame& frame, Rect card, std::size_t index) {
 }
 
 /// A barrier's place, left empty.
-void draw_missing_barrier(const Frame& frame, Rect area, const Moment& one, const Moment& other) {
+void paint_missing_barrier(const Frame& frame, Rect area, const Moment& one, const Moment& other) {
   Canvas& canvas = frame.canvas;
   const char* text = "no barrier\nbetween them";
   if (one.block() != other.block()) {
@@ -139,19 +130,17 @@ LaneMask absent_lanes(const Frame& frame, std::uint32_t warp) {
 }
 
 /// Where each party is, and below that the block's threads in the parties' colours.
-void draw_threads(const Frame& frame, Rect area, std::span<const Rect> cards) {
+void paint(const Frame& frame, const FindingThreadsLayout& layout, std::span<const Point> sources) {
   Canvas& canvas = frame.canvas;
   const Finding& finding = finding_of(frame);
   const Dim3 shape = frame.launch().begin.block;
   std::vector<std::array<LaneMask, kWarpSize>> parties;
-  area.cut_top(size::kPad + size::kGap);
-  const Rect bars = area.cut_top(kBarrierHeight);
-  for (std::size_t i = 0; i < cards.size(); ++i) {
+  for (std::size_t i = 0; i < layout.bars.size(); ++i) {
     std::uint64_t threads = 0;
     for (const LaneMask lanes : parties.emplace_back(lanes_alike(frame, i))) threads += std::popcount(lanes);
     const Site& site = frame.navigator.kernel().sites[finding.moments[i].site()];
-    const Rect bar{cards[i].x, bars.y, cards[i].w, bars.h};
-    canvas.curve(cards[i].bottom_center(), bar.top_center(), party_color(frame, i), size::kLine);
+    const Rect bar = layout.bars[i];
+    canvas.curve(sources[i], bar.top_center(), party_color(frame, i), size::kLine);
     canvas.arrow_head(bar.top_center(), party_color(frame, i), size::kGap);
     canvas.fill(bar, party_color(frame, i), size::kRadius);
     const bool is_known = frame.navigator.findings().event(i) && threads > 0;
@@ -160,20 +149,16 @@ void draw_threads(const Frame& frame, Rect area, std::span<const Rect> cards) {
                     (site.kind == SiteKind::Barrier ? "the barrier, " : "") + line_text(site),
                 font::kSmallBold, frame.theme.on_color, Align::Center);
   }
-  area.cut_top(size::kGap);
-  const std::uint32_t warps = warps_in(shape);
-  heading(canvas, area, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
+  Rect title = layout.title;
+  heading(canvas, title, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
           frame.navigator.block() != nullptr ? "a row for each warp; grey threads are elsewhere"
                                              : "a row for each warp; without a trace, the others' places are unknown");
-  area.h = std::min(area.h, static_cast<float>(warps) * kMaxWarpHeight);
-  const Rect labels = area.cut_left(kWarpLabelWidth);
-  const auto label_step = static_cast<std::uint32_t>(std::ceil(font::kSmall.size * static_cast<float>(warps) / area.h));
   for (std::uint32_t thread = 0; thread < shape.volume(); ++thread) {
     const std::uint32_t warp = thread / kWarpSize;
     const std::uint32_t lane = thread % kWarpSize;
-    if (lane == 0 && warp % std::max(label_step, 1U) == 0)
-      canvas.text(labels.row(warp, warps), fmt::format("warp {}", warp), font::kTiny, frame.theme.muted);
-    const Rect cell = area.column(lane, kWarpSize, size::kLine).row(warp, warps, warps > 8 ? size::kHair : size::kLine);
+    if (lane == 0 && warp % layout.label_step == 0)
+      canvas.text(layout.labels.row(warp, layout.warps), fmt::format("warp {}", warp), font::kTiny, frame.theme.muted);
+    const Rect cell = layout.cell(warp, lane);
     const auto party = std::ranges::find_if(parties, [&](const auto& lanes) { return has_lane(lanes[warp], lane); });
     canvas.fill(cell, party != parties.end() ? party_color(frame, party - parties.begin()) : frame.theme.waiting,
                 size::kCellRadius);
@@ -183,6 +168,12 @@ void draw_threads(const Frame& frame, Rect area, std::span<const Rect> cards) {
   }
 }
 
+void paint(const Frame& frame, const FindingLayout& layout, std::optional<std::size_t> hovered) {
+  const std::vector<Moment>& moments = finding_of(frame).moments;
+  if (layout.reaches_memory && moments.size() > 1) paint_missing_barrier(frame, layout.between, moments[0], moments[1]);
+  for (std::size_t i = 0; i < layout.cards.size(); ++i) paint_card(frame, layout.cards[i], i, hovered == i);
+}
+
 }  // namespace
 
 Color party_color(const Frame& frame, std::size_t moment) {
@@ -190,26 +181,14 @@ Color party_color(const Frame& frame, std::size_t moment) {
 }
 
 void draw_finding_picture(const Frame& frame, Rect area) {
-  const std::vector<Moment>& moments = finding_of(frame).moments;
-  const bool reaches_memory = is_access(frame.navigator.kernel().sites[moments.front().site()].kind);
-  area.cut_top(size::kGap);
-  Rect top = area.cut_top(kCardHeight);
-  std::vector<Rect> cards{top.centered(std::min(top.w, kSingleCardWidth), top.h)};
-  if (moments.size() > 1) {
-    const float width = (top.w - kMiddleWidth) / 2;
-    cards = {top.cut_left(width), top.cut_right(width)};
-    if (reaches_memory) draw_missing_barrier(frame, top, moments[0], moments[1]);
-  }
-  std::vector<Point> sources;
-  for (std::size_t i = 0; i < cards.size(); ++i) {
-    draw_card(frame, cards[i], i);
-    sources.push_back(cards[i].bottom_center());
-  }
-  if (reaches_memory) {
-    area.cut_top(kCurveBand);
-    draw_finding_array(frame, area, sources);
+  const Mouse mouse = frame.canvas.mouse();
+  const FindingLayout layout = FindingLayout::of(frame.navigator.kernel(), finding_of(frame), area);
+  paint(frame, layout, layout.card_at(mouse));
+  answer(frame, respond(layout, *frame.navigator.findings().open_index(), mouse));
+  if (layout.reaches_memory) {
+    draw_finding_array(frame, layout.rest, layout.sources());
   } else {
-    draw_threads(frame, area, cards);
+    paint(frame, FindingThreadsLayout::of(layout.cards, frame.launch().begin.block, layout.rest), layout.sources());
   }
 }
 

@@ -5,10 +5,6 @@
 
 namespace wg::viz {
 
-[[nodiscard]] inline bool uses_shared(const LaunchBegin& begin) {
-  return begin.static_shared_bytes + begin.dynamic_shared_bytes > 0;
-}
-
 void draw_chip_picture(const Frame& frame, Rect area);
 
 }  // namespace wg::viz

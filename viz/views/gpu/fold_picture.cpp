@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/explain/wording.h"
-#include "viz/model/cell_layout.h"
+#include "viz/model/gpu/fold_layout.h"
+#include "viz/views/answer.h"
 #include "viz/views/gpu/grid_picture.h"
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
@@ -11,16 +12,7 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kMaxThreadPitch = 30;
-constexpr float kTouchesWidth = 205;
-constexpr float kTouchesHeight = 4 * size::kTextRow + size::kGap;
-constexpr float kWarpLabelWidth = 68;
 constexpr float kVerbWidth = 78;
-
-/// A 1-D block is drawn one warp to a row.
-bool is_line(Dim3 block) { return block.x == block.volume(); }
-
-std::uint32_t idle_lanes(Dim3 block) { return warps_in(block) * kWarpSize - block.volume(); }
 
 std::string fold_rule(Dim3 block) {
   std::string rule = counted(block.volume(), "thread") + " in " + counted(warps_in(block), "warp");
@@ -30,7 +22,7 @@ std::string fold_rule(Dim3 block) {
   return block.x % kWarpSize == 0 ? fmt::format("{}, {} to a row", rule, block.x / kWarpSize) : rule + ", x first";
 }
 
-void draw_thread(const Frame& frame, Rect cell, std::uint32_t thread) {
+void paint_thread(const Frame& frame, Rect cell, std::uint32_t thread) {
   const Theme& theme = frame.theme;
   const std::uint32_t warp = thread / kWarpSize;
   if (thread >= frame.launch().begin.block.volume()) {
@@ -42,48 +34,42 @@ void draw_thread(const Frame& frame, Rect cell, std::uint32_t thread) {
   }
 }
 
-void draw_threads(const Frame& frame, const CellLayout& layout) {
-  Canvas& canvas = frame.canvas;
-  const Dim3 block = frame.launch().begin.block;
-  for (std::uint32_t thread = 0; thread < layout.cell_count(); ++thread) {
-    draw_thread(frame, layout.cell_rect(thread), thread * layout.members_per_cell());
-  }
-  const Rect selected = layout.cell_rect(layout.cell_of(frame.selection().thread()));
-  canvas.fill(selected, frame.theme.accent, size::kHair);
-  selection_ring(canvas, selected.inset(-size::kHair), frame.theme.accent);
-  label_slices(frame, layout);
-
-  const Pointer pointer = canvas.pointer(layout.bounds());
-  const auto thread = pointer.hovered ? layout.member_at(pointer.position) : std::nullopt;
-  if (!thread || *thread >= block.volume()) return;
-  const action::SelectThread choice{static_cast<std::uint32_t>(*thread / kWarpSize),
-                                    static_cast<std::uint32_t>(*thread % kWarpSize)};
-  canvas.set_tooltip(
-      fmt::format("Thread {}: warp {}, lane {}", position_text(block, *thread), choice.warp, choice.lane));
-  if (pointer.dragging) frame.ask(choice);
-  if (pointer.double_clicked) frame.ask(action::Show{View::Block});
-}
-
-void label_warp_rows(const Frame& frame, const CellLayout& layout) {
-  const std::uint32_t warps = warps_in(frame.launch().begin.block);
-  for (std::uint32_t warp = 0; warp < warps; ++warp) {
+void label_warp_rows(const Frame& frame, const FoldLayout& layout) {
+  for (std::uint32_t warp = 0; warp < warps_in(layout.block); ++warp) {
     const bool selected = warp == frame.selection().warp;
-    if (!selected && layout.pitch().y < font::kTiny.size) continue;
-    const Rect row = layout.cell_rect(layout.cell_of(warp * kWarpSize));
-    frame.canvas.text({layout.bounds().right() + size::kTight, row.y, kWarpLabelWidth, row.h},
-                      fmt::format("warp {}", warp), font::kTiny, selected ? frame.theme.text : frame.theme.muted);
+    if (!selected && layout.cells.pitch().y < font::kTiny.size) continue;
+    frame.canvas.text(layout.warp_label(warp), fmt::format("warp {}", warp), font::kTiny,
+                      selected ? frame.theme.text : frame.theme.muted);
   }
 }
 
-/// The idle lanes of a 2- or 3-D block have no place in its shape, so its last warp is drawn apart.
-void draw_last_warp(const Frame& frame, Rect row) {
-  const std::uint32_t last = warps_in(frame.launch().begin.block) - 1;
-  frame.canvas.text(row.cut_right(kWarpLabelWidth), fmt::format("warp {}", last), font::kTiny, frame.theme.muted);
+void paint_idle_key(const Frame& frame, Rect& row, Dim3 block) {
+  legend(frame.canvas, row, frame.theme.waste, counted(idle_lanes(block), "idle lane"), Swatch::Hatched);
+}
+
+/// Its lanes take the room that the key leaves.
+void paint_last_warp(const Frame& frame, Rect row, Dim3 block) {
+  const std::uint32_t last = warps_in(block) - 1;
+  paint_idle_key(frame, row, block);
+  frame.canvas.text(row.cut_right(FoldLayout::kWarpLabelWidth), fmt::format("warp {}", last), font::kTiny,
+                    frame.theme.muted);
   row = row.inset(0, size::kTight);
   row.cut_right(size::kTight);
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    draw_thread(frame, row.column(lane, kWarpSize, size::kHair), last * kWarpSize + lane);
+    paint_thread(frame, row.column(lane, kWarpSize, size::kHair), last * kWarpSize + lane);
   }
+}
+
+void paint(const Frame& frame, const FoldLayout& layout) {
+  const CellLayout& cells = layout.cells;
+  if (layout.last_warp) paint_last_warp(frame, *layout.last_warp, layout.block);
+  for (std::uint32_t cell = 0; cell < cells.cell_count(); ++cell)
+    paint_thread(frame, cells.cell_rect(cell), cell * cells.members_per_cell());
+  const Rect selected = cells.cell_rect(cells.cell_of(frame.selection().thread()));
+  frame.canvas.fill(selected, frame.theme.accent, size::kHair);
+  selection_ring(frame.canvas, selected.inset(-size::kHair), frame.theme.accent);
+  label_slices(frame, cells);
+  if (is_line(layout.block)) label_warp_rows(frame, layout);
 }
 
 void draw_touches(const Frame& frame, Rect area, bool narrow) {
@@ -128,32 +114,15 @@ void draw_fold_picture(const Frame& frame, Rect area) {
   Rect rule = area.cut_top(size::kTextRow);
   rule.cut_left(canvas.text(rule, fold_rule(begin.block), font::kSmall, frame.theme.muted) + size::kPad);
   area.cut_top(size::kGap);
-  const bool line = is_line(begin.block);
-  if (const std::uint32_t idle = idle_lanes(begin.block); idle != 0) {
-    Rect key = line ? rule : area.cut_bottom(size::kTextRow);
-    legend(canvas, key, frame.theme.waste, counted(idle, "idle lane"), Swatch::Hatched);
-    if (!line) draw_last_warp(frame, key);
-  }
+  if (is_line(begin.block) && idle_lanes(begin.block) != 0) paint_idle_key(frame, rule, begin.block);
 
-  const Dim3 shape = line ? Dim3{kWarpSize, warps_in(begin.block), 1} : begin.block;
-  const CellLimits limits{.min_pitch = 2 * canvas.pixel(),
-                          .max_pitch = kMaxThreadPitch,
-                          .max_stretch = line ? 2.2F : 1.3F,
-                          .pixel = canvas.pixel(),
-                          .slice_label = font::kSmall.size};
-  const float labels = line ? kWarpLabelWidth + size::kTight : 0;
-  const CellLayout above(shape, {area.x, area.y, area.w - labels, area.h - kTouchesHeight}, limits);
-  const CellLayout beside(shape, {area.x, area.y, area.w - kTouchesWidth - size::kPad, area.h}, limits);
-  const bool narrow = !line && beside.pitch().x * beside.pitch().y > above.pitch().x * above.pitch().y;
-  const CellLayout& layout = narrow ? beside : above;
-  draw_threads(frame, layout);
-  if (line) label_warp_rows(frame, layout);
-  if (narrow) {
-    area.cut_left(layout.bounds().w + size::kPad);
-  } else {
-    area.cut_top(layout.bounds().h + size::kTight);
-  }
-  draw_touches(frame, area, narrow);
+  const FoldLayout layout = FoldLayout::of(begin.block, area, canvas.metrics());
+  paint(frame, layout);
+  answer(frame, respond(layout, canvas.mouse()));
+  draw_touches(frame, layout.touches, layout.is_beside);
+  const Pointer pointer = canvas.pointer(area);
+  if (!layout.thread_at(pointer.position)) return;
+  if (pointer.double_clicked) frame.ask(action::Show{View::Block});
 }
 
 }  // namespace wg::viz

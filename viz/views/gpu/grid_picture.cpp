@@ -3,19 +3,12 @@
 #include <fmt/format.h>
 
 #include "core/explain/wording.h"
+#include "viz/views/answer.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 namespace {
 
-constexpr float kMinCellPixels = 2;
-constexpr float kMaxBlockPitch = 96;
-constexpr float kMaxStretch = 1.6F;
-/// The cells of a tall, narrow grid are drawn wider, or it would be a sliver.
-constexpr float kMaxNarrowStretch = 24;
-constexpr float kTracedDot = 7;
-/// A longer row would make small cells, and leave the room below it empty.
-constexpr std::uint32_t kLongestLine = 8;
 /// From this many blocks, three full numbers no longer fit in a row.
 constexpr std::uint64_t kMinAbbreviated = 10000;
 /// How far a running block has turned to the colour of a finished one just before it ends.
@@ -70,25 +63,40 @@ std::string footnote(const Frame& frame, const CellLayout& layout) {
   return text;
 }
 
-void follow_pointer(const Frame& frame, const CellLayout& layout) {
-  const Pointer pointer = frame.canvas.pointer(layout.bounds());
-  std::optional<std::uint64_t> block = pointer.hovered ? layout.member_at(pointer.position) : std::nullopt;
-  if (!block) return;
-  for (const auto& [traced, trace] : frame.launch().traces) {
-    if (layout.cell_of(traced) == layout.cell_of(*block)) block = traced;
+void paint(const Frame& frame, const GridLayout& layout, const CellTimes& cell_times) {
+  Canvas& canvas = frame.canvas;
+  const Theme& theme = frame.theme;
+  const CellLayout& cells = layout.cells;
+  const double now = frame.navigator.time();
+  std::vector<bool> running(cells.cell_count());
+  const std::uint32_t selected = cells.cell_of(frame.selection().block);
+  for (const Resident& resident : frame.navigator.moment().residents) running[cells.cell_of(resident.block)] = true;
+  for (std::uint32_t cell = 0; cell < cells.cell_count(); ++cell) {
+    const std::optional<Span>& times = cell_times.of(cell);
+    const Rect rect = cells.cell_rect(cell);
+    if (!times && frame.counting()) {
+      canvas.fill(rect, theme.waiting, size::kCellRadius);
+      continue;
+    }
+    if (!times) {
+      canvas.outline(rect, theme.half(theme.control), size::kCellRadius, size::kHair);
+      continue;
+    }
+    const float progress = fraction(now - times->start, times->end - times->start);
+    Color color = theme.waiting.toward(theme.finished, progress);
+    if (running[cell])
+      color = cell == selected ? theme.accent : theme.running.toward(theme.finished, kAgeing * progress);
+    canvas.fill(rect, color, size::kCellRadius);
+    if (layout.is_numbered)
+      cell_label(canvas, rect, position_text(frame.launch().begin.grid, cell), theme.ink_on(color));
   }
-  std::string tip = "Block " + position_text(frame.launch().begin.grid, *block);
-  if (const ScheduleIndex* schedule = frame.navigator.schedule();
-      schedule != nullptr && *block < schedule->block_count()) {
-    const double start = schedule->start_ns(*block);
-    const double end = schedule->end_ns(*block);
-    tip += fmt::format(" on SM {}, {}", schedule->sm_of(*block),
-                       frame.device().simulated ? frame.time_text(end - start)
-                                                : frame.time_text(start) + " to " + frame.time_text(end));
+  for (const Rect& dot : layout.traced_dots) {
+    canvas.fill(dot.inset(-size::kHair), theme.background, GridLayout::kDot);
+    canvas.fill(dot, theme.accent, GridLayout::kDot);
   }
-  frame.canvas.set_tooltip(tip);
-  if (pointer.clicked) frame.ask(action::SelectBlock{*block});
-  if (pointer.double_clicked) frame.ask(action::Show{View::Block});
+  label_slices(frame, cells);
+  selection_ring(canvas, cells.cell_rect(selected), theme.accent);
+  canvas.text(layout.footnote, footnote(frame, cells), font::kTiny, theme.comment);
 }
 
 }  // namespace
@@ -100,59 +108,6 @@ void label_slices(const Frame& frame, const CellLayout& layout) {
     const std::string label = fmt::format("z = {}", slice);
     if (frame.canvas.text_width(label, font::kTiny) > rect.w) continue;
     frame.canvas.text({rect.x, rect.y - room, rect.w, room}, label, font::kTiny, frame.theme.muted);
-  }
-}
-
-void GridPicture::time_cells(const Frame& frame, const CellLayout& layout) {
-  const ScheduleIndex* schedule = frame.navigator.schedule();
-  const std::pair timed{frame.selection().shown(), schedule != nullptr ? schedule->block_count() : 0};
-  if (timed_ == timed && timed_layout_ == layout) return;
-  timed_ = timed;
-  timed_layout_ = layout;
-  times_.assign(layout.cell_count(), std::nullopt);
-  for (std::uint64_t block = 0; schedule != nullptr && block < schedule->block_count(); ++block) {
-    CellTimes& times = times_[layout.cell_of(block)];
-    const Span own{schedule->start_ns(block), schedule->end_ns(block)};
-    times = times ? Span{std::min(times->start, own.start), std::max(times->end, own.end)} : own;
-  }
-}
-
-void GridPicture::draw_cells(const Frame& frame, const CellLayout& layout) const {
-  const Theme& theme = frame.theme;
-  const double now = frame.navigator.time();
-  std::vector<bool> running(layout.cell_count());
-  const std::uint32_t selected = layout.cell_of(frame.selection().block);
-  for (const Resident& resident : frame.navigator.moment().residents) running[layout.cell_of(resident.block)] = true;
-  const Dim3 grid = frame.launch().begin.grid;
-  const Rect usual = layout.cell_rect(0);
-  const bool is_numbered =
-      layout.members_per_cell() == 1 && usual.h >= size::kHeading &&
-      usual.w >= frame.canvas.text_width(position_text(grid, grid.volume() - 1), font::kSmall) + size::kGap;
-  for (std::uint32_t cell = 0; cell < layout.cell_count(); ++cell) {
-    const CellTimes& times = times_[cell];
-    const Rect rect = layout.cell_rect(cell);
-    if (!times && frame.counting()) {
-      frame.canvas.fill(rect, theme.waiting, size::kCellRadius);
-      continue;
-    }
-    if (!times) {
-      frame.canvas.outline(rect, theme.half(theme.control), size::kCellRadius, size::kHair);
-      continue;
-    }
-    const float progress = fraction(now - times->start, times->end - times->start);
-    Color color = theme.waiting.toward(theme.finished, progress);
-    if (running[cell])
-      color = cell == selected ? theme.accent : theme.running.toward(theme.finished, kAgeing * progress);
-    frame.canvas.fill(rect, color, size::kCellRadius);
-    if (is_numbered) cell_label(frame.canvas, rect, position_text(grid, cell), theme.ink_on(color));
-  }
-  for (const auto& [block, trace] : frame.launch().traces) {
-    if (layout.cell_of(block) == selected) continue;
-    Rect place = layout.cell_rect(layout.cell_of(block));
-    if (is_numbered) place.w = place.h = 2 * kTracedDot;
-    const Rect dot = place.centered(kTracedDot, kTracedDot);
-    frame.canvas.fill(dot.inset(-size::kHair), theme.background, kTracedDot);
-    frame.canvas.fill(dot, theme.accent, kTracedDot);
   }
 }
 
@@ -178,22 +133,13 @@ void GridPicture::draw(const Frame& frame, Rect area) {
     canvas.text(tallies, "Where the blocks run is not known", font::kSmall, frame.theme.muted);
   }
 
-  area.cut_bottom(size::kTextRow);
-  const CellLayout layout(
-      grid, area,
-      {.min_pitch = std::max(kMinCellPixels * canvas.pixel(), size::kLine),
-       .max_pitch = kMaxBlockPitch,
-       .max_stretch = std::clamp(static_cast<float>(grid.y) / std::max(grid.x, 1U), kMaxStretch, kMaxNarrowStretch),
-       .pixel = canvas.pixel(),
-       .slice_label = font::kSmall.size,
-       .longest_line = kLongestLine});
-  time_cells(frame, layout);
-  draw_cells(frame, layout);
-  label_slices(frame, layout);
-  selection_ring(canvas, layout.cell_rect(layout.cell_of(frame.selection().block)), frame.theme.accent);
-  canvas.text({area.x, layout.bounds().bottom() + size::kLine, area.w, size::kTextRow - size::kLine},
-              footnote(frame, layout), font::kTiny, frame.theme.comment);
-  follow_pointer(frame, layout);
+  const GridLayout layout = GridLayout::of(frame.navigator, area, canvas.metrics());
+  times_.update(frame.navigator, layout.cells);
+  paint(frame, layout, times_);
+  answer(frame, respond(layout, frame.navigator, canvas.mouse()));
+  const Pointer pointer = canvas.pointer(area);
+  if (!layout.cells.member_at(pointer.position)) return;
+  if (pointer.double_clicked) frame.ask(action::Show{View::Block});
 }
 
 }  // namespace wg::viz

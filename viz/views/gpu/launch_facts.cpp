@@ -5,7 +5,7 @@
 #include "core/explain/comparison.h"
 #include "core/explain/headline.h"
 #include "core/explain/wording.h"
-#include "viz/views/gpu/chip_picture.h"
+#include "viz/model/gpu/chip_layout.h"
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
 

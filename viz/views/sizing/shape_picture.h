@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "viz/model/sizing/shape_layout.h"
 #include "viz/views/frame.h"
 
 namespace wg::viz {
@@ -13,14 +14,8 @@ class ShapePicture {
   void draw(const Frame& frame, Rect area);
 
  private:
-  /// How much the picture has room for.
-  struct Scale {
-    Dim3 threads;
-    bool by_warps = false;  ///< One warp to a row, for a block of one dimension.
-  };
-
   /// Held during a drag, so that nothing moves under the mouse.
-  std::optional<Scale> held_;
+  std::optional<ShapeScale> held_;
 };
 
 void draw_waves(const Frame& frame, Rect area);

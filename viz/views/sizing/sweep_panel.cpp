@@ -2,119 +2,60 @@
 
 #include <fmt/format.h>
 
-#include "viz/model/sizing/sweep_points.h"
+#include "viz/model/sizing/sweep_layout.h"
+#include "viz/views/answer.h"
 #include "viz/views/sizing/limiter_band.h"
 #include "viz/widgets/plot.h"
 
 namespace wg::viz {
 namespace {
 
-constexpr float kSweepBandHeight = 20;
 constexpr float kRing = 18;
-constexpr float kHeatMapLabelWidth = 34;
-constexpr std::size_t kMaxTicks = 6;
-constexpr std::int64_t kTickThreads = 256;
 
-enum class Metric { Time, Occupancy, Sectors, Wavefronts };
-
-bool is_bad(const SweepPoint& point) { return !point.can_run || (point.trial != nullptr && is_wrong(*point.trial)); }
-
-/// A wrong trial has none but its occupancy, so that it can never look fast or cheap.
-std::optional<double> amount_of(const SweepPoint& point, Metric metric) {
-  if (metric == Metric::Occupancy) return point.can_run ? std::optional(point.warp_share) : std::nullopt;
-  if (point.trial == nullptr || is_bad(point)) return std::nullopt;
-  if (metric == Metric::Time) return point.trial->timing ? std::optional(point.trial->timing->median_us) : std::nullopt;
-  return metric == Metric::Sectors ? point.sectors : point.wavefronts;
+std::string amount_text(SweepMetric metric, double amount) {
+  if (metric == SweepMetric::Time) return duration_text(amount * 1000);
+  return metric == SweepMetric::Occupancy ? percent_text(amount) : abbreviated(static_cast<std::uint64_t>(amount));
 }
 
-std::string amount_text(Metric metric, double amount) {
-  if (metric == Metric::Time) return duration_text(amount * 1000);
-  return metric == Metric::Occupancy ? percent_text(amount) : abbreviated(static_cast<std::uint64_t>(amount));
-}
-
-Color metric_color(const Theme& theme, Metric metric) {
+Color metric_color(const Theme& theme, SweepMetric metric) {
   return std::array{theme.text, theme.control, theme.global, theme.shared}[static_cast<std::size_t>(metric)];
-}
-
-std::string describe(const SweepPoints& sweep, const SweepPoint& point) {
-  std::string text = sweep.constant.empty() ? shape_text(point.block) + " threads" : variant_name(point.trial->begin);
-  if (!point.can_run && point.trial == nullptr) return text + ": cannot run";
-  text += ": " + (point.trial != nullptr ? verdict_headline(*point.trial).text : "not tried");
-  if (amount_of(point, Metric::Time)) {
-    const Timing& time = *point.trial->timing;
-    text += fmt::format("\n{}, from {} to {}", duration_text(time.median_us * 1000), duration_text(time.min_us * 1000),
-                        duration_text(time.max_us * 1000));
-  }
-  if (point.can_run)
-    text += fmt::format("\nTheoretical occupancy {}, limited by {}", percent_text(point.warp_share),
-                        limiter_text(point.occupancy));
-  if (amount_of(point, Metric::Sectors))
-    text += fmt::format("\n{}, {}", counted(*point.sectors, "sector"), counted(*point.wavefronts, "wavefront"));
-  return text;
-}
-
-bool is_selected(const Frame& frame, const SweepPoints& sweep, const SweepPoint& point) {
-  const Sizing& sizing = frame.navigator.sizing();
-  const Launch* result = sizing.result();
-  if (!sweep.constant.empty()) return point.trial == result;
-  const bool is_constant = result != nullptr && is_constant_trial(*result);
-  return !is_constant && sizing.shape() == sizing.swept_shape(point.block);
-}
-
-void offer(const Frame& frame, const SweepPoints& sweep, const SweepPoint& point, const Pointer& pointer) {
-  frame.canvas.set_tooltip(describe(sweep, point));
-  if (!pointer.dragging || is_selected(frame, sweep, point)) return;
-  if (point.trial != nullptr) {
-    frame.ask(action::SelectTrial{point.trial->begin.launch});
-  } else {
-    frame.ask(action::Resize{.block = point.block, .grid_follows = !frame.navigator.live()});
-  }
 }
 
 bool has_winner(const SweepPoints& sweep) { return std::ranges::count_if(sweep.points, &SweepPoint::is_fastest) == 1; }
 
-double largest(const SweepPoints& sweep, Metric metric) {
-  double most = metric == Metric::Occupancy ? 1 : 0;
-  for (const SweepPoint& point : sweep.points) most = std::max(most, amount_of(point, metric).value_or(0));
-  return most;
-}
-
-/// Points are evenly spaced, which suits both multiples of a warp and powers of two.
-void draw_curve(const Frame& frame, Rect area, const SweepPoints& sweep, Metric metric) {
-  Canvas& canvas = frame.canvas;
-  const std::size_t count = sweep.points.size();
-  Curve curve{.count = count,
-              .color = metric_color(frame.theme, metric),
-              .has_markers = true,
-              .band_height = metric == Metric::Occupancy ? kSweepBandHeight : 0};
-  double top = largest(sweep, metric);
-  std::vector<std::optional<Resource>> limiters;
-  const std::size_t tick_step = count <= kMaxTicks ? 1 : divide_up(count, kMaxTicks - 2);
-  // The program's own size may lie among the multiples of a warp, so their ticks go by value.
-  const bool in_warps = sweep.constant.empty() && count >= kWarpSize;
-  for (std::size_t i = 0; i < count; ++i) {
+Curve curve_of(const Theme& theme, const SweepCurveLayout& layout, const SweepPoints& sweep, SweepMetric metric) {
+  Curve curve{.count = sweep.points.size(), .color = metric_color(theme, metric), .has_markers = true};
+  for (const std::size_t i : layout.ticked)
+    curve.x_ticks.push_back({static_cast<double>(i), std::to_string(sweep.points[i].value)});
+  if (const double top = layout.last_tick; top > 0)
+    curve.y_ticks = {{0, "0"}, {top / 2, amount_text(metric, top / 2)}, {top, amount_text(metric, top)}};
+  for (std::size_t i = 0; i < curve.count; ++i) {
     const SweepPoint& point = sweep.points[i];
-    limiters.push_back(limiter_of(point.occupancy));
-    const bool is_round = in_warps ? point.value % kTickThreads == 0 : (i + 1) % tick_step == 0;
-    if (is_round || (i == 0 && tick_step > 3))
-      curve.x_ticks.push_back({static_cast<double>(i), std::to_string(point.value)});
     const std::optional<double> amount = amount_of(point, metric);
     if (!amount) continue;
     curve.add(i, *amount);
-    if (metric != Metric::Time) continue;
+    if (metric != SweepMetric::Time) continue;
     curve.lows.push_back(point.trial->timing->min_us);
     curve.highs.push_back(point.trial->timing->max_us);
-    top = std::max(top, std::min(point.trial->timing->max_us, 1.25 * *amount));
   }
-  if (top > 0) curve.y_ticks = {{0, "0"}, {top / 2, amount_text(metric, top / 2)}, {top, amount_text(metric, top)}};
-  const CurveArea plot = curve_plot(canvas, fmt::format("##sweep{}", static_cast<int>(metric)).c_str(), area, curve);
-  if (metric == Metric::Occupancy) draw_limiter_band(canvas, plot.band, limiters);
+  return curve;
+}
 
-  for (std::size_t i = 0; i < count; ++i) {
+void paint(const Frame& frame, const SweepCurveLayout& layout, const SweepPoints& sweep, SweepMetric metric) {
+  Canvas& canvas = frame.canvas;
+  const CurveArea& plot = layout.plot;
+  paint_curve(canvas, fmt::format("##sweep{}", static_cast<int>(metric)).c_str(), plot,
+              curve_of(frame.theme, layout, sweep, metric));
+  if (metric == SweepMetric::Occupancy) {
+    std::vector<std::optional<Resource>> limiters(sweep.points.size());
+    std::ranges::transform(sweep.points, limiters.begin(), limiter_of, &SweepPoint::occupancy);
+    draw_limiter_band(canvas, plot.band, limiters);
+  }
+  for (std::size_t i = 0; i < sweep.points.size(); ++i) {
     const SweepPoint& point = sweep.points[i];
-    const Rect column = plot.area.column(i, count);
+    const Rect column = layout.column(i);
     const std::optional<double> amount = amount_of(point, metric);
-    if (is_selected(frame, sweep, point))
+    if (is_selected(frame.navigator.sizing(), sweep, point))
       canvas.fill(column.centered(std::min(column.w, size::kTextRow), column.h), frame.theme.highlight,
                   size::kCellRadius);
     if (point.is_suggested) canvas.fill(column.centered(size::kHair, column.h), frame.theme.warning);
@@ -124,20 +65,18 @@ void draw_curve(const Frame& frame, Rect area, const SweepPoints& sweep, Metric 
                       .centered(size::kPad, size::kTextRow)
                       .inset(std::max(0.0F, (size::kPad - column.w) / 2), 0),
                   "×", font::kTiny, frame.theme.error, Align::Center);
-    if (!point.is_fastest || metric != Metric::Time) continue;
+    if (!point.is_fastest || metric != SweepMetric::Time) continue;
     canvas.fill(Rect{column}.cut_bottom(size::kRadius), frame.theme.good);
     if (has_winner(sweep)) {
       const Point at = plot.place(i, *amount);
       canvas.outline(Rect{at.x, at.y, 0, 0}.centered(kRing, kRing), frame.theme.good, kRing, size::kLine);
     }
   }
-  if (const Pointer pointer = canvas.pointer(plot.area); pointer.hovered)
-    offer(frame, sweep, sweep.points[plot.index_at(pointer.position.x)], pointer);
 }
 
 /// Occupancy has a stretch of the ramp for each limiter. The place before all others is for no amount.
-std::vector<Color> ramp_of(const Theme& theme, Metric metric) {
-  if (metric != Metric::Occupancy) return {theme.panel, theme.finished, theme.waste};
+std::vector<Color> ramp_of(const Theme& theme, SweepMetric metric) {
+  if (metric != SweepMetric::Occupancy) return {theme.panel, theme.finished, theme.waste};
   std::vector<Color> ramp{theme.panel};
   for (const Resource resource : {Resource::Warps, Resource::Registers, Resource::SharedMemory, Resource::Blocks})
     ramp.insert(ramp.end(),
@@ -145,16 +84,16 @@ std::vector<Color> ramp_of(const Theme& theme, Metric metric) {
   return ramp;
 }
 
-float place_of(const SweepPoint& point, Metric metric, double least, double most) {
+float place_of(const SweepPoint& point, SweepMetric metric, double least, double most) {
   const std::optional<double> amount = amount_of(point, metric);
   if (!amount) return 0;
-  if (metric == Metric::Occupancy)
+  if (metric == SweepMetric::Occupancy)
     return 1 + 2 * static_cast<float>(limiter_of(point.occupancy).value_or(Resource::Warps)) +
            static_cast<float>(*amount);
   return 1 + (least > 0 ? fraction(std::log2(*amount / least), std::max(1.0, std::log2(most / least))) : 0);
 }
 
-void mark_cell(const Frame& frame, Rect cell, const SweepPoint& point, Metric metric, double most, Color color) {
+void mark_cell(const Frame& frame, Rect cell, const SweepPoint& point, SweepMetric metric, double most, Color color) {
   Canvas& canvas = frame.canvas;
   const std::optional<double> amount = amount_of(point, metric);
   if (!amount) {
@@ -163,67 +102,70 @@ void mark_cell(const Frame& frame, Rect cell, const SweepPoint& point, Metric me
     return;
   }
   std::string label = amount_text(metric, *amount);
-  if (metric == Metric::Time) label = short_number(most >= 1000 ? *amount / 1000 : *amount);
-  if (const auto limiter = metric == Metric::Occupancy ? limiter_of(point.occupancy) : std::nullopt)
+  if (metric == SweepMetric::Time) label = short_number(most >= 1000 ? *amount / 1000 : *amount);
+  if (const auto limiter = metric == SweepMetric::Occupancy ? limiter_of(point.occupancy) : std::nullopt)
     label = *amount == 1 ? "100%" : fmt::format("{:.0f}% {}", 100 * *amount, resource_letter(*limiter));
   if (canvas.text_width(label, font::kTiny) > cell.w) std::erase(label, label.ends_with('%') ? '%' : ' ');
   if (canvas.text_width(label, font::kTiny) <= cell.w && cell.h >= font::kTiny.size)
     canvas.text(cell, label, font::kTiny, frame.theme.ink_on(color), Align::Center);
 }
 
-void draw_map(const Frame& frame, Rect area, const SweepPoints& sweep, Metric metric) {
+void paint_table_labels(const Frame& frame, const SweepTableLayout& layout) {
   Canvas& canvas = frame.canvas;
-  std::set<std::uint32_t> xs;
-  std::set<std::uint32_t> ys;
-  const double most = largest(sweep, metric);
-  double least = most;
-  for (const SweepPoint& point : sweep.points) {
-    xs.insert(point.block.x);
-    ys.insert(point.block.y);
-    least = std::min(least, amount_of(point, metric).value_or(least));
-  }
-  Rect x_labels = area.cut_bottom(kSweepBandHeight);
-  canvas.text(x_labels.cut_left(kHeatMapLabelWidth), "y\\x", font::kTiny, frame.theme.faint);
-  const Rect y_labels = area.cut_left(kHeatMapLabelWidth);
-  const auto rank = [](const std::set<std::uint32_t>& sizes, std::uint32_t size) {
-    return static_cast<std::size_t>(std::distance(sizes.begin(), sizes.find(size)));
-  };
+  canvas.text(layout.corner, "y\\x", font::kTiny, frame.theme.faint);
   const auto label = [&](Rect rect, std::uint32_t size) {
     if (canvas.text_width(std::to_string(size), font::kTiny) <= rect.w && rect.h >= font::kTiny.size)
       canvas.text(rect, std::to_string(size), font::kTiny, frame.theme.muted, Align::Center);
   };
-  for (const std::uint32_t x : xs) label(x_labels.column(rank(xs, x), xs.size()), x);
-  for (const std::uint32_t y : ys) label(y_labels.row(rank(ys, y), ys.size()), y);
-  const auto index_of = [&](const SweepPoint& point) {
-    return rank(ys, point.block.y) * xs.size() + rank(xs, point.block.x);
-  };
-  HeatMap map{xs.size(), ramp_of(frame.theme, metric), std::vector<float>(xs.size() * ys.size())};
-  for (const SweepPoint& point : sweep.points) map.places[index_of(point)] = place_of(point, metric, least, most);
-  heat_map(canvas, fmt::format("##map{}", static_cast<int>(metric)).c_str(), area, map);
+  for (std::size_t i = 0; i < layout.xs.size(); ++i) label(layout.x_labels.column(i, layout.xs.size()), layout.xs[i]);
+  for (std::size_t i = 0; i < layout.ys.size(); ++i) label(layout.y_labels.row(i, layout.ys.size()), layout.ys[i]);
+}
+
+void paint(const Frame& frame, const SweepTableLayout& layout, const SweepPoints& sweep, SweepMetric metric) {
+  Canvas& canvas = frame.canvas;
+  const double most = largest_amount(sweep, metric);
+  double least = most;
+  for (const SweepPoint& point : sweep.points) least = std::min(least, amount_of(point, metric).value_or(least));
+  paint_table_labels(frame, layout);
+  HeatMap map{layout.xs.size(), ramp_of(frame.theme, metric), std::vector<float>(layout.xs.size() * layout.ys.size())};
+  for (std::size_t i = 0; i < layout.cells.size(); ++i)
+    map.places[layout.cells[i].index] = place_of(sweep.points[i], metric, least, most);
+  heat_map(canvas, fmt::format("##map{}", static_cast<int>(metric)).c_str(), layout.table, map);
   canvas.begin_layer();
   std::optional<Rect> selected;
-  for (const SweepPoint& point : sweep.points) {
-    const Rect place = area.column(rank(xs, point.block.x), xs.size()).row(rank(ys, point.block.y), ys.size());
-    const Rect cell = place.inset(canvas.pixel());
+  for (std::size_t i = 0; i < layout.cells.size(); ++i) {
+    const SweepPoint& point = sweep.points[i];
+    const auto& [index, place, cell] = layout.cells[i];
     canvas.outline(place.inset(-canvas.pixel()), frame.theme.panel, 0, 2 * canvas.pixel());
-    mark_cell(frame, cell, point, metric, most, map.color_at(index_of(point)));
+    mark_cell(frame, cell, point, metric, most, map.color_at(index));
     if (point.is_suggested) canvas.fill(Rect{cell}.cut_bottom(size::kLine), frame.theme.warning);
-    if (point.is_fastest && metric == Metric::Time)
+    if (point.is_fastest && metric == SweepMetric::Time)
       canvas.outline(cell, frame.theme.good, size::kCellRadius, size::kLine);
-    if (is_selected(frame, sweep, point)) selected = cell;
-    if (const Pointer pointer = canvas.pointer(area); pointer.hovered && cell.contains(pointer.position))
-      offer(frame, sweep, point, pointer);
+    if (is_selected(frame.navigator.sizing(), sweep, point)) selected = cell;
   }
   if (selected) selection_ring(canvas, selected->inset(size::kHair), frame.theme.selection);
 }
 
-std::pair<std::string_view, std::string> metric_title(const Frame& frame, const SweepPoints& sweep, Metric metric) {
-  if (metric == Metric::Occupancy)
+void draw_sweep_plot(const Frame& frame, Rect area, const SweepPoints& sweep, SweepMetric metric) {
+  const auto show = [&](const auto& layout) {
+    paint(frame, layout, sweep, metric);
+    answer(frame, respond(layout, sweep, frame.navigator.sizing(), frame.navigator.live(), frame.canvas.mouse()));
+  };
+  if (sweep.is_two_dimensional()) {
+    show(SweepTableLayout::of(sweep, area, frame.canvas.metrics()));
+  } else {
+    show(SweepCurveLayout::of(sweep, metric, area));
+  }
+}
+
+std::pair<std::string_view, std::string> metric_title(const Frame& frame, const SweepPoints& sweep,
+                                                      SweepMetric metric) {
+  if (metric == SweepMetric::Occupancy)
     return {"Theoretical occupancy", sweep.is_two_dimensional() ? "and its limiter" : "calculated"};
-  if (metric == Metric::Sectors) return {"Global sectors", frame.provenance()};
-  if (metric == Metric::Wavefronts) return {"Shared wavefronts", frame.provenance()};
+  if (metric == SweepMetric::Sectors) return {"Global sectors", frame.provenance()};
+  if (metric == SweepMetric::Wavefronts) return {"Shared wavefronts", frame.provenance()};
   if (!sweep.is_two_dimensional()) return {"Time", "measured: median, least to most"};
-  return {"Time", largest(sweep, metric) >= 1000 ? "measured, median in ms" : "measured, median in µs"};
+  return {"Time", largest_amount(sweep, metric) >= 1000 ? "measured, median in ms" : "measured, median in µs"};
 }
 
 void draw_buttons(const Frame& frame, Rect& row, const SweepPoints& sweep) {
@@ -308,9 +250,9 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
   fitted_text(canvas, top, status, font::kBody, frame.theme.text);
   draw_keys(frame, area.cut_bottom(size::kTextRow), sweep);
 
-  std::vector<Metric> metrics{Metric::Occupancy, Metric::Sectors};
-  if (largest(sweep, Metric::Wavefronts) > 0) metrics.push_back(Metric::Wavefronts);
-  if (!frame.device().simulated) metrics.insert(metrics.begin(), Metric::Time);
+  std::vector<SweepMetric> metrics{SweepMetric::Occupancy, SweepMetric::Sectors};
+  if (largest_amount(sweep, SweepMetric::Wavefronts) > 0) metrics.push_back(SweepMetric::Wavefronts);
+  if (!frame.device().simulated) metrics.insert(metrics.begin(), SweepMetric::Time);
   const bool chooses_traffic = metrics.size() > 3;
   if (chooses_traffic) metrics.erase(metrics.end() - 1 - static_cast<std::ptrdiff_t>(traffic_));
   for (std::size_t i = 0; i < metrics.size(); ++i) {
@@ -324,7 +266,7 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
       const auto [name, note] = metric_title(frame, sweep, metrics[i]);
       caption(canvas, title, name, note);
     }
-    sweep.is_two_dimensional() ? draw_map(frame, plot, sweep, metrics[i]) : draw_curve(frame, plot, sweep, metrics[i]);
+    draw_sweep_plot(frame, plot, sweep, metrics[i]);
   }
 }
 

@@ -2,77 +2,45 @@
 
 #include <fmt/format.h>
 
-#include "viz/model/cell_layout.h"
+#include "viz/model/warps/warps_layout.h"
+#include "viz/views/answer.h"
 #include "viz/views/block/block_view.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 namespace {
 
-constexpr float kStageLabelWidth = 142;
-constexpr float kStageNoteWidth = 205;
-constexpr float kStageHeight = 29;
-constexpr float kMaxStageHeight = 56;
-constexpr std::size_t kMaxStages = 10;
-constexpr float kEventLabelWidth = 180;
-constexpr float kEventNoteWidth = 96;
-constexpr float kEventHeight = 29;
-constexpr float kMaxEventHeight = 46;
-
-/// The first of `shown` rows out of `total`, with `current` about in the middle.
-std::size_t first_row(std::size_t current, std::size_t shown, std::size_t total) {
-  return std::min(current - std::min(current, shown / 2), total - shown);
-}
-
-void draw_stage(const Frame& frame, std::size_t index, bool is_current, Rect row) {
+void paint_stage(const Frame& frame, const StagesLayout& layout, const StagesLayout::Row& row) {
   Canvas& canvas = frame.canvas;
   const Theme& theme = frame.theme;
-  const EventOrder& order = frame.navigator.block()->order();
-  const Stage& stage = order.stages()[index];
-  const Dim3 block = frame.launch().begin.block;
-  const std::uint32_t warps = warps_in(block);
-  if (is_current) canvas.fill(row.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
-  if (canvas.pointer(row).clicked)
-    frame.ask(
-        action::Seek{index < order.barrier_releases().size() ? order.barrier_releases()[index] : order.duration()});
-  canvas.text(row.cut_left(kStageLabelWidth), index == 0 ? "at the start" : fmt::format("after barrier {}", index),
-              font::kTiny, is_current ? theme.text : theme.muted);
-  canvas.text(row.cut_right(kStageNoteWidth),
+  const Stage& stage = frame.navigator.block()->order().stages()[row.stage];
+  const bool is_current = row.stage == layout.current;
+  if (is_current) canvas.fill(row.rect.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
+  canvas.text(row.label, row.stage == 0 ? "at the start" : fmt::format("after barrier {}", row.stage), font::kTiny,
+              is_current ? theme.text : theme.muted);
+  canvas.text(row.note,
               fmt::format("{} in {}", counted(stage.active_threads(), "lane"), counted(stage.active_warps(), "warp")),
               font::kSmall, theme.text, Align::Right);
-  const std::uint32_t rows = warps <= 4 ? 1 : warps <= 12 ? 2 : 4;
-  const std::uint32_t columns = kWarpSize / rows;
-  for (std::uint32_t warp = 0; warp < warps; ++warp) {
-    const Rect tile = row.inset(0, size::kLine).column(warp, warps, warps > 16 ? 2 : size::kTight);
+  for (std::uint32_t warp = 0; warp < row.warps.count; ++warp) {
+    const Rect tile = row.warps.cell(warp);
     const LaneMask lanes = stage.active[warp];
-    const auto threads = static_cast<int>(std::min<std::uint64_t>(kWarpSize, block.volume() - warp * kWarpSize));
+    const bool is_whole = std::cmp_equal(std::popcount(lanes), threads_in_warp(frame.launch().begin.block, warp));
     canvas.fill(tile, lanes == 0 ? theme.panel : theme.dim(theme.waste));
     for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-      if (!has_lane(lanes, lane)) continue;
-      canvas.fill(Tiling{columns, rows}.tile(tile, lane, 0),
-                  std::popcount(lanes) == threads ? theme.control : theme.waste);
+      if (has_lane(lanes, lane)) canvas.fill(layout.lanes.tile(tile, lane, 0), is_whole ? theme.control : theme.waste);
     }
     if (is_current && warp == frame.selection().warp)
       canvas.outline(tile.inset(-size::kLine), theme.selection, size::kCellRadius, 2);
-    if (canvas.pointer(tile).hovered) canvas.set_tooltip(fmt::format("Warp {}: {}", warp, lanes_text(lanes)));
-    if (canvas.pointer(tile).clicked) frame.ask(action::SelectThread{warp, frame.selection().lane});
   }
 }
 
-void draw_stages(const Frame& frame, Rect& area) {
-  const EventOrder& order = frame.navigator.block()->order();
-  Rect title = area.cut_top(size::kHeading);
-  Rect keys = title.cut_right(2 * kStageLabelWidth);
+void paint(const Frame& frame, const StagesLayout& layout) {
+  Rect keys = layout.keys;
   legend(frame.canvas, keys, frame.theme.control, "whole warp");
   legend(frame.canvas, keys, frame.theme.waste, "part of one");
+  Rect title = layout.title;
   heading(frame.canvas, title, "Between barriers", "the lanes of each warp that touch memory");
-  const std::size_t current = order.stage_at(frame.navigator.time());
-  const std::size_t shown = std::min(order.stages().size(), kMaxStages);
-  const std::size_t first = first_row(current, shown, order.stages().size());
-  const float height = std::min(kMaxStageHeight, kStageHeight * kMaxStages / static_cast<float>(shown));
-  for (std::size_t index = first; index < first + shown; ++index)
-    draw_stage(frame, index, index == current, area.cut_top(height));
-  area.cut_top(size::kPad);
+  for (const StagesLayout::Row& row : layout.rows) paint_stage(frame, layout, row);
 }
 
 /// What became of the lanes at this event, in a word or two.
@@ -86,7 +54,8 @@ std::string lane_note(const TracedBlock& block, EventId id) {
   return (event.mask() & before) != 0 && (event.mask() & ~before) != 0 ? "rejoin" : lanes_text(event.mask());
 }
 
-void draw_event(const Frame& frame, EventId id, LaneMask gone, Rect row) {
+void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
+  const EventId id = row.id;
   Canvas& canvas = frame.canvas;
   const Theme& theme = frame.theme;
   const TracedBlock& block = *frame.navigator.block();
@@ -94,28 +63,23 @@ void draw_event(const Frame& frame, EventId id, LaneMask gone, Rect row) {
   const Site& site = block.site(id);
   const std::size_t current = frame.navigator.event()->id.index;
   const bool is_past = id.index <= current;
-  if (id.index == current) canvas.fill(row.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
-  const Pointer pointer = canvas.pointer(row);
-  Rect label = row.cut_left(kEventLabelWidth);
-  canvas.text(label.cut_left(size::kControl), site.file >= 0 ? std::to_string(site.line) : "", font::kTiny,
-              theme.muted);
-  canvas.text(label, event_name(site, event), font::kSmall, is_past ? theme.text : theme.muted);
+  if (id.index == current) canvas.fill(row.rect.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
+  canvas.text(row.line, site.file >= 0 ? std::to_string(site.line) : "", font::kTiny, theme.muted);
+  canvas.text(row.name, event_name(site, event), font::kSmall, is_past ? theme.text : theme.muted);
   const std::string note = lane_note(block, id);
   const bool splits = note.starts_with("split");
-  canvas.text(row.cut_right(kEventNoteWidth), note, font::kTiny,
+  canvas.text(row.note, note, font::kTiny,
               splits             ? theme.waste
               : note == "rejoin" ? theme.good
                                  : theme.muted,
               Align::Right);
-  row.cut_right(size::kTight);
 
   const auto shade = [&](Color color) { return is_past ? color : theme.half(color); };
-  if (site.kind == SiteKind::Barrier) canvas.fill(row.centered(row.w, size::kRadius), shade(theme.control));
-  std::uint32_t clicked_lane = frame.selection().lane;
+  if (site.kind == SiteKind::Barrier)
+    canvas.fill(row.lanes.area.centered(row.lanes.area.w, size::kRadius), shade(theme.control));
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    const Rect slot = row.column(lane, kWarpSize, size::kLine);
-    if (has_lane(gone, lane)) continue;
-    if (canvas.pointer(slot).hovered) clicked_lane = lane;
+    const Rect slot = row.lanes.cell(lane);
+    if (has_lane(row.gone, lane)) continue;
     const bool selected = lane == frame.selection().lane;
     canvas.fill(slot.centered(2, slot.h), selected ? theme.selection : theme.waiting);
     if (!has_lane(event.mask(), lane) || site.kind == SiteKind::Barrier) continue;
@@ -128,28 +92,29 @@ void draw_event(const Frame& frame, EventId id, LaneMask gone, Rect row) {
                   size::kCellRadius);
     }
   }
-  if (pointer.clicked) frame.ask(action::GoToEvent{id, clicked_lane});
+}
+
+void paint(const Frame& frame, const LaneFlowLayout& layout) {
+  Rect keys = layout.keys;
+  legend(frame.canvas, keys, frame.theme.waste, "jumps", Swatch::Hatched);
+  Rect title = layout.title;
+  heading(frame.canvas, title, fmt::format("Warp {}", frame.selection().warp),
+          "events with their source lines; a column for each lane, thin while it is idle");
+  for (const LaneFlowLayout::Row& row : layout.rows) paint_event(frame, row);
+}
+
+void draw_stages(const Frame& frame, Rect& area) {
+  const EventOrder& order = frame.navigator.block()->order();
+  const StagesLayout layout = StagesLayout::of(order, frame.launch().begin.block, frame.navigator.time(), area);
+  paint(frame, layout);
+  answer(frame, respond(layout, order, frame.selection().lane, frame.canvas.mouse()));
 }
 
 void draw_lane_flow(const Frame& frame, Rect area) {
-  const TracedBlock& block = *frame.navigator.block();
-  const std::uint32_t warp = frame.selection().warp;
-  Rect title = area.cut_top(size::kHeading);
-  Rect keys = title.cut_right(kStageLabelWidth);
-  legend(frame.canvas, keys, frame.theme.waste, "jumps", Swatch::Hatched);
-  heading(frame.canvas, title, fmt::format("Warp {}", warp),
-          "events with their source lines; a column for each lane, thin while it is idle");
-  if (frame.navigator.event() == nullptr) return;
-  const std::size_t total = block.order().spans(warp).size();
-  const std::size_t shown = std::min(total, static_cast<std::size_t>(area.h / kEventHeight));
-  const std::size_t first = first_row(frame.navigator.event()->id.index, shown, total);
-  const float height = std::min(kMaxEventHeight, area.h / static_cast<float>(shown));
-  const std::uint64_t threads = frame.launch().begin.block.volume() - warp * kWarpSize;
-  LaneMask gone = threads >= kWarpSize ? 0 : ~0U << threads;
-  for (std::size_t index = 0; index < first + shown; ++index) {
-    if (index >= first) draw_event(frame, {warp, index}, gone, area.cut_top(height));
-    if (block.site({warp, index}).kind == SiteKind::Exit) gone |= block.event({warp, index}).mask();
-  }
+  const LaneFlowLayout layout =
+      LaneFlowLayout::of(*frame.navigator.block(), frame.launch().begin.block, frame.navigator.event(), area);
+  paint(frame, layout);
+  answer(frame, respond(layout, frame.selection().lane, frame.canvas.mouse()));
 }
 
 }  // namespace

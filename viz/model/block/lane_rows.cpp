@@ -1,0 +1,66 @@
+#include "viz/model/block/lane_rows.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "viz/model/cell_layout.h"
+#include "viz/model/sizes.h"
+
+namespace wg::viz {
+namespace {
+
+constexpr float kStripHeight = 34;
+constexpr float kKeysWidth = 385;
+constexpr float kCurveBand = 76;
+constexpr float kWideCurveBand = 140;
+
+bool lanes_take_turns(const EventDetail& event) {
+  return event.site->kind == SiteKind::Atomic && !event.site->merges_lanes &&
+         std::cmp_less(event.lanes_by_address().size(), std::popcount(event.request.mask));
+}
+
+EventPicture picture_for(const EventDetail& event) {
+  const Space space = event.event->space();
+  if (space == Space::Global && lanes_take_turns(event)) return EventPicture::Queues;
+  if (space == Space::Shared) return EventPicture::Banks;
+  if (space == Space::Global || space == Space::Local) return EventPicture::Sectors;
+  if (event.site->kind == SiteKind::Barrier) return EventPicture::Barrier;
+  return event.site->kind == SiteKind::Shuffle ? EventPicture::Shuffle : EventPicture::Destinations;
+}
+
+std::optional<std::uint32_t> clicked_cell(const CellRow& row, const Mouse& mouse) {
+  return mouse.clicked && mouse.point() ? row.cell_at(*mouse.point()) : std::nullopt;
+}
+
+}  // namespace
+
+WarpStripLayout WarpStripLayout::of(std::uint32_t warp_count, Rect& area) {
+  WarpStripLayout layout{.title = area.cut_top(size::kHeading)};
+  layout.keys = layout.title.cut_right(kKeysWidth);
+  area.cut_top(size::kLine);
+  layout.warps = {area.cut_top(kStripHeight), warp_count, size::kLine, kWarpSize / 2};
+  return layout;
+}
+
+Response respond(const WarpStripLayout& layout, std::uint32_t lane, const Mouse& mouse) {
+  const std::optional<std::uint32_t> warp = clicked_cell(layout.warps, mouse);
+  return warp ? Response{.actions = {action::SelectThread{*warp, lane}}} : Response{};
+}
+
+LanesLayout LanesLayout::of(const EventDetail& event, Dim3 block, Rect area) {
+  area.cut_top(size::kLine);
+  const CellRow lanes{area.cut_top(kStripHeight), kWarpSize, size::kLine};
+  const EventPicture picture = picture_for(event);
+  const bool is_tall = picture == EventPicture::Queues || picture == EventPicture::Barrier ||
+                       picture == EventPicture::Banks || event.sectors.size() > kMaxLyingSectors;
+  area.cut_top(is_tall ? kCurveBand : kWideCurveBand);
+  return {lanes, threads_in_warp(block, event.id.warp), picture, area};
+}
+
+Response respond(const LanesLayout& layout, std::uint32_t warp, const Mouse& mouse) {
+  const std::optional<std::uint32_t> lane = clicked_cell(layout.lanes, mouse);
+  return lane && *lane < layout.threads ? Response{.actions = {action::SelectThread{warp, *lane}}} : Response{};
+}
+
+}  // namespace wg::viz
