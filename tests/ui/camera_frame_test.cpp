@@ -118,6 +118,14 @@ TEST_F(CameraFrame, UnscaledTextLooksTheSameAtAnyZoom) {
   }
 }
 
+TEST_F(CameraFrame, AThumbnailLeavesOutTextThatWouldBeASmear) {
+  frame([&] {
+    const Canvas::Zoom zoom(canvas, kPort, 0.25F);
+    canvas.text(zoom.area(), "1,024", font::kHero, kInk);
+  });
+  EXPECT_TRUE(inked().empty());
+}
+
 TEST_F(CameraFrame, CamerasNestAndLeaveTheCanvasAsItWas) {
   const Camera camera(kPort, WorldPoint{10.5, 20}, 4);
   frame([&] {

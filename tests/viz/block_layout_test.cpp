@@ -151,7 +151,7 @@ TEST(WarpTimelineLayout, NamesEventsAndSelectsWarps) {
   const WarpTimelineLayout::Row& row = layout.rows.at(3);
   EXPECT_EQ(respond(layout, run.navigator, hover(row.bars.at(sample::kSharedLoad).rect)).tooltip,
             "Warp 3: shared load, line 4");
-  EXPECT_EQ(asked_thread(respond(layout, run.navigator, press(row.label))), 96);
+  EXPECT_EQ(asked_thread(respond(layout, run.navigator, press(row.label))), 96 + run.navigator.selection().lane);
 }
 
 TEST(ThreadMapLayout, ADragSelectsThreads) {
