@@ -3,7 +3,7 @@ find_package(benchmark CONFIG REQUIRED)
 add_executable(benchmarks)
 wg_sources(benchmarks .)
 add_dependencies(benchmarks warpglass)
-target_link_libraries(benchmarks PRIVATE wg_gui wg_file wg_system benchmark::benchmark_main)
+target_link_libraries(benchmarks PRIVATE wg_gui wg_local wg_file wg_system benchmark::benchmark_main)
 target_compile_definitions(benchmarks PRIVATE WG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The plain loop is what an ordinary build gives, whatever the build type.
 target_compile_options(benchmarks PRIVATE -O2)

@@ -5,8 +5,9 @@
 #include <chrono>
 #include <vector>
 
-#include "app/gui/desktop/offscreen.h"
-#include "app/gui/workbench.h"
+#include "app/gui/offscreen/offscreen.h"
+#include "app/gui/shell/desktop_shell.h"
+#include "app/session/local/local_engines.h"
 #include "core/analysis/costs/shapes.h"
 #include "core/system/files.h"
 
@@ -23,6 +24,7 @@ class SizingWindow {
  public:
   explicit SizingWindow(std::uint32_t launch)
       : workbench_({.inputs = {WG_SOURCE_DIR "/benchmarks/programs/shapes.cu"},
+                    .local = local_engines(),
                     .engine = EngineChoice::Gpu,
                     .engine_settings = {.stop_at_launches = true, .only_launch = launch}},
                    [](SessionOptions options) { return open_session(std::move(options)); }) {
@@ -57,7 +59,7 @@ class SizingWindow {
  private:
   Offscreen offscreen_{1280, 720};
   Canvas canvas_{data_folder() / "fonts"};
-  Workbench workbench_;
+  DesktopShell workbench_;
 };
 
 /// Goes through the shapes of a sweep. The time is the median.

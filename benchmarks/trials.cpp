@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "app/session/local/local_engines.h"
 #include "app/session/session.h"
 #include "core/analysis/costs/shapes.h"
 
@@ -19,6 +20,7 @@ class StoppedRun {
  public:
   explicit StoppedRun(std::uint32_t launch)
       : session_(open_session({.inputs = {WG_SOURCE_DIR "/benchmarks/programs/shapes.cu"},
+                               .local = local_engines(),
                                .engine = EngineChoice::Gpu,
                                .engine_settings = {.stop_at_launches = true, .only_launch = launch}})) {
     await_stops(1);

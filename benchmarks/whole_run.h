@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "app/session/local/local_engines.h"
 #include "app/session/session.h"
 #include "core/trace/recording.h"
 
@@ -12,6 +13,7 @@ using namespace app;
 
 [[nodiscard]] inline Recording run_example(const std::string& name, int size, EngineChoice engine) {
   const auto session = open_session({.inputs = {WG_SOURCE_DIR "/assets/examples/" + name},
+                                     .local = local_engines(),
                                      .engine = engine,
                                      .program_arguments = {std::to_string(size)}});
   Recording recording;

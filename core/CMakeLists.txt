@@ -10,7 +10,8 @@ set_source_files_properties(analysis/costs/occupancy.cpp PROPERTIES COMPILE_OPTI
 wg_library(wg_link link wg_trace)
 
 find_package(zstd CONFIG REQUIRED)
-wg_library(wg_file file wg_trace wg_fmt zstd::libzstd_shared)
+wg_library(wg_format format wg_trace wg_fmt zstd::libzstd_shared)
+wg_library(wg_file file wg_format Threads::Threads)
 
 add_subdirectory(system)
 
@@ -22,7 +23,8 @@ wg_library(wg_export export wg_analysis wg_fmt nlohmann_json::nlohmann_json)
 
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(libzip CONFIG REQUIRED)
-wg_library(wg_lesson lesson wg_file)
+wg_library(wg_lesson lesson wg_format)
 target_link_libraries(wg_lesson PRIVATE tomlplusplus::tomlplusplus libzip::zip)
 # Lessons are a few kilobytes, and optimising the parser would treble its build time.
 set_source_files_properties(lesson/lesson_text.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+add_subdirectory(lesson/disk)

@@ -1,6 +1,12 @@
-# cmake -DROOT=checkout -P layers.cmake: fails if a folder includes what docs/architecture.md keeps from it.
+# Fails if a folder includes, or a target links or calls, what docs/architecture.md keeps from it. tests/CMakeLists.txt
+# gives it the checkout, nm, and what the player and the viewer alone link.
+
+# forbid(FOLDER PATTERN [EXCEPT]): EXCEPT matches the paths that are let off.
 function(forbid folder pattern)
   file(GLOB_RECURSE files "${ROOT}/${folder}/*.h" "${ROOT}/${folder}/*.cpp" "${ROOT}/${folder}/*.cu*")
+  if(ARGN)
+    list(FILTER files EXCLUDE REGEX "${ARGN}")
+  endif()
   if(NOT files)
     message(SEND_ERROR "${folder} has no code to check")
   endif()
@@ -18,3 +24,48 @@ forbid(core "app/|viz/|cuda[^_]|cuda_[^o]|${gui}")
 forbid(cuda_backend "app/|viz/|${gui}")
 forbid(viz "app/|cuda|core/link/")
 forbid(viz/model "viz/render/|viz/widgets/|viz/views/|${gui}")
+forbid(viz/views "viz/player/")
+
+# The player must work in a browser: with no threads, no POSIX, and no files but those that it is handed.
+set(system "core/(file|link|system|lesson/disk)/|sys/|(unistd|fcntl|poll|pthread|dlfcn|dirent|signal)\\.h")
+string(APPEND system "|(thread|future|mutex|shared_mutex|condition_variable|stop_token|csignal|fstream)>")
+forbid(viz "${system}")
+forbid(core "${system}" "/core/(file|link|system|lesson/disk)/")
+
+set(portable "wg_(player|views|widgets|render|model|lesson|source|explain|analysis|format|trace|text|fmt)")
+set(third_party "(imgui|implot|glad|zstd|libzip|tomlplusplus)::.*")
+if(NOT PLAYER_ARCHIVES OR NOT VIEWER_LINKS)
+  message(SEND_ERROR "There are no links to check")
+endif()
+foreach(link IN LISTS PLAYER_LINKS)
+  if(NOT link MATCHES "^(${portable}|${third_party})$")
+    message(SEND_ERROR "The player may not link ${link}")
+  endif()
+endforeach()
+
+set(threads "pthread_|std::thread|std::__future|std::condition_variable|std::__atomic_futex")
+set(posix "(open|openat|close|read|write|[lf]?stat|mmap|fopen|opendir)(64)?\n|(fork|exec[lv]p?e?|posix_spawnp?|system|popen)\n")
+string(APPEND posix "|(pipe2?|poll|socket|kill|signal|sigaction|nanosleep|dlopen|getenv|zip_open)\n")
+set(disk "std::basic_(filebuf|[io]?fstream)|std::filesystem::(__cxx11::)?(recursive_)?directory_iterator")
+string(APPEND disk "|std::filesystem::(file_size|canonical|equivalent|current_path|create_|remove|rename|copy)")
+foreach(archive IN LISTS PLAYER_ARCHIVES)
+  execute_process(COMMAND "${NM}" --undefined-only --demangle "${archive}" OUTPUT_VARIABLE calls COMMAND_ERROR_IS_FATAL ANY)
+  # A shell makes the Canvas, which looks for its fonts.
+  set(status "")
+  if(NOT archive MATCHES "wg_render[^/]*$")
+    set(status "std::filesystem::(symlink_)?status")
+  endif()
+  foreach(pattern IN ITEMS "${threads}" "${posix}" "${disk}" ${status})
+    if(calls MATCHES " [Uw] (${pattern})")
+      message(SEND_ERROR "${archive}, which the player links, may not call ${CMAKE_MATCH_1}")
+    endif()
+  endforeach()
+endforeach()
+
+# The viewer alone has neither the toolkit nor the engines.
+forbid(app "app/session/local/|cuda\\.h|cuda_runtime" "/app/(session/local/|backend/|main\\.cpp$)")
+foreach(link IN LISTS VIEWER_LINKS)
+  if(link MATCHES "^(CUDA::.*|wg_(local|build|driver|profile|engine|gpu|cpu.*|instrument|guess))$")
+    message(SEND_ERROR "The viewer alone may not link ${link}")
+  endif()
+endforeach()

@@ -7,6 +7,7 @@ wg_library(wg_model model wg_explain wg_lesson wg_source)
 wg_library(wg_render render wg_model implot::implot imgui::imgui glad::glad)
 wg_library(wg_widgets widgets wg_render)
 wg_library(wg_views views wg_widgets)
+wg_library(wg_player player wg_views)
 
 foreach(shader box.vert box.frag curve.vert curve.frag)
   set(file "${PROJECT_SOURCE_DIR}/shaders/${shader}")

@@ -1,10 +1,11 @@
 find_package(glfw3 CONFIG REQUIRED)
-find_package(OpenGL REQUIRED COMPONENTS EGL)
 find_package(X11 REQUIRED)
 find_library(WG_WAYLAND wayland-client HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
 
-wg_library(wg_gui . wg_views wg_session wg_slides)
-target_link_libraries(wg_gui PRIVATE wg_export glfw OpenGL::EGL X11::X11 "${WG_WAYLAND}" ${CMAKE_DL_LIBS})
+add_subdirectory(offscreen)
+
+wg_library(wg_gui . wg_player wg_offscreen wg_lesson_disk wg_session wg_slides)
+target_link_libraries(wg_gui PRIVATE wg_export glfw X11::X11 "${WG_WAYLAND}" ${CMAKE_DL_LIBS})
 # Xlib defines common words, such as None, as macros.
 set_source_files_properties(desktop/display_loss.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

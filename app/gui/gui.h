@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "app/gui/offscreen/offscreen.h"
 #include "app/session/session.h"
 #include "app/slides/clip.h"
 #include "core/trace/recording.h"
@@ -16,10 +16,6 @@
 
 namespace wg::app {
 
-/// There is no display or no OpenGL 3.3, or the display has gone. The message says which, and what to do.
-struct GraphicsError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 inline constexpr const char* kDisplayLost = "The window has closed, because the connection to the display was lost";
 
 /// Shows the window until it is closed. With no inputs it opens the transpose example: live if there is a GPU or the
@@ -52,8 +48,7 @@ void render_animation(const Recording& recording, const PictureOptions& options,
                       const std::filesystem::path& data_folder, const std::filesystem::path& output,
                       const std::stop_token& stop);
 
-/// For `doctor`: the renderer and version that windows, or pictures, get. Both throw GraphicsError.
+/// For `doctor`: the renderer and version that windows get. Throws GraphicsError.
 [[nodiscard]] std::string describe_window_graphics();
-[[nodiscard]] std::string describe_offscreen_graphics();
 
 }  // namespace wg::app

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/file/extension.h"
+#include "core/format/extension.h"
 #include "core/system/encodings.h"
 #include "core/system/files.h"
 #include "core/system/programs.h"

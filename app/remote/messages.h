@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "app/session/local/checkup.h"
+#include "app/session/checkup.h"
 #include "app/session/session.h"
 #include "core/link/channel.h"
 

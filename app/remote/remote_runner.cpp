@@ -7,8 +7,10 @@
 
 #include "app/remote/job.h"
 #include "app/remote/link.h"
+#include "app/session/run_options.h"
 #include "app/session/streams.h"
-#include "core/file/format.h"
+#include "core/format/wgr.h"
+#include "core/system/process.h"
 #include "core/trace/codec.h"
 
 namespace wg::app::remote {

@@ -1,5 +1,5 @@
-// The part of engine_choice.h that needs no toolkit.
-#include "app/session/local/engine_choice.h"
+#include "app/session/profiles.h"
+
 #include "core/analysis/costs/occupancy.h"
 #include "core/file/json_text.h"
 #include "core/system/encodings.h"

@@ -1,4 +1,5 @@
-// The part of live_run.h that needs no toolkit.
+#include "app/session/run_options.h"
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -7,7 +8,7 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "app/session/local/live_run.h"
+#include "core/file/recording_reader.h"
 #include "core/text/regex.h"
 
 namespace wg::app {

@@ -8,11 +8,12 @@
 #include <thread>
 #include <utility>
 
-#include "app/session/local/output_cap.h"
+#include "app/session/output_cap.h"
 #include "app/session/runner.h"
 #include "core/explain/run_wording.h"
 #include "core/file/recording_reader.h"
 #include "core/file/recording_writer.h"
+#include "core/system/process.h"
 
 namespace wg::app {
 namespace {
@@ -82,9 +83,8 @@ class ThreadedSession final : public Session {
         const std::scoped_lock lock(mutex_);
         facts_ = known;
       };
-      RunEnd end = !live_            ? replay(sink, stop)
-                   : options_.remote ? options_.remote->run(options_, commands_, sink, facts, stop)
-                                     : run_live(options_, commands_, sink, facts, stop);
+      Runner& runner = options_.remote ? *options_.remote : *options_.local;
+      RunEnd end = live_ ? runner.run(options_, commands_, sink, facts, stop) : replay(sink, stop);
       if (writer && (end.outcome != Outcome::CouldNotRun || (has_launch && is_late_refusal(end)))) writer->write(end);
       return end;
     } catch (const Cancelled& cancelled) {

@@ -19,7 +19,11 @@ namespace wg::app {
   return {.text = "Running the program", .activity = Activity::Starting};
 }
 
+class LocalRunner;
 class Runner;
+
+/// Refuses every program, as the viewer alone must.
+[[nodiscard]] std::shared_ptr<LocalRunner> no_engines();
 
 enum class EngineChoice { Auto, Gpu, Cpu };
 
@@ -30,7 +34,9 @@ struct SessionOptions {
   /// The session fills in `sources`, `arch` and `target`.
   build::BuildOptions build;
 
-  /// What builds and runs the program, if not this machine. `working_folder` is then one of its own.
+  /// What builds and runs programs on this machine. Whoever links the engines sets it to local_engines().
+  std::shared_ptr<LocalRunner> local = no_engines();
+  /// Another machine to do so in its place, if not null. `working_folder` is then one of its own.
   std::shared_ptr<Runner> remote;
   EngineChoice engine = EngineChoice::Auto;
   /// The GPU to simulate: a profile's name or file. Giving one makes Auto take the CPU engine.
@@ -78,8 +84,5 @@ class Session {
 
 /// `on_events` is called, on any thread, when there are events to take.
 [[nodiscard]] std::unique_ptr<Session> open_session(SessionOptions options, std::function<void()> on_events = {});
-
-/// Whether a program could be run on a GPU here. Loads the driver in order to know.
-[[nodiscard]] bool gpu_is_usable();
 
 }  // namespace wg::app

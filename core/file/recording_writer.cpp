@@ -7,7 +7,7 @@
 #include <new>
 #include <vector>
 
-#include "core/file/format.h"
+#include "core/format/wgr.h"
 #include "core/trace/codec.h"
 
 namespace wg {

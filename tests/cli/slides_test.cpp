@@ -2,12 +2,13 @@
 #include <gif_lib.h>
 #include <gmock/gmock.h>
 
-#include "app/gui/desktop/offscreen.h"
 #include "app/gui/export.h"
+#include "app/gui/offscreen/offscreen.h"
 #include "core/file/recording_reader.h"
 #include "core/system/process.h"
 #include "core/system/programs.h"
 #include "tests/file/sample_run.h"
+#include "tests/needed_tool.h"
 #include "viz/views/viewer.h"
 
 namespace wg::test {
@@ -150,7 +151,7 @@ TEST_F(Slides, AnMp4IsH264OrIsRefused) {
 
 TEST_F(Slides, ARealFfmpegMakesWhatBrowsersPlayFromOddSides) {
   const auto ffprobe = find_program(path_folders(), "ffprobe");
-  if (!ffprobe) GTEST_SKIP() << "ffmpeg is not installed";
+  WG_NEED_TOOL("ffmpeg", ffprobe.has_value());
   Film film(path("a.mp4"), {});
   film.add({321, 201, std::vector<Color>(321 * 201, Color::hex(0x56B4E9))});
   film.close();

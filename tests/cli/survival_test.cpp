@@ -9,9 +9,9 @@
 #include <csignal>
 #include <thread>
 
-#include "app/session/local/output_cap.h"
-#include "core/file/format.h"
+#include "app/session/output_cap.h"
 #include "core/file/recording_reader.h"
+#include "core/format/wgr.h"
 #include "core/trace/codec.h"
 #include "core/trace/recording.h"
 #include "tests/file/file_size_limit.h"

@@ -5,10 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/launch_folds.h"
-#include "app/session/local/output_cap.h"
+#include "app/session/output_cap.h"
 #include "core/system/encodings.h"
 #include "core/system/process.h"
 #include "tests/file/sample_run.h"
+#include "tests/needed_tool.h"
 
 namespace wg::test {
 namespace {
@@ -210,7 +211,7 @@ TEST_F(WholeRun, ATemporaryFolderThatRunsNoProgramsIsNamedAsTheCause) {
                        .arguments = std::move(words),
                        .environment = {{"TMPDIR", put("tmp/x", "").parent_path()}}});
   };
-  if (!with_noexec({"true"}).succeeded()) GTEST_SKIP() << "needs a mount namespace";
+  WG_NEED_TOOL("a mount namespace from unshare", with_noexec({"true"}).succeeded());
   const ToolResult result = with_noexec({WG_PROGRAM, "report", put("a.cu", "int main() {}"), "--engine", "cpu"});
   EXPECT_EQ(result.status.code, 2);
   EXPECT_THAT(result.err, AllOf(HasSubstr(path("tmp").string()), HasSubstr("noexec"), HasSubstr("TMPDIR")));

@@ -119,6 +119,13 @@ TEST_F(PartialSums, AreJudgedAlikeInAnArrayThatFitsAndInALargerOne) {
   }
 }
 
+TEST_F(Edits, ASearchThatIsJudgedByTheOutputMayStopEarly) {
+  const std::vector<const Launch*> trials = sweep(program("search.cu"), 1, "THREADS", {64});
+  ASSERT_EQ(trials.size(), 1U);
+  EXPECT_EQ(trials[0]->verdict->result, Result::Same) << trials[0]->verdict->message;
+  EXPECT_THAT(trials[0]->verdict->message, HasSubstr("judged by the output"));
+}
+
 TEST_F(Edits, EveryKernelOfAFileWithNoMainRunsWithItsDefaults) {
   const std::vector<std::tuple<std::string, std::string, Dim3>> kernels = {
       {"", "scale", {256, 1, 1}},

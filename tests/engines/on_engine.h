@@ -7,6 +7,8 @@
 #include <functional>
 #include <string>
 
+#include "app/session/local/engine_choice.h"
+#include "app/session/local/local_engines.h"
 #include "app/session/session.h"
 #include "core/analysis/costs/totals.h"
 #include "core/trace/recording.h"
@@ -94,7 +96,7 @@ class OnEngine : public testing::Test {
     return found;
   }
 
-  SessionOptions options{.engine = engine_under_test(), .stdin_file = "/dev/null"};
+  SessionOptions options{.local = local_engines(), .engine = engine_under_test(), .stdin_file = "/dev/null"};
   Recording recording;
 };
 

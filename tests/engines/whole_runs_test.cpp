@@ -1,5 +1,5 @@
 // What a run says of itself: its limits, and what the build has to warn of.
-#include "core/file/format.h"
+#include "core/format/wgr.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 #include "tests/engines/on_engine.h"

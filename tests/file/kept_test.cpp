@@ -5,8 +5,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "core/file/format.h"
 #include "core/file/recording_reader.h"
+#include "core/format/wgr.h"
 #include "core/system/files.h"
 #include "core/trace/recording.h"
 

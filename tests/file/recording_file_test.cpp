@@ -5,8 +5,8 @@
 #include <optional>
 #include <sstream>
 
-#include "core/file/format.h"
 #include "core/file/recording_reader.h"
+#include "core/format/wgr.h"
 #include "core/trace/codec.h"
 #include "core/trace/recording.h"
 #include "tests/file/file_size_limit.h"

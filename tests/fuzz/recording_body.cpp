@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "core/file/format.h"
-#include "core/file/recording_reader.h"
+#include "core/format/event_reader.h"
+#include "core/format/wgr.h"
 #include "core/trace/codec.h"
 #include "core/trace/recording.h"
 #include "core/trace/retell.h"

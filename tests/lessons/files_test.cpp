@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 #include <zip.h>
 
-#include "app/gui/settings.h"
+#include "app/gui/shell/settings.h"
 #include "core/file/recording_reader.h"
-#include "core/lesson/lesson_file.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/lesson/lesson_text.h"
 #include "tests/file/sample_run.h"
 

@@ -1,7 +1,7 @@
 // The lesson format: what its reader says to a faulty file, and the values that fill a text in.
 #include <gmock/gmock.h>
 
-#include "core/lesson/lesson_file.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/lesson/lesson_text.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/gui/settings.h"
-#include "core/lesson/lesson_file.h"
+#include "app/gui/shell/settings.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/lesson/lesson_text.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"

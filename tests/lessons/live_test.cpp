@@ -5,7 +5,8 @@
 #include <thread>
 
 #include "app/gui/teaching/lesson_rerun.h"
-#include "core/lesson/lesson_file.h"
+#include "app/session/local/local_engines.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/text/regex.h"
 #include "tests/lessons/assets.h"
 #include "viz/model/lessons/lesson_page.h"
@@ -26,7 +27,7 @@ bool needs_recording(const LessonStep& step) {
 
 std::shared_ptr<const Recording> run_live(const LessonBundle& bundle, const std::string& run,
                                           const std::string& profile) {
-  LessonRerun rerun(bundle, run, {.engine = EngineChoice::Cpu, .gpu_profile = profile},
+  LessonRerun rerun(bundle, run, {.local = local_engines(), .engine = EngineChoice::Cpu, .gpu_profile = profile},
                     [](SessionOptions options) { return open_session(std::move(options)); });
   while (!rerun.update()->end()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
   return rerun.update();

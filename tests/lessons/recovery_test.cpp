@@ -1,5 +1,5 @@
 // Unsaved work outlasts its window. A driver that goes out of scope asks nothing and saves nothing, like a killed one.
-#include "core/lesson/lesson_file.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/system/files.h"
 #include "tests/ui/driver.h"
 

@@ -1,5 +1,6 @@
 // A step shows what was on screen when it was made, and its question gives none of that away.
-#include "core/lesson/lesson_file.h"
+#include "app/session/local/local_engines.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/lesson/lesson_text.h"
 #include "core/system/files.h"
 #include "tests/lessons/assets.h"
@@ -109,8 +110,10 @@ TEST(Step, RunsLiveAsItWasBuilt) {
   const TempFolder folder;
   write_file(folder.path() / "two.cu",
              "__global__ void first(int* a) { a[0] = 1; }\n__global__ void second(int* a) { a[threadIdx.x] = K; }\n");
-  const SessionOptions plain{
-      .build = {.cache_folder = folder.path() / "cache"}, .engine = EngineChoice::Cpu, .stdin_file = "/dev/null"};
+  const SessionOptions plain{.build = {.cache_folder = folder.path() / "cache"},
+                             .local = local_engines(),
+                             .engine = EngineChoice::Cpu,
+                             .stdin_file = "/dev/null"};
   LessonRun run;
   note_build(run,
              {.defines = {"K=7"}, .launch = {.kernel = "second", .values = {{kBlockField, "48"}, {kGridField, "1"}}}});

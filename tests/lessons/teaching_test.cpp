@@ -1,5 +1,5 @@
 // Exploring, rerunning, making and presenting lessons, driven through the window's keys.
-#include "core/lesson/lesson_file.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/system/files.h"
 #include "tests/lessons/assets.h"
 #include "tests/ui/driver.h"
@@ -111,7 +111,7 @@ TEST_F(Teaching, ALessonIsMadeInTheWindowAndHandedOutAsOneFile) {
 }
 
 TEST_F(Teaching, TheStartScreenOpensLessonsAndRemembersFiles) {
-  const WorkbenchFiles files{kAssets, folder.path() / "settings.json"};
+  const DesktopFiles files{kAssets, folder.path() / "settings.json"};
   fs::copy(kRecording, "mine.wgr");
   {
     Driver first({.inputs = {"mine.wgr"}}, 1280, 720, files);

@@ -4,10 +4,7 @@ target_include_directories(own_calculator BEFORE PRIVATE "${PROJECT_SOURCE_DIR}/
 target_link_libraries(own_calculator PRIVATE wg_trace)
 target_precompile_headers(own_calculator REUSE_FROM wg_headers)
 
-# Keeps the rest of what only that build has compiling, and in the lint.
-wg_library(wg_no_engines "${PROJECT_SOURCE_DIR}/app/viewer_only" wg_trace)
-
-wg_test(remote_tests . wg_remote wg_engine)
+wg_test(remote_tests . wg_remote wg_local wg_engine)
 target_compile_definitions(
   remote_tests PRIVATE WG_PROGRAM="$<TARGET_FILE:warpglass>" WG_BACKEND="$<TARGET_FILE:warpglass_backend>"
                        WG_OWN_CALCULATOR="$<TARGET_FILE:own_calculator>")

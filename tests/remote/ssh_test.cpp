@@ -4,7 +4,7 @@
 #include "app/remote/messages.h"
 #include "app/remote/remote_runner.h"
 #include "app/session/constants/constant_trials.h"
-#include "app/session/local/input_copy.h"
+#include "app/session/input_copy.h"
 #include "app/session/rerun.h"
 #include "tests/remote/sshd.h"
 

@@ -1,1 +1,1 @@
-wg_test(runtime_tests . wg_session)
+wg_test(runtime_tests . wg_local)

@@ -13,8 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "app/gui/desktop/offscreen.h"
-#include "app/gui/workbench.h"
+#include "app/gui/offscreen/offscreen.h"
+#include "app/gui/shell/desktop_shell.h"
+#include "app/session/local/local_engines.h"
 
 namespace wg {
 
@@ -24,7 +25,7 @@ using namespace viz;
 /// The windows in which every layout must hold.
 inline constexpr std::array<std::pair<int, int>, 2> kSizes{{{1920, 1080}, {1280, 720}}};
 
-/// Both ends of the sessions that a workbench opens.
+/// Both ends of the sessions that the window opens.
 struct Script {
   bool live = true;
   std::vector<Event> events;
@@ -61,11 +62,12 @@ class Driver {
   }
 
   /// Runs a real program, or opens a recording or a lesson.
-  Driver(SessionOptions options, int width, int height, const WorkbenchFiles& files = {})
+  Driver(SessionOptions options, int width, int height, const DesktopFiles& files = {})
       : offscreen_(width, height),
         canvas_(WG_FONT_DIR),
         workbench_(
-            std::move(options), [](SessionOptions chosen) { return open_session(std::move(chosen)); }, {}, files) {
+            with_engines(std::move(options)), [](SessionOptions chosen) { return open_session(std::move(chosen)); }, {},
+            files) {
     frame();
   }
 
@@ -214,7 +216,7 @@ class Driver {
   }
 
   [[nodiscard]] const Canvas& canvas() const { return canvas_; }
-  [[nodiscard]] Workbench& workbench() { return workbench_; }
+  [[nodiscard]] DesktopShell& workbench() { return workbench_; }
 
   Script script;
   /// The screen's pixels to each of the window's.
@@ -223,6 +225,11 @@ class Driver {
   float input_seconds = 1;
 
  private:
+  static SessionOptions with_engines(SessionOptions options) {
+    options.local = local_engines();
+    return options;
+  }
+
   /// 0 for none.
   static unsigned character_of(ImGuiKey key) {
     if (key >= ImGuiKey_0 && key <= ImGuiKey_9) return '0' + (key - ImGuiKey_0);
@@ -232,7 +239,7 @@ class Driver {
 
   Offscreen offscreen_;
   Canvas canvas_;
-  Workbench workbench_;
+  DesktopShell workbench_;
 };
 
 }  // namespace wg

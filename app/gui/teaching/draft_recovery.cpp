@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "app/gui/saver.h"
-#include "core/lesson/lesson_file.h"
+#include "app/gui/shell/saving.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/lesson/lesson_text.h"
 #include "core/system/files.h"
 

@@ -4,9 +4,9 @@
 
 #include <cctype>
 
-#include "app/gui/saver.h"
+#include "app/gui/shell/saving.h"
 #include "core/explain/wording.h"
-#include "core/lesson/lesson_file.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/system/temp_folder.h"
 #include "core/trace/retell.h"
 #include "viz/model/lessons/lesson_page.h"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "core/file/extension.h"
+#include "core/format/extension.h"
 #include "core/system/files.h"
 #include "cuda_backend/build/inputs/includes.h"
 
@@ -57,11 +57,10 @@ void note_build(LessonRun& run, const build::BuildOptions& build) {
   run.form_fills = build.launch.fills;
 }
 
-LessonRerun::LessonRerun(const LessonBundle& bundle, std::string run, SessionOptions options,
-                         const SessionOpener& opener)
-    : run_(std::move(run)) {
-  const LessonRun& how = bundle.lesson.runs.at(run_);
-  const Recording& recorded = *bundle.recordings.at(run_);
+LessonRerun::LessonRerun(const LessonBundle& bundle, const std::string& run, SessionOptions options,
+                         const SessionOpener& opener) {
+  const LessonRun& how = bundle.lesson.runs.at(run);
+  const Recording& recorded = *bundle.recordings.at(run);
   options.inputs = write_sources(recorded, folder_.path());
   options.program_arguments = how.arguments;
   take_build(options.build, how);
@@ -77,7 +76,7 @@ LessonRerun::LessonRerun(const LessonBundle& bundle, std::string run, SessionOpt
   options.engine_settings.stop_at_launches = false;
   options.engine_settings.kernel_pattern = how.kernels;
   for (const LessonStep& step : bundle.lesson.steps) {
-    const Dim3 grid = step.run == run_ ? recorded.launches()[step.place.launch - 1].begin.grid : Dim3{};
+    const Dim3 grid = step.run == run ? recorded.launches()[step.place.launch - 1].begin.grid : Dim3{};
     if (step.place.block && *step.place.block < grid.volume())
       options.engine_settings.trace_blocks.push_back(grid.position_of(*step.place.block));
   }

@@ -4,23 +4,21 @@
 #include "app/session/rerun.h"
 #include "core/lesson/lesson.h"
 #include "core/system/temp_folder.h"
+#include "viz/player/jobs.h"
 
 namespace wg::app {
 
 /// Notes those of the options that mean the same on any machine.
 void note_build(LessonRun& run, const build::BuildOptions& build);
 
-class LessonRerun {
+class LessonRerun final : public viz::LessonJob {
  public:
   /// `options` give the compiler and the engine. Throws std::runtime_error.
-  LessonRerun(const LessonBundle& bundle, std::string run, SessionOptions options, const SessionOpener& opener);
+  LessonRerun(const LessonBundle& bundle, const std::string& run, SessionOptions options, const SessionOpener& opener);
 
-  [[nodiscard]] const std::string& run() const { return run_; }
-  /// Takes in new events. The run is over once the recording has an end. Throws MalformedData.
-  [[nodiscard]] std::shared_ptr<const Recording> update();
+  [[nodiscard]] std::shared_ptr<const Recording> update() override;
 
  private:
-  std::string run_;
   TempFolder folder_;
   std::shared_ptr<Recording> recording_ = std::make_shared<Recording>();
   std::unique_ptr<Session> session_;

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "app/session/local/output_cap.h"
+#include "app/session/output_cap.h"
 #include "core/system/encodings.h"
 #include "core/text/regex.h"
 

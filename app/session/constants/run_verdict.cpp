@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "app/session/constants/output_verdict.h"
 #include "core/analysis/races/moments.h"
-#include "core/explain/wording.h"
 #include "core/trace/lanes.h"
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 #include "cuda_backend/engine/verdicts/objections.h"
@@ -57,29 +58,26 @@ bool changes_partial_results(const ObservedRun& own, const ObservedRun& tried) {
 }
 
 /// Output may show too little of the result to tell that some input was left out.
-std::optional<Verdict> judge_by_unread_input(const ObservedRun& own, const ObservedRun& tried) {
+engine::UnreadInput unread_input(const ObservedRun& own, const ObservedRun& tried) {
+  const Launch& launch = *tried.launch();
   const std::map<std::string, engine::MarkedArray> written = marked(own, engine::Dumped::Writes);
-  const std::map<std::string, engine::MarkedArray> read = marked(tried, engine::Dumped::Reads);
-  for (const auto& [name, expected] : marked(own, engine::Dumped::Reads)) {
-    const auto actual = read.find(name);
-    if (written.contains(name) || actual == read.end() || actual->second.array->bytes != expected.array->bytes ||
-        actual->second.bytes >= expected.bytes) {
-      continue;
-    }
-    const std::uint32_t element_bytes = expected.array->element_bytes;
-    const std::uint64_t unread = (expected.bytes - actual->second.bytes) / std::max(element_bytes, 1U);
-    return Verdict{.result = Result::Differs,
-                   .message = fmt::format("This value never reads {} of ‘{}’ that the program does.",
-                                          counted(unread, element_bytes == 0 ? "byte" : "element"), name)};
+  std::set<std::uint64_t> written_bases;
+  for (const Array& array : launch.arrays) {
+    if (written.contains(array.name)) written_bases.insert(array.base);
   }
-  return std::nullopt;
+  const engine::DumpedOutputs reads({own.dump_folder(), own.launch()->arrays}, {tried.dump_folder(), launch.arrays},
+                                    engine::Dumped::Reads, engine::DumpedOutputs::IfUnlike::TheRest);
+  return {reads, tried.recording.kernel_of(launch), launch.arrays, written_bases, "value"};
 }
 
 Verdict judge_result(const ObservedRun& own, const ObservedRun& tried, const ControlSource& controls) {
   const std::optional<Verdict> by_memory = judge_by_memory(own, tried);
   if (by_memory && (by_memory->result != Result::Differs || !changes_partial_results(own, tried))) return *by_memory;
-  const Verdict by_output = judge_by_output(own, tried, controls);
-  return by_output.result == Result::Differs ? by_output : judge_by_unread_input(own, tried).value_or(by_output);
+  Verdict by_output = judge_by_output(own, tried, controls);
+  if (by_output.result == Result::Differs) return by_output;
+  const engine::UnreadInput unread = unread_input(own, tried);
+  if (unread.counts_against(by_output.result)) return {.result = Result::Differs, .message = unread.message()};
+  return by_output;
 }
 
 /// Empty if it ran as well as the program's own build.

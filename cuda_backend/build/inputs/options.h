@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -52,6 +53,9 @@ struct BuildFacts {
   /// For a file with no main function.
   std::optional<LaunchForm> form;
 };
+
+/// Called before each Sources is sent, and when the form is known.
+using FactSink = std::function<void(const BuildFacts&)>;
 
 /// The message is one sentence or two for the user. The compiler's own words went out as Diagnostics.
 struct BuildError : std::runtime_error {

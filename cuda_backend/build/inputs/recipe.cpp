@@ -10,7 +10,7 @@
 #include <sstream>
 #include <string_view>
 
-#include "core/file/extension.h"
+#include "core/format/extension.h"
 #include "core/system/encodings.h"
 #include "core/system/files.h"
 #include "core/text/regex.h"

@@ -124,15 +124,17 @@ std::map<std::string, MarkedArray> marked_arrays(const DumpedOutputs::Side& side
   return marked;
 }
 
-DumpedOutputs::DumpedOutputs(const Side& own, const Side& tried, Dumped what) {
+DumpedOutputs::DumpedOutputs(const Side& own, const Side& tried, Dumped what, IfUnlike if_unlike) {
   const auto expected = dumped_arrays(own, what);
   const auto actual = dumped_arrays(tried, what);
   const auto is_alike = [](const auto& a, const auto& b) {
     return a.first == b.first && a.second->bytes == b.second->bytes;
   };
-  if (!std::ranges::equal(expected, actual, is_alike)) return;
+  if (if_unlike == IfUnlike::Nothing && !std::ranges::equal(expected, actual, is_alike)) return;
   for (const auto& [name, array] : actual) {
-    files_[array->base] = {array->bytes, own.folder / file_name(expected.at(name)->base, what),
+    const auto other = expected.find(name);
+    if (other == expected.end() || other->second->bytes != array->bytes) continue;
+    files_[array->base] = {array->bytes, own.folder / file_name(other->second->base, what),
                            tried.folder / file_name(array->base, what)};
   }
 }

@@ -30,7 +30,10 @@ class DumpedOutputs final : public Outputs {
     std::span<const Array> arrays;
   };
 
-  DumpedOutputs(const Side& own, const Side& tried, Dumped what);
+  /// What to compare where only some arrays have the same names and sizes in both.
+  enum class IfUnlike { Nothing, TheRest };
+
+  DumpedOutputs(const Side& own, const Side& tried, Dumped what, IfUnlike if_unlike = IfUnlike::Nothing);
 
   /// Whether both launches wrote something, and to arrays of the same names and sizes.
   [[nodiscard]] bool are_comparable() const { return !files_.empty(); }

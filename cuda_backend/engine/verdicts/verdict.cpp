@@ -146,6 +146,39 @@ bool can_reorder(const Kernel& kernel) {
   });
 }
 
+UnreadInput::UnreadInput(const Outputs& reads, const Kernel& kernel, std::span<const Array> arrays,
+                         const std::set<std::uint64_t>& written_bases, std::string_view subject)
+    : only_searches_(std::ranges::all_of(kernel.sites, [](const Site& site) {
+        return site.kind != SiteKind::Load || site.space != Space::Global || site.only_decides;
+      })) {
+  std::vector<std::string> sentences;
+  for (const Allocation& allocation : reads.written()) {
+    const std::optional<std::uint32_t> index = index_of(allocation, arrays);
+    const Array array = array_for(allocation, arrays, index);
+    const ElementLayout layout = layout_of(kernel, array);
+    const std::vector<DifferenceSums> parts = reads.sums(allocation, layout);
+    const DifferenceSums sums = total_of(parts);
+    read_elements_ += sums.written;
+    // Scratch space, and flags, are read differently in each shape.
+    const bool is_input = !written_bases.contains(allocation.base);
+    reads_own_output_ = reads_own_output_ || (!is_input && sums.written > 0);
+    if (!is_input || sums.missing == 0) continue;
+    if (sentences.size() < kMaxNamedArrays) {
+      sentences.push_back(fmt::format("This {} never reads {} of ‘{}’ that the program does.", subject,
+                                      counted(sums.missing, "element"), array.name));
+    }
+    if (!index) continue;
+    ArrayDifference& difference = arrays_.emplace_back(ArrayDifference{
+        .array = *index, .element_bytes = layout.bytes, .elements_per_part = layout.per_part, .unread = sums.missing});
+    for (const DifferenceSums& part : parts) difference.parts.push_back(capped(part.missing));
+  }
+  message_ = fmt::format("{}", fmt::join(sentences, " "));
+}
+
+bool UnreadInput::is_folded_into(std::uint64_t written_elements) const {
+  return !reads_own_output_ && read_elements_ >= kLeastFolding * written_elements;
+}
+
 Judgement::Judgement(const Outputs& outputs, const Kernel& kernel, const LaunchSummary& own,
                      std::span<const Array> arrays, std::string subject)
     : kernel_(&kernel), subject_(std::move(subject)), verdict_{.checked = true}, most_lanes_(own.most_lanes) {
@@ -213,41 +246,14 @@ void Judgement::weigh_loose_ends(std::optional<std::size_t> own, std::optional<s
 }
 
 void Judgement::weigh_reads(const Outputs& reads, std::span<const Array> arrays) {
-  std::vector<std::string> sentences;
-  std::vector<ArrayDifference> differences;
-  std::uint64_t read_elements = 0;
-  bool reads_own_output = false;
-  for (const Allocation& allocation : reads.written()) {
-    const std::optional<std::uint32_t> index = index_of(allocation, arrays);
-    const Array array = array_for(allocation, arrays, index);
-    const ElementLayout layout = layout_of(*kernel_, array);
-    const std::vector<DifferenceSums> parts = reads.sums(allocation, layout);
-    const DifferenceSums sums = total_of(parts);
-    read_elements += sums.written;
-    // Scratch space, and flags, are read differently in each shape.
-    const bool is_input = !written_bases_.contains(allocation.base);
-    reads_own_output = reads_own_output || (!is_input && sums.written > 0);
-    if (!is_input || sums.missing == 0) continue;
-    if (sentences.size() < kMaxNamedArrays) {
-      sentences.push_back(fmt::format("This {} never reads {} of ‘{}’ that the program does.", subject_,
-                                      counted(sums.missing, "element"), array.name));
-    }
-    if (!index) continue;
-    ArrayDifference& difference = differences.emplace_back(ArrayDifference{
-        .array = *index, .element_bytes = layout.bytes, .elements_per_part = layout.per_part, .unread = sums.missing});
-    for (const DifferenceSums& part : parts) difference.parts.push_back(capped(part.missing));
-  }
-  // With equal bits it is in doubt: a search may stop early, and a tile may take in a margin.
-  const bool only_searches = std::ranges::all_of(kernel_->sites, [](const Site& site) {
-    return site.kind != SiteKind::Load || site.space != Space::Global || site.only_decides;
-  });
-  const bool folds = !reads_own_output && !only_searches && read_elements >= kLeastFolding * written_elements_;
-  if (sentences.empty() || (verdict_.result == Result::Same && !folds)) return;
-  sentences.emplace_back(verdict_.result == Result::Same ? "Its output is the same only with these values."
-                                                         : "Its output is close, but that is no rounding.");
+  const UnreadInput unread(reads, *kernel_, arrays, written_bases_, subject_);
+  const bool is_same = verdict_.result == Result::Same;
+  // With equal bits in every element it is in doubt: a tile may take in a margin.
+  if (!unread.counts_against(verdict_.result) || (is_same && !unread.is_folded_into(written_elements_))) return;
   verdict_.result = Result::Differs;
-  verdict_.message = fmt::format("{}", fmt::join(sentences, " "));
-  verdict_.arrays.insert(verdict_.arrays.begin(), differences.begin(), differences.end());
+  verdict_.message = unread.message() + (is_same ? " Its output is the same only with these values."
+                                                 : " Its output is close, but that is no rounding.");
+  verdict_.arrays.insert(verdict_.arrays.begin(), unread.arrays().begin(), unread.arrays().end());
 }
 
 }  // namespace wg::engine

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cuda_backend/engine/link/launch_feed.h"
@@ -37,6 +38,30 @@ class Outputs {
 [[nodiscard]] inline Verdict failed_verdict(std::string message) {
   return {.result = Result::Failed, .message = std::move(message)};
 }
+
+/// The input that the program's own launch reads and a trial never does.
+class UnreadInput {
+ public:
+  /// The arrays at `written_bases` are no input. The rest are as for a Judgement.
+  UnreadInput(const Outputs& reads, const Kernel& kernel, std::span<const Array> arrays,
+              const std::set<std::uint64_t>& written_bases, std::string_view subject);
+
+  /// Whether it makes a trial wrong whose output is the same, or close. A search may rightly stop early.
+  [[nodiscard]] bool counts_against(Result output) const {
+    return !message_.empty() && (output != Result::Same || !only_searches_);
+  }
+  /// Whether the launch folds its input into so few elements that equal bits may hide some of it.
+  [[nodiscard]] bool is_folded_into(std::uint64_t written_elements) const;
+  [[nodiscard]] const std::string& message() const { return message_; }
+  [[nodiscard]] const std::vector<ArrayDifference>& arrays() const { return arrays_; }
+
+ private:
+  std::string message_;
+  std::vector<ArrayDifference> arrays_;
+  std::uint64_t read_elements_ = 0;
+  bool reads_own_output_ = false;
+  bool only_searches_;
+};
 
 /// Of a trial that the checks have seen and have nothing against.
 class Judgement {

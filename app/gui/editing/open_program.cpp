@@ -1,0 +1,93 @@
+#include "app/gui/editing/open_program.h"
+
+#include <utility>
+
+namespace wg::app {
+
+OpenProgram::OpenProgram(viz::Player& player, BackgroundDeleter& deleter, const SessionOptions& options,
+                         SessionOpener opener, std::function<void()> wake, const std::filesystem::path& recovery)
+    : player_(&player),
+      deleter_(&deleter),
+      opener_(std::move(opener)),
+      input_(options),
+      editor_(input_.for_rerun(options), std::move(wake), recovery),
+      panel_(editor_.state()) {
+  prepare_run(input_.for_first_run(options));
+  player.set_run(std::move(next_run_));
+  shown_job_ = next_job_;
+}
+
+void OpenProgram::prepare_run(SessionOptions options) {
+  auto job = std::make_unique<SessionJob>(std::move(options), editor_.options(), opener_);
+  next_job_ = job.get();
+  deleter_->add(std::exchange(next_run_, player_->make_run(std::move(job))));
+  next_run_->viewer().set_edit_panel(&panel_);
+}
+
+void OpenProgram::run_again() {
+  if (const viz::Navigator& shown = player_->run().navigator(); shown.launch() != nullptr)
+    place_ = viz::Bookmark(shown);
+  SessionOptions options = editor_.options();
+  options.engine_settings.trace_blocks.push_back(place_.block());
+  prepare_run(std::move(options));
+  next_run_->navigator().apply(viz::action::SelectLaunch{place_.launch()});
+}
+
+void OpenProgram::follow_next_run() {
+  if (!next_run_) return;
+  const Recording& recording = next_run_->recording();
+  next_run_->take_events();
+  next_run_->navigator().sync();
+  editor_.follow(next_job_->session(), recording);
+  for (const Command& command : next_run_->navigator().control().take_requests().commands) next_job_->send(command);
+  const bool is_built = recording.device() || recording.progress().activity == Activity::Starting;
+  if (is_built) shown_job_->release();
+
+  const bool has_failed = recording.end() && recording.end()->outcome == Outcome::CouldNotRun;
+  if (has_failed && !player_->run().recording().launches().empty()) {
+    editor_.note_failed(*recording.end());
+    give_up_next_run();
+  } else if (place_.is_reached(recording)) {
+    show_next_run();
+  } else {
+    editor_.note_progress(recording.progress(), place_.launch());
+  }
+}
+
+void OpenProgram::give_up_next_run() {
+  deleter_->add(std::move(next_run_));
+  shown_job_->take_back();
+}
+
+void OpenProgram::show_next_run() {
+  if (viz::ViewedRun& old = player_->run(); old.navigator().launch() != nullptr) {
+    // The user may have moved on during the build.
+    place_ = viz::Bookmark(old.navigator());
+    earlier_ = std::make_unique<Recording>(std::move(old.recording()));
+  }
+  deleter_->add(player_->set_run(std::move(next_run_)));
+  shown_job_ = next_job_;
+  viz::ViewedRun& shown = player_->run();
+  shown.viewer().set_earlier(earlier_.get());
+  place_.restore(shown.navigator());
+  editor_.note_shown();
+  shown.navigator().control().hold_trials(editor_.is_timing());
+}
+
+void OpenProgram::follow_shown_run() {
+  viz::ViewedRun& shown = player_->run();
+  // The run on screen speaks for the files only until they are first edited.
+  if (!editor_.has_rerun()) editor_.follow(shown_job_->session(), shown.recording());
+  editor_.update(shown.recording(), shown.navigator().selection().launch);
+  shown.navigator().control().hold_trials(editor_.is_timing());
+}
+
+void OpenProgram::carry_out_edits() {
+  for (const viz::Edit& edit : panel_.take_edits()) {
+    if (std::holds_alternative<viz::edit::Stop>(edit)) give_up_next_run();
+    editor_.apply(edit);
+  }
+  if (editor_.take_run_request()) run_again();
+}
+
+}  // namespace wg::app

@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include "app/gui/gui.h"
+#include "app/gui/offscreen/offscreen.h"
+#include "app/session/profiles.h"
+#include "app/slides/film.h"
+#include "app/slides/playback.h"
+#include "core/system/process.h"
+#include "viz/views/viewer.h"
+
+namespace wg::app {
+namespace {
+
+/// The window as it would show one launch, with no display.
+class OffscreenViewer {
+ public:
+  OffscreenViewer(const Recording& recording, const PictureOptions& options, const std::filesystem::path& data_folder)
+      : options_(options),
+        offscreen_(options.width, options.height),
+        canvas_(data_folder / "fonts"),
+        viewer_(recording, false) {
+    if (options.launch < 1 || options.launch > recording.launches().size()) {
+      throw std::runtime_error(
+          fmt::format("there is no launch {}: the program made {}", options.launch, recording.launches().size()));
+    }
+    viewer_.set_profiles(profile_devices());
+    navigator().apply(viz::action::SelectLaunch{options.launch});
+    if (options.block)
+      navigator().apply(viz::action::SelectBlock{navigator().launch()->begin.grid.index_of(*options.block)});
+  }
+
+  [[nodiscard]] viz::Navigator& navigator() { return viewer_.navigator(); }
+
+  void pose(std::optional<viz::View> view) {
+    navigator().apply(viz::action::Pose{view.value_or(viz::View::Gpu)});
+    if (!options_.block && view.value_or(viz::View::Block) == viz::View::Block &&
+        first_error(*navigator().launch()) != nullptr)
+      navigator().apply(viz::action::ShowFinding{0});
+    if (options_.at) navigator().apply(viz::action::Seek{*options_.at * navigator().duration()});
+    // Scroll bars and plots take their size from the frame before.
+    draw();
+  }
+
+  [[nodiscard]] Image shoot() {
+    draw();
+    return offscreen_.read();
+  }
+
+ private:
+  void draw() {
+    offscreen_.prepare_frame(1);
+    canvas_.begin_frame();
+    viewer_.draw(canvas_, false);
+    canvas_.end_frame();
+  }
+
+  const PictureOptions& options_;
+  Offscreen offscreen_;
+  viz::Canvas canvas_;
+  viz::Viewer viewer_;
+};
+
+}  // namespace
+
+void render_png(const Recording& recording, const PictureOptions& options, const std::filesystem::path& data_folder,
+                const std::filesystem::path& output) {
+  OffscreenViewer viewer(recording, options, data_folder);
+  viewer.pose(options.view);
+  write_png(viewer.shoot(), output);
+}
+
+void render_animation(const Recording& recording, const PictureOptions& options,
+                      const std::filesystem::path& data_folder, const std::filesystem::path& output,
+                      const std::stop_token& stop) {
+  OffscreenViewer viewer(recording, options, data_folder);
+  Film film(output, {.frames_per_second = options.frames_per_second});
+  const auto play = [&](std::optional<viz::View> view) {
+    viewer.pose(view);
+    Playback playback(viewer.navigator(), options.clip, film.frames_per_second());
+    while (!playback.is_over() && !film.is_over()) {
+      if (stop.stop_requested()) throw Cancelled();
+      playback.step(viewer.navigator());
+      film.add(viewer.shoot());
+    }
+  };
+  play(options.view);
+  for (const viz::View view : options.later_views) play(view);
+  film.close();
+  film.wait();
+}
+
+}  // namespace wg::app

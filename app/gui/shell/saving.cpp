@@ -1,0 +1,71 @@
+#include "app/gui/shell/saving.h"
+
+#include <fmt/format.h>
+
+#include <future>
+
+#include "core/export/sweep.h"
+#include "core/file/recording_writer.h"
+#include "core/trace/retell.h"
+
+namespace wg::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+class WriteOnThread final : public viz::SaveJob {
+ public:
+  WriteOnThread(fs::path file, std::function<void(const fs::path&)> how)
+      : outcome_(std::async(std::launch::async, [name = std::move(file), write = std::move(how)]() -> Headline {
+          try {
+            write(name);
+            return {"Saved " + name.string(), Tone::Good};
+          } catch (const SaveError& error) {
+            return {error.what(), Tone::Error};
+          }
+        })) {}
+
+  std::optional<Headline> take_outcome() override {
+    if (outcome_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
+    return outcome_.get();
+  }
+
+ private:
+  std::future<Headline> outcome_;
+};
+
+}  // namespace
+
+fs::path unused_name(const std::string& stem, std::string_view extension) {
+  fs::path name = fmt::format("{}.{}", stem, extension);
+  std::error_code ignored;
+  for (int copy = 2; fs::exists(fs::symlink_status(name, ignored)); ++copy)
+    name = fmt::format("{}-{}.{}", stem, copy, extension);
+  return name;
+}
+
+std::unique_ptr<viz::SaveJob> start_saving(const Recording& recording, const viz::action::Save& what) {
+  const std::string program = fs::path(recording.info().program).stem().string();
+  if (what.format == viz::SaveFormat::Recording) {
+    return std::make_unique<WriteOnThread>(unused_name(program, "wgr"),
+                                           [events = events_of(recording)](const fs::path& name) {
+                                             RecordingWriter writer(name);
+                                             for (const Event& event : events) writer.write(event);
+                                           });
+  }
+  std::vector<const Launch*> trials(what.trials.size());
+  std::ranges::transform(what.trials, trials.begin(),
+                         [&](std::uint32_t number) { return &recording.trials().at(number); });
+  const std::uint32_t launch = trials.front()->begin.trial->of_launch;
+  const bool is_csv = what.format == viz::SaveFormat::Csv;
+  return std::make_unique<WriteOnThread>(
+      unused_name(fmt::format("{}-sweep{}", program, launch), is_csv ? "csv" : "json"),
+      [text = is_csv ? sweep_csv(recording, trials)
+                     : sweep_json(recording, recording.launches()[launch - 1], trials)](const fs::path& name) {
+        OutputFile file(name);
+        file.write(std::as_bytes(std::span(text)));
+        file.commit();
+      });
+}
+
+}  // namespace wg::app

@@ -1,0 +1,19 @@
+// Writes sweeps and recordings that the window is asked for into the current folder, away from the frame.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "viz/player/jobs.h"
+
+namespace wg::app {
+
+/// STEM.EXTENSION, or STEM-2.EXTENSION and so on if that exists.
+[[nodiscard]] std::filesystem::path unused_name(const std::string& stem, std::string_view extension);
+
+/// Never replaces a file. The job is not cancelled: destroying it waits.
+[[nodiscard]] std::unique_ptr<viz::SaveJob> start_saving(const Recording& recording, const viz::action::Save& what);
+
+}  // namespace wg::app

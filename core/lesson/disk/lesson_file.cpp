@@ -1,0 +1,71 @@
+#include "core/lesson/disk/lesson_file.h"
+
+#include <fmt/format.h>
+#include <zip.h>
+
+#include <algorithm>
+
+#include "core/file/files_on_disk.h"
+#include "core/file/recording_writer.h"
+#include "core/format/extension.h"
+#include "core/lesson/archive_reader.h"
+#include "core/lesson/lesson_text.h"
+#include "core/trace/retell.h"
+
+namespace wg {
+
+namespace fs = std::filesystem;
+
+LessonBundle read_lesson(const fs::path& file) { return read_lesson(FilesOnDisk(), file); }
+
+std::shared_ptr<const Recording> load_recording(const fs::path& file) { return load_recording(FilesOnDisk(), file); }
+
+void save_recording(const Recording& recording, const fs::path& file) {
+  RecordingWriter writer(file);
+  for (const Event& event : events_of(recording)) writer.write(event);
+}
+
+void write_lesson(const LessonBundle& bundle, const fs::path& file, const fs::path& scratch) {
+  const auto fail = [&](std::string_view problem) {
+    return SaveError(fmt::format("Cannot write {}: {}.", file.string(), problem));
+  };
+  int code = 0;
+  std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(file.c_str(), ZIP_CREATE | ZIP_TRUNCATE, &code),
+                                                         zip_discard);
+  if (!archive) throw fail(zip_problem(code));
+  const auto add = [&](const std::string& entry, zip_source_t* source) {
+    if (source != nullptr && zip_file_add(archive.get(), entry.c_str(), source, ZIP_FL_ENC_UTF_8) >= 0) return;
+    zip_source_free(source);
+    throw fail(zip_strerror(archive.get()));
+  };
+  Lesson lesson = bundle.lesson;
+  int count = 0;
+  for (auto& [name, run] : lesson.runs) {
+    run.recording = fmt::format("run{}.wgr", ++count);
+    save_recording(*bundle.recordings.at(name), scratch / run.recording);
+    if (fs::file_size(scratch / run.recording) > kMostLessonRecordingBytes)
+      throw fail(fmt::format("a recording is over {} MiB", kMostLessonRecordingBytes >> 20));
+    add(run.recording, zip_source_file(archive.get(), (scratch / run.recording).c_str(), 0, ZIP_LENGTH_TO_END));
+  }
+  const std::string text = lesson_text(lesson);
+  if (text.size() > kMostLessonTextBytes)
+    throw fail(fmt::format("its text is over {} MiB", kMostLessonTextBytes >> 20));
+  add(kLessonTextEntry, zip_source_buffer(archive.get(), text.data(), text.size(), 0));
+  if (zip_close(archive.get()) != 0) throw fail(zip_strerror(archive.get()));
+  [[maybe_unused]] const zip_t* freed_by_closing = archive.release();
+}
+
+std::vector<ListedLesson> lessons_in(const fs::path& folder) {
+  std::vector<ListedLesson> lessons;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (lower_extension(entry.path()) != ".toml") continue;
+    const std::string stem = entry.path().stem().string();
+    const std::size_t name = std::min(stem.find_first_not_of("0123456789-"), stem.size());
+    lessons.push_back({stem.substr(name), read_lesson_text(FilesOnDisk(), entry.path()).title, entry.path()});
+  }
+  std::ranges::sort(lessons, {}, &ListedLesson::file);
+  return lessons;
+}
+
+}  // namespace wg

@@ -1,0 +1,32 @@
+// Lessons on disk: reading, writing and listing them.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/lesson/lesson_reader.h"
+
+namespace wg {
+
+/// As those of lesson_reader.h.
+[[nodiscard]] LessonBundle read_lesson(const std::filesystem::path& file);
+[[nodiscard]] std::shared_ptr<const Recording> load_recording(const std::filesystem::path& file);
+/// Throws SaveError.
+void save_recording(const Recording& recording, const std::filesystem::path& file);
+
+/// Writes a .wgl file, by way of the empty folder `scratch`. Throws SaveError, and then leaves `file` as it was.
+void write_lesson(const LessonBundle& bundle, const std::filesystem::path& file, const std::filesystem::path& scratch);
+
+struct ListedLesson {
+  /// The file's name without its number and extension: "coalescing" for 09-coalescing.toml.
+  std::string name;
+  std::string title;
+  std::filesystem::path file;
+};
+
+/// In the order of their file names. Empty if there is no such folder. Throws LessonError.
+[[nodiscard]] std::vector<ListedLesson> lessons_in(const std::filesystem::path& folder);
+
+}  // namespace wg

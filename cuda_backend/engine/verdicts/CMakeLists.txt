@@ -1,0 +1,1 @@
+wg_library(wg_verdicts . wg_explain wg_plan)

@@ -1,0 +1,93 @@
+// Plays recordings and lessons, a tick at a time. It has no threads and touches no file: see docs/internals/player.md.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/format/file_source.h"
+#include "viz/player/announcement.h"
+#include "viz/player/jobs.h"
+#include "viz/player/lesson_screen.h"
+#include "viz/player/shell.h"
+#include "viz/player/start_cards.h"
+#include "viz/player/viewed_run.h"
+
+namespace wg::viz {
+
+struct PlayerSetup {
+  Jobs jobs;
+  DisplaySettings settings;
+  /// The GPUs that the occupancy calculator offers.
+  std::vector<Device> profiles;
+};
+
+class Player {
+ public:
+  /// Both must outlive it. Until it is given a run or a lesson, it shows the start screen.
+  Player(const FileSource& files, Shell& shell, PlayerSetup setup = {});
+  Player(const Player&) = delete;
+  Player& operator=(const Player&) = delete;
+
+  /// Takes in what jobs have brought, moves time on by `seconds`, draws one frame, and carries out its input.
+  void tick(Canvas& canvas, double seconds);
+  /// Whether the next tick would draw something else even without input, or news from a job.
+  [[nodiscard]] bool animating() const;
+  [[nodiscard]] bool wants_full_screen() const { return wants_full_screen_; }
+  [[nodiscard]] std::string title() const;
+  /// Shows a line over any screen for a few seconds.
+  void announce(Headline news) { announcement_.show(std::move(news)); }
+
+  /// A recording or a lesson, by its name. What is wrong is told on screen.
+  void open(const std::filesystem::path& file);
+  /// Throws std::runtime_error, and then changes nothing. Unless it `is_trusted`, running its program needs consent.
+  void open_lesson(const std::filesystem::path& file, bool is_trusted);
+  /// The same for a bundle that has passed check_lesson().
+  void play_lesson(LessonBundle bundle, bool is_trusted);
+
+  /// For set_run(). Until then the caller may take its events out of sight.
+  [[nodiscard]] std::unique_ptr<ViewedRun> make_run(std::unique_ptr<RunJob> job) const;
+  /// Returns the one that it replaces. A lesson or the start screen stays in front.
+  std::unique_ptr<ViewedRun> set_run(std::unique_ptr<ViewedRun> run);
+  /// Destroys the run and its job now, and takes away what is in front of the next.
+  void make_way_for_run();
+
+  /// On screen, or behind a lesson or the start screen. It lasts until it is replaced.
+  [[nodiscard]] ViewedRun& run() const { return *run_; }
+  /// How many it has been given.
+  [[nodiscard]] int run_count() const { return run_count_; }
+  [[nodiscard]] const LessonScreen& lesson() const { return lesson_; }
+  /// The run's or the lesson's. Null on the start screen.
+  [[nodiscard]] Viewer* shown_viewer() const;
+
+ private:
+  void show_start_screen();
+  void take_news();
+  /// Returns the dialog that the user asked for.
+  [[nodiscard]] Dialog draw_screen(Canvas& canvas);
+  void draw_dialogs(Canvas& canvas, Dialog asked);
+  void change_settings(Tool tool);
+  void carry_out_requests();
+  void save(Navigator& navigator, const action::Save& what);
+  [[nodiscard]] bool has_dialog() const { return shows_keys_ || shell_->cover() != Cover::None; }
+
+  const FileSource* files_;
+  Shell* shell_;
+  Jobs jobs_;
+  DisplaySettings settings_;
+  std::vector<Device> profiles_;
+  std::unique_ptr<ViewedRun> run_;
+  int run_count_ = 0;
+  LessonScreen lesson_;
+  std::optional<StartCards> start_cards_;
+  /// A choice of this frame, which is opened after it.
+  std::optional<std::filesystem::path> chosen_card_;
+  std::unique_ptr<SaveJob> saving_;
+  Announcement announcement_;
+  bool shows_keys_ = false;
+  bool wants_full_screen_ = false;
+};
+
+}  // namespace wg::viz
