@@ -9,6 +9,7 @@
 #include "app/remote/remote_runner.h"
 #include "app/session/local/engine_choice.h"
 #include "app/session/local/profile_file.h"
+#include "core/system/process.h"
 #include "core/trace/codec.h"
 #include "cuda_backend/engine/device_limits.h"
 #include "tests/file/sample_run.h"
