@@ -11,6 +11,7 @@
 #include "app/session/local/engine_choice.h"
 #include "app/slides/film.h"
 #include "core/file/recording_reader.h"
+#include "viz/views/view_list.h"
 
 namespace wg::app::cli {
 namespace {
@@ -119,10 +120,11 @@ void add_render_options(CLI::App& app, Arguments& arguments) {
   PictureOptions& picture = arguments.picture;
   app.add_option("-o,--output", arguments.picture_file, "The .png, .gif or .mp4 to write")->type_name("F")->required();
   add_place_options(app, picture, "The block (default: a traced one)");
+  const viz::ViewCatalog& views = viz::built_in_views();
   app.add_option_function<std::string>(
-         "--view", [&picture](const std::string& text) { parse_views(text, picture); },
-         fmt::format("{}; an animation can play several (default: the launch's first error, else gpu)",
-                     fmt::join(kViewWords, ", ")))
+         "--view", [&picture, &views](const std::string& text) { parse_views(text, views, picture); },
+         fmt::format("{}; an animation can play several (default: the launch's first error, else {})",
+                     fmt::join(views.words(), ", "), views.first().id.word()))
       ->type_name("NAME,...");
   app.add_option_function<std::string>(
          "--size", [&picture](const std::string& text) { parse_size(text, picture); },

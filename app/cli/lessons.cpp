@@ -4,7 +4,7 @@
 
 #include "core/lesson/lesson_file.h"
 #include "core/system/files.h"
-#include "viz/model/lessons/lesson_page.h"
+#include "viz/views/lessons/lesson_check.h"
 
 namespace wg::app::cli {
 namespace {

@@ -76,13 +76,16 @@ void parse_size(const std::string& text, PictureOptions& picture) {
   picture.height = static_cast<int>(sides[1]);
 }
 
-void parse_views(const std::string& text, PictureOptions& picture) {
+void parse_views(const std::string& text, const viz::ViewCatalog& views, PictureOptions& picture) {
   for (const std::string& name : split_at_commas(text)) {
-    const auto* word = std::ranges::find(kViewWords, name);
-    if (word == kViewWords.end())
-      throw UsageError(fmt::format("--view needs one of {}, not '{}'.", fmt::join(kViewWords, ", "), name));
-    (picture.view ? picture.later_views.emplace_back() : picture.view.emplace()) =
-        static_cast<viz::View>(word - kViewWords.begin());
+    const viz::ViewInfo* view = views.find(name);
+    if (view == nullptr)
+      throw UsageError(fmt::format("--view needs one of {}, not '{}'.", fmt::join(views.words(), ", "), name));
+    if (picture.view) {
+      picture.later_views.push_back(view->id);
+    } else {
+      picture.view = view->id;
+    }
   }
 }
 

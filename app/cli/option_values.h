@@ -1,7 +1,6 @@
 // Reads the values of options. Each function throws a UsageError that names the option and shows a good value.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -10,16 +9,13 @@
 
 #include "app/cli/sweep.h"
 #include "app/gui/gui.h"
+#include "viz/model/navigation/view_catalog.h"
 
 namespace wg::app::cli {
 
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-
-/// In the order of View.
-inline constexpr std::array<const char*, viz::kViewNames.size()> kViewWords{
-    "gpu", "block", "warps", "arrays", "memory", "code", "sizing", "compare", "occupancy"};
 
 /// X,Y,Z. What is left out is 0.
 [[nodiscard]] Dim3 parse_block(const char* option, const std::string& text);
@@ -33,7 +29,7 @@ void parse_shapes(const char* option, const std::string& text, std::vector<Dim3>
 void parse_list(const char* option, const std::string& text, std::vector<std::uint32_t>& list);
 
 void parse_size(const std::string& text, PictureOptions& picture);
-void parse_views(const std::string& text, PictureOptions& picture);
+void parse_views(const std::string& text, const viz::ViewCatalog& views, PictureOptions& picture);
 /// NAME=V1,V2,… or NAME alone, where NAME may end in @LINE.
 void parse_constant(const std::string& text, SweepOptions& sweep);
 

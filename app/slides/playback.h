@@ -1,8 +1,6 @@
 // Moves the cursor through a clip frame by frame, whatever the wall clock does.
 #pragma once
 
-#include <vector>
-
 #include "app/slides/clip.h"
 #include "viz/model/navigation/navigator.h"
 
@@ -20,8 +18,7 @@ class Playback {
   void step(viz::Navigator& navigator);
 
  private:
-  /// Times on the view's timeline. Each stretch between two gets the same number of frames.
-  std::vector<double> stops_;
+  viz::FilmPace pace_;
   double frame_seconds_;
   int frames_ = 0;
   int frame_ = 0;

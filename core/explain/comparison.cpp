@@ -104,9 +104,16 @@ Headline result_headline(Result result) {
   return {result == Result::Same ? "same" : "same, reordered", Tone::Good};
 }
 
+Judgement judgement_of(const Launch& trial) {
+  if (!trial.verdict) return Judgement::NotJudged;
+  if (is_wrong(trial)) return trial.verdict->result == Result::Differs ? Judgement::Differs : Judgement::Failed;
+  return proves_nothing(trial) ? Judgement::NothingToCompare : Judgement::Same;
+}
+
 Headline verdict_headline(const Launch& trial) {
-  if (!trial.verdict) return {"not judged"};
-  if (!is_wrong(trial) && proves_nothing(trial)) return {"nothing to compare"};
+  const Judgement judgement = judgement_of(trial);
+  if (judgement == Judgement::NotJudged) return {"not judged"};
+  if (judgement == Judgement::NothingToCompare) return {"nothing to compare"};
   return result_headline(trial.verdict->result);
 }
 

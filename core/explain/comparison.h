@@ -17,6 +17,10 @@ namespace wg {
   return launch.verdict && launch.verdict->result > Result::Reordered;
 }
 
+/// What a trial has shown. With nothing to compare, it ran and wrote no global memory.
+enum class Judgement { Same, Differs, Failed, NotJudged, NothingToCompare };
+[[nodiscard]] Judgement judgement_of(const Launch& trial);
+
 /// "same", "differs" or "failed"; or "nothing to compare", which is no praise.
 [[nodiscard]] Headline verdict_headline(const Launch& trial);
 [[nodiscard]] Headline result_headline(Result result);

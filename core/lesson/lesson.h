@@ -68,6 +68,7 @@ struct ArraysLook {
 /// A selection and a cursor, in terms that hold for any run of the program.
 struct Place {
   std::uint32_t launch = 1;
+  /// The word of one of the viewer's views. A step that names none means this one, whichever is the viewer's first.
   std::string view = "gpu";
   /// The block shape of one of the launch's trials.
   std::optional<Dim3> shape;
@@ -100,6 +101,8 @@ struct Place {
   /// The occupancy calculator's threads, registers and shared bytes; and the name of its GPU.
   std::optional<std::array<std::uint32_t, 3>> calculator;
   std::string calculator_gpu;
+  /// The controls of a view that has no fields above, by names that it chooses and reads itself.
+  std::map<std::string, std::string> settings;
 
   bool operator==(const Place&) const = default;
 };

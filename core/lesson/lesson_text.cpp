@@ -164,6 +164,7 @@ void visit_step(Step& a, const LessonStep& b, Visit visit) {
   visit("against_shape", a.place.against_shape, b.place.against_shape);
   visit("calculator", a.place.calculator, b.place.calculator);
   visit("calculator_gpu", a.place.calculator_gpu, b.place.calculator_gpu);
+  visit("settings", a.place.settings, b.place.settings);
   visit("enlarge", a.place.arrays.large, b.place.arrays.large);
   visit("colour", a.place.arrays.coloring, b.place.arrays.coloring);
   visit("layouts", a.place.arrays.shapes, b.place.arrays.shapes);

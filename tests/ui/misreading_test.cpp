@@ -2,6 +2,7 @@
 #include "tests/ui/driver.h"
 #include "tests/viz/sample_trials.h"
 #include "viz/model/compare/reference.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -29,7 +30,7 @@ TEST(SimulatedSchedules, BeginAndEndTogetherWhicheverHasMoreSteps) {
   Recording recording;
   sample::apply_all(recording, two_launches(true));
   for (const std::uint32_t launch : {1, 2}) {
-    Navigator lead(recording, false);
+    Navigator lead(recording, false, built_in_views());
     Reference reference;
     lead.apply(action::SelectLaunch{launch});
     lead.apply(action::Show{View::Compare});

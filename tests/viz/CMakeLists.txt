@@ -1,1 +1,1 @@
-wg_test(viz_tests . wg_model wg_file)
+wg_test(viz_tests . wg_views wg_file)

@@ -6,6 +6,7 @@
 #include "core/file/recording_reader.h"
 #include "tests/viz/sample_trials.h"
 #include "viz/model/navigation/navigator.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -49,7 +50,7 @@ TEST(Advice, NamesWhatEachExampleTeachesAndLeavesTheGoodKernelsAlone) {
 
 TEST(Advice, GivesItsNumbersAPaddingThatWorksAndItsRequest) {
   const Recording recording = example("transpose");
-  Navigator navigator(recording, false);
+  Navigator navigator(recording, false, built_in_views());
   navigator.apply(action::SelectLaunch{2});
   const Finding finding = navigator.findings().all().at(0);
   EXPECT_THAT(finding.lines, ElementsAre(20));
@@ -111,7 +112,7 @@ TEST(Advice, OnTheWholeLaunchOpensTheViewThatShowsIt) {
   Recording recording;
   // Each SM has room for two of these blocks, which fill an eighth of it.
   sample::apply_all(recording, sample::stopped_run({265, 1, 1}, {128, 1, 1}));
-  Navigator navigator(recording, false);
+  Navigator navigator(recording, false, built_in_views());
   const auto open = [&](const FindingKind& kind) {
     const std::vector<Finding>& all = navigator.findings().all();
     navigator.apply(action::ShowFinding{std::ranges::find(all, kind, &Finding::kind) - all.begin()});

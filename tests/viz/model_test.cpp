@@ -7,8 +7,9 @@
 #include "viz/model/cell_layout.h"
 #include "viz/model/gpu/footprint_cells.h"
 #include "viz/model/navigation/navigator.h"
-#include "viz/model/navigation/stops.h"
 #include "viz/model/panels/text_lines.h"
+#include "viz/model/playback/stops.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -162,7 +163,7 @@ class NavigatorTest : public testing::Test {
 
   sample::Transpose first_;
   Recording recording_;
-  Navigator navigator_{recording_, true};
+  Navigator navigator_{recording_, true, built_in_views()};
 };
 
 TEST_F(NavigatorTest, StartsPlayingOnATracedBlock) {

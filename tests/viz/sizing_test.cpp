@@ -6,6 +6,7 @@
 #include "tests/viz/sample_trials.h"
 #include "viz/model/compare/reference.h"
 #include "viz/model/sizing/sweep_points.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -19,7 +20,7 @@ using testing::IsEmpty;
 using testing::Not;
 
 struct Bench {
-  explicit Bench(bool live = true, std::uint32_t registers = 16) : navigator(recording, live) {
+  explicit Bench(bool live = true, std::uint32_t registers = 16) : navigator(recording, live, built_in_views()) {
     feed(sample::stopped_run({400, 1, 1}, {256, 1, 1}, registers));
   }
 

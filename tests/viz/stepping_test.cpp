@@ -9,6 +9,8 @@
 #include "viz/model/navigation/navigator.h"
 #include "viz/model/panels/launch_rows.h"
 #include "viz/model/panels/removed_branches.h"
+#include "viz/model/playback/launch_axis.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -64,7 +66,7 @@ TEST(TimeTravel, AnyMovesGiveTheStateOfPlayingStraightThere) {
     sample::apply_all(recording, sample::preamble());
     sample::apply_all(recording, sample::Transpose{.block = {kWarps * kWarpSize, 1, 1}}.events());
     recording.apply(block.trace);
-    Navigator navigator(recording, false);
+    Navigator navigator(recording, false, built_in_views());
     for (int move = 0; move < 400; ++move) {
       const auto stride = static_cast<Stride>(random() % 4);
       const auto warp = static_cast<std::uint32_t>(random() % kWarps);
@@ -75,7 +77,7 @@ TEST(TimeTravel, AnyMovesGiveTheStateOfPlayingStraightThere) {
           action::Seek{navigator.duration() * static_cast<double>(random() % 1001) / 1000},
           action::RunToLine{{0, warp + 1}},
           action::SelectThread{warp, 3},
-          action::Show{static_cast<View>(random() % kViewNames.size())},
+          action::Show{navigator.views().all()[random() % navigator.views().all().size()].id},
           action::ToggleInterleaving{},
           action::TogglePlay{}};
       navigator.apply(moves[random() % moves.size()]);
@@ -94,14 +96,14 @@ TEST(TimeTravel, AnyMovesGiveTheStateOfPlayingStraightThere) {
                   tile.contains(cell) ? std::optional<std::uint64_t>(tile.at(cell)) : std::nullopt)
             << "seed " << seed << ", move " << move;
       }
-      Navigator fresh(recording, false);
+      Navigator fresh(recording, false, built_in_views());
       fresh.apply(action::SelectThread{navigator.selection().warp, navigator.selection().lane});
       // The Sizing view has no timeline to seek on, and keeps the cursor of the GPU view.
-      fresh.apply(action::Show{is_sizing(navigator.view()) ? View::Gpu : navigator.view()});
+      fresh.apply(action::Show{&navigator.axis() == &no_axis() ? View::Gpu : navigator.view()});
       fresh.apply(action::Seek{navigator.time()});
       ASSERT_NEAR(fresh.cursor().block_clock(), clock, 1e-6);
       ASSERT_NEAR(fresh.cursor().launch_time(), navigator.cursor().launch_time(), 1e-6);
-      if (is_inside_block(navigator.view())) {
+      if (navigator.inside_block()) {
         ASSERT_EQ(fresh.event()->id, navigator.event()->id);
       }
       ASSERT_EQ(fresh.moment().finished, navigator.moment().finished);
@@ -134,7 +136,7 @@ TEST_F(Sample, AListingOrCopyThatPointsNowhereIsRefused) {
 
 TEST_F(Sample, OneCursorDrivesTheGpuAndTheBlock) {
   sample::apply_all(recording, sample::Transpose{}.events());
-  Navigator navigator(recording, false);
+  Navigator navigator(recording, false, built_in_views());
   navigator.apply(action::Seek{0.55 * sample::kBlockNs});
   EXPECT_EQ(navigator.event()->site->kind, SiteKind::Barrier);
   navigator.apply(action::Show{View::Block});
@@ -149,7 +151,7 @@ TEST_F(Sample, OneCursorDrivesTheGpuAndTheBlock) {
 
 TEST_F(Sample, StepsByLineAndThroughAllWarpsInBothDirections) {
   sample::apply_all(recording, sample::Transpose{}.events());
-  Navigator navigator(recording, false);
+  Navigator navigator(recording, false, built_in_views());
   const auto after = [&](const Action& action) {
     navigator.apply(action);
     return navigator.event()->id;

@@ -9,6 +9,8 @@
 
 namespace wg::viz {
 
+struct EditState;
+
 /// The line of code under the mouse, which other panels light up in the next frame.
 struct Hover {
   struct Target {
@@ -25,6 +27,8 @@ struct Frame {
   const Navigator& navigator;
   std::vector<Action>& actions;
   Hover& hover;
+  /// Null where the program cannot be edited.
+  const EditState* edits = nullptr;
 
   void ask(const Action& action) const { actions.push_back(action); }
   void select_thread(std::uint32_t thread) const { ask(action::SelectThread{thread / kWarpSize, thread % kWarpSize}); }

@@ -1,34 +1,33 @@
 // The whole window for one recording: lays out the panels and carries out what they ask for.
 #pragma once
 
+#include <memory>
+#include <string>
+#include <vector>
+
 #include "viz/model/navigation/navigator.h"
-#include "viz/views/arrays/arrays_view.h"
-#include "viz/views/block/share_picture.h"
-#include "viz/views/code/code_view.h"
-#include "viz/views/compare/compare_view.h"
-#include "viz/views/gpu/grid_picture.h"
 #include "viz/views/panels/edit_panel.h"
 #include "viz/views/panels/launch_list.h"
 #include "viz/views/panels/output_panel.h"
 #include "viz/views/panels/source_panel.h"
 #include "viz/views/panels/timeline.h"
 #include "viz/views/panels/top_bar.h"
-#include "viz/views/sizing/sizing_view.h"
+#include "viz/views/view_list.h"
 
 namespace wg::viz {
 
 class Viewer {
  public:
-  /// The recording must outlive the viewer.
-  Viewer(const Recording& recording, bool live) : navigator_(recording, live) {}
+  /// The recording and the views must outlive the viewer.
+  Viewer(const Recording& recording, bool live, const ViewList& views = built_in_views());
 
   [[nodiscard]] Navigator& navigator() { return navigator_; }
   [[nodiscard]] const Navigator& navigator() const { return navigator_; }
 
   /// The run before the last edit, to compare with; null for none. It must last until this is called again.
-  void set_earlier(const Recording* earlier) { compare_.reference().set_earlier(earlier); }
+  void set_earlier(const Recording* earlier);
   /// The GPUs that the occupancy calculator offers besides the run's own.
-  void set_profiles(std::vector<Device> profiles) { sizing_.set_profiles(std::move(profiles)); }
+  void set_profiles(const std::vector<Device>& profiles);
 
   /// It goes above the source, and must outlive the viewer's last frame.
   void set_edit_panel(EditPanel* edits) { edits_ = edits; }
@@ -45,36 +44,35 @@ class Viewer {
   /// The two panels of a lesson's step. Both need a launch, and the picture is made as large as `area` allows.
   void draw_source(Canvas& canvas, Rect area, bool shows_cursor);
   void draw_picture(Canvas& canvas, Rect area);
-  /// Side A of the Compare view.
-  [[nodiscard]] Reference& reference() { return compare_.reference(); }
-  [[nodiscard]] ArraysView& arrays() { return arrays_; }
-  [[nodiscard]] OccupancyPage& calculator() { return sizing_.calculator(); }
+
+  /// Of the view that is shown.
+  [[nodiscard]] const ViewLayout& layout() const { return views_->entry(navigator_.view()).layout; }
+  /// Throws std::out_of_range if the viewer has no such view.
+  [[nodiscard]] ViewPage& page(View view) { return *pages_[views_->index_of(view)]; }
 
  private:
   /// Calls `draw` with a frame, and carries out what it asked for.
   template <typename Draw>
   void with_frame(Canvas& canvas, Draw draw);
-  /// Whether the editor has the room of the timeline and the right column. Two views have none to give.
-  [[nodiscard]] bool is_editing() const {
-    const View view = navigator_.view();
-    return edits_ != nullptr && edits_->is_editing() && !is_sizing(view) && view != View::Compare;
-  }
+  [[nodiscard]] ViewPage& shown_page() { return page(navigator_.view()); }
+  [[nodiscard]] bool fills_stage() const { return layout().width == ViewWidth::Stage; }
+  /// Whether the editor has the room of the timeline and the right column. A view that fills the stage has none to
+  /// give.
+  [[nodiscard]] bool is_editing() const { return edits_ != nullptr && edits_->is_editing() && !fills_stage(); }
   void draw_left_column(const Frame& frame, Rect& area, bool interactive);
   void draw_launch(const Frame& frame, Rect area);
+  void draw_timeline(const Frame& frame, Rect area);
   void draw_side(const Frame& frame, Rect area);
   void draw_view(const Frame& frame, Rect area);
 
+  const ViewList* views_;
+  /// One for each of the views, in their order.
+  std::vector<std::unique_ptr<ViewPage>> pages_;
   Navigator navigator_;
   EditPanel* edits_ = nullptr;
   LaunchList launches_;
   SourcePanel source_;
   OutputPanel output_;
-  GridPicture grid_;
-  SharePicture shares_;
-  ArraysView arrays_;
-  CodeView code_;
-  SizingView sizing_;
-  CompareView compare_;
   Timeline timeline_;
   Scroll launch_facts_;
   Scroll event_facts_;

@@ -45,7 +45,7 @@ void Reference::follow(Navigator& lead) {
   if (const std::optional<LaunchPlace> place = choose(lead); std::exchange(shown_, place) != place) {
     navigator_.reset();
     if (place) {
-      navigator_.emplace(*place->recording, false);
+      navigator_.emplace(*place->recording, false, lead.views());
       navigator_->apply(action::SelectLaunch{place->launch});
       navigator_->apply(action::SelectTrial{place->trial});
     }

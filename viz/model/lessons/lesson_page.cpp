@@ -57,22 +57,4 @@ LessonPage open_page(Navigator& navigator, const LessonStep& step) {
   return page;
 }
 
-void check_lesson(const LessonBundle& bundle, std::string_view name) {
-  std::string problems;
-  for (std::size_t index = 0; index < bundle.lesson.steps.size(); ++index) {
-    const LessonStep& step = bundle.lesson.steps[index];
-    const auto note = [&](std::string_view problem) {
-      problems += fmt::format("{}{}, step {}: {}.", problems.empty() ? "" : "\n", name, index + 1, problem);
-    };
-    try {
-      Navigator navigator(*bundle.recordings.at(step.run), false);
-      for (const std::string& check : open_page(navigator, step).failed_checks)
-        note(fmt::format("the recording does not bear out `{}`", check));
-    } catch (const LessonError& error) {
-      note(error.what());
-    }
-  }
-  if (!problems.empty()) throw LessonError(problems);
-}
-
 }  // namespace wg::viz

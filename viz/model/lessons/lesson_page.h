@@ -32,7 +32,4 @@ struct LessonPage {
 /// Takes the navigator to the step's place. Throws LessonError.
 [[nodiscard]] LessonPage open_page(Navigator& navigator, const LessonStep& step);
 
-/// Opens every step on its recording. Throws LessonError, which names the step, if one cannot be or a check fails.
-void check_lesson(const LessonBundle& bundle, std::string_view name);
-
 }  // namespace wg::viz

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cctype>
+#include <algorithm>
 #include <cmath>
 #include <ranges>
 #include <utility>
@@ -15,19 +15,11 @@ namespace {
 
 constexpr double kNudge = 1e-12;
 
-std::vector<std::string> view_words() {
-  std::vector<std::string> words(kViewNames.begin(), kViewNames.end());
-  for (std::string& word : words)
-    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return words;
-}
-
-View view_named(const std::string& word) {
-  const std::vector<std::string> words = view_words();
-  const auto found = std::ranges::find(words, word);
-  if (found != words.end()) return static_cast<View>(found - words.begin());
+View view_named(const ViewCatalog& views, const std::string& word) {
+  if (const ViewInfo* found = views.find(word)) return found->id;
   if (word == kSourceView) return View::Gpu;
-  throw LessonError(fmt::format("there is no view `{}`; take {} or {}", word, fmt::join(words, ", "), kSourceView));
+  throw LessonError(
+      fmt::format("there is no view `{}`; take {} or {}", word, fmt::join(views.words(), ", "), kSourceView));
 }
 
 std::string name_of(const TracedBlock& block, EventId id) { return event_name(block.site(id), block.event(id)); }
@@ -96,15 +88,6 @@ void select_array(Navigator& navigator, const std::string& name) {
   throw LessonError(fmt::format("thread {} touches no array `{}`", navigator.selection().thread(), name));
 }
 
-/// The views take these in when they draw, and can no longer refuse them then.
-void check_look(const Navigator& navigator, const Place& place) {
-  const ArraysLook& look = place.arrays;
-  if (!look.large.empty()) std::ignore = array_named(navigator, look.large);
-  for (const auto& [name, shape] : look.shapes) std::ignore = array_named(navigator, name);
-  for (const auto& [name, width] : look.widths) std::ignore = array_named(navigator, name);
-  if (place.against_shape) std::ignore = trial_with(navigator.recording(), place.against, *place.against_shape);
-}
-
 void note_finding(const FindingList& findings, Place& place) {
   place.finding = findings.opened()->kind.name();
   place.finding_nth += std::ranges::count(std::span(findings.all()).first(*findings.open_index()),
@@ -146,13 +129,14 @@ std::size_t array_named(const Navigator& navigator, const std::string& name) {
   throw LessonError(fmt::format("block {} touches no array `{}`", navigator.selection().block, name));
 }
 
+void require_launch(const Recording& recording, std::uint32_t launch) {
+  if (const std::size_t launches = recording.launches().size(); launch < 1 || launch > launches)
+    throw LessonError(fmt::format("there is no launch {}: the run has {}", launch, launches));
+}
+
 void go_to(Navigator& navigator, const Place& place) {
-  const std::size_t launches = navigator.recording().launches().size();
-  if (place.launch < 1 || std::max(place.launch, place.against) > launches) {
-    throw LessonError(
-        fmt::format("there is no launch {}: the run has {}", std::max(place.launch, place.against), launches));
-  }
-  const View view = view_named(place.view);
+  require_launch(navigator.recording(), place.launch);
+  const View view = view_named(navigator.views(), place.view);
   navigator.apply(action::SelectLaunch{place.launch});
   if (place.shape) navigator.apply(action::SelectTrial{trial_with(navigator.recording(), place.launch, *place.shape)});
   const LaunchBegin& begin = navigator.launch()->begin;
@@ -176,22 +160,13 @@ void go_to(Navigator& navigator, const Place& place) {
   } else if (!place.array.empty()) {
     select_array(navigator, place.array);
   }
-  if (place.calculator) {
-    const auto [threads, registers, shared_bytes] = *place.calculator;
-    navigator.apply(action::Calculate{{threads, registers, shared_bytes, navigator.sizing().calculator().carveout}});
-  }
   if (!place.finding.empty()) open_finding(navigator, place);
-  check_look(navigator, place);
 }
 
 Place place_at(const Navigator& navigator) {
   const Selection& selection = navigator.selection();
-  Place place{.launch = selection.launch, .view = view_words()[static_cast<std::size_t>(navigator.view())]};
+  Place place{.launch = selection.launch, .view = std::string(navigator.view().word())};
   if (selection.trial != 0) place.shape = navigator.launch()->begin.block;
-  if (navigator.view() == View::Calculator) {
-    const BlockNeeds needs = navigator.sizing().calculator();
-    place.calculator = {needs.threads, needs.registers, static_cast<std::uint32_t>(needs.shared_bytes)};
-  }
   if (!navigator.has_shape()) return place;
   if (navigator.draws_finding()) {
     note_finding(navigator.findings(), place);
@@ -199,7 +174,7 @@ Place place_at(const Navigator& navigator) {
   }
   place.block = selection.block;
   place.thread = selection.thread();
-  place.requests = navigator.view() == View::Compare && navigator.inside_block();
+  place.requests = navigator.compares_requests();
   place.all_warps = navigator.interleaves();
   note_cursor(navigator, place);
   if (selection.element && std::ranges::count(navigator.block()->touched_arrays(), selection.element->array) > 0) {

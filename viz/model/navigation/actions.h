@@ -1,7 +1,6 @@
 // What the user can ask for. Panels only read the Navigator, and return these for it to carry out after the frame.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,19 +10,9 @@
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/totals.h"
 #include "core/trace/lanes.h"
+#include "viz/model/navigation/view.h"
 
 namespace wg::viz {
-
-enum class View { Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator };
-inline constexpr std::array kViewNames{"GPU",  "Block",  "Warps",   "Arrays",   "Memory",
-                                       "Code", "Sizing", "Compare", "Occupancy"};
-
-/// Whether the view's timeline is that of one block, and not of the whole launch.
-[[nodiscard]] constexpr bool is_inside_block(View view) {
-  return view == View::Block || view == View::Warps || view == View::Data || view == View::Code;
-}
-/// The two pages of the Sizing view, which have no timeline.
-[[nodiscard]] constexpr bool is_sizing(View view) { return view == View::Sizing || view == View::Calculator; }
 
 enum class SizeAxis { X, Y, Z, Shared, GridX, GridY, GridZ };
 enum class SaveFormat { Csv, Json, Recording };
@@ -70,7 +59,7 @@ struct Resize {
   std::optional<std::uint32_t> shared_bytes;
   bool grid_follows = false;
 };
-/// To the next whole warp or power of two; by one if `fine`. In the occupancy calculator, Y stands for registers.
+/// To the next whole warp or power of two; by one if `fine`.
 struct StepSize {
   SizeAxis axis = SizeAxis::X;
   int direction = 1;
@@ -78,6 +67,10 @@ struct StepSize {
 };
 struct Calculate {
   BlockNeeds needs;
+};
+/// Y stands for registers.
+struct StepCalculator {
+  StepSize step;
 };
 struct ToggleSweep {};
 struct Save {
@@ -96,11 +89,11 @@ struct SelectElement {
   std::optional<Element> element;
 };
 struct Show {
-  View view = View::Gpu;
+  View view;
 };
 /// Shows a view, paused where a still picture of it says most.
 struct Pose {
-  View view = View::Gpu;
+  View view;
 };
 struct TogglePlay {};
 /// Doubles the speed for each step, or halves it.
@@ -163,7 +156,8 @@ using Action =
                  action::Pose, action::TogglePlay, action::ChangeSpeed, action::Seek, action::Step, action::StepBack,
                  action::GoToEvent, action::RunToLine, action::ToggleInterleaving, action::ToggleBreakpoint,
                  action::NextLaunch, action::Run, action::CancelRun, action::CancelRerun, action::RunUnoptimised,
-                 action::SelectTrial, action::Resize, action::StepSize, action::Calculate, action::ToggleSweep,
-                 action::Save, action::ShowFinding, action::StepFinding, action::CompareRequests, action::PoseAt>;
+                 action::SelectTrial, action::Resize, action::StepSize, action::Calculate, action::StepCalculator,
+                 action::ToggleSweep, action::Save, action::ShowFinding, action::StepFinding, action::CompareRequests,
+                 action::PoseAt>;
 
 }  // namespace wg::viz

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "viz/model/geometry.h"
-#include "viz/model/navigation/pace.h"
+#include "viz/model/playback/pace.h"
 
 namespace wg::viz {
 
@@ -17,7 +17,7 @@ Bookmark::Bookmark(const Navigator& navigator)
       playing_(navigator.playing()),
       interleaves_(navigator.interleaves()) {
   if (navigator.has_shape()) block_ = navigator.launch()->begin.grid.position_of(selection_.block);
-  if (!is_inside_block(view_) || navigator.event() == nullptr) return;
+  if (!navigator.view_info().axis->is_inside_block() || navigator.event() == nullptr) return;
   const EventId id = navigator.event()->id;
   const Span span = navigator.block()->order().spans(id.warp)[id.index];
   event_ = id.index;
@@ -30,7 +30,7 @@ bool Bookmark::is_reached(const Recording& recording) const {
 
 void Bookmark::restore(Navigator& navigator) const {
   navigator.apply(action::SelectLaunch{launch_});
-  navigator.apply(action::Show{view_});
+  navigator.apply(action::Show{view_.value_or(navigator.views().first().id)});
   navigator.apply(action::ChangeSpeed{speed_steps_});
   for (const Breakpoint& breakpoint : breakpoints_) navigator.apply(action::ToggleBreakpoint{breakpoint});
   if (selection_.launch == 0 || !navigator.has_shape()) return;

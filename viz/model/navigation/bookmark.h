@@ -22,7 +22,7 @@ class Bookmark {
 
  private:
   std::uint32_t launch_ = 1;
-  View view_ = View::Gpu;
+  std::optional<View> view_;
   Dim3 block_;
   Selection selection_;
   std::set<Breakpoint> breakpoints_;

@@ -46,10 +46,6 @@ void RunControl::sync() {
   }
 }
 
-void RunControl::toggle(const Breakpoint& breakpoint) {
-  if (breakpoints_.erase(breakpoint) == 0) breakpoints_.insert(breakpoint);
-}
-
 bool RunControl::breaks_at(const Launch& launch) const {
   return breakpoints_.contains(breakpoint_for(recording_->kernel_of(launch)));
 }

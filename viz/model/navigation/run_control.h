@@ -15,6 +15,8 @@
 
 namespace wg::viz {
 
+struct NavigatorParts;
+
 /// The number of the program's own launch, which this is or is a trial of.
 [[nodiscard]] inline std::uint32_t own_number(const Launch& launch) {
   return launch.begin.trial ? launch.begin.trial->of_launch : launch.begin.launch;
@@ -41,11 +43,18 @@ class RunControl {
   /// The recording must outlive this.
   RunControl(const Recording& recording, bool live) : recording_(&recording), live_(live) {}
 
+  void on(action::NextLaunch action, NavigatorParts& parts);
+  void on(action::Run action, NavigatorParts& parts);
+  void on(const action::ToggleBreakpoint& action, NavigatorParts& parts);
+  void on(action::CancelRun action, NavigatorParts& parts);
+  void on(action::CancelRerun action, NavigatorParts& parts);
+  void on(action::RunUnoptimised action, NavigatorParts& parts);
+  void on(const action::Save& action, NavigatorParts& parts);
+
   [[nodiscard]] bool live() const { return live_; }
   [[nodiscard]] bool can_resume() const;
   void resume(bool stop_again);
   void cancel();
-  void restart_unoptimised() { requests_.unoptimised_run = live_; }
 
   /// Lets the program go on until it stops at that launch, or at one with a breakpoint.
   void run_to(std::uint32_t launch);
@@ -53,7 +62,6 @@ class RunControl {
   void sync();
   [[nodiscard]] bool is_running_on() const { return target_launch_ != 0; }
 
-  void toggle(const Breakpoint& breakpoint);
   [[nodiscard]] const std::set<Breakpoint>& breakpoints() const { return breakpoints_; }
   [[nodiscard]] bool breaks_at(const Launch& launch) const;
 
@@ -77,7 +85,6 @@ class RunControl {
   /// Gives the trial its number, and sends it to the engine or, if the launch is over, to another run.
   void try_shape(TryShape shape);
 
-  void save(const action::Save& what) { requests_.save = what; }
   /// Says where the last save went, or why it failed.
   void note_saved(Headline outcome) { saved_ = std::move(outcome); }
   [[nodiscard]] const Headline& saved() const { return saved_; }

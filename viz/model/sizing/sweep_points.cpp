@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "core/analysis/costs/shapes.h"
 #include "core/analysis/costs/totals.h"
@@ -33,6 +35,26 @@ void rank(SweepPoints& sweep) {
   for (SweepPoint& point : sweep.points) point.is_fastest = std::ranges::count(fastest, point.trial) != 0;
 }
 
+/// Such as "30 same, 2 differ".
+std::string judgement_counts(std::span<const Launch* const> trials) {
+  struct Wording {
+    Judgement judgement;
+    const char* one;
+    const char* several;
+  };
+  constexpr std::array<Wording, 5> kWordings{{{Judgement::Same, "same", "same"},
+                                              {Judgement::Differs, "differs", "differ"},
+                                              {Judgement::Failed, "failed", "failed"},
+                                              {Judgement::NotJudged, "not judged", "not judged"},
+                                              {Judgement::NothingToCompare, "ran", "ran"}}};
+  std::string text;
+  for (const auto& [judgement, one, several] : kWordings) {
+    const auto count = std::ranges::count(trials, judgement, [](const Launch* trial) { return judgement_of(*trial); });
+    if (count > 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, count == 1 ? one : several);
+  }
+  return text;
+}
+
 }  // namespace
 
 bool SweepPoints::is_two_dimensional() const {
@@ -56,16 +78,7 @@ std::string SweepPoints::summary(const Device& device) const {
   const std::vector<const Launch*> finished = trials();
   if (finished.empty()) return {};
   const std::string unranked = why_unranked(finished);
-  std::string text;
-  for (const std::string_view word : {"same", "differs", "failed", "not judged", "nothing"}) {
-    const auto count = std::ranges::count_if(
-        finished, [&](const Launch* trial) { return verdict_headline(*trial).text.starts_with(word); });
-    if (count == 0) continue;
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count,
-                        word == "nothing"                ? "ran"
-                        : word == "differs" && count > 1 ? "differ"
-                                                         : word);
-  }
+  const std::string text = judgement_counts(finished);
   if (!unranked.empty()) return text + ". " + unranked;
   const auto is_right = [](const Launch* trial) { return !is_wrong(*trial); };
   if (constant.empty() && untried() == 0 && finished.size() > 1 && std::ranges::count_if(finished, is_right) == 1)

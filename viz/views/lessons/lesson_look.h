@@ -1,4 +1,4 @@
-// The part of a lesson's Place that views keep for themselves: the Arrays view's controls, side A and the calculator.
+// A lesson's Place together with the part of it that the views keep for themselves.
 #pragma once
 
 #include "core/lesson/lesson.h"
@@ -6,9 +6,9 @@
 
 namespace wg::viz {
 
-/// All of it. The viewer must have a launch. Throws LessonError if no step can show what is on screen.
+/// The viewer must have a launch. Throws LessonError if no step can show what is on screen.
 [[nodiscard]] Place place_on_screen(Viewer& viewer);
-/// After go_to() has taken the viewer's navigator there.
+/// After go_to() has taken the viewer's navigator there. Throws LessonError if a view cannot be set so.
 void take_look(Viewer& viewer, const Place& place);
 
 }  // namespace wg::viz

@@ -1,8 +1,13 @@
 #include "viz/views/panels/shortcuts.h"
 
+#include <fmt/format.h>
 #include <imgui.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "viz/widgets/controls.h"
 #include "viz/widgets/keyboard.h"
@@ -13,25 +18,11 @@ namespace {
 constexpr float kListWidth = 1560;
 constexpr float kKeyColumn = 290;
 constexpr float kKeyRow = 38;
+/// As tall as the window allows. More rows than fit are drawn closer together.
+constexpr float kListHeight = 27 * kKeyRow;
+/// They open dialogs and the editor.
+constexpr std::string_view kOpeningLetters = "OLE";
 constexpr std::size_t kMaxDigits = 9;
-
-/// A key by its name, or any key that types one of some characters.
-struct Key {
-  constexpr Key(ImGuiKey key = ImGuiKey_None) : named(key) {}
-  constexpr Key(const char* any_of) : characters(any_of) {}
-
-  ImGuiKey named = ImGuiKey_None;
-  std::string_view characters;
-};
-
-struct Shortcut {
-  const char* keys;
-  const char* meaning;
-  /// Most come in pairs: `make` is given -1 for the first key and 1 for the second.
-  std::array<Key, 2> pair;
-  Action (*make)(const Navigator& navigator, int direction);
-  ImGuiKeyChord modifier = ImGuiMod_None;
-};
 
 std::uint32_t moved(std::uint32_t index, int direction) { return index == 0 && direction < 0 ? 0 : index + direction; }
 
@@ -40,43 +31,12 @@ Action step(const Navigator& /*navigator*/, int direction) {
   return direction < 0 ? Action{action::StepBack{Length}} : Action{action::Step{Length}};
 }
 
-template <View First, View Second>
-Action show(const Navigator& /*navigator*/, int direction) {
-  return action::Show{direction < 0 ? First : Second};
-}
-
-template <SizeAxis Axis>
-Action resize(const Navigator& /*navigator*/, int direction) {
-  return action::StepSize{Axis, direction, ImGui::GetIO().KeyShift};
-}
-
-/// In the Sizing view these take the place of any other meaning of their keys.
-constexpr std::array<Shortcut, 8> kSizingShortcuts{{
-    {"Left, Right",
-     "The block's x; with Shift, by one",
-     {ImGuiKey_LeftArrow, ImGuiKey_RightArrow},
-     resize<SizeAxis::X>},
-    {"Up, Down", "Its y; in the calculator, registers", {ImGuiKey_UpArrow, ImGuiKey_DownArrow}, resize<SizeAxis::Y>},
-    {"Page Up, Down", "Its z", {ImGuiKey_PageUp, ImGuiKey_PageDown}, resize<SizeAxis::Z>},
-    {"-, +", "Its dynamic shared memory", {"-_", "+="}, resize<SizeAxis::Shared>},
-    {"Ctrl+Left, Right",
-     "The grid's x",
-     {ImGuiKey_LeftArrow, ImGuiKey_RightArrow},
-     resize<SizeAxis::GridX>,
-     ImGuiMod_Ctrl},
-    {"Ctrl+Up, Down", "Its y", {ImGuiKey_UpArrow, ImGuiKey_DownArrow}, resize<SizeAxis::GridY>, ImGuiMod_Ctrl},
-    {"Ctrl+Page Up, Down", "Its z", {ImGuiKey_PageUp, ImGuiKey_PageDown}, resize<SizeAxis::GridZ>, ImGuiMod_Ctrl},
-    {"H",
-     "Hold the grid, or let it follow",
-     {ImGuiKey_H},
-     [](const Navigator& n, int) -> Action {
-       return n.sizing().grid_follows() ? action::Resize{.grid = n.sizing().shape().grid}
-                                        : action::Resize{.grid_follows = true};
-     }},
-}};
-
-constexpr std::array<Shortcut, 25> kShortcuts{{
-    {"Space", "Play or pause", {ImGuiKey_Space}, [](const Navigator&, int) -> Action { return action::TogglePlay{}; }},
+/// The list has the views between these two.
+constexpr std::array<Shortcut, 8> kPlayingKeys{{
+    {"Space",
+     "Play or pause",
+     {unrepeated(ImGuiKey_Space)},
+     [](const Navigator&, int) -> Action { return action::TogglePlay{}; }},
     {"Left, Right", "Step back or forward", {ImGuiKey_LeftArrow, ImGuiKey_RightArrow}, step<Stride::Request>},
     {"Shift+Left, Right",
      "By source line",
@@ -87,7 +47,7 @@ constexpr std::array<Shortcut, 25> kShortcuts{{
     {"Page Up, Down", "By wave of blocks", {ImGuiKey_PageUp, ImGuiKey_PageDown}, step<Stride::Wave>},
     {"F",
      "Follow one warp, or all in turn",
-     {ImGuiKey_F},
+     {unrepeated(ImGuiKey_F)},
      [](const Navigator&, int) -> Action { return action::ToggleInterleaving{}; }},
     {"Home, End",
      "Go to the start or the end",
@@ -97,34 +57,27 @@ constexpr std::array<Shortcut, 25> kShortcuts{{
      "Slower or faster",
      {"-_", "+="},
      [](const Navigator&, int d) -> Action { return action::ChangeSpeed{d}; }},
-    {"G, B", "GPU view or Block view", {ImGuiKey_G, ImGuiKey_B}, show<View::Gpu, View::Block>},
-    {"W, A", "Warps view or Arrays view", {ImGuiKey_W, ImGuiKey_A}, show<View::Warps, View::Data>},
-    {"M, I", "Memory view or Code view (instructions)", {ImGuiKey_M, ImGuiKey_I}, show<View::Memory, View::Code>},
-    {"S, D", "Sizing view or Compare view (differences)", {ImGuiKey_S, ImGuiKey_D}, show<View::Sizing, View::Compare>},
-    {"V",
-     "Compare single requests, or schedules",
-     {ImGuiKey_V},
-     [](const Navigator& n, int) -> Action {
-       return action::CompareRequests{n.view() != View::Compare || !n.inside_block()};
-     }},
-    {"U", "Occupancy calculator", {ImGuiKey_U}, show<View::Calculator, View::Calculator>},
+}};
+
+constexpr std::array<Shortcut, 11> kSelectingKeys{{
     {"X",
      "Sweep the block's shape, or stop",
-     {ImGuiKey_X},
+     {unrepeated(ImGuiKey_X)},
      [](const Navigator&, int) -> Action { return action::ToggleSweep{}; }},
     {"P, N",
      "Previous or next launch",
-     {ImGuiKey_P, ImGuiKey_N},
+     // A launch that has been let go cannot be stopped again, so holding N must not race through them.
+     {ImGuiKey_P, unrepeated(ImGuiKey_N)},
      [](const Navigator& n, int d) {
        return d < 0 ? Action{action::SelectLaunch{n.selection().launch - 1}} : Action{action::NextLaunch{}};
      }},
     {"R",
      "Run to a breakpoint, or to the end",
-     {ImGuiKey_R},
+     {unrepeated(ImGuiKey_R)},
      [](const Navigator&, int) -> Action { return action::Run{}; }},
     {"F9",
      "Break at this kernel's launches",
-     {ImGuiKey_F9},
+     {unrepeated(ImGuiKey_F9)},
      [](const Navigator& n, int) -> Action {
        if (n.launch() == nullptr) return action::SelectElement{};
        return action::ToggleBreakpoint{breakpoint_for(n.kernel())};
@@ -164,8 +117,7 @@ constexpr std::array<Shortcut, 25> kShortcuts{{
      {ImGuiKey_Escape},
      [](const Navigator& n, int) {
        if (n.selection().element) return Action{action::SelectElement{}};
-       const bool shows_finding = n.findings().opened() != nullptr && n.view() != View::Sizing;
-       return shows_finding ? Action{action::ShowFinding{}} : Action{action::SelectTrial{}};
+       return n.findings().opened() != nullptr ? Action{action::ShowFinding{}} : Action{action::SelectTrial{}};
      }},
 }};
 
@@ -185,16 +137,12 @@ void follow_digits(const Frame& frame, std::string& typed) {
   if (enters || ImGui::IsKeyPressed(ImGuiKey_Escape)) typed.clear();
 }
 
-bool is_pressed(Key key, ImGuiKeyChord modifier, bool shift_counts) {
+bool is_pressed(ShortcutKey key, ImGuiKeyChord modifier, bool shift_counts) {
   // A layout may need Shift or AltGr for a character.
-  if (key.named == ImGuiKey_None) return typed_any(key.characters, true);
-  // A launch that has been let go cannot be stopped again, so holding N must not race through them.
-  constexpr std::array kOnce{ImGuiKey_N,  ImGuiKey_R, ImGuiKey_Space, ImGuiKey_F,
-                             ImGuiKey_F9, ImGuiKey_X, ImGuiKey_H,     ImGuiKey_V};
+  if (key.named == ImGuiKey_None) return typed_any(key.characters, key.repeats);
   const bool is_step = key.named == ImGuiKey_LeftArrow || key.named == ImGuiKey_RightArrow;
   const ImGuiKeyChord ignored = shift_counts && is_step ? ImGuiMod_None : ImGuiMod_Shift;
-  return (ImGui::GetIO().KeyMods & ~ignored) == modifier &&
-         pressed_key(key.named, std::ranges::count(kOnce, key.named) == 0);
+  return (ImGui::GetIO().KeyMods & ~ignored) == modifier && pressed_key(key.named, key.repeats);
 }
 
 /// Returns whether one of them was pressed.
@@ -210,32 +158,115 @@ bool follow_shortcuts(const Frame& frame, std::span<const Shortcut> shortcuts, b
   return pressed;
 }
 
+ImGuiKey key_of(char letter) { return static_cast<ImGuiKey>(ImGuiKey_A + (letter - 'A')); }
+
+void follow_view_keys(const Frame& frame, const ViewList& views) {
+  for (const ViewEntry& view : views.entries()) {
+    if (is_pressed(key_of(view.info.key), ImGuiMod_None, true)) frame.ask(action::Show{view.info.id});
+    follow_shortcuts(frame, view.keys.everywhere, true);
+  }
+}
+
+struct KeyRow {
+  std::string keys;
+  std::string meaning;
+};
+
+void add_rows(std::vector<KeyRow>& rows, std::span<const Shortcut> shortcuts) {
+  for (const Shortcut& shortcut : shortcuts) {
+    if (shortcut.keys != nullptr) rows.push_back({shortcut.keys, shortcut.meaning});
+  }
+}
+
+/// Views that have tabs go two to a row.
+void add_view_rows(std::vector<KeyRow>& rows, const ViewList& views) {
+  bool has_room = false;
+  for (const ViewInfo* tab : views.tabs()) {
+    if (has_room) {
+      rows.back().keys += fmt::format(", {}", tab->key);
+      rows.back().meaning += fmt::format(" or {}", tab->help);
+    } else {
+      rows.push_back({std::string(1, tab->key), tab->help});
+    }
+    has_room = !has_room;
+  }
+  for (const ViewEntry& view : views.entries()) {
+    if (view.info.under_tab) rows.push_back({std::string(1, view.info.key), view.info.help});
+    add_rows(rows, view.keys.everywhere);
+  }
+}
+
+void draw_key_row(Canvas& canvas, Rect line, const KeyRow& row) {
+  canvas.text(line.cut_left(kKeyColumn), row.keys, font::kLargeCode, canvas.theme().accent);
+  canvas.text(line, row.meaning, font::kBody, canvas.theme().text);
+}
+
+void draw_general_keys(Canvas& canvas, Rect area, const ViewList& views) {
+  std::vector<KeyRow> rows;
+  add_rows(rows, kPlayingKeys);
+  add_view_rows(rows, views);
+  add_rows(rows, kSelectingKeys);
+  heading(canvas, area, "Keys", "Escape closes this list");
+  const float height = std::min(kKeyRow, kListHeight / static_cast<float>(rows.size() + 2));
+  for (const KeyRow& row : rows) draw_key_row(canvas, area.cut_top(height), row);
+}
+
+/// Under a heading for each view that has any.
+void draw_inside_keys(Canvas& canvas, Rect area, const ViewList& views) {
+  std::vector<std::pair<const char*, std::vector<KeyRow>>> groups;
+  float count = 0;
+  for (const ViewEntry& view : views.entries()) {
+    std::vector<KeyRow> rows;
+    add_rows(rows, view.keys.inside);
+    count += static_cast<float>(rows.size());
+    if (!rows.empty()) groups.emplace_back(view.info.name, std::move(rows));
+  }
+  const float room = area.h - static_cast<float>(groups.size()) * size::kHeading;
+  for (const auto& [name, rows] : groups) {
+    heading(canvas, area, fmt::format("In the {} view", name));
+    for (const KeyRow& row : rows) draw_key_row(canvas, area.cut_top(std::min(kKeyRow, room / count)), row);
+  }
+}
+
 }  // namespace
+
+bool is_free_letter(char letter, const ViewList& views) {
+  if (letter < 'A' || letter > 'Z' || kOpeningLetters.find(letter) != std::string_view::npos) return false;
+  const auto has_it = [&](std::span<const Shortcut> shortcuts) {
+    return std::ranges::any_of(shortcuts, [&](const Shortcut& shortcut) {
+      return shortcut.modifier == ImGuiMod_None &&
+             std::ranges::count(shortcut.pair, key_of(letter), &ShortcutKey::named) > 0;
+    });
+  };
+  return !has_it(kPlayingKeys) && !has_it(kSelectingKeys) &&
+         std::ranges::none_of(views.entries(), [&](const ViewEntry& view) {
+           return has_it(view.keys.everywhere) || has_it(view.keys.inside);
+         });
+}
 
 bool asks_for_keys() { return pressed_once(ImGuiKey_F1) || typed_any("?/"); }
 
-Dialog follow_keys(const Frame& frame, std::string& typed_launch, bool has_clicker) {
+Dialog follow_keys(const Frame& frame, const ViewList& views, std::string& typed_launch, bool has_clicker) {
   if (pressed_once(ImGuiKey_O)) return Dialog::Open;
   if (pressed_once(ImGuiKey_L)) return Dialog::Lessons;
   if (asks_for_keys()) return Dialog::Keys;
   follow_digits(frame, typed_launch);
-  const bool sizes = is_sizing(frame.navigator.view()) && frame.navigator.launch() != nullptr;
-  if (sizes && follow_shortcuts(frame, kSizingShortcuts, false)) return Dialog::None;
-  if (!has_clicker || !follow_shortcuts(frame, {&kClicker, 1}, false)) follow_shortcuts(frame, kShortcuts, true);
+  const ViewKeys& own = views.entry(frame.navigator.view()).keys;
+  if (frame.navigator.launch() != nullptr && follow_shortcuts(frame, own.inside, false)) return Dialog::None;
+  if (has_clicker && follow_shortcuts(frame, {&kClicker, 1}, false)) return Dialog::None;
+  follow_shortcuts(frame, kPlayingKeys, true);
+  follow_view_keys(frame, views);
+  follow_shortcuts(frame, kSelectingKeys, true);
   return Dialog::None;
 }
 
-bool draw_key_list(Canvas& canvas, Tool& tool) {
-  const Rect card = begin_dialog(canvas, kListWidth, (kShortcuts.size() + 2) * kKeyRow);
-  Rect area = card.column(0, 2, size::kPad);
-  heading(canvas, area, "Keys", "Escape closes this list");
+bool draw_key_list(Canvas& canvas, Tool& tool, const ViewList& views) {
+  const Rect card = begin_dialog(canvas, kListWidth, kListHeight);
+  draw_general_keys(canvas, card.column(0, 2, size::kPad), views);
+  Rect area = card.column(1, 2, size::kPad);
   const auto row = [&](const char* keys, const char* meaning) {
-    Rect line = area.cut_top(kKeyRow);
-    canvas.text(line.cut_left(kKeyColumn), keys, font::kLargeCode, canvas.theme().accent);
-    canvas.text(line, meaning, font::kBody, canvas.theme().text);
+    draw_key_row(canvas, area.cut_top(kKeyRow), {keys, meaning});
   };
-  for (const Shortcut& shortcut : kShortcuts) row(shortcut.keys, shortcut.meaning);
-  area = card.column(1, 2, size::kPad);
   area.cut_top(size::kHeading);
   row("12, Enter", "Go, or run, to launch 12");
   row("O", "Open a program or a recording");
@@ -250,8 +281,7 @@ bool draw_key_list(Canvas& canvas, Tool& tool) {
   row("Page Up, Down", "Back or on; also the arrows");
   row("Space, R", "Play or pause; run it live");
   row("B, Period", "Blank the screen");
-  heading(canvas, area, "In the Sizing view");
-  for (const Shortcut& shortcut : kSizingShortcuts) row(shortcut.keys, shortcut.meaning);
+  draw_inside_keys(canvas, area, views);
   return !asks_for_keys() && !ImGui::IsKeyPressed(ImGuiKey_Escape) && !canvas.pointer(canvas.bounds()).clicked;
 }
 

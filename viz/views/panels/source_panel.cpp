@@ -233,11 +233,10 @@ void SourcePanel::draw_gutter(const Frame& frame, std::uint32_t line, Rect marks
 void SourcePanel::draw_row(const Frame& frame, const Row& row, Rect rect, float gutter) const {
   Canvas& canvas = frame.canvas;
   const SourceLine here{file_, row.line};
-  const bool links = frame.navigator.view() == View::Code;
-  const bool is_current =
-      shows_cursor_ && (links && frame.hover.last ? frame.hover.last->line : current_line(frame.navigator)) == here;
+  const bool is_current = shows_cursor_ && (is_linked_ && frame.hover.last ? frame.hover.last->line
+                                                                           : current_line(frame.navigator)) == here;
   if (is_current) canvas.fill(rect, frame.theme.highlight);
-  if (links && canvas.pointer(rect).hovered) frame.hover.next = {here};
+  if (is_linked_ && canvas.pointer(rect).hovered) frame.hover.next = {here};
   const Rect marks = rect.cut_left(kMarksWidth);
   const Rect number = rect.cut_left(gutter);
   rect.cut_left(size::kGap);

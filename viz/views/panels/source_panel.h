@@ -23,6 +23,8 @@ class SourcePanel {
     is_bare_ = is_bare;
     shows_cursor_ = shows_cursor;
   }
+  /// Whether the line under the mouse is the one that is lit, here and in the view.
+  void set_linked(bool is_linked) { is_linked_ = is_linked; }
 
  private:
   /// Part of a line that was too long for the panel, or all of it.
@@ -70,6 +72,7 @@ class SourcePanel {
   std::optional<SourceLine> followed_;
   Scroll scroll_;
   bool is_bare_ = false;
+  bool is_linked_ = false;
   bool shows_cursor_ = true;
 };
 

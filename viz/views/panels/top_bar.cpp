@@ -1,9 +1,15 @@
 #include "viz/views/panels/top_bar.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
 
 #include "core/explain/kernel_name.h"
 #include "core/explain/wording.h"
+#include "viz/views/view_page.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
@@ -12,18 +18,34 @@ namespace {
 constexpr float kMaxNameWidth = 300;
 constexpr float kMaxBadgeWidth = 460;
 
-std::string breadcrumbs(const Frame& frame) {
+/// The pieces of the line that says what is selected, from the launch inwards.
+std::vector<std::string> breadcrumbs(const Frame& frame, const ViewLayout& layout) {
   const LaunchBegin& begin = frame.launch().begin;
   const Selection& at = frame.selection();
-  std::string text = fmt::format("Launch {}: {}", at.launch, short_kernel_name(frame.navigator.kernel().name));
+  std::vector<std::string> crumbs{fmt::format("Launch {}", at.launch),
+                                  fmt::format(": {}", short_kernel_name(frame.navigator.kernel().name))};
   if (frame.navigator.inside_block() && frame.navigator.has_shape()) {
-    return text +
-           fmt::format("  ›  Block {}  ›  Warp {}  ›  Lane {}", position_text(begin.grid, at.block), at.warp, at.lane);
+    crumbs.push_back(fmt::format("  ›  Block {}", position_text(begin.grid, at.block)));
+    crumbs.push_back(fmt::format("  ›  Warp {}", at.warp));
+    crumbs.push_back(fmt::format("  ›  Lane {}", at.lane));
+  } else if (begin.grid.volume() != 0 && layout.width != ViewWidth::Stage) {
+    crumbs.push_back(fmt::format("  ›  {} {} of {} {}", shape_text(begin.grid),
+                                 begin.grid.volume() == 1 ? "block" : "blocks", shape_text(begin.block),
+                                 begin.block.volume() == 1 ? "thread" : "threads"));
   }
-  if (begin.grid.volume() == 0 || frame.navigator.view() >= View::Sizing) return text;
-  return text + fmt::format("  ›  {} {} of {} {}", shape_text(begin.grid),
-                            begin.grid.volume() == 1 ? "block" : "blocks", shape_text(begin.block),
-                            begin.block.volume() == 1 ? "thread" : "threads");
+  return crumbs;
+}
+
+/// Cuts them off the right of `row`.
+void draw_view_tabs(const Frame& frame, Rect& row) {
+  const std::vector<const ViewInfo*> tabs = frame.navigator.views().tabs();
+  std::vector<const char*> names(tabs.size());
+  std::ranges::transform(tabs, names.begin(), &ViewInfo::name);
+  const View lit = frame.navigator.view_info().under_tab.value_or(frame.navigator.view());
+  const auto shown = static_cast<std::size_t>(std::ranges::find(tabs, lit, &ViewInfo::id) - tabs.begin());
+  const std::size_t chosen =
+      choices(frame.canvas, row.cut_right(choices_width(frame.canvas, names, font::kBody)), names, shown, font::kBody);
+  if (chosen != shown) frame.ask(action::Show{tabs[chosen]->id});
 }
 
 }  // namespace
@@ -52,7 +74,7 @@ void draw_badge(Canvas& canvas, Rect& row, const Recording& recording, bool live
   canvas.text(badge.cut_left(width), label, font::kSmall, color);
 }
 
-Dialog draw_top_bar(const Frame& frame, Rect area, bool has_lesson) {
+Dialog draw_top_bar(const Frame& frame, Rect area, const ViewLayout& layout, bool has_lesson) {
   Canvas& canvas = frame.canvas;
   canvas.fill(area, frame.theme.panel);
   Rect row = area.centered(area.w - 2 * (size::kGap + size::kPad), size::kControl);
@@ -65,13 +87,7 @@ Dialog draw_top_bar(const Frame& frame, Rect area, bool has_lesson) {
   if (button_at_right(canvas, row, has_lesson ? "‹ Lesson" : "Lessons", has_lesson ? Look::Primary : Look::Quiet,
                       has_lesson ? "Back to the lesson (L)" : "Lessons, examples and recent files (L)"))
     asked = Dialog::Lessons;
-  // The calculator is a page of the Sizing view.
-  const auto views = std::span(kViewNames).first(static_cast<std::size_t>(View::Calculator));
-  const auto shown =
-      static_cast<std::size_t>(is_sizing(frame.navigator.view()) ? View::Sizing : frame.navigator.view());
-  const std::size_t chosen =
-      choices(canvas, row.cut_right(choices_width(canvas, views, font::kBody)), views, shown, font::kBody);
-  if (chosen != shown) frame.ask(action::Show{static_cast<View>(chosen)});
+  draw_view_tabs(frame, row);
   row.cut_right(size::kPad);
 
   const std::string& program = frame.navigator.recording().info().program;
@@ -80,17 +96,12 @@ Dialog draw_top_bar(const Frame& frame, Rect area, bool has_lesson) {
   draw_badge(canvas, row, frame.navigator.recording(), frame.navigator.live());
   row.cut_left(size::kTextRow);
   if (frame.navigator.launch() == nullptr) return asked;
-  const std::string all = breadcrumbs(frame);
   // Where there is little room, the launch is worth more than the place in it.
-  for (std::string_view crumbs = all; !crumbs.empty();) {
-    if (canvas.text_width(crumbs, font::kTiny) <= row.w) {
-      fitted_text(canvas, row, crumbs, font::kBody, frame.theme.text);
-      break;
-    }
-    const std::size_t last = crumbs.rfind("  ›");
-    crumbs = crumbs.substr(0, last != std::string_view::npos     ? last
-                              : crumbs.find(':') < crumbs.size() ? crumbs.find(':')
-                                                                 : 0);
+  for (std::vector<std::string> crumbs = breadcrumbs(frame, layout); !crumbs.empty(); crumbs.pop_back()) {
+    const std::string text = fmt::format("{}", fmt::join(crumbs, ""));
+    if (canvas.text_width(text, font::kTiny) > row.w) continue;
+    fitted_text(canvas, row, text, font::kBody, frame.theme.text);
+    break;
   }
   return asked;
 }

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "viz/model/playback/launch_axis.h"
+#include "viz/views/findings/finding_list_panel.h"
 #include "viz/views/sizing/limiter_band.h"
+#include "viz/views/sizing/sizing_tabs.h"
 #include "viz/widgets/plot.h"
 
 namespace wg::viz {
@@ -147,7 +150,38 @@ void draw_axis(const Frame& frame, Rect area, const Device& device, const BlockN
 
 }  // namespace
 
-void OccupancyPage::draw(const Frame& frame, Rect top, Rect area) {
+ViewEntry OccupancyPage::entry() {
+  return {.info = {.id = View::Calculator,
+                   .name = "Occupancy",
+                   .key = 'U',
+                   .help = "Occupancy calculator",
+                   .axis = &no_axis(),
+                   .under_tab = View::Sizing},
+          .layout = {.width = ViewWidth::Stage, .room = {1200, 830}},
+          .keys = {.inside = calculator_keys()},
+          .make = make_page<OccupancyPage>};
+}
+
+void OccupancyPage::note_look(const Navigator& navigator, Place& place) const {
+  const BlockNeeds needs = navigator.sizing().calculator();
+  place.calculator = {needs.threads, needs.registers, static_cast<std::uint32_t>(needs.shared_bytes)};
+  if (gpu_ != 0) place.calculator_gpu = profiles_[gpu_ - 1].name;
+}
+
+void OccupancyPage::take_look(Navigator& navigator, const Place& place) {
+  if (place.calculator) {
+    const auto [threads, registers, shared_bytes] = *place.calculator;
+    navigator.set_calculator({threads, registers, shared_bytes, navigator.sizing().calculator().carveout});
+  }
+  // A name that is not on offer here stands for the run's own GPU.
+  const auto found = std::ranges::find(profiles_, place.calculator_gpu, &Device::name);
+  gpu_ = found == profiles_.end() ? 0 : found - profiles_.begin() + 1;
+}
+
+void OccupancyPage::draw(const Frame& frame, Rect area) {
+  draw_finding_banner(frame, area);
+  if (draw_if_unsized(frame, area)) return;
+  Rect top = draw_sizing_tabs(frame, area);
   Canvas& canvas = frame.canvas;
   std::vector<std::string> names{"This run's GPU"};
   for (const Device& profile : profiles_) names.push_back(short_gpu_name(profile.name));

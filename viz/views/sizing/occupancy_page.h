@@ -3,26 +3,22 @@
 
 #include <vector>
 
-#include "viz/views/frame.h"
+#include "viz/views/view_page.h"
 
 namespace wg::viz {
 
-class OccupancyPage {
+class OccupancyPage final : public ViewPage {
  public:
-  /// The GPUs on offer besides the run's own.
-  void set_profiles(std::vector<Device> profiles) { profiles_ = std::move(profiles); }
-  /// The chosen one's name; empty for the run's own, which is also what an unknown name chooses.
-  [[nodiscard]] std::string profile_name() const { return gpu_ == 0 ? "" : profiles_[gpu_ - 1].name; }
-  void choose_profile(const std::string& name) {
-    const auto found = std::ranges::find(profiles_, name, &Device::name);
-    gpu_ = found == profiles_.end() ? 0 : found - profiles_.begin() + 1;
-  }
-  /// `top` is a row for the choice of GPU.
-  void draw(const Frame& frame, Rect top, Rect area);
+  [[nodiscard]] static ViewEntry entry();
+
+  void draw(const Frame& frame, Rect area) override;
+  void note_look(const Navigator& navigator, Place& place) const override;
+  void take_look(Navigator& navigator, const Place& place) override;
+  void set_profiles(const std::vector<Device>& profiles) override { profiles_ = profiles; }
 
  private:
-  std::vector<Device> profiles_;
-  std::size_t gpu_ = 0;  ///< 0 for the run's own; the profiles follow.
+  std::vector<Device> profiles_;  ///< The GPUs on offer besides the run's own.
+  std::size_t gpu_ = 0;           ///< 0 for the run's own; the profiles follow.
 };
 
 }  // namespace wg::viz

@@ -137,9 +137,7 @@ void draw_trial_banner(const Frame& frame, Rect& area) {
 }
 
 void veil_if_stale(const Frame& frame, Rect area) {
-  if (frame.navigator.view() != View::Sizing || frame.navigator.launch() == nullptr ||
-      frame.navigator.sizing().result() != nullptr)
-    return;
+  if (frame.navigator.launch() == nullptr || frame.navigator.sizing().result() != nullptr) return;
   Canvas& canvas = frame.canvas;
   canvas.begin_layer();
   canvas.fill(area, frame.theme.panel.faded(0.78F), size::kPanelRadius);

@@ -1,4 +1,4 @@
-#include "viz/model/navigation/stops.h"
+#include "viz/model/playback/stops.h"
 
 #include <algorithm>
 #include <functional>

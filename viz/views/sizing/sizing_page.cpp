@@ -1,10 +1,11 @@
-#include "viz/views/sizing/sizing_view.h"
+#include "viz/views/sizing/sizing_page.h"
 
 #include <fmt/format.h>
 
 #include "core/explain/comparison.h"
+#include "viz/model/playback/launch_axis.h"
 #include "viz/views/gpu/launch_facts.h"
-#include "viz/views/panels/notices.h"
+#include "viz/views/sizing/sizing_tabs.h"
 #include "viz/views/sizing/trial_facts.h"
 
 namespace wg::viz {
@@ -60,15 +61,6 @@ void draw_controls(const Frame& frame, Rect& area) {
     frame.ask(sizing.grid_follows() ? action::Resize{.grid = shape.grid} : action::Resize{.grid_follows = true});
 }
 
-void draw_tabs(const Frame& frame, Rect& row) {
-  constexpr std::array kPages{"Shape", "Occupancy calculator"};
-  const std::size_t page = frame.navigator.view() == View::Sizing ? 0 : 1;
-  if (choices(frame.canvas, row.cut_left(choices_width(frame.canvas, kPages, font::kBody)), kPages, page,
-              font::kBody) != page)
-    frame.ask(action::Show{page == 0 ? View::Calculator : View::Sizing});
-  row.cut_left(size::kPad);
-}
-
 void draw_way_back(const Frame& frame, Rect row) {
   const Sizing& sizing = frame.navigator.sizing();
   if (sizing.result() != &sizing.own() &&
@@ -80,30 +72,24 @@ void draw_way_back(const Frame& frame, Rect row) {
 
 }  // namespace
 
-void SizingView::draw(const Frame& frame, Rect area, float side_width) {
+ViewEntry SizingPage::entry() {
+  return {.info = {.id = View::Sizing, .name = "Sizing", .key = 'S', .help = "Sizing view", .axis = &no_axis()},
+          .layout = {.width = ViewWidth::Stage, .room = {1314, 1000}},
+          .keys = {.inside = shape_keys()},
+          .make = make_page<SizingPage>};
+}
+
+void SizingPage::draw_over_source(const Frame& frame, Rect area) { veil_if_stale(frame, area); }
+
+void SizingPage::draw(const Frame& frame, Rect area) {
+  if (draw_if_unsized(frame, area)) return;
   const Sizing& sizing = frame.navigator.sizing();
-  if (sizing.own().begin.grid.volume() == 0 && sizing.own().begin.block.volume() == 0) {
-    draw_shapeless_launch(frame, area);
-    return;
-  }
-  const bool calculates = frame.navigator.view() == View::Calculator;
-  if (!calculates) {
-    sweep_.draw(frame, panel(frame.canvas, area.cut_bottom(kSweepHeight)));
-    area.cut_bottom(size::kGap);
-    facts_.column(frame.canvas, panel(frame.canvas, area.cut_right(side_width)),
-                  [&](Rect& column) { draw_trial_facts(frame, column); });
-    area.cut_right(size::kGap);
-  }
-  area = area.inset(size::kGap, 0);
-  draw_failure_banner(frame, area);
-  Rect top = area.cut_top(size::kControl);
-  area.cut_top(size::kGap);
-  draw_tabs(frame, top);
-  if (calculates) {
-    calculator_.draw(frame, top, area);
-    return;
-  }
-  draw_way_back(frame, top);
+  sweep_.draw(frame, panel(frame.canvas, area.cut_bottom(kSweepHeight)));
+  area.cut_bottom(size::kGap);
+  facts_.column(frame.canvas, panel(frame.canvas, area.cut_right(kSideWidth)),
+                [&](Rect& column) { draw_trial_facts(frame, column); });
+  area.cut_right(size::kGap);
+  draw_way_back(frame, draw_sizing_tabs(frame, area));
   draw_controls(frame, area);
 
   Rect fit = area.cut_right(kFitWidth);

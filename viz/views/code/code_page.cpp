@@ -1,8 +1,10 @@
-#include "viz/views/code/code_view.h"
+#include "viz/views/code/code_page.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
+
+#include "viz/model/playback/block_axis.h"
 
 namespace wg::viz {
 namespace {
@@ -100,7 +102,7 @@ void draw_instruction(const Frame& frame, Rect row, std::string_view line, bool 
 
 }  // namespace
 
-void CodeView::Pane::show(const Listing& shown) {
+void CodePage::Pane::show(const Listing& shown) {
   if (std::exchange(listing, &shown) == &shown) return;
   lines.clear();
   for (std::string_view rest = shown.text; lines.size() < shown.origins.size();
@@ -110,7 +112,7 @@ void CodeView::Pane::show(const Listing& shown) {
   scroll.jump_to(0);
 }
 
-void CodeView::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus& focus, bool scrolls) {
+void CodePage::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus& focus, bool scrolls) {
   Canvas& canvas = frame.canvas;
   const Kernel& kernel = frame.navigator.kernel();
   const std::vector<LineOrigin>& origins = pane.listing->origins;
@@ -162,7 +164,7 @@ void CodeView::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus&
   });
 }
 
-void CodeView::draw_links(const Frame& frame) const {
+void CodePage::draw_links(const Frame& frame) const {
   const std::vector<Site>& sites = frame.navigator.kernel().sites;
   for (const auto& [site, from] : ptx_.linked) {
     const std::int32_t carrier = sites[site].fused_into >= 0 ? sites[site].fused_into : site;
@@ -174,7 +176,15 @@ void CodeView::draw_links(const Frame& frame) const {
   }
 }
 
-void CodeView::draw(const Frame& frame, Rect area) {
+ViewEntry CodePage::entry() {
+  return {
+      .info = {.id = View::Code, .name = "Code", .key = 'I', .help = "Code view (instructions)", .axis = &block_axis()},
+      .layout = {.width = ViewWidth::Wide, .links_source = true},
+      .make = make_page<CodePage>};
+}
+
+void CodePage::draw(const Frame& frame, Rect area) {
+  area = area.inset(-size::kGap, 0);
   const Kernel& kernel = frame.navigator.kernel();
   if (!kernel.ptx || !kernel.sass) {
     frame.canvas.text(area, "The recording does not have this kernel's code.", font::kBody, frame.theme.muted,

@@ -1,4 +1,4 @@
-#include "viz/model/navigation/poses.h"
+#include "viz/model/playback/poses.h"
 
 #include <algorithm>
 #include <cmath>

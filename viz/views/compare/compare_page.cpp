@@ -1,9 +1,13 @@
-#include "viz/views/compare/compare_view.h"
+#include "viz/views/compare/compare_page.h"
 
 #include <fmt/format.h>
 
 #include "core/explain/comparison.h"
 #include "core/explain/kernel_name.h"
+#include "viz/model/lessons/lesson_place.h"
+#include "viz/model/panels/edits.h"
+#include "viz/model/playback/block_axis.h"
+#include "viz/model/playback/launch_axis.h"
 #include "viz/views/block/block_view.h"
 #include "viz/views/block/event_facts.h"
 #include "viz/views/gpu/chip_picture.h"
@@ -134,9 +138,50 @@ void draw_figure(const Frame& frame, Rect row, const Figure& figure) {
   }
 }
 
+constexpr Shortcut kRequestsKey{
+    "V",
+    "Compare single requests, or schedules",
+    {unrepeated(ImGuiKey_V)},
+    [](const Navigator& navigator, int) -> Action { return action::CompareRequests{!navigator.compares_requests()}; }};
+
 }  // namespace
 
-void CompareView::draw_choices(const Frame& frame, Rect& a_row, Rect& b_row) {
+ViewEntry ComparePage::entry() {
+  return {.info = {.id = View::Compare,
+                   .name = "Compare",
+                   .key = 'D',
+                   .help = "Compare view (differences)",
+                   .axis = &compared_launch_axis(),
+                   .request_axis = &request_axis()},
+          .layout = {.width = ViewWidth::Stage, .room = {1314, 1000}},
+          .keys = {.everywhere = {kRequestsKey}},
+          .make = make_page<ComparePage>};
+}
+
+void ComparePage::note_look(const Navigator& navigator, Place& place) const {
+  const Navigator* side = reference_.navigator();
+  if (side == nullptr) return;
+  if (&side->recording() != &navigator.recording())
+    throw LessonError("A step cannot compare with the run before an edit. Make a step of each run.");
+  place.against = side->selection().launch;
+  if (side->selection().trial == 0) return;
+  place.against_shape = side->launch()->begin.block;
+  if (trial_with(navigator.recording(), place.against, *place.against_shape) != side->selection().trial)
+    throw LessonError(kOnlyNewestTrial);
+}
+
+void ComparePage::take_look(Navigator& navigator, const Place& place) {
+  const Recording& recording = navigator.recording();
+  if (place.against != 0) require_launch(recording, place.against);
+  const std::uint32_t trial = place.against_shape ? trial_with(recording, place.against, *place.against_shape) : 0;
+  if (place.against != 0) reference_.keep({&recording, place.against, trial});
+  if (navigator.view() != View::Compare || !place.at) return;
+  // Only now is the timeline long enough for both sides.
+  reference_.follow(navigator);
+  navigator.apply(action::Seek{*place.at * navigator.duration()});
+}
+
+void ComparePage::draw_choices(const Frame& frame, Rect& a_row, Rect& b_row) {
   const LaunchPlace a = place_of(*reference_.navigator());
   const LaunchPlace b = place_of(frame.navigator);
   if (const auto chosen = draw_arrows(frame.canvas, a_row, reference_.candidates(frame.navigator, a.launch), a, "A"))
@@ -152,7 +197,7 @@ void CompareView::draw_choices(const Frame& frame, Rect& a_row, Rect& b_row) {
     reference_.keep(b);
 }
 
-void CompareView::draw_requests(const Frame& a, const Frame& b, Rect area) const {
+void ComparePage::draw_requests(const Frame& a, const Frame& b, Rect area) const {
   constexpr const char* kUntraced = "No trace of this block";
   const EventDetail* event = b.navigator.event();
   std::string a_lacks;
@@ -168,7 +213,7 @@ void CompareView::draw_requests(const Frame& a, const Frame& b, Rect area) const
                                               : "");
 }
 
-void CompareView::draw(const Frame& frame, Rect area, const EditState* edits) {
+void ComparePage::draw(const Frame& frame, Rect area) {
   Canvas& canvas = frame.canvas;
   const Navigator* other = reference_.navigator();
   if (other == nullptr) {
@@ -206,7 +251,7 @@ void CompareView::draw(const Frame& frame, Rect area, const EditState* edits) {
   const bool is_earlier = &other->recording() != &frame.navigator.recording();
   ComparedLaunch a{other->recording(), *other->launch()};
   ComparedLaunch b{frame.navigator.recording(), frame.launch()};
-  if (edits != nullptr) {
+  if (const EditState* edits = frame.edits) {
     a.edit = verdict_on(*other, is_earlier ? edits->earlier_verdict : edits->verdict);
     b.edit = verdict_on(frame.navigator, edits->verdict);
   }

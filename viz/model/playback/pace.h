@@ -3,8 +3,6 @@
 
 namespace wg::viz {
 
-/// For each event in the views that show it all at once.
-inline constexpr double kPlainSeconds = 0.7;
 /// The cursor rests this close to an event's end to show it complete.
 inline constexpr double kEndPhase = 0.999;
 

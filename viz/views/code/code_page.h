@@ -5,14 +5,16 @@
 #include <string_view>
 #include <vector>
 
-#include "viz/views/frame.h"
+#include "viz/views/view_page.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 
-class CodeView {
+class CodePage final : public ViewPage {
  public:
-  void draw(const Frame& frame, Rect area);
+  [[nodiscard]] static ViewEntry entry();
+
+  void draw(const Frame& frame, Rect area) override;
 
  private:
   struct Pane {

@@ -1,0 +1,24 @@
+// The Sizing view: another shape for the launch, with its trial and a sweep.
+#pragma once
+
+#include "viz/views/sizing/shape_picture.h"
+#include "viz/views/sizing/sweep_panel.h"
+#include "viz/views/view_page.h"
+#include "viz/widgets/controls.h"
+
+namespace wg::viz {
+
+class SizingPage final : public ViewPage {
+ public:
+  [[nodiscard]] static ViewEntry entry();
+
+  void draw(const Frame& frame, Rect area) override;
+  void draw_over_source(const Frame& frame, Rect area) override;
+
+ private:
+  ShapePicture picture_;
+  SweepPanel sweep_;
+  Scroll facts_;
+};
+
+}  // namespace wg::viz

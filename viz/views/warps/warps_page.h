@@ -1,0 +1,15 @@
+// The Warps view, as the Viewer knows it.
+#pragma once
+
+#include "viz/views/view_page.h"
+
+namespace wg::viz {
+
+class WarpsPage final : public ViewPage {
+ public:
+  [[nodiscard]] static ViewEntry entry();
+
+  void draw(const Frame& frame, Rect area) override;
+};
+
+}  // namespace wg::viz
