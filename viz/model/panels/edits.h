@@ -30,6 +30,8 @@ struct EditState {
   /// What is going on, or how it ended, with a sentence on that.
   Headline status;
   std::string detail;
+  /// Whether that sentence is one of `diagnostics`.
+  bool is_detail_diagnostic = false;
   bool is_busy = false;
   /// Whether the picture is of the texts and the form as they are now.
   bool is_current = false;

@@ -80,8 +80,7 @@ void EditPanel::draw_status(const Frame& frame, Rect& area) {
   const std::string title = has_conflict ? conflict->source.name + " changed on disk" : state_->status.text;
   std::string detail = has_conflict ? "It has unsaved edits here too. Which should stay?" : state_->detail;
   // The editor lists the compiler's messages itself.
-  const auto is_told = [&](const Diagnostic& diagnostic) { return detail.ends_with(diagnostic.message); };
-  if (is_editing() && std::ranges::any_of(state_->diagnostics, is_told)) detail.clear();
+  if (is_editing() && !has_conflict && state_->is_detail_diagnostic) detail.clear();
   const Color color = has_conflict ? frame.theme.warning : frame.theme.of(state_->status.tone);
   const float detail_height =
       detail.empty() ? 0 : canvas.paragraph_height(detail, font::kSmall, area.w - 2 * size::kPad);
