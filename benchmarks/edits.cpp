@@ -1,15 +1,16 @@
-// From an edit to the new run's stop at its launch, when the window has all that it draws.
+// From an edit to the first picture of its launch, and to the new run's stop there, which has the exact counts. A file
+// with no main function has an outline to show before that stop.
 #include <benchmark/benchmark.h>
 
 #include <chrono>
 #include <thread>
 
 #include "app/session/local/engine_choice.h"
+#include "core/analysis/launch_outline.h"
 #include "core/system/files.h"
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
 #include "core/trace/recording.h"
-#include "cuda_backend/build/toolkit/disassembler.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
 namespace wg {
@@ -38,12 +39,13 @@ class EditLoop {
     text.insert(text.find(place_) + place_.size(), " + " + std::to_string(++edits_));
     std::this_thread::sleep_for(kTypingTime);
     const Clock::time_point start = Clock::now();
-    std::unique_ptr<Session> next = open_session(
-        {.inputs = {source_},
-         .build = {.cache_folder = cache_.path(), .overlays = {{source_, text}}, .spare_disassembler = spare_},
-         .engine_settings = {.stop_at_launches = true, .checksum_inputs = true},
-         .stdin_file = "/dev/null"});
+    std::unique_ptr<Session> next =
+        open_session({.inputs = {source_},
+                      .build = {.cache_folder = cache_.path(), .overlays = {{source_, text}}},
+                      .engine_settings = {.stop_at_launches = true, .checksum_inputs = true},
+                      .stdin_file = "/dev/null"});
     Recording recording;
+    std::optional<double> outlined;
     while (recording.stopped_at() != launch_ && !recording.end()) {
       next->wait();
       for (Event& event : next->take_events()) {
@@ -58,12 +60,17 @@ class EditLoop {
         if (const auto* stop = std::get_if<Stopped>(&event); stop && stop->launch < launch_) next->send(Resume{});
         recording.apply(std::move(event));
       }
+      const std::optional<LaunchOutline> outline = outlined || !device_ ? std::nullopt : next->build_facts().outline;
+      if (outline && outlined_run(recording, *outline, *device_)) outlined = seconds_since(start);
     }
-    seconds = seconds_since(start);
+    reached["4_counted_s"] = seconds_since(start);
+    seconds = outlined.value_or(reached["4_counted_s"]);
+    device_ = recording.device();
     shown_ = std::move(next);
     return !recording.end();
   }
 
+  /// To the first picture.
   double seconds = 0;
   /// The seconds from the edit to each stage.
   std::map<std::string, double> reached;
@@ -74,8 +81,8 @@ class EditLoop {
   std::uint32_t launch_;
   int edits_ = 0;
   TempFolder cache_;
-  std::shared_ptr<SpareDisassembler> spare_ = std::make_shared<SpareDisassembler>();
   std::unique_ptr<Session> shown_;
+  std::optional<Device> device_;
 };
 
 void measure(benchmark::State& state, EditLoop& loop) {

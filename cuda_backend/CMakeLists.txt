@@ -1,6 +1,6 @@
 wg_library(wg_ptx ptx wg_trace)
 
-wg_library(wg_plan plan wg_trace)
+wg_library(wg_plan plan wg_link)
 wg_schema(wg_plan plan/plan.fbs)
 
 # The probes are built for the oldest architecture that we support, and assembled with each program for its own.

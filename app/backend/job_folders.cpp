@@ -51,7 +51,6 @@ JobFolders::Setup JobFolders::set_up(Job job) {
   if (options.gpu_profile && stand_ins.contains(*options.gpu_profile))
     options.gpu_profile = stand_ins.at(*options.gpu_profile);
   options.build.cache_folder = folder_->path() / "builds";
-  if (job.wants_spare) options.build.spare_disassembler = spare_;
   return {std::move(options), held};
 }
 

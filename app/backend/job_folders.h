@@ -6,7 +6,6 @@
 
 #include "app/remote/messages.h"
 #include "core/system/temp_folder.h"
-#include "cuda_backend/build/toolkit/disassembler.h"
 
 namespace wg::app::remote {
 
@@ -26,7 +25,6 @@ class JobFolders {
   std::optional<TempFolder> folder_;
   std::map<std::filesystem::path, std::weak_ptr<const std::filesystem::path>> roots_;
   std::shared_ptr<const std::filesystem::path> newest_;
-  std::shared_ptr<build::SpareDisassembler> spare_ = std::make_shared<build::SpareDisassembler>();
 };
 
 }  // namespace wg::app::remote

@@ -10,7 +10,7 @@
 
 namespace wg {
 
-/// The hook connects to the Unix socket at this path, and reads the plan from that one. It removes both variables,
+/// The hook connects to the Unix socket at this path, and asks for modules at that one. It removes both variables,
 /// and does nothing where they are not set.
 inline constexpr const char* kChannelVariable = "WARPGLASS_CHANNEL";
 inline constexpr const char* kPlanVariable = "WARPGLASS_PLAN";

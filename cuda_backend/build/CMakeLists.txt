@@ -1,7 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(build_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-add_subdirectory(pause)
 add_subdirectory(driver)
 add_subdirectory(guess)
 
@@ -10,7 +9,6 @@ wg_library(wg_build . wg_system wg_guess wg_explain wg_instrument PkgConfig::bui
 set(WG_TOOLKIT_FOLDER "${CUDAToolkit_BIN_DIR}" CACHE STRING "Where Warpglass's own nvcc is, from the install prefix")
 target_compile_definitions(wg_build PRIVATE WG_TOOLKIT_FOLDER="${WG_TOOLKIT_FOLDER}")
 target_include_directories(wg_build SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(wg_build PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(wg_build warpglass_pause)
+target_link_libraries(wg_build PRIVATE wg_engine ${CMAKE_DL_LIBS})
 
 add_subdirectory(host)

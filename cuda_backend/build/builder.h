@@ -1,9 +1,11 @@
-// Builds a user's program with an engine linked in, and the plan for it. Needs the toolkit but no GPU.
+// Builds a user's program with an engine linked in. Needs the toolkit but no GPU.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <stop_token>
+#include <vector>
 
 #include "core/file/descriptor.h"
 #include "core/file/recording_reader.h"
@@ -13,35 +15,27 @@
 
 namespace wg::build {
 
-/// The files exist for as long as this does.
+class ModuleService;
+
+/// The executable exists for as long as this does.
 struct BuiltProgram {
   std::filesystem::path executable;
-  std::filesystem::path plan_file;
+  /// The hashes of the modules that the service was told of.
+  std::vector<std::uint64_t> modules;
   bool from_cache = false;
 
-  /// What keeps them: the folder of a fresh build, or a hold on the cache's entry.
+  /// What keeps it: the folder of a fresh build, or a hold on the cache's entry.
   std::unique_ptr<TempFolder> scratch;
   Descriptor hold;
 };
 
-/// Called before each Sources is sent, and when the form is known.
-using FactSink = std::function<void(const BuildFacts&)>;
-
 /// Throws BuildError if the library of that engine is not installed.
 void require_engine(Target target);
 
-/// Blocks. `sink` gets Progress, Sources and Diagnostics on the calling thread, whether or not the build succeeds.
-/// Throws BuildError, Cancelled once a stop is requested, and std::system_error if the system fails it.
-[[nodiscard]] BuiltProgram build_program(const BuildOptions& options, const EventSink& sink,
-                                         const std::stop_token& stop = {}, const FactSink& facts = {});
-
-struct BuiltKernel;
-
-/// Builds a file that is_kernel_file(), in `folder`, which must be empty. Otherwise as build_program(), but with no
-/// cache. Unless the options name a kernel, `kernel_pattern` chooses one. The plan is then at plan_in(folder).
-[[nodiscard]] BuiltKernel build_kernel_file(const BuildOptions& options, const std::string& kernel_pattern,
-                                            const std::filesystem::path& folder, const EventSink& sink,
-                                            const std::stop_token& stop, const FactSink& facts);
-[[nodiscard]] std::filesystem::path plan_in(const std::filesystem::path& folder);
+/// Blocks, but not for the program's modules: the service is told of those, and may still be planning them. On the
+/// calling thread, and whether or not the build succeeds, the service sends Sources and `sink` gets Progress and
+/// Diagnostics. Throws BuildError, Cancelled once a stop is requested, and std::system_error if the system fails it.
+[[nodiscard]] BuiltProgram build_program(const BuildOptions& options, ModuleService& service, const EventSink& sink,
+                                         const std::stop_token& stop = {});
 
 }  // namespace wg::build

@@ -55,7 +55,7 @@ fs::path default_folder() {
 
 }  // namespace
 
-void CacheKey::add(std::string_view text) { parts_ += fmt::format("{}:{}", text.size(), text); }
+void CacheKey::add(std::string_view text) { parts_ += hash_of(text); }
 
 void CacheKey::add_content(const fs::path& file) { add(content_hash(file)); }
 
@@ -68,6 +68,11 @@ std::string CacheKey::name() const { return hash_of(parts_); }
 
 BuildCache::BuildCache(const fs::path& folder, std::uintmax_t limit_bytes)
     : folder_(folder.empty() ? default_folder() : fs::absolute(folder)), limit_bytes_(limit_bytes) {}
+
+BuildCache BuildCache::subfolder(const char* name, std::uintmax_t limit_bytes) const {
+  // With no home to keep a cache in, there is none for the subfolder either.
+  return BuildCache(folder_.empty() ? folder_ : folder_ / name, limit_bytes);
+}
 
 std::optional<CacheEntry> BuildCache::find(const CacheKey& key) const {
   const std::string prefix = key.name();
@@ -88,10 +93,18 @@ std::optional<CacheEntry> BuildCache::find(const CacheKey& key) const {
 
 void BuildCache::store(const CacheKey& key, const fs::path& products, const std::vector<fs::path>& dependencies,
                        fs::file_time_type started) const {
+  add_entry(key, [&](const fs::path& entry) { fs::copy(products, entry); }, dependencies, started);
+}
+
+void BuildCache::add_entry(const CacheKey& key, const WriteFiles& write, const std::vector<fs::path>& dependencies,
+                           fs::file_time_type started) const {
   try {
+    fs::create_directories(folder_);
+    const TempFolder draft(folder_);
+    write(draft.path());
     std::string manifest;
     const auto list = [&](const fs::path& path) {
-      manifest += path.native() + '\0' + content_hash(products / path) + '\0';
+      manifest += path.native() + '\0' + content_hash(draft.path() / path) + '\0';
     };
     for (const fs::path& dependency : dependencies) {
       list(dependency);
@@ -100,11 +113,8 @@ void BuildCache::store(const CacheKey& key, const fs::path& products, const std:
       // A time in the future comes from a wrong clock, not from an edit during the build.
       if (changed > started && changed <= fs::file_time_type::clock::now()) return;
     }
-    for (const fs::directory_entry& product : fs::directory_iterator(products)) list(product.path().filename());
+    for (const fs::directory_entry& product : fs::directory_iterator(draft.path())) list(product.path().filename());
 
-    fs::create_directories(folder_);
-    const TempFolder draft(folder_);
-    fs::copy(products, draft.path());
     write_file(draft.path() / kManifest, manifest);
     fs::rename(draft.path(), folder_ / (key.name() + "-" + hash_of(manifest)));
     evict();

@@ -6,6 +6,7 @@
 
 #include "core/system/encodings.h"
 #include "core/system/files.h"
+#include "core/text/regex.h"
 
 namespace wg::build {
 namespace {
@@ -33,6 +34,18 @@ void place_at_call(Diagnostic& diagnostic, const std::string& function, const st
   }
 }
 
+std::string unused_name(const std::string& wanted, const std::vector<SourceFile>& files) {
+  std::string name = wanted;
+  for (int copy = 2; std::ranges::find(files, name, &SourceFile::name) != files.end(); ++copy)
+    name = fmt::format("{} ({})", wanted, copy);
+  return name;
+}
+
+std::string without_folders(const std::string& text) {
+  static const Regex kFolders(R"((^|[\s'"`(])(?:/[^\s/'"`():]+)+/)");
+  return kFolders.replace_all(text, "$1");
+}
+
 SourceFiles::SourceFiles(fs::path home, const Toolkit& toolkit, const fs::path& host_compiler)
     : home_(std::move(home)),
       system_prefixes_{"/usr", "/usr/local", identity("/usr/local/cuda"), toolkit.nvcc.parent_path().parent_path(),
@@ -40,12 +53,7 @@ SourceFiles::SourceFiles(fs::path home, const Toolkit& toolkit, const fs::path& 
 
 void SourceFiles::add_source(const fs::path& path, std::string bytes) {
   if (!index_by_path_.emplace(identity(path), static_cast<std::int32_t>(files_.size())).second) return;
-  const std::string wanted = name_of(path);
-  std::string name = wanted;
-  for (int copy = 2; std::ranges::find(files_, name, &SourceFile::name) != files_.end(); ++copy) {
-    name = fmt::format("{} ({})", wanted, copy);
-  }
-  files_.push_back({.name = std::move(name), .text = displayable_text(std::move(bytes))});
+  files_.push_back({.name = unused_name(name_of(path), files_), .text = displayable_text(std::move(bytes))});
 }
 
 void SourceFiles::add_header(const fs::path& path, const fs::path& copy) {

@@ -15,6 +15,12 @@ namespace wg::build {
 /// Gives a diagnostic that has no place the first line where `function` is written as a call, if there is one.
 void place_at_call(Diagnostic& diagnostic, const std::string& function, const std::vector<SourceFile>& files);
 
+/// `wanted`, with a number after it if one of the files has that name.
+[[nodiscard]] std::string unused_name(const std::string& wanted, const std::vector<SourceFile>& files);
+
+/// A tool's words with bare names for absolute paths.
+[[nodiscard]] std::string without_folders(const std::string& text);
+
 class SourceFiles {
  public:
   /// Names are relative to `home`, the folder of the first source file.

@@ -1,6 +1,6 @@
 #include "cuda_backend/hook/kernel_registry.h"
 
-#include <fstream>
+#include <algorithm>
 
 #include "cuda_backend/plan/symbols.h"
 
@@ -11,17 +11,8 @@ KernelRegistry::Image KernelRegistry::image_for(void* wrapper) {
   const ModulePlan* module = link_->module_of(original);
   if (module == nullptr) return {wrapper};
 
-  const std::filesystem::path path = link_->plan_folder() / module->image_file;
-  const std::uintmax_t bytes = std::filesystem::file_size(path);
-  Replacement& replacement = replacements_.emplace_back();
-  replacement.words.resize(bytes / sizeof(std::uint64_t) + 1);
-  if (!std::ifstream(path, std::ios::binary)
-           .read(reinterpret_cast<char*>(replacement.words.data()), static_cast<std::streamsize>(bytes))) {
-    throw std::runtime_error("cannot read " + path.string());
-  }
   // Version 1 has no list of relocatable images, from which the driver could link the original code anew.
-  replacement.wrapper = {original.magic, 1, replacement.words.data(), nullptr};
-  return {&replacement.wrapper, module};
+  return {&replacements_.emplace_back(FatBinaryWrapper{original.magic, 1, module->image.data(), nullptr}), module};
 }
 
 void KernelRegistry::add_kernel(void* module_handle, const void* host_function, const char* symbol) {

@@ -12,7 +12,7 @@ namespace wg::engine::hook {
 
 class KernelRegistry {
  public:
-  explicit KernelRegistry(const RunLink& link) : link_(&link) {}
+  explicit KernelRegistry(RunLink& link) : link_(&link) {}
 
   struct Image {
     void* wrapper = nullptr;             ///< What to give the runtime.
@@ -39,13 +39,9 @@ class KernelRegistry {
   [[nodiscard]] std::vector<Entry> named(std::string_view symbol) const;
 
  private:
-  struct Replacement {
-    std::vector<std::uint64_t> words;
-    FatBinaryWrapper wrapper{};
-  };
-
-  const RunLink* link_;
-  std::list<Replacement> replacements_;
+  RunLink* link_;
+  /// The runtime keeps their addresses.
+  std::list<FatBinaryWrapper> replacements_;
   std::map<void*, const ModulePlan*> modules_;
   std::map<const void*, gpu::KnownKernel> kernels_;
   std::map<const void*, const void*> aliases_;

@@ -130,7 +130,7 @@ std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const p
       find_plain_copies(code);
       ptx::find_load_uses(code, units);
       KernelPlan plan = describe_kernel(code, names, input.relocatable);
-      plan.kernel->id = input.first_kernel_id + static_cast<std::uint32_t>(plans.size());
+      plan.kernel->id = static_cast<std::uint32_t>(plans.size());
       plan.uncounted.insert(plan.uncounted.end(), match.inexact.begin(), match.inexact.end());
       plan.kernel->spill_instructions = match.spill_instructions;
       plan.kernel->debug = is_debug_build(input.units[unit].ptx);

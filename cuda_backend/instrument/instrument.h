@@ -40,14 +40,12 @@ struct ModuleInput {
   std::span<const SourceFile> files;
   /// The index in `files` of a path in a PTX `.file` directive, or -1.
   std::function<std::int32_t(std::string_view)> file_index;
-  /// Kernels get ids from here upwards.
-  std::uint32_t first_kernel_id = 0;
 };
 
 struct InstrumentedModule {
   /// For each unit, the original text followed by the probes and clones.
   std::vector<std::string> ptx;
-  /// Complete but for `original_hash` and `image_file`.
+  /// Complete but for `original_hash` and `image`. The kernels' ids count from 0.
   ModulePlan plan;
 };
 

@@ -1,28 +1,31 @@
 #include "cuda_backend/plan/plan.h"
 
-#include <fstream>
-#include <iterator>
-#include <stdexcept>
-#include <vector>
+#include "core/trace/codec.h"
 
 namespace wg {
 
-void write_plan(const ProgramPlan& plan, const std::filesystem::path& path) {
+template <class Table>
+std::string pack_table(const Table& table) {
   flatbuffers::FlatBufferBuilder bytes;
-  bytes.Finish(wire::ProgramPlan::Pack(bytes, &plan));
-  std::ofstream file(path, std::ios::binary);
-  file.write(reinterpret_cast<const char*>(bytes.GetBufferPointer()), bytes.GetSize());
-  if (!file.flush()) throw std::runtime_error("cannot write " + path.string());
+  bytes.Finish(Table::TableType::Pack(bytes, &table));
+  return {reinterpret_cast<const char*>(bytes.GetBufferPointer()), bytes.GetSize()};
 }
 
-ProgramPlan read_plan(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  const std::vector<char> bytes(std::istreambuf_iterator<char>(file), {});
-  flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-  if (!verifier.VerifyBuffer<wire::ProgramPlan>()) throw std::runtime_error("cannot read " + path.string());
-  ProgramPlan plan;
-  flatbuffers::GetRoot<wire::ProgramPlan>(bytes.data())->UnPackTo(&plan);
-  return plan;
+template <class Table>
+Table unpack_table(std::string_view bytes) {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  flatbuffers::Verifier verifier(first, bytes.size());
+  if (!verifier.VerifyBuffer<typename Table::TableType>()) throw MalformedData("a message about a module is damaged");
+  Table table;
+  flatbuffers::GetRoot<typename Table::TableType>(first)->UnPackTo(&table);
+  return table;
 }
+
+template std::string pack_table(const ModuleRequest&);
+template std::string pack_table(const PlannedModule&);
+template std::string pack_table(const ProgramCode&);
+template ModuleRequest unpack_table(std::string_view);
+template PlannedModule unpack_table(std::string_view);
+template ProgramCode unpack_table(std::string_view);
 
 }  // namespace wg

@@ -1,7 +1,9 @@
-// The plan as plain C++ values, and its file. plan.fbs documents the fields.
+// Plans as plain C++ values, and as bytes. plan.fbs documents the fields.
 #pragma once
 
-#include <filesystem>
+#include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "core/trace/events.h"
 #include "plan_generated.h"
@@ -16,11 +18,18 @@ using KernelPlan = wire::KernelPlanT;
 using FilePlan = wire::FilePlanT;
 using UnitPlan = wire::UnitPlanT;
 using ModulePlan = wire::ModulePlanT;
-using ProgramPlan = wire::ProgramPlanT;
+using ModuleRequest = wire::ModuleRequestT;
+using PlannedModule = wire::PlannedModuleT;
+using UnitCode = wire::UnitCodeT;
+using ModuleFile = wire::ModuleFileT;
+using ModuleCode = wire::ModuleCodeT;
+using ProgramCode = wire::ProgramCodeT;
 
-/// Both throw std::runtime_error.
-void write_plan(const ProgramPlan& plan, const std::filesystem::path& path);
-[[nodiscard]] ProgramPlan read_plan(const std::filesystem::path& path);
+/// For a ModuleRequest, a PlannedModule or a ProgramCode. Unpacking throws MalformedData.
+template <class Table>
+[[nodiscard]] std::string pack_table(const Table& table);
+template <class Table>
+[[nodiscard]] Table unpack_table(std::string_view bytes);
 
 [[nodiscard]] inline bool may_be_global(const KernelPlan& plan, std::uint32_t site) {
   const Space space = plan.kernel->sites[site].space;

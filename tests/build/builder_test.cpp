@@ -9,6 +9,8 @@
 
 #include "cuda_backend/build/toolkit/toolkit.h"
 #include "cuda_backend/plan/plan.h"
+#include "tests/build/planned_program.h"
+#include "tests/build/toolkit_helpers.h"
 #include "tests/file/sample_run.h"
 
 namespace wg::wire {
@@ -38,30 +40,21 @@ using testing::UnorderedElementsAre;
 
 class Builder : public InFolder {
  protected:
-  BuiltProgram build(BuildOptions options) {
+  PlannedProgram build(BuildOptions options) {
     events.clear();
     options.cache_folder = path("cache");
-    return build_program(options, [this](Event event) { events.push_back(std::move(event)); });
+    return build_and_plan(options, [this](Event event) { events.push_back(std::move(event)); });
   }
 
   /// Builds a kernel with a toolkit in which `tool` fails on arguments that match the shell's `pattern`.
-  BuiltProgram build_with_failing(const std::string& tool, const std::string& pattern, Target target) {
-    const Toolkit real = find_toolkit();
-    for (const std::filesystem::path& each : {real.nvcc, real.nvdisasm, real.cuobjdump}) {
-      const std::string failure = "case \"$*\" in " + pattern + ") echo 'ptxas error : no room' >&2; exit 1;; esac\n";
-      const auto script = put("tools/bin" / each.filename(), "#!/bin/sh\n" + (each.filename() == tool ? failure : "") +
-                                                                 "exec '" + each.string() + "' \"$@\"\n");
-      std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-    }
-    std::filesystem::create_directory_symlink(real.runtime_folder, path("tools/lib64"));
-    setenv("PATH", (path("tools/bin").string() + ":" + original_path_).c_str(), 1);
+  PlannedProgram build_with_failing(const std::string& tool, const std::string& pattern, Target target) {
+    const WatchedToolkit toolkit(
+        {{tool, "case \"$*\" in " + pattern + ") echo 'ptxas error : no room' >&2; exit 1;; esac"}});
     return build(
         {.sources = {put("main.cu",
                          "#include <cstdio>\n__global__ void k(int* p) { *p = 1; }\nint main() { puts(\"ran\"); }")},
          .target = target});
   }
-
-  void TearDown() override { setenv("PATH", original_path_.c_str(), 1); }
 
   [[nodiscard]] std::vector<std::string> source_names() const {
     const Sources sources = only<Sources>(events).back();
@@ -72,9 +65,6 @@ class Builder : public InFolder {
   }
 
   std::vector<Event> events;
-
- private:
-  std::string original_path_ = environment_variable("PATH");
 };
 
 std::string output_of(const BuiltProgram& program) { return run_to_end({.executable = program.executable}).out; }
@@ -109,7 +99,7 @@ TEST_F(Builder, OddNamesAndDefinitionsReachTheProgramUnchanged) {
           "__global__ void copy(int* p) { p[0] = second(p); }\r\n"
           "#undef SIZE\r\nint SIZE = 5;\r\n"
           "int main() { printf(\"%s %s %d\", __FILE__, TEXT, from_cpp() + from_c() + PLAIN + SIZE); }\r\n");
-  const BuiltProgram program =
+  const PlannedProgram program =
       build({.sources = {main, put(top / "src/a.cpp", "int from_cpp() { return SIZE; }"),
                          put(top / "src/a.c", "int from_c(void) { int new = 20; return new; }"),
                          put(top / "src/no_kernels.cu", "int unused;")},
@@ -122,12 +112,11 @@ TEST_F(Builder, OddNamesAndDefinitionsReachTheProgramUnchanged) {
               ElementsAre("m$a\"i,n.cu", "a.cpp", "a.c", "no_kernels.cu", "../in,c/decl.h", "../common/lo é.cuh"));
   EXPECT_THAT(names_in(top / "src"), SizeIs(4));
 
-  const ProgramPlan plan = read_plan(program.plan_file);
-  ASSERT_THAT(plan.modules, SizeIs(1));
-  EXPECT_THAT(embedded_hashes(program), Contains(plan.modules[0].original_hash));
-  EXPECT_THAT(read_file(program.plan_file.parent_path() / plan.modules[0].image_file), testing::StartsWith("\x50\xED"));
+  ASSERT_THAT(program.plans, SizeIs(1));
+  EXPECT_THAT(embedded_hashes(program), Contains(program.plans[0].original_hash));
+  EXPECT_THAT(program.plans[0].image, testing::StartsWith("\x50\xED"));
   std::set<std::pair<int, std::uint32_t>> places;
-  for (const Site& site : plan.modules[0].kernels.at(0).kernel->sites) places.emplace(site.file, site.line);
+  for (const Site& site : program.plans[0].kernels.at(0).kernel->sites) places.emplace(site.file, site.line);
   EXPECT_THAT(places, IsSupersetOf({std::pair(0, 5U), std::pair(5, 2U)}));
 }
 
@@ -179,22 +168,21 @@ TEST_F(Builder, AnUndefinedFunctionIsReportedWhereItIsCalled) {
 }
 
 TEST_F(Builder, ACallIntoAnotherUnitMakesOneRelocatableModule) {
-  const BuiltProgram program = build(
+  const PlannedProgram program = build(
       {.sources = {put("main.cu", "__device__ int f(int*);\n__global__ void a(int* p) { *p = f(p); }\nint main() {}"),
                    put("f.cu", "__device__ int f(int* p) { return p[1]; }\n__global__ void b(int* p) { *p = 1; }")}});
   ASSERT_THAT(only<Diagnostic>(events), IsEmpty());
-  const ProgramPlan plan = read_plan(program.plan_file);
-  ASSERT_THAT(plan.modules, SizeIs(1));
-  EXPECT_THAT(embedded_hashes(program), Contains(plan.modules[0].original_hash));
+  ASSERT_THAT(program.plans, SizeIs(1));
+  EXPECT_THAT(embedded_hashes(program), Contains(program.plans[0].original_hash));
   std::vector<std::string> kernels;
-  for (const KernelPlan& kernel : plan.modules[0].kernels) kernels.push_back(kernel.kernel->name);
+  for (const KernelPlan& kernel : program.plans[0].kernels) kernels.push_back(kernel.kernel->name);
   EXPECT_THAT(kernels, UnorderedElementsAre("a", "b"));
 }
 
 TEST_F(Builder, AModuleThatCannotBeAssembledRunsUntouched) {
-  const BuiltProgram program = build_with_failing("nvcc", "*_probed.ptx*", Target::Gpu);
+  const PlannedProgram program = build_with_failing("nvcc", "*_probed.ptx*", Target::Gpu);
   EXPECT_THAT(only<Diagnostic>(events), ElementsAre(says(Severity::Warning, "main.cu", 0, "no room")));
-  EXPECT_THAT(read_plan(program.plan_file).modules, IsEmpty());
+  EXPECT_THAT(program.plans, IsEmpty());
   EXPECT_EQ(output_of(program), "ran\n");
 }
 
@@ -210,7 +198,7 @@ TEST_F(Builder, ACancelledBuildIsNotCached) {
     const auto* progress = std::get_if<Progress>(&event);
     if (progress != nullptr && progress->text == "Linking") stop.request_stop();
   };
-  EXPECT_THROW(std::ignore = build_program(options, stop_at_link, stop.get_token()), Cancelled);
+  EXPECT_THROW(std::ignore = build_and_plan(options, stop_at_link, stop.get_token()), Cancelled);
   EXPECT_FALSE(build(options).from_cache);
 }
 

@@ -57,7 +57,10 @@ TEST_F(Program, GetsItsArgumentsInputFolderAndSettings) {
   setup = {.process = {.arguments = {"$a \"b\""},
                        .working_folder = put("here/x", "").parent_path(),
                        .stdin_file = put("input", "typed\n")},
-           .plan_file = "/a/plan",
+           .modules =
+               [](const ModuleRequest& request) {
+                 return request.hash == 7 ? std::make_unique<ModulePlan>(ModulePlan{.image = "/a/plan"}) : nullptr;
+               },
            .settings = {.kernel_pattern = "tile.*"}};
   // 139 is also what a shell reports for a segmentation fault.
   EXPECT_EQ(play("echo"), (RunEnd{.outcome = Outcome::Exited, .exit_code = 139}));

@@ -7,7 +7,7 @@
 
 #include "app/session/session.h"
 #include "core/system/files.h"
-#include "cuda_backend/build/kernel_file/kernel_launch.h"
+#include "cuda_backend/build/kernel_file/kernel_build.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 
 namespace wg::app {
@@ -19,15 +19,14 @@ constexpr double kChosenSeconds = 120;
 
 }  // namespace
 
-RunEnd run_kernel_file(const build::BuildOptions& build, bool is_gpu_shared, ProgramSetup setup, CommandQueue& commands,
-                       const EventSink& sink, const build::FactSink& facts, const std::stop_token& stop) {
+RunEnd run_kernel_file(const build::BuildOptions& build, bool is_gpu_shared, build::ModuleService& modules,
+                       ProgramSetup setup, CommandQueue& commands, const EventSink& sink, const std::stop_token& stop) {
   build::require_engine(build.target);
   const TempFolder folder;
   Pipe host_input;
 
   const bool on_gpu = build.target == build::Target::Gpu;
   const std::string library_path = environment_variable("LD_LIBRARY_PATH");
-  setup.plan_file = build::plan_in(folder.path());
   setup.process.executable = library_folder() / (on_gpu ? "warpglass-host-hook" : "warpglass-host-cpu");
   setup.process.arguments.assign(on_gpu && is_gpu_shared ? 1 : 0, "gpu");
   setup.process.stdin_file = host_input.path();
@@ -53,7 +52,7 @@ RunEnd run_kernel_file(const build::BuildOptions& build, bool is_gpu_shared, Pro
     const std::scoped_lock lock(building);
     const Descriptor job_output = std::move(host_input.write_end);
     host = std::async(std::launch::async, [&] { return run_program(std::move(setup), commands, from_host, stop); });
-    built = build::build_kernel_file(build, pattern, folder.path(), sink, stop, facts);
+    built = build::build_kernel_file(build, pattern, folder.path(), modules, sink, stop);
     std::ostringstream job;
     job << built->job;
     sink(program_starts());

@@ -7,6 +7,7 @@
 #include "app/session/local/kernel_run.h"
 #include "core/system/encodings.h"
 #include "cuda_backend/build/kernel_file/kernel_file.h"
+#include "cuda_backend/build/planning/module_service.h"
 #include "cuda_backend/build/source_files.h"
 #include "cuda_backend/profile/profile.h"
 
@@ -37,25 +38,28 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
     if (const auto* sources = std::get_if<Sources>(&event)) files = sources->files;
     sink(std::move(event));
   };
+  build::ModuleService modules(build, from_build, facts, stop);
   ProgramSetup setup{.process = {.arguments = options.program_arguments,
                                  .name = "./" + first.stem().string(),
                                  .working_folder = options.working_folder,
                                  .environment = options.environment,
                                  .stdin_file = options.stdin_file},
+                     .modules = [&modules](const ModuleRequest& request) { return modules.plan(request); },
                      .settings = options.engine_settings};
   if (!options.working_folder.empty()) setup.process.environment["PWD"] = fs::canonical(options.working_folder);
   if (engine.profile) setup.process.environment[kProfileVariable] = *engine.profile;
   if (build::is_kernel_file(build)) {
     if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
-    return run_kernel_file(build, engine.exclusive_gpu.empty(), std::move(setup), commands, sink, facts, stop);
+    return run_kernel_file(build, engine.exclusive_gpu.empty(), modules, std::move(setup), commands, sink, stop);
   }
-  const build::BuiltProgram program = build::build_program(build, from_build, stop, facts);
+  const build::BuiltProgram program = build::build_program(build, modules, sink, stop);
   if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
+  // The program asks for its own modules before main(). That wait is told and timed as part of the build.
+  modules.wait_for_started();
   if (stop.stop_requested()) throw Cancelled();
 
   sink(program_starts());
   setup.process.executable = program.executable;
-  setup.plan_file = program.plan_file;
   const EventSink from_program = [&](Event event) {
     if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic != nullptr && !diagnostic->call.empty())
       build::place_at_call(*diagnostic, diagnostic->call, files);

@@ -4,17 +4,15 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include <array>
-#include <cerrno>
 #include <cstring>
-#include <system_error>
 #include <thread>
 
 #include "app/session/alarm.h"
 #include "app/session/constants/written_files.h"
 #include "core/link/channel.h"
+#include "core/link/local_socket.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 #include "core/trace/codec.h"
@@ -24,17 +22,6 @@
 
 namespace wg::app {
 namespace {
-
-Descriptor listen_at(const std::filesystem::path& path) {
-  sockaddr_un address = {.sun_family = AF_UNIX};
-  path.native().copy(address.sun_path, sizeof address.sun_path - 1);
-  Descriptor listener(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (!listener || bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
-      listen(listener.get(), 1) != 0) {
-    throw std::system_error(errno, std::generic_category(), "Cannot listen on " + path.string());
-  }
-  return listener;
-}
 
 /// Turns one of the program's pipes into Output events.
 class OutputPipe {
@@ -89,13 +76,15 @@ class HookLink {
 
 class ProgramRun {
  public:
-  ProgramRun(const ProgramSetup& setup, Descriptor listener, CommandQueue& commands, const EventSink& sink,
-             const std::stop_token& stop)
+  ProgramRun(const ProgramSetup& setup, Descriptor listener, Descriptor module_listener, CommandQueue& commands,
+             const EventSink& sink, const std::stop_token& stop)
       : settings_(setup.settings),
+        modules_(setup.modules),
         commands_(commands),
         sink_(sink),
         stop_(stop),
         listener_(std::move(listener)),
+        module_listener_(std::move(module_listener)),
         process_(setup.process),
         stdout_(process_.stdout_pipe(), OutputStream::Stdout),
         stderr_(process_.stderr_pipe(), OutputStream::Stderr) {}
@@ -127,15 +116,18 @@ class ProgramRun {
   /// Waits for something to happen and deals with it. False once the program has ended and all is read.
   bool step() {
     const bool running = stdout_.descriptor() >= 0 || stderr_.descriptor() >= 0;
-    std::array<pollfd, 3> sources = {{{stdout_.descriptor(), POLLIN},
+    std::array<pollfd, 4> sources = {{{stdout_.descriptor(), POLLIN},
                                       {stderr_.descriptor(), POLLIN},
-                                      {hook_ ? hook_->channel().socket() : listener_.get(), POLLIN}}};
+                                      {hook_ ? hook_->channel().socket() : listener_.get(), POLLIN},
+                                      {module_listener_.get(), POLLIN}}};
     const int ready = poll(sources.data(), sources.size(), running ? -1 : 0);
     if (ready <= 0) return ready < 0;
-    // One of the two at a time, since passing on an event drains the pipes.
-    const auto& [out, err, link] = sources;
+    // One at a time, since passing on an event drains the pipes.
+    const auto& [out, err, link, request] = sources;
     if (link.revents != 0) {
       hook_ ? receive() : accept_hook();
+    } else if (request.revents != 0) {
+      answer_request();
     } else {
       if (out.revents != 0) stdout_.read(sink_);
       if (err.revents != 0) stderr_.read(sink_);
@@ -144,10 +136,28 @@ class ProgramRun {
   }
 
   void accept_hook() {
-    const int socket = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC);
-    if (socket < 0) throw std::system_error(errno, std::generic_category(), "Cannot connect to the program");
+    const int socket = accept_connection(listener_).release();
     listener_ = {};
     hook_.emplace(socket, settings_, commands_, stop_);
+  }
+
+  /// All that the program has sent so far has been passed on, so what planning sends follows it.
+  void answer_request() {
+    stdout_.drain(sink_);
+    stderr_.drain(sink_);
+    try {
+      answer_module_request(accept_connection(module_listener_),
+                            [this](const ModuleRequest& request) { return modules_ ? modules_(request) : nullptr; });
+    } catch (const MalformedData& error) {
+      end_garbled(error);
+    } catch (const Cancelled&) {
+      process_.kill();
+    }
+  }
+
+  void end_garbled(const MalformedData& error) {
+    verdict_ = fmt::format("The program was ended because it garbled its link to Warpglass: {}.", error.what());
+    process_.kill();
   }
 
   std::optional<Event> next_event() {
@@ -156,10 +166,9 @@ class ProgramRun {
       if (!message) return std::nullopt;
       return decode_event(*message);
     } catch (const MalformedData& error) {
-      verdict_ = fmt::format("The program was ended because it garbled its link to Warpglass: {}.", error.what());
+      end_garbled(error);
+      return std::nullopt;
     }
-    process_.kill();
-    return std::nullopt;
   }
 
   void receive() {
@@ -183,10 +192,12 @@ class ProgramRun {
   }
 
   const Configure& settings_;
+  const ModuleProvider& modules_;
   CommandQueue& commands_;
   const EventSink& sink_;
   const std::stop_token& stop_;
   Descriptor listener_;
+  Descriptor module_listener_;
   Process process_;
   OutputPipe stdout_;
   OutputPipe stderr_;
@@ -202,6 +213,7 @@ class ProgramRun {
 RunEnd run_program(ProgramSetup setup, CommandQueue& commands, const EventSink& sink, const std::stop_token& stop) {
   const TempFolder folder;
   const std::filesystem::path socket_path = folder.path() / "hook";
+  const std::filesystem::path plan_path = folder.path() / "plan";
   if (auto& environment = setup.process.environment; environment.contains(kPrivateFilesVariable)) {
     environment[kPrivateFilesVariable] = folder.path();
     // LD_PRELOAD cannot hold a path with a space in it.
@@ -210,8 +222,9 @@ RunEnd run_program(ProgramSetup setup, CommandQueue& commands, const EventSink& 
         environment_variable("LD_PRELOAD") + ":" + (folder.path() / kPrivateFilesLibrary).string();
   }
   setup.process.environment[kChannelVariable] = socket_path;
-  setup.process.environment[kPlanVariable] = setup.plan_file;
-  RunEnd end = ProgramRun(setup, listen_at(socket_path), commands, sink, stop).run();
+  setup.process.environment[kPlanVariable] = plan_path;
+  RunEnd end =
+      ProgramRun(setup, listen_on_socket(socket_path), listen_on_socket(plan_path), commands, sink, stop).run();
   end.unrecorded_launches = engine::read_unrecorded_launches(folder.path());
   if (const auto dump = setup.process.environment.find(kDumpVariable); dump != setup.process.environment.end())
     dump_written_files(folder.path(), dump->second);

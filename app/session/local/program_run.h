@@ -2,12 +2,12 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <stop_token>
 
 #include "app/session/queue.h"
 #include "core/file/recording_reader.h"
 #include "core/system/process.h"
+#include "cuda_backend/plan/module_link.h"
 
 namespace wg::app {
 
@@ -19,12 +19,13 @@ using CommandQueue = Queue<Command>;
 
 struct ProgramSetup {
   ProcessOptions process;
-  std::filesystem::path plan_file;
+  /// Answers the engine, on the thread of the run. Without it no module has a plan.
+  ModuleProvider modules;
   Configure settings;
 };
 
 /// Blocks until the program has ended, and returns how. `sink` gets all the program's output and the hook's events,
-/// on the calling thread. A stop request cancels the run. If `sink` throws, the program is killed.
+/// on the calling thread. A stop request cancels the run. If `sink` or `setup.modules` throws, the program is killed.
 [[nodiscard]] RunEnd run_program(ProgramSetup setup, CommandQueue& commands, const EventSink& sink,
                                  const std::stop_token& stop);
 

@@ -114,7 +114,7 @@ std::optional<CompiledKernel> compile_with_nvrtc(const std::string& expression, 
 
 /// A variable that holds the kernel's address makes nvcc instantiate it and tell its symbol.
 CompiledKernel compile_with_nvcc(const std::string& expression, const Recipe& recipe, const BuildFolder& build_folder,
-                                 const Tools& tools) {
+                                 const ToolRunner& tools) {
   const CopiedUnit& unit = build_folder.units().front();
   write_file(build_folder.folder() / unit.source,
              read_file(build_folder.folder() / unit.source) +
@@ -124,7 +124,7 @@ CompiledKernel compile_with_nvcc(const std::string& expression, const Recipe& re
   std::vector<std::string> arguments = build_folder.compile_arguments();
   arguments.insert(arguments.end(), {"-Xcompiler", "@" + unit.host_flags_file.string(), "-std=" + recipe.standard,
                                      "-ptx", unit.source, "-o", unit.output(".ptx")});
-  CompiledKernel compiled{tools.nvcc(recipe, arguments)};
+  CompiledKernel compiled{tools.nvcc(arguments)};
   if (!compiled.result.succeeded()) return compiled;
   std::string& ptx = compiled.result.out = read_file(build_folder.folder() / unit.output(".ptx"));
   constexpr std::string_view kMark = " warpglass_kernel = ";
@@ -166,11 +166,12 @@ void note_included_files(BuildFolder& build_folder) {
   for (const fs::path& folder : build_folder.header_folders()) folders.push_back(build_folder.folder() / folder);
   std::vector<fs::path> headers;
   add_included(build_folder.folder() / build_folder.units().front().source, folders, read_file, headers);
-  for (const fs::path& header : headers) build_folder.note_file(header.native());
+  for (const fs::path& header : headers) build_folder.note_header_of_all(header.native());
 }
 
 CompiledKernel compile_kernel(const std::string& expression, const Recipe& recipe, const BuildFolder& build_folder,
-                              const Tools& tools, const Toolkit& toolkit) {
+                              const ToolRunner& tools) {
+  const Toolkit& toolkit = tools.toolchain().toolkit;
   std::optional<CompiledKernel> quick = compile_with_nvrtc(expression, recipe, build_folder, toolkit);
   // NVRTC has no way to make __FILE__ the user's name, and what a kernel prints ends up in the recording.
   if (quick && (spells_out(quick->result.out, build_folder.folder()) ||
@@ -185,7 +186,7 @@ CompiledKernel compile_kernel(const std::string& expression, const Recipe& recip
                                         "-keep-dir", unit.output_folder};
   // Only the kernels in the cubin get clones, which take far longer to assemble than they do.
   if (is_plain(compiled.symbol)) arguments.insert(arguments.end(), {"-Xptxas", "--entry=" + compiled.symbol});
-  compiled.result = tools.nvcc(recipe, arguments);
+  compiled.result = tools.nvcc(arguments);
   compiled.result.err.insert(0, warnings + "\n");
   return compiled;
 }

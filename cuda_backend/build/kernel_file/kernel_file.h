@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cuda_backend/build/toolkit/build_folder.h"
-#include "cuda_backend/build/toolkit/tools.h"
+#include "cuda_backend/build/toolkit/tool_runner.h"
 
 namespace wg::build {
 
@@ -23,7 +23,6 @@ struct CompiledKernel {
 /// Leaves the PTX, cubin and fat binary of the build folder's one unit where nvcc would, with the kernel that
 /// `expression` names among them. NVRTC is tried first. It knows no host code, so what it refuses goes to nvcc.
 [[nodiscard]] CompiledKernel compile_kernel(const std::string& expression, const Recipe& recipe,
-                                            const BuildFolder& build_folder, const Tools& tools,
-                                            const Toolkit& toolkit);
+                                            const BuildFolder& build_folder, const ToolRunner& tools);
 
 }  // namespace wg::build

@@ -252,28 +252,22 @@ guess::SizedParameter KernelLaunch::add_parameter(const KernelPlan& kernel, std:
   return {.argument = {.fill = array.fill}, .element_bytes = element_bytes, .has_end_mark = holds_row_starts(name)};
 }
 
-guess::GuessedLaunch KernelLaunch::add_parameters(const ProgramPlan& plan, const std::string& symbol,
-                                                  std::string_view ptx) {
-  if (plan.modules.empty()) throw BuildError(fmt::format("Warpglass cannot read the code of {}.", head_.name));
-  const std::vector<KernelPlan>& kernels = plan.modules.front().kernels;
-  const auto kernel = std::ranges::find(kernels, symbol, &KernelPlan::symbol);
-  if (kernel == kernels.end()) throw BuildError(fmt::format("The compiler made no code for {}.", head_.name));
-  job_.symbol = symbol;
+guess::GuessedLaunch KernelLaunch::add_parameters(const KernelPlan& kernel, std::string_view ptx) {
+  job_.symbol = kernel.symbol;
   const ptx::Module module = ptx::parse(ptx);
-  const ptx::Function& function = *module.function(symbol);
+  const ptx::Function& function = *module.function(kernel.symbol);
   const guess::DryKernel dry(module, function);
   const int dimensions = guess::dimensions_of(dry);
 
   add(Kind::Shape, kBlockField, "", "");
   add(Kind::Shape, kGridField, "", "");
-  const bool has_dynamic_shared = std::ranges::any_of(kernel->variables, [](const VariablePlan& variable) {
+  const bool has_dynamic_shared = std::ranges::any_of(kernel.variables, [](const VariablePlan& variable) {
     return variable.array->space == Space::Shared && variable.array->bytes == 0;
   });
   if (has_dynamic_shared) add(Kind::Shape, kSharedField, "bytes", "");
   std::vector<guess::SizedParameter> parameters;
-  parameters.reserve(kernel->parameters.size());
-  for (std::size_t i = 0; i < kernel->parameters.size(); ++i)
-    parameters.push_back(add_parameter(*kernel, i, dimensions));
+  parameters.reserve(kernel.parameters.size());
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) parameters.push_back(add_parameter(kernel, i, dimensions));
 
   // A shape that no GPU takes is launched as it is, so that the finding says why, but nothing can be learnt from it.
   const auto chosen_shape = [&](const char* name, std::uint64_t most) -> std::optional<Dim3> {
@@ -303,12 +297,12 @@ guess::GuessedLaunch KernelLaunch::add_parameters(const ProgramPlan& plan, const
     const bool is_array = parameters[i].argument.fill.has_value();
     const std::uint64_t value = is_array ? sizes.lengths[i] : sizes.launch.arguments[i].bits;
     // A struct has no field, and is all zeros.
-    if (fill_in(job_.arguments[i].name, std::to_string(value)) || !kernel->parameters[i].is_scalar)
+    if (fill_in(job_.arguments[i].name, std::to_string(value)) || !kernel.parameters[i].is_scalar)
       (is_array ? guesses.lengths : guesses.values).insert(i);
     if (parameters[i].is_open) guesses.sizes.insert(i);
   }
   guesses.sentence = guess_sentence();
-  return {std::move(guesses), *kernel, function};
+  return {std::move(guesses), kernel, function};
 }
 
 std::string KernelLaunch::guess_sentence() const {

@@ -17,12 +17,6 @@ struct NamedNumber;
 struct SizedParameter;
 }  // namespace guess
 
-struct BuiltKernel {
-  /// For the stock host program.
-  HostJob job;
-  guess::GuessedLaunch guessed;
-};
-
 /// Every call throws BuildError, which names the field that is wrong.
 class KernelLaunch {
  public:
@@ -33,9 +27,8 @@ class KernelLaunch {
 
   /// Such as "tiled<float, 16>".
   [[nodiscard]] std::string expression() const;
-  /// Adds the other fields, from the kernel as it was compiled.
-  [[nodiscard]] guess::GuessedLaunch add_parameters(const ProgramPlan& plan, const std::string& symbol,
-                                                    std::string_view ptx);
+  /// Adds the other fields, from the kernel as it was compiled. A draft of its plan is enough.
+  [[nodiscard]] guess::GuessedLaunch add_parameters(const KernelPlan& kernel, std::string_view ptx);
 
   [[nodiscard]] const LaunchForm& form() const { return form_; }
   [[nodiscard]] HostJob job(const std::filesystem::path& image_file) const;

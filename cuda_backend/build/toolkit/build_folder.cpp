@@ -8,7 +8,6 @@
 
 #include "core/system/encodings.h"
 #include "core/system/files.h"
-#include "core/text/regex.h"
 
 namespace wg::build {
 namespace {
@@ -179,7 +178,8 @@ void BuildFolder::add_unit(const Source& source, const std::string& bytes,
                  .language = source.language,
                  .source = home / "_/_/_/_/_/_" / (plain_stem(source.path) + extension_for(source.language)),
                  .host_flags_file = home / "host.flags",
-                 .output_folder = home / "made"});
+                 .output_folder = home / "made",
+                 .files = {files_.index_of(source.path)}});
   fs::create_directories(folder_ / unit.source.parent_path());
   fs::create_directories(folder_ / unit.output_folder);
   write_file(folder_ / unit.source, compilable_text(bytes));
@@ -214,7 +214,7 @@ fs::path BuildFolder::unstaged(const fs::path& spelled) const {
 }
 
 void BuildFolder::read_dependencies() {
-  for (const CopiedUnit& unit : units_) {
+  for (CopiedUnit& unit : units_) {
     // nvcc writes "object : source \", then one indented name a line with only its spaces escaped.
     std::ifstream list(folder_ / unit.output(".d"));
     for (std::string line; std::getline(list, line);) {
@@ -224,16 +224,22 @@ void BuildFolder::read_dependencies() {
       if (line.starts_with("./")) line.erase(0, 2);
       replace_all(line, "\\ ", " ");
       if (!fs::exists(folder_ / line)) line = unescaped(line);
-      if (std::ranges::find(headers_, fs::path(line)) != headers_.end()) continue;
-      headers_.emplace_back(line);
-      note_file(line);
+      const auto [header, is_new] = headers_.try_emplace(line);
+      if (is_new) header->second = note_file(line);
+      if (header->second >= 0) unit.files.insert(header->second);
     }
   }
 }
 
+void BuildFolder::note_header_of_all(std::string_view spelled) {
+  const std::int32_t index = note_file(spelled);
+  if (index < 0) return;
+  for (CopiedUnit& unit : units_) unit.files.insert(index);
+}
+
 std::vector<fs::path> BuildFolder::dependencies() const {
   std::set<fs::path> paths;
-  for (const fs::path& header : headers_) {
+  for (const auto& [header, index] : headers_) {
     if (header.empty() || !originals_.contains(*header.begin())) {
       if (header.is_absolute()) paths.insert(header);
       continue;
@@ -267,8 +273,7 @@ std::string BuildFolder::in_users_terms(std::string text) const {
   for (const auto& [link, original] : originals_) {
     replace_all(text, link.native() + "/", as_prefix(files_.name_of(original)));
   }
-  static const Regex kFolders(R"((^|[\s'"`(])(?:/[^\s/'"`():]+)+/)");
-  return kFolders.replace_all(text, "$1");
+  return without_folders(text);
 }
 
 }  // namespace wg::build

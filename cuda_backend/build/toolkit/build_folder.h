@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct CopiedUnit {
   std::filesystem::path host_flags_file;
   /// Where nvcc leaves what it makes of this unit.
   std::filesystem::path output_folder;
+  /// The user's files that it is known to read, by their index.
+  std::set<std::int32_t> files;
 
   /// Such as output(".ptx").
   [[nodiscard]] std::filesystem::path output(std::string_view suffix) const {
@@ -51,6 +54,8 @@ class BuildFolder {
 
   /// Takes note of the headers in the dependency files that nvcc has written so far.
   void read_dependencies();
+  /// For a compiler that writes no such files.
+  void note_header_of_all(std::string_view spelled);
   /// Every header that was read, and the places where a new one would take precedence.
   [[nodiscard]] std::vector<std::filesystem::path> dependencies() const;
 
@@ -77,7 +82,8 @@ class BuildFolder {
   /// The user's file or folder behind each copied name.
   std::map<std::filesystem::path, std::filesystem::path> originals_;
   std::vector<std::filesystem::path> header_folders_;
-  std::vector<std::filesystem::path> headers_;
+  /// Each with its index in files(), or -1.
+  std::map<std::filesystem::path, std::int32_t> headers_;
   /// Stands for the root folder, with overlays in place of their files. Empty if no header has one.
   std::filesystem::path mirror_;
 };

@@ -20,7 +20,6 @@ class BuildMessages {
 
   /// A tool that failed always yields an error.
   void collect(const ToolResult& result);
-  void add(Diagnostic diagnostic) { diagnostics_.push_back(std::move(diagnostic)); }
 
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return diagnostics_; }
   /// Why the program did not "compile" or "link".

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cuda_backend/plan/module_link.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -30,12 +32,12 @@ Configure first_command(Client& client) {
 
 RunLink* RunLink::connect() {
   const char* socket_path = std::getenv(kChannelVariable);
-  const char* plan_file = std::getenv(kPlanVariable);
-  if (socket_path == nullptr || plan_file == nullptr) return nullptr;
+  const char* plan_socket = std::getenv(kPlanVariable);
+  if (socket_path == nullptr || plan_socket == nullptr) return nullptr;
   // The streams are pipes, but should act as on a terminal: lines show at once, and prompts before a read.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   std::setvbuf(stdin, nullptr, _IOLBF, 0);
-  static auto* const link = new RunLink(socket_path, plan_file);
+  static auto* const link = new RunLink(socket_path, plan_socket);
   static const pid_t owner = getpid();
   std::atexit([] {
     if (getpid() == owner) link->client_.flush();
@@ -45,20 +47,17 @@ RunLink* RunLink::connect() {
   return link;
 }
 
-RunLink::RunLink(const char* socket_path, const std::filesystem::path& plan_file)
-    : link_(socket_path), settings_(first_command(client_)), plan_file_(plan_file) {}
+RunLink::RunLink(const char* socket_path, std::filesystem::path plan_socket)
+    : link_(socket_path), settings_(first_command(client_)), plan_socket_(std::move(plan_socket)) {}
 
-const ProgramPlan& RunLink::plan() const {
-  if (!plan_) plan_ = read_plan(plan_file_);
-  return *plan_;
-}
-
-const ModulePlan* RunLink::module_of(const FatBinaryWrapper& wrapper) const {
+const ModulePlan* RunLink::module_of(const FatBinaryWrapper& wrapper) {
   const auto* header = static_cast<const FatBinaryHeader*>(wrapper.image);
   if (header == nullptr || header->magic != kFatBinaryMagic) return nullptr;
   const std::uint64_t hash = XXH3_64bits(header, header->header_bytes + header->body_bytes);
-  const auto module = std::ranges::find(plan().modules, hash, &ModulePlan::original_hash);
-  return module == plan().modules.end() ? nullptr : &*module;
+  const std::scoped_lock lock(modules_mutex_);
+  std::unique_ptr<ModulePlan>& module = modules_[hash];
+  if (!module) module = request_module(plan_socket_, {.hash = hash});
+  return module.get();
 }
 
 void RunLink::end_run(Outcome outcome, std::string message) {

@@ -1,9 +1,11 @@
 // What an engine gets from the Warpglass that started its program.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
 
 #include "cuda_backend/engine/link/host_call_limiter.h"
@@ -28,24 +30,24 @@ class RunLink {
 
   [[nodiscard]] Client& client() { return client_; }
   [[nodiscard]] const Configure& settings() const { return settings_; }
-  /// Read on first use, since the stock host program starts while its plan is still being made.
-  [[nodiscard]] const ProgramPlan& plan() const;
-  [[nodiscard]] std::filesystem::path plan_folder() const { return plan_file_.parent_path(); }
 
-  /// Null for an image that we did not build.
-  [[nodiscard]] const ModulePlan* module_of(const FatBinaryWrapper& wrapper) const;
+  /// Asks Warpglass the first time, and blocks until it has planned the module. The plan then lasts as long as the
+  /// process. Null for an image that has none. Any thread may call. Throws std::runtime_error.
+  [[nodiscard]] const ModulePlan* module_of(const FatBinaryWrapper& wrapper);
 
   /// Tells Warpglass why, and ends the program.
   [[noreturn]] void end_run(Outcome outcome, std::string message);
 
  private:
-  RunLink(const char* socket_path, const std::filesystem::path& plan_file);
+  RunLink(const char* socket_path, std::filesystem::path plan_socket);
 
   SocketClient link_;
   HostCallLimiter client_{link_};
   Configure settings_;
-  std::filesystem::path plan_file_;
-  mutable std::optional<ProgramPlan> plan_;
+  std::filesystem::path plan_socket_;
+  std::mutex modules_mutex_;
+  /// By hash.
+  std::map<std::uint64_t, std::unique_ptr<ModulePlan>> modules_;
 };
 
 }  // namespace wg::engine

@@ -10,7 +10,7 @@
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 #include "cuda_backend/build/driver/driver.h"
-#include "cuda_backend/build/toolkit/tools.h"
+#include "cuda_backend/build/toolkit/in_parallel.h"
 #include "tests/arithmetic/forms/measurements.h"
 #include "tests/arithmetic/measure/kernels.h"
 

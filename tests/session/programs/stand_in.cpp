@@ -1,6 +1,4 @@
 // Stands in for a program with the hook in it: connects as the hook does, then plays the part that argv[1] names.
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,24 +8,18 @@
 #include <string>
 
 #include "core/link/channel.h"
+#include "core/link/local_socket.h"
 #include "core/trace/codec.h"
+#include "cuda_backend/plan/module_link.h"
 
 using namespace wg;
-
-static int connect_to_session() {
-  sockaddr_un address = {.sun_family = AF_UNIX};
-  std::string(std::getenv(kChannelVariable)).copy(address.sun_path, sizeof address.sun_path - 1);
-  const int connection = socket(AF_UNIX, SOCK_STREAM, 0);
-  if (connect(connection, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) std::exit(100);
-  return connection;
-}
 
 [[noreturn]] static void hang() {
   while (true) pause();
 }
 
 int main(int, char** argv) {
-  const Channel channel(connect_to_session());
+  const Channel channel(connect_to_socket(std::getenv(kChannelVariable)).release());
   const auto send = [&](const Event& event) { channel.send(encode(event)); };
   const auto receive = [&] { return decode_command(channel.receive().value()); };
   const Configure settings = std::get<Configure>(receive());
@@ -38,7 +30,7 @@ int main(int, char** argv) {
     std::string line;
     std::getline(std::cin, line);
     std::cout << line << '|' << argv[2] << '|' << std::filesystem::current_path().filename().string() << '|'
-              << settings.kernel_pattern << '|' << std::getenv(kPlanVariable);
+              << settings.kernel_pattern << '|' << request_module(std::getenv(kPlanVariable), {.hash = 7})->image;
     std::cerr << "complaint";
     return 139;
   }

@@ -1,0 +1,48 @@
+// What the build of a program and that of a file with no main function share: a folder, the tools, and what they tell.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <stop_token>
+#include <vector>
+
+#include "cuda_backend/build/planning/module_service.h"
+#include "cuda_backend/build/toolkit/build_folder.h"
+#include "cuda_backend/build/toolkit/build_messages.h"
+#include "cuda_backend/build/toolkit/tool_runner.h"
+
+namespace wg::build {
+
+class BuildSteps {
+ public:
+  /// `path` must be an empty folder. The service and the sink must outlive this.
+  BuildSteps(Recipe given, const Toolchain& toolchain, const std::filesystem::path& path, ModuleService& service,
+             const EventSink& events, const std::stop_token& stop);
+  BuildSteps(const BuildSteps&) = delete;
+  BuildSteps& operator=(const BuildSteps&) = delete;
+
+  /// `facts` get their paths here.
+  void send_sources(BuildFacts facts = {}) const;
+  void announce_compiling() const;
+  void send_diagnostics() const;
+  /// Sends the diagnostics, and throws why the program did not "compile" or "link".
+  [[noreturn]] void fail(const char* step) const;
+
+  /// Hands the compiled modules to the service, which plans them meanwhile. `linked` is as for kept_modules().
+  ProgramCode hand_over_modules(const std::filesystem::path& linked = {}) const;
+
+  Recipe recipe;
+  BuildFolder folder;
+  ToolRunner tools;
+  BuildMessages messages;
+  ModuleService& modules;
+  const EventSink& sink;
+
+ private:
+  void require_edits_compiled() const;
+};
+
+/// Tells the service of modules that the program is sure to register, and has it start on them.
+void hand_over(const ProgramCode& code, const Toolchain& toolchain, ModuleService& service);
+
+}  // namespace wg::build

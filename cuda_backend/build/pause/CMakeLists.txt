@@ -1,5 +1,0 @@
-add_library(warpglass_pause MODULE pause.cpp)
-target_include_directories(warpglass_pause PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(warpglass_pause PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(warpglass_pause PRIVATE -static-libstdc++ -static-libgcc)
-set_target_properties(warpglass_pause PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")

@@ -1,0 +1,28 @@
+#include "cuda_backend/build/planning/file_directives.h"
+
+namespace wg::build {
+
+std::vector<std::string_view> paths_in_ptx(std::string_view ptx) {
+  constexpr std::string_view kDirective = ".file";
+  std::vector<std::string_view> paths;
+  for (std::size_t at = ptx.find(kDirective); at != std::string_view::npos; at = ptx.find(kDirective, at + 1)) {
+    if (ptx.find_first_not_of(" \t", ptx.rfind('\n', at) + 1) != at) continue;
+    const std::string_view line = ptx.substr(at, ptx.find('\n', at) - at);
+    const std::size_t open = line.find('"');
+    const std::size_t close = line.rfind('"');
+    if (open != close) paths.push_back(line.substr(open + 1, close - open - 1));
+  }
+  return paths;
+}
+
+std::string without_paths(std::string_view ptx) {
+  std::string text;
+  const char* copied = ptx.begin();
+  for (const std::string_view path : paths_in_ptx(ptx)) {
+    text.append(copied, path.begin());
+    copied = path.end();
+  }
+  return text.append(copied, ptx.end());
+}
+
+}  // namespace wg::build

@@ -1,0 +1,11 @@
+// Compiles a program's units to objects, and keeps their device code.
+#pragma once
+
+#include "cuda_backend/build/build_steps.h"
+
+namespace wg::build {
+
+/// Returns whether all compiled. If one calls into another, it makes the recipe relocatable and compiles them again.
+[[nodiscard]] bool compile_units(BuildSteps& build);
+
+}  // namespace wg::build

@@ -1,0 +1,75 @@
+#include "cuda_backend/build/program/products.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "core/file/recording_writer.h"
+#include "core/system/files.h"
+#include "cuda_backend/build/inputs/includes.h"
+#include "cuda_backend/build/program/link.h"
+
+namespace wg::build {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kEventsFile = "events.wgr";
+/// BuildFacts::paths, each ended by a zero byte.
+constexpr const char* kPathsFile = "paths";
+constexpr const char* kModulesFile = "modules";
+
+}  // namespace
+
+CacheKey program_key(const Recipe& recipe, const Toolchain& toolchain) {
+  CacheKey key;
+  for (const Source& source : recipe.sources) {
+    key.add(fmt::format("{} {}", fmt::underlying(source.language), source.path.string()));
+    key.add_content(source.path);
+  }
+  for (const auto& [path, bytes] : recipe.overlays) {
+    key.add(path.native());
+    key.add(bytes);
+  }
+  for (const auto* paths : {&recipe.link_files, &recipe.include_folders, &recipe.system_include_folders,
+                            &recipe.pre_includes, &recipe.library_folders}) {
+    key.add_list(*paths);
+  }
+  for (const auto* words : {&recipe.defines, &recipe.libraries}) key.add_list(*words);
+  key.add(fmt::format("{} {} {}", recipe.standard, fmt::underlying(recipe.target), recipe.relocatable));
+  for (const char* variable : kHeaderPathVariables) key.add(environment_variable(variable));
+  key.add_size_and_time(engine_library(recipe.target));
+  toolchain.add_to(key);
+  return key;
+}
+
+std::vector<fs::path> program_dependencies(const BuildSteps& build) {
+  std::vector<fs::path> paths = build.folder.dependencies();
+  for (const Source& source : build.recipe.sources) paths.push_back(source.path);
+  for (fs::path& path : build.tools.toolchain().link_inputs.candidates()) paths.push_back(std::move(path));
+  return paths;
+}
+
+void write_build_record(const BuildSteps& build, const ProgramCode& code, const fs::path& products) {
+  std::string paths;
+  for (const fs::path& path : build.folder.paths()) paths += path.native() + '\0';
+  write_file(products / kPathsFile, paths);
+  write_file(products / kModulesFile, pack_table(code));
+  RecordingWriter events(products / kEventsFile);
+  events.write(Sources{.files = build.folder.files()});
+  for (const Diagnostic& diagnostic : build.messages.all()) events.write(diagnostic);
+  events.write(RunEnd{});
+}
+
+ProgramCode replay_build_record(const fs::path& products, RunSources& sources, const EventSink& sink) {
+  BuildFacts facts;
+  std::istringstream paths(read_file(products / kPathsFile));
+  for (std::string path; std::getline(paths, path, '\0');) facts.paths.emplace_back(path);
+  read_recording(products / kEventsFile, [&](Event event) {
+    if (auto* list = std::get_if<Sources>(&event)) sources.set(std::move(list->files), facts);
+    if (std::holds_alternative<Diagnostic>(event)) sink(std::move(event));
+  });
+  return unpack_table<ProgramCode>(read_file(products / kModulesFile));
+}
+
+}  // namespace wg::build

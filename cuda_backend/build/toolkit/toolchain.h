@@ -1,0 +1,40 @@
+// The tools that a program is compiled with, and what they must be told to make more device code that fits its own.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cuda_backend/build/toolkit/toolkit.h"
+
+namespace wg::build {
+
+class CacheKey;
+struct Recipe;
+
+/// The user's objects and libraries. Paths are absolute.
+struct LinkInputs {
+  std::vector<std::filesystem::path> files;
+  std::vector<std::filesystem::path> folders;
+  /// As they follow -l.
+  std::vector<std::string> libraries;
+
+  /// Every file that the linker may read for these, but the toolkit's own. They need not exist.
+  [[nodiscard]] std::vector<std::filesystem::path> candidates() const;
+};
+
+struct Toolchain {
+  Toolkit toolkit;
+  std::filesystem::path host_compiler;
+  /// For each call of nvcc: the architecture, -lineinfo or -G, and the user's own.
+  std::vector<std::string> flags;
+  LinkInputs link_inputs;
+
+  /// Adds all but the link inputs, and Warpglass itself.
+  void add_to(CacheKey& key) const;
+};
+
+/// Runs no tool. Throws BuildError.
+[[nodiscard]] Toolchain find_toolchain(const Recipe& recipe);
+
+}  // namespace wg::build
