@@ -12,7 +12,11 @@
 namespace wg::test {
 namespace {
 
-constexpr const char* kPlainKernel = "__global__ void plain(int* out) { out[threadIdx.x] = 1; }\n";
+constexpr const char* kPlainKernel = R"(__global__ void plain(float* y, const float* x, float a, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = a * x[i] + 1;
+}
+)";
 /// ptxas makes one instruction of the two stores to shared memory.
 constexpr const char* kFusedKernel = R"(__global__ void fused(float* out, float a, float b, int i) {
   __shared__ __align__(8) float pair[64];

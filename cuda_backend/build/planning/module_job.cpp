@@ -59,7 +59,7 @@ CacheKey plan_key(const ModuleJob& job) {
   add_linking(key, job);
   for (const UnitCode& unit : job.code.units) {
     add_unit(key, unit);
-    for (const std::string_view path : paths_in_ptx(unit.ptx)) key.add(std::to_string(job.file_index(path)));
+    for (const std::string& path : paths_in_ptx(unit.ptx)) key.add(std::to_string(job.file_index(path)));
   }
   for (const SourceFile& file : job.files) {
     key.add(file.name);

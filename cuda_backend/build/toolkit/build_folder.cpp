@@ -8,6 +8,7 @@
 
 #include "core/system/encodings.h"
 #include "core/system/files.h"
+#include "cuda_backend/build/planning/file_directives.h"
 
 namespace wg::build {
 namespace {
@@ -39,23 +40,6 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
   }
-}
-
-/// Undoes the escapes of PTX strings and line markers: octal bytes, and a backslash before any other character.
-std::string unescaped(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\\' || i + 1 == text.size()) {
-      plain += text[i];
-    } else if (const std::string_view digits = text.substr(i + 1, 3);
-               digits.size() == 3 && digits.find_first_not_of("01234567") == std::string_view::npos) {
-      plain += static_cast<char>(std::stoi(std::string(digits), nullptr, 8));
-      i += digits.size();
-    } else {
-      plain += text[++i];
-    }
-  }
-  return plain;
 }
 
 /// Makes __FILE__ read as the user's name. The compiler splits the option at its last '='.

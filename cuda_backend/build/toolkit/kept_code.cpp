@@ -33,8 +33,7 @@ ModuleCode kept_module(const BuildFolder& build_folder, std::span<const CopiedUn
   std::map<std::int32_t, std::vector<std::string>> spellings;
   for (const CopiedUnit* unit : units) {
     for (const std::int32_t index : unit->files) spellings.try_emplace(index);
-    for (const std::string_view path :
-         paths_in_ptx(code.units.emplace_back(kept_unit(build_folder, *unit, arch)).ptx)) {
+    for (const std::string& path : paths_in_ptx(code.units.emplace_back(kept_unit(build_folder, *unit, arch)).ptx)) {
       if (const std::int32_t index = build_folder.file_index(path); index >= 0) spellings[index].emplace_back(path);
     }
   }
