@@ -157,6 +157,17 @@ TEST_F(Planning, AssemblesDuringTheDisassemblyAndKeepsThatOnlyIfNothingWasFused)
   EXPECT_EQ(toolkit.calls_with("_probed.ptx"), 2);
 }
 
+TEST_F(Planning, ListsTheTargetsOfAJumpTable) {
+  const ModuleCode code = module("table.cu", R"(__global__ void table(int* out, int way) {
+  asm volatile("{ ways: .branchtargets a, b, c, d, e; brx.idx %0, ways; a: st.u32 [%1], 1; ret; b: st.u32 [%1+4], 2; ret;"
+               "c: st.u32 [%1+8], 3; ret; d: st.u32 [%1+12], 4; ret; e: st.u32 [%1+16], 5; }" ::"r"(way), "l"(out));
+})");
+  const auto service = new_service(build::Target::Cpu);
+  service->add(code, toolchain_for("sm_90"));
+  EXPECT_THAT(service->plan({.hash = code.hash})->kernels.at(0).kernel->sass->text,
+              testing::HasSubstr("BRANCH_TARGETS"));
+}
+
 TEST_F(Planning, WarnsOnceOfAFailureAndDoesNotKeepIt) {
   const ModuleCode code = module("plain.cu", kPlainKernel);
   const WatchedToolkit toolkit(

@@ -123,7 +123,13 @@ ToolRunner ModuleTools::new_runner(const Toolchain& toolchain, const std::stop_t
 std::string ModuleTools::disassemble(const UnitCode& unit, const Toolchain& toolchain, const std::stop_token& stop) {
   const CoreInUse core(free_cores_);
   const ToolRunner tools = new_runner(toolchain, stop);
-  return output_of(tools.disassemble(put_file(tools, unit.stem + ".cubin", unit.cubin)), "nvdisasm");
+  const fs::path cubin = put_file(tools, unit.stem + ".cubin", unit.cubin);
+  if (unit.ptx.find("brx.idx") == std::string::npos) {
+    std::string text = output_of(tools.disassemble(cubin, false), "nvdisasm");
+    // ptxas may make a jump table that the PTX does not have.
+    if (text.find(" BRX") == std::string::npos) return text;
+  }
+  return output_of(tools.disassemble(cubin, true), "nvdisasm");
 }
 
 std::string ModuleTools::resource_usage(const ModuleJob& job, const std::stop_token& stop) {

@@ -11,8 +11,10 @@ ToolResult ToolRunner::nvcc(const std::vector<std::string>& arguments) const {
   return run(toolchain_.toolkit.nvcc, std::move(words));
 }
 
-ToolResult ToolRunner::disassemble(const std::filesystem::path& cubin) const {
-  return run(toolchain_.toolkit.nvdisasm, {"-gp", "-c", cubin});
+ToolResult ToolRunner::disassemble(const std::filesystem::path& cubin, bool follows_data_flow) const {
+  std::vector<std::string> arguments = {"-gp", "-c", cubin};
+  if (!follows_data_flow) arguments.emplace_back("--no-dataflow");
+  return run(toolchain_.toolkit.nvdisasm, std::move(arguments));
 }
 
 ToolResult ToolRunner::resource_usage(const std::filesystem::path& cubin) const {

@@ -21,7 +21,8 @@ class ToolRunner {
 
   /// nvcc with the toolchain's flags, then `arguments`.
   [[nodiscard]] ToolResult nvcc(const std::vector<std::string>& arguments) const;
-  [[nodiscard]] ToolResult disassemble(const std::filesystem::path& cubin) const;
+  /// Without its analysis of data flow nvdisasm takes a third less time, and does not name the targets of jump tables.
+  [[nodiscard]] ToolResult disassemble(const std::filesystem::path& cubin, bool follows_data_flow) const;
   [[nodiscard]] ToolResult resource_usage(const std::filesystem::path& cubin) const;
 
  private:
