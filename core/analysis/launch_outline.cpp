@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/analysis/costs/occupancy.h"
+#include "core/trace/codec.h"
 #include "core/trace/recording.h"
 
 namespace wg {
@@ -19,7 +20,7 @@ bool is_possible_shape(const LaunchBegin& begin) {
 
 }  // namespace
 
-std::optional<Recording> outlined_run(const Recording& run, const LaunchOutline& outline, const Device& device) {
+std::optional<Recording> outlined_run(const Recording& run, const LaunchOutline& outline, const Device& device) try {
   LaunchBegin begin = outline.begin;
   if (!is_possible_shape(begin)) return std::nullopt;
   const BlockNeeds needs{.threads = static_cast<std::uint32_t>(begin.block.volume()),
@@ -37,6 +38,8 @@ std::optional<Recording> outlined_run(const Recording& run, const LaunchOutline&
   outlined.apply(std::move(begin));
   outlined.apply(run.progress());
   return outlined;
+} catch (const MalformedData&) {
+  return std::nullopt;
 }
 
 }  // namespace wg

@@ -18,7 +18,8 @@ struct LaunchOutline {
 };
 
 /// `run`, which has no launch yet, as it will be when the outlined one begins on `device`. Empty if the launch may not
-/// fit there, since only an engine can say why.
+/// fit there, since only an engine can say why; and if the outline, which may come from another machine, makes no
+/// sense.
 [[nodiscard]] std::optional<Recording> outlined_run(const Recording& run, const LaunchOutline& outline,
                                                     const Device& device);
 
