@@ -6,6 +6,7 @@
 
 #include "app/backend/job_folders.h"
 #include "app/session/queue.h"
+#include "core/system/process.h"
 
 namespace wg::app::remote {
 
