@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "app/session/local/engine_choice.h"
+#include "app/session/local/local_engines.h"
 #include "core/analysis/launch_outline.h"
 #include "core/system/files.h"
 #include "core/system/process.h"
@@ -42,6 +43,7 @@ class EditLoop {
     std::unique_ptr<Session> next =
         open_session({.inputs = {source_},
                       .build = {.cache_folder = cache_.path(), .overlays = {{source_, text}}},
+                      .local = local_engines(),
                       .engine_settings = {.stop_at_launches = true, .checksum_inputs = true},
                       .stdin_file = "/dev/null"});
     Recording recording;

@@ -1,4 +1,4 @@
-// What the window's frames cost with large recordings, drawn with no display. docs/performance.md has the targets.
+// What the window's frames cost with large recordings and no display. docs/reference/performance.md has the figures.
 #include <benchmark/benchmark.h>
 #include <glad/glad.h>
 #include <imgui.h>
@@ -11,8 +11,8 @@
 #include <fstream>
 #include <map>
 
-#include "app/gui/desktop/offscreen.h"
-#include "app/gui/workbench.h"
+#include "app/gui/offscreen/offscreen.h"
+#include "app/gui/shell/desktop_shell.h"
 #include "benchmarks/large_runs.h"
 #include "core/file/recording_reader.h"
 #include "core/system/files.h"
@@ -290,8 +290,8 @@ void window_start(benchmark::State& state, std::optional<Bulk> bulk) {
       has_events.test_and_set();
       has_events.notify_one();
     };
-    Workbench workbench({.inputs = {file}},
-                        [&](SessionOptions options) { return open_session(std::move(options), wake); });
+    DesktopShell workbench({.inputs = {file}},
+                           [&](SessionOptions options) { return open_session(std::move(options), wake); });
     while (!workbench.animating()) {
       if (workbench.end()) return state.SkipWithError(workbench.end()->message);
       has_events.wait(false);

@@ -3,6 +3,13 @@ wg_library(wg_ptx ptx wg_analysis)
 wg_library(wg_plan plan wg_link)
 wg_schema(wg_plan plan/plan.fbs)
 
+# The viewer alone reads the user's files and options too, and compares two runs' memory. The rest needs the toolkit.
+add_subdirectory(build/inputs)
+add_subdirectory(engine/verdicts)
+if(WG_VIEWER_ONLY)
+  return()
+endif()
+
 # The probes are built for the oldest architecture that we support, and assembled with each program for its own.
 file(GLOB probe_sources CONFIGURE_DEPENDS probes/*)
 set(probes "${CMAKE_CURRENT_BINARY_DIR}/probes")
@@ -19,7 +26,7 @@ wg_library(wg_instrument instrument wg_plan wg_ptx wg_source wg_fmt)
 target_sources(wg_instrument PRIVATE "${probes}_ptx.inc")
 target_include_directories(wg_instrument SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
-wg_library(wg_engine engine wg_explain wg_plan wg_link wg_fmt CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})
+wg_library(wg_engine engine wg_verdicts wg_explain wg_plan wg_link wg_fmt CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})
 wg_library(wg_gpu gpu wg_engine ${CMAKE_DL_LIBS})
 
 # The hook lives in the user's program, whose compiler may not be ours. So it exports C functions only, and brings its

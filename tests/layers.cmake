@@ -1,4 +1,4 @@
-# Fails if a folder includes, or a target links or calls, what docs/architecture.md keeps from it. tests/CMakeLists.txt
+# Fails if a folder includes, or a target links or calls, what docs/internals/architecture.md keeps from it. tests/CMakeLists.txt
 # gives it the checkout, nm, and what the player and the viewer alone link.
 
 # forbid(FOLDER PATTERN [EXCEPT]): EXCEPT matches the paths that are let off.

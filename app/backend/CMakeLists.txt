@@ -1,6 +1,6 @@
 add_executable(warpglass_backend)
 wg_sources(warpglass_backend .)
-target_link_libraries(warpglass_backend PRIVATE wg_remote)
+target_link_libraries(warpglass_backend PRIVATE wg_remote wg_local)
 target_precompile_headers(warpglass_backend REUSE_FROM wg_headers)
 set_target_properties(warpglass_backend PROPERTIES OUTPUT_NAME warpglass-backend)
 add_dependencies(warpglass warpglass_backend)

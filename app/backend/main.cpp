@@ -9,6 +9,7 @@
 
 #include "app/backend/served_run.h"
 #include "app/session/interrupts.h"
+#include "app/session/local/checkup.h"
 #include "core/trace/codec.h"
 
 namespace wg::app::remote {

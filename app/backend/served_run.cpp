@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "app/session/local/local_engines.h"
 #include "app/session/streams.h"
 #include "core/trace/codec.h"
 
@@ -18,6 +19,7 @@ ServedRun::ServedRun(Job job, JobFolders& job_folders, Reply reply) : reply_(std
   JobFolders::Setup setup = job_folders.set_up(std::move(job));
   root_ = setup.root;
   setup.options.stdin_file = stdin_.path();
+  setup.options.local = local_engines();
   session_ = open_session(std::move(setup.options));
   feeder_ = std::jthread([this](const std::stop_token& stop) { feed(stop); });
   sender_ = std::jthread([this] { pass_on_events(); });

@@ -8,7 +8,8 @@
 #include <ranges>
 
 #include "app/remote/remote_runner.h"
-#include "app/session/local/engine_choice.h"
+#include "app/session/profiles.h"
+#include "app/session/runner.h"
 #include "app/slides/film.h"
 #include "core/file/recording_reader.h"
 #include "viz/views/view_list.h"
@@ -183,7 +184,7 @@ void check(const Arguments& arguments) {
       throw UsageError("--gpu needs source files: a recording keeps the GPU that it was made on.");
     }
     // The window would show a mistake too, but it is better told in the terminal where it was typed.
-    if (opens_window(arguments.action) && !session.remote) std::ignore = choose_engine(session);
+    if (opens_window(arguments.action) && !session.remote) session.local->check_engine(session);
   }
   if (needs_input && arguments.session.remote && is_recording(arguments.session.inputs.front()))
     throw UsageError("--remote and --launcher need source files: a recording is read here.");
@@ -193,8 +194,9 @@ void check(const Arguments& arguments) {
 
 }  // namespace
 
-std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out) {
-  Arguments arguments;
+std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out,
+                                         std::shared_ptr<LocalRunner> local) {
+  Arguments arguments{.session = {.local = std::move(local)}};
   if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end()) {
     arguments.session.program_arguments.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());

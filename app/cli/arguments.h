@@ -34,6 +34,7 @@ struct Arguments {
 
 /// `words` leave out the program's name. Empty if they only ask for help or the version, which is printed to `out`.
 /// Throws UsageError, or another std::runtime_error for a bad profile, format, host or launcher.
-[[nodiscard]] std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out);
+[[nodiscard]] std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out,
+                                                       std::shared_ptr<LocalRunner> local = no_engines());
 
 }  // namespace wg::app::cli

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
+#include <iostream>
 #include <iterator>
 #include <optional>
 #include <span>
@@ -24,7 +26,6 @@
 #include "core/file/output_file.h"
 #include "core/file/recording_reader.h"
 #include "core/system/files.h"
-#include "cuda_backend/build/toolkit/disassembler.h"
 
 namespace wg::app::cli {
 namespace {
@@ -209,7 +210,6 @@ ExitStatus show_window(const Arguments& arguments) {
     }
   }
   SessionOptions options = arguments.session;
-  options.build.spare_disassembler = std::make_shared<build::SpareDisassembler>();
   const std::optional<RunEnd> end = run_window(options, data_folder());
   // Closing the window on a program that still runs is no failure.
   if (!end || end->outcome == Outcome::Cancelled) return ExitStatus::Fine;
@@ -235,7 +235,7 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
       open_lesson(arguments);
       return ExitStatus::Fine;
     case Action::Doctor:
-      return run_doctor(arguments.session.remote.get(), out);
+      return run_doctor(arguments.session, out);
     case Action::Render:
       return render(arguments, out, err);
     case Action::Window:
@@ -246,14 +246,21 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
 
 }  // namespace
 
-ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err) {
+ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err,
+                            std::shared_ptr<LocalRunner> local) {
   try {
-    const std::optional<Arguments> arguments = parse_arguments(std::move(words), out);
+    const std::optional<Arguments> arguments = parse_arguments(std::move(words), out, std::move(local));
     return arguments ? carry_out(*arguments, out, err) : ExitStatus::Fine;
   } catch (const std::exception& error) {
     err << "warpglass: " << error.what() << '\n';
     return ExitStatus::CouldNotRun;
   }
+}
+
+int run_main(int argc, char** argv, std::shared_ptr<LocalRunner> local) {
+  // A file size limit then fails the write, which is reported, instead of ending the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(run_command_line({argv + 1, argv + argc}, std::cout, std::cerr, std::move(local)));
 }
 
 }  // namespace wg::app::cli

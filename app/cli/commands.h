@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "app/session/session.h"
+
 namespace wg::app::cli {
 
 enum class ExitStatus {
@@ -15,6 +17,10 @@ enum class ExitStatus {
 };
 
 /// `words` leave out the program's name. Every failure ends as one message on `err`.
-[[nodiscard]] ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err);
+[[nodiscard]] ExitStatus run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err,
+                                          std::shared_ptr<LocalRunner> local = no_engines());
+
+/// The whole of a program's main(). `local` is all that tells the viewer alone from Warpglass with its engines.
+[[nodiscard]] int run_main(int argc, char** argv, std::shared_ptr<LocalRunner> local);
 
 }  // namespace wg::app::cli

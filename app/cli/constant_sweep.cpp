@@ -5,8 +5,8 @@
 
 #include "app/cli/unattended.h"
 #include "app/session/constants/constant_trials.h"
+#include "app/session/input_copy.h"
 #include "app/session/interrupts.h"
-#include "app/session/local/input_copy.h"
 #include "core/system/files.h"
 
 namespace wg::app::cli {

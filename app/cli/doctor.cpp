@@ -22,9 +22,9 @@ Checkup examine_remote(Runner& remote) {
 
 }  // namespace
 
-ExitStatus run_doctor(Runner* remote, std::ostream& out) {
+ExitStatus run_doctor(const SessionOptions& options, std::ostream& out) {
   out << "warpglass " WG_VERSION "\n\n" << std::flush;
-  Checkup checkup = remote != nullptr ? examine_remote(*remote) : examine_machine();
+  Checkup checkup = options.remote ? examine_remote(*options.remote) : options.local->examine({});
   std::size_t shown = 0;
   // A graphics driver can crash, so what is known is printed before each is tried.
   const auto show = [&] {

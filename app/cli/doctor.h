@@ -8,8 +8,8 @@
 
 namespace wg::app::cli {
 
-/// Fine if programs can be built and run here, or through `remote` if that is not null; else Failed. A missing GPU or
-/// display is no failure.
-[[nodiscard]] ExitStatus run_doctor(Runner* remote, std::ostream& out);
+/// Fine if programs can be built and run here, or on the options' remote machine if they have one; else Failed. A
+/// missing GPU or display is no failure.
+[[nodiscard]] ExitStatus run_doctor(const SessionOptions& options, std::ostream& out);
 
 }  // namespace wg::app::cli

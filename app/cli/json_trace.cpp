@@ -8,6 +8,7 @@
 #include "core/explain/wording.h"
 #include "core/export/json_parts.h"
 #include "core/trace/array_offset.h"
+#include "core/trace/site_traits.h"
 
 namespace wg::app::cli {
 namespace {
@@ -47,7 +48,7 @@ Json value_json(const Site& site, const Array* array, std::span<const std::uint3
 
 void add_values(Json& json, const Site& site, const Array* array, const WarpTrace& warp, const TraceEvent& event,
                 LaneMask lanes) {
-  const bool exchanges = site.kind == SiteKind::Atomic || site.kind == SiteKind::Shuffle;
+  const bool exchanges = traits_of(site).exchanges_values;
   const std::size_t words = exchanges ? event.value_words() / 2 : event.value_words();
   json["values"] = by_lane(
       lanes, [&](std::uint32_t lane) { return value_json(site, array, value_of(warp, event, lane).first(words)); });

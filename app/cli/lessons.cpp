@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/lesson/lesson_file.h"
+#include "core/lesson/disk/lesson_file.h"
 #include "core/system/files.h"
 #include "viz/views/lessons/lesson_check.h"
 

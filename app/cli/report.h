@@ -9,7 +9,7 @@
 
 namespace wg::app::cli {
 
-/// docs/commands.md lists the keys.
+/// docs/reference/json.md lists the keys.
 [[nodiscard]] std::string json_report(const Recording& recording);
 
 [[nodiscard]] std::string json_trace(const Recording& recording, const Launch& launch, const BlockTrace& trace);

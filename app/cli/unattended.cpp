@@ -4,7 +4,7 @@
 
 #include "app/cli/report.h"
 #include "app/session/interrupts.h"
-#include "app/session/local/output_cap.h"
+#include "app/session/output_cap.h"
 #include "app/session/runner.h"
 #include "core/trace/codec.h"
 

@@ -2,7 +2,7 @@
 
 #include <imgui.h>
 
-#include "app/gui/desktop/offscreen.h"
+#include "app/gui/offscreen/offscreen.h"
 
 namespace wg::app {
 namespace {

@@ -32,7 +32,7 @@ class OffscreenViewer {
   [[nodiscard]] viz::Navigator& navigator() { return viewer_.navigator(); }
 
   void pose(std::optional<viz::View> view) {
-    navigator().apply(viz::action::Pose{view.value_or(viz::View::Gpu)});
+    navigator().apply(viz::action::Pose{view.value_or(navigator().views().first().id)});
     if (!options_.block && view.value_or(viz::View::Block) == viz::View::Block &&
         first_error(*navigator().launch()) != nullptr)
       navigator().apply(viz::action::ShowFinding{0});

@@ -144,7 +144,7 @@ class Gatherer {
 }  // namespace
 
 PreparedJob prepare_job(const SessionOptions& options) {
-  PreparedJob prepared{{.options = options, .wants_spare = options.build.spare_disassembler != nullptr}};
+  PreparedJob prepared{{.options = options}};
   Job& job = prepared.job;
   build::BuildOptions& build = job.options.build;
   build.sources = options.inputs;

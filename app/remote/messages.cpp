@@ -16,7 +16,7 @@ struct Trailer {
 
 /// Each value's parts, in order, for both directions.
 auto parts(Bundle& it) { return std::tie(it.files, it.folders); }
-auto parts(Job& it) { return std::tie(it.options, it.bundle, it.wants_spare, it.dumped_launch); }
+auto parts(Job& it) { return std::tie(it.options, it.bundle, it.dumped_launch); }
 auto parts(SessionOptions& it) {
   return std::tie(it.inputs, it.build, it.engine, it.gpu_profile, it.engine_settings, it.program_arguments,
                   it.environment, it.working_folder, it.passes_all_output);
@@ -25,7 +25,8 @@ auto parts(build::BuildOptions& it) {
   return std::tie(it.include_folders, it.defines, it.library_folders, it.libraries, it.nvcc_flags, it.debug,
                   it.overlays, it.stand_ins, it.launch.kernel, it.launch.values, it.launch.fills);
 }
-auto parts(build::BuildFacts& it) { return std::tie(it.paths, it.form); }
+auto parts(build::BuildFacts& it) { return std::tie(it.paths, it.form, it.outline); }
+auto parts(LaunchOutline& it) { return std::tie(it.kernel, it.begin); }
 auto parts(LaunchForm& it) { return std::tie(it.kernels, it.kernel, it.fields); }
 auto parts(FormField& it) { return std::tie(it.kind, it.name, it.note, it.value, it.fill); }
 auto parts(DumpPiece& it) { return std::tie(it.base, it.bytes); }
@@ -55,6 +56,9 @@ void put(Bytes& bytes, Value& value) {
   } else if constexpr (std::is_same_v<Value, Configure>) {
     const Bytes command = encode(Command(value));
     put_copy(std::string(command.begin(), command.end()));
+  } else if constexpr (std::is_same_v<Value, Kernel> || std::is_same_v<Value, LaunchBegin>) {
+    const Bytes event = encode(Event(value));
+    put_copy(std::string(event.begin(), event.end()));
   } else if constexpr (std::is_convertible_v<Value, std::string>) {
     const std::string& text = value;
     put_copy(text.size());
@@ -87,6 +91,11 @@ class Reader {
       const Command command = decode_command(Bytes(bytes.begin(), bytes.end()));
       if (!std::holds_alternative<Configure>(command)) throw MalformedData("a run has no settings");
       value = std::get<Configure>(command);
+    } else if constexpr (std::is_same_v<Value, Kernel> || std::is_same_v<Value, LaunchBegin>) {
+      const auto bytes = take(get<std::uint64_t>());
+      Event event = decode_event(Bytes(bytes.begin(), bytes.end()));
+      if (!std::holds_alternative<Value>(event)) throw MalformedData("an outline holds another event");
+      value = std::get<Value>(std::move(event));
     } else if constexpr (std::is_convertible_v<Value, std::string>) {
       const auto text = take(get<std::uint64_t>());
       value = std::string(text.begin(), text.end());

@@ -71,8 +71,6 @@ struct Job {
   /// Its stand_ins lead into the bundle. All other paths are the backend's own.
   SessionOptions options;
   Bundle bundle;
-  /// Whether more builds are likely.
-  bool wants_spare = false;
   /// As the name of the folder of kDumpVariable, else 0.
   std::uint32_t dumped_launch = 0;
 };

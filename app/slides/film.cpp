@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/slides/encoders.h"
-#include "core/file/extension.h"
+#include "core/format/extension.h"
 #include "core/system/process.h"
 
 namespace wg::app {

@@ -1,4 +1,4 @@
-// The pieces that reports and sweeps share in JSON. docs/commands.md lists the keys.
+// The pieces that reports and sweeps share in JSON. docs/reference/json.md lists the keys.
 #pragma once
 
 #include <nlohmann/json.hpp>

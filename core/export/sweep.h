@@ -1,4 +1,4 @@
-// Trials of one launch, as files for other programs. docs/sweeps.md lists the keys and columns.
+// Trials of one launch, as files for other programs. docs/reference/json.md lists the keys and columns.
 #pragma once
 
 #include <span>

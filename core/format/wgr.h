@@ -1,4 +1,4 @@
-// The layout of a .wgr file, shared by its writer and reader. docs/recording-format.md describes it.
+// The layout of a .wgr file, shared by its writer and reader. See docs/internals/recording-format.md.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// A lesson as data: runs of programs, and steps that each point into one. docs/teaching.md describes the fields.
+// A lesson as data: runs of programs, and steps that each point into one. See docs/reference/lesson-files.md.
 #pragma once
 
 #include <array>

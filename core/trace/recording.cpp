@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/trace/codec.h"
+#include "core/trace/site_traits.h"
 
 namespace wg {
 namespace {
@@ -35,7 +36,7 @@ void check(const WarpTrace& warp, const Kernel& kernel) {
     const auto lanes = static_cast<std::size_t>(std::popcount(event.mask()));
     require(is_access(kind) ? is_concrete(event.space()) : event.space() == Space::None,
             "a trace names an unknown memory space");
-    if (is_access(kind) || kind == SiteKind::Shuffle) {
+    if (traits_of(kind).has_addresses) {
       require(event.first_address() + lanes * site.addresses_per_lane <= warp.addresses.size(),
               "a trace lacks addresses");
     }

@@ -75,8 +75,7 @@ CountResult CpuPasses::count(const CountRequest& request) {
     checks_.emplace(launch_, exclusive_.journal);
   std::vector<LaunchObserver*> observers;
   if (checks_) observers.push_back(&*checks_);
-  GridRun grid(launch_, exclusive_, observers, {0, launch_.shape.grid.volume()},
-               request.blocks_to_trace);
+  GridRun grid(launch_, exclusive_, observers, {0, launch_.shape.grid.volume()}, request.blocks_to_trace);
   CountResult result{.failure = run_grid(grid), .faults = totals_.faults()};
   has_finished_ = grid.is_finished();
   blocks_started_ = grid.next_block();
@@ -172,9 +171,7 @@ void CpuPasses::run_for(LaunchObserver& observer, Exclusive& exclusive) {
   }
 }
 
-void CpuPasses::mark_reads(ReadMarks& reads) {
-  run_for(reads, exclusive_);
-}
+void CpuPasses::mark_reads(ReadMarks& reads) { run_for(reads, exclusive_); }
 
 void CpuPasses::check_order(std::span<const std::uint64_t> /*unusual*/) {
   if (!checks_) return;

@@ -1,6 +1,7 @@
 #include "cuda_backend/cpu/kernel_failures.h"
 
 #include <fmt/format.h>
+#include "core/analysis/opcodes/opcode.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -33,7 +34,7 @@ const char* deed_of(BlockFailure::Cause cause) {
 
 LaunchResult result_of(const SiteFault& fault, std::span<const Site> sites) {
   if (fault.problem == Problem::Trap)
-    return sites[fault.site].opcode == "trap" ? LaunchResult::LaunchFailure : LaunchResult::Assert;
+    return is_failed_assert(sites[fault.site]) ? LaunchResult::Assert : LaunchResult::LaunchFailure;
   return fault.problem == Problem::Misaligned ? LaunchResult::MisalignedAddress : LaunchResult::IllegalAddress;
 }
 

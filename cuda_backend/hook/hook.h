@@ -133,13 +133,5 @@ cudaError_t noting(Real real, Note note) {
                                     [&](wg::engine::hook::Hook& hook) { note; }); \
   }
 
-/// The same for a call that may wait for the GPU.
-#define WG_BLOCKING(name, parameters, arguments, note)                                                   \
-  cudaError_t name parameters {                                                                          \
-    const cudaError_t result = wg::engine::hook::blocking([&] { return WG_REAL(name) arguments; });      \
-    if (result == cudaSuccess) wg::engine::hook::with_hook([&](wg::engine::hook::Hook& hook) { note; }); \
-    return result;                                                                                       \
-  }
-
 #define WG_LIST(...) __VA_ARGS__
 // NOLINTEND(bugprone-macro-parentheses)

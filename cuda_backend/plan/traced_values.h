@@ -5,12 +5,13 @@
 #include <cstdint>
 
 #include "core/trace/events.h"
+#include "core/trace/site_traits.h"
 
 namespace wg {
 
 /// Where the value that a site gives back starts. What it was given starts at 0.
 [[nodiscard]] inline std::uint32_t traced_result_offset(const Site& site) {
-  return site.kind == SiteKind::Atomic || site.kind == SiteKind::Shuffle ? std::max(site.bytes, 4U) : 0;
+  return traits_of(site).exchanges_values ? std::max(site.bytes, 4U) : 0;
 }
 
 /// A power of two, or 0 for a site without values.

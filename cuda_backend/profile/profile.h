@@ -1,4 +1,4 @@
-// The GPUs that the CPU engine can simulate, as data. docs/cpu-runtime.md lists the fields of a file.
+// The GPUs that the CPU engine can simulate, as data. docs/reference/cpu-engine.md lists the fields of a file.
 #pragma once
 
 #include <cuda.h>

@@ -4,11 +4,12 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "cuda_backend/build/builder.h"
+#include "core/system/files.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
 #include "cuda_backend/instrument/facts/listings.h"
 #include "cuda_backend/plan/plan.h"
 #include "cuda_backend/probes/control.h"
+#include "tests/build/planned_program.h"
 
 namespace wg::test {
 namespace {
@@ -28,17 +29,17 @@ class Assembly : public testing::Test {
   /// Fails the test unless the program's one module was instrumented and assembled.
   void build(BuildOptions options) {
     options.cache_folder = folder_.path();
-    program_ = build_program(options, [](Event event) {
+    const PlannedProgram program = build_and_plan(options, [](Event event) {
       if (const auto* diagnostic = std::get_if<Diagnostic>(&event)) {
         EXPECT_THAT(diagnostic->message, testing::Not(HasSubstr("untouched")));
       }
     });
-    module = read_plan(program_.plan_file).modules.at(0);
+    module = program.plans.at(0);
+    write_file(folder_.path() / "image.fatbin", module.image);
   }
 
   [[nodiscard]] std::string dump(const char* what) const {
-    return run_to_end({.executable = find_toolkit().cuobjdump,
-                       .arguments = {what, program_.plan_file.parent_path() / module.image_file}})
+    return run_to_end({.executable = find_toolkit().cuobjdump, .arguments = {what, folder_.path() / "image.fatbin"}})
         .out;
   }
 
@@ -73,7 +74,6 @@ class Assembly : public testing::Test {
 
  private:
   TempFolder folder_;
-  BuiltProgram program_;
 };
 
 std::vector<std::string> example_names() {

@@ -1,4 +1,4 @@
-#include "cuda_backend/engine/link/launch_feed.h"
+#include "cuda_backend/engine/link/launch_reporter.h"
 
 #include <gmock/gmock.h>
 
@@ -21,7 +21,7 @@ TEST(TrialTime, FollowsTheOwnCountUpToTheTimeout) {
   Configure settings;
   settings.timeout_seconds = 30;
   DetailBudget budget;
-  LaunchFeed trial = LaunchFeed(viewer, settings, budget, 1).for_trial(kFirstTrial, false);
+  LaunchReporter trial = LaunchReporter(viewer, settings, budget, 1).for_trial(kFirstTrial, false);
   EXPECT_EQ(trial.timeout_seconds(), 2);
   trial.limit_trial(100);
   EXPECT_EQ(trial.timeout_seconds(), 6);

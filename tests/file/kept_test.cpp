@@ -91,7 +91,7 @@ TEST(KeptRecordings, EachFormatVersionHasOneThatOpensWhole) {
   for (std::uint32_t version = 1; version <= wgr::kVersion; ++version) {
     const std::string stem = fmt::format("{}/tests/kept/recording-{}", WG_SOURCE_DIR, version);
     SCOPED_TRACE(stem);
-    ASSERT_TRUE(std::filesystem::exists(stem + ".wgr")) << "See Versions in docs/recording-format.md.";
+    ASSERT_TRUE(std::filesystem::exists(stem + ".wgr")) << "See Versions in docs/internals/recording-format.md.";
     wgr::FileHeader header;
     const std::string bytes = read_file(stem + ".wgr");
     ASSERT_GT(bytes.size(), sizeof header);

@@ -7,6 +7,8 @@
 #include "core/text/regex.h"
 #include "tests/lessons/assets.h"
 #include "tests/ui/driver.h"
+#include "viz/views/lessons/lesson_check.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 
@@ -44,7 +46,7 @@ TEST_P(BundledLesson, PlaysEveryStepAndItsRecordingBearsItOut) {
     const std::string name = fmt::format("{}-{}", GetParam().file.stem().string(), index + 1);
     SCOPED_TRACE(name);
     const Recording& recording = *bundle.recordings.at(step.run);
-    Navigator navigator(recording, false);
+    Navigator navigator(recording, false, built_in_views());
     const LessonPage page = open_page(navigator, step);
     EXPECT_THAT(step.checks, Not(testing::IsEmpty())) << "each step says what it takes for true";
     if (!step.question.empty()) {

@@ -8,6 +8,8 @@
 #include "tests/lessons/assets.h"
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/model/lessons/lesson_place.h"
+#include "viz/views/lessons/lesson_check.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -59,7 +61,7 @@ TEST(LessonFormat, NamesEachFaultAndItsPlace) {
 
 TEST(LessonFormat, ValuesComeFromTheRun) {
   const auto recording = transpose();
-  Navigator navigator(*recording, false);
+  Navigator navigator(*recording, false, built_in_views());
   go_to(navigator, {.launch = 2, .view = "block", .thread = 167, .event = "shared load"});
   EXPECT_EQ(value_of(navigator, "event.element").text, "tile[7][5]");
   EXPECT_EQ(value_of(navigator, "shared_load.cost").text, "4,194,304");
@@ -69,7 +71,7 @@ TEST(LessonFormat, ValuesComeFromTheRun) {
   for (const char* lie : {"2 < 2", "3 <= 2", "1 >= 2", "2 > 2", "1 == 2", "2 != 2", "kernel == 'naive'"})
     EXPECT_FALSE(holds(navigator, lie)) << lie;
 
-  Navigator other(*recording, false);
+  Navigator other(*recording, false, built_in_views());
   go_to(other, place_at(navigator));
   EXPECT_EQ(other.event()->id, navigator.event()->id);
   EXPECT_EQ(other.selection().thread(), 167U);

@@ -10,6 +10,7 @@
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 #include "viz/model/lessons/lesson_page.h"
+#include "viz/views/lessons/lesson_check.h"
 
 namespace wg {
 namespace {

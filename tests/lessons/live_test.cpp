@@ -10,6 +10,7 @@
 #include "core/text/regex.h"
 #include "tests/lessons/assets.h"
 #include "viz/model/lessons/lesson_page.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -57,7 +58,7 @@ TEST_P(RunLive, BearsOutEveryStepOfEveryLesson) {
         if (step.run != name) continue;
         SCOPED_TRACE(fmt::format("{}, step {}", listed.name, index + 1));
         try {
-          Navigator navigator(*recording, false);
+          Navigator navigator(*recording, false, built_in_views());
           EXPECT_THAT(open_page(navigator, step).failed_checks, testing::IsEmpty());
           ++live_steps;
         } catch (const LessonError& error) {

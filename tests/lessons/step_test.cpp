@@ -6,7 +6,9 @@
 #include "tests/lessons/assets.h"
 #include "tests/ui/driver.h"
 #include "viz/model/lessons/lesson_place.h"
+#include "viz/views/compare/compare_page.h"
 #include "viz/views/lessons/lesson_look.h"
+#include "viz/views/view_list.h"
 
 namespace wg {
 namespace {
@@ -24,12 +26,12 @@ Place through_a_file(const Place& place) {
 TEST(Step, ComesBackToEveryMomentOfABlock) {
   const auto recording = load_recording(WG_SOURCE_DIR "/assets/lessons/recordings/reduce.wgr");
   for (const bool all_warps : {false, true}) {
-    Navigator shown(*recording, false);
+    Navigator shown(*recording, false, built_in_views());
     go_to(shown, {.view = "arrays", .thread = 37, .all_warps = all_warps});
     for (int turn = 0; turn <= 60; ++turn) {
       // Steps land exactly on the start of an event, where rounding down would show the one before.
       shown.apply(turn % 2 == 0 ? Action{action::Seek{shown.duration() * turn / 60}} : Action{action::Step{}});
-      Navigator replay(*recording, false);
+      Navigator replay(*recording, false, built_in_views());
       go_to(replay, through_a_file(place_at(shown)));
       EXPECT_NEAR(replay.time(), shown.time(), 1e-3) << turn;
       EXPECT_EQ(replay.events_begun(), shown.events_begun()) << turn;
@@ -80,9 +82,14 @@ TEST(Step, KeepsTheCalculator) {
   expect_same_screen(driver);
 }
 
+struct ComparingViewer : Viewer {
+  using Viewer::Viewer;
+  Reference& reference() { return dynamic_cast<ComparePage&>(page(View::Compare)).reference(); }
+};
+
 TEST(Step, KeepsATrialOnSideAAndTheMomentOfBothSides) {
   const auto recording = load_recording(kRecording);
-  Viewer shown(*recording, false);
+  ComparingViewer shown(*recording, false);
   go_to(shown.navigator(), {.launch = 3, .view = "compare"});
   const std::uint32_t trial = trial_with(*recording, 1, {16, 16, 1});
   shown.reference().keep({recording.get(), 1, trial});
@@ -90,7 +97,7 @@ TEST(Step, KeepsATrialOnSideAAndTheMomentOfBothSides) {
   shown.navigator().apply(action::Seek{0.75 * shown.navigator().duration()});
 
   const Place place = through_a_file(place_on_screen(shown));
-  Viewer replay(*recording, false);
+  ComparingViewer replay(*recording, false);
   go_to(replay.navigator(), place);
   take_look(replay, place);
   EXPECT_EQ(replay.reference().navigator()->selection().trial, trial);
@@ -99,9 +106,9 @@ TEST(Step, KeepsATrialOnSideAAndTheMomentOfBothSides) {
 
 TEST(Step, KeepsTheSecondThreadOfARace) {
   const auto recording = load_recording(WG_SOURCE_DIR "/tests/kept/recording-3.wgr");
-  Navigator shown(*recording, false);
+  Navigator shown(*recording, false, built_in_views());
   shown.apply(action::ShowFinding{0, 1});
-  Navigator replay(*recording, false);
+  Navigator replay(*recording, false, built_in_views());
   go_to(replay, through_a_file(place_at(shown)));
   EXPECT_EQ(replay.selection().thread(), 96U);
 }

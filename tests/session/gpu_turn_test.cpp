@@ -1,5 +1,6 @@
-// Runs on a GPU in exclusive mode, which a stand-in driver claims to have.
+// Runs on a GPU in exclusive mode, which the fake driver claims to have.
 #include "app/session/local/gpu_turn.h"
+#include "app/session/local/local_engines.h"
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
@@ -40,12 +41,13 @@ struct Followed {
 TEST(GpuTurnDeathTest, ASecondRunWaitsUntilTheFirstHasEndedAndBothAreToldWhy) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto take_turns = [] {
-    ASSERT_NE(dlopen(WG_STAND_IN_DRIVER, RTLD_NOW), nullptr);
-    setenv("STAND_IN_EXCLUSIVE", "1", 1);
+    ASSERT_NE(dlopen(WG_FAKE_DRIVER, RTLD_NOW), nullptr);
+    setenv("FAKE_CUDA_EXCLUSIVE", "1", 1);
     const TempFolder folder;
     const std::filesystem::path source = folder.path() / "holds.cu";
     std::ofstream(source) << "#include <unistd.h>\n#include <cstdio>\nint main() { puts(\"has it\"); sleep(100); }\n";
-    const SessionOptions options{.inputs = {source}, .engine = EngineChoice::Gpu, .stdin_file = "/dev/null"};
+    const SessionOptions options{
+        .inputs = {source}, .local = local_engines(), .engine = EngineChoice::Gpu, .stdin_file = "/dev/null"};
 
     Followed first(options);
     ASSERT_TRUE(first.await_output());

@@ -1,4 +1,5 @@
 #include "app/session/session.h"
+#include "app/session/local/local_engines.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -147,6 +148,7 @@ class Sessions : public InFolder {
   }
 
   static std::string refusal_of(SessionOptions options) {
+    options.local = local_engines();
     const RunEnd end = std::get<RunEnd>(events_of(*open_session(std::move(options))).back());
     EXPECT_EQ(end.outcome, Outcome::CouldNotRun);
     return end.message;
@@ -193,7 +195,7 @@ TEST_F(Sessions, AFailedBuildLeavesAnEarlierRecordingAlone) {
 
 TEST_F(Sessions, CancelEndsACompilerThatWouldNeverFinish) {
   ASSERT_EQ(mkfifo(path("endless.h").c_str(), 0600), 0);
-  const auto session = open_session({.inputs = {put("a.cpp", "#include \"endless.h\"\n")}});
+  const auto session = open_session({.inputs = {put("a.cpp", "#include \"endless.h\"\n")}, .local = local_engines()});
   // Returns once the compiler has opened the other end.
   const Descriptor header(open(path("endless.h").c_str(), O_WRONLY | O_CLOEXEC));
   session->send(Cancel{});

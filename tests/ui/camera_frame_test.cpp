@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "app/gui/desktop/offscreen.h"
+#include "app/gui/offscreen/offscreen.h"
 #include "viz/model/camera/camera_control.h"
 #include "viz/render/canvas.h"
 #include "viz/widgets/camera_keys.h"

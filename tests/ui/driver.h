@@ -71,9 +71,10 @@ class Driver {
     frame();
   }
 
-  /// Draws frames until the text is on screen. The limit only ends a test that has already failed.
+  /// Draws frames until the text is on screen, in more than an outline. The limit only ends a test that has already
+  /// failed.
   void wait_for(const std::string& text) {
-    for (int attempt = 0; screen().find(text) == std::string::npos; ++attempt) {
+    for (int attempt = 0; screen().find(text) == std::string::npos || workbench_.shows_outline(); ++attempt) {
       const bool has_failed = workbench_.end() && workbench_.end()->outcome != Outcome::Exited;
       if (attempt == 1500 || has_failed)
         throw std::runtime_error("'" + text + "' never came. The screen has: " + screen());

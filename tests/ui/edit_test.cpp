@@ -118,7 +118,7 @@ TEST_F(Editor, WhatWasStoppedHasNotRun) {
   session.facts.paths = {source};
   Recording shown;
   shown.apply(Sources{.files = {{.name = "gather.cu", .text = kKernels}}});
-  Editing editing(options(), [] {});
+  ProgramEditor editing(options(), [] {});
   editing.follow(session, shown);
   const auto runs_after = [&](const Edit& edit) {
     editing.apply(edit);

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "app/gui/gui.h"
+#include "app/session/local/local_engines.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 #include "core/trace/retell.h"
@@ -28,6 +29,7 @@ Recording run_of(const TempFolder& folder, const std::string& name,
                          .engine = EngineChoice::Cpu,
                          .program_arguments = {name},
                          .stdin_file = "/dev/null"};
+  options.local = local_engines();
   options.engine_settings.trace_blocks = {{6, 0, 0}};
   const std::unique_ptr<Session> session = open_session(std::move(options));
   Recording recording;

@@ -10,6 +10,7 @@
 
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
+#include "tests/needed_tool.h"
 
 namespace wg {
 
@@ -18,7 +19,7 @@ class RealWindow : public testing::Test {
   static constexpr const char* kRecording = WG_SOURCE_DIR "/assets/recordings/transpose.wgr";
 
   void SetUp() override {
-    if (!run({"Xvfb", "-help"}).succeeded()) GTEST_SKIP() << "Xvfb is not installed";
+    WG_NEED_TOOL("Xvfb", run({"Xvfb", "-help"}).succeeded());
     server.emplace(on_path({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"}));
     std::string number;
     while (!number.ends_with('\n')) ASSERT_TRUE(read_some(server->stdout_pipe(), number)) << "Xvfb did not start";

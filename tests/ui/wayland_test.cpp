@@ -3,6 +3,7 @@
 
 #include "core/system/files.h"
 #include "core/text/regex.h"
+#include "tests/needed_tool.h"
 #include "tests/ui/real_window.h"
 
 namespace wg {
@@ -18,7 +19,8 @@ class Weston : public RealWindow, public testing::WithParamInterface<Borders> {
  protected:
   void SetUp() override {
     RealWindow::SetUp();
-    if (IsSkipped() || !run({"weston", "--version"}).succeeded()) GTEST_SKIP() << "Xvfb or weston is not installed";
+    if (IsSkipped() || HasFatalFailure()) return;
+    WG_NEED_TOOL("Weston", run({"weston", "--version"}).succeeded());
     compositor.emplace(on_path({"weston", "--backend=x11-backend.so", "--use-pixman", "--no-config", "--idle-time=0",
                                 "--output-count=2", "--width=1024", "--height=640", "--socket=wayland",
                                 "--log=" + (home.path() / "weston.log").string()}));

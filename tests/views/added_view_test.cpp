@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "app/cli/option_values.h"
-#include "app/gui/desktop/offscreen.h"
+#include "app/gui/offscreen/offscreen.h"
 #include "app/slides/playback.h"
 #include "core/lesson/lesson_text.h"
 #include "tests/viz/sample_transpose.h"

@@ -9,6 +9,7 @@
 #include "viz/model/navigation/navigator.h"
 #include "viz/model/response.h"
 #include "viz/model/sizes.h"
+#include "viz/views/view_list.h"
 
 namespace wg::layouts {
 
@@ -67,7 +68,7 @@ class Transposed {
   Recording recording_;
 
  public:
-  Navigator navigator{recording_, false};
+  Navigator navigator{recording_, false, built_in_views()};
 };
 
 }  // namespace wg::layouts

@@ -6,12 +6,21 @@
 
 #include "core/format/extension.h"
 #include "core/lesson/lesson_reader.h"
-#include "viz/model/lessons/lesson_page.h"
 #include "viz/player/reading_job.h"
+#include "viz/views/lessons/lesson_check.h"
 #include "viz/views/panels/shortcuts.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
+namespace {
+
+/// Brings nothing, but has the viewer say that the rest is on its way.
+class OutlineJob final : public RunJob {
+ public:
+  [[nodiscard]] bool is_live() const override { return true; }
+};
+
+}  // namespace
 
 Player::Player(const FileSource& files, Shell& shell, PlayerSetup setup)
     : files_(&files),
@@ -55,10 +64,19 @@ std::unique_ptr<ViewedRun> Player::make_run(std::unique_ptr<RunJob> job) const {
 
 std::unique_ptr<ViewedRun> Player::set_run(std::unique_ptr<ViewedRun> run) {
   ++run_count_;
+  drop_outline();
   return std::exchange(run_, std::move(run));
 }
 
+ViewedRun& Player::show_outline(Recording outline) {
+  outline_ = make_run(std::make_unique<OutlineJob>());
+  outline_->recording() = std::move(outline);
+  outline_->navigator().sync();
+  return *outline_;
+}
+
 void Player::make_way_for_run() {
+  drop_outline();
   start_cards_.reset();
   lesson_.step_aside();
   run_ = make_run(std::make_unique<RunJob>());
@@ -66,7 +84,7 @@ void Player::make_way_for_run() {
 
 Viewer* Player::shown_viewer() const {
   if (start_cards_) return nullptr;
-  return lesson_.is_in_front() ? &lesson_.viewer() : &run_->viewer();
+  return lesson_.is_in_front() ? &lesson_.viewer() : &(outline_ ? outline_ : run_)->viewer();
 }
 
 void Player::show_start_screen() {
@@ -187,7 +205,7 @@ bool Player::animating() const {
 
 std::string Player::title() const {
   if (start_cards_) return "start screen";
-  return lesson_.is_in_front() ? lesson_.title() : describe(run_->navigator());
+  return lesson_.is_in_front() ? lesson_.title() : describe(shown_viewer()->navigator());
 }
 
 }  // namespace wg::viz

@@ -51,6 +51,11 @@ class Player {
   [[nodiscard]] std::unique_ptr<ViewedRun> make_run(std::unique_ptr<RunJob> job) const;
   /// Returns the one that it replaces. A lesson or the start screen stays in front.
   std::unique_ptr<ViewedRun> set_run(std::unique_ptr<ViewedRun> run);
+  /// Draws `outline` in place of the run until that is replaced. Its requests are the caller's to take.
+  ViewedRun& show_outline(Recording outline);
+  void drop_outline() { outline_.reset(); }
+  /// Null unless one is shown.
+  [[nodiscard]] ViewedRun* outline() const { return outline_.get(); }
   /// Destroys the run and its job now, and takes away what is in front of the next.
   void make_way_for_run();
 
@@ -59,7 +64,7 @@ class Player {
   /// How many it has been given.
   [[nodiscard]] int run_count() const { return run_count_; }
   [[nodiscard]] const LessonScreen& lesson() const { return lesson_; }
-  /// The run's or the lesson's. Null on the start screen.
+  /// The run's, its outline's or the lesson's. Null on the start screen.
   [[nodiscard]] Viewer* shown_viewer() const;
 
  private:
@@ -79,6 +84,7 @@ class Player {
   DisplaySettings settings_;
   std::vector<Device> profiles_;
   std::unique_ptr<ViewedRun> run_;
+  std::unique_ptr<ViewedRun> outline_;
   int run_count_ = 0;
   LessonScreen lesson_;
   std::optional<StartCards> start_cards_;

@@ -31,7 +31,6 @@ struct Frame {
   const EditState* edits = nullptr;
 
   void ask(const Action& action) const { actions.push_back(action); }
-  void select_thread(std::uint32_t thread) const { ask(action::SelectThread{thread / kWarpSize, thread % kWarpSize}); }
   /// Only where the navigator has one.
   [[nodiscard]] const Launch& launch() const { return *navigator.launch(); }
   [[nodiscard]] const Device& device() const { return *navigator.recording().device(); }

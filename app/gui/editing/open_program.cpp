@@ -1,6 +1,10 @@
 #include "app/gui/editing/open_program.h"
 
+#include <optional>
 #include <utility>
+#include <vector>
+
+#include "core/analysis/launch_outline.h"
 
 namespace wg::app {
 
@@ -20,6 +24,7 @@ OpenProgram::OpenProgram(viz::Player& player, BackgroundDeleter& deleter, const 
 void OpenProgram::prepare_run(SessionOptions options) {
   auto job = std::make_unique<SessionJob>(std::move(options), editor_.options(), opener_);
   next_job_ = job.get();
+  has_outlined_next_run_ = false;
   deleter_->add(std::exchange(next_run_, player_->make_run(std::move(job))));
   next_run_->viewer().set_edit_panel(&panel_);
 }
@@ -51,11 +56,28 @@ void OpenProgram::follow_next_run() {
     show_next_run();
   } else {
     editor_.note_progress(recording.progress(), place_.launch());
+    if (!has_outlined_next_run_) show_outline();
   }
+}
+
+void OpenProgram::show_outline() {
+  // Facts may be ahead of the events, and the outline names a file of the run.
+  const build::BuildFacts facts = next_job_->session().build_facts();
+  const Recording& coming = next_run_->recording();
+  const std::optional<Device>& device = player_->run().recording().device();
+  if (!facts.outline || !device || coming.files().size() != facts.paths.size()) return;
+  has_outlined_next_run_ = true;
+  std::optional<Recording> outlined = outlined_run(coming, *facts.outline, *device);
+  if (!outlined) return player_->drop_outline();
+  const viz::Navigator& old = player_->run().navigator();
+  viz::ViewedRun& outline = player_->show_outline(std::move(*outlined));
+  outline.viewer().set_edit_panel(&panel_);
+  (old.launch() != nullptr ? viz::Bookmark(old) : place_).restore(outline.navigator());
 }
 
 void OpenProgram::give_up_next_run() {
   deleter_->add(std::move(next_run_));
+  player_->drop_outline();
   shown_job_->take_back();
 }
 
@@ -83,7 +105,13 @@ void OpenProgram::follow_shown_run() {
 }
 
 void OpenProgram::carry_out_edits() {
-  for (const viz::Edit& edit : panel_.take_edits()) {
+  std::vector<viz::Edit> edits = panel_.take_edits();
+  if (viz::ViewedRun* outline = player_->outline()) {
+    for (const Command& command : outline->navigator().control().take_requests().commands) {
+      if (std::holds_alternative<Cancel>(command)) edits.emplace_back(viz::edit::Stop{});
+    }
+  }
+  for (const viz::Edit& edit : edits) {
     if (std::holds_alternative<viz::edit::Stop>(edit)) give_up_next_run();
     editor_.apply(edit);
   }

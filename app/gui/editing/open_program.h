@@ -25,7 +25,8 @@ class OpenProgram {
   /// What the run on screen was built with.
   [[nodiscard]] const build::BuildOptions& build() const { return shown_job_->build(); }
 
-  /// Before a tick: shows the run of the last edit once it has got to where the user is.
+  /// Before a tick: shows the run of the last edit once it has got to where the user is, and until then its outline, if
+  /// it has one.
   void follow_next_run();
   /// In a tick, once the run on screen has its new events.
   void follow_shown_run();
@@ -36,6 +37,7 @@ class OpenProgram {
   void prepare_run(SessionOptions options);
   void run_again();
   void give_up_next_run();
+  void show_outline();
   void show_next_run();
 
   viz::Player* player_;
@@ -49,6 +51,7 @@ class OpenProgram {
   std::unique_ptr<Recording> earlier_;
   /// The run of an edit, until it has got to the launch that is on screen.
   std::unique_ptr<viz::ViewedRun> next_run_;
+  bool has_outlined_next_run_ = false;
   /// Of that run, and of the player's.
   SessionJob* next_job_ = nullptr;
   SessionJob* shown_job_ = nullptr;

@@ -29,6 +29,7 @@ SessionOptions ProgramEditor::options() const {
 void ProgramEditor::say(std::string text, Tone tone, std::string detail, bool is_busy) {
   state_.status = {std::move(text), tone};
   state_.detail = std::move(detail);
+  state_.is_detail_diagnostic = false;
   state_.is_busy = is_busy;
 }
 
@@ -305,6 +306,7 @@ void ProgramEditor::note_failed(const RunEnd& end) {
       change_ ? fmt::format("{} = {}: failed", change_->constant.name, change_->variants.front().value)
               : "Could not run";
   say(subject + " · showing the last good run", Tone::Error, detail);
+  state_.is_detail_diagnostic = error != state_.diagnostics.end();
 }
 
 }  // namespace wg::app

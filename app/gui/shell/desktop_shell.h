@@ -50,6 +50,8 @@ class DesktopShell final : private viz::Shell {
   [[nodiscard]] std::optional<RunEnd> outcome() const;
   /// Of the player's run, for a program that drives the window. It lasts until that run is replaced.
   [[nodiscard]] viz::Navigator& navigator() { return player_.run().navigator(); }
+  /// Whether the outline of the next run is drawn in its place.
+  [[nodiscard]] bool shows_outline() const { return player_.outline() != nullptr; }
 
  private:
   [[nodiscard]] std::vector<viz::StartCard> start_cards() override;

@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "viz/model/lessons/lesson_page.h"
+#include "viz/views/lessons/lesson_check.h"
 #include "viz/views/lessons/lesson_look.h"
 
 namespace wg::app {

@@ -11,6 +11,7 @@
 #include "core/trace/retell.h"
 #include "viz/model/lessons/lesson_page.h"
 #include "viz/model/lessons/lesson_place.h"
+#include "viz/views/lessons/lesson_check.h"
 
 namespace wg::app {
 namespace {
@@ -45,7 +46,7 @@ LessonBundle LessonDraft::bundle() const {
 void LessonDraft::add(LessonStep step, const viz::Navigator& navigator, const LessonRun& run) {
   const auto copy = std::make_shared<Recording>();
   for (Event& event : events_of(navigator.recording())) copy->apply(std::move(event));
-  viz::Navigator replay(*copy, false);
+  viz::Navigator replay(*copy, false, navigator.views());
   viz::go_to(replay, step.place);
   if (replay.selection().trial != navigator.selection().trial) throw LessonError(viz::kOnlyNewestTrial);
   LessonBundle grown = bundle();

@@ -95,13 +95,20 @@ std::optional<build::BuildOptions> idle_build(build::BuildOptions build, const O
   return build;
 }
 
+/// When a launch was made differs from run to run, and means nothing for a trial.
+LaunchBegin without_host_time(LaunchBegin begin) {
+  begin.host_ns = 0;
+  begin.host_thread = 0;
+  return begin;
+}
+
 /// As when the constant stands under a false #if, or belongs to another function.
 bool had_no_effect(const ObservedRun& own, const ObservedRun& tried) {
   if (tried.launch() == nullptr || tried.value == own.value) return false;
   const Kernel& kernel = own.recording.kernel_of(*own.launch());
   const Kernel& other = tried.recording.kernel_of(*tried.launch());
-  return own.launch()->begin == tried.launch()->begin && kernel.ptx && other.ptx && kernel.ptx->lines_left_out == 0 &&
-         kernel.ptx->text == other.ptx->text;
+  return without_host_time(own.launch()->begin) == without_host_time(tried.launch()->begin) && kernel.ptx &&
+         other.ptx && kernel.ptx->lines_left_out == 0 && kernel.ptx->text == other.ptx->text;
 }
 
 ConstantTrial trial_of(const ConstantPlan& plan, const ObservedRun& own, const ObservedRun& tried,
@@ -112,6 +119,7 @@ ConstantTrial trial_of(const ConstantPlan& plan, const ObservedRun& own, const O
       std::ranges::equal(own.recording.files(), tried.recording.files(), {}, &SourceFile::name, &SourceFile::name)) {
     trial = {*tried.launch(), tried.recording.kernel_of(*tried.launch())};
   }
+  trial.launch.begin = without_host_time(std::move(trial.launch.begin));
   trial.launch.begin.trial = std::make_unique<Trial>(Trial{.of_launch = plan.launch,
                                                            .constant = plan.constant.name,
                                                            .file = plan.constant.file,

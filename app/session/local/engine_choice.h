@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "app/session/profiles.h"
 #include "app/session/session.h"
 
 namespace wg::app {
@@ -24,10 +25,7 @@ struct ChosenEngine {
 /// Loads the driver if the choice depends on it. Throws std::runtime_error for a bad profile, or options at odds.
 [[nodiscard]] ChosenEngine choose_engine(const SessionOptions& options);
 
-/// The profiles that come with Warpglass.
-[[nodiscard]] std::filesystem::path profile_folder();
-/// The same as GPUs, by name and as a list, without any that cannot be read.
-[[nodiscard]] std::map<std::string, Device> bundled_profiles();
-[[nodiscard]] std::vector<Device> profile_devices();
+/// Whether a program could be run on a GPU here. Loads the driver in order to know.
+[[nodiscard]] bool gpu_is_usable();
 
 }  // namespace wg::app

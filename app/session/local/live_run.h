@@ -4,13 +4,11 @@
 #include <stop_token>
 
 #include "app/session/local/program_run.h"
+#include "app/session/run_options.h"
 #include "app/session/session.h"
 #include "cuda_backend/build/builder.h"
 
 namespace wg::app {
-
-/// Throws std::runtime_error for what can be seen to be wrong without a build.
-void check_run_options(const SessionOptions& options);
 
 /// Blocks. `events` gets every event before the RunEnd, one at a time. Throws Cancelled if a stop is requested
 /// before the program starts, and another exception, with a message for the user, if it cannot start.

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <fstream>
 
-#include "core/file/extension.h"
+#include "core/format/extension.h"
 #include "core/system/encodings.h"
 
 namespace wg::app {

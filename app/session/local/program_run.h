@@ -1,21 +1,14 @@
 // Runs a built program and talks to the hook inside it.
 #pragma once
 
-#include <chrono>
 #include <stop_token>
 
-#include "app/session/queue.h"
+#include "app/session/runner.h"
 #include "core/file/recording_reader.h"
 #include "core/system/process.h"
 #include "cuda_backend/plan/module_link.h"
 
 namespace wg::app {
-
-/// How long a cancelled program has to end by itself. Its kernel must leave the GPU first.
-inline constexpr std::chrono::milliseconds kCancelGrace{1500};
-
-/// Commands on their way to the hook. They wait here until it has connected.
-using CommandQueue = Queue<Command>;
 
 struct ProgramSetup {
   ProcessOptions process;

@@ -1,4 +1,5 @@
-// The source lines at which a launch wastes enough traffic or lanes to be worth a word. docs/advice.md has the rules.
+// The source lines at which a launch wastes enough traffic or lanes to be worth a word.
+// docs/reference/advice.md has the rules.
 #pragma once
 
 #include <optional>

@@ -1,6 +1,7 @@
 #include "core/analysis/races/block_checks.h"
 
 #include <bit>
+#include "core/trace/site_traits.h"
 
 namespace wg {
 
@@ -17,9 +18,9 @@ void BlockChecks::access(std::uint32_t site, std::uint32_t warp, GridOrder* grid
   Stamp stamp = order_.stamp(site, warp, rule.strength);
   if (rule.strength == Strength::Plain || !rules_->has_fences()) return judge(stamp);
   if (rule.fence != FenceScope::None) order_.fence(warp, rule.fence);
-  if (rule.kind != SiteKind::Load) order_.release(stamp, grid);
+  if (traits_of(rule.kind).writes) order_.release(stamp, grid);
   judge(stamp);
-  if (rule.kind != SiteKind::Store) order_.acquire(warp, grid);
+  if (traits_of(rule.kind).reads) order_.acquire(warp, grid);
 }
 
 void BlockChecks::access_shared(std::uint32_t site, std::uint32_t warp, const WarpAccess& lanes, const Hull& hull) {

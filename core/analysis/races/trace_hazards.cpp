@@ -5,6 +5,7 @@
 
 #include "core/analysis/races/block_checks.h"
 #include "core/analysis/races/moments.h"
+#include "core/trace/site_traits.h"
 
 namespace wg {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::uint32_t kMaxLaneBytes = 32;
 /// No GPU has as much. An address beyond it is another block's.
 constexpr std::uint64_t kMaxSharedBytes = std::uint64_t{1} << 20;
 
-bool is_collective(SiteKind kind) { return kind == SiteKind::WarpSync || kind == SiteKind::Shuffle; }
+bool is_collective(SiteKind kind) { return traits_of(kind).synchronises == Synchronises::Warp; }
 
 /// Goes through a block's trace. A warp goes on until it needs another, so whatever it waits for has been seen by then.
 class Walk {
@@ -88,16 +89,28 @@ class Walk {
     const SyncRule& rule = rules_[event.site()];
     const LanesAt at{event.site(), warp.number, event.mask()};
     if (rule.kind == SiteKind::Trap || (is_access(rule.kind) && event.detail() != 0)) checks_.note_fault();
-    if (is_access(rule.kind)) {
-      access(warp, event, rule);
-    } else if (is_collective(rule.kind)) {
-      meet(warp, event, at);
-    } else if (rule.kind == SiteKind::Barrier) {
-      arrive(warp, at, event.detail());
-    } else if (rule.kind == SiteKind::Fence) {
-      checks_.fence(at.site, at.warp);
-    } else if (rule.kind == SiteKind::Exit || rule.kind == SiteKind::Trap) {
-      warp.live &= ~at.lanes;
+    switch (rule.kind) {
+      case SiteKind::Load:
+      case SiteKind::Store:
+      case SiteKind::Atomic:
+        access(warp, event, rule);
+        break;
+      case SiteKind::WarpSync:
+      case SiteKind::Shuffle:
+        meet(warp, event, at);
+        break;
+      case SiteKind::Barrier:
+        arrive(warp, at, event.detail());
+        break;
+      case SiteKind::Fence:
+        checks_.fence(at.site, at.warp);
+        break;
+      case SiteKind::Exit:
+      case SiteKind::Trap:
+        warp.live &= ~at.lanes;
+        break;
+      case SiteKind::Branch:
+        break;
     }
     warp.meeting = is_collective(rule.kind) ? warp.meeting | at.lanes : warp.meeting & ~at.lanes;
   }
@@ -132,7 +145,7 @@ class Walk {
     if (access.lanes == 0 || (is_shared && hull.end > kMaxSharedBytes)) return;
     is_shared ? checks_.access_shared(event.site(), warp.number, access, hull)
               : checks_.access_global(event.site(), warp.number, &access);
-    if (rule.strength == Strength::Plain || rule.kind == SiteKind::Store || !rules_.has_fences()) return;
+    if (rule.strength == Strength::Plain || !traits_of(rule.kind).reads || !rules_.has_fences()) return;
     warp.paused |= event.mask();
     if (warp.flag_space != Space::Global) warp.flag_space = event.space();
   }
@@ -148,10 +161,10 @@ class Walk {
     for (std::size_t i = warp.next; awaited != 0 && i < warp.trace->events.size(); ++i) {
       const TraceEvent& later = warp.trace->events[i];
       const SiteKind kind = rules_[later.site()].kind;
-      const bool exits = kind == SiteKind::Exit || kind == SiteKind::Trap;
+      const bool exits = traits_of(kind).ends_thread;
       if (kind == SiteKind::Barrier && later.detail() == BlockChecks::kBlockBarrier) absent |= later.mask() & awaited;
       if (exits) present &= ~(later.mask() & awaited);
-      if (exits || kind == SiteKind::Barrier || is_collective(kind)) awaited &= ~later.mask();
+      if (exits || traits_of(kind).synchronises != Synchronises::Nothing) awaited &= ~later.mask();
     }
     if (absent != 0) checks_.report(Hazard::Kind::AbsentLanes, at, absent);
     checks_.meet(at.warp, at.lanes | members, warp.live);

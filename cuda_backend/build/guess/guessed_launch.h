@@ -29,6 +29,8 @@ class GuessedLaunch {
   GuessedLaunch() = default;
   GuessedLaunch(Guesses guesses, const KernelPlan& plan, const ptx::Function& kernel);
 
+  [[nodiscard]] const std::string& sentence() const { return guesses_.sentence; }
+
   /// For each event of the run, in order. Gives the launch its sentence, and makes a warning of each error that another
   /// guess might not have had.
   void amend(Event& event);

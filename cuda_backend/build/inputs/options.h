@@ -4,17 +4,15 @@
 #include <filesystem>
 #include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "core/analysis/launch_outline.h"
 #include "core/source/launch_form.h"
 
 namespace wg::build {
-
-class SpareDisassembler;
 
 /// Bytes to compile in place of what is on disk, by the canonical path of a source or header.
 using Overlays = std::map<std::filesystem::path, std::string>;
@@ -42,8 +40,6 @@ struct BuildOptions {
   std::map<std::filesystem::path, std::filesystem::path> stand_ins;
   /// For a file with no main function.
   LaunchChoices launch;
-  /// Speeds up each build of such a file but the first. Null where no second one will follow.
-  std::shared_ptr<SpareDisassembler> spare_disassembler;
 };
 
 /// What a build learns that no event tells, since a recording must not hold it.
@@ -52,6 +48,8 @@ struct BuildFacts {
   std::vector<std::filesystem::path> paths;
   /// For a file with no main function.
   std::optional<LaunchForm> form;
+  /// Its launch, from the moment that it is compiled.
+  std::optional<LaunchOutline> outline;
 };
 
 /// Called before each Sources is sent, and when the form is known.

@@ -8,7 +8,7 @@
 
 #include "cuda_backend/cpu/execute/lanes.h"
 #include "cuda_backend/cpu/execute/state.h"
-#include "cuda_backend/engine/link/launch_feed.h"
+#include "cuda_backend/engine/link/detail_limits.h"
 
 namespace wg::engine::cpu {
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/file/format.h"
+#include "core/format/wgr.h"
 #include "core/trace/events.h"
 
 namespace wg::engine {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/trace/site_traits.h"
 #include "cuda_backend/engine/memory/launch_arrays.h"
 
 namespace wg::engine {
@@ -17,7 +18,7 @@ bool follows_other_pointers(const KernelPlan& plan) {
 /// Then what a run without probes reaches may depend on its data, and on the order of its blocks.
 bool may_load_pointers(const KernelPlan& plan) {
   return std::ranges::any_of(plan.kernel->sites, [](const Site& site) {
-    return site.kind != SiteKind::Store && site.component_bytes >= sizeof(void*) && site.value_type != ValueType::Float;
+    return traits_of(site).reads && site.component_bytes >= sizeof(void*) && site.value_type != ValueType::Float;
   });
 }
 
@@ -46,7 +47,7 @@ const Allocation* allocation_at(const KernelPlan& plan, std::uint32_t site, void
 
 bool may_write(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, const Allocation& allocation) {
   for (std::uint32_t site = 0; site < plan.origins.size(); ++site) {
-    if (plan.kernel->sites[site].kind == SiteKind::Load || !may_be_global(plan, site)) continue;
+    if (!traits_of(plan.kernel->sites[site]).writes || !may_be_global(plan, site)) continue;
     if (!plan.origins[site].symbol.empty()) {
       if (allocation.variable != nullptr) return true;
       continue;

@@ -10,6 +10,7 @@
 
 #include "core/analysis/arrays/components.h"
 #include "core/explain/wording.h"
+#include "core/trace/site_traits.h"
 
 namespace wg::engine {
 namespace {
@@ -58,7 +59,7 @@ Component component_written(const Kernel& kernel, const Array& array) {
   }
   std::optional<Component> agreed;
   for (const Site& site : kernel.sites) {
-    const bool writes = site.kind == SiteKind::Store || site.kind == SiteKind::Atomic;
+    const bool writes = traits_of(site).writes;
     if (!writes || (site.space != Space::Global && site.space != Space::Generic)) continue;
     const Component component = component_of(site, nullptr);
     if (agreed && (agreed->type != component.type || agreed->bytes != component.bytes)) return {};
@@ -141,8 +142,8 @@ std::vector<DifferenceSums> Outputs::sums(const Allocation& array, const Element
 
 bool can_reorder(const Kernel& kernel) {
   return std::ranges::any_of(kernel.sites, [](const Site& site) {
-    return site.kind == SiteKind::Atomic || site.kind == SiteKind::Shuffle || site.kind == SiteKind::Barrier ||
-           site.kind == SiteKind::WarpSync || site.space == Space::Shared;
+    return site.kind == SiteKind::Atomic || traits_of(site).synchronises != Synchronises::Nothing ||
+           site.space == Space::Shared;
   });
 }
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cuda_backend/engine/link/launch_feed.h"
+#include "cuda_backend/engine/link/launch_reporter.h"
 #include "cuda_backend/probes/differences.h"
 
 namespace wg::engine {

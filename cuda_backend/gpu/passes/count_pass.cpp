@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/trace/site_traits.h"
 #include "cuda_backend/engine/launch/trace_choice.h"
 
 namespace wg::engine::gpu {
@@ -117,7 +118,7 @@ Counts CountPass::counts(const LaunchArrays& arrays) const {
       count.tally += quick;
       if (site.space == Space::Global && quick.requests > 0) {
         const std::uint32_t slot = guard_->slot_of_parameter(plan.origins[count.site].parameter);
-        words[control.traffic_word + 2 * slot + (site.kind == SiteKind::Load ? 0 : 1)] += quick.cost;
+        words[control.traffic_word + 2 * slot + (traits_of(site).writes ? 1 : 0)] += quick.cost;
       }
     }
     if (count.tally.requests > 0) counts.sites.push_back(count);

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "core/analysis/arrays/atomics.h"
+#include "core/trace/site_traits.h"
 #include "viz/model/geometry.h"
 
 namespace wg::viz {
@@ -157,7 +158,7 @@ void ArrayHistory::follow_cell(std::span<Touch> touches, const Kernel& kernel, c
     touch->before = cell.whole(component_.bytes);
     cell.set(touch->reached, value);
     touch->after = cell.whole(component_.bytes);
-    if (touch->kind != SiteKind::Load) owner = touch->thread;
+    if (traits_of(touch->kind).writes) owner = touch->thread;
     touch->owner = owner;
   }
   most_accesses_ = std::max(most_accesses_, touches.size());

@@ -25,8 +25,22 @@ EventPicture picture_for(const EventDetail& event) {
   if (space == Space::Global && lanes_take_turns(event)) return EventPicture::Queues;
   if (space == Space::Shared) return EventPicture::Banks;
   if (space == Space::Global || space == Space::Local) return EventPicture::Sectors;
-  if (event.site->kind == SiteKind::Barrier) return EventPicture::Barrier;
-  return event.site->kind == SiteKind::Shuffle ? EventPicture::Shuffle : EventPicture::Destinations;
+  switch (event.site->kind) {
+    case SiteKind::Barrier:
+      return EventPicture::Barrier;
+    case SiteKind::Shuffle:
+      return EventPicture::Shuffle;
+    case SiteKind::Load:
+    case SiteKind::Store:
+    case SiteKind::Atomic:
+    case SiteKind::Branch:
+    case SiteKind::WarpSync:
+    case SiteKind::Fence:
+    case SiteKind::Exit:
+    case SiteKind::Trap:
+      break;
+  }
+  return EventPicture::Destinations;
 }
 
 std::optional<std::uint32_t> clicked_cell(const CellRow& row, const Mouse& mouse) {

@@ -11,6 +11,7 @@
 #include "core/analysis/arrays/rows.h"
 #include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
+#include "core/trace/site_traits.h"
 
 namespace wg::viz {
 namespace {
@@ -186,8 +187,7 @@ std::optional<EventId> TracedBlock::find_costliest() const {
       const Tally tally = cost(id);
       const bool bad = faulting_lanes(site(id), event(id)) != 0;
       // Where nothing is wasted, a kernel that uses shared memory is about its shared loads.
-      const bool shared_load =
-          tally.requests != 0 && event(id).space() == Space::Shared && site(id).kind != SiteKind::Store;
+      const bool shared_load = tally.requests != 0 && event(id).space() == Space::Shared && traits_of(site(id)).reads;
       const std::tuple rank{bad, cost_ratio(tally), shared_load, tally.cost};
       if (best && rank <= best_rank) continue;
       best = id;

@@ -1,4 +1,4 @@
-// The named values that a lesson's text, charts and checks take from a run. docs/teaching.md lists them.
+// The named values that a lesson's text, charts and checks take from a run. See docs/reference/lesson-files.md.
 #pragma once
 
 #include <string>

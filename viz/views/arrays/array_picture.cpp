@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/analysis/arrays/elements.h"
+#include "core/trace/site_traits.h"
 #include "viz/model/arrays/block_map_layout.h"
 #include "viz/views/answer.h"
 #include "viz/widgets/controls.h"
@@ -123,7 +124,7 @@ class ArrayPainter {
 
   [[nodiscard]] bool is_new(std::span<const ArrayHistory::Touch> past) const {
     for (auto touch = past.rbegin(); touch != past.rend() && touch->rank >= *stage_begin_; ++touch) {
-      if (touch->kind != SiteKind::Load) return true;
+      if (traits_of(touch->kind).writes) return true;
     }
     return false;
   }

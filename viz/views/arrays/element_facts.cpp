@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/arrays/elements.h"
+#include "core/trace/site_traits.h"
 #include "viz/model/arrays/array_layout.h"
 #include "viz/widgets/controls.h"
 
@@ -20,7 +21,7 @@ void draw_touch(const Frame& frame, Rect& column, const ArrayHistory& history, c
   const TracedBlock& block = *frame.navigator.block();
   const EventId id = block.order().interleaved()[touch.rank];
   const LaneAccess access{id, touch.thread % kWarpSize, history.address_of(touch.cell)};
-  const bool writes = touch.kind != SiteKind::Load;
+  const bool writes = traits_of(touch.kind).writes;
   Rect entry = column.cut_top(2 * font::kTitle.size);
   if (canvas.pointer(entry).hovered) canvas.fill(entry, theme.raised, size::kCellRadius);
   if (canvas.pointer(entry).clicked) frame.ask(action::GoToEvent{id, access.lane});

@@ -5,6 +5,7 @@
 #include "core/analysis/arrays/atomics.h"
 #include "core/analysis/arrays/elements.h"
 #include "core/explain/wording.h"
+#include "core/trace/site_traits.h"
 #include "viz/views/arrays/element_facts.h"
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
@@ -21,7 +22,7 @@ void code_fact(const Frame& frame, Rect& column, std::string_view label, std::st
 void draw_values(const Frame& frame, Rect& column, const EventDetail& event, const Array* array) {
   const std::span<const std::uint32_t> words = value_of(*event.warp, *event.event, frame.selection().lane);
   if (words.empty()) return;
-  if (event.site->kind == SiteKind::Load || event.site->kind == SiteKind::Store) {
+  if (!traits_of(*event.site).exchanges_values) {
     code_fact(frame, column, "value", value_text(*event.site, array, words));
     return;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/races/moments.h"
+#include "core/trace/site_traits.h"
 #include "viz/model/findings/finding_layout.h"
 #include "viz/views/answer.h"
 #include "viz/widgets/controls.h"
@@ -19,10 +20,23 @@ std::string line_text(const Site& site) {
 std::string deed_text(const Frame& frame, const Moment& moment) {
   const Finding& finding = finding_of(frame);
   const Site& site = frame.navigator.kernel().sites[moment.site()];
-  if (site.kind == SiteKind::Trap) return "stops the kernel";
-  if (site.kind == SiteKind::Barrier) return "waits for the block";
-  if (site.kind == SiteKind::Exit) return "leaves the kernel";
-  if (!is_access(site.kind)) return "reaches " + site.opcode;
+  switch (site.kind) {
+    case SiteKind::Trap:
+      return "stops the kernel";
+    case SiteKind::Barrier:
+      return "waits for the block";
+    case SiteKind::Exit:
+      return "leaves the kernel";
+    case SiteKind::Branch:
+    case SiteKind::WarpSync:
+    case SiteKind::Shuffle:
+    case SiteKind::Fence:
+      return "reaches " + site.opcode;
+    case SiteKind::Load:
+    case SiteKind::Store:
+    case SiteKind::Atomic:
+      break;
+  }
   const Array* array = array_meant(frame.launch(), finding, moment);
   const std::string place =
       array != nullptr ? element_text(*array, 0, moment.address()) : fmt::format("{:#x}", moment.address());
@@ -125,7 +139,7 @@ std::array<LaneMask, kWarpSize> lanes_alike(const Frame& frame, std::size_t inde
 LaneMask absent_lanes(const Frame& frame, std::uint32_t warp) {
   const EventDetail* event = frame.navigator.event();
   if (event == nullptr || event->id != frame.navigator.findings().event(0) || event->id.warp != warp) return 0;
-  const bool has_mask = event->site->kind == SiteKind::Shuffle || event->site->kind == SiteKind::WarpSync;
+  const bool has_mask = traits_of(*event->site).synchronises == Synchronises::Warp;
   return has_mask ? event->event->detail() & ~event->event->mask() : 0;
 }
 

@@ -225,8 +225,7 @@ LessonRequest LessonPlayer::draw(Canvas& canvas, bool interactive) {
   area = area.inset(size::kGap);
   move(draw_buttons(canvas, Rect{area}.cut_left(kColumnWidth).cut_bottom(size::kControl)));
   const bool shows_view = !is_asking_ && !step().chart && step().place.view != kSourceView;
-  if (shows_view && viewer_->navigator().view() == View::Memory) {
-    // Its five columns need the window's whole width.
+  if (shows_view && viewer_->layout().spans_lesson) {
     area.cut_bottom(size::kControl + size::kGap);
     draw_caption(canvas, area, kLeastMemoryHeight);
   } else {

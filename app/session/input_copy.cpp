@@ -1,4 +1,4 @@
-#include "app/session/local/input_copy.h"
+#include "app/session/input_copy.h"
 
 #include <fcntl.h>
 

@@ -1,4 +1,4 @@
-#include "app/session/local/output_cap.h"
+#include "app/session/output_cap.h"
 
 #include <fmt/format.h>
 

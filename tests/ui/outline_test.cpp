@@ -1,0 +1,49 @@
+// After an edit of a file with no main function, the window does not wait for the disassembly.
+#include "tests/build/toolkit_helpers.h"
+#include "tests/ui/driver.h"
+
+namespace wg {
+namespace {
+
+TEST(EditedKernel, IsDrawnWithNoCountsBeforeItIsDisassembled) {
+  using testing::HasSubstr;
+  using testing::Not;
+  const test::WatchedToolkit toolkit({{"nvdisasm", test::WatchedToolkit::wait_for("go on")}});
+  toolkit.note("go on");
+  const TempFolder folder;
+  const std::filesystem::path source = folder.path() / "kernel.cu";
+  write_file(source, "__global__ void before(int* data) { data[threadIdx.x] = 0; }\n");
+  Driver driver({.inputs = {source},
+                 .build = {.cache_folder = folder.path() / "cache"},
+                 .engine = EngineChoice::Cpu,
+                 .stdin_file = "/dev/null"},
+                1280, 720);
+  driver.wait_for("Stopped at launch 1");
+
+  const auto edit_to = [&](const std::string& name) {
+    toolkit.forget_calls();
+    write_file(source, "__global__ void " + name + "(int* data) { data[2 * threadIdx.x] = 0; }\n");
+    while (driver.screen().find("Launch 1: " + name) == std::string::npos) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      driver.frame();
+    }
+  };
+  edit_to("after");
+  EXPECT_TRUE(driver.workbench().shows_outline());
+  EXPECT_THAT(driver.screen(), testing::AllOf(HasSubstr("256 threads"), Not(HasSubstr("before")),
+                                              Not(HasSubstr("Stopped at")), Not(HasSubstr("sectors"))));
+  driver.look("edit-outline", false);
+
+  driver.click("Cancel");
+  EXPECT_THAT(driver.screen(), HasSubstr("Launch 1: before"));
+
+  edit_to("again");
+  toolkit.note("go on");
+  driver.wait_for("Stopped at launch 1");
+  const Recording& run = driver.workbench().navigator().recording();
+  EXPECT_EQ(run.kernel_of(run.launches().at(0)).name, "again");
+  EXPECT_TRUE(run.launches().at(0).counts->complete);
+}
+
+}  // namespace
+}  // namespace wg
