@@ -10,6 +10,7 @@
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/costs/padding.h"
 #include "core/analysis/costs/request_cost.h"
+#include "core/analysis/opcodes/opcode.h"
 #include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 
@@ -244,23 +245,25 @@ Story branch_story(const Site& site, const TraceEvent& event) {
                        : "The compiler often inverts a condition: the lanes that jump may be those that skip an if."}};
 }
 
-/// For the operations at which a warp's lanes meet, by their event_name().
-Story meeting_story(const std::string& name, const TraceEvent& event) {
+/// For the operations at which a warp's lanes meet.
+Story meeting_story(const Site& site, const TraceEvent& event) {
+  const std::string name = event_name(site, event);
+  const Mnemonic mnemonic = mnemonic_of(site);
   const auto story = [&](const char* headline, const char* verdict, const char* sentence) {
     return Story{
         fmt::format("{} at a {}", lanes_text(event.mask()), name), headline, verdict, Tone::Neutral, {sentence}};
   };
-  if (name == "vote") {
+  if (mnemonic == Mnemonic::Vote) {
     return story(
         "Vote", "no memory is touched",
         "Each named lane gives a yes or a no, and all get the same answer: whether any or all said yes, or which.");
   }
-  if (name == "match") {
+  if (mnemonic == Mnemonic::Match) {
     return story(
         "Match", "no memory is touched",
         "The named lanes compare their values, and each learns whether all, or which, hold the same as its own.");
   }
-  if (name == "warp reduction") {
+  if (mnemonic == Mnemonic::Redux) {
     return story("Warp reduction", "no memory is touched",
                  "One instruction combines a value from each named lane, and all of them get the result.");
   }
@@ -294,7 +297,7 @@ Story story_of(const Kernel& kernel, std::span<const Array> arrays, std::span<co
                    "No warp goes on until every warp that is still running has arrived. What was written before the "
                    "barrier can be read safely after it.");
     case SiteKind::WarpSync:
-      return meeting_story(event_name(kernel.sites[event.site()], event), event);
+      return meeting_story(kernel.sites[event.site()], event);
     case SiteKind::Shuffle:
       return plain("a shuffle", "Shuffle", "no memory is touched",
                    "Each lane takes a value straight from a register of another lane in the same warp.");

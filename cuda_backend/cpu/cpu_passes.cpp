@@ -75,7 +75,7 @@ CountResult CpuPasses::count(const CountRequest& request) {
     checks_.emplace(launch_, exclusive_.journal);
   std::vector<LaunchObserver*> observers;
   if (checks_) observers.push_back(&*checks_);
-  GridRun grid(launch_, exclusive_, observers, {0, launch_.shape.grid.volume()}, request.blocks_to_trace);
+  GridRun grid(launch_, exclusive_, std::move(observers), {0, launch_.shape.grid.volume()}, request.blocks_to_trace);
   CountResult result{.failure = run_grid(grid), .faults = totals_.faults()};
   has_finished_ = grid.is_finished();
   blocks_started_ = grid.next_block();

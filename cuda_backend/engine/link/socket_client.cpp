@@ -1,31 +1,19 @@
 #include "cuda_backend/engine/link/socket_client.h"
 
 #include <dlfcn.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
-#include <string_view>
 #include <system_error>
 #include <thread>
 
+#include "core/link/local_socket.h"
 #include "core/trace/codec.h"
 
 namespace wg::engine {
 namespace {
-
-int connect_to(std::string_view path) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.copy(address.sun_path, sizeof address.sun_path - 1);
-  const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot reach Warpglass");
-  }
-  return connection;
-}
 
 /// The streams of the program's C++ library, which is not the one that an engine brings along. They have buffers of
 /// their own after sync_with_stdio(false).
@@ -62,7 +50,7 @@ void end_program() {
 }
 
 SocketClient::SocketClient(const char* socket_path)
-    : channel_(connect_to(socket_path)), limit_(std::filesystem::path(socket_path).parent_path()) {
+    : channel_(connect_to_socket(socket_path).release()), limit_(std::filesystem::path(socket_path).parent_path()) {
   // The thread inherits this mask, so that the program's signals go to its own threads.
   sigset_t all;
   sigset_t before;

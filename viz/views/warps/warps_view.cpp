@@ -44,14 +44,15 @@ void paint(const Frame& frame, const StagesLayout& layout) {
 }
 
 /// What became of the lanes at this event, in a word or two.
-std::string lane_note(const TracedBlock& block, EventId id) {
+std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, const Theme& theme) {
   const TraceEvent& event = block.event(id);
   const LaneMask jumped = event.mask() & event.detail();
   if (block.site(id).kind == SiteKind::Branch && splits(event)) {
-    return fmt::format("split {} : {}", std::popcount(event.mask() & ~jumped), std::popcount(jumped));
+    return {fmt::format("split {} : {}", std::popcount(event.mask() & ~jumped), std::popcount(jumped)), theme.waste};
   }
   const LaneMask before = id.index == 0 ? event.mask() : block.event({id.warp, id.index - 1}).mask();
-  return (event.mask() & before) != 0 && (event.mask() & ~before) != 0 ? "rejoin" : lanes_text(event.mask());
+  if ((event.mask() & before) != 0 && (event.mask() & ~before) != 0) return {"rejoin", theme.good};
+  return {lanes_text(event.mask()), theme.muted};
 }
 
 void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
@@ -66,13 +67,8 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
   if (id.index == current) canvas.fill(row.rect.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
   canvas.text(row.line, site.file >= 0 ? std::to_string(site.line) : "", font::kTiny, theme.muted);
   canvas.text(row.name, event_name(site, event), font::kSmall, is_past ? theme.text : theme.muted);
-  const std::string note = lane_note(block, id);
-  const bool splits = note.starts_with("split");
-  canvas.text(row.note, note, font::kTiny,
-              splits             ? theme.waste
-              : note == "rejoin" ? theme.good
-                                 : theme.muted,
-              Align::Right);
+  const auto [note, note_color] = lane_note(block, id, theme);
+  canvas.text(row.note, note, font::kTiny, note_color, Align::Right);
 
   const auto shade = [&](Color color) { return is_past ? color : theme.half(color); };
   if (site.kind == SiteKind::Barrier)
@@ -84,7 +80,7 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
     canvas.fill(slot.centered(2, slot.h), selected ? theme.selection : theme.waiting);
     if (!has_lane(event.mask(), lane) || site.kind == SiteKind::Barrier) continue;
     const Rect cell = slot.inset(0, size::kLine);
-    if (splits && has_lane(event.detail(), lane)) {
+    if (site.kind == SiteKind::Branch && splits(event) && has_lane(event.detail(), lane)) {
       canvas.fill(cell, theme.background);
       canvas.hatch(cell, shade(theme.waste), size::kCellRadius);
     } else {
