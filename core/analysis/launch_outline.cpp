@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/analysis/costs/occupancy.h"
+#include "core/analysis/costs/shapes.h"
 #include "core/trace/codec.h"
 #include "core/trace/recording.h"
 
@@ -14,8 +15,9 @@ namespace {
 bool is_possible_shape(const LaunchBegin& begin) {
   const Dim3 block = begin.block;
   const Dim3 grid = begin.grid;
-  return std::max(block.x, block.y) <= 1024 && block.z <= 64 && block.volume() >= 1 && block.volume() <= 1024 &&
-         grid.x <= INT32_MAX && std::max(grid.y, grid.z) <= UINT16_MAX && grid.volume() >= 1;
+  return std::max(block.x, block.y) <= kMostBlockThreads && block.z <= 64 && block.volume() >= 1 &&
+         block.volume() <= kMostBlockThreads && grid.x <= INT32_MAX && std::max(grid.y, grid.z) <= UINT16_MAX &&
+         grid.volume() >= 1;
 }
 
 }  // namespace

@@ -39,6 +39,8 @@ std::string_view stored_name(FindingKind::Known kind) {
       return "low_occupancy";
     case FindingKind::Tail:
       return "tail";
+    case FindingKind::Unknown:
+      break;
   }
   return {};
 }
@@ -47,6 +49,12 @@ std::string_view stored_name(FindingKind::Known kind) {
 
 FindingKind::FindingKind(Known kind) : name_(stored_name(kind)) {}
 
-bool FindingKind::operator==(Known kind) const { return name_ == stored_name(kind); }
+FindingKind::Known FindingKind::known() const {
+  int kind = 0;
+  while (kind < Unknown && name_ != stored_name(static_cast<Known>(kind))) ++kind;
+  return static_cast<Known>(kind);
+}
+
+bool FindingKind::operator==(Known kind) const { return known() == kind; }
 
 }  // namespace wg

@@ -29,15 +29,20 @@ class FindingKind {
     LocalMemory,
     LowOccupancy,
     Tail,
+    /// Only a newer Warpglass knows it. This stays last.
+    Unknown,
   };
 
   FindingKind() = default;
   FindingKind(Known kind);
-  /// Reads a stored name. One that only a newer Warpglass knows is kept, and equals no known kind.
+  /// Reads a stored name. One that only a newer Warpglass knows is kept.
   FindingKind(const char* name, std::size_t length) : name_(name, length) {}
 
   /// Such as "out_of_bounds".
   [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// For a switch, so that the compiler asks about a new kind.
+  [[nodiscard]] Known known() const;
 
   [[nodiscard]] bool operator==(Known kind) const;
   [[nodiscard]] auto operator<=>(const FindingKind&) const = default;

@@ -59,10 +59,11 @@ ProgramCode BuildSteps::hand_over_modules(const std::filesystem::path& linked) c
   return code;
 }
 
-void hand_over(const ProgramCode& code, const Toolchain& toolchain, ModuleService& service) {
-  for (const ModuleCode& module : code.modules) {
-    service.add(module, toolchain);
-    service.start_planning(module.hash);
+void hand_over(ProgramCode code, const Toolchain& toolchain, ModuleService& service) {
+  for (ModuleCode& module : code.modules) {
+    const std::uint64_t hash = module.hash;
+    service.add(std::move(module), toolchain);
+    service.start_planning(hash);
   }
 }
 

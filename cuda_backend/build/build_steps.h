@@ -43,6 +43,6 @@ class BuildSteps {
 };
 
 /// Tells the service of modules that the program is sure to register, and has it start on them.
-void hand_over(const ProgramCode& code, const Toolchain& toolchain, ModuleService& service);
+void hand_over(ProgramCode code, const Toolchain& toolchain, ModuleService& service);
 
 }  // namespace wg::build

@@ -65,9 +65,10 @@ BuiltProgram build_program(const BuildOptions& options, ModuleService& service, 
   const BuildCache cache(options.cache_folder);
   const CacheKey key = program_key(recipe, toolchain);
   if (std::optional<CacheEntry> entry = cache.find(key); entry && lets_programs_run(entry->folder)) {
-    const ProgramCode code = replay_build_record(entry->folder, service.sources(), sink);
-    hand_over(code, toolchain, service);
-    return {entry->folder / kExecutable, hashes_of(code), true, nullptr, std::move(entry->hold)};
+    ProgramCode code = replay_build_record(entry->folder, service.sources(), sink);
+    std::vector<std::uint64_t> hashes = hashes_of(code);
+    hand_over(std::move(code), toolchain, service);
+    return {entry->folder / kExecutable, std::move(hashes), true, nullptr, std::move(entry->hold)};
   }
 
   require_runnable_temp();

@@ -69,9 +69,11 @@ std::string CacheKey::name() const { return hash_of(parts_); }
 BuildCache::BuildCache(const fs::path& folder, std::uintmax_t limit_bytes)
     : folder_(folder.empty() ? default_folder() : fs::absolute(folder)), limit_bytes_(limit_bytes) {}
 
-BuildCache BuildCache::subfolder(const char* name, std::uintmax_t limit_bytes) const {
+BuildCache BuildCache::subfolder(const char* name, std::uintmax_t limit_bytes, std::size_t limit_entries) const {
   // With no home to keep a cache in, there is none for the subfolder either.
-  return BuildCache(folder_.empty() ? folder_ : folder_ / name, limit_bytes);
+  BuildCache other(folder_.empty() ? folder_ : folder_ / name, limit_bytes);
+  other.limit_entries_ = limit_entries;
+  return other;
 }
 
 std::optional<CacheEntry> BuildCache::find(const CacheKey& key) const {
@@ -132,9 +134,10 @@ void BuildCache::evict() const {
   }
   std::ranges::sort(entries, std::greater());
   std::uintmax_t bytes = 0;
+  std::size_t count = 0;
   for (const auto& [used, folder] : entries) {
     for (const fs::directory_entry& file : fs::directory_iterator(folder, ignored)) bytes += file.file_size();
-    if (bytes > limit_bytes_) remove_if_unused(folder);
+    if (++count > limit_entries_ || bytes > limit_bytes_) remove_if_unused(folder);
   }
 }
 

@@ -48,8 +48,8 @@ class BuildCache {
   /// An empty path stands for $XDG_CACHE_HOME/warpglass/builds.
   explicit BuildCache(const std::filesystem::path& folder, std::uintmax_t limit_bytes = kDefaultLimitBytes);
 
-  /// Another cache, with a limit of its own, in a folder of this one.
-  [[nodiscard]] BuildCache subfolder(const char* name, std::uintmax_t limit_bytes) const;
+  /// Another cache, with limits of its own, in a folder of this one.
+  [[nodiscard]] BuildCache subfolder(const char* name, std::uintmax_t limit_bytes, std::size_t limit_entries) const;
 
   /// An intact entry whose dependencies all read as they did.
   [[nodiscard]] std::optional<CacheEntry> find(const CacheKey& key) const;
@@ -68,6 +68,8 @@ class BuildCache {
 
   std::filesystem::path folder_;
   std::uintmax_t limit_bytes_;
+  /// Finding and storing look at every entry, so small ones must not pile up.
+  std::size_t limit_entries_ = SIZE_MAX;
 };
 
 }  // namespace wg::build

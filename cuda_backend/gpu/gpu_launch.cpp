@@ -86,8 +86,7 @@ std::optional<std::string> GpuLaunch::reason_not_to_replay() {
   if (!kernel_.plan->untouched_reason.empty()) return kernel_.plan->untouched_reason;
   if (state_.libraries == Libraries::OfTheGpu && has_other_host_threads()) {
     return "Another host thread could use the GPU through a library meanwhile, and a replay would undo its writes, so "
-           "the "
-           "launch ran once, untouched and uncounted.";
+           "the launch ran once, untouched and uncounted.";
   }
   return std::nullopt;
 }

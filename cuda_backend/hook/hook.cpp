@@ -12,7 +12,7 @@ namespace {
 
 gpu::Libraries kind_of(const char* library) {
   static const Regex kHarmless(
-      R"(|(.*/)?(ld-linux[^/]*|linux-vdso|lib(c|m|mvec|dl|rt|pthread|stdc\+\+|gcc_s|gomp|cudart|warpglass_hook))\.so[.\d]*)");
+      R"(|(.*/)?(ld-linux[^/]*|linux-vdso|lib(c|m|mvec|dl|rt|pthread|stdc\+\+|gcc_s|gomp|asan|ubsan|cudart|warpglass_hook))\.so[.\d]*)");
   static const Regex kOfTheGpu(R"((.*/)?lib(cuda\.|cu(blas|fft|rand|sparse|solver|dnn|tensor)|npp|nccl|nvjpeg)[^/]*)");
   if (kHarmless.matches(library)) return gpu::Libraries::None;
   return kOfTheGpu.matches(library) ? gpu::Libraries::OfTheGpu : gpu::Libraries::Others;

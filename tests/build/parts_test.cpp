@@ -174,6 +174,14 @@ TEST_F(Cache, EvictsWhatWasUsedLongestAgoButNothingInUse) {
   for (const char* name : {"running", "recent", "new"}) EXPECT_TRUE(cache.find(key(name))) << name;
 }
 
+TEST_F(Cache, ASubfolderKeepsNoMoreEntriesThanItsLimit) {
+  const BuildCache small = cache.subfolder("small", 1 << 20, 2);
+  const std::array names{"a", "b", "c", "d"};
+  for (const char* name : names)
+    small.store(key(name), [](const fs::path& entry) { write_file(entry / "content", "x"); });
+  EXPECT_EQ(std::ranges::count_if(names, [&](const char* name) { return small.find(key(name)).has_value(); }), 2);
+}
+
 TEST_F(Cache, ADamagedEntryIsReplaced) {
   store("a");
   write_file(cache.find(key("a")).value().folder / "program", "");

@@ -77,8 +77,10 @@ class Survival : public InFolder {
   pid_t record(const std::string& trouble, const std::string& timeout = "0") {
     fs::remove(path("run.wgr"));
     start({"record", kTrouble, "--engine", "cpu", "--timeout", timeout, "-o", path("run.wgr"), "--", trouble});
-    await([&] { return !read_file(path("out")).empty(); });
-    return std::stoi(read_file(path("out")));
+    // The file may grow faster than all of it could be read.
+    pid_t program = 0;
+    await([&] { return static_cast<bool>(std::ifstream(path("out")) >> program); });
+    return program;
   }
 
   pid_t record_into_endless_launch() {

@@ -1,6 +1,7 @@
 // Runs the window's real frame code without a display: a scripted or real session behind it, ImGuiIO input in front.
 #pragma once
 
+#include <glad/glad.h>
 #include <gmock/gmock.h>
 #include <imgui.h>
 
@@ -88,14 +89,21 @@ class Driver {
     frame();
     std::vector<std::string> faults = layout_faults();
     if (!all_text_fits) std::erase_if(faults, [](const std::string& fault) { return fault.starts_with("shortened"); });
-    const Image image = offscreen_.read();
-    EXPECT_THAT(faults, testing::IsEmpty()) << name << " at " << image.width;
+    EXPECT_THAT(faults, testing::IsEmpty()) << name << " at " << ImGui::GetIO().DisplaySize.x * density;
     if (const char* folder = std::getenv("WG_SCREENSHOTS")) {
+      const Image image = picture();
       write_png(image, std::filesystem::path(folder) / (name + "-" + std::to_string(image.height) + ".png"));
     }
   }
 
+  /// Makes every call to OpenGL, but fills in pixels only for an export: in software that takes most of a test's time.
   void frame(double seconds = 0) {
+    if (!workbench_.title().starts_with("exporting")) glEnable(GL_RASTERIZER_DISCARD);
+    draw(seconds);
+    glDisable(GL_RASTERIZER_DISCARD);
+  }
+
+  void draw(double seconds) {
     offscreen_.prepare_frame(input_seconds);
     ImGuiIO& io = ImGui::GetIO();
     io.DisplaySize = {io.DisplaySize.x / density, io.DisplaySize.y / density};
@@ -185,8 +193,8 @@ class Driver {
     return all;
   }
 
-  [[nodiscard]] std::ptrdiff_t pixels_of(Color color, Rect area = kEverywhere) const {
-    const Image image = offscreen_.read();
+  [[nodiscard]] std::ptrdiff_t pixels_of(Color color, Rect area = kEverywhere) {
+    const Image image = picture();
     const Rect place = canvas_.to_window(area.clipped_to(canvas_.bounds()));
     const Rect at{place.x * density, place.y * density, place.w * density, place.h * density};
     std::ptrdiff_t count = 0;
@@ -229,6 +237,12 @@ class Driver {
   static SessionOptions with_engines(SessionOptions options) {
     options.local = local_engines();
     return options;
+  }
+
+  /// Draws the same moment again, with its pixels.
+  [[nodiscard]] Image picture() {
+    draw(0);
+    return offscreen_.read();
   }
 
   /// 0 for none.

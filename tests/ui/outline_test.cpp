@@ -37,9 +37,19 @@ TEST(EditedKernel, IsDrawnWithNoCountsBeforeItIsDisassembled) {
   driver.click("Cancel");
   EXPECT_THAT(driver.screen(), HasSubstr("Launch 1: before"));
 
+  // What the user chooses meanwhile is kept, also through a further edit. No lesson's step can be made of an outline.
+  edit_to("once");
+  driver.press(ImGuiKey_W);
   edit_to("again");
+  driver.press(ImGuiKey_F6);
+  for (int wait = 0; wait < 3; ++wait) driver.frame();
+  driver.type("Too early");
+  if (driver.screen().find("Add step") != std::string::npos) driver.click("Add step");
+  EXPECT_THAT(driver.screen(), Not(HasSubstr("Added step")));
+  driver.press(ImGuiKey_Escape);
   toolkit.note("go on");
   driver.wait_for("Stopped at launch 1");
+  EXPECT_EQ(driver.workbench().navigator().view(), View::Warps);
   const Recording& run = driver.workbench().navigator().recording();
   EXPECT_EQ(run.kernel_of(run.launches().at(0)).name, "again");
   EXPECT_TRUE(run.launches().at(0).counts->complete);

@@ -52,6 +52,15 @@ class RunAxis final : public TimeAxis {
   }
 };
 
+/// A letter that no built-in view has, nor any other key.
+char free_key() {
+  for (const char key : {'Y', 'Z', 'Q'}) {
+    const auto has_it = [key](const ViewEntry& entry) { return entry.info.key == key; };
+    if (std::ranges::none_of(built_in_views().entries(), has_it)) return key;
+  }
+  throw std::logic_error("no letter is free");
+}
+
 class ToyPage final : public ViewPage {
  public:
   static ViewEntry entry() {
@@ -59,7 +68,7 @@ class ToyPage final : public ViewPage {
     const Shortcut rewind{"Backspace", "Rewind the toy", {ImGuiKey_Backspace}, [](const Navigator&, int) -> Action {
                             return action::Seek{0};
                           }};
-    return {.info = {.id = kToy, .name = "Toy", .key = 'Y', .help = "Toy view (a test)", .axis = &kAxis},
+    return {.info = {.id = kToy, .name = "Toy", .key = free_key(), .help = "Toy view (a test)", .axis = &kAxis},
             .keys = {.inside = {rewind}},
             .make = make_page<ToyPage>};
   }
@@ -161,7 +170,7 @@ TEST_F(AddedView, IsReachedByItsKeyAndHasKeysOfItsOwn) {
   EXPECT_EQ(navigator.time(), 100) << "the toy's key means nothing in another view";
   EXPECT_THAT(screen(), Not(HasSubstr("Toy facts")));
 
-  press(ImGuiKey_Y);
+  press(static_cast<ImGuiKey>(ImGuiKey_A + free_key() - 'A'));
   EXPECT_THAT(describe(navigator), HasSubstr("| Toy view |"));
   press(ImGuiKey_RightArrow);
   for (const char* text : {"A light toy in launch 2", "Toy facts", "Toy tracks", "1.0 launches in"})
@@ -179,18 +188,15 @@ TEST_F(AddedView, IsReachedByItsTab) {
 
 TEST_F(AddedView, IsInTheListOfKeysWhichStillFits) {
   const std::string text = key_list(views);
-  EXPECT_THAT(text, HasSubstr(" Y Toy view (a test) "));
+  EXPECT_THAT(text, HasSubstr(fmt::format(" {} Toy view (a test) ", free_key())));
   EXPECT_THAT(text, HasSubstr("In the Toy view Backspace Rewind the toy"));
   for (const DrawnText& drawn : canvas.drawn_texts()) EXPECT_LE(drawn.bounds.bottom(), canvas.bounds().h) << drawn.text;
 }
 
 TEST_F(AddedView, LeavesTheProgramsOwnListOfKeysAsItIs) {
   const std::string text = key_list(built_in_views());
-  EXPECT_THAT(text, HasSubstr("Slower or faster G, B GPU view or Block view W, A Warps view or Arrays view "
-                              "M, I Memory view or Code view (instructions) "
-                              "S, D Sizing view or Compare view (differences) "
-                              "V Compare single requests, or schedules U Occupancy calculator X Sweep"));
-  EXPECT_THAT(text, testing::EndsWith("Its z H Hold the grid, or let it follow "));
+  for (const ViewEntry& entry : built_in_views().entries()) EXPECT_THAT(text, HasSubstr(entry.info.help));
+  EXPECT_THAT(text, HasSubstr("Compare view (differences) V Compare single requests, or schedules"));
   EXPECT_THAT(text, Not(HasSubstr("Toy")));
 }
 
@@ -201,7 +207,7 @@ TEST_F(AddedView, IsReachedByNameOnTheCommandLine) {
   EXPECT_THAT(picture.later_views, ElementsAre(View::Block));
   EXPECT_THAT([&] { app::cli::parse_views("toy", built_in_views(), picture); },
               ThrowsMessage<app::cli::UsageError>(
-                  HasSubstr("one of gpu, block, warps, arrays, memory, code, sizing, compare, occupancy, not 'toy'")));
+                  testing::AllOf(HasSubstr("gpu, block, warps, arrays"), HasSubstr(", not 'toy'"))));
 }
 
 TEST_F(AddedView, IsKeptInALessonWithItsSettings) {
@@ -228,7 +234,7 @@ TEST_F(AddedView, IsKeptInALessonWithItsSettings) {
 
 TEST_F(AddedView, PlaysAcrossLaunchesAndStartsOver) {
   navigator.set_calm(true);
-  press(ImGuiKey_Y);
+  press(static_cast<ImGuiKey>(ImGuiKey_A + free_key() - 'A'));
   press(ImGuiKey_Space);
   std::vector<std::uint32_t> launches;
   for (int turn = 0; turn < 5; ++turn) {
@@ -293,7 +299,7 @@ TEST(ViewList, RefusesANameOrAKeyThatIsTaken) {
     entry.info.key = key;
     EXPECT_THAT([&] { list_with(entry); }, ThrowsMessage<std::invalid_argument>(HasSubstr(why))) << key;
   };
-  refused(View::Code, 'Y', "two views are called `code`");
+  refused(View::Code, free_key(), "two views are called `code`");
   refused(kToy, 'G', "two views have the key G");
   for (const char key : {'N', 'F', 'V', 'H', 'O', 'y'}) refused(kToy, key, "`toy` cannot have the key");
   EXPECT_THROW(ViewList(std::vector<ViewEntry>{}), std::invalid_argument);

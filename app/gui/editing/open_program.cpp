@@ -29,9 +29,21 @@ void OpenProgram::prepare_run(SessionOptions options) {
   next_run_->viewer().set_edit_panel(&panel_);
 }
 
+viz::Bookmark OpenProgram::current_place() const {
+  const viz::Navigator& shown = player_->run().navigator();
+  viz::Bookmark place = shown.launch() != nullptr ? viz::Bookmark(shown) : place_;
+  for (const auto& [from, to] : outline_moves_) place.follow(from, to);
+  return place;
+}
+
+void OpenProgram::close_outline() {
+  if (viz::ViewedRun* outline = player_->outline()) outline_moves_.back().second = viz::Bookmark(outline->navigator());
+  player_->drop_outline();
+}
+
 void OpenProgram::run_again() {
-  if (const viz::Navigator& shown = player_->run().navigator(); shown.launch() != nullptr)
-    place_ = viz::Bookmark(shown);
+  close_outline();
+  place_ = current_place();
   SessionOptions options = editor_.options();
   options.engine_settings.trace_blocks.push_back(place_.block());
   prepare_run(std::move(options));
@@ -57,6 +69,7 @@ void OpenProgram::follow_next_run() {
   } else {
     editor_.note_progress(recording.progress(), place_.launch());
     if (!has_outlined_next_run_) show_outline();
+    if (viz::ViewedRun* outline = player_->outline()) outline->recording().apply(recording.progress());
   }
 }
 
@@ -68,25 +81,30 @@ void OpenProgram::show_outline() {
   if (!facts.outline || !device || coming.files().size() != facts.paths.size()) return;
   has_outlined_next_run_ = true;
   std::optional<Recording> outlined = outlined_run(coming, *facts.outline, *device);
-  if (!outlined) return player_->drop_outline();
-  const viz::Navigator& old = player_->run().navigator();
+  const viz::Bookmark place = current_place();
+  // With no counts there is nothing to compare, so the last comparison stays.
+  if (!outlined || place.view() == viz::View::Compare) return;
   viz::ViewedRun& outline = player_->show_outline(std::move(*outlined));
   outline.viewer().set_edit_panel(&panel_);
-  (old.launch() != nullptr ? viz::Bookmark(old) : place_).restore(outline.navigator());
+  place.restore(outline.navigator());
+  const viz::Bookmark opened(outline.navigator());
+  outline_moves_.emplace_back(opened, opened);
 }
 
 void OpenProgram::give_up_next_run() {
   deleter_->add(std::move(next_run_));
   player_->drop_outline();
+  outline_moves_.clear();
   shown_job_->take_back();
 }
 
 void OpenProgram::show_next_run() {
-  if (viz::ViewedRun& old = player_->run(); old.navigator().launch() != nullptr) {
-    // The user may have moved on during the build.
-    place_ = viz::Bookmark(old.navigator());
+  // The user may have moved on during the build.
+  close_outline();
+  place_ = current_place();
+  outline_moves_.clear();
+  if (viz::ViewedRun& old = player_->run(); old.navigator().launch() != nullptr)
     earlier_ = std::make_unique<Recording>(std::move(old.recording()));
-  }
   deleter_->add(player_->set_run(std::move(next_run_)));
   shown_job_ = next_job_;
   viz::ViewedRun& shown = player_->run();

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "app/gui/editing/program_editor.h"
 #include "app/gui/editing/session_job.h"
@@ -38,6 +40,10 @@ class OpenProgram {
   void run_again();
   void give_up_next_run();
   void show_outline();
+  /// Keeps what the user has chosen in it.
+  void close_outline();
+  /// Where the user is, by the player's run and the outlines that have been closed since.
+  [[nodiscard]] viz::Bookmark current_place() const;
   void show_next_run();
 
   viz::Player* player_;
@@ -52,6 +58,8 @@ class OpenProgram {
   /// The run of an edit, until it has got to the launch that is on screen.
   std::unique_ptr<viz::ViewedRun> next_run_;
   bool has_outlined_next_run_ = false;
+  /// Where the user was as each of those outlines opened, and as it closed.
+  std::vector<std::pair<viz::Bookmark, viz::Bookmark>> outline_moves_;
   /// Of that run, and of the player's.
   SessionJob* next_job_ = nullptr;
   SessionJob* shown_job_ = nullptr;

@@ -25,7 +25,9 @@ void LessonAuthor::add_step(LessonRun run) {
 std::optional<std::filesystem::path> LessonAuthor::draw_dialog(viz::Canvas& canvas,
                                                                const std::function<LessonRun()>& how_to_run) {
   using Choice = viz::StepDialog::Choice;
-  const viz::Viewer* viewer = player_->shown_viewer();
+  // An outline is no run that a step could point into.
+  const bool shows_outline = player_->outline() != nullptr && !player_->lesson().is_in_front();
+  const viz::Viewer* viewer = shows_outline ? nullptr : player_->shown_viewer();
   const Choice choice = dialog_.draw(canvas, draft_.lesson(), viewer != nullptr ? &viewer->navigator() : nullptr);
   if (choice != Choice::None || !dialog_.visible()) has_warned_ = false;
   try {

@@ -53,9 +53,9 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
     return run_kernel_file(build, engine.exclusive_gpu.empty(), modules, std::move(setup), commands, sink, stop);
   }
   const build::BuiltProgram program = build::build_program(build, modules, sink, stop);
+  // The program asks for its own modules before main(), so their wait, warnings and failure belong to the build.
+  for (const std::uint64_t hash : program.modules) modules.finish_planning(hash);
   if (!engine.refusal.empty()) throw std::runtime_error(engine.refusal);
-  // The program asks for its own modules before main(). That wait is told and timed as part of the build.
-  modules.wait_for_started();
   if (stop.stop_requested()) throw Cancelled();
 
   sink(program_starts());

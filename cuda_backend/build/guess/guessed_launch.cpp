@@ -48,19 +48,39 @@ void GuessedLaunch::amend(RunEnd& end) const {
 }
 
 bool GuessedLaunch::may_come_from_guess(const Finding& finding) const {
-  const FindingKind& kind = finding.kind;
   const std::vector<Moment>& moments = finding.moments;
-  if (kind == FindingKind::InvalidLaunch) return guesses_.has_block || guesses_.has_grid || guesses_.has_shared_bytes;
-  if (kind == FindingKind::Assert || kind == FindingKind::Fault || kind == FindingKind::UninitializedRead ||
-      kind == FindingKind::UnwrittenOutput)
-    return true;
-  if (kind != FindingKind::OutOfBounds && kind != FindingKind::Misaligned && kind != FindingKind::Race) return false;
-  if (moments.empty() || std::ranges::any_of(moments, [&](const Moment& it) { return it.site() >= sites_.size(); }))
-    return true;
-  if (kind == FindingKind::Race) return may_cause_race(moments.front(), moments.back());
-  if (kind == FindingKind::OutOfBounds) return may_cause_overrun(moments.front());
-  const AddressInputs& inputs = sites_[moments.front().site()].inputs;
-  return inputs.has_data || !inputs.parameters.empty();
+  const bool is_unplaced =
+      moments.empty() || std::ranges::any_of(moments, [&](const Moment& it) { return it.site() >= sites_.size(); });
+  switch (finding.kind.known()) {
+    case FindingKind::InvalidLaunch:
+      return guesses_.has_block || guesses_.has_grid || guesses_.has_shared_bytes;
+    case FindingKind::Race:
+      return is_unplaced || may_cause_race(moments.front(), moments.back());
+    case FindingKind::OutOfBounds:
+      return is_unplaced || may_cause_overrun(moments.front());
+    case FindingKind::Misaligned: {
+      if (is_unplaced) return true;
+      const AddressInputs& inputs = sites_[moments.front().site()].inputs;
+      return inputs.has_data || !inputs.parameters.empty();
+    }
+    case FindingKind::Assert:
+    case FindingKind::Fault:
+    case FindingKind::UninitializedRead:
+    case FindingKind::UnwrittenOutput:
+      return true;
+    case FindingKind::BarrierDivergence:
+    case FindingKind::Timeout:
+    case FindingKind::Cancelled:
+    case FindingKind::Uncoalesced:
+    case FindingKind::BankConflict:
+    case FindingKind::Divergence:
+    case FindingKind::LocalMemory:
+    case FindingKind::LowOccupancy:
+    case FindingKind::Tail:
+    case FindingKind::Unknown:
+      break;
+  }
+  return false;
 }
 
 bool GuessedLaunch::may_cause_overrun(const Moment& moment) const {

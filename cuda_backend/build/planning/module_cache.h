@@ -17,10 +17,11 @@ namespace wg::build {
 class ModuleCache {
  public:
   static constexpr std::uintmax_t kLimitBytes = std::uintmax_t{256} << 20;
+  static constexpr std::size_t kLimitEntries = 384;
 
   /// `build_cache` is as BuildOptions::cache_folder.
   explicit ModuleCache(const std::filesystem::path& build_cache)
-      : entries_(BuildCache(build_cache).subfolder("modules", kLimitBytes)) {}
+      : entries_(BuildCache(build_cache).subfolder("modules", kLimitBytes, kLimitEntries)) {}
 
   [[nodiscard]] std::optional<std::string> find(const CacheKey& key) const;
   void store(const CacheKey& key, std::string bytes);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <vector>
-
 #include "core/system/encodings.h"
 #include "cuda_backend/build/planning/module_planner.h"
 #include "cuda_backend/build/source_files.h"
@@ -62,8 +60,8 @@ ModuleService::Module* ModuleService::started(std::uint64_t hash) {
   return &module;
 }
 
-std::unique_ptr<ModulePlan> ModuleService::plan(const ModuleRequest& request) {
-  Module* module = started(request.hash);
+const ModuleService::Module* ModuleService::finished(std::uint64_t hash) {
+  Module* module = started(hash);
   if (module == nullptr) return nullptr;
   const std::shared_future<PlannedModule> result = module->planned;
   const PlannedModule& planned = result.get();
@@ -79,6 +77,13 @@ std::unique_ptr<ModulePlan> ModuleService::plan(const ModuleRequest& request) {
   if (is_first_request) {
     for (const Diagnostic& warning : planned.warnings) events_(warning);
   }
+  return module;
+}
+
+std::unique_ptr<ModulePlan> ModuleService::plan(const ModuleRequest& request) {
+  const Module* module = finished(request.hash);
+  if (module == nullptr) return nullptr;
+  const PlannedModule& planned = module->planned.get();
   if (!planned.plan) return nullptr;
   auto plan = std::make_unique<ModulePlan>(*planned.plan);
   plan->original_hash = request.hash;
@@ -90,17 +95,6 @@ void ModuleService::start_planning(std::uint64_t hash) { started(hash); }
 
 void ModuleService::start_disassembly(const UnitCode& unit, const Toolchain& toolchain) {
   planner_->start_disassembly(unit, toolchain);
-}
-
-void ModuleService::wait_for_started() {
-  std::vector<std::shared_future<PlannedModule>> results;
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [hash, module] : modules_) {
-      if (module.planned.valid()) results.push_back(module.planned);
-    }
-  }
-  for (const std::shared_future<PlannedModule>& result : results) result.wait();
 }
 
 std::optional<ModulePlan> ModuleService::draft(std::uint64_t hash) try {

@@ -41,11 +41,12 @@ class ModuleService {
   /// will be.
   void start_planning(std::uint64_t hash);
   void start_disassembly(const UnitCode& unit, const Toolchain& toolchain);
-  /// Blocks until the modules that have been started are planned, or have failed.
-  void wait_for_started();
+  /// As plan(), for one who wants only its messages and failure.
+  void finish_planning(std::uint64_t hash) { finished(hash); }
 
-  /// What can be told of an added module without its disassembly. Its sites are not the machine's, so it must reach no
-  /// engine and no viewer. Empty if the module cannot be read. Throws Cancelled.
+  /// What can be told of an added module without its disassembly. Its sites have their final numbers, but not
+  /// the machine's widths, so it must reach no engine and no viewer. Empty if the module cannot be read. Throws
+  /// Cancelled.
   [[nodiscard]] std::optional<ModulePlan> draft(std::uint64_t hash);
 
  private:
@@ -58,6 +59,7 @@ class ModuleService {
 
   /// Null if the module is not known.
   Module* started(std::uint64_t hash);
+  const Module* finished(std::uint64_t hash);
   [[nodiscard]] PlannedModule plan_or_warning(const ModuleJob& job) const;
 
   Target target_;

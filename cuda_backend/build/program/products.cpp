@@ -1,6 +1,7 @@
 #include "cuda_backend/build/program/products.h"
 
 #include <fmt/format.h>
+#include <zstd.h>
 
 #include <sstream>
 
@@ -17,7 +18,26 @@ namespace fs = std::filesystem;
 constexpr const char* kEventsFile = "events.wgr";
 /// BuildFacts::paths, each ended by a zero byte.
 constexpr const char* kPathsFile = "paths";
+/// Compressed, since a cubin holds every byte of an initialised __device__ array, however many are zero.
 constexpr const char* kModulesFile = "modules";
+
+std::size_t checked_size(std::size_t result) {
+  if (ZSTD_isError(result) != 0) throw BuildError(fmt::format("Cannot keep the build: {}.", ZSTD_getErrorName(result)));
+  return result;
+}
+
+std::string compressed(std::string_view bytes) {
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  packed.resize(checked_size(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1)));
+  return packed;
+}
+
+/// The cache has checked the file against its hash.
+std::string decompressed(std::string_view packed) {
+  std::string bytes(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
+  checked_size(ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()));
+  return bytes;
+}
 
 }  // namespace
 
@@ -54,7 +74,7 @@ void write_build_record(const BuildSteps& build, const ProgramCode& code, const 
   std::string paths;
   for (const fs::path& path : build.folder.paths()) paths += path.native() + '\0';
   write_file(products / kPathsFile, paths);
-  write_file(products / kModulesFile, pack_table(code));
+  write_file(products / kModulesFile, compressed(pack_table(code)));
   RecordingWriter events(products / kEventsFile);
   events.write(Sources{.files = build.folder.files()});
   for (const Diagnostic& diagnostic : build.messages.all()) events.write(diagnostic);
@@ -69,7 +89,7 @@ ProgramCode replay_build_record(const fs::path& products, RunSources& sources, c
     if (auto* list = std::get_if<Sources>(&event)) sources.set(std::move(list->files), facts);
     if (std::holds_alternative<Diagnostic>(event)) sink(std::move(event));
   });
-  return unpack_table<ProgramCode>(read_file(products / kModulesFile));
+  return unpack_table<ProgramCode>(decompressed(read_file(products / kModulesFile)));
 }
 
 }  // namespace wg::build

@@ -18,18 +18,43 @@ bool is_idiom(const Kernel& kernel, const Finding& race) {
          });
 }
 
-bool is_objection(const Kernel& kernel, const Finding& warning, std::span<const Finding> own) {
-  if (warning.kind == FindingKind::UnwrittenOutput || warning.kind == FindingKind::Cancelled) return false;
-  // Of a launch that was guessed, errors are warnings.
-  if (warning.kind != FindingKind::Race && warning.kind != FindingKind::UninitializedRead) return true;
-  if (warning.kind == FindingKind::Race && is_idiom(kernel, warning)) return false;
-  // What shared memory starts with changes from run to run, so an equal output is luck.
-  if (warning.kind == FindingKind::UninitializedRead && warning.moments.front().space() == Space::Shared) return true;
+/// Whether the program's own launch has no such finding on one of its lines, between threads at least as far apart.
+bool is_new(const Finding& warning, std::span<const Finding> own) {
   return std::ranges::none_of(own, [&](const Finding& known) {
     return known.kind == warning.kind && known.file == warning.file && !known.moments.empty() &&
            std::ranges::find_first_of(known.lines, warning.lines) != known.lines.end() &&
            distance_of(known) >= distance_of(warning);
   });
+}
+
+bool is_objection(const Kernel& kernel, const Finding& warning, std::span<const Finding> own) {
+  switch (warning.kind.known()) {
+    case FindingKind::Race:
+      return !is_idiom(kernel, warning) && is_new(warning, own);
+    case FindingKind::UninitializedRead:
+      // What shared memory starts with changes from run to run, so an equal output is luck.
+      return warning.moments.front().space() == Space::Shared || is_new(warning, own);
+    // These errors are warnings in a launch that was guessed.
+    case FindingKind::OutOfBounds:
+    case FindingKind::Misaligned:
+    case FindingKind::Assert:
+    case FindingKind::BarrierDivergence:
+    case FindingKind::InvalidLaunch:
+    case FindingKind::Timeout:
+    case FindingKind::Fault:
+      return true;
+    case FindingKind::UnwrittenOutput:
+    case FindingKind::Cancelled:
+    case FindingKind::Uncoalesced:
+    case FindingKind::BankConflict:
+    case FindingKind::Divergence:
+    case FindingKind::LocalMemory:
+    case FindingKind::LowOccupancy:
+    case FindingKind::Tail:
+    case FindingKind::Unknown:
+      break;
+  }
+  return false;
 }
 
 }  // namespace

@@ -8,9 +8,11 @@
 #include <stdexcept>
 
 #include "core/system/files.h"
+#include "core/system/process.h"
 #include "core/system/temp_folder.h"
 #include "cuda_backend/build/driver/driver.h"
 #include "cuda_backend/build/toolkit/in_parallel.h"
+#include "cuda_backend/build/toolkit/toolkit.h"
 #include "tests/arithmetic/forms/measurements.h"
 #include "tests/arithmetic/measure/kernels.h"
 

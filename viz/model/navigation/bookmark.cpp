@@ -28,6 +28,20 @@ bool Bookmark::is_reached(const Recording& recording) const {
   return recording.end() || recording.launches().size() > launch_ || recording.stopped_at() == launch_;
 }
 
+void Bookmark::follow(const Bookmark& from, const Bookmark& to) {
+  const auto take = [&](auto Bookmark::* field) {
+    if (from.*field != to.*field) this->*field = to.*field;
+  };
+  take(&Bookmark::view_);
+  take(&Bookmark::block_);
+  take(&Bookmark::breakpoints_);
+  take(&Bookmark::speed_steps_);
+  take(&Bookmark::interleaves_);
+  if (from.selection_.thread() == to.selection_.thread()) return;
+  selection_.warp = to.selection_.warp;
+  selection_.lane = to.selection_.lane;
+}
+
 void Bookmark::restore(Navigator& navigator) const {
   navigator.apply(action::SelectLaunch{launch_});
   navigator.apply(action::Show{view_.value_or(navigator.views().first().id)});

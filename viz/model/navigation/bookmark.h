@@ -13,10 +13,13 @@ class Bookmark {
   explicit Bookmark(const Navigator& navigator);
 
   [[nodiscard]] std::uint32_t launch() const { return launch_; }
+  [[nodiscard]] std::optional<View> view() const { return view_; }
   [[nodiscard]] Dim3 block() const { return block_; }
 
   /// Whether the run has got to the launch and studied it, or never will.
   [[nodiscard]] bool is_reached(const Recording& recording) const;
+  /// Takes on what the user has chosen between two bookmarks of a run that has no timeline.
+  void follow(const Bookmark& from, const Bookmark& to);
   /// Goes as near as the new run allows.
   void restore(Navigator& navigator) const;
 
