@@ -1,7 +1,6 @@
-find_package(reproc++ CONFIG REQUIRED GLOBAL)
 find_package(simdutf CONFIG REQUIRED)
 
-wg_library(wg_system . wg_file reproc++ Threads::Threads)
+wg_library(wg_system . wg_file Threads::Threads)
 target_link_libraries(wg_system PRIVATE simdutf::simdutf)
 
 add_subdirectory(guard)

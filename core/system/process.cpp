@@ -3,8 +3,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -17,18 +20,47 @@
 namespace wg {
 namespace {
 
-/// reproc appends extra variables, where the inherited one of the same name would win.
-std::map<std::string, std::string> over_our_environment(std::map<std::string, std::string> variables) {
+/// As NAME=VALUE.
+std::vector<std::string> over_our_environment(const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    if (!variables.contains(std::string(text.substr(0, text.find('='))))) entries.emplace_back(text);
   }
-  return variables;
+  for (const auto& [name, value] : variables) entries.push_back(name + "=" + value);
+  return entries;
 }
 
-reproc::redirect redirect_to(const Descriptor& file) {
-  return {.type = reproc::redirect::handle_, .handle = file.get()};
+std::vector<char*> null_ended(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+/// `streams` become its stdin, stdout and stderr; -1 leaves it ours. Unlike a fork, this runs no code of ours in the
+/// child, which could wait for ever for a lock that another thread held.
+pid_t spawn(std::vector<std::string> command, std::vector<std::string> environment, const std::array<int, 3>& streams) {
+  const std::vector<char*> arguments = null_ended(command);
+  const std::vector<char*> variables = null_ended(environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int stream = 0; stream < std::ssize(streams); ++stream) {
+    if (streams[stream] >= 0) posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  pid_t id = 0;
+  const int error = posix_spawn(&id, arguments.front(), &actions, &attributes, arguments.data(), variables.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "Cannot start " + command.front());
+  return id;
 }
 
 }  // namespace
@@ -42,8 +74,11 @@ Pipe::Pipe() {
 
 Process::Process(const ProcessOptions& options) {
   const std::string executable = std::filesystem::absolute(options.executable).string();
-  std::vector<std::string> command = {(library_folder() / "warpglass-guard").string(), std::to_string(getpid()),
-                                      temp_parent().string(), executable,
+  std::vector<std::string> command = {(library_folder() / "warpglass-guard").string(),
+                                      std::to_string(getpid()),
+                                      temp_parent().string(),
+                                      options.working_folder.string(),
+                                      executable,
                                       options.name.empty() ? executable : options.name};
   command.insert(command.end(), options.arguments.begin(), options.arguments.end());
 
@@ -52,23 +87,12 @@ Process::Process(const ProcessOptions& options) {
   stdout_ = std::move(out.read_end);
   stderr_ = std::move(err.read_end);
   Descriptor in;
-  reproc::options setup;
-  setup.env.behavior = reproc::env::empty;
-  setup.env.extra = over_our_environment(options.environment);
-  setup.redirect.out = redirect_to(out.write_end);
-  setup.redirect.err = redirect_to(err.write_end);
-  setup.redirect.in.type = reproc::redirect::parent;
   if (!options.stdin_file.empty()) {
     in = Descriptor(open(options.stdin_file.c_str(), O_RDONLY | O_CLOEXEC));
     if (!in) throw std::system_error(errno, std::generic_category(), "Cannot read " + options.stdin_file.string());
-    setup.redirect.in = redirect_to(in);
   }
-  if (!options.working_folder.empty()) setup.working_directory = options.working_folder.c_str();
-
-  if (const std::error_code error = process_.start(command, setup)) {
-    throw std::system_error(error, "Cannot start " + command.front());
-  }
-  id_ = process_.pid().first;
+  id_ = spawn(std::move(command), over_our_environment(options.environment),
+              {in.get(), out.write_end.get(), err.write_end.get()});
 }
 
 Process::~Process() {
@@ -82,11 +106,12 @@ void Process::kill() const {
 }
 
 ExitStatus Process::wait() {
-  // reproc gives the same number for a signal and for an exit code above 128, so look before it reaps.
-  siginfo_t state = {};
-  while (waitid(P_PID, static_cast<id_t>(id_), &state, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
+  int status = 0;
+  while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
   id_ = 0;
-  return {.code = process_.wait(reproc::infinite).first, .signal = state.si_code == CLD_EXITED ? 0 : state.si_status};
+  constexpr int kAfterSignal = 128;
+  if (WIFSIGNALED(status)) return {.code = kAfterSignal + WTERMSIG(status), .signal = WTERMSIG(status)};
+  return {.code = WEXITSTATUS(status)};
 }
 
 bool read_some(int pipe, std::string& text) {

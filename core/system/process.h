@@ -4,7 +4,6 @@
 #include <exception>
 #include <filesystem>
 #include <map>
-#include <reproc++/reproc.hpp>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -67,7 +66,6 @@ class Process {
   ExitStatus wait();
 
  private:
-  reproc::process process_;
   int id_ = 0;
   Descriptor stdout_;
   Descriptor stderr_;

@@ -74,7 +74,6 @@ outputs:
         - nlohmann_json
         - zstd
         - flatbuffers
-        - reproc-cpp
         - libpng
         - giflib
         - libzip

@@ -83,7 +83,7 @@ Walk walk_of(const Offsets& offsets) {
   if (jumps.empty()) return {.step = step_bytes, .is_one_run = true};
   // An edge that wraps or clamps makes a second kind of jump in each row, so only one kind is followed.
   const std::int64_t jump = usual(jumps).value;
-  Offsets starts{offsets.front()};
+  Offsets starts(1, offsets.front());
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (steps[i] == jump) starts.push_back(offsets[i + 1]);
   }

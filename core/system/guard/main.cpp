@@ -1,8 +1,8 @@
-// warpglass-guard PARENT_ID TEMP_PARENT EXECUTABLE NAME ARGUMENTS...
+// warpglass-guard PARENT_ID TEMP_PARENT WORKING_FOLDER EXECUTABLE NAME ARGUMENTS...
 //
 // Runs a command and ends as it does, but first kills everything that the command started. SIGTERM, or the death of
 // the parent, kills the command too. Only a process of its own can do that after Warpglass has been killed, and
-// then remove its temporary folders.
+// then remove its temporary folders. An empty WORKING_FOLDER stands for the parent's.
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -11,8 +11,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "core/system/temp_folder.h"
 
@@ -49,6 +51,17 @@ void kill_adopted() {
   }
 }
 
+/// Libraries of the parent's may have opened files that stay open across an exec.
+void close_inherited_files() {
+  std::vector<int> files;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    files.push_back(std::stoi(entry.path().filename()));
+  for (const int file : files) {
+    if (file > STDERR_FILENO) close(file);
+  }
+}
+
 void die_of(int signal_number) {
   const rlimit no_core = {};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -62,7 +75,7 @@ void die_of(int signal_number) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 5) return kCannotRun;
+  if (argc < 6) return kCannotRun;
   sigset_t signals;
   sigset_t original;
   sigemptyset(&signals);
@@ -71,6 +84,7 @@ int main(int argc, char** argv) {
   sigaddset(&signals, SIGCHLD);
   sigprocmask(SIG_BLOCK, &signals, &original);
 
+  close_inherited_files();
   // Outside the terminal's session the command can read from it, yet Ctrl-C reaches only Warpglass.
   setsid();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -82,10 +96,14 @@ int main(int argc, char** argv) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, &original, nullptr);
-    execv(argv[3], argv + 4);
+    if (*argv[3] != 0 && chdir(argv[3]) != 0) {
+      std::perror(argv[3]);
+      return kCannotRun;
+    }
+    execv(argv[4], argv + 5);
   }
   if (child <= 0) {
-    std::perror(argv[4]);
+    std::perror(argv[5]);
     return kCannotRun;
   }
   setpgid(child, child);
