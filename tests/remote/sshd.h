@@ -86,14 +86,22 @@ class WithSshd : public InFolder {
     return ntohs(address.sin_port);
   }
 
+  /// What a sanitized backend needs of the environment, for SetEnv.
+  static std::string sanitizer_settings() {
+    const char* options = std::getenv("ASAN_OPTIONS");
+    const char* flags = std::getenv("NVCC_APPEND_FLAGS");
+    if (options == nullptr || flags == nullptr) return {};
+    return fmt::format(R"( "ASAN_OPTIONS={}" "NVCC_APPEND_FLAGS={}")", options, flags);
+  }
+
   /// Returns only once the port is this sshd's.
   void start_sshd() {
     port_ = free_port();
     put("sshd_config",
         fmt::format("ListenAddress 127.0.0.1:{1}\nHostKey {0}host_key\nAuthorizedKeysFile {0}user_key.pub\n"
                     "PidFile none\nUsePAM no\nStrictModes no\nPasswordAuthentication no\nPermitUserRC no\n"
-                    "KbdInteractiveAuthentication no\nSetEnv HOME={0}home\nForceCommand exec sh {0}login\n",
-                    path("").string(), port_));
+                    "KbdInteractiveAuthentication no\nSetEnv HOME={0}home{2}\nForceCommand exec sh {0}login\n",
+                    path("").string(), port_, sanitizer_settings()));
     sshd_.emplace(ProcessOptions{.executable = kSshd, .arguments = {"-D", "-e", "-f", path("sshd_config")}});
     for (std::string log; log.find("Server listening") == std::string::npos;) {
       if (!read_some(sshd_->stderr_pipe(), log)) throw std::runtime_error("sshd did not start: " + log);

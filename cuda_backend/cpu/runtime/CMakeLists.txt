@@ -7,3 +7,5 @@ target_precompile_headers(warpglass_cpu REUSE_FROM wg_headers)
 target_link_options(warpglass_cpu PRIVATE -static-libstdc++ -static-libgcc
                     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cuda_backend/hook/exports.map")
 set_target_properties(warpglass_cpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
+# A C program may pass any number for an enum, and gets an error code for it.
+target_compile_options(warpglass_cpu PRIVATE $<$<CONFIG:Sanitize>:-fno-sanitize=enum>)

@@ -1,4 +1,4 @@
-// A kernel that takes some seconds on any GPU: each block works for 20 ms.
+// A kernel that takes some seconds on any GPU: each block works for 20 ms, and never for only a few turns.
 #include <cstdio>
 #include <cstdlib>
 
@@ -12,7 +12,7 @@ __global__ void smooth(const float* in, float* out, int n) {
   const unsigned long long start = now_ns();
   int i = (blockIdx.x * blockDim.x + threadIdx.x) % n;
   float sum = 0;
-  for (int k = 0; __any_sync(~0u, now_ns() - start < 20000000); ++k) sum += in[(i + k % 64 * 32) % n];
+  for (int k = 0; k < 4096 || __any_sync(~0u, now_ns() - start < 20000000); ++k) sum += in[(i + k % 64 * 32) % n];
   out[i] = sum;
 }
 
