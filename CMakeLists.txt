@@ -9,6 +9,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # GCC takes the files of a unity build for headers, and would warn of their private types.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# With so much room, GCC seldom stops to collect its garbage, which saves a tenth of its time.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
 # Libraries end up in the user's program too. All code gets the same flags, so that it can share precompiled headers.
 add_compile_options(-fPIC -fno-semantic-interposition -pthread)
 
@@ -16,6 +18,7 @@ add_compile_options(-fPIC -fno-semantic-interposition -pthread)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 option(WG_VIEWER_ONLY "Build with no CUDA toolkit: for recordings, and programs on another machine" OFF)
+option(WG_UNITY_BY_FOLDER "Compile each folder as one, not each library: a slower first build, and faster edits" OFF)
 include(CMakeDependentOption)
 cmake_dependent_option(BUILD_TESTING "Build the tests and the benchmarks" ON "NOT WG_VIEWER_ONLY" OFF)
 

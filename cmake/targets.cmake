@@ -23,13 +23,15 @@ add_library(wg_fmt STATIC cmake/fmt.cpp)
 target_include_directories(wg_fmt SYSTEM PUBLIC "$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>")
 
 # wg_sources(TARGET FOLDER): adds the .cpp files of FOLDER and of the folders in it, less `programs` and those with a
-# CMakeLists.txt of their own. A unity build compiles the files of each folder as one, so that only they must keep their
-# private names apart.
+# CMakeLists.txt of their own. A unity build compiles them as one, so their private names must differ.
 function(wg_sources target folder)
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   string(REGEX REPLACE "/$" "" folder "${folder}")
-  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE relative)
-  string(MAKE_C_IDENTIFIER "${relative}" group)
+  set(group ${target})
+  if(WG_UNITY_BY_FOLDER)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE group)
+    string(MAKE_C_IDENTIFIER "${group}" group)
+  endif()
   file(GLOB entries CONFIGURE_DEPENDS "${folder}/*")
   foreach(path IN LISTS entries)
     cmake_path(GET path FILENAME entry)

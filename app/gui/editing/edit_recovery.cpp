@@ -5,10 +5,10 @@
 namespace wg::app {
 namespace {
 
-constexpr const char* kKind = "edits";
+constexpr const char* kEditsKind = "edits";
 constexpr const char* kPathFile = "path.txt";
 constexpr const char* kBaseFile = "before.txt";
-constexpr const char* kTextFile = "edited.txt";
+constexpr const char* kEditedFile = "edited.txt";
 
 }  // namespace
 
@@ -18,12 +18,12 @@ void EditRecovery::keep(const Document& document) {
     if (kept != kept_.end()) kept_.extract(kept).mapped().copy.remove();
     return;
   }
-  if (kept == kept_.end()) kept = kept_.emplace(document.path(), Edits{{folder_, kKind}}).first;
+  if (kept == kept_.end()) kept = kept_.emplace(document.path(), Edits{{folder_, kEditsKind}}).first;
   Edits& edits = kept->second;
   // Until the user has settled a conflict, the edits are still of the older text.
   const std::string& base = document.has_conflict() ? edits.base : document.saved_text();
   if (edits.text == document.text() && edits.base == base) return;
-  edits.copy.put(kTextFile, document.text());
+  edits.copy.put(kEditedFile, document.text());
   if (edits.base != base || base.empty()) {
     edits.copy.put(kBaseFile, base);
     edits.copy.put(kPathFile, document.path().native());
@@ -38,10 +38,10 @@ void EditRecovery::look_for(const Document& document) {
   const auto read = [&](const std::filesystem::path& folder) {
     if (read_file(folder / kPathFile) != document.path().native()) return false;
     base = read_file(folder / kBaseFile);
-    text = read_file(folder / kTextFile);
+    text = read_file(folder / kEditedFile);
     return true;
   };
-  std::optional<RecoveryCopy> copy = RecoveryCopy::find(folder_, kKind, read);
+  std::optional<RecoveryCopy> copy = RecoveryCopy::find(folder_, kEditsKind, read);
   if (!copy) return;
   offers_.emplace(document.path(), Edits{std::move(*copy), std::move(base), std::move(text)});
   if (offers_.at(document.path()).text == document.saved_text()) discard(document);

@@ -10,16 +10,16 @@
 namespace wg::app {
 namespace {
 
-constexpr const char* kKind = "lesson";
-constexpr const char* kTextFile = "lesson.toml";
+constexpr const char* kDraftKind = "lesson";
+constexpr const char* kDraftFile = "lesson.toml";
 
 }  // namespace
 
 DraftRecovery::DraftRecovery(std::filesystem::path folder) : folder_(std::move(folder)) { look(); }
 
 void DraftRecovery::look() {
-  offer_ = RecoveryCopy::find(folder_, kKind, [this](const std::filesystem::path& folder) {
-    offered_ = parse_lesson(read_file(folder / kTextFile), kTextFile);
+  offer_ = RecoveryCopy::find(folder_, kDraftKind, [this](const std::filesystem::path& folder) {
+    offered_ = parse_lesson(read_file(folder / kDraftFile), kDraftFile);
     return true;
   });
 }
@@ -27,7 +27,7 @@ void DraftRecovery::look() {
 void DraftRecovery::keep(const LessonBundle& bundle) {
   is_kept_ = false;
   if (folder_.empty()) return;
-  if (!copy_) copy_.emplace(folder_, kKind);
+  if (!copy_) copy_.emplace(folder_, kDraftKind);
   Lesson lesson = bundle.lesson;
   auto unused = files_;
   for (const auto& [name, recording] : bundle.recordings) {
@@ -39,7 +39,7 @@ void DraftRecovery::keep(const LessonBundle& bundle) {
     lesson.runs.at(name).recording = files_.at(recording);
     unused.erase(recording);
   }
-  copy_->put(kTextFile, lesson_text(lesson));
+  copy_->put(kDraftFile, lesson_text(lesson));
   is_kept_ = true;
   for (const auto& [recording, file] : unused) {
     files_.erase(recording);
@@ -56,7 +56,7 @@ void DraftRecovery::forget() {
 
 LessonBundle DraftRecovery::restore() {
   std::optional<RecoveryCopy> copy = std::exchange(offer_, std::nullopt);
-  LessonBundle bundle = read_lesson(copy->path() / kTextFile);
+  LessonBundle bundle = read_lesson(copy->path() / kDraftFile);
   copy_ = std::move(copy);
   for (const auto& [name, run] : bundle.lesson.runs) files_.emplace(bundle.recordings.at(name), run.recording);
   is_kept_ = true;

@@ -17,9 +17,9 @@ constexpr std::uint64_t kMaxSharedBytes = std::uint64_t{1} << 20;
 bool is_collective(SiteKind kind) { return traits_of(kind).synchronises == Synchronises::Warp; }
 
 /// Goes through a block's trace. A warp goes on until it needs another, so whatever it waits for has been seen by then.
-class Walk {
+class TraceWalk {
  public:
-  Walk(const SyncRules& rules, Dim3 block, const BlockTrace& trace, BlockChecks& checks)
+  TraceWalk(const SyncRules& rules, Dim3 block, const BlockTrace& trace, BlockChecks& checks)
       : rules_(rules), checks_(checks) {
     for (const WarpTrace& each : trace.warps) {
       const auto number = static_cast<std::uint32_t>(warps_.size());
@@ -186,7 +186,7 @@ TraceHazards find_hazards(const SyncRules& rules, Dim3 block, std::span<const Bl
   std::vector<GlobalLog> logs;
   for (const BlockTrace& trace : traces) {
     BlockChecks checks(rules, global.order());
-    if (!Walk(rules, block, trace, checks).run(found.hazards)) {
+    if (!TraceWalk(rules, block, trace, checks).run(found.hazards)) {
       found.cut_blocks.push_back(trace.block);
       WarpTimes all;
       all.fill(UINT64_MAX);

@@ -5,7 +5,7 @@
 namespace wg::engine::cpu {
 namespace {
 
-enum Operand : std::size_t { kMembers, kResult, kFlag, kA, kB, kC };
+enum CollectiveOperand : std::size_t { kMembers, kResult, kFlag, kA, kB, kC };
 
 /// What all the lanes have passed in.
 struct Meeting {

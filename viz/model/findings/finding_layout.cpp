@@ -8,11 +8,11 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kCardHeight = 152;
+constexpr float kMomentCardHeight = 152;
 constexpr float kSingleCardWidth = 620;
 /// Between two cards, for what does not lie between them.
 constexpr float kMiddleWidth = 150;
-constexpr float kCurveBand = 72;
+constexpr float kFindingCurveBand = 72;
 constexpr float kBarrierHeight = 44;
 constexpr float kWarpLabelWidth = 84;
 constexpr float kMaxWarpHeight = 34;
@@ -22,7 +22,7 @@ constexpr float kMaxWarpHeight = 34;
 FindingLayout FindingLayout::of(const Kernel& kernel, const Finding& finding, Rect area) {
   FindingLayout layout{.reaches_memory = is_access(kernel.sites[finding.moments.front().site()].kind)};
   area.cut_top(size::kGap);
-  Rect top = area.cut_top(kCardHeight);
+  Rect top = area.cut_top(kMomentCardHeight);
   if (finding.moments.size() > 1) {
     const float width = (top.w - kMiddleWidth) / 2;
     layout.cards = {top.cut_left(width), top.cut_right(width)};
@@ -30,7 +30,7 @@ FindingLayout FindingLayout::of(const Kernel& kernel, const Finding& finding, Re
   } else {
     layout.cards = {top.centered(std::min(top.w, kSingleCardWidth), top.h)};
   }
-  if (layout.reaches_memory) area.cut_top(kCurveBand);
+  if (layout.reaches_memory) area.cut_top(kFindingCurveBand);
   layout.rest = area;
   return layout;
 }

@@ -13,7 +13,7 @@
 namespace wg::viz {
 namespace {
 
-constexpr double kNudge = 1e-12;
+constexpr double kPlaceNudge = 1e-12;
 
 View view_named(const ViewCatalog& views, const std::string& word) {
   if (const ViewInfo* found = views.find(word)) return found->id;
@@ -33,7 +33,7 @@ const TracedBlock& traced_block(const Navigator& navigator) {
 double share_of(double time, Span span) {
   if (span.end <= span.start) return 0;
   double share = std::clamp((time - span.start) / (span.end - span.start), 0.0, 1.0);
-  while (share < 1 && std::lerp(span.start, span.end, share) < time) share = std::min(1.0, share + kNudge);
+  while (share < 1 && std::lerp(span.start, span.end, share) < time) share = std::min(1.0, share + kPlaceNudge);
   return share;
 }
 

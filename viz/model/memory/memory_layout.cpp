@@ -11,7 +11,7 @@ namespace {
 
 constexpr float kColumns = 5;
 constexpr float kColumnGap = 12;
-constexpr float kCardHeight = 322;
+constexpr float kMemoryCardHeight = 322;
 constexpr float kPartsHeight = 84;
 constexpr float kPlaceHeight = 38;
 constexpr float kPipeWidth = 8;
@@ -57,7 +57,7 @@ MemoryLayout MemoryLayout::of(const Navigator& navigator, const MemoryModel& mod
   const Rect scopes = area.cut_top(size::kControl);
   MemoryLayout layout{columns_of(navigator, model),
                       {across_columns(scopes, 0, 1), across_columns(scopes, 2, 2), across_columns(scopes, 3, 4)}};
-  const Rect cards = area.cut_top(kCardHeight);
+  const Rect cards = area.cut_top(kMemoryCardHeight);
   area.cut_top(size::kGap);
   layout.sm_band = area.cut_top(size::kTextRow + kPlaceHeight + size::kGap);
   area.cut_top(size::kTight);

@@ -15,7 +15,7 @@ namespace wg::viz {
 namespace {
 
 constexpr float kSharesHeight = 166;
-constexpr double kPulsesPerSecond = 1.1;
+constexpr double kLanePulsesPerSecond = 1.1;
 
 void paint(const Frame& frame, const LanesLayout& layout, const EventDetail& detail) {
   const TraceEvent& event = *detail.event;
@@ -90,7 +90,7 @@ void EventStage::link(std::uint32_t index, Point to, Color color, bool active) c
   const Point from = lanes.cell(index).bottom_center();
   std::optional<float> pulse;
   if (active && frame.navigator.animating()) {
-    pulse = static_cast<float>(std::fmod(frame.navigator.played_seconds() * kPulsesPerSecond, 1.25));
+    pulse = static_cast<float>(std::fmod(frame.navigator.played_seconds() * kLanePulsesPerSecond, 1.25));
   }
   frame.canvas.curve(inward ? to : from, inward ? from : to, selected ? frame.theme.selection : color.faded(0.75F),
                      selected ? size::kLine : 2, pulse);

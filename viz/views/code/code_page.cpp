@@ -9,7 +9,7 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kRowHeight = 28;
+constexpr float kListingRowHeight = 28;
 constexpr float kLinkWidth = 56;
 constexpr float kNumberWidth = 40;
 constexpr float kFooterHeight = 64;
@@ -123,7 +123,7 @@ void CodePage::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus&
                      : kernel.debug ? "what the GPU runs, not optimised"
                                     : "what the GPU runs";
   heading(canvas, area, is_ptx ? "PTX" : "SASS", left_out != 0 ? counted(left_out, "later line") + " left out" : role);
-  area.h = std::floor(area.h / kRowHeight) * kRowHeight;
+  area.h = std::floor(area.h / kListingRowHeight) * kListingRowHeight;
 
   const auto is_lit = [&](const LineOrigin& origin) { return focus.line == SourceLine{origin.file(), origin.line()}; };
   const std::int32_t carrier = focus.site >= 0 && !is_ptx && kernel.sites[focus.site].fused_into >= 0
@@ -133,12 +133,12 @@ void CodePage::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus&
   if (scrolls) {
     auto target = std::ranges::find_if(origins, is_current);
     if (target == origins.end()) target = std::ranges::find_if(origins, is_lit);
-    const float top = static_cast<float>(target - origins.begin()) * kRowHeight;
-    const float margin = std::floor(area.h / kRowHeight / 3) * kRowHeight;
+    const float top = static_cast<float>(target - origins.begin()) * kListingRowHeight;
+    const float margin = std::floor(area.h / kListingRowHeight / 3) * kListingRowHeight;
     if (target != origins.end()) pane.scroll.reveal(top - margin, top + margin, area.h);
   }
   pane.linked.clear();
-  pane.scroll.rows(canvas, area, origins.size(), kRowHeight, [&](std::size_t index, Rect row) {
+  pane.scroll.rows(canvas, area, origins.size(), kListingRowHeight, [&](std::size_t index, Rect row) {
     const LineOrigin& origin = origins[index];
     const SourceLine line{origin.file(), origin.line()};
     const std::int32_t site = site_of(kernel, origin);

@@ -8,8 +8,8 @@
 namespace wg::viz {
 namespace {
 
-constexpr std::size_t kMaxRows = 5;
-constexpr float kRowHeight = 32;
+constexpr std::size_t kMaxFindingRows = 5;
+constexpr float kFindingRowHeight = 32;
 constexpr float kMaxMessageHeight = 112;
 
 const char* severity_word(Severity severity) {
@@ -36,7 +36,7 @@ void draw_row(const Frame& frame, Rect& column, std::size_t index) {
   const bool has_message = index == 0 && finding.severity != Severity::Advice && list.opened() == nullptr;
   const float text_width = column.w - 2 * size::kGap - size::kLine;
   const Rect box = column.cut_top(
-      kRowHeight +
+      kFindingRowHeight +
       (has_message ? canvas.paragraph_height(finding.message, font::kSmall, text_width) + size::kTight : 0));
   column.cut_top(size::kLine);
   const Pointer pointer = canvas.pointer(box);
@@ -45,7 +45,7 @@ void draw_row(const Frame& frame, Rect& column, std::size_t index) {
               size::kCellRadius);
   canvas.fill(Rect{box}.cut_left(size::kTight), color);
   Rect inside{box.x + size::kGap + size::kLine, box.y, text_width, box.h};
-  Rect title = inside.cut_top(kRowHeight);
+  Rect title = inside.cut_top(kFindingRowHeight);
   canvas.text(title.cut_right(size::kGap), "›", font::kSmallBold, color, Align::Right);
   const std::string heading = finding_heading(finding);
   canvas.text(title, heading, canvas.text_width(heading, font::kSmallBold) <= title.w ? font::kSmallBold : font::kTiny,
@@ -62,12 +62,12 @@ void draw_finding_list(const Frame& frame, Rect& column) {
   const std::size_t count = list.all().size();
   if (count == 0) return;
   heading(frame.canvas, column, "Findings", tally_text(list.all()));
-  const std::size_t first = list.open_index().value_or(0) / kMaxRows * kMaxRows;
-  const std::size_t end = std::min(first + kMaxRows, count);
+  const std::size_t first = list.open_index().value_or(0) / kMaxFindingRows * kMaxFindingRows;
+  const std::size_t end = std::min(first + kMaxFindingRows, count);
   for (std::size_t index = first; index < end; ++index) draw_row(frame, column, index);
-  if (count > kMaxRows && link_fact(frame.canvas, column.cut_top(size::kTextRow),
-                                    fmt::format("{} to {} of {}", first + 1, end, grouped(count)),
-                                    end < count ? "the next" : "the first", font::kSmall, frame.theme.text))
+  if (count > kMaxFindingRows && link_fact(frame.canvas, column.cut_top(size::kTextRow),
+                                           fmt::format("{} to {} of {}", first + 1, end, grouped(count)),
+                                           end < count ? "the next" : "the first", font::kSmall, frame.theme.text))
     frame.ask(action::ShowFinding{end % count});
   column.cut_top(size::kGap);
 }

@@ -19,7 +19,7 @@ constexpr float kMinWideWidth = 780;
 /// A column of SMs can touch every part of an array; more curves than this only hide one another.
 constexpr int kCurvesPerColumn = 2;
 constexpr int kCurvesOfSelection = 8;
-constexpr double kPulsesPerSecond = 0.7;
+constexpr double kTrafficPulsesPerSecond = 0.7;
 
 void paint_resident(const Frame& frame, const Resident& resident, Rect slot, bool shared_inside) {
   Canvas& canvas = frame.canvas;
@@ -71,7 +71,7 @@ void paint_curves(const Frame& frame, const ChipLayout::Flow& flow, Point port, 
     const int part = std::countr_zero(parts);
     if (rank % step != seed % step || std::cmp_greater_equal(part, flow.cells.count())) continue;
     const Point end{flow.part(part).center().x, flow.top};
-    const double cycle = frame.navigator.played_seconds() * kPulsesPerSecond + (seed + part) * 0.618;
+    const double cycle = frame.navigator.played_seconds() * kTrafficPulsesPerSecond + (seed + part) * 0.618;
     const auto pulse = static_cast<float>(std::fmod(cycle, selected ? 1.3 : 2.6));
     frame.canvas.curve(flow.stores ? port : end, flow.stores ? end : port,
                        selected ? frame.theme.selection.faded(0.85F) : frame.theme.global.faded(0.26F),

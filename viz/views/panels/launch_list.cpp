@@ -11,7 +11,7 @@ namespace {
 
 constexpr float kLaunchRowHeight = 29;
 constexpr std::size_t kMinRows = 3;
-constexpr std::size_t kMaxRows = 6;
+constexpr std::size_t kMaxLaunchRows = 6;
 
 bool shows_status(const Navigator& navigator) { return navigator.live() || !navigator.recording().end(); }
 
@@ -119,7 +119,7 @@ void LaunchList::draw(const Frame& frame, Rect& column, std::string_view typed) 
   Canvas& canvas = frame.canvas;
   const auto& launches = frame.navigator.recording().launches();
   update_rows(frame.navigator.recording());
-  const float list_height = static_cast<float>(std::clamp(rows_.size(), kMinRows, kMaxRows)) * kLaunchRowHeight;
+  const float list_height = static_cast<float>(std::clamp(rows_.size(), kMinRows, kMaxLaunchRows)) * kLaunchRowHeight;
   const float status_height = shows_status(frame.navigator) ? size::kControl : 0;
   Rect area =
       panel(canvas, column.cut_top(2 * size::kGap + size::kControl + size::kTight + list_height + status_height));

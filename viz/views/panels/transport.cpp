@@ -10,18 +10,18 @@ namespace {
 constexpr float kPlayWidth = 90;
 constexpr float kSpeedWidth = 64;
 constexpr float kClockWidth = 255;
-constexpr float kArrowWidth = 36;
+constexpr float kStepButtonWidth = 36;
 
 /// Cuts it off the left of `row`.
 void draw_stepper(const Frame& frame, Rect& row, const Stepper& stepper) {
   const auto& [unit, keys, back, forward] = stepper;
   Canvas& canvas = frame.canvas;
-  Rect all = row.cut_left(canvas.text_width(unit, font::kBody) + 2 * kArrowWidth);
+  Rect all = row.cut_left(canvas.text_width(unit, font::kBody) + 2 * kStepButtonWidth);
   row.cut_left(size::kGap);
   canvas.fill(all, frame.theme.raised, size::kRadius);
-  if (button(canvas, all.cut_left(kArrowWidth), "‹", Look::Normal, fmt::format("Previous {} ({})", unit, keys)))
+  if (button(canvas, all.cut_left(kStepButtonWidth), "‹", Look::Normal, fmt::format("Previous {} ({})", unit, keys)))
     frame.ask(back);
-  if (button(canvas, all.cut_right(kArrowWidth), "›", Look::Normal, fmt::format("Next {} ({})", unit, keys)))
+  if (button(canvas, all.cut_right(kStepButtonWidth), "›", Look::Normal, fmt::format("Next {} ({})", unit, keys)))
     frame.ask(forward);
   canvas.text(all, unit, font::kBody, frame.theme.text, Align::Center);
   if (canvas.pointer(all).clicked) frame.ask(forward);

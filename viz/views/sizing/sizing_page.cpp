@@ -16,7 +16,7 @@ constexpr float kFitWidth = 330;
 constexpr float kLeastWavesHeight = 100;
 constexpr float kRowLabelWidth = 66;
 constexpr float kStepperWidth = 196;
-constexpr float kArrowWidth = 36;
+constexpr float kSizeButtonWidth = 36;
 
 /// Cuts "− x 32 +" off the left of `row`. `keys` are those that do the same.
 void draw_size(const Frame& frame, Rect& row, SizeAxis axis, std::string_view name, std::string_view value,
@@ -26,8 +26,8 @@ void draw_size(const Frame& frame, Rect& row, SizeAxis axis, std::string_view na
   row.cut_left(size::kGap);
   canvas.fill(all, frame.theme.panel, size::kRadius);
   const std::string tip = fmt::format("{}; with Shift, in small steps", keys);
-  if (button(canvas, all.cut_left(kArrowWidth), "−", Look::Normal, tip)) frame.ask(action::StepSize{axis, -1});
-  if (button(canvas, all.cut_right(kArrowWidth), "+", Look::Normal, tip)) frame.ask(action::StepSize{axis, 1});
+  if (button(canvas, all.cut_left(kSizeButtonWidth), "−", Look::Normal, tip)) frame.ask(action::StepSize{axis, -1});
+  if (button(canvas, all.cut_right(kSizeButtonWidth), "+", Look::Normal, tip)) frame.ask(action::StepSize{axis, 1});
   const Pointer pointer = canvas.pointer(all);
   if (pointer.wheel != 0) frame.ask(action::StepSize{axis, pointer.wheel > 0 ? 1 : -1, true});
   fact(canvas, all.inset(size::kGap, 0), name, value, font::kTitle, frame.theme.text);

@@ -8,7 +8,7 @@
 namespace wg::engine::cpu {
 namespace {
 
-enum Operand : std::size_t { kObject, kLayer, kX, kY, kZ, kFirstValue };
+enum TexelOperand : std::size_t { kObject, kLayer, kX, kY, kZ, kFirstValue };
 
 /// One execution of an op, by lanes that all name the same object.
 class TexelAccess {
