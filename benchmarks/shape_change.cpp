@@ -74,8 +74,8 @@ void shape_change(benchmark::State& state) {
       if (block == own.block) continue;
       changes_ms.push_back(window.change(block));
       const Launch* trial = window.navigator().sizing().result();
-      if (trial == nullptr || trial->verdict.value().result != Result::Same)
-        return state.SkipWithError("a trial went wrong");
+      if (trial == nullptr) return state.SkipWithError("the run ended: " + window.end()->message);
+      if (trial->verdict.value().result != Result::Same) return state.SkipWithError(trial->verdict->message);
       if (trial->timing.value().median_us <= 1000) worst_short_ms = std::max(worst_short_ms, changes_ms.back());
     }
     state.counters["first_ms"] = changes_ms.front();

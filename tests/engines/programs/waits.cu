@@ -141,6 +141,8 @@ int main(int, char** argv) {
   }
 
   if (who == "host") *host = 7;
+  // A GPU's atomic on the host's memory is not atomic for the host, so it may write back the 0 that it read before.
+  while (who == "host" && how == "atomic" && cudaStreamQuery(first) == cudaErrorNotReady) *host = 7;
   if (who == "copy") cudaMemcpyAsync(flag, mapped + 3, sizeof(int), cudaMemcpyHostToDevice, second);
   if (who == "kernel") set<<<1, 1, 0, second>>>(flag, 7);
   if (who == "orders") {
