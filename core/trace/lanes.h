@@ -24,7 +24,8 @@ struct EventId {
 
 /// How many lanes of `mask` lie below `lane`.
 [[nodiscard]] constexpr std::uint32_t lane_rank(LaneMask mask, std::uint32_t lane) {
-  return static_cast<std::uint32_t>(std::popcount(mask & ((1U << lane) - 1)));
+  // Counting is a call on the baseline processor, and most warps are whole.
+  return mask == ~LaneMask{0} ? lane : static_cast<std::uint32_t>(std::popcount(mask & ((1U << lane) - 1)));
 }
 
 /// For an access or shuffle: the addresses of its active lanes, lowest lane first. `set` is below the site's

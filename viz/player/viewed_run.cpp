@@ -7,9 +7,9 @@
 
 namespace wg::viz {
 
-ViewedRun::ViewedRun(std::unique_ptr<RunJob> job, std::vector<Device> profiles)
+ViewedRun::ViewedRun(std::unique_ptr<RunJob> job, const std::vector<Device>& profiles)
     : job_(std::move(job)), viewer_(recording_, job_->is_live()) {
-  viewer_.set_profiles(std::move(profiles));
+  viewer_.set_profiles(profiles);
 }
 
 void ViewedRun::take_events() {

@@ -12,7 +12,7 @@ namespace wg::viz {
 class ViewedRun {
  public:
   /// `profiles` are for the occupancy calculator.
-  ViewedRun(std::unique_ptr<RunJob> job, std::vector<Device> profiles);
+  ViewedRun(std::unique_ptr<RunJob> job, const std::vector<Device>& profiles);
   ViewedRun(const ViewedRun&) = delete;
   ViewedRun& operator=(const ViewedRun&) = delete;
 

@@ -37,6 +37,17 @@ ImFont* load_font(const std::filesystem::path& file) {
   return font;
 }
 
+/// As std::rint() up to four million. The baseline processor has no instruction for that, and a frame rounds thousands.
+float nearest_whole(float value) {
+  constexpr float kHasNoFraction = 1.5F * (1 << 23);
+  return (value + kHasNoFraction) - kHasNoFraction;
+}
+
+/// As std::round(), which is a call, for a size.
+float rounded_size(float size) {
+  return static_cast<float>(static_cast<std::int64_t>(size + 0.5));
+}  // NOLINT(bugprone-incorrect-roundings): it is not negative.
+
 Rect scaled(Rect rect, float factor) { return {rect.x * factor, rect.y * factor, rect.w * factor, rect.h * factor}; }
 
 Rect moved(Rect rect, Point by) { return {rect.x + by.x, rect.y + by.y, rect.w, rect.h}; }
@@ -131,12 +142,13 @@ Point Canvas::window_point(Point point) const {
 
 Rect Canvas::to_window(Rect rect) const {
   // The nudge keeps edges that lie on a half pixel from rounding differently from cell to cell.
-  const auto snap = [this](float units) { return std::rint(units * density_ + 0.02F); };
+  const auto snap = [this](float units) { return nearest_whole(units * density_ + 0.02F); };
   const Point first = window_point({rect.x, rect.y});
   const Point last = window_point({rect.right(), rect.bottom()});
   const float left = snap(first.x);
   const float top = snap(first.y);
-  return scaled({left, top, std::max(1.0F, snap(last.x) - left), std::max(1.0F, snap(last.y) - top)}, 1 / density_);
+  const Rect pixels{left, top, std::max(1.0F, snap(last.x) - left), std::max(1.0F, snap(last.y) - top)};
+  return density_ == 1 ? pixels : scaled(pixels, 1 / density_);
 }
 
 ScreenMetrics Canvas::metrics() const {
@@ -154,7 +166,7 @@ void Canvas::box(Rect rect, Color color, float radius, float outline_width, floa
   const Rect at = to_window(rect);
   // Small cells stay square: rounding would only blur them.
   const float corner = std::min(at.w, at.h) * density_ < 6 ? 0 : radius * transform_.scale;
-  const float width = outline_width == 0 ? 0 : std::max(1.0F, std::round(outline_width / pixel())) / density_;
+  const float width = outline_width == 0 ? 0 : std::max(1.0F, rounded_size(outline_width / pixel())) / density_;
   shapes_.add(ShapeKind::Box,
               {edges_of(at), edges_of(transform_.window_clip), {corner, width, hatch_pitch * transform_.scale}, color});
 }
@@ -185,7 +197,7 @@ void Canvas::arrow_head(Point tip, Color color, float length) {
 }
 
 float Canvas::font_pixels(Font font) const {
-  return std::clamp(std::round(font.size * transform_.scale), 1.0F, kMaxFontPixels);
+  return std::clamp(rounded_size(font.size * transform_.scale), 1.0F, kMaxFontPixels);
 }
 
 void Canvas::push_font(Font font) const { ImGui::PushFont(face(font), font_pixels(font)); }
@@ -203,18 +215,19 @@ float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Ali
     return text_width(text, font);
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
+  const float pixels = font_pixels(font);
   float width = text_width(shown, font);
   const bool shortened = width > rect.w + window_unit();
   if (shortened) {
     const float room = (rect.w - text_width(kEllipsis, font)) * transform_.scale;
     if (room <= 0) return 0;
     const char* rest = nullptr;
-    face(font)->CalcTextSizeA(font_pixels(font), room, 0, shown.data(), shown.data() + shown.size(), &rest);
+    face(font)->CalcTextSizeA(pixels, room, 0, shown.data(), shown.data() + shown.size(), &rest);
     shown.resize(rest - shown.data());
     shown += kEllipsis;
     width = text_width(shown, font);
   }
-  Rect place = rect.centered(width, font_pixels(font) / transform_.scale);
+  Rect place = rect.centered(width, pixels / transform_.scale);
   if (align != Align::Center) place.x = align == Align::Left ? rect.x : rect.right() - width;
   const Rect visible = place.clipped_to(transform_.clip);
   // Half a line at the edge of a scrolling panel would look like a fault.
@@ -222,8 +235,8 @@ float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Ali
   const Rect at = to_window(place);
   const Rect& clip = transform_.window_clip;
   const ImVec4 limits{clip.x, clip.y, clip.right(), clip.bottom()};
-  ImGui::GetWindowDrawList()->AddText(face(font), font_pixels(font), {at.x, at.y}, std::bit_cast<ImU32>(color),
-                                      shown.data(), shown.data() + shown.size(), 0, &limits);
+  ImGui::GetWindowDrawList()->AddText(face(font), pixels, {at.x, at.y}, std::bit_cast<ImU32>(color), shown.data(),
+                                      shown.data() + shown.size(), 0, &limits);
   drawn_texts_.push_back({std::move(shown), visible, layer_, shortened});
   return width;
 }

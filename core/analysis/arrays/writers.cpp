@@ -1,5 +1,6 @@
 #include "core/analysis/arrays/writers.h"
 
+#include <bit>
 #include <utility>
 
 #include "core/analysis/arrays/components.h"
@@ -21,9 +22,10 @@ std::optional<LaneAccess> last_shared_writer(const Kernel& kernel, const BlockTr
       const Site& site = kernel.sites[event.site()];
       if (event.space() != Space::Shared || !traits_of(site).writes) continue;
       if (event.clock() >= clock || event.clock() < written_at) continue;
-      for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-        if (!has_lane(good_lanes(event), lane)) continue;
-        if (address - address_of(warp, event, lane) >= site.bytes) continue;
+      const std::uint64_t* start = &warp.addresses[event.first_address()];
+      for (LaneMask rest = event.mask(); rest != 0; rest &= rest - 1, ++start) {
+        const auto lane = static_cast<std::uint32_t>(std::countr_zero(rest));
+        if (address - *start >= site.bytes || !has_lane(good_lanes(event), lane)) continue;
         writer = LaneAccess{{w, index}, lane, address};
         written_at = event.clock();
       }

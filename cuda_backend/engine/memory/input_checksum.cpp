@@ -10,7 +10,7 @@
 namespace wg::engine {
 namespace {
 
-constexpr std::uint64_t kWord = sizeof(std::uint64_t);
+constexpr std::uint64_t kChecksumWord = sizeof(std::uint64_t);
 constexpr std::uint64_t kPieceBytes = std::uint64_t{256} << 10;
 
 std::uint64_t hash_without_addresses(std::span<std::byte> bytes, const MemoryMap& memory, std::uint64_t seed) {
@@ -22,16 +22,16 @@ std::uint64_t hash_without_addresses(std::span<std::byte> bytes, const MemoryMap
     lowest = std::min(lowest, map->by_base().begin()->first);
     highest = std::max(highest, last.base + last.bytes);
   }
-  for (std::size_t at = 0; at + kWord <= bytes.size(); at += kWord) {
+  for (std::size_t at = 0; at + kChecksumWord <= bytes.size(); at += kChecksumWord) {
     std::uint64_t word = 0;
-    std::memcpy(&word, &bytes[at], kWord);
+    std::memcpy(&word, &bytes[at], kChecksumWord);
     if (word < lowest || word > highest) continue;
     // An end iterator points just past its allocation.
     const Allocation* allocation = memory.known(word);
     if (allocation == nullptr) allocation = memory.known(word - 1);
     if (allocation == nullptr) continue;
     word = (std::uint64_t{allocation->number} << 44) ^ (word - allocation->base);
-    std::memcpy(&bytes[at], &word, kWord);
+    std::memcpy(&bytes[at], &word, kChecksumWord);
   }
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }

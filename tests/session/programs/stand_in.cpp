@@ -18,7 +18,7 @@ using namespace wg;
   while (true) pause();
 }
 
-int main(int, char** argv) {
+int main(int, char** argv) try {
   const Channel channel(connect_to_socket(std::getenv(kChannelVariable)).release());
   const auto send = [&](const Event& event) { channel.send(encode(event)); };
   const auto receive = [&] { return decode_command(channel.receive().value()); };
@@ -63,4 +63,7 @@ int main(int, char** argv) {
     const std::uint32_t length = 100;
     if (write(channel.socket(), &length, sizeof length) > 0) hang();
   }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
