@@ -16,8 +16,11 @@ constexpr std::uint32_t kMaxPerSm = 1024;
 constexpr std::uint32_t kMaxAccessBytes = 32;
 constexpr std::uint32_t kMaxTracedThreads = 1024;
 
+/// Apart, so that require() is small enough to be inlined in the loops over millions of entries.
+[[noreturn, gnu::noinline]] void refuse_event(const char* what) { throw MalformedData(what); }
+
 void require(bool holds, const char* what) {
-  if (!holds) throw MalformedData(what);
+  if (!holds) refuse_event(what);
 }
 
 bool is_concrete(Space space) { return space >= Space::Global && space <= Space::Constant; }

@@ -45,8 +45,9 @@ float nearest_whole(float value) {
 
 /// As std::round(), which is a call, for a size.
 float rounded_size(float size) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): a size is not negative.
   return static_cast<float>(static_cast<std::int64_t>(size + 0.5));
-}  // NOLINT(bugprone-incorrect-roundings): it is not negative.
+}
 
 Rect scaled(Rect rect, float factor) { return {rect.x * factor, rect.y * factor, rect.w * factor, rect.h * factor}; }
 
