@@ -1,4 +1,5 @@
 // A step shows what was on screen when it was made, and its question gives none of that away.
+#include "app/gui/teaching/lesson_rerun.h"
 #include "app/session/local/local_engines.h"
 #include "core/lesson/disk/lesson_file.h"
 #include "core/lesson/lesson_text.h"
