@@ -8,6 +8,13 @@ wg::wire::Dim3 PackDim3(const wg::Dim3& d) { return {d.x, d.y, d.z}; }
 wg::Dim3 UnPackDim3(const wg::wire::Dim3& d) { return {d.x(), d.y(), d.z()}; }
 wg::wire::Tally PackTally(const wg::Tally& t) { return {t.requests, t.lanes, t.cost, t.ideal}; }
 wg::Tally UnPackTally(const wg::wire::Tally& t) { return {t.requests(), t.lanes(), t.cost(), t.ideal()}; }
+wg::wire::CellWindow PackCellWindow(const wg::CellWindow& w) {
+  return {w.first_byte, w.column_step, w.row_step, w.slice_step, w.columns, w.rows, w.slices, w.cell_bytes};
+}
+wg::CellWindow UnPackCellWindow(const wg::wire::CellWindow& w) {
+  return {w.first_byte(), w.column_step(), w.row_step(), w.slice_step(),
+          w.columns(),    w.rows(),        w.slices(),   w.cell_bytes()};
+}
 
 }  // namespace flatbuffers
 
@@ -40,39 +47,50 @@ std::uint64_t bytes_in(const Lists*... lists) {
   return (checked_bytes(lists) + ...);
 }
 
+template <class List>
+std::uint64_t list_bytes(const List* list, std::uint64_t message_bytes);
+
 /// The bytes of the strings and numbers in a table that a list holds.
 template <class Table>
-std::uint64_t content_bytes(const Table& table) {
+std::uint64_t content_bytes(const Table& table, [[maybe_unused]] std::uint64_t message_bytes) {
   if constexpr (std::is_same_v<Table, flatbuffers::String>) return table.size();
   if constexpr (std::is_same_v<Table, wire::SourceFile>) return bytes_in(table.name(), table.text());
   if constexpr (std::is_same_v<Table, wire::Site>) return bytes_in(table.opcode(), table.machine_opcode());
   if constexpr (std::is_same_v<Table, wire::Footprint>) return bytes_in(table.loads(), table.stores());
   if constexpr (std::is_same_v<Table, wire::ArrayDifference>) return bytes_in(table.parts(), table.examples());
+  if constexpr (std::is_same_v<Table, wire::TwinLine>) return bytes_in(table.function(), table.scope());
+  if constexpr (std::is_same_v<Table, wire::BlockTrace>) return list_bytes(table.warps(), message_bytes);
   if constexpr (std::is_same_v<Table, wire::WarpTrace>)
     return bytes_in(table.events(), table.addresses(), table.values());
+  if constexpr (std::is_same_v<Table, wire::Array>)
+    return bytes_in(table.name(), table.type(), table.extents()) + list_bytes(table.fields(), message_bytes);
   if constexpr (requires { table.type(); }) return bytes_in(table.name(), table.type());
 }
 
 /// What the verifier leaves out. It lets every entry of a list point to the same large one, which unpacking would copy
 /// each time.
+template <class List>
+std::uint64_t list_bytes(const List* list, std::uint64_t message_bytes) {
+  if (list == nullptr) return 0;
+  std::uint64_t bytes = 0;
+  for (const auto* entry : *list) bytes += content_bytes(*entry, message_bytes);
+  if (bytes > message_bytes) throw MalformedData("a message claims more than it holds");
+  return bytes;
+}
+
 template <class Table>
 void check_lists(const Table& table, std::uint64_t message_bytes) {
-  const auto check = [&](const auto* list) {
-    if (list == nullptr) return;
-    std::uint64_t bytes = 0;
-    for (const auto* entry : *list) bytes += content_bytes(*entry);
-    if (bytes > message_bytes) throw MalformedData("a message claims more than it holds");
-  };
+  const auto check = [&](const auto*... lists) { (list_bytes(lists, message_bytes), ...); };
   if constexpr (requires { table.files(); }) check(table.files());
   if constexpr (requires { table.arguments(); }) check(table.arguments());
   if constexpr (requires { table.arrays(); }) check(table.arrays());
   if constexpr (requires { table.warps(); }) check(table.warps());
   if constexpr (std::is_same_v<Table, wire::Schedule>) bytes_in(table.start_ns(), table.end_ns());
   if constexpr (std::is_same_v<Table, wire::Finding>) bytes_in(table.moments());
-  if constexpr (std::is_same_v<Table, wire::Kernel>) {
-    check(table.parameters());
-    check(table.sites());
-  }
+  if constexpr (std::is_same_v<Table, wire::AskSteps>) bytes_in(table.blocks());
+  if constexpr (std::is_same_v<Table, wire::Kernel>) check(table.parameters(), table.sites());
+  if constexpr (std::is_same_v<Table, wire::Twin>) check(table.sites(), table.lines(), table.variables());
+  if constexpr (std::is_same_v<Table, wire::Steps>) check(table.blocks());
 }
 
 template <class Variant, std::size_t Index = 0, class Message>

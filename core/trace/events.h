@@ -12,6 +12,8 @@ using wire::Activity;
 using wire::ElementDifference;
 using wire::HostCallKind;
 using wire::LineOrigin;
+using wire::Mark;
+using wire::MarkKind;
 using wire::Moment;
 using wire::NoticeKind;
 using wire::Outcome;
@@ -22,7 +24,9 @@ using wire::Severity;
 using wire::SiteKind;
 using wire::Space;
 using wire::TraceEvent;
+using wire::UnaskedSteps;
 using wire::ValueType;
+using wire::VariableKind;
 
 using RunInfo = wire::RunInfoT;
 using SourceFile = wire::SourceFileT;
@@ -38,6 +42,7 @@ using Listing = wire::ListingT;
 using Kernel = wire::KernelT;
 using Occupancy = wire::OccupancyT;
 using LaunchBegin = wire::LaunchBeginT;
+using Field = wire::FieldT;
 using Array = wire::ArrayT;
 using Arrays = wire::ArraysT;
 using SiteCount = wire::SiteCountT;
@@ -58,11 +63,19 @@ using HostCall = wire::HostCallT;
 using Trial = wire::TrialT;
 using ArrayDifference = wire::ArrayDifferenceT;
 using Verdict = wire::VerdictT;
+using Layer = wire::LayerT;
+using Cells = wire::CellsT;
+using Variable = wire::VariableT;
+using TwinLine = wire::TwinLineT;
+using Twin = wire::TwinT;
+using Steps = wire::StepsT;
 using Configure = wire::ConfigureT;
 using Resume = wire::ResumeT;
 using TraceBlock = wire::TraceBlockT;
 using Cancel = wire::CancelT;
 using TryShape = wire::TryShapeT;
+using AskSteps = wire::AskStepsT;
+using AskCells = wire::AskCellsT;
 
 /// The lowest number of a trial.
 inline constexpr std::uint32_t kFirstTrial = 1U << 31;
@@ -70,8 +83,8 @@ inline constexpr std::uint32_t kFirstTrial = 1U << 31;
 /// Alternatives are in the order of the schema's unions.
 using Event = std::variant<RunInfo, Sources, Device, Progress, Diagnostic, Output, RunEnd, Kernel, LaunchBegin, Arrays,
                            Counts, Footprints, Schedule, BlockTrace, Timing, Finding, Notice, Stopped, LaunchEnd,
-                           Inputs, HostCall, Verdict>;
-using Command = std::variant<Configure, Resume, TraceBlock, Cancel, TryShape>;
+                           Inputs, HostCall, Verdict, Cells, Twin, Steps>;
+using Command = std::variant<Configure, Resume, TraceBlock, Cancel, TryShape, AskSteps, AskCells>;
 
 [[nodiscard]] constexpr bool is_access(SiteKind kind) {
   return kind == SiteKind::Load || kind == SiteKind::Store || kind == SiteKind::Atomic;

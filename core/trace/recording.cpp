@@ -4,8 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "core/trace/codec.h"
-#include "core/trace/site_traits.h"
+#include "core/trace/event_checks.h"
 
 namespace wg {
 namespace {
@@ -13,38 +12,11 @@ namespace {
 constexpr std::uint32_t kMaxSms = 4096;
 /// Of warps or of blocks. Viewers draw a place for each.
 constexpr std::uint32_t kMaxPerSm = 1024;
-constexpr std::uint32_t kMaxAccessBytes = 32;
-constexpr std::uint32_t kMaxTracedThreads = 1024;
-
-/// Apart, so that require() is small enough to be inlined in the loops over millions of entries.
-[[noreturn, gnu::noinline]] void refuse_event(const char* what) { throw MalformedData(what); }
-
-void require(bool holds, const char* what) {
-  if (!holds) refuse_event(what);
-}
-
-bool is_concrete(Space space) { return space >= Space::Global && space <= Space::Constant; }
 
 void check(const Occupancy& occupancy) {
   const auto is_known = [](Resource resource) { return resource <= Resource::MAX; };
   require(occupancy.blocks_per_sm <= kMaxPerSm && std::ranges::all_of(occupancy.limited_by, is_known),
           "an occupancy is impossible");
-}
-
-void check(const WarpTrace& warp, const Kernel& kernel) {
-  for (const TraceEvent& event : warp.events) {
-    require(event.site() < kernel.sites.size() && event.mask() != 0, "a trace names an unknown instruction");
-    const Site& site = kernel.sites[event.site()];
-    const SiteKind kind = site.kind;
-    const auto lanes = static_cast<std::size_t>(std::popcount(event.mask()));
-    require(is_access(kind) ? is_concrete(event.space()) : event.space() == Space::None,
-            "a trace names an unknown memory space");
-    if (traits_of(kind).has_addresses) {
-      require(event.first_address() + lanes * site.addresses_per_lane <= warp.addresses.size(),
-              "a trace lacks addresses");
-    }
-    require(event.first_value() + lanes * event.value_words() <= warp.values.size(), "a trace lacks values");
-  }
 }
 
 }  // namespace
@@ -62,6 +34,13 @@ Launch& Recording::launch_numbered(std::uint32_t number) {
 
 void Recording::require_file(std::int32_t file) const {
   require(file >= -1 && std::cmp_less(file, files_.size()), "an event names an unknown source file");
+}
+
+void Recording::check_sites(std::span<const Site> sites) const {
+  for (const Site& site : sites) {
+    require_file(site.file);
+    check_site(site, sites);
+  }
 }
 
 void Recording::add(RunInfo info) { info_ = std::move(info); }
@@ -105,22 +84,7 @@ void Recording::add(RunEnd end) {
 void Recording::add(Kernel kernel) {
   require(!kernels_.contains(kernel.id), "a kernel is described twice");
   require_file(kernel.file);
-  for (const Site& site : kernel.sites) {
-    require_file(site.file);
-    require(site.kind <= SiteKind::MAX && site.space <= Space::MAX && site.value_type <= ValueType::MAX,
-            "an instruction is of an unknown kind");
-    require(site.addresses_per_lane >= 1, "an instruction has no address");
-    require(site.fused_into >= -1 && std::cmp_less(site.fused_into, kernel.sites.size()),
-            "an access is fused into an unknown one");
-    require(!is_access(site.kind) || (std::has_single_bit(site.bytes) && site.bytes <= kMaxAccessBytes),
-            "an access has an impossible width");
-    require(
-        site.machine_bytes == 0 || (std::has_single_bit(site.machine_bytes) && site.machine_bytes <= kMaxAccessBytes),
-        "a machine instruction has an impossible width");
-    require(site.copies == -1 || (site.copies >= 0 && std::cmp_less(site.copies, kernel.sites.size()) &&
-                                  kernel.sites[site.copies].kind == SiteKind::Load),
-            "a store copies an unknown load");
-  }
+  check_sites(kernel.sites);
   for (const Listing* listing : {kernel.ptx.get(), kernel.sass.get()}) {
     if (listing == nullptr) continue;
     require(std::cmp_equal(std::ranges::count(listing->text, '\n'), listing->origins.size()),
@@ -166,7 +130,7 @@ void Recording::add(Verdict verdict) {
 void Recording::add(Arrays arrays) {
   Launch& launch = launch_numbered(arrays.launch);
   require(arrays.arrays.size() >= launch.arrays.size(), "arrays have gone missing");
-  for (const Array& array : arrays.arrays) require(is_concrete(array.space), "an array is in an unknown memory space");
+  check_arrays(arrays.arrays);
   launch.arrays = std::move(arrays.arrays);
 }
 
@@ -210,11 +174,7 @@ void Recording::add(Schedule schedule) {
 
 void Recording::add(BlockTrace trace) {
   Launch& launch = launch_numbered(trace.launch);
-  require(trace.block < launch.begin.grid.volume(), "a trace names a block outside its grid");
-  require(!trace.warps.empty() && launch.begin.block.volume() <= kMaxTracedThreads &&
-              trace.warps.size() == warps_in(launch.begin.block),
-          "a trace does not fit its block");
-  for (const WarpTrace& warp : trace.warps) check(warp, kernel_of(launch));
+  check_trace(trace, launch.begin, kernel_of(launch).sites);
   const std::uint64_t block = trace.block;
   if (!launch.traces.contains(block)) launch.traces[block] = std::move(trace);
 }
@@ -255,6 +215,62 @@ void Recording::add(Inputs inputs) { launch_numbered(inputs.launch).input_checks
 void Recording::add(HostCall call) {
   require(call.kind <= HostCallKind::MAX, "a host call is of an unknown kind");
   host_calls_[static_cast<std::uint32_t>(launches_.size())].push_back(std::move(call));
+}
+
+void Recording::add(Cells cells) {
+  Launch& launch = launch_numbered(cells.launch);
+  require(cells.array < launch.arrays.size(), "cells name an unknown array");
+  const CellWindow& window = cells.window;
+  require(fits_in(window, launch.arrays[cells.array].bytes), "cells lie outside their array");
+  std::map<std::uint64_t, KeptLayer> added;
+  const auto keep = [&](const std::unique_ptr<Layer>& layer, std::uint64_t bytes_each) -> KeptLayer {
+    if (!layer) return {};
+    const auto earlier = layers_.find(layer->hash);
+    KeptLayer& kept = earlier != layers_.end() ? earlier->second : added[layer->hash];
+    if (!kept.bytes) kept = {layer->hash, std::make_shared<const std::vector<std::uint8_t>>(std::move(layer->bytes))};
+    require(kept.bytes->size() == window.count() * bytes_each, "cells lack their values");
+    return kept;
+  };
+  KeptCells kept{.array = cells.array,
+                 .window = window,
+                 .before = keep(cells.before, window.cell_bytes),
+                 .after = keep(cells.after, window.cell_bytes),
+                 .states = keep(cells.states, 1),
+                 .writers = keep(cells.writers, sizeof(std::uint64_t)),
+                 .reads = keep(cells.reads, sizeof(std::uint32_t))};
+  require(kept.before.bytes && kept.after.bytes && kept.states.bytes, "cells lack their values");
+  launch.cells.push_back(std::move(kept));
+  layers_.merge(added);
+}
+
+void Recording::add(Twin twin) {
+  require(kernels_.contains(twin.kernel), "a twin names an unknown kernel");
+  check_sites(twin.sites);
+  check_marks(twin);
+  for (const TwinLine& line : twin.lines) require_file(line.file);
+  for (const Variable& variable : twin.variables) require_file(variable.file);
+  const std::uint32_t kernel = twin.kernel;
+  twins_.try_emplace(kernel, std::move(twin));
+}
+
+void Recording::add(Steps steps) {
+  Launch& launch = launch_numbered(steps.launch);
+  const Twin* twin = twin_of(launch);
+  require(twin != nullptr, "steps come before their twin");
+  check_arrays(steps.arrays);
+  for (const BlockTrace& trace : steps.blocks) check_trace(trace, launch.begin, twin->sites);
+  KeptSteps& kept = launch.steps;
+  if (steps.arrays.size() >= kept.arrays.size()) kept.arrays = std::move(steps.arrays);
+  if (kept.remark.empty()) kept.remark = std::move(steps.remark);
+  for (BlockTrace& trace : steps.blocks) {
+    const std::uint64_t block = trace.block;
+    kept.blocks.try_emplace(block, std::move(trace));
+  }
+}
+
+const Twin* Recording::twin_of(const Launch& launch) const {
+  const auto found = twins_.find(launch.begin.kernel);
+  return found == twins_.end() ? nullptr : &found->second;
 }
 
 std::span<const HostCall> Recording::host_calls_after(std::uint32_t launch) const {

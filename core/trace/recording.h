@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,6 +14,32 @@
 
 namespace wg {
 
+/// A Layer with its bytes, which it shares with every other that has the same.
+struct KeptLayer {
+  std::uint64_t hash = 0;
+  /// Null for one that is absent.
+  std::shared_ptr<const std::vector<std::uint8_t>> bytes;
+};
+
+/// As Cells. `before`, `after` and `states` are never absent.
+struct KeptCells {
+  std::uint32_t array = 0;
+  CellWindow window;
+  KeptLayer before;
+  KeptLayer after;
+  KeptLayer states;
+  KeptLayer writers;
+  KeptLayer reads;
+};
+
+/// All the Steps of a launch.
+struct KeptSteps {
+  std::vector<Array> arrays;
+  std::map<std::uint64_t, BlockTrace> blocks;
+  /// The first that was made.
+  std::string remark;
+};
+
 struct Launch {
   LaunchBegin begin;
   std::vector<Array> arrays;
@@ -20,6 +47,8 @@ struct Launch {
   std::optional<Footprints> footprints;
   std::optional<Schedule> schedule;
   std::map<std::uint64_t, BlockTrace> traces;  ///< By the block's index in the grid.
+  std::vector<KeptCells> cells;
+  KeptSteps steps;
   std::optional<Timing> timing;
   std::vector<Finding> findings;
   std::vector<Notice> notices;
@@ -48,6 +77,8 @@ class Recording {
   /// By their numbers. References stay valid as events arrive.
   [[nodiscard]] const std::map<std::uint32_t, Launch>& trials() const { return trials_; }
   [[nodiscard]] const Kernel& kernel_of(const Launch& launch) const { return kernels_.at(launch.begin.kernel); }
+  /// Null until it has come. A launch that has the steps of a block has one.
+  [[nodiscard]] const Twin* twin_of(const Launch& launch) const;
 
   /// What the host did after launch `launch` and before the next; 0 for before the first.
   [[nodiscard]] std::span<const HostCall> host_calls_after(std::uint32_t launch) const;
@@ -55,7 +86,7 @@ class Recording {
   /// The launch at which the program has stopped, if any.
   [[nodiscard]] std::optional<std::uint32_t> stopped_at() const { return stopped_at_; }
 
-  /// How many Stopped events there have been. The engine answers each TraceBlock with one, with a trace or without.
+  /// How many Stopped events there have been. The engine answers each request with one, with a result or without.
   [[nodiscard]] std::uint64_t stops() const { return stops_; }
 
   /// Rises with each event, so that derived data can be cached.
@@ -64,6 +95,7 @@ class Recording {
  private:
   Launch& launch_numbered(std::uint32_t number);
   void require_file(std::int32_t file) const;
+  void check_sites(std::span<const Site> sites) const;
 
   void add(RunInfo info);
   void add(Sources sources);
@@ -87,6 +119,9 @@ class Recording {
   void add(Inputs inputs);
   void add(HostCall call);
   void add(Verdict verdict);
+  void add(Cells cells);
+  void add(Twin twin);
+  void add(Steps steps);
 
   RunInfo info_;
   std::vector<SourceFile> files_;
@@ -96,6 +131,8 @@ class Recording {
   std::vector<Output> output_;
   std::optional<RunEnd> end_;
   std::map<std::uint32_t, Kernel> kernels_;
+  std::map<std::uint32_t, Twin> twins_;
+  std::map<std::uint64_t, KeptLayer> layers_;
   std::deque<Launch> launches_;
   std::map<std::uint32_t, Launch> trials_;
   std::map<std::uint32_t, std::vector<HostCall>> host_calls_;

@@ -3,8 +3,36 @@
 #include <set>
 
 namespace wg {
+namespace {
 
-std::vector<Event> events_of(const Launch& launch) {
+/// The hashes of the layers that have been told.
+using ToldLayers = std::set<std::uint64_t>;
+
+Cells cells_event(const KeptCells& cells, std::uint32_t launch, ToldLayers& told) {
+  const auto layer = [&](const KeptLayer& kept) -> std::unique_ptr<Layer> {
+    if (!kept.bytes) return nullptr;
+    const bool is_new = told.insert(kept.hash).second;
+    return std::make_unique<Layer>(Layer{.hash = kept.hash, .bytes = is_new ? *kept.bytes : decltype(Layer::bytes)()});
+  };
+  Cells event;
+  event.launch = launch;
+  event.array = cells.array;
+  event.window = cells.window;
+  event.before = layer(cells.before);
+  event.after = layer(cells.after);
+  event.states = layer(cells.states);
+  event.writers = layer(cells.writers);
+  event.reads = layer(cells.reads);
+  return event;
+}
+
+Steps steps_event(const KeptSteps& steps, std::uint32_t launch) {
+  Steps event{.launch = launch, .arrays = steps.arrays, .remark = steps.remark};
+  for (const auto& [block, trace] : steps.blocks) event.blocks.push_back(trace);
+  return event;
+}
+
+std::vector<Event> launch_events(const Launch& launch, ToldLayers& told) {
   const std::uint32_t number = launch.begin.launch;
   std::vector<Event> events;
   const auto add = [&](const auto& event) {
@@ -17,6 +45,9 @@ std::vector<Event> events_of(const Launch& launch) {
   add(launch.footprints);
   add(launch.schedule);
   for (const auto& [block, trace] : launch.traces) events.emplace_back(trace);
+  for (const KeptCells& cells : launch.cells) events.emplace_back(cells_event(cells, number, told));
+  if (!launch.steps.blocks.empty() || !launch.steps.remark.empty())
+    events.emplace_back(steps_event(launch.steps, number));
   add(launch.timing);
   for (const Finding& finding : launch.findings) events.emplace_back(finding);
   for (const Notice& notice : launch.notices) events.emplace_back(notice);
@@ -25,15 +56,31 @@ std::vector<Event> events_of(const Launch& launch) {
   return events;
 }
 
+}  // namespace
+
+Cells event_of(const KeptCells& cells, std::uint32_t launch) {
+  ToldLayers told;
+  return cells_event(cells, launch, told);
+}
+
+std::vector<Event> events_of(const Launch& launch) {
+  ToldLayers told;
+  return launch_events(launch, told);
+}
+
 std::vector<Event> events_of(const Recording& recording) {
   std::vector<Event> events;
   const auto add_all = [&](const auto& some) {
     for (const auto& event : some) events.emplace_back(event);
   };
   std::set<std::uint32_t> kernels;
+  ToldLayers told;
   const auto add_launch = [&](const Launch& launch) {
-    if (kernels.insert(launch.begin.kernel).second) events.emplace_back(recording.kernel_of(launch));
-    std::ranges::move(events_of(launch), std::back_inserter(events));
+    if (kernels.insert(launch.begin.kernel).second) {
+      events.emplace_back(recording.kernel_of(launch));
+      if (const Twin* twin = recording.twin_of(launch)) events.emplace_back(*twin);
+    }
+    std::ranges::move(launch_events(launch, told), std::back_inserter(events));
   };
   events.emplace_back(recording.info());
   events.emplace_back(Sources{.files = recording.files()});

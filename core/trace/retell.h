@@ -7,7 +7,10 @@
 
 namespace wg {
 
-/// From its LaunchBegin to a LaunchEnd.
+/// With the bytes of every layer.
+[[nodiscard]] Cells event_of(const KeptCells& cells, std::uint32_t launch);
+
+/// From its LaunchBegin to a LaunchEnd. If it has steps, its Twin must come first.
 [[nodiscard]] std::vector<Event> events_of(const Launch& launch);
 
 /// The whole run with its finished trials. One that has not ended is told as cancelled.

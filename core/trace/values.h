@@ -1,6 +1,7 @@
 // Small value types that events are made of. events.fbs stores each as the struct of the same name.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 
@@ -46,6 +47,35 @@ struct Dim3 {
   if (shape.z != 1) text.append(", ").append(std::to_string(at.z));
   return text.append(")");
 }
+
+/// A thread of a launch: its block's index in the grid, and its own in the block.
+struct ThreadId {
+  std::uint64_t block = 0;
+  std::uint32_t thread = 0;
+
+  auto operator<=>(const ThreadId&) const = default;
+};
+
+/// events.fbs documents it.
+struct CellWindow {
+  std::uint64_t first_byte = 0;
+  std::uint64_t column_step = 0;
+  std::uint64_t row_step = 0;
+  std::uint64_t slice_step = 0;
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 1;
+  std::uint32_t slices = 1;
+  std::uint32_t cell_bytes = 0;
+
+  bool operator==(const CellWindow&) const = default;
+
+  [[nodiscard]] constexpr std::uint64_t count() const { return std::uint64_t{columns} * rows * slices; }
+  /// Where the cell of this index starts, from Array.base.
+  [[nodiscard]] constexpr std::uint64_t byte_of(std::uint64_t index) const {
+    return first_byte + index % columns * column_step + index / columns % rows * row_step +
+           index / columns / rows * slice_step;
+  }
+};
 
 /// A Footprint has one bit for each of this many parts of an array.
 inline constexpr std::uint32_t kFootprintParts = 64;

@@ -6,6 +6,7 @@
 namespace wg::wire {
 struct Dim3;
 struct Tally;
+struct CellWindow;
 }  // namespace wg::wire
 
 namespace flatbuffers {
@@ -15,6 +16,8 @@ wg::wire::Dim3 PackDim3(const wg::Dim3& d);
 wg::Dim3 UnPackDim3(const wg::wire::Dim3& d);
 wg::wire::Tally PackTally(const wg::Tally& t);
 wg::Tally UnPackTally(const wg::wire::Tally& t);
+wg::wire::CellWindow PackCellWindow(const wg::CellWindow& w);
+wg::CellWindow UnPackCellWindow(const wg::wire::CellWindow& w);
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace flatbuffers

@@ -4,6 +4,7 @@
 #include "viz/views/code/code_page.h"
 #include "viz/views/compare/compare_page.h"
 #include "viz/views/gpu/gpu_page.h"
+#include "viz/views/map/map_page.h"
 #include "viz/views/memory/memory_page.h"
 #include "viz/views/sizing/occupancy_page.h"
 #include "viz/views/sizing/sizing_page.h"
@@ -15,6 +16,7 @@ namespace wg::viz {
 const ViewList& built_in_views() {
   static const ViewList kViews({
       GpuPage::entry(),
+      MapPage::entry(),
       BlockPage::entry(),
       WarpsPage::entry(),
       ArraysPage::entry(),

@@ -27,6 +27,8 @@ class ViewPage {
   virtual void prepare(Navigator& /*navigator*/) {}
   /// There is a launch. Unless the view fills the stage, that has a shape.
   virtual void draw(const Frame& frame, Rect area) = 0;
+  /// The one point that the picture makes, in a line. Called after prepare(), where draw() will be.
+  [[nodiscard]] virtual Headline headline(const Frame& /*frame*/) { return {}; }
   /// The column on the right: cuts what it uses off the top of `column`. Usually the event's facts, or the launch's.
   virtual void draw_facts(const Frame& frame, Rect& column);
   /// Under the playback controls, for a view whose axis has a clock of its own.

@@ -48,6 +48,37 @@ struct NewHazards {
   std::optional<std::string> limit;
 };
 
+/// A window of one of the launch's global or constant arrays, within its bounds.
+struct CellRequest {
+  std::uint32_t array = 0;
+  CellWindow window;
+};
+
+/// The layers of Cells, with an entry for each cell. The last two may be empty where they would be all 0.
+struct CellResult {
+  std::vector<std::uint8_t> before;
+  std::vector<std::uint8_t> after;
+  std::vector<std::uint8_t> states;
+  std::vector<std::uint64_t> writers;
+  std::vector<std::uint32_t> reads;
+};
+
+/// Blocks to run as a kernel's twin. What it refers to lasts as long as the engine.
+struct TwinRequest {
+  /// Its one kernel is the twin.
+  const ModulePlan* module = nullptr;
+  /// Sorted.
+  std::span<const std::uint64_t> blocks;
+  /// The most events that are kept of one warp.
+  std::uint32_t cap = 0;
+};
+
+struct TwinResult {
+  /// They start with the launch's own global arrays, at the same addresses.
+  std::vector<Array> arrays;
+  std::vector<BlockTrace> traces;
+};
+
 /// The passes over one launch, which may be a trial. They return their results. Through the launch's reporter they send
 /// only what cannot wait or is theirs alone: progress, live readings, traces, and notices about the executor's own
 /// limits. All throw PassTimeout and EndProgram.
@@ -75,6 +106,15 @@ class PassExecutor {
   virtual void trace(std::span<const std::uint64_t> blocks) = 0;
   /// A block that the viewer has asked for. For a trial, no other pass comes before it.
   virtual void trace_on_request(std::uint64_t block) = 0;
+
+  /// These two come after the count and the traces, or on request as trace_on_request() does. The message of a
+  /// std::runtime_error other than GpuLost is a clause that says why there is no result; the launch goes on.
+  [[nodiscard]] virtual std::vector<CellResult> read_cells(std::span<const CellRequest> /*requests*/) {
+    throw std::runtime_error("this engine keeps no arrays");
+  }
+  [[nodiscard]] virtual TwinResult run_twin(const TwinRequest& /*request*/) {
+    throw std::runtime_error("this engine runs no twin");
+  }
 
   /// Those that any pass has found since the last call.
   [[nodiscard]] virtual NewHazards take_hazards() = 0;

@@ -10,6 +10,7 @@
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/totals.h"
 #include "core/trace/lanes.h"
+#include "viz/model/map/map_picture.h"
 #include "viz/model/navigation/view.h"
 
 namespace wg::viz {
@@ -148,6 +149,30 @@ struct CancelRun {};
 struct CancelRerun {};
 /// Starts the program again, built with --debug.
 struct RunUnoptimised {};
+/// It is drawn for every launch that it suits.
+struct ChoosePicture {
+  MapPicture picture = MapPicture::Grid;
+};
+struct ChooseColoring {
+  MapColoring coloring = MapColoring::Value;
+};
+/// Pauses the Map at a round of its steps; with none, at the launch's end.
+struct GoToRound {
+  std::optional<std::uint32_t> round;
+};
+/// Moves the Map's camera towards the selected thread.
+struct ZoomMap {
+  /// From 0 to 4: the whole grid, the block, the warp, the thread and its bytes. Empty to go by `levels`.
+  std::optional<double> level;
+  int levels = 0;
+};
+/// Asks a live program for a window of one of the launch's arrays.
+struct WantCells {
+  std::uint32_t array = 0;
+  CellWindow window;
+  /// Whether it may be run again for that.
+  bool may_rerun = false;
+};
 
 }  // namespace action
 
@@ -158,6 +183,7 @@ using Action =
                  action::NextLaunch, action::Run, action::CancelRun, action::CancelRerun, action::RunUnoptimised,
                  action::SelectTrial, action::Resize, action::StepSize, action::Calculate, action::StepCalculator,
                  action::ToggleSweep, action::Save, action::ShowFinding, action::StepFinding, action::CompareRequests,
-                 action::PoseAt>;
+                 action::PoseAt, action::ChoosePicture, action::ChooseColoring, action::GoToRound, action::ZoomMap,
+                 action::WantCells>;
 
 }  // namespace wg::viz

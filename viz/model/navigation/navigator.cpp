@@ -42,8 +42,8 @@ void Navigator::apply(const Action& action) {
   parts_.finding.note(action);
   std::visit(
       [&parts = parts_](const auto& chosen) {
-        hand_over(chosen, parts, parts.control, parts.view, parts.selector, parts.trials, parts.finding,
-                  parts.playhead);
+        hand_over(chosen, parts, parts.control, parts.view, parts.selector, parts.trials, parts.finding, parts.playhead,
+                  parts.map);
       },
       action);
   parts_.settle();

@@ -79,6 +79,8 @@ class Navigator {
   [[nodiscard]] const CounterHistory& history() const { return parts_.derived.history(); }
   [[nodiscard]] std::optional<std::uint32_t> selected_sm() const { return parts_.derived.sm_of(selection().block); }
 
+  [[nodiscard]] const MapCursor& map() const { return parts_.map; }
+
   [[nodiscard]] const Cursor& cursor() const { return parts_.playhead.cursor(); }
   /// The cursor on the current view's timeline.
   [[nodiscard]] double time() const { return axis().time(parts_); }

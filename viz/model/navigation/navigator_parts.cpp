@@ -34,6 +34,7 @@ void NavigatorParts::settle() {
   playhead.cursor().link(derived.time_on_sm(block),
                          derived.block() != nullptr ? derived.block()->order().duration() : 0);
   finding.follow_trace(*this);
+  if (view.info().id == View::Map) map.follow(*this);
   settle_cursor();
 }
 

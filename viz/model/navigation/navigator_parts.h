@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/trace/recording.h"
+#include "viz/model/map/map_cursor.h"
 #include "viz/model/navigation/derived_data.h"
 #include "viz/model/navigation/finding_focus.h"
 #include "viz/model/navigation/run_control.h"
@@ -23,6 +24,7 @@ struct NavigatorParts {
   FindingFocus finding;
   Playhead playhead;
   DerivedData derived;
+  MapCursor map;
 
   /// Brings every part in line with the recording and the selection, each after those that it depends on.
   void settle();

@@ -67,6 +67,15 @@ class RunControl {
 
   /// Asks for a trace, once, if there is a way to get it.
   void want_trace(const Launch& launch, std::uint64_t block, bool may_rerun);
+  /// The same for the twin's steps. It is called again and again until they are there.
+  void want_steps(const Launch& /*launch*/, const std::vector<std::uint64_t>& /*blocks*/, bool /*may_rerun*/) {}
+  [[nodiscard]] TraceWait wait_for_steps(const Launch& /*launch*/) const { return TraceWait::None; }
+  /// The same for a window of an array. A newer wish replaces one that has not been sent.
+  void want_cells(const Launch& /*launch*/, std::uint32_t /*array*/, const CellWindow& /*window*/, bool /*may_rerun*/) {
+  }
+  [[nodiscard]] TraceWait wait_for_cells(const Launch& /*launch*/) const { return TraceWait::None; }
+  /// Whether the engine is stopped at the launch, so that no second run is needed.
+  [[nodiscard]] bool can_ask_engine(const Launch& launch) const { return is_stopped_at(own_number(launch)); }
   [[nodiscard]] TraceWait wait_for(std::uint32_t launch, std::uint64_t block) const;
   [[nodiscard]] bool can_rerun(const Launch& launch) const;
   void cancel_rerun();

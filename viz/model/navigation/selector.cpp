@@ -52,6 +52,7 @@ void Selector::show(std::uint32_t launch, std::uint32_t trial, NavigatorParts& p
   known_traces_ = 0;
   parts.derived.forget_launch();
   parts.finding = {};
+  parts.map.start_launch();
   parts.playhead.start_launch(parts);
 }
 

@@ -21,6 +21,7 @@ struct Selection {
   std::optional<Element> element;
 
   [[nodiscard]] std::uint32_t thread() const { return warp * kWarpSize + lane; }
+  [[nodiscard]] ThreadId thread_id() const { return {block, thread()}; }
   [[nodiscard]] std::uint32_t shown() const { return trial != 0 ? trial : launch; }
 };
 

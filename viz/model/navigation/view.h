@@ -14,12 +14,13 @@ class View {
   constexpr bool operator==(const View&) const = default;
 
   /// For code that goes to a particular view, as a finding does. A view that nothing goes to needs no constant.
-  static const View Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator;
+  static const View Map, Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator;
 
  private:
   std::string_view word_;
 };
 
+inline constexpr View View::Map{"map"};
 inline constexpr View View::Gpu{"gpu"};
 inline constexpr View View::Block{"block"};
 inline constexpr View View::Warps{"warps"};

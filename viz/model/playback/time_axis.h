@@ -59,7 +59,7 @@ class TimeAxis {
   /// Backwards if `direction` is negative. Playing has stopped afterwards.
   virtual void step(NavigatorParts& parts, Stride stride, int direction) const = 0;
 
-  [[nodiscard]] double time(const NavigatorParts& parts) const;
+  [[nodiscard]] virtual double time(const NavigatorParts& parts) const;
   /// Playing and seeking both come here, so an axis across launches overrides it to select the launch at that time.
   virtual void set_time(NavigatorParts& parts, double time) const;
   /// Pauses at the time, or at the nearest end.

@@ -1,0 +1,145 @@
+#include "viz/model/map/map_cursor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+#include "core/analysis/arrays/kept_cells.h"
+#include "core/analysis/steps/launch_steps.h"
+#include "viz/model/motion/motion_pictures.h"
+#include "viz/model/navigation/navigator_parts.h"
+
+namespace wg::viz {
+namespace {
+
+/// A launch of up to this many threads plays line by line.
+constexpr std::uint64_t kMostThreadsByLines = 256;
+/// A step rests just short of the next round.
+constexpr double kRoundRest = 0.999;
+
+/// The selected one, and as many of its neighbours as make up a whole launch's worth of threads.
+std::vector<std::uint64_t> blocks_around(const std::map<std::uint64_t, BlockTrace>& known, std::uint64_t selected,
+                                         std::uint64_t block_threads) {
+  const auto keys = std::views::keys(known);
+  std::vector<std::uint64_t> blocks(keys.begin(), keys.end());
+  const std::size_t most = kMostWholeThreads / block_threads;
+  if (blocks.size() <= most) return blocks;
+  const auto place = static_cast<std::size_t>(std::ranges::lower_bound(blocks, selected) - blocks.begin());
+  const auto first = static_cast<std::ptrdiff_t>(std::min(place - std::min(place, most / 2), blocks.size() - most));
+  return {blocks.begin() + first, blocks.begin() + first + static_cast<std::ptrdiff_t>(most)};
+}
+
+}  // namespace
+
+void MapCursor::on(action::ChoosePicture action, NavigatorParts& /*parts*/) {
+  const bool was_by_lines = is_by_lines();
+  chosen_picture_ = action.picture;
+  is_stepping_ = was_by_lines && share_ < 1;
+  if (!was_by_lines) share_ = 1;
+}
+
+void MapCursor::on(action::ChooseColoring action, NavigatorParts& /*parts*/) { coloring_ = action.coloring; }
+
+void MapCursor::on(action::GoToRound action, NavigatorParts& parts) {
+  step_to(action.round);
+  parts.playhead.pause();
+}
+
+void MapCursor::on(action::ZoomMap action, NavigatorParts& /*parts*/) {
+  zoom_ = action;
+  ++zooms_;
+}
+
+void MapCursor::on(action::WantCells action, NavigatorParts& parts) {
+  if (parts.has_shape()) parts.control.want_cells(*parts.launch(), action.array, action.window, action.may_rerun);
+}
+
+void MapCursor::start_launch() {
+  steps_.reset();
+  subject_.reset();
+  ++steps_revision_;
+  set_share(1);
+}
+
+void MapCursor::follow(NavigatorParts& parts) {
+  const Launch& launch = *parts.launch();
+  const std::uint64_t blocks = launch.begin.grid.volume();
+  const std::uint64_t threads = launch.begin.block.volume();
+  is_small_ = blocks <= kMostThreadsByLines / threads;
+  follow_steps(parts);
+  choose_pictures(parts);
+  const std::uint64_t block = parts.selection().block;
+  if (launch.steps.blocks.contains(block)) return;
+  const bool is_whole = blocks <= kMostWholeThreads / threads;
+  std::vector<std::uint64_t> wanted(is_whole ? blocks : 1);
+  std::iota(wanted.begin(), wanted.end(), is_whole ? 0 : block);
+  parts.control.want_steps(launch, wanted, parts.selector.is_block_chosen());
+}
+
+void MapCursor::follow_steps(const NavigatorParts& parts) {
+  const Launch& launch = *parts.launch();
+  const std::uint64_t block = parts.selection().block;
+  const bool from_twin = launch.steps.blocks.contains(block);
+  const auto& known = from_twin ? launch.steps.blocks : launch.traces;
+  if (!known.contains(block)) {
+    if (steps_) ++steps_revision_;
+    steps_.reset();
+    return;
+  }
+  std::vector<std::uint64_t> blocks = blocks_around(known, block, launch.begin.block.volume());
+  if (steps_ && (steps_->twin() != nullptr) == from_twin && steps_->has_block(block) &&
+      steps_->blocks().size() == blocks.size()) {
+    return;
+  }
+  steps_ = std::make_shared<const LaunchSteps>(*parts.recording, launch, std::move(blocks), from_twin);
+  if (steps_->rounds().empty()) steps_.reset();
+  ++steps_revision_;
+}
+
+void MapCursor::choose_pictures(const NavigatorParts& parts) {
+  const Launch& launch = *parts.launch();
+  const std::array<std::uint64_t, 4> now{steps_revision_, parts.selection().block, launch.findings.size(),
+                                         launch.cells.size()};
+  if (std::exchange(pictured_, now) == now) return;
+  pictures_ = {MapPicture::Grid};
+  usual_picture_ = MapPicture::Grid;
+  if (steps_ == nullptr) return;
+  const MotionPictures motion = motion_pictures(*parts.recording, launch, *steps_, parts.selection().block);
+  pictures_.insert(pictures_.end(), motion.offered.begin(), motion.offered.end());
+  usual_picture_ = motion.opens_in.value_or(MapPicture::Grid);
+  if (steps_->twin() != nullptr) pictures_.push_back(MapPicture::Table);
+}
+
+MapPicture MapCursor::picture() const {
+  return chosen_picture_ && std::ranges::count(pictures_, *chosen_picture_) > 0 ? *chosen_picture_ : usual_picture_;
+}
+
+bool MapCursor::plays_lines() const {
+  return is_small_ || (picture() != MapPicture::Grid && picture() != MapPicture::Cube);
+}
+
+StepMoment MapCursor::moment() const {
+  if (steps_ == nullptr) return {};
+  const auto rounds = static_cast<std::uint32_t>(steps_->rounds().size());
+  if (!is_by_lines() || share_ >= 1) return {.round = rounds - 1};
+  const double place = share_ * rounds;
+  const std::uint32_t round = std::min(static_cast<std::uint32_t>(place), rounds - 1);
+  return {.round = round,
+          .phase = static_cast<float>(std::min(1.0, (place - round) / (2 * kRoundRest - 1))),
+          .is_end = false};
+}
+
+void MapCursor::set_share(double share) {
+  share_ = std::clamp(share, 0.0, 1.0);
+  is_stepping_ = false;
+}
+
+void MapCursor::step_to(std::optional<std::uint32_t> round) {
+  if (!round || steps_ == nullptr || *round >= steps_->rounds().size()) return set_share(1);
+  share_ = (*round + kRoundRest) / static_cast<double>(steps_->rounds().size());
+  is_stepping_ = true;
+}
+
+}  // namespace wg::viz

@@ -1,0 +1,90 @@
+// The part of the Navigator that owns the Map's picture and its moment.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "viz/model/map/map_picture.h"
+#include "viz/model/navigation/actions.h"
+
+namespace wg {
+class LaunchSteps;
+}
+
+namespace wg::viz {
+
+struct NavigatorParts;
+struct MapSubject;
+
+/// A moment among the rounds of LaunchSteps.
+struct StepMoment {
+  /// This round and all before it have run.
+  std::uint32_t round = 0;
+  /// How far this round's motion has played, from 0 to 1.
+  float phase = 1;
+  /// The launch is shown as a whole, so no line is the current one. `round` is then the last.
+  bool is_end = true;
+};
+
+class MapCursor {
+ public:
+  void on(action::ChoosePicture action, NavigatorParts& parts);
+  void on(action::ChooseColoring action, NavigatorParts& parts);
+  void on(action::GoToRound action, NavigatorParts& parts);
+  void on(action::ZoomMap action, NavigatorParts& parts);
+  void on(action::WantCells action, NavigatorParts& parts);
+
+  /// While the Map is shown: catches up with the recording and the selection, and asks for what is missing.
+  void follow(NavigatorParts& parts);
+  void start_launch();
+
+  /// Of the selected block and some others: all, in a small launch. Null while the selected block has neither steps nor
+  /// a trace, and until the Map has been shown.
+  [[nodiscard]] const LaunchSteps* steps() const { return steps_.get(); }
+  /// Changes whenever steps() does, so that what is worked out from them can be kept.
+  [[nodiscard]] std::uint64_t steps_revision() const { return steps_revision_; }
+  [[nodiscard]] StepMoment moment() const;
+  /// Null until the Map has been shown.
+  [[nodiscard]] const MapSubject* subject() const { return subject_.get(); }
+
+  [[nodiscard]] MapPicture picture() const;
+  /// Those that suit the launch.
+  [[nodiscard]] std::span<const MapPicture> pictures() const { return pictures_; }
+  [[nodiscard]] MapColoring coloring() const { return coloring_; }
+  /// What was last asked of the camera, and how many such requests there have been.
+  [[nodiscard]] action::ZoomMap zoom() const { return zoom_; }
+  [[nodiscard]] std::uint64_t zooms() const { return zooms_; }
+
+  /// From 0 to 1: of the rounds if is_by_lines(), and else of the launch's schedule.
+  [[nodiscard]] double share() const { return share_; }
+  [[nodiscard]] bool is_by_lines() const { return steps_ != nullptr && (is_stepping_ || plays_lines()); }
+  /// Whether the picture is one that plays line by line, and not block by block.
+  [[nodiscard]] bool plays_lines() const;
+  /// Ends any stepping.
+  void set_share(double share);
+  void step_to(std::optional<std::uint32_t> round);
+
+ private:
+  void follow_steps(const NavigatorParts& parts);
+  void choose_pictures(const NavigatorParts& parts);
+
+  std::shared_ptr<const LaunchSteps> steps_;
+  std::uint64_t steps_revision_ = 0;
+  std::shared_ptr<const MapSubject> subject_;
+  std::vector<MapPicture> pictures_{MapPicture::Grid};
+  MapPicture usual_picture_ = MapPicture::Grid;
+  std::optional<MapPicture> chosen_picture_;
+  /// What `pictures_` were chosen for.
+  std::array<std::uint64_t, 4> pictured_{};
+  MapColoring coloring_ = MapColoring::Value;
+  action::ZoomMap zoom_;
+  std::uint64_t zooms_ = 0;
+  double share_ = 1;
+  bool is_stepping_ = false;
+  bool is_small_ = false;
+};
+
+}  // namespace wg::viz
