@@ -13,6 +13,8 @@ struct Clip {
   double to = 1;
   /// How long it plays. 0 for a length that suits the view.
   double seconds = 0;
+  /// For the Map: the film zooms from the whole grid to this level of action::ZoomMap. 0 for one that plays.
+  double zoom = 0;
 };
 
 }  // namespace wg::app

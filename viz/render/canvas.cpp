@@ -107,6 +107,7 @@ void Canvas::begin_frame() {
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
                    ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoSavedSettings);
   shapes_.clear();
+  textures_.drop_unused();
   drawn_texts_.clear();
   tooltip_.clear();
   interactive_ = true;
@@ -195,6 +196,52 @@ void Canvas::arrow_head(Point tip, Color color, float length) {
   tip = window_point(tip);
   ImGui::GetWindowDrawList()->AddTriangleFilled({left.x, left.y}, {right.x, right.y}, {tip.x, tip.y},
                                                 std::bit_cast<ImU32>(color));
+}
+
+template <typename Draw>
+void Canvas::with_draw_list(Draw draw) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const Rect& clip = transform_.window_clip;
+  list.PushClipRect({clip.x, clip.y}, {clip.right(), clip.bottom()}, true);
+  draw(list, [this](Point point) {
+    point = window_point(point);
+    return ImVec2{point.x, point.y};
+  });
+  list.PopClipRect();
+}
+
+void Canvas::line(Point from, Point to, Color color, float width) {
+  with_draw_list([&](ImDrawList& list, auto at) {
+    list.AddLine(at(from), at(to), std::bit_cast<ImU32>(color), std::max(1.0F, width * transform_.scale));
+  });
+}
+
+void Canvas::arrow(Point from, Point tip, Color color, float width) {
+  constexpr float kHeadWidths = 4.5F;
+  const float length = std::hypot(tip.x - from.x, tip.y - from.y);
+  if (length <= 0) return;
+  const float share = std::min(1.0F, kHeadWidths * width / length);
+  const Point back{(from.x - tip.x) * share, (from.y - tip.y) * share};
+  const Point neck{tip.x + back.x, tip.y + back.y};
+  line(from, neck, color, width);
+  with_draw_list([&](ImDrawList& list, auto at) {
+    list.AddTriangleFilled(at({neck.x - back.y / 2, neck.y + back.x / 2}),
+                           at({neck.x + back.y / 2, neck.y - back.x / 2}), at(tip), std::bit_cast<ImU32>(color));
+  });
+}
+
+void Canvas::quad(const std::array<Point, 4>& corners, Color color) {
+  with_draw_list([&](ImDrawList& list, auto at) {
+    list.AddQuadFilled(at(corners[0]), at(corners[1]), at(corners[2]), at(corners[3]), std::bit_cast<ImU32>(color));
+  });
+}
+
+void Canvas::image(const std::array<Point, 4>& corners, const std::shared_ptr<const Bitmap>& bitmap, Rect part) {
+  with_draw_list([&](ImDrawList& list, auto at) {
+    list.AddImageQuad(ImTextureID{textures_.name_of(bitmap)}, at(corners[0]), at(corners[1]), at(corners[2]),
+                      at(corners[3]), {part.x, part.y}, {part.right(), part.y}, {part.right(), part.bottom()},
+                      {part.x, part.bottom()});
+  });
 }
 
 float Canvas::font_pixels(Font font) const {

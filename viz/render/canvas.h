@@ -14,6 +14,7 @@
 #include "viz/model/mouse.h"
 #include "viz/model/sizes.h"
 #include "viz/render/shape_renderer.h"
+#include "viz/render/textures.h"
 #include "viz/render/theme.h"
 
 struct ImFont;
@@ -81,6 +82,14 @@ class Canvas {
   void bridge(Point from, Point to, Color color, float width);
   /// Points down at `tip`.
   void arrow_head(Point tip, Color color, float length);
+  /// These lie over the layer's shapes too, and in the order of the calls among its text. The corners of a quad go
+  /// clockwise from the top left.
+  void line(Point from, Point to, Color color, float width);
+  void arrow(Point from, Point tip, Color color, float width);
+  void quad(const std::array<Point, 4>& corners, Color color);
+  /// `part` of it, in shares of its sides, with sharp pixels. A bitmap must not change once it has been drawn.
+  void image(const std::array<Point, 4>& corners, const std::shared_ptr<const Bitmap>& bitmap,
+             Rect part = {0, 0, 1, 1});
 
   /// One line, centred vertically and shortened with an ellipsis to fit. Returns its width. Never a format string.
   float text(Rect rect, std::string_view text, Font font, Color color, Align align = Align::Left);
@@ -171,6 +180,9 @@ class Canvas {
   void set_clip(Rect area);
   void read_mouse();
   [[nodiscard]] Point window_point(Point point) const;
+  /// Calls `draw(list, in_window)` with the clip in force.
+  template <typename Draw>
+  void with_draw_list(Draw draw);
   void box(Rect rect, Color color, float radius, float outline_width, float hatch_pitch);
   [[nodiscard]] ImFont* face(Font font) const { return faces_[static_cast<std::size_t>(font.face)]; }
   [[nodiscard]] float font_pixels(Font font) const;
@@ -178,6 +190,7 @@ class Canvas {
 
   std::unique_ptr<Contexts> contexts_;
   ShapeRenderer shapes_;
+  Textures textures_;
   std::array<ImFont*, 3> faces_{};
   Theme theme_;
   Transform transform_;

@@ -19,9 +19,10 @@ constexpr double kRestSeconds = 1;
 
 }  // namespace
 
-void Playhead::on(action::TogglePlay /*action*/, NavigatorParts& /*parts*/) {
+void Playhead::on(action::TogglePlay /*action*/, NavigatorParts& parts) {
   playing_ = !playing_;
   end_step();
+  if (playing_) parts.axis().start_playing(parts);
 }
 
 void Playhead::on(action::ChangeSpeed action, NavigatorParts& /*parts*/) {
@@ -83,7 +84,7 @@ void Playhead::start_launch(const NavigatorParts& parts) {
   start_block(parts);
   rest_seconds_ = 0;
   end_step();
-  playing_ = !is_calm_;
+  playing_ = !is_calm_ && parts.axis().plays_unasked();
 }
 
 void Playhead::start_block(const NavigatorParts& parts) {

@@ -33,6 +33,8 @@ struct FilmPace {
   double seconds = 0;
   /// Whether each stretch is an event, whose finished picture stays a while before the next.
   bool rests = false;
+  /// For a film across launches: the launch of each stretch, which is then shown as it ends. Else empty.
+  std::vector<std::uint32_t> launches;
 };
 
 /// An axis has no state, so that one object serves every navigator. It reads and moves the parts that it is handed.
@@ -66,6 +68,10 @@ class TimeAxis {
   virtual void seek(NavigatorParts& parts, double time) const;
   /// Plays for so many seconds at speed 1. At the end it rests, and starts over.
   virtual void advance(NavigatorParts& parts, double seconds) const;
+  /// Whether a launch that is shown afresh starts to play.
+  [[nodiscard]] virtual bool plays_unasked() const { return true; }
+  /// After the user has asked to play.
+  virtual void start_playing(NavigatorParts& /*parts*/) const {}
   /// After the user has turned to a view that has this axis.
   virtual void enter(NavigatorParts& /*parts*/) const {}
   /// Goes to where a still picture says most.
