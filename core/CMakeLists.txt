@@ -16,7 +16,7 @@ wg_library(wg_file file wg_format Threads::Threads)
 add_subdirectory(system)
 
 wg_library(wg_source source wg_trace)
-wg_library(wg_explain explain wg_analysis wg_fmt)
+wg_library(wg_explain explain wg_analysis wg_source wg_fmt)
 
 find_package(nlohmann_json CONFIG REQUIRED)
 wg_library(wg_export export wg_analysis wg_fmt nlohmann_json::nlohmann_json)
