@@ -28,10 +28,15 @@ TEST(Themes, TextAndMemorySpacesHaveTheContrastThatWcagAsksFor) {
       return std::max(ratio, 1 / ratio);
     };
     for (const Color color : {theme.text, theme.muted, theme.accent, theme.global, theme.shared, theme.local,
-                              theme.constant, theme.waste, theme.warning, theme.error}) {
+                              theme.constant, theme.waste, theme.warning, theme.error, theme.working}) {
       EXPECT_GE(contrast(color, theme.panel), 4.5) << int{color.r} << ' ' << int{color.g};
       EXPECT_GE(contrast(color, theme.on_color), 4.5) << int{color.r} << ' ' << int{color.g};
     }
+    // The working stands under the current line too.
+    EXPECT_GE(contrast(theme.working, theme.highlight), 4.5);
+    EXPECT_GE(contrast(theme.text, theme.overhang), 7);
+    EXPECT_GE(contrast(theme.muted, theme.overhang), 4.5);
+    EXPECT_GE(contrast(theme.overhang, theme.background), 1.4);
   }
 }
 

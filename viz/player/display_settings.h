@@ -1,6 +1,8 @@
 // What a presenter has chosen for every screen.
 #pragma once
 
+#include "viz/model/panels/drawer_state.h"
+
 namespace wg::viz {
 
 struct DisplaySettings {
@@ -8,6 +10,9 @@ struct DisplaySettings {
   bool is_light = false;
   /// Reduced motion.
   bool is_calm = false;
+  DrawerState drawer;
+  /// Whether the user has yet to be told where to begin.
+  bool is_first_start = false;
 
   bool operator==(const DisplaySettings&) const = default;
 };

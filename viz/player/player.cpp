@@ -119,6 +119,7 @@ Dialog Player::draw_screen(Canvas& canvas) {
   }
   Viewer& viewer = *shown_viewer();
   viewer.set_has_clicker(wants_full_screen_);
+  viewer.set_drawer(settings_.drawer);
   if (lesson_.is_in_front()) {
     const LessonScreen::Asked asked = lesson_.draw(canvas, settings_, interactive);
     if (asked.start_screen) show_start_screen();
@@ -126,7 +127,9 @@ Dialog Player::draw_screen(Canvas& canvas) {
   }
   viewer.set_large(settings_.is_large);
   viewer.set_has_lesson(lesson_.has_lesson());
-  return viewer.draw(canvas, interactive);
+  const Dialog asked = viewer.draw(canvas, interactive);
+  if (std::exchange(settings_.drawer, viewer.drawer()) != viewer.drawer()) shell_->keep(settings_);
+  return asked;
 }
 
 void Player::change_settings(Tool tool) {

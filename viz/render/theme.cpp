@@ -24,6 +24,8 @@ Theme Theme::light() {
       .good = Color::hex(0x007A66),
       .warning = Color::hex(0x7A5C00),
       .error = Color::hex(0xC4122F),
+      .working = Color::hex(0x6B5000),
+      .overhang = Color::hex(0xE6C9B4),
       .waiting = Color::hex(0xD5D9E2),
       .running = Color::hex(0x1B1F2A),
       .finished = Color::hex(0x7FAFD6),

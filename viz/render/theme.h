@@ -57,6 +57,8 @@ struct Theme {
   Color good = Color::hex(0x2FC592);
   Color warning = Color::hex(0xE9C63F);
   Color error = Color::hex(0xFF6473);
+  Color working = Color::hex(0xF0D682);   ///< A line's working, and the values of variables.
+  Color overhang = Color::hex(0x4D2C22);  ///< Behind threads that lie past the data. `text` reads on it.
 
   Color waiting = Color::hex(0x333744);
   Color running = Color::hex(0xECEEF2);

@@ -29,6 +29,8 @@ struct Frame {
   Hover& hover;
   /// Null where the program cannot be edited.
   const EditState* edits = nullptr;
+  /// While it is closed, counters, costs and advice are left out.
+  bool is_drawer_open = false;
 
   void ask(const Action& action) const { actions.push_back(action); }
   /// Only where the navigator has one.

@@ -12,8 +12,8 @@
 
 namespace wg::viz {
 
-/// Of the column of facts on the right.
-inline constexpr float kSideWidth = 384;
+/// Of the drawer on the right.
+inline constexpr float kSideWidth = 470;
 
 /// One for each view in each Viewer. It keeps the view's controls and caches. Only draw() must be written.
 class ViewPage {
@@ -29,9 +29,9 @@ class ViewPage {
   virtual void draw(const Frame& frame, Rect area) = 0;
   /// The one point that the picture makes, in a line. Called after prepare(), where draw() will be.
   [[nodiscard]] virtual Headline headline(const Frame& /*frame*/) { return {}; }
-  /// The column on the right: cuts what it uses off the top of `column`. Usually the event's facts, or the launch's.
+  /// The drawer's Costs page: cuts what it uses off the top of `column`. Usually the event's facts, or the launch's.
   virtual void draw_facts(const Frame& frame, Rect& column);
-  /// Under the playback controls, for a view whose axis has a clock of its own.
+  /// On the drawer's Time page, for a view whose axis has a clock of its own.
   virtual void draw_tracks(const Frame& /*frame*/, Rect /*area*/) {}
   /// On top of the source panel.
   virtual void draw_over_source(const Frame& /*frame*/, Rect /*area*/) {}
@@ -48,13 +48,13 @@ class ViewPage {
   virtual void set_profiles(const std::vector<Device>& /*profiles*/) {}
 };
 
-/// How much of the window a view takes.
+/// How much a view needs of the room that it shares with the source and the drawer.
 enum class ViewWidth {
-  /// Between the source and the column of facts, above the timeline.
+  /// It makes do with what is between them.
   Middle,
-  /// Also the room of the facts.
+  /// The source gives way to it when everything is drawn large.
   Wide,
-  /// All that is right of the source. It draws its own banners, facts and controls.
+  /// The source also gives way when the drawer is open. It is about more than the selected launch as that ran.
   Stage,
 };
 
@@ -68,6 +68,8 @@ struct ViewLayout {
   bool links_source = false;
   /// Whether a lesson puts its words above the view, and not beside it.
   bool spans_lesson = false;
+  /// Whether it is found under "More", and has a tab only while it is shown.
+  bool is_under_more = false;
 };
 
 struct ViewKeys {

@@ -5,21 +5,21 @@
 
 #include "viz/views/findings/finding_list_panel.h"
 #include "viz/views/findings/finding_picture.h"
+#include "viz/views/panels/bottom_bar.h"
 #include "viz/views/panels/notices.h"
 #include "viz/views/panels/shortcuts.h"
-#include "viz/views/panels/side_facts.h"
-#include "viz/views/panels/transport.h"
 #include "viz/views/sizing/trial_facts.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 namespace {
 
-constexpr float kTopBarHeight = 60;
-constexpr float kLeftWidth = 576;
-constexpr float kMinMiddleWidth = 820;
-constexpr float kTimelineHeight = 240;
-constexpr float kOutputHeight = 152;
+constexpr float kBarHeight = 64;
+constexpr float kHeadlineHeight = 72;
+constexpr float kLeftWidth = 600;
+/// Beside the open drawer, or when everything is drawn large.
+constexpr float kNarrowLeftWidth = 520;
+constexpr float kMinMiddleWidth = 860;
 constexpr float kLargeZoom = 1.25F;
 
 }  // namespace
@@ -38,45 +38,30 @@ void Viewer::set_profiles(const std::vector<Device>& profiles) {
   for (const auto& each : pages_) each->set_profiles(profiles);
 }
 
+bool Viewer::has_left_column() const {
+  if (is_editing() || navigator_.launch() == nullptr) return true;
+  if (drawer().is_open) return !is_large_ && !fills_stage();
+  return !is_large_ || layout().width == ViewWidth::Middle;
+}
+
 void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) {
   Canvas& canvas = frame.canvas;
-  const float most = std::max(0.0F, area.w - kLeftWidth - kSideWidth - kMinMiddleWidth);
+  const float least = is_large_ || frame.is_drawer_open ? kNarrowLeftWidth : kLeftWidth;
+  const float most = std::max(0.0F, area.w - least - kMinMiddleWidth);
   const Pointer anywhere = canvas.pointer(canvas.bounds());
-  if (dragging_divider_) extra_left_width_ = anywhere.position.x - area.x - kLeftWidth - size::kGap / 2;
-  Rect column = area.cut_left(kLeftWidth + std::clamp(extra_left_width_, 0.0F, most) +
-                              (is_editing() && !is_large_ ? kSideWidth : 0));
+  if (dragging_divider_) extra_left_width_ = anywhere.position.x - area.x - least - size::kGap / 2;
+  const float extra = is_editing() && !fills_stage() ? most : std::clamp(extra_left_width_, 0.0F, most);
+  Rect column = area.cut_left(least + extra);
   const Rect divider = area.cut_left(size::kGap);
   dragging_divider_ = anywhere.dragging && (dragging_divider_ || canvas.pointer(divider).clicked);
   if (dragging_divider_ || canvas.pointer(divider).hovered) {
     canvas.fill(divider.centered(size::kLine, divider.h), frame.theme.accent);
   }
 
-  if (!is_large_) {
-    launches_.draw(frame, column, typed_launch_);
-    column.cut_top(size::kGap);
-    output_.draw(frame, column.cut_bottom(kOutputHeight));
-    column.cut_bottom(size::kGap);
-  }
   if (edits_ != nullptr) edits_->draw(frame, column, interactive);
   if (column.empty()) return;
   source_.draw(frame, column);
   shown_page().draw_over_source(frame, column);
-}
-
-void Viewer::draw_timeline(const Frame& frame, Rect area) {
-  if (navigator_.axis().clock() != TimeAxis::Clock::Own) {
-    timeline_.draw(frame, area, kSideWidth);
-    return;
-  }
-  area = panel(frame.canvas, area);
-  draw_transport(frame, area.cut_top(size::kControl));
-  area.cut_top(size::kTight);
-  shown_page().draw_tracks(frame, area);
-}
-
-void Viewer::draw_side(const Frame& frame, Rect area) {
-  Scroll& scroll = tells_of_event(navigator_) ? event_facts_ : launch_facts_;
-  scroll.column(frame.canvas, area, [&](Rect& column) { shown_page().draw_facts(frame, column); });
 }
 
 void Viewer::draw_view(const Frame& frame, Rect area) {
@@ -88,27 +73,20 @@ void Viewer::draw_view(const Frame& frame, Rect area) {
     draw_untraced_block(frame, area);
   } else {
     shown_page().prepare(navigator_);
+    headline_text(frame.canvas, area.cut_top(kHeadlineHeight), shown_page().headline(frame));
+    area.cut_top(size::kTight);
     shown_page().draw(frame, area);
   }
 }
 
 void Viewer::draw_launch(const Frame& frame, Rect area) {
-  if (fills_stage()) {
-    draw_view(frame, area);
-    return;
-  }
-  draw_finding_banner(frame, area);
-  draw_trial_banner(frame, area);
-  if (!is_large_ && !is_editing()) draw_timeline(frame, area.cut_bottom(kTimelineHeight));
-  if (!is_large_) area.cut_bottom(size::kGap);
-  if (!is_large_ && !is_editing() && (layout().width == ViewWidth::Middle || !navigator_.has_shape())) {
-    draw_side(frame, panel(frame.canvas, area.cut_right(kSideWidth)));
-    area.cut_right(size::kGap);
-  }
-  area = area.inset(size::kGap, 0);
+  area = area.inset(size::kPad, 0);
   area.cut_bottom(size::kTight);
   draw_failure_banner(frame, area);
   draw_progress_banner(frame, area);
+  draw_finding_banner(frame, area);
+  errors_.draw(frame, area);
+  if (!fills_stage()) draw_trial_banner(frame, area);
   draw_view(frame, area);
 }
 
@@ -116,7 +94,8 @@ template <typename Draw>
 void Viewer::with_frame(Canvas& canvas, Draw draw) {
   std::vector<Action> actions;
   source_.set_linked(layout().links_source);
-  draw(Frame{canvas, canvas.theme(), navigator_, actions, hover_, edits_ != nullptr ? &edits_->state() : nullptr});
+  draw(Frame{canvas, canvas.theme(), navigator_, actions, hover_, edits_ != nullptr ? &edits_->state() : nullptr,
+             drawer().is_open});
   for (const Action& action : actions) navigator_.apply(action);
 }
 
@@ -135,28 +114,30 @@ void Viewer::draw_picture(Canvas& canvas, Rect area) {
 
 Dialog Viewer::draw(Canvas& canvas, bool interactive) {
   hover_.last = std::exchange(hover_.next, std::nullopt);
-  canvas.set_interactive(interactive);
+  const bool is_under_menu = top_bar_.shows_menu();
   source_.set_bare(false, true);
   Dialog asked = Dialog::None;
   with_frame(canvas, [&](const Frame& frame) {
     const Canvas::Zoom zoom(canvas, canvas.bounds(), is_large_ ? kLargeZoom : 1);
     Rect area = zoom.area();
-    asked = draw_top_bar(frame, area.cut_top(kTopBarHeight), layout(), has_lesson_);
+    const Rect top = area.cut_top(kBarHeight);
     area = area.inset(size::kGap);
-    if (is_large_ && navigator_.launch() != nullptr && !fills_stage()) {
-      draw_transport(frame, area.cut_bottom(size::kControl));
-      area.cut_bottom(size::kGap);
-    }
-    const bool has_left_column = !is_large_ || is_editing() || layout().width == ViewWidth::Middle;
-    if (has_left_column) draw_left_column(frame, area, interactive);
-    if (navigator_.launch() != nullptr) {
-      draw_launch(frame, area);
-    } else {
-      draw_run_card(frame, area);
-    }
-    const bool is_typing = has_left_column && edits_ != nullptr && edits_->has_keys();
-    if (interactive && !is_typing && asked == Dialog::None)
-      asked = follow_keys(frame, *views_, typed_launch_, has_clicker_);
+    const Rect bottom = area.cut_bottom(kBarHeight);
+    area.cut_bottom(size::kGap);
+
+    canvas.set_interactive(interactive && !is_under_menu);
+    const bool has_left = has_left_column();
+    drawer_.draw(frame, area, shown_page());
+    if (has_left) draw_left_column(frame, area, interactive && !is_under_menu);
+    navigator_.launch() != nullptr ? draw_launch(frame, area) : draw_run_card(frame, area);
+    draw_bottom_bar(frame, bottom, drawer_, typed_launch_);
+    canvas.set_interactive(interactive);
+    asked = top_bar_.draw(frame, top, *views_, drawer_, has_lesson_);
+
+    const bool is_typing = has_left && edits_ != nullptr && edits_->has_keys();
+    if (!interactive || is_typing || asked != Dialog::None) return;
+    drawer_.follow_keys();
+    if (!is_under_menu || !top_bar_.follow_keys()) asked = follow_keys(frame, *views_, typed_launch_, has_clicker_);
   });
   return asked;
 }

@@ -6,11 +6,10 @@
 #include <vector>
 
 #include "viz/model/navigation/navigator.h"
+#include "viz/views/findings/error_banner.h"
+#include "viz/views/panels/drawer.h"
 #include "viz/views/panels/edit_panel.h"
-#include "viz/views/panels/launch_list.h"
-#include "viz/views/panels/output_panel.h"
 #include "viz/views/panels/source_panel.h"
-#include "viz/views/panels/timeline.h"
 #include "viz/views/panels/top_bar.h"
 #include "viz/views/view_list.h"
 
@@ -36,6 +35,8 @@ class Viewer {
   Dialog draw(Canvas& canvas, bool interactive);
   /// Everything is drawn larger, and the panels that then have no room are left out.
   void set_large(bool large) { is_large_ = large; }
+  [[nodiscard]] DrawerState drawer() const { return drawer_.state(); }
+  void set_drawer(DrawerState state) { drawer_.set_state(state); }
   /// Page Up and Page Down, which are all that a clicker sends, then take single steps.
   void set_has_clicker(bool has_clicker) { has_clicker_ = has_clicker; }
   /// Whether a lesson waits to be gone back to.
@@ -56,13 +57,11 @@ class Viewer {
   void with_frame(Canvas& canvas, Draw draw);
   [[nodiscard]] ViewPage& shown_page() { return page(navigator_.view()); }
   [[nodiscard]] bool fills_stage() const { return layout().width == ViewWidth::Stage; }
-  /// Whether the editor has the room of the timeline and the right column. A view that fills the stage has none to
-  /// give.
-  [[nodiscard]] bool is_editing() const { return edits_ != nullptr && edits_->is_editing() && !fills_stage(); }
+  [[nodiscard]] bool is_editing() const { return edits_ != nullptr && edits_->is_editing(); }
+  [[nodiscard]] bool has_left_column() const;
   void draw_left_column(const Frame& frame, Rect& area, bool interactive);
   void draw_launch(const Frame& frame, Rect area);
-  void draw_timeline(const Frame& frame, Rect area);
-  void draw_side(const Frame& frame, Rect area);
+  /// With its headline.
   void draw_view(const Frame& frame, Rect area);
 
   const ViewList* views_;
@@ -70,12 +69,10 @@ class Viewer {
   std::vector<std::unique_ptr<ViewPage>> pages_;
   Navigator navigator_;
   EditPanel* edits_ = nullptr;
-  LaunchList launches_;
+  TopBar top_bar_;
   SourcePanel source_;
-  OutputPanel output_;
-  Timeline timeline_;
-  Scroll launch_facts_;
-  Scroll event_facts_;
+  ErrorBanner errors_;
+  Drawer drawer_;
   Hover hover_;
   /// The digits of a launch number that is being typed.
   std::string typed_launch_;

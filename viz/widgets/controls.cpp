@@ -5,7 +5,7 @@ namespace {
 
 constexpr float kSwatch = 16;
 constexpr float kHandle = 22;
-constexpr float kTooltipWidth = 520;
+constexpr float kTooltipWidth = 620;
 constexpr float kWheelRows = 3;
 
 }  // namespace
@@ -28,7 +28,7 @@ void caption(Canvas& canvas, Rect row, std::string_view title, std::string_view 
 }
 
 float fitted_text(Canvas& canvas, Rect rect, std::string_view text, Font font, Color color, Align align) {
-  for (const Font smaller : {font::kLarge, font::kTitle, font::kBody, font::kSmall, font::kTiny}) {
+  for (const Font smaller : {font::kLarge, font::kTitle, font::kBody, font::kSmall}) {
     if (smaller.size < font.size && canvas.text_width(text, font) > rect.w) font.size = smaller.size;
   }
   return canvas.text(rect, text, font, color, align);
@@ -38,7 +38,7 @@ void fact(Canvas& canvas, Rect row, std::string_view label, std::string_view val
           Color value_color) {
   row.cut_left(canvas.text(row, label, font::kSmall, canvas.theme().muted) + size::kGap);
   if (canvas.text_width(value, value_font) > row.w) {
-    value_font.size = font::kTiny.size;
+    value_font.size = font::kSmall.size;
     if (canvas.pointer(row).hovered) canvas.set_tooltip(std::string(value));
   }
   canvas.text(row, value, value_font, value_color, Align::Right);
@@ -87,6 +87,25 @@ void cell_label(Canvas& canvas, Rect cell, std::string_view label, Color color) 
     canvas.text(cell, label, font, color, Align::Center);
     return;
   }
+}
+
+void headline_text(Canvas& canvas, Rect rect, const Headline& headline) {
+  const Color color = headline.tone == Tone::Neutral || headline.tone == Tone::Good ? canvas.theme().text
+                                                                                    : canvas.theme().of(headline.tone);
+  if (canvas.text_width(headline.text, font::kTitle) <= rect.w) {
+    fitted_text(canvas, rect, headline.text, font::kHeadline, color);
+    return;
+  }
+  const Font font =
+      canvas.paragraph_height(headline.text, font::kTitle, rect.w) <= rect.h ? font::kTitle : font::kSmallBold;
+  rect = rect.centered(rect.w, canvas.paragraph_height(headline.text, font, rect.w));
+  canvas.paragraph(rect, headline.text, font, color);
+}
+
+void waiting_mark(Canvas& canvas, Rect button, Color color) {
+  const Rect dot{button.right() - kSwatch + size::kLine, button.y - size::kLine, kSwatch, kSwatch};
+  canvas.fill(dot.inset(-size::kLine), canvas.theme().panel, kSwatch);
+  canvas.fill(dot, color, kSwatch);
 }
 
 void legend(Canvas& canvas, Rect& row, Color color, std::string_view label, Swatch swatch) {

@@ -32,6 +32,11 @@ void breakpoint_mark(Canvas& canvas, Rect gutter, bool is_set, bool is_offered);
 /// A number in a cell, if there is room to read it.
 void cell_label(Canvas& canvas, Rect cell, std::string_view label, Color color);
 
+/// One line in a headline's size, or smaller, or two lines, whichever fits.
+void headline_text(Canvas& canvas, Rect rect, const Headline& headline);
+/// A dot on a button's corner, which says that something waits behind it.
+void waiting_mark(Canvas& canvas, Rect button, Color color);
+
 enum class Swatch { Solid, Hatched, Hollow, Dot, Underline };
 /// Cuts a colour's key off the left of `row`.
 void legend(Canvas& canvas, Rect& row, Color color, std::string_view label, Swatch swatch = Swatch::Solid);

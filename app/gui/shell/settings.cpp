@@ -47,6 +47,10 @@ Settings read_settings(const fs::path& file) {
   if (is_too_new(stored)) return {};
   const auto is_set = [&](const char* key) { return stored[key].is_boolean() && stored[key].get<bool>(); };
   Settings settings{is_set("large"), is_set("light"), is_set("reduced_motion"), {}};
+  settings.drawer.is_open = is_set("drawer");
+  for (std::size_t page = 0; page < viz::kDrawerPageNames.size(); ++page) {
+    if (stored["drawer_page"] == viz::kDrawerPageNames[page]) settings.drawer.page = static_cast<viz::DrawerPage>(page);
+  }
   for (const nlohmann::json& name : stored["recent"]) {
     if (name.is_string() && settings.recent.size() < kMostRecent) settings.recent.emplace_back(name.get<std::string>());
   }
@@ -59,6 +63,8 @@ void write_settings(const Settings& settings, const fs::path& file) {
                               {"large", settings.is_large},
                               {"light", settings.is_light},
                               {"reduced_motion", settings.is_calm},
+                              {"drawer", settings.drawer.is_open},
+                              {"drawer_page", viz::kDrawerPageNames[static_cast<std::size_t>(settings.drawer.page)]},
                               {"recent", std::vector<std::string>(settings.recent.begin(), settings.recent.end())}};
   const std::string text = stored.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
   std::error_code ignored;
@@ -73,7 +79,7 @@ void write_settings(const Settings& settings, const fs::path& file) {
 
 void StoredSettings::set_display(const viz::DisplaySettings& display) {
   settings_ = {display.is_large, display.is_light, display.is_calm,
-               file_.empty() ? settings_.recent : read_settings(file_).recent};
+               file_.empty() ? settings_.recent : read_settings(file_).recent, display.drawer};
   write_settings(settings_, file_);
 }
 

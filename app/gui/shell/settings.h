@@ -15,6 +15,7 @@ struct Settings {
   bool is_calm = false;
   /// Absolute, the newest first.
   std::vector<std::filesystem::path> recent;
+  viz::DrawerState drawer;
 
   bool operator==(const Settings&) const = default;
 
@@ -36,7 +37,7 @@ class StoredSettings {
   explicit StoredSettings(std::filesystem::path file) : file_(std::move(file)), settings_(read_settings(file_)) {}
 
   [[nodiscard]] viz::DisplaySettings display() const {
-    return {settings_.is_large, settings_.is_light, settings_.is_calm};
+    return {settings_.is_large, settings_.is_light, settings_.is_calm, settings_.drawer};
   }
   [[nodiscard]] const std::vector<std::filesystem::path>& recent() const { return settings_.recent; }
   void set_display(const viz::DisplaySettings& display);

@@ -8,7 +8,7 @@ namespace wg::viz {
 
 ViewEntry ArraysPage::entry() {
   return {.info = {.id = View::Data, .name = "Arrays", .key = 'A', .help = "Arrays view", .axis = &block_axis()},
-          .layout = {.needs_trace = true},
+          .layout = {.needs_trace = true, .is_under_more = true},
           .make = make_page<ArraysPage>};
 }
 

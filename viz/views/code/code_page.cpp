@@ -179,7 +179,7 @@ void CodePage::draw_links(const Frame& frame) const {
 ViewEntry CodePage::entry() {
   return {
       .info = {.id = View::Code, .name = "Code", .key = 'I', .help = "Code view (instructions)", .axis = &block_axis()},
-      .layout = {.width = ViewWidth::Wide, .links_source = true},
+      .layout = {.width = ViewWidth::Wide, .links_source = true, .is_under_more = true},
       .make = make_page<CodePage>};
 }
 

@@ -12,7 +12,6 @@
 #include "viz/views/block/event_facts.h"
 #include "viz/views/gpu/chip_picture.h"
 #include "viz/views/panels/notices.h"
-#include "viz/views/panels/transport.h"
 
 namespace wg::viz {
 namespace {
@@ -153,7 +152,7 @@ ViewEntry ComparePage::entry() {
                    .help = "Compare view (differences)",
                    .axis = &compared_launch_axis(),
                    .request_axis = &request_axis()},
-          .layout = {.width = ViewWidth::Stage, .room = {1314, 1000}},
+          .layout = {.width = ViewWidth::Stage, .room = {1314, 1000}, .is_under_more = true},
           .keys = {.everywhere = {kRequestsKey}},
           .make = make_page<ComparePage>};
 }
@@ -234,7 +233,6 @@ void ComparePage::draw(const Frame& frame, Rect area) {
   if (button_at_right(canvas, transport, by_request ? "Schedules" : "Requests", Look::Normal,
                       "Compare single requests, or schedules (V)"))
     frame.ask(action::CompareRequests{!by_request});
-  draw_transport(frame, transport);
   area.cut_bottom(size::kTight);
   if (by_request) {
     draw_requests(other_frame, frame, area);

@@ -8,7 +8,7 @@ namespace wg::viz {
 ViewEntry MemoryPage::entry() {
   return {.info = {.id = View::Memory, .name = "Memory", .key = 'M', .help = "Memory view", .axis = &launch_axis()},
           // Its five columns need a lesson's whole width.
-          .layout = {.width = ViewWidth::Wide, .room = {1290, 574}, .spans_lesson = true},
+          .layout = {.width = ViewWidth::Wide, .room = {1290, 574}, .spans_lesson = true, .is_under_more = true},
           .make = make_page<MemoryPage>};
 }
 

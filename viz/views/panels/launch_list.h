@@ -1,4 +1,4 @@
-// The launches so far, the buttons that move the program on, and what it is doing now.
+// The launches so far, and the host's calls between them.
 #pragma once
 
 #include "viz/model/panels/launch_rows.h"
@@ -9,8 +9,7 @@ namespace wg::viz {
 
 class LaunchList {
  public:
-  /// Cuts its room off the top of `column`. `typed` is a launch number that is being typed.
-  void draw(const Frame& frame, Rect& column, std::string_view typed);
+  void draw(const Frame& frame, Rect area);
 
  private:
   void update_rows(const Recording& recording);

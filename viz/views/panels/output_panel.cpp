@@ -8,22 +8,24 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kOutputRowHeight = 24;
+constexpr float kOutputRowHeight = 30;
 
 }  // namespace
 
 void OutputPanel::draw(const Frame& frame, Rect area) {
   Canvas& canvas = frame.canvas;
   const Recording& recording = frame.navigator.recording();
-  area = panel(canvas, area);
   const bool exited = recording.end() && recording.end()->outcome == Outcome::Exited;
-  heading(canvas, area, "Output", exited ? fmt::format("exit status {}", recording.end()->exit_code) : "");
+  if (exited) {
+    canvas.text(area.cut_top(size::kTextRow), fmt::format("exit status {}", recording.end()->exit_code), font::kSmall,
+                frame.theme.muted);
+  }
   if (recording.device()) {
     const std::string_view caveat = recording.device()->simulated
                                         ? "Simulated: the program's own timers give CPU time, not GPU time."
                                         : "Host clocks include pauses and replays; streams were serialised.";
-    Rect footer = area.cut_bottom(canvas.paragraph_height(caveat, font::kTiny, area.w));
-    canvas.paragraph(footer, caveat, font::kTiny, frame.theme.comment);
+    Rect footer = area.cut_bottom(canvas.paragraph_height(caveat, font::kSmall, area.w));
+    canvas.paragraph(footer, caveat, font::kSmall, frame.theme.comment);
   }
   area.h = std::floor(area.h / kOutputRowHeight) * kOutputRowHeight;
 

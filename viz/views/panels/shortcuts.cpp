@@ -20,8 +20,8 @@ constexpr float kKeyColumn = 290;
 constexpr float kKeyRow = 38;
 /// As tall as the window allows. More rows than fit are drawn closer together.
 constexpr float kListHeight = 27 * kKeyRow;
-/// They open dialogs and the editor.
-constexpr std::string_view kOpeningLetters = "OLE";
+/// They open dialogs, the editor and the drawer.
+constexpr std::string_view kOpeningLetters = "OLEQ";
 constexpr std::size_t kMaxDigits = 9;
 
 std::uint32_t moved(std::uint32_t index, int direction) { return index == 0 && direction < 0 ? 0 : index + direction; }
@@ -269,6 +269,7 @@ bool draw_key_list(Canvas& canvas, Tool& tool, const ViewList& views) {
   };
   area.cut_top(size::kHeading);
   row("12, Enter", "Go, or run, to launch 12");
+  row("Q, Shift+Q", "The drawer of details; its next page");
   row("O", "Open a program or a recording");
   row("E", "Edit the source");
   row("Ctrl+Enter, Ctrl+S", "Run the edits, or save them");

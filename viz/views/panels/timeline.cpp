@@ -7,12 +7,20 @@
 #include "core/explain/wording.h"
 #include "viz/views/answer.h"
 #include "viz/views/block/block_view.h"
-#include "viz/views/panels/transport.h"
 #include "viz/widgets/controls.h"
 #include "viz/widgets/plot.h"
 
 namespace wg::viz {
 namespace {
+
+constexpr float kPlotHeight = 190;
+/// The note under a title changes as the cursor moves, and the tracks must stay where they are.
+constexpr float kNoteHeight = 62;
+
+void draw_title(const Frame& frame, Rect area, std::string_view title, std::string_view note) {
+  frame.canvas.text(area.cut_top(size::kTextRow), title, font::kSmallBold, frame.theme.text);
+  frame.canvas.paragraph(area, note, font::kSmall, frame.theme.muted);
+}
 
 std::string page_note(const TimePage& page) {
   return page.count() == 1 ? "" : fmt::format(" · part {} of {}", page.number() + 1, page.count());
@@ -43,14 +51,14 @@ void paint(const Frame& frame, const SmTimelineLayout& layout) {
 
 /// Where "global load" has no room, "load" may.
 void label_event(const Frame& frame, Rect bar, std::string_view name) {
-  if (frame.canvas.text_width(name, font::kTiny) > bar.w) name.remove_prefix(name.find(' ') + 1);
+  if (frame.canvas.text_width(name, font::kSmall) > bar.w) name.remove_prefix(name.find(' ') + 1);
   cell_label(frame.canvas, bar, name, frame.theme.on_color);
 }
 
 void paint_warp_row(const Frame& frame, const WarpTimelineLayout::Row& row) {
   const TracedBlock& block = *frame.navigator.block();
   const bool selected = row.warp == frame.selection().warp;
-  frame.canvas.text(row.label, fmt::format("warp {}", row.warp), selected ? font::kSmall : font::kTiny,
+  frame.canvas.text(row.label, fmt::format("warp {}", row.warp), selected ? font::kSmallBold : font::kSmall,
                     selected ? frame.theme.text : frame.theme.muted);
   for (const auto& [bar, event] : row.bars) {
     const EventId id{row.warp, event};
@@ -85,9 +93,9 @@ void draw_running_plot(const Frame& frame, Rect area) {
 
 void draw_rising_plot(const Frame& frame, Rect area) {
   const CounterHistory& history = frame.navigator.history();
-  caption(frame.canvas, area.cut_top(size::kTextRow), "Memory requests so far",
-          frame.device().simulated ? "simulated, against this computer's own clock"
-                                   : "read while the kernel runs, slowed by its probes");
+  draw_title(frame, area.cut_top(size::kTextRow + kNoteHeight), "Memory requests so far",
+             frame.device().simulated ? "simulated, against this computer's own clock"
+                                      : "read while the kernel runs, slowed by its probes");
   time_plot(frame.canvas, "##requests", area,
             {history.ns, history.requests, fmt::format("{:.2f} s", history.ns.back() / 1e9)}, frame.theme.accent);
 }
@@ -96,49 +104,48 @@ void draw_rising_plot(const Frame& frame, Rect area) {
 
 void Timeline::draw_sms(const Frame& frame, Rect area) {
   const Navigator& navigator = frame.navigator;
-  const Rect title = area.cut_top(size::kTextRow);
+  const Rect title = area.cut_top(size::kTextRow + kNoteHeight);
   area.cut_top(size::kLine);
   sms_.update(navigator.selected_sm().value_or(0), SmTimelineLayout::rows_in(navigator, area), frame.device().sm_count,
               frame.canvas.pointer(area).wheel);
   const SmTimelineLayout layout = SmTimelineLayout::of(navigator, sms_, area, frame.canvas.metrics());
-  caption(frame.canvas, title, "Blocks on each SM",
-          (frame.device().simulated ? "simulated: their order, not their speed"
-                                    : "measured in a replay that only notes starts and ends") +
-              page_note(layout.page));
+  draw_title(frame, title, "Blocks on each SM",
+             (frame.device().simulated ? "simulated: their order, not their speed"
+                                       : "measured in a replay that only notes starts and ends") +
+                 page_note(layout.page));
   paint(frame, layout);
   answer(frame, respond(layout, navigator, frame.canvas.mouse()));
 }
 
 void Timeline::draw_warps(const Frame& frame, Rect area) {
   const TracedBlock& block = *frame.navigator.block();
-  Rect title = area.cut_top(size::kTextRow);
+  Rect modes = area.cut_top(size::kControl);
+  area.cut_top(size::kGap);
+  const Rect title = area.cut_top(2 * size::kTextRow + kNoteHeight);
   constexpr std::array kModes{"Follow one warp", "All warps"};
   const std::size_t mode = frame.navigator.interleaves() ? 1 : 0;
-  if (choices(frame.canvas, title.cut_right(choices_width(frame.canvas, kModes)).inset(0, 1), kModes, mode) != mode)
+  if (choices(frame.canvas, modes.cut_left(choices_width(frame.canvas, kModes)), kModes, mode) != mode)
     frame.ask(action::ToggleInterleaving{});
   area.cut_top(size::kLine);
   warps_.update(frame.selection().warp, WarpTimelineLayout::rows_in(frame.navigator, area), block.trace().warps.size(),
                 frame.canvas.pointer(area).wheel);
   const WarpTimelineLayout layout = WarpTimelineLayout::of(frame.navigator, warps_, area, frame.canvas.metrics());
   const auto cycles = static_cast<std::uint64_t>(block.order().duration());
-  caption(frame.canvas, title, "Events of each warp",
-          fmt::format("{}{}{}{}",
-                      frame.device().simulated ? "simulated: their order, not their speed"
-                                               : counted(cycles, "cycle") + ", slowed by tracing",
-                      block.order().barrier_releases().empty() ? "" : " · thin: waits at a barrier",
-                      block.capped() ? " · capped: the warps ran on" : "", page_note(layout.page)));
+  draw_title(frame, title, "Events of each warp",
+             fmt::format("{}{}{}{}",
+                         frame.device().simulated ? "simulated: their order, not their speed"
+                                                  : counted(cycles, "cycle") + ", slowed by tracing",
+                         block.order().barrier_releases().empty() ? "" : " · thin: waits at a barrier",
+                         block.capped() ? " · capped: the warps ran on" : "", page_note(layout.page)));
   paint(frame, layout);
   answer(frame, respond(layout, frame.navigator, frame.canvas.mouse()));
 }
 
-void Timeline::draw(const Frame& frame, Rect area, float side_width) {
+void Timeline::draw(const Frame& frame, Rect area) {
   const Navigator& navigator = frame.navigator;
-  area = panel(frame.canvas, area);
-  draw_transport(frame, area.cut_top(size::kControl));
-  area.cut_top(size::kTight);
   if (navigator.duration() == 0) {
     if (navigator.schedule() == nullptr && navigator.history().ns.size() > 1) {
-      draw_rising_plot(frame, area);
+      draw_rising_plot(frame, area.cut_top(2 * kPlotHeight));
     } else {
       frame.canvas.text(area, navigator.inside_block() ? "No trace to play" : "No schedule to play", font::kSmall,
                         frame.theme.faint, Align::Center);
@@ -146,8 +153,8 @@ void Timeline::draw(const Frame& frame, Rect area, float side_width) {
   } else if (navigator.inside_block()) {
     draw_warps(frame, area);
   } else {
-    draw_running_plot(frame, area.cut_right(side_width - 2 * size::kPad));
-    area.cut_right(2 * size::kPad);
+    draw_running_plot(frame, area.cut_bottom(kPlotHeight));
+    area.cut_bottom(size::kPad);
     draw_sms(frame, area);
   }
 }

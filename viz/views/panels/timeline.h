@@ -1,4 +1,4 @@
-// The bottom panel: the playback controls, and a timeline for each SM or warp.
+// A timeline for each SM or warp, in the drawer.
 #pragma once
 
 #include "viz/model/panels/timeline_layout.h"
@@ -8,8 +8,7 @@ namespace wg::viz {
 
 class Timeline {
  public:
-  /// `side_width` is kept for a plot on the right, where the view has one.
-  void draw(const Frame& frame, Rect area, float side_width);
+  void draw(const Frame& frame, Rect area);
 
  private:
   void draw_sms(const Frame& frame, Rect area);

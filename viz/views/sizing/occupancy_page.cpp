@@ -179,7 +179,6 @@ void OccupancyPage::take_look(Navigator& navigator, const Place& place) {
 }
 
 void OccupancyPage::draw(const Frame& frame, Rect area) {
-  draw_finding_banner(frame, area);
   if (draw_if_unsized(frame, area)) return;
   Rect top = draw_sizing_tabs(frame, area);
   Canvas& canvas = frame.canvas;

@@ -47,8 +47,6 @@ bool draw_if_unsized(const Frame& frame, Rect area) {
 }
 
 Rect draw_sizing_tabs(const Frame& frame, Rect& area) {
-  area = area.inset(size::kGap, 0);
-  draw_failure_banner(frame, area);
   Rect row = area.cut_top(size::kControl);
   area.cut_top(size::kGap);
   constexpr std::array kPages{"Shape", "Occupancy calculator"};

@@ -7,7 +7,7 @@ namespace wg::viz {
 
 ViewEntry WarpsPage::entry() {
   return {.info = {.id = View::Warps, .name = "Warps", .key = 'W', .help = "Warps view", .axis = &block_axis()},
-          .layout = {.needs_trace = true},
+          .layout = {.needs_trace = true, .is_under_more = true},
           .make = make_page<WarpsPage>};
 }
 
