@@ -19,6 +19,7 @@ class Playback {
 
  private:
   viz::FilmPace pace_;
+  double zoom_;
   double frame_seconds_;
   int frames_ = 0;
   int frame_ = 0;

@@ -285,7 +285,7 @@ float Canvas::text(Rect rect, std::string_view text, Font font, Color color, Ali
   const ImVec4 limits{clip.x, clip.y, clip.right(), clip.bottom()};
   ImGui::GetWindowDrawList()->AddText(face(font), pixels, {at.x, at.y}, std::bit_cast<ImU32>(color), shown.data(),
                                       shown.data() + shown.size(), 0, &limits);
-  drawn_texts_.push_back({std::move(shown), visible, layer_, shortened});
+  drawn_texts_.push_back({std::move(shown), visible, layer_, shortened, font});
   return width;
 }
 
@@ -347,8 +347,10 @@ Canvas::ThroughCamera::ThroughCamera(Canvas& canvas, const Camera& camera)
 Canvas::ThroughCamera::~ThroughCamera() {
   ImGui::PopClipRect();
   canvas_.transform_ = outer_;
-  for (DrawnText& text : std::span(canvas_.drawn_texts_).subspan(first_text_))
+  for (DrawnText& text : std::span(canvas_.drawn_texts_).subspan(first_text_)) {
     text.bounds = moved(scaled(text.bounds, factor_), shift_);
+    text.font.size *= factor_;
+  }
 }
 
 Point Canvas::ThroughCamera::local(WorldPoint point) const {

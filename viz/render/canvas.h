@@ -29,6 +29,7 @@ struct DrawnText {
   Rect bounds;
   std::size_t layer = 0;
   bool shortened = false;
+  Font font;  ///< Its size is in the units of the bounds.
 };
 
 class Canvas {

@@ -8,6 +8,7 @@
 
 #include "core/analysis/arrays/kept_cells.h"
 #include "core/analysis/steps/launch_steps.h"
+#include "core/explain/working/workings.h"
 #include "viz/model/motion/motion_pictures.h"
 #include "viz/model/navigation/navigator_parts.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 /// A launch of up to this many threads plays line by line.
 constexpr std::uint64_t kMostThreadsByLines = 256;
+constexpr double kZoomSeconds = 0.7;
 /// A step rests just short of the next round.
 constexpr double kRoundRest = 0.999;
 
@@ -47,16 +49,22 @@ void MapCursor::on(action::GoToRound action, NavigatorParts& parts) {
   parts.playhead.pause();
 }
 
-void MapCursor::on(action::ZoomMap action, NavigatorParts& /*parts*/) {
+void MapCursor::on(action::ZoomMap action, NavigatorParts& parts) {
   zoom_ = action;
   ++zooms_;
+  zoom_seconds_ = action.level || parts.playhead.is_calm() ? 0 : kZoomSeconds;
 }
+
+void MapCursor::advance_zoom(double seconds) { zoom_seconds_ = std::max(0.0, zoom_seconds_ - seconds); }
+
+void MapCursor::on(const action::FocusArray& action, NavigatorParts& /*parts*/) { focus_ = action.name; }
 
 void MapCursor::on(action::WantCells action, NavigatorParts& parts) {
   if (parts.has_shape()) parts.control.want_cells(*parts.launch(), action.array, action.window, action.may_rerun);
 }
 
 void MapCursor::start_launch() {
+  workings_.reset();
   steps_.reset();
   subject_.reset();
   ++steps_revision_;
@@ -64,12 +72,18 @@ void MapCursor::start_launch() {
 }
 
 void MapCursor::follow(NavigatorParts& parts) {
+  const LaunchBegin& begin = parts.launch()->begin;
+  is_small_ = begin.grid.volume() <= kMostThreadsByLines / begin.block.volume();
+  follow_steps(parts);
+  choose_pictures(parts);
+  // Launches that only flit past are not worth the engine's time.
+  if (!parts.playhead.playing() || share_ < 1) ask_for_steps(parts);
+}
+
+void MapCursor::ask_for_steps(NavigatorParts& parts) {
   const Launch& launch = *parts.launch();
   const std::uint64_t blocks = launch.begin.grid.volume();
   const std::uint64_t threads = launch.begin.block.volume();
-  is_small_ = blocks <= kMostThreadsByLines / threads;
-  follow_steps(parts);
-  choose_pictures(parts);
   const std::uint64_t block = parts.selection().block;
   if (launch.steps.blocks.contains(block)) return;
   const bool is_whole = blocks <= kMostWholeThreads / threads;
@@ -85,6 +99,7 @@ void MapCursor::follow_steps(const NavigatorParts& parts) {
   const auto& known = from_twin ? launch.steps.blocks : launch.traces;
   if (!known.contains(block)) {
     if (steps_) ++steps_revision_;
+    workings_.reset();
     steps_.reset();
     return;
   }
@@ -93,8 +108,10 @@ void MapCursor::follow_steps(const NavigatorParts& parts) {
       steps_->blocks().size() == blocks.size()) {
     return;
   }
+  workings_.reset();
   steps_ = std::make_shared<const LaunchSteps>(*parts.recording, launch, std::move(blocks), from_twin);
   if (steps_->rounds().empty()) steps_.reset();
+  workings_ = steps_ ? std::make_shared<const Workings>(*parts.recording, launch, *steps_) : nullptr;
   ++steps_revision_;
 }
 
@@ -134,6 +151,11 @@ StepMoment MapCursor::moment() const {
 void MapCursor::set_share(double share) {
   share_ = std::clamp(share, 0.0, 1.0);
   is_stepping_ = false;
+}
+
+void MapCursor::set_share_of_lines(double share) {
+  set_share(share);
+  is_stepping_ = share_ < 1;
 }
 
 void MapCursor::step_to(std::optional<std::uint32_t> round) {

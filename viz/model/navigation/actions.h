@@ -166,6 +166,10 @@ struct ZoomMap {
   std::optional<double> level;
   int levels = 0;
 };
+/// Makes an array the large one of the Map, in every launch that has one of this name.
+struct FocusArray {
+  std::string name;
+};
 /// Asks a live program for a window of one of the launch's arrays.
 struct WantCells {
   std::uint32_t array = 0;
@@ -184,6 +188,6 @@ using Action =
                  action::SelectTrial, action::Resize, action::StepSize, action::Calculate, action::StepCalculator,
                  action::ToggleSweep, action::Save, action::ShowFinding, action::StepFinding, action::CompareRequests,
                  action::PoseAt, action::ChoosePicture, action::ChooseColoring, action::GoToRound, action::ZoomMap,
-                 action::WantCells>;
+                 action::WantCells, action::FocusArray>;
 
 }  // namespace wg::viz

@@ -50,12 +50,13 @@ void Navigator::apply(const Action& action) {
 }
 
 void Navigator::advance(double seconds) {
-  if (!animating()) return;
+  parts_.map.advance_zoom(seconds);
+  if (!parts_.playhead.animating(parts_)) return;
   const Selection before = selection();
   parts_.playhead.advance(seconds, parts_);
   // An axis may play on into another block or launch.
   const bool has_left = selection().shown() != before.shown() || selection().block != before.block;
-  has_left ? parts_.settle() : parts_.settle_cursor();
+  has_left || !playing() ? parts_.settle() : parts_.settle_cursor();
 }
 
 RunState Navigator::run_state() const {

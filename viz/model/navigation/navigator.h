@@ -31,6 +31,7 @@ class Navigator {
   }
   /// For reduced motion: nothing plays unless asked to, a step lands at once, and no pulse moves.
   void set_calm(bool calm) { parts_.playhead.set_calm(calm); }
+  void set_loops(bool loops) { parts_.map.set_loops(loops); }
   void set_compared_duration(double duration) { parts_.playhead.set_compared_duration(duration); }
   /// As action::Calculate, but it is no move of the user's, so the navigator stays at a finding.
   void set_calculator(BlockNeeds needs) { parts_.trials.on(action::Calculate{needs}, parts_); }
@@ -100,7 +101,7 @@ class Navigator {
   /// Wall-clock seconds played so far, for motion that shows a direction and no measurement.
   [[nodiscard]] double played_seconds() const { return parts_.playhead.played_seconds(); }
   [[nodiscard]] bool playing() const { return parts_.playhead.playing(); }
-  [[nodiscard]] bool animating() const { return parts_.playhead.animating(parts_); }
+  [[nodiscard]] bool animating() const { return parts_.playhead.animating(parts_) || map().zoom_seconds() > 0; }
   [[nodiscard]] double speed() const { return parts_.playhead.speed(); }
 
  private:

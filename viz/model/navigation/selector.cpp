@@ -36,6 +36,7 @@ void Selector::on(action::SelectThread action, NavigatorParts& parts) {
   if (!parts.has_shape()) return;
   const std::uint32_t warp = std::min(action.warp, warps_in(parts.launch()->begin.block) - 1);
   if (warp != selection_.warp) parts.playhead.turn_to_warp(warp, parts);
+  is_thread_chosen_ = true;
   selection_.warp = warp;
   chosen_lane_ = std::min(action.lane, kWarpSize - 1);
 }
@@ -48,7 +49,7 @@ void Selector::on(action::SelectElement action, NavigatorParts& parts) {
 void Selector::show(std::uint32_t launch, std::uint32_t trial, NavigatorParts& parts) {
   selection_ = {.launch = launch, .trial = trial};
   chosen_lane_ = kFirstLane;
-  is_block_chosen_ = false;
+  is_block_chosen_ = is_thread_chosen_ = is_suggested_ = false;
   known_traces_ = 0;
   parts.derived.forget_launch();
   parts.finding = {};
@@ -59,7 +60,9 @@ void Selector::show(std::uint32_t launch, std::uint32_t trial, NavigatorParts& p
 void Selector::follow_launches(NavigatorParts& parts) {
   const auto launches = static_cast<std::uint32_t>(parts.recording->launches().size());
   const bool live = parts.control.live();
-  const bool follows = live && (selection_.launch == known_launches_ || parts.control.is_running_on());
+  // The Map goes on to a launch by itself, once there is something to see.
+  const bool plays_on = !parts.axis().plays_unasked() && parts.playhead.playing() && !parts.control.is_running_on();
+  const bool follows = live && !plays_on && (selection_.launch == known_launches_ || parts.control.is_running_on());
   if (launches > known_launches_ && (follows || selection_.launch == 0))
     on(action::SelectLaunch{live ? launches : 1}, parts);
   known_launches_ = launches;
@@ -67,8 +70,26 @@ void Selector::follow_launches(NavigatorParts& parts) {
 
 void Selector::follow_traces(NavigatorParts& parts) {
   const Launch& launch = *parts.launch();
-  if (!is_block_chosen_ && std::exchange(known_traces_, launch.traces.size()) != launch.traces.size())
+  if (!is_block_chosen_ && !is_suggested_ && std::exchange(known_traces_, launch.traces.size()) != launch.traces.size())
     move_to_block(most_telling_block(parts.kernel(), launch), parts);
+}
+
+void Selector::suggest(ThreadId thread, NavigatorParts& parts) {
+  if (is_block_chosen_ || is_thread_chosen_) return;
+  is_suggested_ = true;
+  move_to_block(thread.block, parts);
+  selection_.warp = thread.thread / kWarpSize;
+  chosen_lane_ = thread.thread % kWarpSize;
+}
+
+void Selector::drop_suggestion(NavigatorParts& parts) {
+  if (!std::exchange(is_suggested_, false)) return;
+  if (!is_thread_chosen_) {
+    selection_.warp = 0;
+    chosen_lane_ = kFirstLane;
+  }
+  known_traces_ = 0;
+  parts.settle();
 }
 
 void Selector::release_block(const Launch* launch) {

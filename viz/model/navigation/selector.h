@@ -38,6 +38,10 @@ class Selector {
   void follow_launches(NavigatorParts& parts);
   /// Until the user chooses a block, moves to the one that says most of those that have a trace.
   void follow_traces(NavigatorParts& parts);
+  /// Moves to a thread that says more, unless the user has chosen a block or a thread.
+  void suggest(ThreadId thread, NavigatorParts& parts);
+  /// Goes back to where follow_traces() would be.
+  void drop_suggestion(NavigatorParts& parts);
   /// Takes the user's choice of a block back, and stays there until another trace comes.
   void release_block(const Launch* launch);
 
@@ -57,6 +61,8 @@ class Selector {
   Selection selection_;
   std::uint32_t chosen_lane_ = 0;
   bool is_block_chosen_ = false;
+  bool is_thread_chosen_ = false;
+  bool is_suggested_ = false;
   std::size_t known_launches_ = 0;
   std::size_t known_traces_ = 0;
 };

@@ -16,6 +16,7 @@ void ViewChoice::on(action::Show action, NavigatorParts& parts) {
 
 void ViewChoice::on(action::Pose action, NavigatorParts& parts) {
   switch_to(action.view);
+  shown_->id == View::Map ? parts.settle() : parts.selector.drop_suggestion(parts);
   shown_->pose != nullptr ? shown_->pose(parts) : axis().pose(parts);
   parts.playhead.hold_still();
 }

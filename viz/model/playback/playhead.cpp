@@ -43,8 +43,9 @@ void Playhead::advance(double seconds, NavigatorParts& parts) {
   if (!is_calm_) played_seconds_ += seconds;
   // Entering a launch sets this afresh, which must not end a play across launches.
   const bool was_playing = playing_;
+  const std::uint32_t launch = parts.selection().shown();
   parts.axis().advance(parts, seconds);
-  playing_ = was_playing;
+  if (parts.selection().shown() != launch) playing_ = was_playing;
 }
 
 bool Playhead::rest(double seconds) {
