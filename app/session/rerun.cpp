@@ -1,10 +1,10 @@
 #include "app/session/rerun.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "app/session/address_moves.h"
+#include "app/session/carry_over.h"
 #include "core/trace/codec.h"
-#include "core/trace/retell.h"
 #include "cuda_backend/private_files/private_files.h"
 
 namespace wg::app {
@@ -24,41 +24,10 @@ bool is_same_launch(const Recording& first_run, const Launch& first, const Recor
          first.input_checksum == second.input_checksum;
 }
 
-/// Global memory lies elsewhere in each run. A bad access moves with the nearest array, so that it misses by as much.
-void rebase(BlockTrace& trace, const std::vector<Array>& from, const std::vector<Array>& to) {
-  std::vector<std::pair<const Array*, std::uint64_t>> shifts;
-  for (const Array& array : from) {
-    const auto same = std::ranges::find_if(to, [&](const Array& other) {
-      return other.space == array.space && other.name == array.name && other.bytes == array.bytes;
-    });
-    if (array.space == Space::Global && same != to.end()) shifts.emplace_back(&array, same->base - array.base);
-  }
-  if (shifts.empty()) return;
-  constexpr std::uint64_t kReachBytes = std::uint64_t{1} << 32;
-  for (WarpTrace& warp : trace.warps) {
-    for (const TraceEvent& event : warp.events) {
-      if (event.space() != Space::Global) continue;
-      for (std::uint64_t& address :
-           std::span(warp.addresses).subspan(event.first_address(), std::popcount(event.mask()))) {
-        const auto distance = [&](const auto& shift) {
-          const Array& array = *shift.first;
-          return address < array.base ? array.base - address
-                                      : address - std::min(address, array.base + array.bytes - 1);
-        };
-        const auto nearest = std::ranges::min_element(shifts, {}, distance);
-        if (distance(*nearest) < kReachBytes) address += nearest->second;
-      }
-    }
-  }
-}
-
-void add_missing_traces(Recording& first_run, const Launch& first, const Launch& second) {
-  for (const auto& [block, trace] : second.traces) {
-    if (first.traces.contains(block)) continue;
-    BlockTrace moved = trace;
-    rebase(moved, second.arrays, first.arrays);
-    first_run.apply(std::move(moved));
-  }
+/// A run may come to know more files as it goes on.
+bool have_same_sources(const Recording& one, const Recording& other) {
+  const auto [in_one, in_other] = std::ranges::mismatch(one.files(), other.files());
+  return in_one == one.files().end() || in_other == other.files().end();
 }
 
 /// One of the program's own, or a trial; null if there is none.
@@ -70,32 +39,43 @@ const Launch* find_launch(const Recording& run, std::uint32_t number) {
 }  // namespace
 
 void Rerun::trace(const Recording& first_run, TraceBlock wanted) {
-  const LaunchBegin& begin = find_launch(first_run, wanted.launch)->begin;
-  if (begin.trial) {
-    run_to(first_run, begin.trial->of_launch, {});
-  } else {
-    run_to(first_run, wanted.launch, {begin.grid.position_of(wanted.block)});
-  }
+  run_to(first_run, wanted.launch, wanted.block);
   wanted_trace_ = wanted;
 }
 
 void Rerun::try_shape(const Recording& first_run, const TryShape& wanted) {
-  run_to(first_run, wanted.launch, {});
+  run_to(first_run, wanted.launch, std::nullopt);
   wanted_trial_ = wanted;
 }
 
-void Rerun::run_to(const Recording& first_run, std::uint32_t launch, std::vector<Dim3> trace_blocks) {
+void Rerun::ask_steps(const Recording& first_run, AskSteps wanted) {
+  run_to(first_run, wanted.launch, std::nullopt);
+  wanted_steps_ = std::move(wanted);
+}
+
+void Rerun::ask_cells(const Recording& first_run, AskCells wanted) {
+  // Some arrays only come to be known by a trace.
+  run_to(first_run, wanted.launch, 0);
+  wanted_cells_ = wanted;
+}
+
+void Rerun::run_to(const Recording& first_run, std::uint32_t launch, std::optional<std::uint64_t> block) {
+  const LaunchBegin& begin = find_launch(first_run, launch)->begin;
+  if (begin.trial) launch = begin.trial->of_launch;
   if (std::exchange(launch_, launch) == launch && session_) return;
   SessionOptions options = options_;
   options.record_to.clear();
   options.environment[kPrivateFilesVariable] = "";
   options.engine = first_run.info().engine == "cpu" ? EngineChoice::Cpu : EngineChoice::Gpu;
   options.engine_settings.only_launch = launch;
-  options.engine_settings.trace_blocks = std::move(trace_blocks);
+  options.engine_settings.trace_blocks.clear();
+  if (block && !begin.trial) options.engine_settings.trace_blocks = {begin.grid.position_of(*block)};
   session_.reset();
   second_run_ = {};
   wanted_trace_.reset();
   wanted_trial_.reset();
+  wanted_steps_.reset();
+  wanted_cells_.reset();
   asked_.reset();
   session_ = opener_(std::move(options));
 }
@@ -109,16 +89,13 @@ std::optional<Rerun::Failure> Rerun::add_traces(Recording& first_run) {
     reason = std::string("The record of the second run is damaged: ") + problem.what() + ".";
   }
   // It can be run again, so it is the one to make way.
-  if (reason.empty() && is_idle(first_run) && second_run_.progress().activity == Activity::HoldingGpu) session_.reset();
+  if (reason.empty() && is_idle() && second_run_.progress().activity == Activity::HoldingGpu) session_.reset();
   if (reason.empty()) return std::nullopt;
   session_.reset();
   return Failure{launch_, std::move(reason)};
 }
 
-bool Rerun::is_idle(const Recording& first_run) const {
-  return !wanted_trial_ &&
-         (!wanted_trace_ || find_launch(first_run, wanted_trace_->launch)->traces.contains(wanted_trace_->block));
-}
+bool Rerun::is_idle() const { return !wanted_trial_ && !wanted_trace_ && !wanted_steps_ && !wanted_cells_; }
 
 std::string Rerun::follow(Recording& first_run) {
   for (Event& event : session_->take_events()) {
@@ -131,32 +108,72 @@ std::string Rerun::follow(Recording& first_run) {
 
   const Launch& first = first_run.launches()[launch_ - 1];
   const Launch& second = second_run_.launches().back();
-  if (second_run_.files() != first_run.files()) return "The source has changed since this run. Open it again.";
+  if (!have_same_sources(first_run, second_run_)) return "The source has changed since this run. Open it again.";
   if (!is_same_launch(first_run, first, second_run_, second)) return kOtherInputs;
-  add_missing_traces(first_run, first, second);
-  if (asked_ && second_run_.stops() < answered_at_stop_) return {};
+  carry_traces(first_run, first, second_run_, second);
+  carry_steps(first_run, first, second_run_, second);
+  return asked_ && second_run_.stops() < answered_at_stop_ ? "" : pursue(first_run);
+}
 
+std::string Rerun::pursue(Recording& first_run) {
   if (wanted_trial_) {
     const Launch* trial = find_launch(second_run_, wanted_trial_->trial);
     if (trial == nullptr) return ask(*wanted_trial_);
-    std::vector<Event> events = events_of(*trial);
-    // A kernel's id belongs to its run.
-    std::get<LaunchBegin>(events.front()).kernel = first.begin.kernel;
-    for (Event& event : events) first_run.apply(std::move(event));
+    carry_trial(first_run, second_run_, *trial);
     wanted_trial_.reset();
   }
-  if (!wanted_trace_) return {};
-  const Launch& original = *find_launch(first_run, wanted_trace_->launch);
-  const Launch* repeated = find_launch(second_run_, wanted_trace_->launch);
-  if (repeated == nullptr) {
-    return ask(TryShape{.launch = launch_,
-                        .trial = original.begin.launch,
-                        .grid = original.begin.grid,
-                        .block = original.begin.block,
-                        .dynamic_shared_bytes = original.begin.dynamic_shared_bytes});
+  // Steps come last, since they may have to wait for the twin's build.
+  while (wanted_trace_ || wanted_cells_ || wanted_steps_) {
+    const std::uint32_t number = wanted_trace_   ? wanted_trace_->launch
+                                 : wanted_cells_ ? wanted_cells_->launch
+                                                 : wanted_steps_->launch;
+    const Launch& original = *find_launch(first_run, number);
+    const Launch* repeated = find_launch(second_run_, number);
+    if (repeated == nullptr) {
+      return ask(TryShape{.launch = launch_,
+                          .trial = number,
+                          .grid = original.begin.grid,
+                          .block = original.begin.block,
+                          .dynamic_shared_bytes = original.begin.dynamic_shared_bytes});
+    }
+    const std::optional<Command> request = wanted_trace_   ? pursue_trace(first_run, original, *repeated)
+                                           : wanted_cells_ ? pursue_cells(first_run, original, *repeated)
+                                                           : pursue_steps(first_run, original, *repeated);
+    if (request) return ask(*request);
   }
-  add_missing_traces(first_run, original, *repeated);
-  return original.traces.contains(wanted_trace_->block) ? "" : ask(*wanted_trace_);
+  asked_.reset();
+  return {};
+}
+
+std::optional<Command> Rerun::pursue_trace(Recording& first_run, const Launch& original, const Launch& repeated) {
+  carry_traces(first_run, original, second_run_, repeated);
+  if (!original.traces.contains(wanted_trace_->block)) return *wanted_trace_;
+  wanted_trace_.reset();
+  return std::nullopt;
+}
+
+std::optional<Command> Rerun::pursue_cells(Recording& first_run, const Launch& original, const Launch& repeated) {
+  const std::optional<std::uint32_t> array = counterpart(original.arrays, wanted_cells_->array, repeated.arrays);
+  if (array) {
+    const AskCells request{.launch = wanted_cells_->launch, .array = *array, .window = wanted_cells_->window};
+    const auto cells = std::ranges::find_if(
+        repeated.cells, [&](const KeptCells& kept) { return kept.array == *array && kept.window == request.window; });
+    if (cells != repeated.cells.end()) {
+      carry_cells(first_run, original, wanted_cells_->array, repeated, *cells);
+    } else if (asked_ != Command(request)) {
+      return request;
+    }
+  }
+  answered_.emplace_back(*std::exchange(wanted_cells_, std::nullopt));
+  return std::nullopt;
+}
+
+std::optional<Command> Rerun::pursue_steps(Recording& first_run, const Launch& original, const Launch& repeated) {
+  carry_steps(first_run, original, second_run_, repeated);
+  const auto has_come = [&](std::uint64_t block) { return original.steps.blocks.contains(block); };
+  if (!std::ranges::all_of(wanted_steps_->blocks, has_come) && asked_ != Command(*wanted_steps_)) return *wanted_steps_;
+  answered_.emplace_back(*std::exchange(wanted_steps_, std::nullopt));
+  return std::nullopt;
 }
 
 std::string Rerun::ask(const Command& command) {

@@ -29,6 +29,7 @@ void RunControl::run_to(std::uint32_t launch) {
 }
 
 void RunControl::sync() {
+  follow_answers();
   if (awaited_trial_) {
     const auto trial = recording_->trials().find(awaited_trial_->trial);
     const bool has_come = trial != recording_->trials().end() && trial->second.ended;
@@ -71,6 +72,10 @@ void RunControl::rerun_for(std::uint32_t launch) {
   requests_.rerun = asked_of_rerun_ = std::nullopt;
   requests_.rerun_trial.reset();
   if (awaits_rerun_trial_) awaited_trial_.reset();
+  requests_.rerun_steps.reset();
+  requests_.rerun_cells.reset();
+  if (awaited_steps_.from == TraceWait::Rerun) forget_awaited_steps();
+  if (awaited_cells_.from == TraceWait::Rerun) forget_awaited_cells();
 }
 
 bool RunControl::can_try(const Launch& launch) const {
@@ -113,6 +118,11 @@ bool RunControl::can_rerun(const Launch& launch) const {
 void RunControl::cancel_rerun() {
   rerun_for(0);
   requests_.ends_rerun = true;
+}
+
+void RunControl::note_rerun_failed(std::uint32_t launch, std::string reason) {
+  failed_reruns_[launch] = std::move(reason);
+  if (launch == rerun_launch_) rerun_for(0);
 }
 
 std::string RunControl::rerun_failure(std::uint32_t launch) const {
