@@ -93,6 +93,37 @@ void add_place_options(CLI::App& app, PictureOptions& picture, const char* block
       ->type_name("X,Y,Z");
 }
 
+void add_thread_option(CLI::App& app, PictureOptions& picture, const char* help) {
+  app.add_option_function<std::string>(
+         "--thread", [&picture](const std::string& text) { picture.thread = parse_thread("--thread", text); }, help)
+      ->type_name("X,Y,Z");
+}
+
+template <class Choice>
+void add_choice(CLI::App& app, const char* name, const char* help, std::span<const char* const> words,
+                std::optional<Choice>& choice) {
+  app.add_option_function<std::string>(
+         name,
+         [name, words, &choice](const std::string& text) {
+           choice = static_cast<Choice>(parse_word(name, text, words));
+         },
+         fmt::format("{}: {}", help, fmt::join(words, ", ")))
+      ->type_name("NAME");
+}
+
+void add_map_options(CLI::App& app, PictureOptions& picture) {
+  app.option_defaults()->group("With --view map");
+  add_choice(app, "--picture", "What to draw", viz::kMapPictureWords, picture.map_picture);
+  add_choice(app, "--colour", "What the colours stand for", viz::kMapColoringWords, picture.coloring);
+  app.add_option("--step", picture.step, "For a PNG: the thread's Nth line, from 1 (default: the launch's end)")
+      ->type_name("N")
+      ->excludes("--at");
+  app.add_option_function<std::string>(
+         "--zoom", [&picture](const std::string& text) { picture.zoom = parse_zoom(text); },
+         "0 to 4, or grid, block, warp, thread or bytes; an animation zooms in to there")
+      ->type_name("LEVEL");
+}
+
 void add_sweep_options(CLI::App& app, SweepOptions& sweep) {
   add_repeated(app, "--blocks", "SHAPE,...", "The blocks to try, such as 64,16x16 (default: the sensible ones)",
                [&sweep](const std::string& text) { parse_shapes("--blocks", text, sweep.blocks); });
@@ -121,11 +152,12 @@ void add_render_options(CLI::App& app, Arguments& arguments) {
   PictureOptions& picture = arguments.picture;
   app.add_option("-o,--output", arguments.picture_file, "The .png, .gif or .mp4 to write")->type_name("F")->required();
   add_place_options(app, picture, "The block (default: a traced one)");
+  add_thread_option(app, picture, "The thread of that block");
   const viz::ViewCatalog& views = viz::built_in_views();
   app.add_option_function<std::string>(
          "--view", [&picture, &views](const std::string& text) { parse_views(text, views, picture); },
          fmt::format("{}; an animation can play several (default: the launch's first error, else {})",
-                     fmt::join(views.words(), ", "), views.first().id.word()))
+                     fmt::join(views.words(), ", "), viz::View::Gpu.word()))
       ->type_name("NAME,...");
   app.add_option_function<std::string>(
          "--size", [&picture](const std::string& text) { parse_size(text, picture); },
@@ -149,6 +181,7 @@ void add_render_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--fps", picture.frames_per_second, "Frames a second (default: 15 for a GIF, 30 for an MP4)")
       ->check(CLI::Range(1, Film::kMaxFramesPerSecond).description(""))
       ->type_name("N");
+  add_map_options(app, picture);
 }
 
 /// Deals with what depends on the format, before a run is spent.
@@ -163,7 +196,14 @@ void settle_render_options(const CLI::App& app, Arguments& arguments) {
     if (!picture.later_views.empty()) throw UsageError("Several views need a .gif or an .mp4.");
   } else if (picture.at) {
     throw UsageError("--at needs a .png. An animation takes --from and --to.");
+  } else if (picture.step) {
+    throw UsageError("--step needs a .png. An animation takes --from and --to.");
   }
+  for (const char* option : {"--picture", "--colour", "--step", "--zoom"}) {
+    if (app.count(option) > 0 && !picture.draws(viz::View::Map))
+      throw UsageError(fmt::format("{} needs --view map.", option));
+  }
+  if (picture.step == 0U) throw UsageError("Steps count from 1.");
   if (picture.clip.from >= picture.clip.to) throw UsageError("--from must be less than --to.");
   if (format == FilmFormat::Gif && app.count("--size") == 0) {
     picture.width = kGifWidth;
@@ -172,6 +212,12 @@ void settle_render_options(const CLI::App& app, Arguments& arguments) {
 }
 
 bool opens_window(Action action) { return action == Action::Window || action == Action::Lesson; }
+
+/// Whether a command with no window has a use for whole arrays and variables, which take time to get.
+bool wants_data(const Arguments& arguments) {
+  if (arguments.action == Action::Record) return arguments.session.records_data;
+  return arguments.picture.draws(viz::View::Map) || arguments.picture.draws(viz::View::Data);
+}
 
 void check(const Arguments& arguments) {
   const bool needs_input = arguments.action != Action::Window && arguments.action != Action::Doctor &&
@@ -214,6 +260,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   record.add_option("-o,--output", arguments.session.record_to, "The recording to write")
       ->type_name("F.wgr")
       ->required();
+  record.add_flag_callback(
+      "--no-data", [&arguments] { arguments.session.records_data = false; }, "Leave out whole arrays and variables");
   add_repeated(record, "--sweep", "N,...", "Also save a sweep of these launches",
                [&arguments](const std::string& text) { parse_list("--sweep", text, arguments.sweep.launches); });
   add_sweep_options(record, arguments.sweep);
@@ -278,6 +326,10 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
     arguments.session.engine_settings.only_launch = arguments.picture.launch;
     if (!arguments.picture.block) arguments.picture.block.emplace();
     if (arguments.json_file.empty()) arguments.json_file = "-";
+  }
+  if (wants_data(arguments)) {
+    arguments.session.engine_settings.keep_arrays = true;
+    arguments.session.engine_settings.steps = UnaskedSteps::Always;
   }
   if (arguments.picture.block) arguments.session.engine_settings.trace_blocks.push_back(*arguments.picture.block);
   check(arguments);

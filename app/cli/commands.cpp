@@ -14,6 +14,7 @@
 #include "app/cli/doctor.h"
 #include "app/cli/lessons.h"
 #include "app/cli/report.h"
+#include "app/cli/required.h"
 #include "app/cli/sweep_table.h"
 #include "app/cli/unattended.h"
 #include "app/remote/job.h"
@@ -29,13 +30,6 @@
 
 namespace wg::app::cli {
 namespace {
-
-/// Throws if there was no run to speak of.
-void require_run(const Recording& recording) {
-  const RunEnd& end = *recording.end();
-  if (end.outcome == Outcome::CouldNotRun && (!is_late_refusal(end) || recording.launches().empty()))
-    throw std::runtime_error(end.message);
-}
 
 ExitStatus conclude(const Recording& recording, std::ostream& out, std::ostream& err) {
   if (!out.flush()) throw SaveError("Cannot write the program's output to stdout.");
@@ -110,29 +104,6 @@ class Destination {
   std::optional<OutputFile> file_;
 };
 
-const Launch& require_launch(const Recording& recording, std::uint32_t launch) {
-  require_run(recording);
-  if (launch <= recording.launches().size()) return recording.launches()[launch - 1];
-  std::string text = fmt::format("There is no launch {}: the run has {}.", launch, recording.launches().size());
-  for (const std::string& reason : {unrecorded_text(recording), recording.end()->message})
-    text += reason.empty() ? "" : " " + reason;
-  throw std::runtime_error(text);
-}
-
-const BlockTrace& require_trace(const Launch& launch, Dim3 block) {
-  const Dim3 grid = launch.begin.grid;
-  const std::string name = fmt::format("block {},{},{}", block.x, block.y, block.z);
-  if (block.x >= grid.x || block.y >= grid.y || block.z >= grid.z) {
-    throw std::runtime_error(
-        fmt::format("Launch {} has no {}: its grid is {}.", launch.begin.launch, name, shape_text(grid)));
-  }
-  if (const auto found = launch.traces.find(grid.index_of(block)); found != launch.traces.end()) return found->second;
-  std::string remark = launch.notices.empty() ? "" : " " + launch.notices.back().text;
-  if (!launch.traces.empty())
-    remark = fmt::format(" It has {}; record with --trace for another.", traced_blocks_text(launch));
-  throw std::runtime_error(fmt::format("Launch {} has no trace of {}.{}", launch.begin.launch, name, remark));
-}
-
 ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   const Recording recording = run_unattended(arguments.session, 0, out, err, arguments.sweep);
   require_run(recording);
@@ -143,6 +114,9 @@ ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& e
       err << "warpglass: warning: " << error.what() << '\n';  // The rest of the recording is good.
     }
   }
+  const SessionOptions& session = arguments.session;
+  if (session.records_data && !is_recording(session.inputs.front()) && !recording.launches().empty())
+    err << "warpglass: " << session.record_to.string() << " holds the program's data; --no-data leaves it out.\n";
   print_errors(recording, err);
   return conclude(recording, out, err);
 }
@@ -189,9 +163,17 @@ ExitStatus sweep(const Arguments& arguments, std::ostream& out, std::ostream& er
 
 ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   const std::uint32_t launch = arguments.picture.launch;
-  const Recording recording = run_unattended(arguments.session, launch, out, err);
+  // The Map plays across launches, and reads the others to tell what is never read.
+  const Recording recording =
+      run_unattended(arguments.session, arguments.picture.draws(viz::View::Map) ? kEveryLaunch : launch, out, err);
   const Launch& shown = require_launch(recording, launch);
-  if (arguments.picture.block) require_trace(shown, *arguments.picture.block);
+  if (const std::optional<Dim3> block = arguments.picture.block) {
+    // The Map draws every block, and needs a trace only to step through one.
+    const bool is_map_alone = arguments.picture.view == viz::View::Map && arguments.picture.later_views.empty();
+    require_block(shown, *block);
+    if (!is_map_alone) require_trace(shown, *block);
+  }
+  if (arguments.picture.thread) require_thread(shown, *arguments.picture.thread);
   if (film_format(arguments.picture_file) == FilmFormat::Png) {
     render_png(recording, arguments.picture, data_folder(), arguments.picture_file);
   } else {

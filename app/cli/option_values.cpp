@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "core/source/expression.h"
@@ -35,15 +36,31 @@ std::vector<std::string> split_at_commas(const std::string& text) {
   return parts;
 }
 
-}  // namespace
-
-Dim3 parse_block(const char* option, const std::string& text) {
+Dim3 parse_position(const char* option, const char* of_what, const std::string& text) {
   std::vector<std::uint32_t> numbers = parse_numbers(text, ',');
   if (numbers.empty() || numbers.size() > 3) {
-    throw UsageError(fmt::format("{} needs a block as X,Y,Z, such as 3,1,0, not {}.", option, text));
+    throw UsageError(fmt::format("{} needs a {} as X,Y,Z, such as 3,1,0, not {}.", option, of_what, text));
   }
   numbers.resize(3);
   return {numbers[0], numbers[1], numbers[2]};
+}
+
+}  // namespace
+
+Dim3 parse_block(const char* option, const std::string& text) { return parse_position(option, "block", text); }
+
+Dim3 parse_thread(const char* option, const std::string& text) { return parse_position(option, "thread", text); }
+
+std::size_t parse_word(const char* option, std::string_view text, std::span<const char* const> words) {
+  if (const auto found = std::ranges::find(words, text); found != words.end()) return found - words.begin();
+  throw UsageError(fmt::format("{} needs one of {}, not '{}'.", option, fmt::join(words, ", "), text));
+}
+
+double parse_zoom(std::string_view text) {
+  constexpr std::array kLevels{"grid", "block", "warp", "thread", "bytes"};
+  if (text.find_first_of("0123456789") != std::string_view::npos)
+    return parse_amount("--zoom", text, kLevels.size() - 1);
+  return static_cast<double>(parse_word("--zoom", text, kLevels));
 }
 
 Dim3 parse_shape(const char* option, std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,6 +20,11 @@ struct UsageError : std::runtime_error {
 
 /// X,Y,Z. What is left out is 0.
 [[nodiscard]] Dim3 parse_block(const char* option, const std::string& text);
+[[nodiscard]] Dim3 parse_thread(const char* option, const std::string& text);
+/// Its place among `words`.
+[[nodiscard]] std::size_t parse_word(const char* option, std::string_view text, std::span<const char* const> words);
+/// A level of action::ZoomMap, as a number or by its name.
+[[nodiscard]] double parse_zoom(std::string_view text);
 /// XxYxZ. What is left out is 1.
 [[nodiscard]] Dim3 parse_shape(const char* option, std::string_view text);
 /// Above 0 unless `zero_is_allowed`.

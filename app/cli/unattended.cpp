@@ -27,6 +27,7 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch, std::
     }
     return room < 0;
   }
+  if (std::holds_alternative<Cells>(event) || std::holds_alternative<Steps>(event)) return detailed_launch == 0;
   if (const auto* schedule = std::get_if<Schedule>(&event)) return is_far(schedule->launch);
   if (const auto* footprints = std::get_if<Footprints>(&event)) return is_far(footprints->launch);
   return false;
@@ -63,7 +64,8 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
           continue;
         }
         const bool is_stop = std::holds_alternative<Stopped>(event);
-        if (!is_unwanted_detail(event, detailed_launch, trace_room)) recording.apply(std::move(event));
+        if (detailed_launch == kEveryLaunch || !is_unwanted_detail(event, detailed_launch, trace_room))
+          recording.apply(std::move(event));
         if (is_stop && session->is_live()) sweeper.answer(recording.launches().back(), *session);
       }
     }

@@ -1,6 +1,7 @@
 // What the command line needs from the window.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -29,6 +30,13 @@ struct PictureOptions {
   std::optional<viz::View> view;
   /// Else a traced block is chosen.
   std::optional<Dim3> block;
+  /// In that block. Else the view chooses.
+  std::optional<Dim3> thread;
+  /// These four are for the Map, which otherwise chooses. `step` counts the thread's lines from 1.
+  std::optional<viz::MapPicture> map_picture;
+  std::optional<viz::MapColoring> coloring;
+  std::optional<std::uint32_t> step;
+  std::optional<double> zoom;
   int width = kSlideWidth;
   int height = kSlideWidth * 9 / 16;
   /// For a PNG: the cursor, as a share of the view's timeline. Else a telling moment is chosen.
@@ -38,6 +46,10 @@ struct PictureOptions {
   Clip clip;
   /// 0 for the format's own.
   int frames_per_second = 0;
+
+  [[nodiscard]] bool draws(viz::View wanted) const {
+    return view == wanted || std::ranges::count(later_views, wanted) > 0;
+  }
 };
 
 /// Draws the window as it would show the launch, with no display, and writes it as a PNG.

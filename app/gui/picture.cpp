@@ -1,10 +1,12 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/gui/gui.h"
 #include "app/gui/offscreen/offscreen.h"
 #include "app/session/profiles.h"
 #include "app/slides/film.h"
 #include "app/slides/playback.h"
+#include "core/analysis/steps/launch_steps.h"
 #include "core/system/process.h"
 #include "viz/views/viewer.h"
 
@@ -32,10 +34,14 @@ class OffscreenViewer {
   [[nodiscard]] viz::Navigator& navigator() { return viewer_.navigator(); }
 
   void pose(std::optional<viz::View> view) {
-    navigator().apply(viz::action::Pose{view.value_or(navigator().views().first().id)});
-    if (!options_.block && view.value_or(viz::View::Block) == viz::View::Block &&
+    // A view poses for the selected warp, and may then select another lane.
+    select_thread();
+    navigator().apply(viz::action::Pose{view.value_or(viz::View::Gpu)});
+    if (!options_.block && !options_.thread && view.value_or(viz::View::Block) == viz::View::Block &&
         first_error(*navigator().launch()) != nullptr)
       navigator().apply(viz::action::ShowFinding{0});
+    select_thread();
+    if (view == viz::View::Map) pose_map();
     if (options_.at) navigator().apply(viz::action::Seek{*options_.at * navigator().duration()});
     // Scroll bars and plots take their size from the frame before.
     draw();
@@ -47,6 +53,41 @@ class OffscreenViewer {
   }
 
  private:
+  void select_thread() {
+    if (!options_.thread) return;
+    const auto thread = static_cast<std::uint32_t>(navigator().launch()->begin.block.index_of(*options_.thread));
+    navigator().apply(viz::action::SelectThread{thread / kWarpSize, thread % kWarpSize});
+  }
+
+  void pose_map() {
+    if (options_.map_picture) choose_picture(*options_.map_picture);
+    if (options_.coloring) navigator().apply(viz::action::ChooseColoring{*options_.coloring});
+    if (options_.step) go_to_step(*options_.step);
+    if (options_.zoom) navigator().apply(viz::action::ZoomMap{.level = options_.zoom});
+  }
+
+  void choose_picture(viz::MapPicture picture) {
+    const auto word_of = [](viz::MapPicture one) { return viz::kMapPictureWords[static_cast<std::size_t>(one)]; };
+    const std::span<const viz::MapPicture> suitable = navigator().map().pictures();
+    if (std::ranges::count(suitable, picture) == 0) {
+      std::vector<const char*> words(suitable.size());
+      std::ranges::transform(suitable, words.begin(), word_of);
+      throw std::runtime_error(fmt::format("The picture {} does not suit launch {}. It has: {}.", word_of(picture),
+                                           options_.launch, fmt::join(words, ", ")));
+    }
+    navigator().apply(viz::action::ChoosePicture{picture});
+  }
+
+  void go_to_step(std::uint32_t step) {
+    const LaunchSteps* steps = navigator().map().steps();
+    if (steps == nullptr)
+      throw std::runtime_error(fmt::format("Launch {} has no steps of this block.", options_.launch));
+    const std::span<const LineStep> own = steps->of(navigator().selection().thread_id());
+    if (step > own.size())
+      throw std::runtime_error(fmt::format("There is no step {}: the thread has {}.", step, own.size()));
+    navigator().apply(viz::action::GoToRound{own[step - 1].round});
+  }
+
   void draw() {
     offscreen_.prepare_frame(1);
     canvas_.begin_frame();

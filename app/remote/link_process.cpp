@@ -11,6 +11,7 @@
 
 #include "app/remote/messages.h"
 #include "app/session/streams.h"
+#include "core/system/argv.h"
 #include "core/system/encodings.h"
 #include "core/system/process.h"
 #include "core/system/programs.h"
@@ -30,8 +31,7 @@ LinkProcess::LinkProcess(std::vector<std::string> command, Descriptor socket) {
   const auto program = find_program(
       name.find('/') == std::string::npos ? path_folders() : std::vector{std::filesystem::current_path()}, name);
   if (!program) throw std::runtime_error(fmt::format("The command {} was not found on this machine.", name));
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  const std::vector<char*> arguments = null_ended(command);
   sigset_t blocked;
   sigemptyset(&blocked);
   sigaddset(&blocked, SIGINT);

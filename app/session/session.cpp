@@ -18,6 +18,11 @@
 namespace wg::app {
 namespace {
 
+bool is_program_data(const Event& event) {
+  return std::holds_alternative<Cells>(event) || std::holds_alternative<Twin>(event) ||
+         std::holds_alternative<Steps>(event);
+}
+
 /// Produces the events on a thread of its own, saves them if asked to, and holds them until they are taken.
 class ThreadedSession final : public Session {
  public:
@@ -70,7 +75,7 @@ class ThreadedSession final : public Session {
         has_launch = has_launch || std::holds_alternative<LaunchBegin>(event);
         auto* output = std::get_if<Output>(&event);
         if (output == nullptr || !live_) {
-          if (writer) writer->write(event);
+          if (writer && (options_.records_data || !is_program_data(event))) writer->write(event);
           return publish(std::move(event));
         }
         for (Output& kept : cap.keep(*output)) {

@@ -53,6 +53,8 @@ struct SessionOptions {
 
   /// Where to write the recording as the run goes. Empty for nowhere.
   std::filesystem::path record_to;
+  /// Whether that file gets whole arrays and variables, which can be private.
+  bool records_data = true;
   /// Whether the events have all of the program's output, and not only what a recording keeps. The program then waits
   /// while too much of it has not been taken.
   bool passes_all_output = false;

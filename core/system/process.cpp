@@ -14,6 +14,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "core/system/argv.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 
@@ -29,12 +30,6 @@ std::vector<std::string> over_our_environment(const std::map<std::string, std::s
   }
   for (const auto& [name, value] : variables) entries.push_back(name + "=" + value);
   return entries;
-}
-
-std::vector<char*> null_ended(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
 }
 
 /// `streams` become its stdin, stdout and stderr; -1 leaves it ours. Unlike a fork, this runs no code of ours in the

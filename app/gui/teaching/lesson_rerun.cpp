@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/format/extension.h"
@@ -75,6 +76,11 @@ LessonRerun::LessonRerun(const LessonBundle& bundle, const std::string& run, Ses
   }
   options.engine_settings.stop_at_launches = false;
   options.engine_settings.kernel_pattern = how.kernels;
+  options.engine_settings.keep_arrays = true;
+  // Nothing can be asked of this run later, so it waits for the twin if the lesson may show variables.
+  const auto has_steps = [](const Launch& launch) { return !launch.steps.blocks.empty(); };
+  options.engine_settings.steps =
+      std::ranges::any_of(recorded.launches(), has_steps) ? UnaskedSteps::Always : UnaskedSteps::IfReady;
   for (const LessonStep& step : bundle.lesson.steps) {
     const Dim3 grid = step.run == run ? recorded.launches()[step.place.launch - 1].begin.grid : Dim3{};
     if (step.place.block && *step.place.block < grid.volume())

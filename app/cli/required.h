@@ -1,0 +1,20 @@
+// Finds what a command line names in a run that is over. Each throws a std::runtime_error that says what there is.
+#pragma once
+
+#include <cstdint>
+
+#include "core/trace/recording.h"
+
+namespace wg::app::cli {
+
+/// Throws if there was no run to speak of.
+void require_run(const Recording& recording);
+const Launch& require_launch(const Recording& recording, std::uint32_t launch);
+
+/// These two return its index.
+std::uint64_t require_block(const Launch& launch, Dim3 block);
+std::uint32_t require_thread(const Launch& launch, Dim3 thread);
+
+const BlockTrace& require_trace(const Launch& launch, Dim3 block);
+
+}  // namespace wg::app::cli
