@@ -5,7 +5,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <ranges>
+#include <utility>
 
 #include "app/remote/remote_runner.h"
 #include "app/session/profiles.h"
@@ -18,6 +20,8 @@ namespace wg::app::cli {
 namespace {
 
 constexpr double kMaxClipSeconds = 600;
+constexpr std::array kDrawerWords{"costs", "time", "launches", "output"};
+static_assert(kDrawerWords.size() == viz::kDrawerPageNames.size());
 
 /// An option that takes one word each time. It bypasses CLI11's lists, which split a word such as [1,2].
 template <class Take>
@@ -163,6 +167,7 @@ void add_render_options(CLI::App& app, Arguments& arguments) {
          "--size", [&picture](const std::string& text) { parse_size(text, picture); },
          "In pixels (default: 1920x1080, and 1280x720 for a GIF)")
       ->type_name("WxH");
+  add_choice(app, "--drawer", "Open the drawer at this page", kDrawerWords, picture.drawer);
   const auto add_share = [&app](const char* name, auto& share, const char* help) {
     app.add_option_function<std::string>(
            name, [name, &share](const std::string& text) { share = parse_amount(name, text, 100) / 100; }, help)
@@ -203,6 +208,7 @@ void settle_render_options(const CLI::App& app, Arguments& arguments) {
     if (app.count(option) > 0 && !picture.draws(viz::View::Map))
       throw UsageError(fmt::format("{} needs --view map.", option));
   }
+  if (format != FilmFormat::Png) picture.clip.zoom = std::exchange(picture.zoom, std::nullopt).value_or(0);
   if (picture.step == 0U) throw UsageError("Steps count from 1.");
   if (picture.clip.from >= picture.clip.to) throw UsageError("--from must be less than --to.");
   if (format == FilmFormat::Gif && app.count("--size") == 0) {

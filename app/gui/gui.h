@@ -14,6 +14,7 @@
 #include "app/slides/clip.h"
 #include "core/trace/recording.h"
 #include "viz/model/navigation/actions.h"
+#include "viz/model/panels/drawer_state.h"
 
 namespace wg::app {
 
@@ -32,11 +33,14 @@ struct PictureOptions {
   std::optional<Dim3> block;
   /// In that block. Else the view chooses.
   std::optional<Dim3> thread;
-  /// These four are for the Map, which otherwise chooses. `step` counts the thread's lines from 1.
+  /// These four are for the Map, which otherwise chooses. `step` counts the thread's lines from 1. An animation's zoom
+  /// is its clip's.
   std::optional<viz::MapPicture> map_picture;
   std::optional<viz::MapColoring> coloring;
   std::optional<std::uint32_t> step;
   std::optional<double> zoom;
+  /// Else the drawer is closed.
+  std::optional<viz::DrawerPage> drawer;
   int width = kSlideWidth;
   int height = kSlideWidth * 9 / 16;
   /// For a PNG: the cursor, as a share of the view's timeline. Else a telling moment is chosen.

@@ -26,6 +26,7 @@ class OffscreenViewer {
           fmt::format("there is no launch {}: the program made {}", options.launch, recording.launches().size()));
     }
     viewer_.set_profiles(profile_devices());
+    if (options.drawer) viewer_.set_drawer({.is_open = true, .page = *options.drawer});
     navigator().apply(viz::action::SelectLaunch{options.launch});
     if (options.block)
       navigator().apply(viz::action::SelectBlock{navigator().launch()->begin.grid.index_of(*options.block)});
