@@ -6,7 +6,8 @@
 #include <bit>
 #include <set>
 
-#include "core/analysis/arrays/rows.h"
+#include "core/analysis/arrays/array_shapes.h"
+#include "core/analysis/arrays/elements.h"
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/waste.h"
 #include "core/analysis/races/moments.h"
@@ -71,9 +72,10 @@ Finding advice_on(const Kernel& kernel, const Launch& launch, const Waste& waste
   const LaneMask lanes = trace->warps[id.warp].events[id.index].mask();
   finding.moments = {moment_of(kernel, *trace, id, std::countr_zero(lanes))};
   if (waste.kind == WasteKind::Uncoalesced || waste.kind == WasteKind::BankConflict) {
-    finding.message +=
-        " " + cause_of(kernel, launch.arrays, infer_row_elements(launch.arrays, kernel, launch.begin.block, *trace),
-                       *trace, id);
+    const std::vector<Array> arrays = shaped_arrays(kernel, launch);
+    std::vector<std::uint64_t> rows(arrays.size());
+    std::ranges::transform(arrays, rows.begin(), row_elements_of);
+    finding.message += " " + cause_of(kernel, arrays, rows, *trace, id);
   }
   return finding;
 }

@@ -8,7 +8,6 @@
 #include <cmath>
 
 #include "core/analysis/opcodes/opcode.h"
-#include "core/trace/array_offset.h"
 #include "core/trace/site_traits.h"
 
 namespace wg {
@@ -103,21 +102,10 @@ std::string array_label(const Array& array) {
   return described ? array.name : fmt::format("‘{}’", array.name);
 }
 
-std::string element_text(const Array& array, std::uint64_t row_elements, std::uint64_t address) {
-  const std::int64_t offset = offset_in(array, address);
-  if (array.element_bytes == 0) return fmt::format("{}, byte {}", array.name, offset);
-  const std::int64_t size = array.element_bytes;
-  const std::int64_t inside = (offset % size + size) % size;
-  const std::int64_t index = (offset - inside) / size;
-  const auto row = static_cast<std::int64_t>(row_elements);
-  std::string text = row > 0 && index >= 0 ? fmt::format("{}[{}][{}]", array.name, index / row, index % row)
-                                           : fmt::format("{}[{}]", array.name, index);
-  return inside == 0 ? text : fmt::format("{} +{} B", text, inside);
-}
-
 std::string component_text(Component component, std::uint64_t bits) {
   bits = component.trimmed(bits);
   if (component.is_float()) return fmt::format("{:.{}g}", component.number(bits), component.bytes == 4 ? 7 : 10);
+  if (component.is_half()) return fmt::format("{:.4g}", component.number(bits));
   if (component.type == ValueType::Signed) return std::to_string(component.as_signed(bits));
   if (component.type == ValueType::Unsigned || bits < kSmallBits) return std::to_string(bits);
   // The PTX gives no type, so the likeliest reading is offered as such.
@@ -125,6 +113,23 @@ std::string component_text(Component component, std::uint64_t bits) {
   if (component.bytes == 4 && magnitude > 1e-9F && magnitude < 1e12F)
     return component_text({ValueType::Float, 4}, bits) + " if float";
   return fmt::format("{:#x}", bits);
+}
+
+std::string short_component_text(Component component, std::uint64_t bits) {
+  if (!component.is_float() && !component.is_half()) return component_text(component, bits);
+  const double number = component.number(bits);
+  return std::abs(number) < 1e3 || std::abs(number) >= 1e6 ? fmt::format("{:.4g}", number)
+                                                           : fmt::format("{:.0f}", number);
+}
+
+std::string field_text(const Field& field, std::span<const std::uint8_t> cell) {
+  return short_component_text(component_of(field), field_bits(field, cell));
+}
+
+std::string cell_text(std::span<const Field> fields, std::span<const std::uint8_t> cell) {
+  std::string text;
+  for (const Field& field : fields) text += (text.empty() ? "" : ", ") + field_text(field, cell);
+  return text;
 }
 
 std::string value_text(const Site& site, const Array* array, std::span<const std::uint32_t> words) {

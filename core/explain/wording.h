@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/analysis/arrays/components.h"
+#include "core/analysis/arrays/element_names.h"
 #include "core/trace/recording.h"
 
 namespace wg {
@@ -42,9 +43,15 @@ namespace wg {
 
 /// The name in quotes, which keep a name such as "in" or "as" from reading as a word of the sentence.
 [[nodiscard]] std::string array_label(const Array& array);
-/// "tile[7][5]", or "in[103]" when `row_elements` is 0.
-[[nodiscard]] std::string element_text(const Array& array, std::uint64_t row_elements, std::uint64_t address);
+[[nodiscard]] inline std::string element_text(const Array& array, int /*rows*/, std::uint64_t address) {
+  return element_text(as_declared(array), address);
+}
 [[nodiscard]] std::string component_text(Component component, std::uint64_t bits);
+/// To about four digits, so that it fits in a cell.
+[[nodiscard]] std::string short_component_text(Component component, std::uint64_t bits);
+/// The same for one of a cell's fields_of(), and for several: "1.5, 2".
+[[nodiscard]] std::string field_text(const Field& field, std::span<const std::uint8_t> cell);
+[[nodiscard]] std::string cell_text(std::span<const Field> fields, std::span<const std::uint8_t> cell);
 /// A traced value, read as the array's element type where that is known. `array` may be null.
 [[nodiscard]] std::string value_text(const Site& site, const Array* array, std::span<const std::uint32_t> words);
 

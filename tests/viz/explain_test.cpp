@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "core/analysis/arrays/array_shapes.h"
 #include "core/analysis/arrays/elements.h"
-#include "core/analysis/arrays/rows.h"
 #include "core/analysis/arrays/writers.h"
 #include "core/explain/headline.h"
 #include "core/explain/kernel_name.h"
@@ -22,10 +22,20 @@ Story story_for(const Site& site, std::uint64_t row_elements,
                 const std::function<std::uint64_t(std::uint64_t)>& index) {
   Kernel kernel;
   kernel.sites = {site, sample::site(SiteKind::Load, site.space, 9, 16)};
-  const std::vector arrays{sample::floats("a", site.space, 1024, 4096)};
+  std::vector arrays{sample::floats("a", site.space, 1024, 4096)};
+  if (row_elements != 0) arrays[0].extents = {4096 / row_elements, row_elements};
   WarpTrace warp;
   sample::add_access(warp, 0, 0, site.space, [&](std::uint64_t lane) { return 1024 + 4 * index(lane); });
   return story_of(kernel, arrays, std::vector{row_elements}, warp, warp.events[0]);
+}
+
+std::vector<std::uint64_t> rows_of(std::vector<Array> arrays, const Kernel& kernel, Dim3 grid, Dim3 block,
+                                   const BlockTrace& trace) {
+  const LaunchBegin launch{.grid = grid, .block = block};
+  shape_arrays(arrays, {&launch, kernel.sites, {&trace}});
+  std::vector<std::uint64_t> rows(arrays.size());
+  std::ranges::transform(arrays, rows.begin(), row_elements_of);
+  return rows;
 }
 
 using ThreadIndex = std::function<std::uint64_t(std::uint64_t thread)>;
@@ -43,7 +53,7 @@ std::uint64_t width_of(std::uint64_t elements, const std::vector<ThreadIndex>& i
     }
   }
   const std::vector arrays{sample::floats("a", Space::Global, sample::kIn, elements)};
-  return infer_row_elements(arrays, kernel, {16, 16, 1}, trace)[0];
+  return rows_of(arrays, kernel, {1, 1, 1}, {16, 16, 1}, trace)[0];
 }
 
 TEST(Wording, Numbers) {
@@ -71,11 +81,14 @@ TEST(Wording, OnlyLongKernelNamesAreShortened) {
 TEST(Wording, ElementsCountFromThePointerNotTheAllocation) {
   Array array = sample::floats("a", Space::Global, 1000, 100);
   array.origin = 1040;
-  EXPECT_EQ(element_text(array, 0, 1048), "a[2]");
-  EXPECT_EQ(element_text(array, 10, 1036), "a[-1]");
-  EXPECT_EQ(element_text(array, 10, 1040 + 4 * 23), "a[2][3]");
+  EXPECT_EQ(element_text(array, 1048), "a[2]");
+  EXPECT_EQ(element_text(array, 1036), "a[-1]");
+  array.extents = {10, 10};
+  EXPECT_EQ(element_text(array, 1036), "a[-1][9]");
+  EXPECT_EQ(element_text(array, 1040 + 4 * 23), "a[2][3]");
+  array.extents = {};
   array.element_bytes = 12;
-  EXPECT_EQ(element_text(array, 0, 1056), "a[1] +4 B");
+  EXPECT_EQ(element_text(array, 1056), "a[1] +4 B");
 }
 
 TEST(Wording, ValuesTakeTheArraysType) {
@@ -93,9 +106,9 @@ TEST(Wording, ValuesTakeTheArraysType) {
 TEST(Elements, RowsAreInferredFromNeighbouringThreads) {
   const sample::Transpose transpose{.padding = 1};
   const std::vector<Array> arrays = transpose.arrays().arrays;
-  EXPECT_THAT(infer_row_elements(arrays, sample::kernel(), transpose.block, transpose.trace(5)),
+  EXPECT_THAT(rows_of(arrays, sample::kernel(), {4, 4, 1}, transpose.block, transpose.trace(5)),
               ElementsAre(128, 128, 33));
-  EXPECT_THAT(infer_row_elements(arrays, sample::kernel(), {1024, 1, 1}, transpose.trace(5)), ElementsAre(0, 0, 33));
+  EXPECT_THAT(rows_of(arrays, sample::kernel(), {4, 4, 1}, {1024, 1, 1}, transpose.trace(5)), ElementsAre(0, 0, 33));
   EXPECT_EQ(array_at(arrays, Space::Shared, sample::kTile), 2);
   EXPECT_EQ(array_at(arrays, Space::Global, sample::kTile), std::nullopt);
 }

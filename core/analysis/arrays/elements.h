@@ -10,7 +10,13 @@
 
 namespace wg {
 
-/// The index of the array that holds `address`.
+/// Whether other arrays are carved from this one, and so stand for it.
+[[nodiscard]] bool has_parts(std::span<const Array> arrays, std::size_t index);
+
+/// The elements from one row to the next; 0 for a vector.
+[[nodiscard]] std::uint64_t row_elements_of(const Array& array);
+
+/// The index of the array that holds `address`: a part, rather than what it is carved from.
 [[nodiscard]] std::optional<std::size_t> array_at(std::span<const Array> arrays, Space space, std::uint64_t address);
 
 /// The address of one active lane of an access or shuffle.

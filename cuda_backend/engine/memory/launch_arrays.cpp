@@ -40,6 +40,16 @@ std::string scalar_text(const ParameterPlan& parameter, std::uint64_t word, cons
   }
 }
 
+void take_pitch(Array& array, const Pitch& pitch) {
+  const std::uint64_t element = array.element_bytes;
+  if (pitch.row_bytes == 0 || element == 0 || pitch.used_bytes < element || !array.extents.empty()) return;
+  const std::uint64_t rows = array.bytes / pitch.row_bytes;
+  array.extents = {rows, pitch.used_bytes / element};
+  if (pitch.rows_per_slice != 0 && pitch.rows_per_slice < rows)
+    array.extents = {rows / pitch.rows_per_slice, pitch.rows_per_slice, pitch.used_bytes / element};
+  array.row_bytes = pitch.row_bytes;
+}
+
 }  // namespace
 
 std::vector<ArgumentWord> possible_pointers(const KernelPlan& plan, void* const* arguments) {
@@ -63,8 +73,9 @@ std::vector<std::string> argument_texts(const KernelPlan& plan, void* const* arg
   return texts;
 }
 
-LaunchArrays::LaunchArrays(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory)
-    : local_arrays_(plan.local_arrays) {
+LaunchArrays::LaunchArrays(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory) : plan_(&plan) {
+  for (std::size_t i = 0; i < plan.parameters.size(); ++i)
+    arguments_.emplace_back(static_cast<const char*>(arguments[i]), plan.parameters[i].bytes);
   std::vector<ArgumentWord> pointers = possible_pointers(plan, arguments);
   std::erase_if(pointers, [&](const ArgumentWord& word) { return memory.find(word.value) == nullptr; });
   std::map<std::size_t, int> seen_in_parameter;
@@ -79,13 +90,37 @@ LaunchArrays::LaunchArrays(const KernelPlan& plan, void* const* arguments, const
       if (plan.parameters[pointer.parameter].is_scalar) arrays_[*known].name += " / " + array.name;
       continue;
     }
-    array.base = allocation.base;
-    array.bytes = allocation.bytes;
     array.origin = pointer.value;
-    global_by_base_[array.base] = static_cast<std::uint32_t>(arrays_.size());
-    arrays_.push_back(std::move(array));
+    list_allocation(std::move(array), allocation, {});
   }
 }
+
+void LaunchArrays::list(Array array, Source source) {
+  arrays_.push_back(std::move(array));
+  sources_.push_back(source);
+  ++revision_;
+}
+
+void LaunchArrays::list_allocation(Array array, const Allocation& allocation, Source source) {
+  array.space = Space::Global;
+  array.base = allocation.base;
+  array.bytes = allocation.bytes;
+  array.is_host_visible = allocation.is_shared;
+  take_pitch(array, allocation.pitch);
+  source.number = allocation.number;
+  global_by_base_[array.base] = static_cast<std::uint32_t>(arrays_.size());
+  list(std::move(array), source);
+}
+
+void LaunchArrays::replace(std::vector<Array> arrays) {
+  if (arrays == arrays_) return;
+  arrays_ = std::move(arrays);
+  ++revision_;
+}
+
+void LaunchArrays::follow_pointers(const ReadArray& /*read*/) {}
+void LaunchArrays::carve(Dim3 /*grid*/, Dim3 /*block*/) {}
+std::vector<WrittenShape> LaunchArrays::written_shapes(Dim3 /*grid*/, Dim3 /*block*/) const { return {}; }
 
 std::optional<std::uint32_t> LaunchArrays::index_of(std::uint64_t base) const {
   const auto found = global_by_base_.find(base);
@@ -100,25 +135,22 @@ void LaunchArrays::add(const Allocation& allocation) {
   } else {
     array.name = allocation.number != 0 ? fmt::format("allocation {}", allocation.number) : "other memory";
   }
-  array.space = Space::Global;
-  array.base = array.origin = allocation.base;
-  array.bytes = allocation.bytes;
-  global_by_base_[array.base] = static_cast<std::uint32_t>(arrays_.size());
-  arrays_.push_back(std::move(array));
+  array.origin = allocation.base;
+  list_allocation(std::move(array), allocation, {.is_nameless = allocation.variable == nullptr});
 }
 
 void LaunchArrays::add_variable(Array array, std::uint64_t address, std::uint64_t dynamic_shared_bytes) {
   std::uint64_t parts_bytes = 0;
-  for (const Array& part : local_arrays_) parts_bytes += part.bytes;
-  if (array.space == Space::Local && local_arrays_.size() > 1 && parts_bytes == array.bytes) {
-    for (const Array& part : local_arrays_) add_variable(part, address + part.base, 0);
+  for (const Array& part : plan_->local_arrays) parts_bytes += part.bytes;
+  if (array.space == Space::Local && plan_->local_arrays.size() > 1 && parts_bytes == array.bytes) {
+    for (const Array& part : plan_->local_arrays) add_variable(part, address + part.base, 0);
     return;
   }
   array.base = array.origin = address;
   if (array.space == Space::Shared && array.bytes == 0) array.bytes = dynamic_shared_bytes;
   // Every `extern __shared__` name is the same memory.
   const auto is_same = [&](const Array& other) { return other.space == array.space && other.base == array.base; };
-  if (array.bytes > 0 && std::ranges::none_of(arrays_, is_same)) arrays_.push_back(std::move(array));
+  if (array.bytes > 0 && std::ranges::none_of(arrays_, is_same)) list(std::move(array), {});
 }
 
 }  // namespace wg::engine

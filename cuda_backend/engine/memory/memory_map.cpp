@@ -24,6 +24,10 @@ void MemoryMap::remove(std::uint64_t base) {
   by_base_.erase(base);
 }
 
+void MemoryMap::note_pitch(std::uint64_t base, Pitch pitch) {
+  if (const auto found = by_base_.find(base); found != by_base_.end()) found->second.pitch = pitch;
+}
+
 void MemoryMap::note_freed(const Allocation& allocation) {
   constexpr std::size_t kRemembered = 4096;
   if (freed_.size() == kRemembered) freed_.pop_front();

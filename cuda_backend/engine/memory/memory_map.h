@@ -10,6 +10,15 @@
 
 namespace wg::engine {
 
+/// The rows that cudaMallocPitch or cudaMalloc3D was asked for. All 0 for other memory.
+struct Pitch {
+  std::uint64_t row_bytes = 0;
+  /// Without the padding.
+  std::uint64_t used_bytes = 0;
+  /// 0 for a matrix.
+  std::uint64_t rows_per_slice = 0;
+};
+
 struct Allocation {
   std::uint64_t base = 0;
   std::uint64_t bytes = 0;
@@ -18,6 +27,7 @@ struct Allocation {
   int device = -1;           ///< The GPU that it was allocated on, if it is device memory of the program's own making.
   std::uint32_t number = 0;  ///< Counts the program's allocations from 1; 0 if it was not seen being made.
   const Array* variable = nullptr;  ///< Its description, if it is a __device__ or __managed__ variable.
+  Pitch pitch;
 };
 
 /// Whether the host can read there. The address space that the driver reserves for device memory is mapped too, but
@@ -34,6 +44,8 @@ class MemoryMap {
   /// Replaces what it overlaps: that was freed unseen.
   void add(const Allocation& allocation);
   void remove(std::uint64_t base);
+  /// Does nothing unless an allocation starts there.
+  void note_pitch(std::uint64_t base, Pitch pitch);
 
   /// Also remembers for a while where it was.
   void note_freed(const Allocation& allocation);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/analysis/arrays/elements.h"
 #include "core/explain/wording.h"
 
 namespace wg::viz {
@@ -215,14 +216,19 @@ Response respond(const ArrayLayout& layout, const Navigator& navigator, const Mo
 
 std::string cell_name(const Navigator& navigator, Element element, std::int64_t width) {
   const ArrayHistory& history = navigator.block()->history(element.array);
-  const Array& array = navigator.launch()->arrays[element.array];
-  const std::uint64_t address = history.address_of(element.cell);
-  if (history.cells_per_thread() != 0) {
-    return fmt::format("{} of thread {}", element_text(array, 0, address),
-                       position_text(navigator.launch()->begin.block, element.cell / history.cells_per_thread()));
+  Array array = navigator.block()->arrays()[element.array];
+  const std::uint32_t bytes = history.component().bytes;
+  // The user may have chosen other rows than the kernel's.
+  const std::uint64_t row = array.element_bytes == 0 ? 0 : width * bytes / array.element_bytes;
+  if (history.cells_per_thread() == 0 && row != row_elements_of(array)) {
+    array.rank = 1;
+    array = as_declared(std::move(array));
+    if (row != 0) array.extents = {std::max<std::uint64_t>(1, array.bytes / array.element_bytes / row), row};
   }
-  return element_text(array, array.element_bytes == 0 ? 0 : width * history.component().bytes / array.element_bytes,
-                      address);
+  const std::string name = element_text(array, history.address_of(element.cell), bytes);
+  if (history.cells_per_thread() == 0) return name;
+  return fmt::format("{} of thread {}", name,
+                     position_text(navigator.launch()->begin.block, element.cell / history.cells_per_thread()));
 }
 
 std::string cell_text(const ArrayHistory& history, std::optional<std::uint64_t> bits) {

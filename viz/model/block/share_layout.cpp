@@ -8,6 +8,7 @@
 #include <limits>
 #include <set>
 
+#include "core/analysis/arrays/elements.h"
 #include "core/explain/wording.h"
 
 namespace wg::viz {
@@ -59,7 +60,7 @@ std::vector<double> first_clocks_of(const ArrayShare& share, const CellLayout& l
 ShareLayout ShareLayout::of(const Navigator& navigator, const ArrayShare& share, Rect area,
                             const ScreenMetrics& metrics) {
   const Array& array = navigator.launch()->arrays[share.array];
-  const std::uint64_t row_elements = navigator.block()->row_elements(share.array);
+  const std::uint64_t row_elements = row_elements_of(navigator.block()->arrays()[share.array]);
   const auto count = static_cast<std::uint32_t>(share.sectors.size());
   Rect rest = area;
   const Rect title = rest.cut_top(size::kTextRow);
@@ -85,7 +86,7 @@ ShareLayout ShareLayout::of(const Navigator& navigator, const ArrayShare& share,
 
 Response respond(const ShareLayout& layout, const Mouse& mouse) {
   if (layout.row_elements == 0 || !mouse.over(layout.area).hovered) return {};
-  return {fmt::format("Rows of {}, inferred from the traced addresses", counted(layout.row_elements, "element"))};
+  return {fmt::format("Rows of {}, as the kernel indexes it", counted(layout.row_elements, "element"))};
 }
 
 void ShareSummary::update(const Navigator& navigator, const ArrayShare& share, const ShareLayout& layout) {

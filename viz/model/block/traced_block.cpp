@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/analysis/arrays/array_shapes.h"
 #include "core/analysis/arrays/elements.h"
-#include "core/analysis/arrays/rows.h"
 #include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 #include "core/trace/site_traits.h"
@@ -97,9 +97,10 @@ TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const Block
     : kernel_(&kernel),
       launch_(&launch),
       trace_(&trace),
-      row_elements_(infer_row_elements(launch.arrays, kernel, launch.begin.block, trace)),
+      arrays_(shaped_arrays(kernel, launch)),
       order_(kernel, trace) {
   for (const WarpTrace& warp : trace.warps) wastes_.emplace_back(warp.events.size());
+  for (const Array& array : arrays_) row_elements_.push_back(row_elements_of(array));
   count_accesses();
   survey_sites();
   find_shares();
@@ -199,8 +200,7 @@ std::optional<EventId> TracedBlock::find_costliest() const {
 
 EventDetail TracedBlock::detail(EventId id) const {
   const WarpTrace& warp = trace_->warps[id.warp];
-  EventDetail result{id, &warp, &event(id), &site(id),
-                     story_of(*kernel_, launch_->arrays, row_elements_, warp, event(id))};
+  EventDetail result{id, &warp, &event(id), &site(id), story_of(*kernel_, arrays_, row_elements_, warp, event(id))};
   if (!is_access(site(id).kind)) return result;
   result.array = array_of(launch_->arrays, warp, event(id));
   result.request = machine_request(site(id), warp, event(id));
@@ -309,10 +309,10 @@ void TracedBlock::survey_sites() {
   std::erase_if(extra_work_.threads, [&](std::uint32_t thread) { return thread >= access_counts_.size(); });
 }
 
-std::string TracedBlock::element(Space space, std::uint64_t address) const {
-  const auto array = array_at(launch_->arrays, space, address);
+std::string TracedBlock::element(Space space, std::uint64_t address, std::uint32_t bytes) const {
+  const auto array = array_at(arrays_, space, address);
   if (!array) return fmt::format("{} {:#x}", space_name(space), address);
-  return element_text(launch_->arrays[*array], row_elements_[*array], address);
+  return element_text(arrays_[*array], address, bytes);
 }
 
 }  // namespace wg::viz

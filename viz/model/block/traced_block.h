@@ -94,6 +94,8 @@ class TracedBlock {
 
   [[nodiscard]] const std::vector<ArrayShare>& shares() const { return shares_; }
   [[nodiscard]] std::uint64_t row_elements(std::size_t array) const { return row_elements_[array]; }
+  /// The launch's, with their shapes.
+  [[nodiscard]] const std::vector<Array>& arrays() const { return arrays_; }
   [[nodiscard]] const std::vector<ThreadTouch>& touches(std::uint32_t warp, std::uint32_t lane) const;
   /// In the order in which the block first touches them.
   [[nodiscard]] const std::vector<std::size_t>& touched_arrays() const { return touched_arrays_; }
@@ -108,8 +110,8 @@ class TracedBlock {
   /// By thread, over the whole trace.
   [[nodiscard]] const std::vector<std::uint32_t>& access_counts() const { return access_counts_; }
   [[nodiscard]] const ExtraWork& extra_work() const { return extra_work_; }
-  /// "tile[7][5]", or the bare address outside every array.
-  [[nodiscard]] std::string element(Space space, std::uint64_t address) const;
+  /// "tile[7][5]", or the bare address outside every array. `bytes` is as in element_text().
+  [[nodiscard]] std::string element(Space space, std::uint64_t address, std::uint32_t bytes = 0) const;
 
  private:
   [[nodiscard]] Tally cost(EventId id) const;
@@ -122,6 +124,7 @@ class TracedBlock {
   const Kernel* kernel_;
   const Launch* launch_;
   const BlockTrace* trace_;
+  std::vector<Array> arrays_;
   std::vector<std::uint64_t> row_elements_;
   EventOrder order_;
   std::vector<ArrayShare> shares_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/arrays/elements.h"
 #include "viz/model/arrays/other_arrays_layout.h"
 #include "viz/model/lessons/lesson_place.h"
 #include "viz/views/panels/thread_map.h"
@@ -63,7 +64,7 @@ void ArraysView::follow_selection(const Navigator& navigator) {
 ArraysView::Setting ArraysView::usual_setting(const Navigator& navigator, std::size_t array) {
   const ArrayHistory& history = navigator.block()->history(array);
   const std::uint64_t row_bytes =
-      navigator.block()->row_elements(array) * navigator.launch()->arrays[array].element_bytes;
+      row_elements_of(navigator.block()->arrays()[array]) * navigator.launch()->arrays[array].element_bytes;
   const std::int64_t width =
       std::max(history.cells_per_thread(), static_cast<std::int64_t>(row_bytes / history.component().bytes));
   Setting setting{.width = width != 0 ? width : wrap_width(history), .is_inferred = row_bytes != 0};
