@@ -7,7 +7,6 @@
 #include <set>
 
 #include "core/analysis/arrays/array_shapes.h"
-#include "core/analysis/arrays/elements.h"
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/waste.h"
 #include "core/analysis/races/moments.h"
@@ -72,10 +71,7 @@ Finding advice_on(const Kernel& kernel, const Launch& launch, const Waste& waste
   const LaneMask lanes = trace->warps[id.warp].events[id.index].mask();
   finding.moments = {moment_of(kernel, *trace, id, std::countr_zero(lanes))};
   if (waste.kind == WasteKind::Uncoalesced || waste.kind == WasteKind::BankConflict) {
-    const std::vector<Array> arrays = shaped_arrays(kernel, launch);
-    std::vector<std::uint64_t> rows(arrays.size());
-    std::ranges::transform(arrays, rows.begin(), row_elements_of);
-    finding.message += " " + cause_of(kernel, arrays, rows, *trace, id);
+    finding.message += " " + cause_of(kernel, shaped_arrays(kernel, launch), *trace, id);
   }
   return finding;
 }

@@ -189,8 +189,7 @@ void tell_cost(const Access& access, Story& story) {
   }
 }
 
-Access access_of(const Kernel& kernel, std::span<const Array> arrays, std::span<const std::uint64_t> row_elements,
-                 const WarpTrace& warp, const TraceEvent& event) {
+Access access_of(const Kernel& kernel, std::span<const Array> arrays, const WarpTrace& warp, const TraceEvent& event) {
   const Site& site = kernel.sites[event.site()];
   Access access{kernel, warp, site, machine_request(site, warp, event)};
   access.cost = cost_of(access.request);
@@ -199,14 +198,14 @@ Access access_of(const Kernel& kernel, std::span<const Array> arrays, std::span<
   }
   if (const auto index = array_of(arrays, warp, event)) {
     access.array = &arrays[*index];
-    access.row_elements = row_elements[*index];
+    access.row_elements = row_elements_of(arrays[*index]);
   }
   return access;
 }
 
-Story access_story(const Kernel& kernel, std::span<const Array> arrays, std::span<const std::uint64_t> row_elements,
-                   const WarpTrace& warp, const TraceEvent& event) {
-  const Access access = access_of(kernel, arrays, row_elements, warp, event);
+Story access_story(const Kernel& kernel, std::span<const Array> arrays, const WarpTrace& warp,
+                   const TraceEvent& event) {
+  const Access access = access_of(kernel, arrays, warp, event);
   const Site& site = access.site;
   std::string_view verb = access_verb(site.kind);
   if (std::popcount(event.mask()) != 1) verb.remove_suffix(1);
@@ -273,18 +272,16 @@ Story meeting_story(const Site& site, const TraceEvent& event) {
 
 }  // namespace
 
-std::string cause_of(const Kernel& kernel, std::span<const Array> arrays, std::span<const std::uint64_t> row_elements,
-                     const BlockTrace& trace, EventId id) {
+std::string cause_of(const Kernel& kernel, std::span<const Array> arrays, const BlockTrace& trace, EventId id) {
   const WarpTrace& warp = trace.warps[id.warp];
-  const Access access = access_of(kernel, arrays, row_elements, warp, warp.events[id.index]);
+  const Access access = access_of(kernel, arrays, warp, warp.events[id.index]);
   const bool is_shared = access.request.space == Space::Shared;
   const std::string padding = is_shared ? padding_sentence(access, trace.warps) : "";
   return fmt::format("The costliest traced request takes {}. {}{}{}", grouped(access.cost.cost),
                      is_shared ? why_conflict(access) : why_sectors(access), padding.empty() ? "" : " ", padding);
 }
 
-Story story_of(const Kernel& kernel, std::span<const Array> arrays, std::span<const std::uint64_t> row_elements,
-               const WarpTrace& warp, const TraceEvent& event) {
+Story story_of(const Kernel& kernel, std::span<const Array> arrays, const WarpTrace& warp, const TraceEvent& event) {
   const auto plain = [&](std::string_view place, const char* headline, const char* verdict, const char* sentence) {
     return Story{
         fmt::format("{} at {}", lanes_text(event.mask()), place), headline, verdict, Tone::Neutral, {sentence}};
@@ -317,7 +314,7 @@ Story story_of(const Kernel& kernel, std::span<const Array> arrays, std::span<co
     case SiteKind::Atomic:
       break;
   }
-  return access_story(kernel, arrays, row_elements, warp, event);
+  return access_story(kernel, arrays, warp, event);
 }
 
 }  // namespace wg

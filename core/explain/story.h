@@ -19,14 +19,13 @@ struct Story {
   std::vector<std::string> sentences;
 };
 
-/// `row_elements` is infer_row_elements() of `arrays`.
-[[nodiscard]] Story story_of(const Kernel& kernel, std::span<const Array> arrays,
-                             std::span<const std::uint64_t> row_elements, const WarpTrace& warp,
+/// `arrays` have their shapes.
+[[nodiscard]] Story story_of(const Kernel& kernel, std::span<const Array> arrays, const WarpTrace& warp,
                              const TraceEvent& event);
 
 /// Why a wasteful global or shared request costs what it does; for a bank conflict, also a padding that has been tried
 /// on the requests of all the block's warps.
-[[nodiscard]] std::string cause_of(const Kernel& kernel, std::span<const Array> arrays,
-                                   std::span<const std::uint64_t> row_elements, const BlockTrace& trace, EventId id);
+[[nodiscard]] std::string cause_of(const Kernel& kernel, std::span<const Array> arrays, const BlockTrace& trace,
+                                   EventId id);
 
 }  // namespace wg

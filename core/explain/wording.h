@@ -43,9 +43,6 @@ namespace wg {
 
 /// The name in quotes, which keep a name such as "in" or "as" from reading as a word of the sentence.
 [[nodiscard]] std::string array_label(const Array& array);
-[[nodiscard]] inline std::string element_text(const Array& array, int /*rows*/, std::uint64_t address) {
-  return element_text(as_declared(array), address);
-}
 [[nodiscard]] std::string component_text(Component component, std::uint64_t bits);
 /// To about four digits, so that it fits in a cell.
 [[nodiscard]] std::string short_component_text(Component component, std::uint64_t bits);

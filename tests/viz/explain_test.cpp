@@ -26,12 +26,14 @@ Story story_for(const Site& site, std::uint64_t row_elements,
   if (row_elements != 0) arrays[0].extents = {4096 / row_elements, row_elements};
   WarpTrace warp;
   sample::add_access(warp, 0, 0, site.space, [&](std::uint64_t lane) { return 1024 + 4 * index(lane); });
-  return story_of(kernel, arrays, std::vector{row_elements}, warp, warp.events[0]);
+  return story_of(kernel, arrays, warp, warp.events[0]);
 }
 
 std::vector<std::uint64_t> rows_of(std::vector<Array> arrays, const Kernel& kernel, Dim3 grid, Dim3 block,
                                    const BlockTrace& trace) {
-  const LaunchBegin launch{.grid = grid, .block = block};
+  LaunchBegin launch;
+  launch.grid = grid;
+  launch.block = block;
   shape_arrays(arrays, {&launch, kernel.sites, {&trace}});
   std::vector<std::uint64_t> rows(arrays.size());
   std::ranges::transform(arrays, rows.begin(), row_elements_of);

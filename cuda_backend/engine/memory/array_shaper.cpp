@@ -1,5 +1,7 @@
 #include "cuda_backend/engine/memory/array_shaper.h"
 
+#include <algorithm>
+
 #include "core/analysis/arrays/array_shapes.h"
 
 namespace wg::engine {
@@ -18,8 +20,26 @@ void inherit_shape(Array& array, const Array& from) {
 
 }  // namespace
 
-void ArrayShaper::shape(LaunchArrays& arrays, const KernelPlan& plan, const LaunchBegin& launch,
-                        std::span<const BlockTrace* const> traces) {
+bool ArrayShaper::knows(const LaunchBegin& launch) const {
+  const auto model = by_kernel_.find(launch.kernel);
+  return model != by_kernel_.end() && model->second.grid == launch.grid && model->second.block == launch.block;
+}
+
+/// Null unless those arguments that were its sizes are the same again. Others, such as a time, may differ.
+const Array* ArrayShaper::like_model(const Array& array, const LaunchBegin& launch) const {
+  if (!knows(launch)) return nullptr;
+  const Model& model = by_kernel_.at(launch.kernel);
+  const auto like = std::ranges::find(model.arrays, array.name, &Array::name);
+  if (like == model.arrays.end() || model.arguments.size() != launch.arguments.size()) return nullptr;
+  for (std::size_t i = 0; i < model.arguments.size(); ++i) {
+    const auto was_this = [&](std::uint64_t extent) { return std::to_string(extent) == model.arguments[i]; };
+    if (model.arguments[i] != launch.arguments[i] && std::ranges::any_of(like->extents, was_this)) return nullptr;
+  }
+  return &*like;
+}
+
+void ArrayShaper::guess(LaunchArrays& arrays, const KernelPlan& plan, const LaunchBegin& launch,
+                        std::span<const BlockTrace* const> traces) const {
   arrays.carve(launch.grid, launch.block);
   std::vector<Array> shaped = arrays.list();
   const auto remembered = [&](std::size_t index) -> const Remembered* {
@@ -29,12 +49,10 @@ void ArrayShaper::shape(LaunchArrays& arrays, const KernelPlan& plan, const Laun
   for (std::size_t index = 0; index < shaped.size(); ++index) {
     Array& array = shaped[index];
     if (!array.extents.empty()) continue;
-    const auto role = by_role_.find({launch.kernel, array.name});
     if (const Remembered* memory = remembered(index); memory != nullptr && memory->launch == launch.launch) {
       inherit_shape(array, memory->array);
-    } else if (traces.empty() && role != by_role_.end() && role->second.grid == launch.grid &&
-               role->second.block == launch.block && role->second.arguments == launch.arguments) {
-      inherit_shape(array, role->second.array);
+    } else if (const Array* like = traces.empty() ? like_model(array, launch) : nullptr) {
+      inherit_shape(array, *like);
     }
   }
   shape_arrays(shaped, {&launch,
@@ -42,18 +60,26 @@ void ArrayShaper::shape(LaunchArrays& arrays, const KernelPlan& plan, const Laun
                         {traces.begin(), traces.end()},
                         plan.kernel->parameters,
                         arrays.written_shapes(launch.grid, launch.block)});
-  if (by_memory_.size() > kMostRememberedShapes) by_memory_.erase(by_memory_.begin());
   for (std::size_t index = 0; index < shaped.size(); ++index) {
-    Array& array = shaped[index];
-    if (const Remembered* memory = remembered(index); memory != nullptr && array.extents.empty())
-      inherit_shape(array, memory->array);
-    // A trial's shape of a launch may be a wrong one.
-    if (array.extents.empty() || launch.launch >= kFirstTrial) continue;
-    if (!traces.empty()) by_role_[{launch.kernel, array.name}] = {launch.grid, launch.block, launch.arguments, array};
-    if (array.space == Space::Global)
-      by_memory_[{array.base, arrays.allocation_number(index)}] = {launch.launch, array};
+    if (const Remembered* memory = remembered(index); memory != nullptr && shaped[index].extents.empty())
+      inherit_shape(shaped[index], memory->array);
   }
   arrays.replace(std::move(shaped));
+}
+
+void ArrayShaper::shape(LaunchArrays& arrays, const KernelPlan& plan, const LaunchBegin& launch,
+                        std::span<const BlockTrace* const> traces) {
+  guess(arrays, plan, launch, traces);
+  // A trial's shape of a launch may be a wrong one.
+  if (launch.launch >= kFirstTrial) return;
+  if (!traces.empty() && !plan.twin)
+    by_kernel_[launch.kernel] = {launch.grid, launch.block, launch.arguments, arrays.list()};
+  for (std::size_t index = 0; index < arrays.list().size(); ++index) {
+    const Array& array = arrays.list()[index];
+    if (array.space != Space::Global || array.extents.empty()) continue;
+    if (by_memory_.size() == kMostRememberedShapes) by_memory_.erase(by_memory_.begin());
+    by_memory_[{array.base, arrays.allocation_number(index)}] = {launch.launch, array};
+  }
 }
 
 }  // namespace wg::engine

@@ -5,7 +5,7 @@
 #include <map>
 #include <span>
 #include <string>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "cuda_backend/engine/memory/launch_arrays.h"
@@ -18,19 +18,22 @@ class ArrayShaper {
   /// launch keeps that of its memory. A twin's arrays may follow those of its launch, and then get the same shapes.
   void shape(LaunchArrays& arrays, const KernelPlan& plan, const LaunchBegin& launch,
              std::span<const BlockTrace* const> traces);
+  /// The same, but nothing is remembered.
+  void guess(LaunchArrays& arrays, const KernelPlan& plan, const LaunchBegin& launch,
+             std::span<const BlockTrace* const> traces) const;
+  /// Whether the kernel's last launch with traces had this grid and block.
+  [[nodiscard]] bool knows(const LaunchBegin& launch) const;
 
  private:
   /// The base and number of an allocation.
   using MemoryKey = std::pair<std::uint64_t, std::uint32_t>;
-  /// A kernel, and the name of one of its arrays.
-  using RoleKey = std::pair<std::uint32_t, std::string>;
 
-  /// As the last launch with traces had it.
-  struct Role {
+  /// A kernel's last launch with traces.
+  struct Model {
     Dim3 grid;
     Dim3 block;
     std::vector<std::string> arguments;
-    Array array;
+    std::vector<Array> arrays;
   };
 
   struct Remembered {
@@ -38,8 +41,10 @@ class ArrayShaper {
     Array array;
   };
 
+  [[nodiscard]] const Array* like_model(const Array& array, const LaunchBegin& launch) const;
+
   std::map<MemoryKey, Remembered> by_memory_;
-  std::map<RoleKey, Role> by_role_;
+  std::map<std::uint32_t, Model> by_kernel_;
 };
 
 }  // namespace wg::engine

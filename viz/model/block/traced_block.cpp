@@ -100,7 +100,6 @@ TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const Block
       arrays_(shaped_arrays(kernel, launch)),
       order_(kernel, trace) {
   for (const WarpTrace& warp : trace.warps) wastes_.emplace_back(warp.events.size());
-  for (const Array& array : arrays_) row_elements_.push_back(row_elements_of(array));
   count_accesses();
   survey_sites();
   find_shares();
@@ -200,7 +199,7 @@ std::optional<EventId> TracedBlock::find_costliest() const {
 
 EventDetail TracedBlock::detail(EventId id) const {
   const WarpTrace& warp = trace_->warps[id.warp];
-  EventDetail result{id, &warp, &event(id), &site(id), story_of(*kernel_, arrays_, row_elements_, warp, event(id))};
+  EventDetail result{id, &warp, &event(id), &site(id), story_of(*kernel_, arrays_, warp, event(id))};
   if (!is_access(site(id).kind)) return result;
   result.array = array_of(launch_->arrays, warp, event(id));
   result.request = machine_request(site(id), warp, event(id));

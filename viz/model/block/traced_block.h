@@ -93,7 +93,6 @@ class TracedBlock {
   [[nodiscard]] EventDetail detail(EventId id) const;
 
   [[nodiscard]] const std::vector<ArrayShare>& shares() const { return shares_; }
-  [[nodiscard]] std::uint64_t row_elements(std::size_t array) const { return row_elements_[array]; }
   /// The launch's, with their shapes.
   [[nodiscard]] const std::vector<Array>& arrays() const { return arrays_; }
   [[nodiscard]] const std::vector<ThreadTouch>& touches(std::uint32_t warp, std::uint32_t lane) const;
@@ -125,7 +124,6 @@ class TracedBlock {
   const Launch* launch_;
   const BlockTrace* trace_;
   std::vector<Array> arrays_;
-  std::vector<std::uint64_t> row_elements_;
   EventOrder order_;
   std::vector<ArrayShare> shares_;
   std::vector<std::size_t> touched_arrays_;

@@ -40,8 +40,8 @@ void draw_access(const Frame& frame, Rect& column, const EventDetail& event) {
   const bool bad = has_lane(event.event->detail(), frame.selection().lane);
   // A lane that ran off the end still meant the array that its neighbours reached.
   const std::string element = array == nullptr && event.array
-                                  ? element_text(frame.launch().arrays[*event.array], 0, address)
-                                  : block.element(space, address);
+                                  ? element_text(block.arrays()[*event.array], address, event.site->bytes)
+                                  : block.element(space, address, event.site->bytes);
   if (bad) {
     fact(frame.canvas, column.cut_top(kFactHeight), "was kept from", element, font::kCode, frame.theme.error);
     return;

@@ -178,7 +178,8 @@ void draw_finding_array(const Frame& frame, Rect area, std::span<const Point> so
     paint(frame, MisalignedLayout::of(moment.address(), kernel.sites[moment.site()].bytes, area), moment, sources);
   } else if (const Array* array = array_meant(frame.launch(), finding, moment)) {
     const TracedBlock* block = frame.navigator.block();
-    const std::uint64_t row_elements = block != nullptr ? block->row_elements(array - frame.launch().arrays.data()) : 0;
+    const std::uint64_t row_elements =
+        row_elements_of(block != nullptr ? block->arrays()[array - frame.launch().arrays.data()] : *array);
     const ElementTarget target = ElementTarget::of(kernel, finding, *array);
     CloseUpPainter(frame, target).paint(CloseUpLayout::of(target, row_elements, area), sources);
   } else {

@@ -38,8 +38,8 @@ std::string deed_text(const Frame& frame, const Moment& moment) {
       break;
   }
   const Array* array = array_meant(frame.launch(), finding, moment);
-  const std::string place =
-      array != nullptr ? element_text(*array, 0, moment.address()) : fmt::format("{:#x}", moment.address());
+  const std::string place = array != nullptr ? element_text(as_declared(*array), moment.address(), site.bytes)
+                                             : fmt::format("{:#x}", moment.address());
   if (finding.kind == FindingKind::UnwrittenOutput) return "The last write is to " + place;
   return fmt::format("{} {}", access_verb(site.kind), place);
 }

@@ -67,10 +67,9 @@ void draw_difference(const Frame& frame, Rect& column, const ArrayDifference& di
     const std::string actual = example.actual_written() ? component_text(component, example.actual()) : "unwritten";
     const std::string expected =
         example.expected_written() ? component_text(component, example.expected()) : "unwritten";
-    fact(
-        canvas, column.cut_top(size::kTextRow),
-        element_text(array, 0, array.origin + static_cast<std::uint64_t>(example.element()) * difference.element_bytes),
-        fmt::format("{}, not {}", actual, expected), font::kSmall, frame.theme.text);
+    fact(canvas, column.cut_top(size::kTextRow),
+         element_text(array, array.origin + static_cast<std::uint64_t>(example.element()) * difference.element_bytes),
+         fmt::format("{}, not {}", actual, expected), font::kSmall, frame.theme.text);
   }
   column.cut_top(size::kGap);
 }
