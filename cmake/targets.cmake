@@ -85,7 +85,7 @@ function(wg_test name folder)
                        PROPERTIES LABELS ${name} TIMEOUT 600)
 endfunction()
 
-# wg_seldom_hot(TARGETS...): for code that mostly waits for files, tools or the user. It builds a third faster at -O1.
+# wg_seldom_hot(TARGETS...): for code that mostly waits for files, tools or the user. It is built at -O1, to save time.
 function(wg_seldom_hot)
   foreach(target IN LISTS ARGN)
     if(TARGET ${target})

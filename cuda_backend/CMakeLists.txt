@@ -22,7 +22,12 @@ add_custom_command(
   DEPENDS ${probe_sources}
   VERBATIM)
 
-wg_library(wg_instrument instrument wg_plan wg_ptx wg_source wg_fmt)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(dwarf REQUIRED IMPORTED_TARGET libdwarf)
+wg_library(wg_debug debug wg_plan wg_ptx wg_fmt)
+target_link_libraries(wg_debug PRIVATE PkgConfig::dwarf)
+
+wg_library(wg_instrument instrument wg_debug wg_plan wg_ptx wg_source wg_fmt)
 target_sources(wg_instrument PRIVATE "${probes}_ptx.inc")
 target_include_directories(wg_instrument SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 

@@ -65,7 +65,7 @@ endforeach()
 # The viewer alone has neither the toolkit nor the engines.
 forbid(app "app/session/local/|cuda\\.h|cuda_runtime" "/app/(session/local/|backend/|main\\.cpp$)")
 foreach(link IN LISTS VIEWER_LINKS)
-  if(link MATCHES "^(CUDA::.*|wg_(local|build|driver|profile|engine|gpu|cpu.*|instrument|guess))$")
+  if(link MATCHES "^(CUDA::.*|wg_(local|build|driver|profile|engine|gpu|cpu.*|instrument|debug|twin|guess))$")
     message(SEND_ERROR "The viewer alone may not link ${link}")
   endif()
 endforeach()

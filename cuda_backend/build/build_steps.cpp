@@ -15,7 +15,8 @@ BuildSteps::BuildSteps(Recipe given, const Toolchain& toolchain, const std::file
       tools(toolchain, path, stop),
       messages(folder, tools.toolchain().toolkit, recipe.target),
       modules(service),
-      sink(events) {}
+      sink(events),
+      stop_(stop) {}
 
 void BuildSteps::send_sources(BuildFacts facts) const {
   facts.paths = folder.paths();
@@ -50,12 +51,17 @@ void BuildSteps::require_edits_compiled() const {
   }
 }
 
-ProgramCode BuildSteps::hand_over_modules(const std::filesystem::path& linked) const {
+void BuildSteps::start_debug_compile() {
+  debug_compile.reset();
+  debug_compile = std::make_shared<DebugCompile>(recipe, folder, tools.toolchain(), stop_);
+}
+
+ProgramCode BuildSteps::compiled_modules(std::vector<DebugCode> debug, const std::filesystem::path& linked) const {
   require_edits_compiled();
   sink(Progress{.text = recipe.target == Target::Gpu ? "Adding probes to the kernels" : "Reading the kernels",
                 .fraction = 0.6F});
-  ProgramCode code{.modules = kept_modules(folder, recipe.arch, linked)};
-  hand_over(code, tools.toolchain(), modules);
+  ProgramCode code{.modules = kept_modules(folder, recipe.arch, std::move(debug), linked)};
+  for (ModuleCode& module : code.modules) module.definitions = recipe.defines;
   return code;
 }
 

@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <stop_token>
 #include <vector>
 
 #include "cuda_backend/build/planning/module_service.h"
 #include "cuda_backend/build/toolkit/build_folder.h"
 #include "cuda_backend/build/toolkit/build_messages.h"
+#include "cuda_backend/build/toolkit/debug_compile.h"
 #include "cuda_backend/build/toolkit/tool_runner.h"
 
 namespace wg::build {
@@ -28,8 +30,11 @@ class BuildSteps {
   /// Sends the diagnostics, and throws why the program did not "compile" or "link".
   [[noreturn]] void fail(const char* step) const;
 
-  /// Hands the compiled modules to the service, which plans them meanwhile. `linked` is as for kept_modules().
-  ProgramCode hand_over_modules(const std::filesystem::path& linked = {}) const;
+  /// Starts to compile the units with -G as the recipe now is, in place of any earlier such compile.
+  void start_debug_compile();
+  /// The compiled modules. The arguments are as for kept_modules().
+  [[nodiscard]] ProgramCode compiled_modules(std::vector<DebugCode> debug,
+                                             const std::filesystem::path& linked = {}) const;
 
   Recipe recipe;
   BuildFolder folder;
@@ -37,9 +42,12 @@ class BuildSteps {
   BuildMessages messages;
   ModuleService& modules;
   const EventSink& sink;
+  std::shared_ptr<DebugCompile> debug_compile;
 
  private:
   void require_edits_compiled() const;
+
+  std::stop_token stop_;
 };
 
 /// Tells the service of modules that the program is sure to register, and has it start on them.

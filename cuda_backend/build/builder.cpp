@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 
 #include "cuda_backend/build/program/compile.h"
@@ -29,11 +30,15 @@ ProgramCode compile_and_link(BuildSteps& build) {
   std::future<ToolResult> linking = std::async(std::launch::async, [&] { return link_program(build, executable); });
   // The modules need nothing of the linker's unless device code is linked too.
   ProgramCode code;
-  if (!build.recipe.relocatable) code = build.hand_over_modules();
+  const auto hand_over_modules = [&](const fs::path& linked_code) {
+    code = build.compiled_modules(build.debug_compile->finish(build.folder), linked_code);
+    hand_over(code, build.tools.toolchain(), build.modules);
+  };
+  if (!build.recipe.relocatable) hand_over_modules({});
   const ToolResult linked = linking.get();
   build.messages.collect(linked);
   if (!linked.succeeded()) build.fail("link");
-  if (build.recipe.relocatable) code = build.hand_over_modules(linked_device_code(executable));
+  if (build.recipe.relocatable) hand_over_modules(linked_device_code(executable));
 
   write_build_record(build, code, products);
   build.send_diagnostics();
@@ -78,7 +83,8 @@ BuiltProgram build_program(const BuildOptions& options, ModuleService& service, 
   const fs::path products = scratch->path() / kProducts;
   // A stop may have come after the last tool.
   if (stop.stop_requested()) throw Cancelled();
-  cache.store(key, products, program_dependencies(build), started);
+  const auto is_late = [](const ModuleCode& module) { return std::ranges::any_of(module.debug, &DebugCode::is_late); };
+  if (std::ranges::none_of(code.modules, is_late)) cache.store(key, products, program_dependencies(build), started);
   return {products / kExecutable, hashes_of(code), false, std::move(scratch)};
 }
 

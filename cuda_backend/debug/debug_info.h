@@ -61,19 +61,15 @@ struct LabelRange {
   std::string end;
 };
 
-enum class Storage : std::uint8_t { Register, Local, Parameter, Shared, Constant, Global, Literal };
+enum class Storage : std::uint8_t { Local, Parameter, Shared, Constant, Global };
 
-/// Where a variable is.
+/// Where a variable is in memory.
 struct Place {
-  Storage storage = Storage::Register;
-  /// Its register or symbol in the -G PTX: "%r12", "__local_depot6", "_ZZ1kPfE4tile".
+  Storage storage = Storage::Local;
+  /// A symbol of the -G PTX: "__local_depot6", "_ZZ1kPfE4tile".
   std::string name;
-  /// From that symbol. For a Literal, the value's bits.
+  /// From that symbol.
   std::uint64_t offset = 0;
-  /// The register holds the variable's address, not its value.
-  bool is_indirect = false;
-  /// Both are empty if it is there throughout.
-  LabelRange range;
 };
 
 /// `file` is a number of the -G PTX's `.file` directives, and a key of DebugInfo::files.
@@ -87,7 +83,7 @@ struct Variable {
   TypeId type = kVoid;
   Declared at;
   bool is_parameter = false;
-  /// None if the compiler has dropped it.
+  /// None if the compiler has dropped it, or keeps it in registers.
   std::vector<Place> places;
 };
 

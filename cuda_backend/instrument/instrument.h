@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cuda_backend/debug/debug_info.h"
 #include "cuda_backend/plan/plan.h"
 
 namespace wg::instrument {
@@ -28,6 +30,10 @@ inline constexpr std::uint32_t kMaxRegisters = 255;
 struct CompiledUnit {
   std::string ptx;
   std::string disassembly;  ///< `nvdisasm -gp -c` of the unit's cubin.
+  /// Null where there is none.
+  std::shared_ptr<const debug::DebugInfo> debug;
+  /// The -G PTX that it describes. ModuleInput::file_index knows its paths too.
+  std::string_view debug_ptx;
 };
 
 struct ModuleInput {

@@ -22,6 +22,7 @@ using ModuleRequest = wire::ModuleRequestT;
 using PlannedModule = wire::PlannedModuleT;
 using UnitCode = wire::UnitCodeT;
 using ModuleFile = wire::ModuleFileT;
+using DebugCode = wire::DebugCodeT;
 using ModuleCode = wire::ModuleCodeT;
 using ProgramCode = wire::ProgramCodeT;
 

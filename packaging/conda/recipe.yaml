@@ -79,6 +79,7 @@ outputs:
         - libzip
         - tomlplusplus
         - xxhash
+        - libdwarf-dev
         - simdutf
         - libhwy
         - tbb-devel

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "cuda_backend/build/build_steps.h"
 #include "cuda_backend/build/kernel_file/kernel_file.h"
@@ -21,10 +22,16 @@ BuiltKernel build_kernel_file(const BuildOptions& options, const std::string& ke
   build.announce_compiling();
   KernelLaunch launch(build.folder.files(), options.launch, kernel_pattern);
   build.send_sources({.form = launch.form()});
+  name_kernel(launch.expression(), build.folder);
+  build.start_debug_compile();
   const CompiledKernel compiled = compile_kernel(launch.expression(), recipe, build.folder, build.tools);
   build.messages.collect(compiled.result);
   if (!compiled.result.succeeded()) build.fail("compile");
-  const ModuleCode code = std::move(build.hand_over_modules().modules.front());
+  const ModuleCode code = std::move(build.compiled_modules({}).modules.front());
+  service.add(code, build.tools.toolchain(),
+              std::async(std::launch::async,
+                         [compile = build.debug_compile, files = build.folder] { return compile->finish(files); }));
+  service.start_planning(code.hash);
   build.send_diagnostics();
 
   const std::string unreadable = fmt::format("Warpglass cannot read the code of {}.", launch.form().kernel);
@@ -37,7 +44,9 @@ BuiltKernel build_kernel_file(const BuildOptions& options, const std::string& ke
   const auto kernel = std::ranges::find(kernels, compiled.symbol, &KernelPlan::symbol);
   if (kernel == kernels.end()) throw BuildError(fmt::format("The compiler made no code for {}.", launch.form().kernel));
 
-  BuiltKernel built{.guessed = launch.add_parameters(*kernel, code.units.front().ptx)};
+  BuiltKernel built{.guessed = launch.add_parameters(*kernel, code.units.front().ptx),
+                    .debug_compile = {build.debug_compile.get(),
+                                      [compile = build.debug_compile](DebugCompile*) { compile->cancel(); }}};
   try {
     built.job = launch.job(folder / build.folder.units().front().output(".fatbin"));
   } catch (const BuildError&) {

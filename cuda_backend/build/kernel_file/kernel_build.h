@@ -2,18 +2,22 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <stop_token>
 #include <string>
 
 #include "cuda_backend/build/guess/guessed_launch.h"
 #include "cuda_backend/build/host/job.h"
 #include "cuda_backend/build/planning/module_service.h"
+#include "cuda_backend/build/toolkit/debug_compile.h"
 
 namespace wg::build {
 
 struct BuiltKernel {
   HostJob job;
   guess::GuessedLaunch guessed;
+  /// A plan from the cache does not wait for the compile with -G, which ends when this goes.
+  std::shared_ptr<DebugCompile> debug_compile;
 };
 
 /// Builds a file that is_kernel_file(), in `folder`, which must be empty. Unless the options name a kernel,

@@ -112,15 +112,9 @@ std::optional<CompiledKernel> compile_with_nvrtc(const std::string& expression, 
                         symbol};
 }
 
-/// A variable that holds the kernel's address makes nvcc instantiate it and tell its symbol.
 CompiledKernel compile_with_nvcc(const std::string& expression, const Recipe& recipe, const BuildFolder& build_folder,
                                  const ToolRunner& tools) {
   const CopiedUnit& unit = build_folder.units().front();
-  write_file(build_folder.folder() / unit.source,
-             read_file(build_folder.folder() / unit.source) +
-                 fmt::format("\n\n#line 1 \"the launch form\"\n"
-                             "extern \"C\" {{ __device__ const void* warpglass_kernel = (const void*){}; }}\n",
-                             expression));
   std::vector<std::string> arguments = build_folder.compile_arguments();
   arguments.insert(arguments.end(), {"-Xcompiler", "@" + unit.host_flags_file.string(), "-std=" + recipe.standard,
                                      "-ptx", unit.source, "-o", unit.output(".ptx")});
@@ -167,6 +161,16 @@ void note_included_files(BuildFolder& build_folder) {
   std::vector<fs::path> headers;
   add_included(build_folder.folder() / build_folder.units().front().source, folders, read_file, headers);
   for (const fs::path& header : headers) build_folder.note_header_of_all(header.native());
+}
+
+/// A variable that holds the kernel's address makes nvcc instantiate it and tell its symbol.
+void name_kernel(const std::string& expression, const BuildFolder& build_folder) {
+  const fs::path source = build_folder.folder() / build_folder.units().front().source;
+  write_file(source,
+             read_file(source) +
+                 fmt::format("\n\n#ifndef __CUDACC_RTC__\n#line 1 \"the launch form\"\n"
+                             "extern \"C\" {{ __device__ const void* warpglass_kernel = (const void*){}; }}\n#endif\n",
+                             expression));
 }
 
 CompiledKernel compile_kernel(const std::string& expression, const Recipe& recipe, const BuildFolder& build_folder,

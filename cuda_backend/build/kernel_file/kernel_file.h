@@ -15,13 +15,16 @@ namespace wg::build {
 /// #include.
 void note_included_files(BuildFolder& build_folder);
 
+/// Adds to the build folder's one unit what makes nvcc compile the kernel that `expression` names.
+void name_kernel(const std::string& expression, const BuildFolder& build_folder);
+
 struct CompiledKernel {
   ToolResult result;
   std::string symbol;
 };
 
 /// Leaves the PTX, cubin and fat binary of the build folder's one unit where nvcc would, with the kernel that
-/// `expression` names among them. NVRTC is tried first. It knows no host code, so what it refuses goes to nvcc.
+/// name_kernel() was given among them. NVRTC is tried first. It knows no host code, so what it refuses goes to nvcc.
 [[nodiscard]] CompiledKernel compile_kernel(const std::string& expression, const Recipe& recipe,
                                             const BuildFolder& build_folder, const ToolRunner& tools);
 

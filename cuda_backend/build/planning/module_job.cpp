@@ -61,6 +61,7 @@ CacheKey plan_key(const ModuleJob& job) {
     add_unit(key, unit);
     for (const std::string& path : paths_in_ptx(unit.ptx)) key.add(std::to_string(job.file_index(path)));
   }
+  key.add_list(job.code.definitions);
   for (const SourceFile& file : job.files) {
     key.add(file.name);
     key.add(file.text);

@@ -3,13 +3,14 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <future>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "cuda_backend/build/cache.h"
 #include "cuda_backend/build/inputs/options.h"
+#include "cuda_backend/build/planning/module_debug.h"
 #include "cuda_backend/build/toolkit/toolchain.h"
 #include "cuda_backend/plan/plan.h"
 
@@ -22,7 +23,9 @@ struct ModuleJob {
   /// By their index in the run's Sources. Those that are not the module's own are left empty.
   std::vector<SourceFile> files;
   /// That index, by a path as the PTX spells it.
-  std::map<std::string, std::int32_t, std::less<>> file_indices;
+  FileIndices file_indices;
+  /// Waits for the compile with -G, if that still runs.
+  std::shared_future<ModuleDebug> debug;
 
   [[nodiscard]] bool is_relocatable() const { return !code.linked_cubin.empty(); }
   [[nodiscard]] bool has_kernels() const;

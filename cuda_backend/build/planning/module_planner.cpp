@@ -90,6 +90,7 @@ PlannedModule ModulePlanner::make_plan(const ModuleJob& job) {
     guessed.emplace(instrument::instrument_module(input), assemble, stop_);
   }
   for (std::size_t i = 0; i < disassemblies.size(); ++i) input.units[i].disassembly = disassemblies[i].get();
+  job.debug.get().add_to(input);
 
   PlannedModule planned;
   if (job.target == Target::Cpu) {
@@ -108,7 +109,7 @@ PlannedModule ModulePlanner::plan(const ModuleJob& job) {
   const CacheKey key = plan_key(job);
   if (const std::optional<std::string> bytes = cache_.find(key)) return unpack_table<PlannedModule>(*bytes);
   PlannedModule planned = make_plan(job);
-  cache_.store(key, pack_table(planned));
+  if (!job.debug.get().is_late) cache_.store(key, pack_table(planned));
   return planned;
 }
 

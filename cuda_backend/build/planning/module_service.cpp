@@ -18,16 +18,22 @@ ModuleService::ModuleService(const BuildOptions& options, const EventSink& event
 
 ModuleService::~ModuleService() { ending_.request_stop(); }
 
-void ModuleService::add(ModuleCode code, Toolchain toolchain) {
+void ModuleService::add(ModuleCode code, Toolchain toolchain, std::future<std::vector<DebugCode>> coming) {
   ModuleJob job{.code = std::move(code), .toolchain = std::move(toolchain), .target = target_};
   // The CPU engine needs such a module for its variables.
   if (target_ == Target::Gpu && !job.has_kernels()) return;
+  FileIndices by_path;
   for (ModuleFile& file : std::exchange(job.code.files, {})) {
     auto [index, name] = sources_.add(file);
     job.files.resize(std::max<std::size_t>(job.files.size(), index + 1));
     job.files[index] = {.name = std::move(name), .text = std::move(file.text)};
     for (const std::string& spelled : file.spellings) job.file_indices[spelled] = index;
+    by_path[file.path] = index;
   }
+  job.debug = std::async(std::launch::deferred,
+                         [known = std::exchange(job.code.debug, {}), later = std::move(coming), by_path]() mutable {
+                           return read_module_debug(later.valid() ? later.get() : std::move(known), by_path);
+                         });
   const std::uint64_t hash = job.code.hash;
   const std::scoped_lock lock(mutex_);
   modules_.try_emplace(hash, Module{.job = std::move(job)});

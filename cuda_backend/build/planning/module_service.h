@@ -30,7 +30,8 @@ class ModuleService {
   [[nodiscard]] RunSources& sources() { return sources_; }
 
   /// Makes a module known by its hash, and gives its files their indices. No tool runs until it is needed.
-  void add(ModuleCode code, Toolchain toolchain);
+  /// `coming`, if there is one, gives what `code.debug` lacks as yet.
+  void add(ModuleCode code, Toolchain toolchain, std::future<std::vector<DebugCode>> coming = {});
 
   /// Blocks until the module is planned. The first call for it gives its kernels their ids, and sends its new source
   /// files and its warnings. Null for a module that is not known, or that a GPU is to run as it is. Throws BuildError

@@ -44,6 +44,7 @@ bool calls_into_another_unit(const ToolResult& result) {
 bool compile_units(BuildSteps& build) {
   std::vector<ToolResult> results(build.folder.units().size());
   const auto compile_all = [&] {
+    build.start_debug_compile();
     in_parallel(results.size(), [&](std::size_t i) { results[i] = compile_unit(build, build.folder.units()[i]); });
   };
   compile_all();

@@ -53,7 +53,8 @@ UnitCode kept_unit(const BuildFolder& build_folder, const CopiedUnit& unit, cons
           .cubin = kept_cubin(build_folder, unit.output(""), arch)};
 }
 
-std::vector<ModuleCode> kept_modules(const BuildFolder& build_folder, const std::string& arch, const fs::path& linked) {
+std::vector<ModuleCode> kept_modules(const BuildFolder& build_folder, const std::string& arch,
+                                     std::vector<DebugCode> debug, const fs::path& linked) {
   std::vector<const CopiedUnit*> units;
   for (const CopiedUnit& unit : build_folder.units()) {
     if (unit.language == Language::Cuda) units.push_back(&unit);
@@ -66,6 +67,8 @@ std::vector<ModuleCode> kept_modules(const BuildFolder& build_folder, const std:
     modules.push_back(kept_module(build_folder, units, arch, linked));
     modules.back().linked_cubin = kept_cubin(build_folder, linked, arch);
   }
+  for (std::size_t unit = 0; unit < debug.size(); ++unit)
+    modules[linked.empty() ? unit : 0].debug.push_back(std::move(debug[unit]));
   return modules;
 }
 

@@ -14,8 +14,9 @@ namespace wg::build {
 [[nodiscard]] UnitCode kept_unit(const BuildFolder& build_folder, const CopiedUnit& unit, const std::string& arch);
 
 /// One module for each CUDA unit. With relocatable code there is one for all, and `linked` is the path in the build
-/// folder, less its suffix, of what the device linker made.
+/// folder, less its suffix, of what the device linker made. `debug` is empty, or has one for each CUDA unit.
 [[nodiscard]] std::vector<ModuleCode> kept_modules(const BuildFolder& build_folder, const std::string& arch,
+                                                   std::vector<DebugCode> debug,
                                                    const std::filesystem::path& linked = {});
 
 }  // namespace wg::build
