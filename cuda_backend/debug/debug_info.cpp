@@ -38,13 +38,13 @@ void remove_names(std::string& symbol, std::string_view start) {
   }
 }
 
-/// With relocatable code, a static name has "__nv_static_N__", N characters and "_" before it.
+/// With relocatable code, a static name has "__nv_static_N_", N characters and "_" before it.
 std::string_view without_static_prefix(std::string_view symbol) {
   constexpr std::string_view kPrefix = "__nv_static_";
   if (!symbol.starts_with(kPrefix)) return symbol;
   std::size_t length = 0;
   const char* end = std::from_chars(symbol.data() + kPrefix.size(), symbol.end(), length).ptr;
-  return symbol.substr(std::min<std::size_t>(symbol.size(), end - symbol.data() + length + 3));
+  return symbol.substr(std::min<std::size_t>(symbol.size(), end - symbol.data() + length + 2));
 }
 
 }  // namespace
