@@ -53,9 +53,12 @@ class Session {
 
   Entry unit() {
     Dwarf_Die die = nullptr;
-    Dwarf_Unsigned next = 0;
-    if (!found(dwarf_next_cu_header_e(session_.get(), 1, &die, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
-                                      nullptr, nullptr, &next, nullptr, &error_))) {
+    // It writes every field of the header.
+    Dwarf_Unsigned wide = 0;
+    Dwarf_Half narrow = 0;
+    Dwarf_Sig8 signature{};
+    if (!found(dwarf_next_cu_header_e(session_.get(), 1, &die, &wide, &narrow, &wide, &narrow, &narrow, &narrow,
+                                      &signature, &wide, &wide, &narrow, &error_))) {
       throw std::runtime_error("its DWARF has no unit");
     }
     return read(die);
