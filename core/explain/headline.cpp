@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/costs/guards.h"
 #include "core/explain/wording.h"
 #include "core/trace/site_traits.h"
 
@@ -62,14 +63,16 @@ Headline headline_of(const Kernel& kernel, const Launch& launch) {
   if (totals.local_load.requests > 0) return {"uses local memory", Tone::Waste};
   // A boundary check, or one lane finishing up, splits a warp once in almost any kernel; that is not its story.
   const std::uint64_t warps = launch.begin.grid.volume() * warps_in(launch.begin.block);
-  if (totals.branch.cost > warps) return {"divergent branches", Tone::Waste};
+  const std::uint64_t splits = totals.branch.cost - (totals.branch.cost < warps ? 0 : Guards(kernel, launch).splits());
+  if (splits > warps) return {"divergent branches", Tone::Waste};
   const std::uint64_t lanes = std::uint64_t{warps_in(launch.begin.block)} * kWarpSize;
-  if (const std::uint64_t idle = lanes - launch.begin.block.volume(); idle * 10 > lanes) {
+  if (const std::uint64_t idle = lanes - launch.begin.block.volume();
+      idle * 10 > lanes && !is_blackboard_sized(launch.begin)) {
     return {fmt::format("{}% idle lanes", 100 * idle / lanes), Tone::Waste};
   }
   if (std::ranges::count(launch.notices, NoticeKind::Uncounted, &Notice::kind) != 0) return {"partly counted"};
   if (totals.global_atomic.requests > 0) return {"global atomics"};
-  if (totals.branch.cost == warps && warps > 1) return {"divergent branches"};
+  if (splits == warps && warps > 1) return {"divergent branches"};
   return {"no wasted traffic", Tone::Good};
 }
 

@@ -2,6 +2,7 @@
 
 #include <imgui.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/format/extension.h"
@@ -10,6 +11,7 @@
 #include "viz/views/lessons/lesson_check.h"
 #include "viz/views/panels/shortcuts.h"
 #include "viz/widgets/controls.h"
+#include "viz/widgets/term_tips.h"
 
 namespace wg::viz {
 namespace {
@@ -29,7 +31,9 @@ Player::Player(const FileSource& files, Shell& shell, PlayerSetup setup)
       settings_(setup.settings),
       profiles_(std::move(setup.profiles)),
       run_(make_run(std::make_unique<RunJob>())),
-      lesson_(jobs_) {}
+      lesson_(jobs_) {
+  if (settings_.is_first_start) welcome_.emplace();
+}
 
 void Player::open(const std::filesystem::path& file) {
   try {
@@ -127,9 +131,22 @@ Dialog Player::draw_screen(Canvas& canvas) {
   }
   viewer.set_large(settings_.is_large);
   viewer.set_has_lesson(lesson_.has_lesson());
+  viewer.set_welcome(welcome_ && shell_->cover() < Cover::Export ? &*welcome_ : nullptr);
   const Dialog asked = viewer.draw(canvas, interactive);
+  follow_welcome();
   if (std::exchange(settings_.drawer, viewer.drawer()) != viewer.drawer()) shell_->keep(settings_);
   return asked;
+}
+
+void Player::follow_welcome() {
+  if (!welcome_ || !welcome_->was_shown()) return;
+  if (std::exchange(settings_.is_first_start, false)) shell_->keep(settings_);
+  if (welcome_->answer() == Welcome::Answer::FirstLesson) {
+    const std::vector<StartCard> cards = shell_->start_cards();
+    const auto first = std::ranges::find(cards, StartCard::Shelf::Lessons, &StartCard::shelf);
+    if (first != cards.end()) chosen_card_ = first->file;
+  }
+  if (welcome_->answer() != Welcome::Answer::None) welcome_.reset();
 }
 
 void Player::change_settings(Tool tool) {
@@ -191,10 +208,13 @@ void Player::tick(Canvas& canvas, double seconds) {
   canvas.begin_frame();
   canvas.set_theme(settings_.is_light ? Theme::light() : Theme{});
   const Dialog asked = draw_screen(canvas);
+  const std::size_t screen_texts = canvas.drawn_texts().size();
   if (shell_->cover() < Cover::Question) draw_dialogs(canvas, asked);
   if (shell_->cover() < Cover::Export) {
     shell_->draw_question(canvas);
     announcement_.draw(canvas);
+    if (const Viewer* viewer = shown_viewer(); viewer == nullptr || !viewer->shows_menu())
+      explain_term(canvas, has_dialog() ? screen_texts : 0);
     draw_tooltip(canvas);
   }
   canvas.end_frame();

@@ -73,6 +73,7 @@ class Player {
   /// Returns the dialog that the user asked for.
   [[nodiscard]] Dialog draw_screen(Canvas& canvas);
   void draw_dialogs(Canvas& canvas, Dialog asked);
+  void follow_welcome();
   void change_settings(Tool tool);
   void carry_out_requests();
   void save(Navigator& navigator, const action::Save& what);
@@ -92,6 +93,7 @@ class Player {
   std::optional<std::filesystem::path> chosen_card_;
   std::unique_ptr<SaveJob> saving_;
   Announcement announcement_;
+  std::optional<Welcome> welcome_;
   bool shows_keys_ = false;
   bool wants_full_screen_ = false;
 };

@@ -52,16 +52,17 @@ class ViewPage {
 enum class ViewWidth {
   /// It makes do with what is between them.
   Middle,
-  /// The source gives way to it when everything is drawn large.
+  /// The source gives way to it when the drawer is open, or everything is drawn large.
   Wide,
-  /// The source also gives way when the drawer is open. It is about more than the selected launch as that ran.
+  /// The same, for a view that is about more than the selected launch as that ran: it needs no shape, and names its own
+  /// trials.
   Stage,
 };
 
 struct ViewLayout {
   ViewWidth width = ViewWidth::Middle;
-  /// The least room that holds all that it draws. A lesson scales the view by it.
-  Point room{900, 720};
+  /// The least room that holds all that it draws, and its headline. A lesson scales the view by it.
+  Point room{864, 780};
   /// Without a trace of the selected block, the way to get one is drawn in its place.
   bool needs_trace = false;
   /// Whether a line of the source under the mouse lights up in the view, and the other way round.

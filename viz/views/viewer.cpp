@@ -40,8 +40,8 @@ void Viewer::set_profiles(const std::vector<Device>& profiles) {
 
 bool Viewer::has_left_column() const {
   if (is_editing() || navigator_.launch() == nullptr) return true;
-  if (drawer().is_open) return !is_large_ && !fills_stage();
-  return !is_large_ || layout().width == ViewWidth::Middle;
+  if (layout().width == ViewWidth::Middle) return !(is_large_ && drawer().is_open);
+  return !is_large_ && !drawer().is_open;
 }
 
 void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) {
@@ -50,7 +50,8 @@ void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) 
   const float most = std::max(0.0F, area.w - least - kMinMiddleWidth);
   const Pointer anywhere = canvas.pointer(canvas.bounds());
   if (dragging_divider_) extra_left_width_ = anywhere.position.x - area.x - least - size::kGap / 2;
-  const float extra = is_editing() && !fills_stage() ? most : std::clamp(extra_left_width_, 0.0F, most);
+  const float extra =
+      is_editing() && layout().width == ViewWidth::Middle ? most : std::clamp(extra_left_width_, 0.0F, most);
   Rect column = area.cut_left(least + extra);
   const Rect divider = area.cut_left(size::kGap);
   dragging_divider_ = anywhere.dragging && (dragging_divider_ || canvas.pointer(divider).clicked);
@@ -58,6 +59,7 @@ void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) 
     canvas.fill(divider.centered(size::kLine, divider.h), frame.theme.accent);
   }
 
+  if (welcome_ != nullptr) welcome_->draw(canvas, column);
   if (edits_ != nullptr) edits_->draw(frame, column, interactive);
   if (column.empty()) return;
   source_.draw(frame, column);
@@ -84,32 +86,39 @@ void Viewer::draw_launch(const Frame& frame, Rect area) {
   area.cut_bottom(size::kTight);
   draw_failure_banner(frame, area);
   draw_progress_banner(frame, area);
-  draw_finding_banner(frame, area);
-  errors_.draw(frame, area);
+  // Such a view has no room to spare for a finding that it does not show.
+  const bool tells_finding = !fills_stage() || navigator_.view() == View::Calculator;
+  if (tells_finding) draw_finding_banner(frame, area);
+  errors_.draw(frame, area, tells_finding);
   if (!fills_stage()) draw_trial_banner(frame, area);
-  draw_view(frame, area);
+  // A picture is drawn only as much larger as it has room to be.
+  const Point room = layout().room;
+  const float fit = std::clamp(std::min(area.w / room.x, area.h / room.y), 1 / kLargeZoom, 1.0F);
+  const Canvas::Zoom zoom(frame.canvas, area, is_large_ ? fit : 1);
+  draw_view(frame, zoom.area());
 }
 
 template <typename Draw>
-void Viewer::with_frame(Canvas& canvas, Draw draw) {
+void Viewer::with_frame(Canvas& canvas, bool shows_details, Draw draw) {
   std::vector<Action> actions;
   source_.set_linked(layout().links_source);
   draw(Frame{canvas, canvas.theme(), navigator_, actions, hover_, edits_ != nullptr ? &edits_->state() : nullptr,
-             drawer().is_open});
+             shows_details});
   for (const Action& action : actions) navigator_.apply(action);
 }
 
 void Viewer::draw_source(Canvas& canvas, Rect area, bool shows_cursor) {
   source_.set_bare(true, shows_cursor);
-  with_frame(canvas, [&](const Frame& frame) { source_.draw(frame, area); });
+  with_frame(canvas, false, [&](const Frame& frame) { source_.draw(frame, area); });
 }
 
 void Viewer::draw_picture(Canvas& canvas, Rect area) {
   hover_.last = std::exchange(hover_.next, std::nullopt);
   const Point room = layout().room;
-  const Canvas::Zoom zoom(canvas, area, std::min(area.w / room.x, area.h / room.y));
-  const Rect inside = fills_stage() || !navigator_.has_shape() ? zoom.area() : zoom.area().inset(size::kGap, 0);
-  with_frame(canvas, [&](const Frame& frame) { draw_view(frame, inside); });
+  const Canvas::Zoom zoom(canvas, area, std::min(area.w / (room.x + 2 * size::kGap), area.h / room.y));
+  const Rect inside = zoom.area().inset(size::kGap, 0);
+  // A lesson has no drawer, and its words may point at any figure of the picture.
+  with_frame(canvas, true, [&](const Frame& frame) { draw_view(frame, inside); });
 }
 
 Dialog Viewer::draw(Canvas& canvas, bool interactive) {
@@ -117,7 +126,7 @@ Dialog Viewer::draw(Canvas& canvas, bool interactive) {
   const bool is_under_menu = top_bar_.shows_menu();
   source_.set_bare(false, true);
   Dialog asked = Dialog::None;
-  with_frame(canvas, [&](const Frame& frame) {
+  with_frame(canvas, drawer().is_open, [&](const Frame& frame) {
     const Canvas::Zoom zoom(canvas, canvas.bounds(), is_large_ ? kLargeZoom : 1);
     Rect area = zoom.area();
     const Rect top = area.cut_top(kBarHeight);

@@ -11,6 +11,7 @@
 #include "viz/views/panels/edit_panel.h"
 #include "viz/views/panels/source_panel.h"
 #include "viz/views/panels/top_bar.h"
+#include "viz/views/panels/welcome.h"
 #include "viz/views/view_list.h"
 
 namespace wg::viz {
@@ -31,12 +32,16 @@ class Viewer {
   /// It goes above the source, and must outlive the viewer's last frame.
   void set_edit_panel(EditPanel* edits) { edits_ = edits; }
 
+  /// It goes below the source, and must outlive the next frame. Null for none.
+  void set_welcome(Welcome* welcome) { welcome_ = welcome; }
+
   /// Draws one frame, and obeys the mouse and keys if `interactive`. Returns the dialog that the user asked for.
   Dialog draw(Canvas& canvas, bool interactive);
   /// Everything is drawn larger, and the panels that then have no room are left out.
   void set_large(bool large) { is_large_ = large; }
   [[nodiscard]] DrawerState drawer() const { return drawer_.state(); }
   void set_drawer(DrawerState state) { drawer_.set_state(state); }
+  [[nodiscard]] bool shows_menu() const { return top_bar_.shows_menu(); }
   /// Page Up and Page Down, which are all that a clicker sends, then take single steps.
   void set_has_clicker(bool has_clicker) { has_clicker_ = has_clicker; }
   /// Whether a lesson waits to be gone back to.
@@ -54,7 +59,7 @@ class Viewer {
  private:
   /// Calls `draw` with a frame, and carries out what it asked for.
   template <typename Draw>
-  void with_frame(Canvas& canvas, Draw draw);
+  void with_frame(Canvas& canvas, bool shows_details, Draw draw);
   [[nodiscard]] ViewPage& shown_page() { return page(navigator_.view()); }
   [[nodiscard]] bool fills_stage() const { return layout().width == ViewWidth::Stage; }
   [[nodiscard]] bool is_editing() const { return edits_ != nullptr && edits_->is_editing(); }
@@ -69,6 +74,7 @@ class Viewer {
   std::vector<std::unique_ptr<ViewPage>> pages_;
   Navigator navigator_;
   EditPanel* edits_ = nullptr;
+  Welcome* welcome_ = nullptr;
   TopBar top_bar_;
   SourcePanel source_;
   ErrorBanner errors_;

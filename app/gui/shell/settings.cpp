@@ -1,5 +1,7 @@
 #include "app/gui/shell/settings.h"
 
+#include <utility>
+
 #include "core/file/json_text.h"
 #include "core/file/output_file.h"
 #include "core/system/files.h"
@@ -75,6 +77,11 @@ void write_settings(const Settings& settings, const fs::path& file) {
     output.commit();
   } catch (const SaveError&) {  // NOLINT(bugprone-empty-catch): they then last until the window closes.
   }
+}
+
+StoredSettings::StoredSettings(fs::path file) : file_(std::move(file)), settings_(read_settings(file_)) {
+  std::error_code ignored;
+  is_first_start_ = !file_.empty() && !fs::exists(file_, ignored);
 }
 
 void StoredSettings::set_display(const viz::DisplaySettings& display) {

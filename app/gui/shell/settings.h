@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <utility>
 #include <vector>
 
 #include "viz/player/display_settings.h"
@@ -34,10 +33,10 @@ void write_settings(const Settings& settings, const std::filesystem::path& file)
 class StoredSettings {
  public:
   /// With an empty name, nothing is stored.
-  explicit StoredSettings(std::filesystem::path file) : file_(std::move(file)), settings_(read_settings(file_)) {}
+  explicit StoredSettings(std::filesystem::path file);
 
   [[nodiscard]] viz::DisplaySettings display() const {
-    return {settings_.is_large, settings_.is_light, settings_.is_calm, settings_.drawer};
+    return {settings_.is_large, settings_.is_light, settings_.is_calm, settings_.drawer, is_first_start_};
   }
   [[nodiscard]] const std::vector<std::filesystem::path>& recent() const { return settings_.recent; }
   void set_display(const viz::DisplaySettings& display);
@@ -46,6 +45,8 @@ class StoredSettings {
  private:
   std::filesystem::path file_;
   Settings settings_;
+  /// There was no file yet.
+  bool is_first_start_ = false;
 };
 
 }  // namespace wg::app

@@ -10,8 +10,8 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kStripHeight = 34;
-constexpr float kKeysWidth = 385;
+constexpr float kStripHeight = 42;
+constexpr float kKeysWidth = 440;
 constexpr float kCurveBand = 76;
 constexpr float kWideCurveBand = 140;
 
@@ -68,7 +68,7 @@ LanesLayout LanesLayout::of(const EventDetail& event, Dim3 block, Rect area) {
   const EventPicture picture = picture_for(event);
   const bool is_tall = picture == EventPicture::Queues || picture == EventPicture::Barrier ||
                        picture == EventPicture::Banks || event.sectors.size() > kMaxLyingSectors;
-  area.cut_top(is_tall ? kCurveBand : kWideCurveBand);
+  area.cut_top(std::min(is_tall ? kCurveBand : kWideCurveBand, area.h / 4));
   return {lanes, threads_in_warp(block, event.id.warp), picture, area};
 }
 

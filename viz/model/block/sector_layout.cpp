@@ -7,8 +7,8 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kMaxLyingWidth = 300;
-constexpr float kLyingHeight = 120;
+constexpr float kMaxLyingWidth = 520;
+constexpr float kLyingHeight = 150;
 /// In widths of a sector: the space that stands for skipped addresses.
 constexpr float kSkipWidth = 0.14F;
 
@@ -38,7 +38,7 @@ SectorLayout SectorLayout::of(const EventDetail& event, const TracedBlock& block
                       .cell_bytes = is_local ? std::min(request.bytes, kBankBytes) : request.bytes,
                       .caption = area};
   layout.cell_gap = layout.cell_bytes < kBankBytes ? metrics.pixel : 2;
-  area.cut_bottom(size::kHeading + 2 * size::kTextRow + size::kTight);
+  area.cut_bottom(size::kHeading + 2 * size::kTextRow + (layout.is_lying ? size::kPad : size::kTight));
   place_sectors(layout, event.sectors, area);
   layout.caption.cut_top(layout.boxes[0].rect.h + size::kTextRow + (layout.is_lying ? size::kPad : 0));
 

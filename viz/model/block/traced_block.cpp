@@ -10,6 +10,7 @@
 #include "core/analysis/arrays/array_shapes.h"
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/races/moments.h"
+#include "core/explain/guard_story.h"
 #include "core/explain/wording.h"
 #include "core/trace/site_traits.h"
 
@@ -164,8 +165,15 @@ Tally TracedBlock::cost(EventId id) const {
 
 bool TracedBlock::wastes(EventId id) const {
   std::optional<bool>& known = wastes_[id.warp][id.index];
-  if (!known) known = site(id).kind == SiteKind::Branch ? splits(event(id)) : is_wasteful(cost(id));
+  if (!known)
+    known = site(id).kind == SiteKind::Branch ? splits(event(id)) && !guards().has(event(id).site())
+                                              : is_wasteful(cost(id));
   return *known;
+}
+
+const Guards& TracedBlock::guards() const {
+  if (!guards_) guards_.emplace(*kernel_, *launch_);
+  return *guards_;
 }
 
 std::optional<EventId> TracedBlock::costliest() const {
@@ -200,6 +208,8 @@ std::optional<EventId> TracedBlock::find_costliest() const {
 EventDetail TracedBlock::detail(EventId id) const {
   const WarpTrace& warp = trace_->warps[id.warp];
   EventDetail result{id, &warp, &event(id), &site(id), story_of(*kernel_, arrays_, warp, event(id))};
+  if (site(id).kind == SiteKind::Branch && splits(event(id)) && !wastes(id))
+    result.story = guard_story(std::move(result.story));
   if (!is_access(site(id).kind)) return result;
   result.array = array_of(launch_->arrays, warp, event(id));
   result.request = machine_request(site(id), warp, event(id));

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/costs/guards.h"
 #include "core/analysis/costs/request_cost.h"
 #include "core/analysis/costs/totals.h"
 #include "core/analysis/races/moments.h"
@@ -86,8 +87,10 @@ class TracedBlock {
   [[nodiscard]] SourceLine line(EventId id) const { return {site(id).file, site(id).line}; }
   /// Those that have events.
   [[nodiscard]] const std::set<SourceLine>& lines() const { return lines_; }
-  /// Whether a request costs more than it need, or a branch splits the warp.
+  /// Whether a request costs more than it need, or a branch that is no guard splits the warp.
   [[nodiscard]] bool wastes(EventId id) const;
+  /// Of the whole launch.
+  [[nodiscard]] const Guards& guards() const;
   /// A fault, else the request that exceeds its ideal by most and among equals the dearest, else any event.
   [[nodiscard]] std::optional<EventId> costliest() const;
   [[nodiscard]] EventDetail detail(EventId id) const;
@@ -134,6 +137,7 @@ class TracedBlock {
   // What takes a pass over the trace is worked out when it is first asked for, and kept.
   mutable std::map<std::size_t, ArrayHistory> histories_;
   mutable std::optional<EventId> costliest_;
+  mutable std::optional<Guards> guards_;
   mutable std::map<std::uint32_t, std::vector<ThreadTouch>> touches_;  ///< By thread.
   /// By array: the thread that was last asked about, and its cells.
   mutable std::map<std::size_t, std::pair<std::optional<std::uint32_t>, std::vector<std::int64_t>>> thread_cells_;

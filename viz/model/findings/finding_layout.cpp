@@ -8,13 +8,13 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kMomentCardHeight = 152;
+constexpr float kMomentCardHeight = 170;
 constexpr float kSingleCardWidth = 620;
 /// Between two cards, for what does not lie between them.
-constexpr float kMiddleWidth = 150;
+constexpr float kMiddleWidth = 170;
 constexpr float kFindingCurveBand = 72;
 constexpr float kBarrierHeight = 44;
-constexpr float kWarpLabelWidth = 84;
+constexpr float kWarpLabelWidth = 96;
 constexpr float kMaxWarpHeight = 34;
 
 }  // namespace

@@ -11,25 +11,37 @@ namespace {
 
 constexpr float kFlowHeight = 72;
 constexpr float kBarHeight = 30;
-constexpr float kArraysHeight = kBarHeight + 2 * size::kTextRow;
+constexpr float kArraysHeight = kBarHeight + 2 * size::kTextRow + size::kLine;
 constexpr float kSmGap = 4;
 constexpr float kSmAspect = 0.7F;
-constexpr float kMaxSmWidth = 150;
+constexpr float kMaxSmWidth = 300;
+constexpr Point kLeastNamedSm{96, 90};
 constexpr std::size_t kMaxArrays = 4;
+
+std::vector<ChipLayout::Sm> sms_to_show(const Navigator& navigator) {
+  const std::uint32_t count = navigator.recording().device()->sm_count;
+  const ScheduleIndex* schedule = navigator.schedule();
+  const bool is_sparse = schedule != nullptr && schedule->block_count() == navigator.launch()->begin.grid.volume() &&
+                         2 * schedule->used_sms().size() < count;
+  std::vector<ChipLayout::Sm> sms(is_sparse ? schedule->used_sms().size() : count);
+  for (std::uint32_t index = 0; index < sms.size(); ++index)
+    sms[index].number = is_sparse ? schedule->used_sms()[index] : index;
+  return sms;
+}
 
 void place_sms(ChipLayout& layout, const Navigator& navigator, float pixel) {
   const LaunchBegin& begin = navigator.launch()->begin;
   const std::uint32_t room = std::max(1U, begin.occupancy ? begin.occupancy->blocks_per_sm : 0);
   if (uses_shared(begin)) layout.shared_mark = room > 4 ? SharedMark::CommonStrip : SharedMark::InEachBlock;
-  layout.sms.resize(navigator.recording().device()->sm_count);
   std::span<const Resident> rest = navigator.moment().residents;
   for (std::uint32_t index = 0; index < layout.sms.size(); ++index) {
     ChipLayout::Sm& sm = layout.sms[index];
     sm.box = layout.tiling.tile(layout.chip, index, kSmGap);
     sm.floor = sm.box.inset(size::kLine);
+    if (sm.box.w >= kLeastNamedSm.x && sm.box.h >= kLeastNamedSm.y) sm.label = sm.floor.cut_top(size::kTextRow);
     sm.strip = Rect{sm.floor}.cut_bottom(size::kTight);
     if (layout.shared_mark == SharedMark::CommonStrip) sm.floor.cut_bottom(size::kRadius);
-    sm.residents = rest.first(std::ranges::upper_bound(rest, index, {}, &Resident::sm) - rest.begin());
+    sm.residents = rest.first(std::ranges::upper_bound(rest, sm.number, {}, &Resident::sm) - rest.begin());
     rest = rest.subspan(sm.residents.size());
     // Measured times can overlap by more blocks than there is room for. An SM shows extra slots only while they do.
     sm.slots = sm.residents.empty() ? room : std::max(room, sm.residents.back().slot + 1);
@@ -68,7 +80,7 @@ void place_arrays(ChipLayout& layout, const Navigator& navigator) {
   Rect area = layout.arrays_area;
   if (arrays.size() > kMaxArrays) {
     std::ranges::stable_sort(arrays, std::greater{}, total);
-    layout.left_out_note = area.cut_right(2 * size::kControl);
+    layout.left_out_note = area.cut_right(3 * size::kControl);
     layout.arrays_left_out = arrays.size() - kMaxArrays;
     arrays.resize(kMaxArrays);
   }
@@ -84,7 +96,8 @@ ChipLayout ChipLayout::of(const Navigator& navigator, Rect area, const ScreenMet
   area.cut_top(size::kLine);
   layout.arrays_area = area.cut_bottom(kArraysHeight);
   area.cut_bottom(kFlowHeight);
-  layout.tiling = Tiling::fit(navigator.recording().device()->sm_count, area, kSmAspect);
+  layout.sms = sms_to_show(navigator);
+  layout.tiling = Tiling::fit(layout.sms.size(), area, kSmAspect);
   layout.chip = area.centered(std::min(area.w, layout.tiling.columns * kMaxSmWidth), area.h);
   place_sms(layout, navigator, metrics.pixel);
   place_arrays(layout, navigator);
@@ -94,6 +107,10 @@ ChipLayout ChipLayout::of(const Navigator& navigator, Rect area, const ScreenMet
 const Resident* ChipLayout::Sm::resident_at(Point point) const {
   const auto index = index_at(point, residents.size(), [this](std::uint32_t i) { return slot(residents[i].slot); });
   return index ? &residents[*index] : nullptr;
+}
+
+std::uint32_t ChipLayout::place_of(std::uint32_t sm) const {
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(sms, sm, {}, &Sm::number) - sms.begin());
 }
 
 std::optional<std::uint32_t> ChipLayout::sm_at(Point point) const {
@@ -114,10 +131,10 @@ Response respond(const ChipLayout& layout, const Navigator& navigator, const Mou
   const ChipLayout::Sm& sm = layout.sms[*index];
   if (const Resident* resident = sm.resident_at(*point)) {
     return Response::of(
-        fmt::format("Block {} on SM {}", position_text(navigator.launch()->begin.grid, resident->block), *index),
+        fmt::format("Block {} on SM {}", position_text(navigator.launch()->begin.grid, resident->block), sm.number),
         mouse.clicked, action::SelectBlock{resident->block});
   }
-  return {fmt::format("SM {}{}", *index,
+  return {fmt::format("SM {}{}", sm.number,
                       navigator.schedule() != nullptr ? ": " + counted(sm.residents.size(), "block") : "")};
 }
 

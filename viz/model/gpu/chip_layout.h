@@ -24,7 +24,9 @@ enum class SharedMark { None, InEachBlock, CommonStrip };
 
 struct ChipLayout {
   struct Sm {
+    std::uint32_t number = 0;
     Rect box;
+    Rect label;  ///< Empty where the box is too small to be named.
     Rect floor;  ///< The room for its slots.
     Rect strip;  ///< For SharedMark::CommonStrip.
     Tiling tiling;
@@ -60,6 +62,7 @@ struct ChipLayout {
   Rect title;
   Rect chip;
   Tiling tiling;
+  /// In order. Where most of the GPU gets no block, only those that do.
   std::vector<Sm> sms;
   SharedMark shared_mark = SharedMark::None;
   Rect arrays_area;
@@ -73,6 +76,8 @@ struct ChipLayout {
   [[nodiscard]] Point port(std::uint32_t column) const {
     return {sms[column].box.center().x, chip.bottom() + size::kHair};
   }
+  /// Both give an index of `sms`. The SM must be one that gets a block.
+  [[nodiscard]] std::uint32_t place_of(std::uint32_t sm) const;
   [[nodiscard]] std::optional<std::uint32_t> sm_at(Point point) const;
 };
 

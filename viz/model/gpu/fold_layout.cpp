@@ -7,8 +7,8 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kMaxThreadPitch = 30;
-constexpr float kTouchesWidth = 205;
+constexpr float kMaxThreadPitch = 48;
+constexpr float kTouchesWidth = 235;
 constexpr float kTouchesHeight = 4 * size::kTextRow + size::kGap;
 
 }  // namespace

@@ -18,7 +18,7 @@ struct FoldLayout {
   Rect touches;            ///< For the list of what the selected thread touches.
   bool is_beside = false;  ///< That list is then narrow, and right of the cells.
 
-  static constexpr float kWarpLabelWidth = 68;
+  static constexpr float kWarpLabelWidth = 88;
 
   [[nodiscard]] static FoldLayout of(Dim3 block, Rect area, const ScreenMetrics& metrics);
 

@@ -10,7 +10,7 @@ namespace wg::viz {
 namespace {
 
 constexpr float kMinCellPixels = 2;
-constexpr float kMaxBlockPitch = 96;
+constexpr float kMaxBlockPitch = 150;
 constexpr float kMaxStretch = 1.6F;
 /// The cells of a tall, narrow grid are drawn wider, or it would be a sliver.
 constexpr float kMaxNarrowStretch = 24;

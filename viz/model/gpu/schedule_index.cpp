@@ -41,6 +41,9 @@ ScheduleIndex::ScheduleIndex(const Launch& launch, std::uint32_t sm_count)
     : schedule_(&*launch.schedule), block_count_(schedule_->sm.size()) {
   for (std::uint64_t block = 0; block < block_count(); ++block) duration_ns_ = std::max(duration_ns_, end_ns(block));
   fill_slots(sm_count);
+  for (std::uint32_t sm = 0; sm < sm_count; ++sm) {
+    if (!sms_[sm].empty()) used_sms_.push_back(sm);
+  }
   sample_running();
   if (launch.footprints) time_footprints(*launch.footprints);
 }

@@ -46,6 +46,8 @@ class ScheduleIndex {
   [[nodiscard]] double end_ns(std::uint64_t block) const;
   [[nodiscard]] double duration_ns() const { return duration_ns_; }
 
+  /// Those that get a block, in order.
+  [[nodiscard]] std::span<const std::uint32_t> used_sms() const { return used_sms_; }
   /// A slot is a place for one block on an SM. Each block is given the lowest that is free when it starts.
   [[nodiscard]] std::uint32_t slots_per_sm() const { return slots_per_sm_; }
   /// The most blocks that ran in one slot.
@@ -81,6 +83,7 @@ class ScheduleIndex {
   const Schedule* schedule_;
   std::uint64_t block_count_;
   std::vector<std::vector<Slot>> sms_;
+  std::vector<std::uint32_t> used_sms_;
   std::vector<FirstTouch> first_touches_;
   std::vector<double> running_curve_;
   double duration_ns_ = 1;

@@ -10,10 +10,11 @@ namespace wg::viz {
 namespace {
 
 constexpr float kColumns = 5;
-constexpr float kColumnGap = 12;
-constexpr float kMemoryCardHeight = 322;
-constexpr float kPartsHeight = 84;
-constexpr float kPlaceHeight = 38;
+constexpr float kColumnGap = 8;
+constexpr float kMemoryCardHeight = 392;
+constexpr float kSeenByHeight = 60;
+constexpr float kPartsHeight = 96;
+constexpr float kPlaceHeight = 42;
 constexpr float kPipeWidth = 8;
 constexpr float kThreadsWidth = 470;
 constexpr float kLeastSlotsHeight = 110;
@@ -32,9 +33,9 @@ std::array<MemoryColumn, 5> columns_of(const Navigator& navigator, const MemoryM
 
 MemoryColumn::Card card_in(Rect area, bool shows_alive) {
   MemoryColumn::Card card{area};
-  area = area.inset(size::kGap + size::kLine, size::kRadius);
+  area = area.inset(size::kGap, size::kRadius);
   card.title = area.cut_top(size::kTextRow);
-  card.seen_by = area.cut_top(font::kTitle.size);
+  card.seen_by = area.cut_top(kSeenByHeight);
   card.amount = area.cut_top(size::kControl);
   card.parts = area.cut_top(kPartsHeight);
   card.traffic = area.cut_bottom(size::kTextRow);

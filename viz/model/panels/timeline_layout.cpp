@@ -12,8 +12,8 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kTrackLabelWidth = 78;
-constexpr float kTrackHeight = 17;
+constexpr float kTrackLabelWidth = 92;
+constexpr float kTrackHeight = 26;
 /// The selected warp's row is taller, to hold the names of its events.
 constexpr float kSelectedRowExtra = 9;
 constexpr float kMinSlotHeight = 4;
@@ -73,7 +73,7 @@ void RowWindow::update(std::uint32_t selected, std::uint32_t shown, std::uint32_
 }
 
 std::uint32_t SmTimelineLayout::rows_in(const Navigator& navigator, Rect area) {
-  const float least = std::max(size::kTextRow, navigator.schedule()->slots_per_sm() * kMinSlotHeight + size::kTight);
+  const float least = std::max(size::kControl, navigator.schedule()->slots_per_sm() * kMinSlotHeight + size::kTight);
   return std::clamp(static_cast<std::uint32_t>(area.h / least), 1U, navigator.recording().device()->sm_count);
 }
 

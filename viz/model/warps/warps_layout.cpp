@@ -10,15 +10,16 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kStageLabelWidth = 142;
-constexpr float kStageNoteWidth = 205;
-constexpr float kStageHeight = 29;
+constexpr float kStageLabelWidth = 185;
+constexpr float kStageNoteWidth = 260;
+constexpr float kStageHeight = 32;
 constexpr float kMaxStageHeight = 56;
 constexpr std::size_t kMaxStages = 10;
-constexpr float kEventLabelWidth = 180;
-constexpr float kEventNoteWidth = 96;
-constexpr float kEventHeight = 29;
-constexpr float kMaxEventHeight = 46;
+constexpr float kStageKeysWidth = 330;
+constexpr float kEventLabelWidth = 220;
+constexpr float kEventNoteWidth = 130;
+constexpr float kEventHeight = 32;
+constexpr float kMaxEventHeight = 90;
 
 /// The first of `shown` rows out of `total`, with `current` about in the middle.
 std::size_t first_row(std::size_t current, std::size_t shown, std::size_t total) {
@@ -42,7 +43,7 @@ StagesLayout StagesLayout::of(const EventOrder& order, Dim3 block, double clock,
   StagesLayout layout{.title = area.cut_top(size::kHeading),
                       .current = order.stage_at(clock),
                       .lanes = {kWarpSize / lane_rows, lane_rows}};
-  layout.keys = layout.title.cut_right(2 * kStageLabelWidth);
+  layout.keys = layout.title.cut_right(kStageKeysWidth);
   const std::size_t shown = std::min(order.stages().size(), kMaxStages);
   const std::size_t first = first_row(layout.current, shown, order.stages().size());
   const float height = std::min(kMaxStageHeight, kStageHeight * kMaxStages / static_cast<float>(shown));

@@ -10,6 +10,7 @@ class ArraysPage final : public ViewPage {
  public:
   [[nodiscard]] static ViewEntry entry();
 
+  [[nodiscard]] Headline headline(const Frame& frame) override;
   void draw(const Frame& frame, Rect area) override;
   void draw_facts(const Frame& frame, Rect& column) override;
   void note_look(const Navigator& navigator, Place& place) const override;

@@ -9,12 +9,16 @@
 #include "viz/views/answer.h"
 #include "viz/views/block/event_pictures.h"
 #include "viz/views/block/share_picture.h"
+#include "viz/views/idle_lanes.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 namespace {
 
-constexpr float kSharesHeight = 166;
+constexpr float kSharesHeight = 176;
+constexpr float kWideTitleWidth = 560;
+/// Under this, the event has the room of the shares.
+constexpr float kLeastHeightWithShares = 620;
 constexpr double kLanePulsesPerSecond = 1.1;
 
 void paint(const Frame& frame, const LanesLayout& layout, const EventDetail& detail) {
@@ -23,7 +27,7 @@ void paint(const Frame& frame, const LanesLayout& layout, const EventDetail& det
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
     const Rect cell = layout.lanes.cell(lane);
     if (lane >= layout.threads) {
-      frame.canvas.hatch(cell, frame.theme.half(frame.theme.waste), size::kCellRadius);
+      frame.canvas.hatch(cell, frame.theme.half(idle_lane_color(frame.theme, frame.launch().begin)), size::kCellRadius);
       continue;
     }
     const bool active = has_lane(event.mask(), lane);
@@ -50,7 +54,7 @@ void paint(const Frame& frame, const WarpStripLayout& layout) {
   legend(canvas, keys, theme.finished, "done");
   Rect title = layout.title;
   heading(canvas, title, "Block " + position_text(frame.launch().begin.grid, frame.selection().block),
-          counted(layout.warps.count, "warp") + ", by what each does");
+          counted(layout.warps.count, "warp") + (title.w > kWideTitleWidth ? ", by what each does" : ""));
   const double now = frame.navigator.time();
   for (std::uint32_t warp = 0; warp < layout.warps.count; ++warp) {
     const Rect cell = layout.warps.cell(warp);
@@ -111,17 +115,16 @@ void draw_warp_strip(const Frame& frame, Rect& area) {
 void draw_block_view(const Frame& frame, Rect area, SharePicture& shares) {
   draw_warp_strip(frame, area);
   area.cut_top(size::kGap);
-  // The strip of an open finding has their room.
-  if (!frame.navigator.block()->shares().empty() && frame.navigator.findings().opened() == nullptr)
+  if (!frame.navigator.block()->shares().empty() && area.h >= kLeastHeightWithShares &&
+      frame.navigator.findings().opened() == nullptr)
     shares.draw(frame, area.cut_bottom(kSharesHeight));
   area.cut_bottom(size::kGap);
+  heading(frame.canvas, area, fmt::format("Warp {}", frame.selection().warp), "its 32 lanes");
   draw_warp_event(frame, area);
 }
 
 void draw_warp_event(const Frame& frame, Rect area) {
   const EventDetail* event = frame.navigator.event();
-  heading(frame.canvas, area, fmt::format("Warp {}", frame.selection().warp),
-          event != nullptr ? event->story.action : "did nothing that is traced");
   if (event == nullptr) return;
   const LanesLayout layout = LanesLayout::of(*event, frame.launch().begin.block, area);
   draw_event_picture({frame, *event, layout.lanes, layout.area}, layout.picture);

@@ -20,6 +20,11 @@ std::uint32_t byte_of(const Request& request, std::uint32_t lane) {
   return (request.space == Space::Local ? lane * kBankBytes + address % kBankBytes : address) % kSectorBytes;
 }
 
+/// No request moves less than whole sectors, so the rest of the fewest possible is not its fault.
+Color unused_color(const EventStage& stage) {
+  return stage.event.story.tone == Tone::Waste ? stage.frame.theme.waste : stage.frame.theme.faint;
+}
+
 void paint_sector(const EventStage& stage, const SectorLayout& layout, std::size_t index, bool arrived) {
   Canvas& canvas = stage.frame.canvas;
   const Theme& theme = stage.frame.theme;
@@ -35,7 +40,7 @@ void paint_sector(const EventStage& stage, const SectorLayout& layout, std::size
     if (has_lane(sector.used_bytes, byte)) {
       canvas.fill(cell, arrived ? color : theme.half(color), size::kHair);
     } else if (arrived && costs) {
-      canvas.hatch(cell, theme.waste.faded(0.7F), size::kHair);
+      canvas.hatch(cell, unused_color(stage).faded(0.7F), size::kHair);
     } else {
       canvas.fill(cell, theme.panel, size::kHair);
     }
@@ -62,9 +67,10 @@ void paint_byte_balance(const EventStage& stage, Rect area) {
   const Color color = frame.theme.of(stage.event.request.space);
   Rect row = area.cut_top(size::kTextRow);
   legend(frame.canvas, row, color, counted(used, "byte") + " used");
-  legend(frame.canvas, row, frame.theme.waste, grouped(moved - used) + " wasted", Swatch::Hatched);
+  legend(frame.canvas, row, unused_color(stage),
+         grouped(moved - used) + (stage.event.story.tone == Tone::Waste ? " wasted" : " unused"), Swatch::Hatched);
   const Rect bar = row.centered(row.w, size::kPad);
-  frame.canvas.hatch(bar.span(fraction(used, moved), 1), frame.theme.waste, size::kCellRadius);
+  frame.canvas.hatch(bar.span(fraction(used, moved), 1), unused_color(stage), size::kCellRadius);
   frame.canvas.fill(bar.span(0, fraction(used, moved)), color, size::kCellRadius);
 }
 
@@ -80,8 +86,7 @@ void paint(const EventStage& stage, const SectorLayout& layout) {
   }
   Rect caption = layout.caption;
   heading(canvas, caption, stage.event.request.space == Space::Local ? "Local memory" : "Global memory",
-          fmt::format("each box is one 32-byte sector{}",
-                      layout.has_skips ? "; a gap stands for addresses in between" : ""));
+          fmt::format("each box is one 32-byte sector{}", layout.has_skips ? "; a gap skips addresses" : ""));
   if (stage.event.cost.requests != 0) paint_byte_balance(stage, caption);
 }
 

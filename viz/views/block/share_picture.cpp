@@ -15,12 +15,17 @@ void paint(const Frame& frame, const ShareLayout& layout, const ArrayShare& shar
   Canvas& canvas = frame.canvas;
   const CellLayout& cells = layout.cells;
   Rect title = layout.title;
-  title.cut_left(canvas.text(title, frame.launch().arrays[share.array].name, font::kLargeCode, frame.theme.global) +
-                 size::kGap);
-  canvas.text(title,
-              counted(share.sectors.size(), "sector") +
-                  (cells.members_per_cell() > 1 ? fmt::format(", {} a cell", cells.members_per_cell()) : ""),
-              font::kSmall, frame.theme.muted);
+  title.cut_left(
+      fitted_text(canvas, title, frame.launch().arrays[share.array].name, font::kLargeCode, frame.theme.global) +
+      size::kGap);
+  const std::string sectors = counted(share.sectors.size(), "sector");
+  for (const std::string& note :
+       {cells.members_per_cell() > 1 ? fmt::format("{}, {} a cell", sectors, cells.members_per_cell()) : sectors,
+        sectors}) {
+    if (canvas.text_width(note, font::kSmall) > title.w) continue;
+    canvas.text(title, note, font::kSmall, frame.theme.muted);
+    break;
+  }
   canvas.fill(layout.whole, frame.theme.waiting, size::kCellRadius);
   for (const Rect& mark : summary.marks()) canvas.fill(mark, frame.theme.global);
 
@@ -49,8 +54,8 @@ void paint(const Frame& frame, const ShareLayout& layout, const ArrayShare& shar
 void SharePicture::draw(const Frame& frame, Rect area) {
   const TracedBlock& block = *frame.navigator.block();
   const std::size_t count = std::min(block.shares().size(), kMaxShares);
-  std::string note = fmt::format("its place in each array, and its sectors ({}: now, blue: so far)",
-                                 frame.theme.is_light ? "black" : "white");
+  std::string note =
+      fmt::format("its sectors in each array ({}: now, blue: so far)", frame.theme.is_light ? "black" : "white");
   if (count < block.shares().size())
     note = fmt::format("of the first {} of its {} arrays", count, block.shares().size());
   heading(frame.canvas, area, block.capped() ? "Its share, as traced" : "This block's share", note);

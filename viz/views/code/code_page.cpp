@@ -9,11 +9,14 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kListingRowHeight = 28;
-constexpr float kLinkWidth = 56;
+constexpr float kListingRowHeight = 30;
+constexpr float kLinkWidth = 36;
 constexpr float kNumberWidth = 40;
-constexpr float kFooterHeight = 64;
-constexpr Font kListingFont{Face::Mono, 22};
+/// In characters: of the rest of a line that was too long, and of the word for what became of an instruction.
+constexpr std::size_t kHangingIndent = 4;
+constexpr std::size_t kFateColumns = 11;
+constexpr float kFooterHeight = 76;
+constexpr Font kListingFont{Face::Mono, font::kSmall.size};
 
 /// The site that a line of either listing is or comes from, or -1.
 std::int32_t site_of(const Kernel& kernel, const LineOrigin& origin) {
@@ -84,8 +87,6 @@ void draw_instruction(const Frame& frame, Rect row, std::string_view line, bool 
   const std::string_view opcode = opcode_of(line);
   const auto guard = static_cast<std::size_t>(opcode.data() - line.data());
   const Space space = space_named_by(opcode);
-  if (canvas.text_width(line, kListingFont) > row.w && canvas.pointer(row).hovered)
-    canvas.set_tooltip(std::string(line));
   const Color plain = lit ? frame.theme.text : frame.theme.muted;
   row.cut_left(canvas.text(row, line.substr(0, guard), kListingFont, frame.theme.literal));
   const bool is_marked = space != Space::None && space != Space::Generic;
@@ -102,20 +103,31 @@ void draw_instruction(const Frame& frame, Rect row, std::string_view line, bool 
 
 }  // namespace
 
-void CodePage::Pane::show(const Listing& shown) {
-  if (std::exchange(listing, &shown) == &shown) return;
-  lines.clear();
-  for (std::string_view rest = shown.text; lines.size() < shown.origins.size();
-       rest.remove_prefix(lines.back().size() + 1)) {
-    lines.push_back(rest.substr(0, rest.find('\n')));
+void CodePage::lay_out(Pane& pane, const Kernel& kernel, const Listing& listing, std::size_t columns) {
+  const bool is_new = std::exchange(pane.listing, &listing) != &listing;
+  if (std::exchange(pane.columns, columns) == columns && !is_new) return;
+  followed_.reset();
+  pane.rows.clear();
+  std::string_view text = listing.text;
+  for (const LineOrigin& origin : listing.origins) {
+    std::string_view rest = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), rest.size() + 1));
+    const std::int32_t site = site_of(kernel, origin);
+    const bool has_fate = &pane == &ptx_ && site >= 0 && !fate_of(kernel.sites[site]).empty();
+    for (bool continues = false; !continues || !rest.empty(); continues = true) {
+      const std::size_t room = columns - (continues ? kHangingIndent : has_fate ? kFateColumns : 0);
+      const std::size_t space = rest.size() <= room ? std::string_view::npos : rest.rfind(' ', room);
+      const std::string_view piece = rest.substr(0, space != std::string_view::npos && space > 0 ? space : room);
+      pane.rows.push_back({&origin, piece, continues});
+      rest.remove_prefix(piece.size() + (piece.size() == space ? 1 : 0));
+    }
   }
-  scroll.jump_to(0);
+  pane.scroll.jump_to(0);
 }
 
 void CodePage::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus& focus, bool scrolls) {
   Canvas& canvas = frame.canvas;
   const Kernel& kernel = frame.navigator.kernel();
-  const std::vector<LineOrigin>& origins = pane.listing->origins;
   const bool is_ptx = &pane == &ptx_;
   area = panel(canvas, area);
   const std::uint32_t left_out = pane.listing->lines_left_out;
@@ -131,36 +143,42 @@ void CodePage::draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus&
                                    : focus.site;
   const auto is_current = [&](const LineOrigin& origin) { return carrier >= 0 && site_of(kernel, origin) == carrier; };
   if (scrolls) {
-    auto target = std::ranges::find_if(origins, is_current);
-    if (target == origins.end()) target = std::ranges::find_if(origins, is_lit);
-    const float top = static_cast<float>(target - origins.begin()) * kListingRowHeight;
+    const auto origin_of = [](const Row& row) -> const LineOrigin& { return *row.origin; };
+    auto target = std::ranges::find_if(pane.rows, is_current, origin_of);
+    if (target == pane.rows.end()) target = std::ranges::find_if(pane.rows, is_lit, origin_of);
+    const float top = static_cast<float>(target - pane.rows.begin()) * kListingRowHeight;
     const float margin = std::floor(area.h / kListingRowHeight / 3) * kListingRowHeight;
-    if (target != origins.end()) pane.scroll.reveal(top - margin, top + margin, area.h);
+    if (target != pane.rows.end()) pane.scroll.reveal(top - margin, top + margin, area.h);
   }
   pane.linked.clear();
-  pane.scroll.rows(canvas, area, origins.size(), kListingRowHeight, [&](std::size_t index, Rect row) {
-    const LineOrigin& origin = origins[index];
+  pane.scroll.rows(canvas, area, pane.rows.size(), kListingRowHeight, [&](std::size_t index, Rect row) {
+    const LineOrigin& origin = *pane.rows[index].origin;
+    const std::string_view text = pane.rows[index].text;
     const SourceLine line{origin.file(), origin.line()};
     const std::int32_t site = site_of(kernel, origin);
     const bool lit = is_lit(origin);
     if (lit) canvas.fill(row, frame.theme.highlight);
-    const bool is_access_row = site >= 0 && is_access(kernel.sites[site].kind) &&
-                               (is_ptx || opcode_of(pane.lines[index]) == kernel.sites[site].machine_opcode);
-    if (is_current(origin) && (is_access_row || kernel.sites[site].machine_opcode.empty()))
-      canvas.outline(row, frame.theme.selection, size::kCellRadius, 2);
-    if (lit && is_access_row && area.contains(row.center())) pane.linked.emplace_back(site, row);
     if (const Pointer pointer = canvas.pointer(row); pointer.hovered && line.file >= 0) {
       frame.hover.next = {line, site};
       if (pointer.clicked) frame.ask(action::RunToLine{line});
     }
+    if (pane.rows[index].continues) {
+      row.cut_left(kNumberWidth + size::kGap + kHangingIndent * canvas.text_width(" ", kListingFont));
+      canvas.text(row, text, kListingFont, lit ? frame.theme.text : frame.theme.muted);
+      return;
+    }
+    const bool is_access_row = site >= 0 && is_access(kernel.sites[site].kind) &&
+                               (is_ptx || opcode_of(text) == kernel.sites[site].machine_opcode);
+    if (is_current(origin) && (is_access_row || kernel.sites[site].machine_opcode.empty()))
+      canvas.outline(row, frame.theme.selection, size::kCellRadius, 2);
+    if (lit && is_access_row && area.contains(row.center())) pane.linked.emplace_back(site, row);
     if (line.file >= 0)
       canvas.text(Rect{row}.cut_left(kNumberWidth), std::to_string(line.line), font::kTiny,
                   lit ? frame.theme.text : frame.theme.faint, Align::Right);
-    row.cut_left(kNumberWidth + size::kPad);
-    row.cut_right(size::kTight);
+    row.cut_left(kNumberWidth + size::kGap);
     if (is_ptx && site >= 0)
-      row.cut_right(canvas.text(row, fate_of(kernel.sites[site]), font::kTiny, frame.theme.warning, Align::Right));
-    draw_instruction(frame, row, pane.lines[index], lit);
+      row.cut_right(canvas.text(row, fate_of(kernel.sites[site]), font::kSmall, frame.theme.warning, Align::Right));
+    draw_instruction(frame, row, text, lit);
   });
 }
 
@@ -179,34 +197,50 @@ void CodePage::draw_links(const Frame& frame) const {
 ViewEntry CodePage::entry() {
   return {
       .info = {.id = View::Code, .name = "Code", .key = 'I', .help = "Code view (instructions)", .axis = &block_axis()},
-      .layout = {.width = ViewWidth::Wide, .links_source = true, .is_under_more = true},
+      .layout = {.width = ViewWidth::Wide, .room = {1254, 780}, .links_source = true, .is_under_more = true},
       .make = make_page<CodePage>};
 }
 
-void CodePage::draw(const Frame& frame, Rect area) {
-  area = area.inset(-size::kGap, 0);
-  const Kernel& kernel = frame.navigator.kernel();
-  if (!kernel.ptx || !kernel.sass) {
-    frame.canvas.text(area, "The recording does not have this kernel's code.", font::kBody, frame.theme.muted,
-                      Align::Center);
-    return;
-  }
-  if (ptx_.listing != kernel.ptx.get()) followed_.reset();
-  ptx_.show(*kernel.ptx);
-  sass_.show(*kernel.sass);
+CodePage::Focus CodePage::focus_of(const Frame& frame) {
   Focus focus;
   if (const EventDetail* event = frame.navigator.event()) {
     focus.site = static_cast<std::int32_t>(event->event->site());
     if (event->site->file >= 0) focus.line = {event->site->file, event->site->line};
   }
-  if (const std::optional<Hover::Target>& hovered = frame.hover.last;
-      hovered && (hovered->site >= 0 || hovered->line != focus.line)) {
-    focus = {hovered->line, hovered->site};
-  }
-  // A pane must not scroll away under the mouse.
-  const Rect footer = area.cut_bottom(kFooterHeight);
+  const std::optional<Hover::Target>& hovered = frame.hover.last;
+  return hovered && (hovered->site >= 0 || hovered->line != focus.line) ? Focus{hovered->line, hovered->site} : focus;
+}
+
+Headline CodePage::headline(const Frame& frame) {
+  const Kernel& kernel = frame.navigator.kernel();
+  if (!kernel.ptx || !kernel.sass) return {"The recording does not have this kernel's code"};
+  const std::optional<SourceLine> line = focus_of(frame).line;
+  if (!line) return {"The kernel is compiled to PTX, and that to the GPU's own SASS"};
+  const auto count = [&](const Pane& pane) {
+    return static_cast<std::uint64_t>(std::ranges::count_if(pane.rows, [&](const Row& row) {
+      return !row.continues && !row.text.ends_with(':') && line == SourceLine{row.origin->file(), row.origin->line()};
+    }));
+  };
+  lay_out(ptx_, kernel, *kernel.ptx, ptx_.columns);
+  lay_out(sass_, kernel, *kernel.sass, sass_.columns);
+  const bool is_whole = kernel.ptx->lines_left_out == 0 && kernel.sass->lines_left_out == 0;
+  return {fmt::format("Line {} becomes {}{} of PTX, and {} of SASS", line->line, is_whole ? "" : "at least ",
+                      counted(count(ptx_), "instruction"), grouped(count(sass_)))};
+}
+
+void CodePage::draw(const Frame& frame, Rect area) {
+  const Kernel& kernel = frame.navigator.kernel();
+  if (!kernel.ptx || !kernel.sass) return;
+  const Focus focus = focus_of(frame);
+  Rect footer = area.cut_bottom(kFooterHeight);
   const Rect left = area.column(0, 2, kLinkWidth);
   const Rect right = area.column(1, 2, kLinkWidth);
+  const float text_width = left.w - 2 * size::kPad - kNumberWidth - size::kGap;
+  const auto columns =
+      static_cast<std::size_t>(std::max(2.0F * kFateColumns, text_width / frame.canvas.text_width(" ", kListingFont)));
+  lay_out(ptx_, kernel, *kernel.ptx, columns);
+  lay_out(sass_, kernel, *kernel.sass, columns);
+  // A pane must not scroll away under the mouse.
   const bool moved = std::exchange(followed_, focus) != focus;
   const auto scrolls = [&](Rect pane) { return moved && !frame.canvas.pointer(pane).hovered; };
   draw_pane(frame, ptx_, left, focus, scrolls(left));
@@ -216,7 +250,8 @@ void CodePage::draw(const Frame& frame, Rect area) {
   std::string sentence = focus.site >= 0 ? sentence_for(kernel, kernel.sites[focus.site]) : "";
   if (sentence.empty())
     sentence = "The number before an instruction is its source line. Point at one to see it in all three.";
-  frame.canvas.text(footer.inset(size::kGap, 0), sentence, font::kBody, frame.theme.text);
+  footer.cut_top(size::kGap);
+  frame.canvas.paragraph(footer, sentence, font::kBody, frame.theme.text);
 }
 
 }  // namespace wg::viz

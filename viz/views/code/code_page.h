@@ -14,17 +14,23 @@ class CodePage final : public ViewPage {
  public:
   [[nodiscard]] static ViewEntry entry();
 
+  [[nodiscard]] Headline headline(const Frame& frame) override;
   void draw(const Frame& frame, Rect area) override;
 
  private:
+  /// A line of a listing, or as much of it as fits.
+  struct Row {
+    const LineOrigin* origin = nullptr;
+    std::string_view text;
+    bool continues = false;
+  };
   struct Pane {
     const Listing* listing = nullptr;
-    std::vector<std::string_view> lines;
+    std::size_t columns = 80;
+    std::vector<Row> rows;
     Scroll scroll;
     /// The rows of the last frame that were in sight and linked, each with its site.
     std::vector<std::pair<std::int32_t, Rect>> linked;
-
-    void show(const Listing& shown);
   };
   /// What is lit in both panes.
   struct Focus {
@@ -34,6 +40,9 @@ class CodePage final : public ViewPage {
     bool operator==(const Focus&) const = default;
   };
 
+  [[nodiscard]] static Focus focus_of(const Frame& frame);
+  /// Does nothing unless the listing or the width is new.
+  void lay_out(Pane& pane, const Kernel& kernel, const Listing& listing, std::size_t columns);
   void draw_pane(const Frame& frame, Pane& pane, Rect area, const Focus& focus, bool scrolls);
   void draw_links(const Frame& frame) const;
 

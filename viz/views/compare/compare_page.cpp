@@ -16,12 +16,11 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kDifferencesHeight = 372;
-constexpr float kFiguresShare = 0.56F;
-constexpr float kFigureLabelWidth = 270;
-constexpr float kFigureValueWidth = 120;
-constexpr float kFigureRow = 31;
-constexpr float kStoryWidth = 384;
+/// The rest wait in the drawer.
+constexpr std::size_t kShownFigures = 4;
+constexpr float kFigureLabelWidth = 340;
+constexpr float kFigureValueWidth = 150;
+constexpr float kStoryWidth = 420;
 
 /// "‹ ›" at the right of `row`. Returns the place before or after `from` if one was clicked.
 std::optional<LaunchPlace> draw_arrows(Canvas& canvas, Rect& row, std::span<const LaunchPlace> places, LaunchPlace from,
@@ -42,17 +41,19 @@ void draw_title(const Frame& frame, Rect title, std::string_view letter) {
   canvas.fill(badge, frame.theme.running, size::kRadius);
   canvas.text(badge, letter, font::kTitle, frame.theme.on_color, Align::Center);
   title.cut_left(size::kGap);
-  canvas.text(title,
-              fmt::format("Launch {}: {}", frame.selection().launch, short_kernel_name(frame.navigator.kernel().name)),
+  const std::string name = short_kernel_name(frame.navigator.kernel().name);
+  const std::string full = fmt::format("Launch {}: {}", frame.selection().launch, name);
+  fitted_text(canvas, title,
+              canvas.text_width(full, font::kSmallBold) <= title.w
+                  ? full
+                  : fmt::format("{}: {}", frame.selection().launch, name),
               font::kTitle, frame.theme.text);
 }
 
 /// One side's request at the cursor, or else `absence`.
-void draw_request(const Frame& frame, Rect area, std::string_view letter, std::string_view absence) {
+void draw_request(const Frame& frame, Rect area, std::string_view letter, std::string_view absence, Scroll& scroll) {
   Rect column = panel(frame.canvas, area.cut_right(kStoryWidth));
   area.cut_right(size::kGap);
-  area = area.inset(size::kGap, 0);
-  const Canvas::Clip clip(frame.canvas, {area.x - size::kGap, area.y, area.w + kStoryWidth + 3 * size::kGap, area.h});
   draw_title(frame, column.cut_top(size::kControl), letter);
   std::string place = variant_name(frame.launch().begin);
   const EventDetail* event = absence.empty() ? frame.navigator.event() : nullptr;
@@ -62,8 +63,9 @@ void draw_request(const Frame& frame, Rect area, std::string_view letter, std::s
     frame.canvas.text(area, absence, font::kTitle, frame.theme.muted, Align::Center);
     return;
   }
+  heading(frame.canvas, area, fmt::format("Warp {}", frame.selection().warp), event->story.action);
   draw_warp_event(frame, area);
-  draw_story(frame, column, *event);
+  scroll.column(frame.canvas, column, [&](Rect& content) { draw_story(frame, content, *event); });
 }
 
 /// The edit's verdict, if it is on this very launch.
@@ -101,7 +103,7 @@ void draw_side(const Frame& frame, Rect title, Rect area, const Side& side) {
   line.cut_right(canvas.text(line, (launch.begin.trial ? "trial: " : "") + state.text, font::kSmallBold,
                              is_earlier ? frame.theme.warning : frame.theme.of(state.tone), Align::Right) +
                  size::kGap);
-  canvas.text(line,
+  fitted_text(canvas, line,
               fmt::format("{}{} blocks of {}", is_constant_trial(launch) ? variant_name(launch.begin) + ": " : "",
                           shape_text(launch.begin.grid), shape_text(launch.begin.block)),
               font::kBody, frame.theme.text);
@@ -122,8 +124,6 @@ void draw_side(const Frame& frame, Rect title, Rect area, const Side& side) {
 void draw_figure(const Frame& frame, Rect row, const Figure& figure) {
   Canvas& canvas = frame.canvas;
   const bool differs = figure.a.text != figure.b.text;
-  canvas.text(row.cut_left(kFigureLabelWidth), figure.label, font::kSmall,
-              differs ? frame.theme.text : frame.theme.muted);
   const double most = std::max(figure.a.amount, figure.b.amount);
   const Color color = differs ? frame.theme.of(figure.space) : frame.theme.half(frame.theme.of(figure.space));
   for (const bool is_a : {true, false}) {
@@ -135,6 +135,18 @@ void draw_figure(const Frame& frame, Rect row, const Figure& figure) {
     const float length = std::max(size::kHair, (half.w - size::kGap) * fraction(value.amount, most));
     if (value.amount > 0) canvas.fill(is_a ? half.cut_right(length) : half.cut_left(length), color, size::kCellRadius);
   }
+}
+
+/// Those that differ most, in their usual order.
+std::vector<Figure> telling_figures(std::vector<Figure> figures) {
+  const auto likeness = [](const Figure& figure) {
+    if (figure.a.text == figure.b.text) return 2.0F;
+    return fraction(std::min(figure.a.amount, figure.b.amount), std::max(figure.a.amount, figure.b.amount));
+  };
+  // The first, which is the time where there is one, stays in any case.
+  while (figures.size() > kShownFigures)
+    figures.erase(std::ranges::max_element(figures.rbegin(), figures.rend() - 1, {}, likeness).base() - 1);
+  return figures;
 }
 
 constexpr Shortcut kRequestsKey{
@@ -152,7 +164,7 @@ ViewEntry ComparePage::entry() {
                    .help = "Compare view (differences)",
                    .axis = &compared_launch_axis(),
                    .request_axis = &request_axis()},
-          .layout = {.width = ViewWidth::Stage, .room = {1314, 1000}, .is_under_more = true},
+          .layout = {.width = ViewWidth::Stage, .room = {1254, 910}, .is_under_more = true},
           .keys = {.everywhere = {kRequestsKey}},
           .make = make_page<ComparePage>};
 }
@@ -192,11 +204,9 @@ void ComparePage::draw_choices(const Frame& frame, Rect& a_row, Rect& b_row) {
     frame.ask(action::SelectLaunch{chosen->launch});
     frame.ask(action::SelectTrial{chosen->trial});
   }
-  if (button_at_right(frame.canvas, b_row, "Keep as A", Look::Quiet, "Then select another launch or shape as B"))
-    reference_.keep(b);
 }
 
-void ComparePage::draw_requests(const Frame& a, const Frame& b, Rect area) const {
+void ComparePage::draw_requests(const Frame& a, const Frame& b, Rect area) {
   constexpr const char* kUntraced = "No trace of this block";
   const EventDetail* event = b.navigator.event();
   std::string a_lacks;
@@ -205,77 +215,111 @@ void ComparePage::draw_requests(const Frame& a, const Frame& b, Rect area) const
               : event != nullptr             ? fmt::format("No {} to match", event_name(*event->site, *event->event))
                                              : " ";
   }
-  draw_request(a, area.row(0, 2, size::kGap), "A", a_lacks);
+  draw_request(a, area.row(0, 2, size::kGap), "A", a_lacks, stories_[0]);
   draw_request(b, area.row(1, 2, size::kGap), "B",
                b.navigator.block() == nullptr ? kUntraced
                : event == nullptr             ? "This warp did nothing that is traced"
-                                              : "");
+                                              : "",
+               stories_[1]);
 }
 
-void ComparePage::draw(const Frame& frame, Rect area) {
-  Canvas& canvas = frame.canvas;
-  const Navigator* other = reference_.navigator();
-  if (other == nullptr) {
-    Rect card = area.centered(area.w / 2, area.h / 3);
-    canvas.paragraph(card, "Nothing to compare with yet", font::kLarge, frame.theme.text, Align::Center);
-    card.cut_top(size::kGap);
-    canvas.paragraph(card, "Go on to the next launch, try another shape in the Sizing view, or edit the program.",
-                     font::kBody, frame.theme.muted, Align::Center);
-    return;
+std::pair<ComparedLaunch, ComparedLaunch> ComparePage::sides(const Frame& frame) const {
+  const Navigator& other = *reference_.navigator();
+  ComparedLaunch a{other.recording(), *other.launch()};
+  ComparedLaunch b{frame.navigator.recording(), frame.launch()};
+  if (const EditState* edits = frame.edits) {
+    a.edit = verdict_on(other, &a.recording != &b.recording ? edits->earlier_verdict : edits->verdict);
+    b.edit = verdict_on(frame.navigator, edits->verdict);
   }
-  // A click in A's picture must not move the selection, which is B's.
-  std::vector<Action> ignored;
-  const Frame other_frame{canvas, frame.theme, *other, ignored, frame.hover};
-  const bool by_request = frame.navigator.inside_block();
-  Rect differences = by_request ? Rect{} : panel(canvas, area.cut_bottom(kDifferencesHeight));
-  if (!by_request) area.cut_bottom(size::kGap);
-  Rect transport = panel(canvas, area.cut_bottom(size::kControl + 2 * size::kGap));
-  if (button_at_right(canvas, transport, by_request ? "Schedules" : "Requests", Look::Normal,
-                      "Compare single requests, or schedules (V)"))
-    frame.ask(action::CompareRequests{!by_request});
-  area.cut_bottom(size::kTight);
-  if (by_request) {
-    draw_requests(other_frame, frame, area);
-    return;
-  }
+  return {a, b};
+}
 
-  area = area.inset(size::kGap, 0);
+Headline ComparePage::headline(const Frame& frame) {
+  const Navigator* other = reference_.navigator();
+  if (other == nullptr) return {"Nothing to compare with yet"};
+  const auto [a, b] = sides(frame);
+  if (frame.navigator.inside_block() && !fault_of(a) && !fault_of(b)) {
+    const EventDetail* event = frame.navigator.event();
+    if (event == nullptr || !reference_.has_counterpart() || other->event() == nullptr)
+      return {"This step has no match on the other side"};
+    if (event->cost.requests == 0 || other->event()->cost.requests == 0)
+      return {fmt::format("Both warps are at a {}", event_name(*event->site, *event->event))};
+    return {fmt::format("This {} takes {} in A, and {} in B", event_name(*event->site, *event->event),
+                        other->event()->story.headline, event->story.headline)};
+  }
+  // That a simulation has no time says nothing of these two, and stands under each of them.
+  std::vector<Headline> words = compare_in_words(a, b);
+  Headline first = words[words.size() > 1 && words[0].text.starts_with("A simulation") ? 1 : 0];
+  first.text = first.text.substr(0, first.text.find(". "));
+  if (first.text.ends_with('.')) first.text.pop_back();
+  return first;
+}
+
+void ComparePage::draw_facts(const Frame& frame, Rect& column) {
+  if (reference_.navigator() == nullptr) return ViewPage::draw_facts(frame, column);
+  Canvas& canvas = frame.canvas;
+  const auto [a, b] = sides(frame);
+  heading(canvas, column, "What differs");
+  for (const Headline& sentence : compare_in_words(a, b)) {
+    canvas.paragraph(column, sentence.text, font::kSmall,
+                     sentence.tone == Tone::Neutral ? frame.theme.text : frame.theme.of(sentence.tone));
+    column.cut_top(size::kRadius);
+  }
+  heading(canvas, column, "All figures", "A on the left, B on the right");
+  for (const Figure& figure : compare_figures(a, b)) {
+    canvas.text(column.cut_top(size::kTextRow), figure.label, font::kSmall, frame.theme.muted, Align::Center);
+    draw_figure(frame, column.cut_top(size::kTextRow), figure);
+  }
+}
+
+void ComparePage::draw_schedules(const Frame& a_frame, const Frame& frame, Rect area, Rect title) {
+  Canvas& canvas = frame.canvas;
+  const auto [a, b] = sides(frame);
+  Rect table = area.cut_bottom(kShownFigures * size::kTextRow);
+  for (const Figure& figure : telling_figures(compare_figures(a, b))) {
+    Rect row = table.cut_top(size::kTextRow);
+    canvas.text(row.cut_left(kFigureLabelWidth), figure.label, font::kSmall, frame.theme.text);
+    draw_figure(frame, row, figure);
+  }
+  canvas.text(title, fmt::format("Figures, {} or calculated: A on the left, B on the right", frame.provenance()),
+              font::kSmall, frame.theme.muted);
+  area.cut_bottom(size::kTight);
+
   Rect a_area = area.column(0, 2, size::kControl);
   Rect b_area = area.column(1, 2, size::kControl);
   canvas.fill(area.centered(size::kHair, area.h), frame.theme.raised);
   Rect a_title = a_area.cut_top(size::kControl);
   Rect b_title = b_area.cut_top(size::kControl);
   draw_choices(frame, a_title, b_title);
-  const bool is_earlier = &other->recording() != &frame.navigator.recording();
-  ComparedLaunch a{other->recording(), *other->launch()};
-  ComparedLaunch b{frame.navigator.recording(), frame.launch()};
-  if (const EditState* edits = frame.edits) {
-    a.edit = verdict_on(*other, is_earlier ? edits->earlier_verdict : edits->verdict);
-    b.edit = verdict_on(frame.navigator, edits->verdict);
-  }
   const bool is_timed = share_a_clock(a.recording, b.recording);
-  draw_side(other_frame, a_title, a_area, {"A", is_earlier, is_timed, !fault_of(a)});
+  draw_side(a_frame, a_title, a_area, {"A", &a.recording != &b.recording, is_timed, !fault_of(a)});
   draw_side(frame, b_title, b_area, {"B", false, is_timed, !fault_of(b)});
+}
 
-  Rect table = differences.cut_left(differences.w * kFiguresShare);
-  differences.cut_left(size::kControl);
-  Rect letters = Rect{table}.cut_top(size::kHeading);
-  letters.cut_left(kFigureLabelWidth);
-  canvas.text(letters.column(0, 2, size::kPad), "A", font::kTitle, frame.theme.text, Align::Right);
-  canvas.text(letters.column(1, 2, size::kPad), "B", font::kTitle, frame.theme.text);
-  heading(canvas, table, "Figures", fmt::format("{} or calculated", frame.provenance()));
-  const std::vector<Figure> figures = compare_figures(a, b);
-  figures_.rows(canvas, table, figures.size(),
-                std::clamp(table.h / std::max<float>(1, figures.size()), font::kTitle.size, kFigureRow),
-                [&](std::size_t index, Rect row) { draw_figure(frame, row, figures[index]); });
-  heading(canvas, differences, "What differs");
-  words_.column(canvas, differences, [&](Rect& column) {
-    for (const Headline& sentence : compare_in_words(a, b)) {
-      canvas.paragraph(column, sentence.text, font::kSmall,
-                       sentence.tone == Tone::Neutral ? frame.theme.text : frame.theme.of(sentence.tone));
-      column.cut_top(size::kRadius);
-    }
-  });
+void ComparePage::draw(const Frame& frame, Rect area) {
+  Canvas& canvas = frame.canvas;
+  const Navigator* other = reference_.navigator();
+  if (other == nullptr) {
+    canvas.paragraph(area, "Go on to the next launch, try another shape in the Sizing view, or edit the program.",
+                     font::kBody, frame.theme.muted);
+    return;
+  }
+  // A click in A's picture must not move the selection, which is B's.
+  std::vector<Action> ignored;
+  const Frame other_frame{canvas, frame.theme, *other, ignored, frame.hover, nullptr, frame.is_drawer_open};
+  const bool by_request = frame.navigator.inside_block();
+  Rect foot = area.cut_bottom(size::kControl);
+  area.cut_bottom(size::kTight);
+  if (button_at_right(canvas, foot, by_request ? "Schedules" : "Requests", Look::Normal,
+                      "Compare single requests, or schedules (V)"))
+    frame.ask(action::CompareRequests{!by_request});
+  if (by_request) {
+    draw_requests(other_frame, frame, area);
+    return;
+  }
+  if (button_at_right(canvas, foot, "Keep as A", Look::Quiet, "B becomes A. Then select another launch or shape as B"))
+    reference_.keep(place_of(frame.navigator));
+  draw_schedules(other_frame, frame, area, foot);
 }
 
 }  // namespace wg::viz

@@ -1,6 +1,10 @@
 // The Compare view: two launches side by side under one cursor, and their differences in figures and in words.
 #pragma once
 
+#include <array>
+#include <utility>
+
+#include "core/explain/comparison.h"
 #include "viz/model/compare/reference.h"
 #include "viz/views/view_page.h"
 #include "viz/widgets/controls.h"
@@ -11,6 +15,8 @@ class ComparePage final : public ViewPage {
  public:
   [[nodiscard]] static ViewEntry entry();
 
+  [[nodiscard]] Headline headline(const Frame& frame) override;
+  void draw_facts(const Frame& frame, Rect& column) override;
   /// Side B is the frame's selection.
   void draw(const Frame& frame, Rect area) override;
   void prepare(Navigator& navigator) override { reference_.follow(navigator); }
@@ -22,12 +28,15 @@ class ComparePage final : public ViewPage {
   [[nodiscard]] Reference& reference() { return reference_; }
 
  private:
-  void draw_requests(const Frame& a, const Frame& b, Rect area) const;
+  /// Only where there is a side A.
+  [[nodiscard]] std::pair<ComparedLaunch, ComparedLaunch> sides(const Frame& frame) const;
+  void draw_requests(const Frame& a, const Frame& b, Rect area);
+  /// `title` is for the words under the figures.
+  void draw_schedules(const Frame& a_frame, const Frame& frame, Rect area, Rect title);
   void draw_choices(const Frame& frame, Rect& a_row, Rect& b_row);
 
   Reference reference_;
-  Scroll figures_;
-  Scroll words_;
+  std::array<Scroll, 2> stories_;
 };
 
 }  // namespace wg::viz

@@ -40,9 +40,9 @@ void ErrorBanner::look_for_errors(const Recording& recording) {
   first_faulty_launch_ = faulty == recording.launches().end() ? 0 : faulty->begin.launch;
 }
 
-void ErrorBanner::draw(const Frame& frame, Rect& area) {
+void ErrorBanner::draw(const Frame& frame, Rect& area, bool is_finding_told) {
   const FindingList& list = frame.navigator.findings();
-  if (list.opened() != nullptr && list.opened()->severity != Severity::Advice) return;
+  if (is_finding_told && list.opened() != nullptr && list.opened()->severity != Severity::Advice) return;
   const Recording& recording = frame.navigator.recording();
   look_for_errors(recording);
   const auto& all = list.all();

@@ -11,8 +11,8 @@ namespace wg::viz {
 class ErrorBanner {
  public:
   /// Cuts it off the top of `area`: the selected launch's gravest finding, and else the first launch with an error.
-  /// An open finding has a strip of its own.
-  void draw(const Frame& frame, Rect& area);
+  /// `is_finding_told` is whether an open finding has a strip of its own.
+  void draw(const Frame& frame, Rect& area, bool is_finding_told);
 
  private:
   void look_for_errors(const Recording& recording);

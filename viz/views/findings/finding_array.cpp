@@ -20,7 +20,7 @@ void lead_to(const Frame& frame, std::span<const Point> sources, Rect target) {
 
 /// The largest that fits, and nothing if none does.
 void fit_text(const Frame& frame, Rect rect, const std::string& text, Font font, Color color) {
-  if (frame.canvas.text_width(text, font) > rect.w) font = font::kTiny;
+  if (frame.canvas.text_width(text, font) > rect.w) font.size = font::kTiny.size;
   if (frame.canvas.text_width(text, font) <= rect.w) frame.canvas.text(rect, text, font, color, Align::Center);
 }
 

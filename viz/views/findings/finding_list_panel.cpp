@@ -9,8 +9,8 @@ namespace wg::viz {
 namespace {
 
 constexpr std::size_t kMaxFindingRows = 5;
-constexpr float kFindingRowHeight = 32;
-constexpr float kMaxMessageHeight = 112;
+constexpr float kFindingRowHeight = 38;
+constexpr float kMaxMessageHeight = 180;
 
 const char* severity_word(Severity severity) {
   return severity == Severity::Advice ? "advice" : severity == Severity::Warning ? "warning" : "error";
@@ -35,8 +35,11 @@ void draw_row(const Frame& frame, Rect& column, std::size_t index) {
   // The worst speaks for itself until one is opened.
   const bool has_message = index == 0 && finding.severity != Severity::Advice && list.opened() == nullptr;
   const float text_width = column.w - 2 * size::kGap - size::kLine;
+  const std::string heading = finding_heading(finding);
+  const float title_width = text_width - size::kPad;
+  const float title_height = canvas.paragraph_height(heading, font::kSmallBold, title_width);
   const Rect box = column.cut_top(
-      kFindingRowHeight +
+      title_height + size::kGap +
       (has_message ? canvas.paragraph_height(finding.message, font::kSmall, text_width) + size::kTight : 0));
   column.cut_top(size::kLine);
   const Pointer pointer = canvas.pointer(box);
@@ -45,11 +48,10 @@ void draw_row(const Frame& frame, Rect& column, std::size_t index) {
               size::kCellRadius);
   canvas.fill(Rect{box}.cut_left(size::kTight), color);
   Rect inside{box.x + size::kGap + size::kLine, box.y, text_width, box.h};
-  Rect title = inside.cut_top(kFindingRowHeight);
-  canvas.text(title.cut_right(size::kGap), "›", font::kSmallBold, color, Align::Right);
-  const std::string heading = finding_heading(finding);
-  canvas.text(title, heading, canvas.text_width(heading, font::kSmallBold) <= title.w ? font::kSmallBold : font::kTiny,
-              color);
+  canvas.text(Rect{inside}.cut_top(kFindingRowHeight), "›", font::kSmallBold, color, Align::Right);
+  Rect title = inside.cut_top(title_height + size::kGap).inset(0, size::kTight);
+  title.w = title_width;
+  canvas.paragraph(title, heading, font::kSmallBold, color);
   if (has_message) canvas.paragraph(inside, finding.message, font::kSmall, frame.theme.text);
   if (pointer.hovered && !has_message && !is_open) canvas.set_tooltip(finding.message);
   if (pointer.clicked) frame.ask(action::ShowFinding{index});
@@ -79,7 +81,8 @@ void draw_finding_banner(const Frame& frame, Rect& area) {
   Canvas& canvas = frame.canvas;
   const Color color = frame.theme.of(finding->severity);
   const float width = area.w - 2 * size::kPad;
-  const Font font = finding->severity == Severity::Advice ? font::kSmall : font::kBody;
+  const bool is_long = canvas.paragraph_height(finding->message, font::kBody, width) > kMaxMessageHeight / 2;
+  const Font font = finding->severity == Severity::Advice || is_long ? font::kSmall : font::kBody;
   const float height = std::min(canvas.paragraph_height(finding->message, font, width), kMaxMessageHeight);
   const Rect banner = area.cut_top(size::kControl + height + 2 * size::kRadius);
   area.cut_top(size::kGap);
@@ -98,8 +101,10 @@ void draw_finding_banner(const Frame& frame, Rect& area) {
   if (!frame.navigator.is_at_finding() && frame.navigator.has_shape() &&
       button_at_right(canvas, row, "Back to it", Look::Normal))
     frame.ask(action::ShowFinding{list.open_index(), list.moment_index()});
-  row.cut_left(canvas.text(row, finding_heading(*finding), font::kTitle, color) + size::kGap + size::kLine);
-  canvas.text(row, severity_word(finding->severity), font::kSmall, frame.theme.muted);
+  row.cut_left(fitted_text(canvas, row, finding_heading(*finding), font::kLarge, color) + size::kGap + size::kLine);
+  if (canvas.text_width(severity_word(finding->severity), font::kSmall) <= row.w)
+    canvas.text(row, severity_word(finding->severity), font::kSmall, frame.theme.muted);
+  if (canvas.pointer(inside).hovered && height == kMaxMessageHeight) canvas.set_tooltip(finding->message);
   const Canvas::Clip clip(canvas, inside);
   canvas.paragraph(inside, finding->message, font, frame.theme.text);
 }

@@ -171,7 +171,7 @@ void paint(const Frame& frame, const FindingThreadsLayout& layout, std::span<con
     const std::uint32_t warp = thread / kWarpSize;
     const std::uint32_t lane = thread % kWarpSize;
     if (lane == 0 && warp % layout.label_step == 0)
-      canvas.text(layout.labels.row(warp, layout.warps), fmt::format("warp {}", warp), font::kTiny, frame.theme.muted);
+      canvas.text(layout.labels.row(warp, layout.warps), fmt::format("warp {}", warp), font::kSmall, frame.theme.muted);
     const Rect cell = layout.cell(warp, lane);
     const auto party = std::ranges::find_if(parties, [&](const auto& lanes) { return has_lane(lanes[warp], lane); });
     canvas.fill(cell, party != parties.end() ? party_color(frame, party - parties.begin()) : frame.theme.waiting,

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
+#include <initializer_list>
+#include <string>
 
 #include "core/explain/wording.h"
 #include "viz/model/gpu/chip_layout.h"
@@ -15,7 +18,7 @@ namespace {
 
 constexpr float kMinGaugeHeight = 11;
 /// Narrower than this, the heading keeps to the essentials.
-constexpr float kMinWideWidth = 780;
+constexpr float kMinWideWidth = 1000;
 /// A column of SMs can touch every part of an array; more curves than this only hide one another.
 constexpr int kCurvesPerColumn = 2;
 constexpr int kCurvesOfSelection = 8;
@@ -28,12 +31,15 @@ void paint_resident(const Frame& frame, const Resident& resident, Rect slot, boo
     slot.cut_bottom(size::kHair);
   }
   const Color color = resident.block == frame.selection().block ? frame.theme.accent : frame.theme.running;
+  const Rect whole = slot;
   // Where there is room to see it, a block fills up as its time on the SM passes.
   if (slot.h >= kMinGaugeHeight) {
     canvas.fill(slot, color.toward(frame.theme.odd_warp, 0.62F), size::kHair);
     slot = slot.cut_bottom(slot.h * resident.progress);
   }
   canvas.fill(slot, color, size::kHair);
+  if (whole.h >= font::kTiny.size)
+    cell_label(canvas, whole, position_text(frame.launch().begin.grid, resident.block), frame.theme.on_color);
 }
 
 /// Neighbouring slots that are taken make one piece.
@@ -51,6 +57,8 @@ void paint_sm(const Frame& frame, const ChipLayout::Sm& sm, SharedMark shared_ma
   Canvas& canvas = frame.canvas;
   const bool shared_inside = shared_mark == SharedMark::InEachBlock;
   canvas.fill(sm.box, sm.residents.empty() ? frame.theme.raised : frame.theme.busy_sm, size::kCellRadius);
+  if (!sm.label.empty())
+    canvas.text(sm.label, fmt::format("SM {}", sm.number), font::kSmall, frame.theme.text, Align::Center);
   auto resident = sm.residents.begin();
   for (std::uint32_t slot = 0; slot < sm.slots; ++slot) {
     const Rect rect = sm.slot(slot);
@@ -87,7 +95,7 @@ void paint_flow(const Frame& frame, const ChipLayout& chip, const ChipLayout::Fl
   std::optional<Resident> selected;
   for (const Resident& resident : frame.navigator.moment().residents) {
     const std::uint64_t parts = flow.of(parts_of(footprints, footprint, resident.block));
-    by_column[resident.sm % chip.tiling.columns] |= parts;
+    by_column[chip.place_of(resident.sm) % chip.tiling.columns] |= parts;
     active |= parts;
     if (resident.block == frame.selection().block) selected = resident;
   }
@@ -106,7 +114,7 @@ void paint_flow(const Frame& frame, const ChipLayout& chip, const ChipLayout::Fl
   for (std::uint32_t column = 0; column < by_column.size(); ++column) {
     paint_curves(frame, flow, chip.port(column), flow.cells.of(by_column[column]), false);
   }
-  if (selected) paint_curves(frame, flow, chip.port(selected->sm % chip.tiling.columns), own, true);
+  if (selected) paint_curves(frame, flow, chip.port(chip.place_of(selected->sm) % chip.tiling.columns), own, true);
 }
 
 void paint_array(const Frame& frame, const ChipLayout& chip, const ChipLayout::ArrayBar& placed) {
@@ -118,21 +126,34 @@ void paint_array(const Frame& frame, const ChipLayout& chip, const ChipLayout::A
 
   const bool both = traffic.load_sectors != 0 && traffic.store_sectors != 0;
   Rect name = placed.name;
-  name.cut_left(canvas.text(name, array.name, font::kLargeCode, frame.theme.global) + size::kGap);
-  std::string size_text = fmt::format("global, {}", bytes_text(array.bytes));
-  if (const std::string typed = fmt::format("{} of {}", size_text, array.type);
-      !array.type.empty() && canvas.text_width(typed, font::kSmall) <= name.w) {
-    size_text = typed;
+  name.cut_left(fitted_text(canvas, name, array.name, font::kLargeCode, frame.theme.global) + size::kGap);
+  // Each is the first wording that fits.
+  const auto write = [&](Rect rect, std::initializer_list<std::string> wordings, Color color) {
+    const auto* fitting = std::ranges::find_if(
+        wordings, [&](const std::string& text) { return canvas.text_width(text, font::kSmall) <= rect.w; });
+    if (fitting != wordings.end()) canvas.text(rect, *fitting, font::kSmall, color);
+  };
+  const std::string bytes = bytes_text(array.bytes);
+  write(name, {"global, " + bytes + (array.type.empty() ? "" : " of " + array.type), "global, " + bytes, bytes},
+        frame.theme.muted);
+  const char* deed = traffic.load_sectors != 0 ? "loaded" : "stored";
+  const std::uint64_t sectors = traffic.load_sectors + traffic.store_sectors;
+  if (!frame.is_drawer_open) {
+    write(placed.note, {both ? "loaded and stored" : deed}, frame.theme.muted);
+  } else if (both) {
+    write(placed.note,
+          {fmt::format("{} sectors loaded, {} stored", grouped(traffic.load_sectors), grouped(traffic.store_sectors)),
+           fmt::format("{} sectors in all", abbreviated(sectors))},
+          frame.theme.text);
+  } else {
+    write(placed.note,
+          {fmt::format("{} {}", counted(sectors, "sector"), deed),
+           fmt::format("{} sectors {}", abbreviated(sectors), deed), abbreviated(sectors) + " sectors"},
+          frame.theme.text);
   }
-  canvas.text(name, size_text, font::kSmall, frame.theme.muted);
-  const std::string moved =
-      both ? fmt::format("{} sectors loaded, {} stored", grouped(traffic.load_sectors), grouped(traffic.store_sectors))
-           : fmt::format("{} {}", counted(traffic.load_sectors + traffic.store_sectors, "sector"),
-                         traffic.load_sectors != 0 ? "loaded" : "stored");
-  fitted_text(canvas, placed.note, moved, font::kSmall, frame.theme.text);
 }
 
-void paint_chip_title(const Frame& frame, Rect title) {
+void paint_chip_title(const Frame& frame, Rect title, std::size_t shown) {
   const LaunchBegin& begin = frame.launch().begin;
   std::string note = "where the blocks run is not known";
   if (frame.navigator.schedule() != nullptr) {
@@ -147,22 +168,22 @@ void paint_chip_title(const Frame& frame, Rect title) {
       legend(frame.canvas, key, frame.theme.shared, kLabel);
     }
   }
-  heading(frame.canvas, title, counted(frame.device().sm_count, frame.device().simulated ? "simulated SM" : "SM"),
-          note);
+  const std::string all = counted(frame.device().sm_count, frame.device().simulated ? "simulated SM" : "SM");
+  heading(frame.canvas, title, shown == frame.device().sm_count ? all : fmt::format("{} of {}", shown, all), note);
 }
 
 void paint(const Frame& frame, const ChipLayout& layout) {
   Canvas& canvas = frame.canvas;
-  paint_chip_title(frame, layout.title);
+  paint_chip_title(frame, layout.title, layout.sms.size());
   for (const ChipLayout::Sm& sm : layout.sms) paint_sm(frame, sm, layout.shared_mark);
   if (const auto sm = frame.navigator.selected_sm())
-    canvas.outline(layout.sms[*sm].box.inset(-2), frame.theme.accent, size::kTight, size::kLine);
+    canvas.outline(layout.sms[layout.place_of(*sm)].box.inset(-2), frame.theme.accent, size::kTight, size::kLine);
   if (layout.arrays.empty()) {
     canvas.text(layout.arrays_area, "No global memory traffic was counted", font::kSmall, frame.theme.muted,
                 Align::Center);
   }
   if (Rect note = layout.left_out_note; layout.arrays_left_out != 0) {
-    canvas.paragraph(note, fmt::format("and {} with less traffic", layout.arrays_left_out), font::kTiny,
+    canvas.paragraph(note, fmt::format("and {} with less traffic", layout.arrays_left_out), font::kSmall,
                      frame.theme.muted, Align::Right);
   }
   for (const ChipLayout::ArrayBar& array : layout.arrays) paint_array(frame, layout, array);

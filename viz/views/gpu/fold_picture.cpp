@@ -6,13 +6,15 @@
 #include "viz/model/gpu/fold_layout.h"
 #include "viz/views/answer.h"
 #include "viz/views/gpu/grid_picture.h"
+#include "viz/views/idle_lanes.h"
 #include "viz/views/panels/notices.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 namespace {
 
-constexpr float kVerbWidth = 78;
+constexpr float kVerbWidth = 96;
+constexpr float kIdleKeyWidth = 170;
 
 std::string fold_rule(Dim3 block) {
   std::string rule = counted(block.volume(), "thread") + " in " + counted(warps_in(block), "warp");
@@ -26,7 +28,7 @@ void paint_thread(const Frame& frame, Rect cell, std::uint32_t thread) {
   const Theme& theme = frame.theme;
   const std::uint32_t warp = thread / kWarpSize;
   if (thread >= frame.launch().begin.block.volume()) {
-    frame.canvas.hatch(cell, theme.waste, size::kHair);
+    frame.canvas.hatch(cell, idle_lane_color(theme, frame.launch().begin), size::kHair);
   } else if (warp == frame.selection().warp) {
     frame.canvas.fill(cell, theme.running, size::kHair);
   } else {
@@ -37,21 +39,22 @@ void paint_thread(const Frame& frame, Rect cell, std::uint32_t thread) {
 void label_warp_rows(const Frame& frame, const FoldLayout& layout) {
   for (std::uint32_t warp = 0; warp < warps_in(layout.block); ++warp) {
     const bool selected = warp == frame.selection().warp;
-    if (!selected && layout.cells.pitch().y < font::kTiny.size) continue;
-    frame.canvas.text(layout.warp_label(warp), fmt::format("warp {}", warp), font::kTiny,
+    if (!selected && layout.cells.pitch().y < font::kSmall.size) continue;
+    frame.canvas.text(layout.warp_label(warp), fmt::format("warp {}", warp), font::kSmall,
                       selected ? frame.theme.text : frame.theme.muted);
   }
 }
 
 void paint_idle_key(const Frame& frame, Rect& row, Dim3 block) {
-  legend(frame.canvas, row, frame.theme.waste, counted(idle_lanes(block), "idle lane"), Swatch::Hatched);
+  legend(frame.canvas, row, idle_lane_color(frame.theme, frame.launch().begin), counted(idle_lanes(block), "idle lane"),
+         Swatch::Hatched);
 }
 
 /// Its lanes take the room that the key leaves.
 void paint_last_warp(const Frame& frame, Rect row, Dim3 block) {
   const std::uint32_t last = warps_in(block) - 1;
   paint_idle_key(frame, row, block);
-  frame.canvas.text(row.cut_right(FoldLayout::kWarpLabelWidth), fmt::format("warp {}", last), font::kTiny,
+  frame.canvas.text(row.cut_right(FoldLayout::kWarpLabelWidth), fmt::format("warp {}", last), font::kSmall,
                     frame.theme.muted);
   row = row.inset(0, size::kTight);
   row.cut_right(size::kTight);
@@ -98,8 +101,9 @@ void draw_touches(const Frame& frame, Rect area, bool narrow) {
     Rect words = narrow ? row.cut_top(font::kTitle.size) : row.cut_left(kVerbWidth);
     words.cut_left(canvas.text(words, access_verb(touch.kind), font::kSmall, frame.theme.muted) + size::kGap);
     const std::string element = block->element(touch.space, touch.first_address);
-    row.cut_left(fitted_text(canvas, row, element, font::kLargeCode, frame.theme.of(touch.space)) + size::kGap);
-    canvas.text(narrow ? words : row, more, font::kTiny, frame.theme.comment);
+    row.cut_left(fitted_text(canvas, row, element, font::kCode, frame.theme.of(touch.space)) + size::kGap);
+    if (canvas.text_width(more, font::kSmall) > (narrow ? words : row).w) continue;
+    canvas.text(narrow ? words : row, more, font::kSmall, frame.theme.comment);
   }
 }
 
@@ -114,7 +118,10 @@ void draw_fold_picture(const Frame& frame, Rect area) {
   Rect rule = area.cut_top(size::kTextRow);
   rule.cut_left(canvas.text(rule, fold_rule(begin.block), font::kSmall, frame.theme.muted) + size::kPad);
   area.cut_top(size::kGap);
-  if (is_line(begin.block) && idle_lanes(begin.block) != 0) paint_idle_key(frame, rule, begin.block);
+  if (is_line(begin.block) && idle_lanes(begin.block) != 0) {
+    if (rule.w < kIdleKeyWidth) rule = area.cut_top(size::kTextRow + size::kGap).cut_top(size::kTextRow);
+    paint_idle_key(frame, rule, begin.block);
+  }
 
   const FoldLayout layout = FoldLayout::of(begin.block, area, canvas.metrics());
   paint(frame, layout);

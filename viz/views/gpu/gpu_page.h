@@ -10,6 +10,7 @@ class GpuPage final : public ViewPage {
  public:
   [[nodiscard]] static ViewEntry entry();
 
+  [[nodiscard]] Headline headline(const Frame& frame) override;
   void draw(const Frame& frame, Rect area) override;
 
  private:

@@ -96,7 +96,7 @@ void paint(const Frame& frame, const GridLayout& layout, const CellTimes& cell_t
   }
   label_slices(frame, cells);
   selection_ring(canvas, cells.cell_rect(selected), theme.accent);
-  canvas.text(layout.footnote, footnote(frame, cells), font::kTiny, theme.comment);
+  canvas.text(layout.footnote, footnote(frame, cells), font::kSmall, theme.comment);
 }
 
 }  // namespace

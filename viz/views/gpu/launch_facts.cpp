@@ -23,7 +23,7 @@ void draw_cost(const Frame& frame, Rect& column, const CostRow& row) {
   Canvas& canvas = frame.canvas;
   const Tally& tally = row.tally;
   const bool wasteful = is_wasteful(tally);
-  Rect title = column.cut_top(font::kTitle.size);
+  Rect title = column.cut_top(size::kTextRow);
   title.cut_left(canvas.text(title, row.label, font::kSmallBold, frame.theme.of(row.space)) + size::kGap);
   const std::string requests = counted(tally.requests, "request");
   fitted_text(canvas, title, requests, font::kSmall, frame.theme.muted, Align::Right);
@@ -83,8 +83,11 @@ void draw_counters(const Frame& frame, Rect& column) {
   for (const CostRow& row : cost_rows(totals)) draw_cost(frame, column, row);
   if (totals.branch.cost != 0) {
     const float share = fraction(totals.branch.cost, totals.branch.requests);
-    gauge(frame, column, "Divergent branches", share < 0.001F ? "under 0.1%" : short_number(100 * share) + "%", share,
-          frame.theme.waste);
+    const TracedBlock* block = frame.navigator.block();
+    const bool are_guards = block != nullptr && block->guards().splits() == totals.branch.cost;
+    gauge(frame, column, are_guards ? "Branches split by guards" : "Divergent branches",
+          share < 0.001F ? "under 0.1%" : short_number(100 * share) + "%", share,
+          are_guards ? frame.theme.control : frame.theme.waste);
   }
 }
 
@@ -107,9 +110,9 @@ void draw_occupancy(const Frame& frame, Rect& column, const LaunchBegin& begin) 
     if (limits) {
       Rect tag = Rect{column}.cut_top(size::kTextRow).inset(0, size::kLine);
       tag.cut_left(frame.canvas.text_width(label, font::kSmall) + size::kGap);
-      tag.w = frame.canvas.text_width("limit", font::kTiny) + size::kPad;
+      tag.w = frame.canvas.text_width("limit", font::kSmall) + size::kPad;
       frame.canvas.fill(tag, frame.theme.running, tag.h / 2);
-      frame.canvas.text(tag, "limit", font::kTiny, frame.theme.on_color, Align::Center);
+      frame.canvas.text(tag, "limit", font::kSmall, frame.theme.on_color, Align::Center);
     }
     gauge(frame, column, label, value, fraction(used, capacity), limits ? frame.theme.running : color);
     return frame.canvas.pointer(row).hovered;

@@ -8,10 +8,10 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kHeadingHeight = 60;
+constexpr float kHeadingHeight = 64;
 constexpr std::size_t kLessonColumns = 7;
 constexpr std::size_t kFileColumns = 9;
-constexpr float kFileShelfHeight = 200;
+constexpr float kFileShelfHeight = 180;
 constexpr float kPictureHeight = 900;
 constexpr std::size_t kCodeRows = 18;
 constexpr float kCodeColumns = 80;
@@ -26,9 +26,9 @@ bool draw_card(Canvas& canvas, Rect area, const StartCard& card, bool is_selecte
   if (card.shelf == StartCard::Shelf::Lessons) {
     Rect title = area.cut_bottom(2 * size::kTextRow);
     const Canvas::Clip clip(canvas, title);
-    canvas.paragraph(title, card.title, font::kBody, theme.text);
+    canvas.paragraph(title, card.title, font::kSmall, theme.text);
   } else {
-    canvas.text(area.cut_bottom(size::kTextRow), card.title, font::kSmall, theme.text);
+    canvas.text(area.cut_bottom(size::kTextRow).inset(-size::kTight, 0), card.title, font::kSmall, theme.text);
   }
   area.cut_bottom(size::kTight);
   canvas.fill(area, theme.background, size::kRadius);
@@ -88,7 +88,8 @@ StartChoice draw_start_screen(Canvas& canvas, const std::vector<StartCard>& card
   shelf(area.cut_bottom(kFileShelfHeight), StartCard::Shelf::Recent, kFileColumns, "Recent", "");
   shelf(area.cut_bottom(kFileShelfHeight), StartCard::Shelf::Examples, kFileColumns, "Examples",
         "built and run on this computer");
-  shelf(area, StartCard::Shelf::Lessons, kLessonColumns, "Lessons", "recorded, so they need no GPU");
+  shelf(area, StartCard::Shelf::Lessons, kLessonColumns, "Lessons",
+        "recorded, so they need no GPU. New here? Begin with the first");
   return choice;
 }
 

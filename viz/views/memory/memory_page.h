@@ -9,6 +9,7 @@ class MemoryPage final : public ViewPage {
  public:
   [[nodiscard]] static ViewEntry entry();
 
+  [[nodiscard]] Headline headline(const Frame& frame) override;
   void draw(const Frame& frame, Rect area) override;
 };
 

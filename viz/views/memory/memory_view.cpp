@@ -13,8 +13,16 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kPartHeight = 28;
+constexpr float kPartHeight = 32;
 constexpr std::size_t kMaxParts = 3;
+
+/// From these on, a card has no room for every digit.
+constexpr std::uint64_t kLeastShortCount = 10'000'000;
+constexpr std::uint64_t kLeastShortAtOnce = 10'000;
+
+std::string short_count(std::uint64_t number, std::string_view noun) {
+  return number < kLeastShortCount ? counted(number, noun) : abbreviated(number) + " " + plural(noun);
+}
 
 Color column_color(const Theme& theme, const MemoryColumn& column) {
   return column.is_used() ? theme.of(column.space) : theme.faint;
@@ -73,11 +81,12 @@ void paint_parts(const Frame& frame, const MemoryColumn& column, Rect area) {
     canvas.fill(bar, frame.theme.background, size::kCellRadius);
     canvas.fill(bar.span(0, fraction(part.bytes, column.kind.bytes)), frame.theme.dim(color), size::kCellRadius);
     bar = bar.inset(size::kTight, 0);
-    bar.cut_right(canvas.text(bar, bytes_text(part.bytes), font::kTiny, frame.theme.text, Align::Right) + size::kTight);
-    canvas.text(bar, part.name, font::kCode, color);
+    bar.cut_right(canvas.text(bar, bytes_text(part.bytes), font::kSmall, frame.theme.text, Align::Right) +
+                  size::kTight);
+    fitted_text(canvas, bar, part.name, font::kCode, color);
   }
   if (column.space == Space::Local && column.is_used() && area.h > 2 * font::kTitle.size) {
-    canvas.paragraph(area, "Despite its name, it is cached device memory.", font::kSmall, frame.theme.muted);
+    canvas.paragraph(area, "It is really cached device memory.", font::kSmall, frame.theme.muted);
   }
 }
 
@@ -89,13 +98,16 @@ void paint_instances(const Frame& frame, const MemoryColumn& column) {
   const auto line = [&](const std::string& text, Font font, Color color) {
     fitted_text(canvas, area.cut_top(font::kTitle.size), text, font, color);
   };
-  line(counted(column.kind.instances, "instance"), font::kSmallBold, theme.text);
+  line(short_count(column.kind.instances, "instance"), font::kSmallBold, theme.text);
   if (column.per_block == 0) {
     line("outlives the launch", font::kSmall, theme.text);
     return;
   }
-  line(column.kind.at_once < column.kind.instances ? fmt::format("at most {} at once", grouped(column.kind.at_once))
-                                                   : "room for all at once",
+  line(column.kind.at_once < column.kind.instances
+           ? fmt::format("at most {} at once", column.kind.at_once < kLeastShortAtOnce
+                                                   ? grouped(column.kind.at_once)
+                                                   : abbreviated(column.kind.at_once))
+           : "room for all at once",
        font::kSmall, theme.text);
   if (!column.card.alive_bar) return;
   const ScheduleState& moment = frame.navigator.moment();
@@ -116,7 +128,8 @@ void paint_card(const Frame& frame, const MemoryColumn& column) {
   canvas.fill(card.rect, theme.panel, size::kPanelRadius);
   canvas.outline(card.rect, column.is_used() ? column_color(theme, column) : theme.raised, size::kPanelRadius, 2);
   canvas.text(card.title, column.title, font::kTitle, column_color(theme, column));
-  canvas.text(card.seen_by, column.seen_by, font::kTiny, theme.muted);
+  Rect seen_by = card.seen_by;
+  canvas.paragraph(seen_by, column.seen_by, font::kSmall, theme.muted);
   Rect amount = card.amount;
   const char* without_size = column.is_used() ? "some" : "none";
   amount.cut_left(canvas.text(amount, column.kind.bytes != 0 ? bytes_text(column.kind.bytes) : without_size,
@@ -131,8 +144,8 @@ void paint_card(const Frame& frame, const MemoryColumn& column) {
                 font::kSmall, theme.muted);
   paint_parts(frame, column, card.parts);
   if (column.space != Space::None && frame.launch().counts) {
-    const std::string traffic = column.kind.requests != 0 ? counted(column.kind.requests, "request")
-                                : column.has_spills       ? "spills are not counted"
+    const std::string traffic = column.kind.requests != 0 ? short_count(column.kind.requests, "request")
+                                : column.has_spills       ? "spills not counted"
                                                           : "no traffic";
     canvas.text(card.traffic, traffic, font::kSmall, column.kind.requests != 0 ? theme.text : theme.muted);
   }
@@ -189,7 +202,7 @@ void paint(const Frame& frame, const SlotsLayout& layout, bool has_shared) {
   const Dim3 grid = frame.launch().begin.grid;
   const Color color = has_shared ? theme.shared : theme.control;
   caption(canvas, layout.title, fmt::format("{} of SM {}", has_shared ? "Shared memory" : "Registers", layout.sm),
-          "only resident blocks own a part, which the next one reuses");
+          "each block reuses an earlier one's part");
   for (const auto& [box, blocks] : layout.slots) {
     canvas.outline(box, blocks.empty() ? theme.raised : color, size::kTight, size::kHair);
     if (blocks.empty()) {
@@ -203,8 +216,8 @@ void paint(const Frame& frame, const SlotsLayout& layout, bool has_shared) {
     const Rect label = box.centered(box.w, std::min(box.h, 2 * font::kTitle.size));
     cell_label(canvas, has_next ? label.row(0, 2) : label, name, selected ? theme.on_color : theme.text);
     const std::string next = has_next ? "then " + position_text(grid, blocks[1]) : "";
-    if (canvas.text_width(next, font::kTiny) < box.w)
-      canvas.text(label.row(1, 2), next, font::kTiny, selected ? theme.on_color : theme.muted, Align::Center);
+    if (canvas.text_width(next, font::kSmall) < box.w)
+      canvas.text(label.row(1, 2), next, font::kSmall, selected ? theme.on_color : theme.muted, Align::Center);
   }
 }
 

@@ -22,9 +22,8 @@ std::pair<std::size_t, std::size_t> output_end(const Recording& recording) {
   return {chunks.size(), chunks.empty() ? 0 : chunks.back().bytes.size()};
 }
 
-bool has_advice(const Frame& frame) {
-  const Launch& launch = frame.launch();
-  return headline_of(frame.navigator.kernel(), launch).tone == Tone::Waste ||
+bool has_advice(const Launch& launch, const Headline& headline) {
+  return headline.tone == Tone::Waste ||
          std::ranges::count(launch.findings, Severity::Advice, &Finding::severity) != 0 ||
          std::ranges::any_of(launch.notices, [](const Notice& notice) { return notice.kind != NoticeKind::Coverage; });
 }
@@ -36,9 +35,7 @@ bool Drawer::has_news(const Frame& frame, DrawerPage page) {
   if (shows(page)) return false;
   if (page == DrawerPage::Output) return output_end(recording) != read_output_;
   if (page != DrawerPage::Costs || frame.navigator.launch() == nullptr) return false;
-  const std::tuple now{recording.revision(), frame.selection().launch};
-  if (std::exchange(advised_, now) != now) has_advice_ = has_advice(frame);
-  return has_advice_;
+  return has_advice(frame.launch(), headlines_.of(recording, frame.launch()));
 }
 
 void Drawer::draw_tabs(const Frame& frame, Rect row) {
@@ -60,7 +57,7 @@ void Drawer::draw_page(const Frame& frame, Rect area, ViewPage& view) {
     output_.draw(frame, area);
     read_output_ = output_end(navigator.recording());
   } else if (state_.page == DrawerPage::Launches || navigator.launch() == nullptr) {
-    launches_.draw(frame, area);
+    launches_.draw(frame, area, headlines_);
   } else if (state_.page == DrawerPage::Costs) {
     Scroll& scroll = tells_of_event(navigator) ? event_facts_ : launch_facts_;
     scroll.column(frame.canvas, area, [&](Rect& column) { view.draw_facts(frame, column); });

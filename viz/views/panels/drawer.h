@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <tuple>
 #include <utility>
 
 #include "viz/model/panels/drawer_state.h"
@@ -45,9 +43,7 @@ class Drawer {
   OutputPanel output_;
   /// The chunks of output, and the last one's bytes, when it was last in sight.
   std::pair<std::size_t, std::size_t> read_output_;
-  /// The recording's revision and the launch that `has_advice_` is for.
-  std::tuple<std::uint64_t, std::uint32_t> advised_;
-  bool has_advice_ = false;
+  LaunchHeadlines headlines_;
 };
 
 }  // namespace wg::viz

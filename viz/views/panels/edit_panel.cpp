@@ -11,10 +11,12 @@ namespace {
 
 constexpr std::array kTabNames{"Source", "Edit", "Constants", "Launch"};
 constexpr std::array kRoleNames{"sets the block", "template argument", "sets the grid", "in this kernel", "elsewhere"};
-constexpr float kValueWidth = 124;
-constexpr float kFieldRow = 46;
-constexpr float kMaxDetailHeight = 100;
+constexpr float kValueWidth = 116;
+constexpr float kFieldRow = 56;
+constexpr float kMaxDetailHeight = 120;
 constexpr std::size_t kMaxListedMessages = 3;
+/// For the buttons that save and run, with their full names.
+constexpr float kLeastSaveWidth = 230;
 
 bool has_unsaved(const EditState& state) { return std::ranges::any_of(state.files, &EditedFile::is_unsaved); }
 
@@ -26,7 +28,7 @@ std::optional<std::size_t> edited_file_named(const EditState& state, const std::
 /// A name with a quieter note under it.
 void draw_label(Canvas& canvas, Rect rect, std::string_view name, std::string_view note) {
   if (!note.empty())
-    canvas.text(rect.cut_bottom(font::kTiny.size + size::kLine), note, font::kTiny, canvas.theme().muted);
+    canvas.text(rect.cut_bottom(font::kSmall.size + size::kLine), note, font::kSmall, canvas.theme().muted);
   canvas.text(rect, name, font::kCode, canvas.theme().text);
 }
 
@@ -62,7 +64,8 @@ void EditPanel::draw_tabs(const Frame& frame, Rect row) {
   if (is_editing() && shown != static_cast<std::size_t>(Tab::Editor)) open_editor(frame);
   const bool is_unsaved = has_unsaved(*state_);
   if ((is_unsaved || is_editing()) &&
-      button_at_right(canvas, row, "Save edits", is_unsaved ? Look::Normal : Look::Disabled,
+      button_at_right(canvas, row, row.w < kLeastSaveWidth ? "Save" : "Save edits",
+                      is_unsaved ? Look::Normal : Look::Disabled,
                       "The edits are in a private copy. Write them to your files (Ctrl+S)")) {
     edits_.emplace_back(edit::Save{});
   }

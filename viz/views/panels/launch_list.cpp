@@ -26,7 +26,7 @@ void draw_row(const Frame& frame, const HostRow& host, Rect row) {
 }
 
 /// A folded row stands for the selected launch if that is among its own, else for its first.
-void draw_row(const Frame& frame, const LaunchRow& launches, Rect row) {
+void draw_row(const Frame& frame, const LaunchRow& launches, Rect row, LaunchHeadlines& headlines) {
   const bool selected = launches.holds(frame.selection().launch);
   const Launch& launch =
       frame.navigator.recording().launches()[(selected ? frame.selection().launch : launches.first) - 1];
@@ -62,7 +62,7 @@ void draw_row(const Frame& frame, const LaunchRow& launches, Rect row) {
   canvas.text(row.cut_left(number_width), std::to_string(launch.begin.launch), font::kCode, frame.theme.muted,
               Align::Right);
   row.cut_left(size::kPad);
-  const Headline headline = headline_of(kernel, launch);
+  const Headline& headline = headlines.of(recording, launch);
   verdict.cut_left(number_width + size::kPad);
   canvas.text(verdict, headline.text, font::kSmall, frame.theme.of(headline.tone));
   const std::string repeats = launches.count > 1 ? " ×" + grouped(launches.count) : "";
@@ -73,6 +73,13 @@ void draw_row(const Frame& frame, const LaunchRow& launches, Rect row) {
 
 }  // namespace
 
+const Headline& LaunchHeadlines::of(const Recording& recording, const Launch& launch) {
+  if (std::exchange(revision_, recording.revision()) != recording.revision()) known_.clear();
+  const auto [entry, is_new] = known_.try_emplace(&launch);
+  if (is_new) entry->second = headline_of(recording.kernel_of(launch), launch);
+  return entry->second;
+}
+
 void LaunchList::update_rows(const Recording& recording) {
   const auto& launches = recording.launches();
   const std::array listed{launches.size(), launches.empty() ? 0 : launches.back().findings.size(),
@@ -80,7 +87,7 @@ void LaunchList::update_rows(const Recording& recording) {
   if (std::exchange(listed_, listed) != listed) rows_ = list_rows(recording);
 }
 
-void LaunchList::draw(const Frame& frame, Rect area) {
+void LaunchList::draw(const Frame& frame, Rect area, LaunchHeadlines& headlines) {
   Canvas& canvas = frame.canvas;
   update_rows(frame.navigator.recording());
   if (rows_.empty()) canvas.text(area, "None so far", font::kSmall, frame.theme.faint, Align::Center);
@@ -93,7 +100,8 @@ void LaunchList::draw(const Frame& frame, Rect area) {
   }
   area.cut_left(-size::kGap);
   scroll_.rows(canvas, area, rows_.size(), kLaunchRowHeight, [&](std::size_t index, Rect rect) {
-    std::visit([&](const auto& row) { draw_row(frame, row, rect); }, rows_[index]);
+    if (const auto* host = std::get_if<HostRow>(&rows_[index])) return draw_row(frame, *host, rect);
+    draw_row(frame, std::get<LaunchRow>(rows_[index]), rect, headlines);
   });
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr float kCardWidth = 860;
 constexpr float kProgressWidth = 520;
-constexpr float kMaxBannerHeight = 110;
+constexpr float kMaxBannerHeight = 160;
 
 /// A column down the middle of `area`, starting a little above its centre.
 Rect card_in(Rect area) {
@@ -44,6 +44,7 @@ void banner(const Frame& frame, Rect& area, std::string_view text, Color color) 
   const Rect band = area.cut_top(std::min(height, kMaxBannerHeight));
   area.cut_top(size::kTight);
   canvas.fill(band, frame.theme.dim(color), size::kRadius);
+  if (height > band.h && canvas.pointer(band).hovered) canvas.set_tooltip(std::string(text));
   Rect inside = band.inset(size::kPad, size::kTight);
   const Canvas::Clip clip(canvas, inside);
   canvas.paragraph(inside, text, font::kSmall, color);
@@ -99,6 +100,12 @@ void draw_failure_banner(const Frame& frame, Rect& area) {
   const Recording& recording = frame.navigator.recording();
   if (const std::string text = unrecorded_text(recording); !text.empty())
     banner(frame, area, text, frame.theme.warning);
+  // Every value in the picture rests on the guess.
+  if (const std::string& guess = frame.launch().begin.guess; !guess.empty() && !frame.is_drawer_open) {
+    const Rect row = area.cut_top(size::kTextRow);
+    frame.canvas.text(row, "The file launches nothing, so this launch was guessed.", font::kSmall, frame.theme.warning);
+    if (frame.canvas.pointer(row).hovered) frame.canvas.set_tooltip(guess);
+  }
   if (frame.navigator.run_state() != RunState::Failed) return;
   const RunEnd& end = *recording.end();
   if (is_late_refusal(end)) {
@@ -217,7 +224,7 @@ void draw_engine_reason(const Frame& frame, Rect& column) {
 void draw_coverage(const Frame& frame, Rect& column) {
   for (const Notice& notice : frame.launch().notices) {
     if (notice.kind != NoticeKind::Coverage) continue;
-    frame.canvas.paragraph(column, notice.text, font::kTiny, frame.theme.muted);
+    frame.canvas.paragraph(column, notice.text, font::kSmall, frame.theme.muted);
     column.cut_top(size::kTight);
   }
 }

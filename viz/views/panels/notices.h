@@ -7,7 +7,7 @@ namespace wg::viz {
 
 /// Fills the middle while there is no launch: the build's progress, or why the run ended without one.
 void draw_run_card(const Frame& frame, Rect area);
-/// If the run has failed, cuts a banner that says why off the top of `area`.
+/// If the run has failed, is not whole or was guessed, cuts a banner that says so off the top of `area`.
 void draw_failure_banner(const Frame& frame, Rect& area);
 /// While the CPU engine works through a launch, cuts its progress and a way to cancel off the top of `area`.
 void draw_progress_banner(const Frame& frame, Rect& area);

@@ -15,8 +15,8 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kListWidth = 1560;
-constexpr float kKeyColumn = 290;
+constexpr float kListWidth = 1860;
+constexpr float kKeyColumn = 300;
 constexpr float kKeyRow = 38;
 /// As tall as the window allows. More rows than fit are drawn closer together.
 constexpr float kListHeight = 27 * kKeyRow;
@@ -197,7 +197,7 @@ void add_view_rows(std::vector<KeyRow>& rows, const ViewList& views) {
 }
 
 void draw_key_row(Canvas& canvas, Rect line, const KeyRow& row) {
-  canvas.text(line.cut_left(kKeyColumn), row.keys, font::kLargeCode, canvas.theme().accent);
+  canvas.text(line.cut_left(kKeyColumn), row.keys, font::kCode, canvas.theme().accent);
   canvas.text(line, row.meaning, font::kBody, canvas.theme().text);
 }
 

@@ -17,7 +17,7 @@ struct ToolKey {
 };
 
 constexpr std::array<ToolKey, 7> kTools{{
-    {Tool::Large, ImGuiKey_F2, "F2: Large", "All text and drawing, with fewer panels"},
+    {Tool::Large, ImGuiKey_F2, "F2: Large", "All text and drawing, a quarter larger"},
     {Tool::Light, ImGuiKey_F3, "F3: Light theme", "For a projector that washes dark colours out"},
     {Tool::Calm, ImGuiKey_F4, "F4: Reduced motion", "Nothing moves until you ask"},
     {Tool::FullScreen, ImGuiKey_F5, "F5: Full screen", "Also F11"},

@@ -31,8 +31,8 @@ inline void draw_limiter_band(Canvas& canvas, Rect band, std::span<const std::op
     canvas.fill(run, resource_color(canvas.theme(), *limiters[first]), size::kCellRadius);
     const std::string name(resource_name(*limiters[first]));
     for (const std::string& label : {"limited by " + name, name, std::string(resource_letter(*limiters[first]))}) {
-      if (canvas.text_width(label, font::kTiny) > run.w) continue;
-      canvas.text(run, label, font::kTiny, canvas.theme().on_color, Align::Center);
+      if (canvas.text_width(label, font::kSmall) > run.w) continue;
+      canvas.text(run, label, font::kSmall, canvas.theme().on_color, Align::Center);
       break;
     }
   }

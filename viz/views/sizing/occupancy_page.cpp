@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "viz/model/playback/launch_axis.h"
-#include "viz/views/findings/finding_list_panel.h"
 #include "viz/views/sizing/limiter_band.h"
 #include "viz/views/sizing/sizing_tabs.h"
 #include "viz/widgets/plot.h"
@@ -11,10 +10,10 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kCurvesHeight = 400;
-constexpr float kBandHeight = 24;
-constexpr float kNameWidth = 190;
-constexpr float kUseWidth = 240;
+constexpr float kCurvesHeight = 340;
+constexpr float kBandHeight = 28;
+constexpr float kNameWidth = 220;
+constexpr float kUseWidth = 250;
 constexpr float kMarker = 16;
 constexpr std::uint64_t kKiB = 1024;
 constexpr std::uint64_t kMaxSamples = 256;
@@ -76,23 +75,12 @@ void draw_supply(const Frame& frame, Rect row, const Supply& supply, const Occup
 void draw_sm(const Frame& frame, Rect area, const Device& device, const BlockNeeds& needs) {
   Canvas& canvas = frame.canvas;
   const Occupancy occupancy = occupancy_on(device, needs);
-  Rect title = area.cut_top(font::kHero.size + size::kGap);
-  title.cut_left(canvas.text(title,
-                             percent_text(warp_share(device, occupancy, needs.threads)) + " theoretical occupancy",
-                             font::kHero, occupancy.blocks_per_sm == 0 ? frame.theme.error : frame.theme.text) +
-                 size::kTextRow);
-  std::string text = fmt::format("One SM holds {}, limited by {}.", counted(occupancy.blocks_per_sm, "block"),
-                                 limiter_text(occupancy));
-  if (occupancy.blocks_per_sm == 0)
-    text = fmt::format("No block fits, for lack of {}, and it cannot span SMs.", limiter_text(occupancy));
-  if (occupancy.limited_by.empty()) text = "The toolkit's calculator has no answer for this GPU.";
-  canvas.text(title, text, font::kBody, frame.theme.text);
-  canvas.text(
-      area.cut_bottom(size::kTextRow),
-      fmt::format("Calculated for compute capability {}.{}, rounded up as the hardware does. The system reserves {} of "
-                  "shared memory a block; over 48 KiB needs an opt-in.",
-                  device.compute_major, device.compute_minor, bytes_text(device.reserved_shared_bytes)),
-      font::kTiny, frame.theme.muted);
+  const std::string note = fmt::format(
+      "Calculated for compute capability {}.{}, rounded up as the hardware does. The system reserves {} of "
+      "shared memory a block; over 48 KiB needs an opt-in.",
+      device.compute_major, device.compute_minor, bytes_text(device.reserved_shared_bytes));
+  Rect foot = area.cut_bottom(canvas.paragraph_height(note, font::kSmall, area.w));
+  canvas.paragraph(foot, note, font::kSmall, frame.theme.muted);
   const std::array<Supply, 4> supplies{
       {{Resource::Warps, "Warp slots", warps_in({needs.threads, 1, 1}), device.warps_per_sm},
        {Resource::Registers, "Registers", occupancy.registers_per_block, device.registers_per_sm},
@@ -100,7 +88,7 @@ void draw_sm(const Frame& frame, Rect area, const Device& device, const BlockNee
        {Resource::Blocks, "Block slots", 1, device.blocks_per_sm}}};
   area = area.inset(0, size::kGap);
   for (std::size_t i = 0; i < supplies.size(); ++i)
-    draw_supply(frame, area.row(i, supplies.size(), size::kPad), supplies[i], occupancy);
+    draw_supply(frame, area.row(i, supplies.size(), size::kGap), supplies[i], occupancy);
 }
 
 /// One of a block's needs, as `count` values from `first` on.
@@ -157,7 +145,7 @@ ViewEntry OccupancyPage::entry() {
                    .help = "Occupancy calculator",
                    .axis = &no_axis(),
                    .under_tab = View::Sizing},
-          .layout = {.width = ViewWidth::Stage, .room = {1200, 830}},
+          .layout = {.width = ViewWidth::Stage, .room = {1254, 880}},
           .keys = {.inside = calculator_keys()},
           .make = make_page<OccupancyPage>};
 }
@@ -178,6 +166,24 @@ void OccupancyPage::take_look(Navigator& navigator, const Place& place) {
   gpu_ = found == profiles_.end() ? 0 : found - profiles_.begin() + 1;
 }
 
+const Device& OccupancyPage::chosen_device(const Frame& frame) const {
+  return gpu_ == 0 ? frame.device() : profiles_[gpu_ - 1];
+}
+
+Headline OccupancyPage::headline(const Frame& frame) {
+  const LaunchBegin& own = frame.navigator.sizing().own().begin;
+  if (own.grid.volume() == 0 && own.block.volume() == 0) return {};
+  const BlockNeeds needs = frame.navigator.sizing().calculator();
+  const Occupancy occupancy = occupancy_on(chosen_device(frame), needs);
+  if (occupancy.limited_by.empty()) return {"The toolkit's calculator has no answer for this GPU."};
+  if (occupancy.blocks_per_sm == 0)
+    return {fmt::format("No block fits, for lack of {}, and it cannot span SMs.", limiter_text(occupancy)),
+            Tone::Error};
+  return {fmt::format("{} theoretical occupancy. One SM holds {}, limited by {}.",
+                      percent_text(warp_share(chosen_device(frame), occupancy, needs.threads)),
+                      counted(occupancy.blocks_per_sm, "block"), limiter_text(occupancy))};
+}
+
 void OccupancyPage::draw(const Frame& frame, Rect area) {
   if (draw_if_unsized(frame, area)) return;
   Rect top = draw_sizing_tabs(frame, area);
@@ -186,14 +192,13 @@ void OccupancyPage::draw(const Frame& frame, Rect area) {
   for (const Device& profile : profiles_) names.push_back(short_gpu_name(profile.name));
   std::vector<const char*> labels(names.size());
   std::ranges::transform(names, labels.begin(), &std::string::c_str);
-  gpu_ = choices(canvas, top.cut_right(choices_width(canvas, labels, font::kBody)), labels, gpu_, font::kBody);
-  const Device& device = gpu_ == 0 ? frame.device() : profiles_[gpu_ - 1];
+  gpu_ = choices(canvas, top.cut_right(choices_width(canvas, labels)), labels, gpu_);
+  const Device& device = chosen_device(frame);
   const BlockNeeds needs = frame.navigator.sizing().calculator();
   const BlockNeeds kernel = needs_of(frame.device(), frame.navigator.sizing().preview().begin);
   if (needs != kernel && button_at_left(canvas, top, "Reset", Look::Normal, "Back to what the kernel needs"))
     frame.ask(action::Calculate{kernel});
 
-  area = area.inset(-size::kGap, 0);
   Rect curves = panel(canvas, area.cut_bottom(kCurvesHeight));
   area.cut_bottom(size::kGap);
   draw_sm(frame, panel(canvas, area), device, needs);
@@ -204,7 +209,7 @@ void OccupancyPage::draw(const Frame& frame, Rect area) {
        [](BlockNeeds& to, std::uint64_t value) { to.threads = static_cast<std::uint32_t>(value); }},
       {"Registers a thread", grouped(needs.registers), needs.registers, 1, 1, kMaxThreadRegisters, 64, 1,
        [](BlockNeeds& to, std::uint64_t value) { to.registers = static_cast<std::uint32_t>(value); }},
-      {"Shared memory a block", bytes_text(needs.shared_bytes), needs.shared_bytes, 0, kKiB, shared_kib + 1,
+      {"Shared a block", bytes_text(needs.shared_bytes), needs.shared_bytes, 0, kKiB, shared_kib + 1,
        (shared_kib > 128 ? 48 : 16) * kKiB, kKiB, [](BlockNeeds& to, std::uint64_t value) { to.shared_bytes = value; }},
   }};
   for (std::size_t i = 0; i < axes.size(); ++i)

@@ -8,10 +8,13 @@
 #include "viz/model/cell_layout.h"
 #include "viz/model/sizing/limits_layout.h"
 #include "viz/views/answer.h"
+#include "viz/views/idle_lanes.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
 namespace {
+
+Color idle_color(const Frame& frame) { return idle_lane_color(frame.theme, frame.navigator.sizing().preview().begin); }
 
 void paint_handle(const Frame& frame, Point at) {
   const Rect knob = Rect{at.x, at.y, 0, 0}.centered(ShapeLayout::kHandle, ShapeLayout::kHandle);
@@ -32,10 +35,10 @@ void paint_field(const Frame& frame, const ShapeLayout& layout) {
   Canvas& canvas = frame.canvas;
   canvas.fill(layout.field, frame.theme.panel, size::kCellRadius);
   paint_layer(frame, layout);
-  if (layout.idle_lanes) canvas.hatch(*layout.idle_lanes, frame.theme.waste);
+  if (layout.idle_lanes) canvas.hatch(*layout.idle_lanes, idle_color(frame));
   if (const std::optional<Rect> beyond = layout.beyond_any_block) {
     canvas.fill(Rect{*beyond}.cut_top(size::kHair), frame.theme.half(frame.theme.error));
-    canvas.text(*beyond, "no block has more than 1,024 threads", font::kTiny, frame.theme.muted, Align::Center);
+    canvas.text(*beyond, "no block has more than 1,024 threads", font::kSmall, frame.theme.muted, Align::Center);
   }
   paint_handle(frame, layout.corner);
 }
@@ -53,13 +56,14 @@ void paint_stack(const Frame& frame, const ShapeLayout& layout) {
 void paint_last_warp(const Frame& frame, const ShapeLayout::NamedRow& row, std::uint32_t idle) {
   frame.canvas.text(row.name, "Last warp", font::kSmall, frame.theme.muted);
   frame.canvas.text(row.value, idle == 0 ? "no idle lane" : counted(idle, "idle lane"), font::kSmall,
-                    idle == 0 ? frame.theme.text : frame.theme.waste, Align::Right);
+                    idle != 0 && idle_color(frame) == frame.theme.waste ? frame.theme.waste : frame.theme.text,
+                    Align::Right);
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
     const Rect cell = row.middle.inset(0, size::kTight).column(lane, kWarpSize, size::kHair);
     if (lane + idle < kWarpSize) {
       frame.canvas.fill(cell, frame.theme.even_warp, size::kHair);
     } else {
-      frame.canvas.hatch(cell, frame.theme.waste, size::kHair);
+      frame.canvas.hatch(cell, idle_color(frame), size::kHair);
     }
   }
 }
@@ -120,7 +124,7 @@ void paint(const Frame& frame, const LimitsLayout& layout) {
                    font::kSmall, theme.text);
   for (const int sm : {0, 1}) {
     canvas.fill(sms[sm], theme.raised, size::kRadius);
-    canvas.text(sms[sm].cut_top(size::kTextRow), sm == 0 ? "one SM" : "the next", font::kTiny, theme.muted,
+    canvas.text(sms[sm].cut_top(size::kTextRow), sm == 0 ? "one SM" : "the next", font::kSmall, theme.muted,
                 Align::Center);
   }
   canvas.fill(block.span(0, 0.45F), theme.even_warp, size::kCellRadius);

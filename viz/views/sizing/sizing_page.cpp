@@ -11,18 +11,19 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kSweepHeight = 346;
-constexpr float kFitWidth = 330;
-constexpr float kLeastWavesHeight = 100;
-constexpr float kRowLabelWidth = 66;
-constexpr float kStepperWidth = 196;
-constexpr float kSizeButtonWidth = 36;
+constexpr float kSweepHeight = 340;
+constexpr float kFitWidth = 366;
+constexpr float kLeastWavesHeight = 140;
+constexpr float kRowLabelWidth = 68;
+constexpr float kStepperWidth = 182;
+constexpr float kSharedStepperWidth = 220;
+constexpr float kSizeButtonWidth = 32;
 
 /// Cuts "− x 32 +" off the left of `row`. `keys` are those that do the same.
 void draw_size(const Frame& frame, Rect& row, SizeAxis axis, std::string_view name, std::string_view value,
                std::string_view keys) {
   Canvas& canvas = frame.canvas;
-  Rect all = row.cut_left(kStepperWidth);
+  Rect all = row.cut_left(axis == SizeAxis::Shared ? kSharedStepperWidth : kStepperWidth);
   row.cut_left(size::kGap);
   canvas.fill(all, frame.theme.panel, size::kRadius);
   const std::string tip = fmt::format("{}; with Shift, in small steps", keys);
@@ -30,7 +31,7 @@ void draw_size(const Frame& frame, Rect& row, SizeAxis axis, std::string_view na
   if (button(canvas, all.cut_right(kSizeButtonWidth), "+", Look::Normal, tip)) frame.ask(action::StepSize{axis, 1});
   const Pointer pointer = canvas.pointer(all);
   if (pointer.wheel != 0) frame.ask(action::StepSize{axis, pointer.wheel > 0 ? 1 : -1, true});
-  fact(canvas, all.inset(size::kGap, 0), name, value, font::kTitle, frame.theme.text);
+  fact(canvas, all.inset(size::kTight, 0), name, value, font::kTitle, frame.theme.text);
 }
 
 void draw_controls(const Frame& frame, Rect& area) {
@@ -67,34 +68,70 @@ void draw_way_back(const Frame& frame, Rect row) {
       button_at_right(frame.canvas, row, "Back to " + shape_text(sizing.own().begin.block), Look::Normal,
                       "The program's own launch (Escape)"))
     frame.ask(action::SelectTrial{});
-  if (sizing.snaps()) frame.canvas.text(row, "Snaps to the recorded trials", font::kSmall, frame.theme.muted);
+  if (sizing.snaps())
+    frame.canvas.text(row, sizing.result() == &sizing.own() ? "Snaps to the recorded trials" : "Snaps", font::kSmall,
+                      frame.theme.muted);
 }
 
 }  // namespace
 
 ViewEntry SizingPage::entry() {
   return {.info = {.id = View::Sizing, .name = "Sizing", .key = 'S', .help = "Sizing view", .axis = &no_axis()},
-          .layout = {.width = ViewWidth::Stage, .room = {1314, 1000}},
+          .layout = {.width = ViewWidth::Stage, .room = {1254, 910}},
           .keys = {.inside = shape_keys()},
           .make = make_page<SizingPage>};
 }
 
 void SizingPage::draw_over_source(const Frame& frame, Rect area) { veil_if_stale(frame, area); }
 
+Headline SizingPage::headline(const Frame& frame) {
+  const Sizing& sizing = frame.navigator.sizing();
+  const LaunchBegin& begin = sizing.preview().begin;
+  if (sizing.own().begin.grid.volume() == 0 && sizing.own().begin.block.volume() == 0) return {};
+  const std::string shape = "With " + variant_name(begin);
+  const Launch* result = sizing.result();
+  if (!sizing.preview().broken.empty()) return {shape + ", the launch cannot run", Tone::Error};
+  if (result == nullptr)
+    return {shape + (frame.navigator.control().can_try(sizing.own()) ? ": trying…" : ": not tried, only calculated")};
+  if (result == &sizing.own()) {
+    return {begin.occupancy
+                ? fmt::format("{} a block, one SM holds {}", shape, counted(begin.occupancy->blocks_per_sm, "block"))
+                : shape + " a block, as written"};
+  }
+  const std::string speed = speed_relation(*result, sizing.own());
+  switch (judgement_of(*result)) {
+    case Judgement::Same:
+      return {fmt::format("{}, the output is the same{}", shape,
+                          speed.empty() ? "" : ", and it is " + speed + " the program's own")};
+    case Judgement::Differs:
+      return {shape + ", the output differs", Tone::Error};
+    case Judgement::Failed:
+      return {shape + ", the trial failed", Tone::Error};
+    case Judgement::NotJudged:
+    case Judgement::NothingToCompare:
+      break;
+  }
+  return {fmt::format("{}: {}", shape, verdict_headline(*result).text)};
+}
+
+void SizingPage::draw_facts(const Frame& frame, Rect& column) { draw_trial_facts(frame, column); }
+
 void SizingPage::draw(const Frame& frame, Rect area) {
   if (draw_if_unsized(frame, area)) return;
   const Sizing& sizing = frame.navigator.sizing();
   sweep_.draw(frame, panel(frame.canvas, area.cut_bottom(kSweepHeight)));
   area.cut_bottom(size::kGap);
-  facts_.column(frame.canvas, panel(frame.canvas, area.cut_right(kSideWidth)),
-                [&](Rect& column) { draw_trial_facts(frame, column); });
-  area.cut_right(size::kGap);
+  Rect fit = area.cut_right(kFitWidth);
+  area.cut_right(size::kPad);
   draw_way_back(frame, draw_sizing_tabs(frame, area));
   draw_controls(frame, area);
-
-  Rect fit = area.cut_right(kFitWidth);
-  area.cut_right(size::kTextRow);
   picture_.draw(frame, area);
+
+  // What went wrong never waits in the drawer.
+  if (sizing.result() != nullptr && is_wrong(*sizing.result())) {
+    faults_.column(frame.canvas, fit, [&](Rect& column) { draw_verdict(frame, column); });
+    return;
+  }
   const LaunchBegin& begin = sizing.preview().begin;
   if (!begin.occupancy) {
     draw_broken_limits(frame, fit);

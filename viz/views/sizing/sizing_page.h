@@ -12,13 +12,15 @@ class SizingPage final : public ViewPage {
  public:
   [[nodiscard]] static ViewEntry entry();
 
+  [[nodiscard]] Headline headline(const Frame& frame) override;
   void draw(const Frame& frame, Rect area) override;
+  void draw_facts(const Frame& frame, Rect& column) override;
   void draw_over_source(const Frame& frame, Rect area) override;
 
  private:
   ShapePicture picture_;
   SweepPanel sweep_;
-  Scroll facts_;
+  Scroll faults_;
 };
 
 }  // namespace wg::viz

@@ -12,7 +12,7 @@ namespace wg::viz {
 namespace {
 
 /// The counters start here whatever the verdict says, so that they do not jump during a drag.
-constexpr float kVerdictHeight = 178;
+constexpr float kVerdictHeight = 210;
 constexpr float kMapHeight = 56;
 constexpr std::size_t kMaxExamples = 3;
 
@@ -74,6 +74,8 @@ void draw_difference(const Frame& frame, Rect& column, const ArrayDifference& di
   column.cut_top(size::kGap);
 }
 
+}  // namespace
+
 void draw_verdict(const Frame& frame, Rect& column) {
   const Launch& trial = frame.launch();
   const Headline verdict = verdict_headline(trial);
@@ -87,8 +89,6 @@ void draw_verdict(const Frame& frame, Rect& column) {
   draw_alerts(frame, column);
   for (const ArrayDifference& difference : trial.verdict->arrays) draw_difference(frame, column, difference);
 }
-
-}  // namespace
 
 void draw_trial_facts(const Frame& frame, Rect& column) {
   const Sizing& sizing = frame.navigator.sizing();

@@ -5,7 +5,9 @@
 
 namespace wg::viz {
 
-/// The right-hand column of the Sizing view. Cuts what it uses off the top of `column`.
+/// Of the selected trial. Cuts what it uses off the top of `column`.
+void draw_verdict(const Frame& frame, Rect& column);
+/// What the Sizing view has in the drawer. Cuts what it uses off the top of `column`.
 void draw_trial_facts(const Frame& frame, Rect& column);
 /// While a trial is open, cuts a strip with its verdict and the way back off the top of `area`.
 void draw_trial_banner(const Frame& frame, Rect& area);

@@ -11,6 +11,8 @@ ViewEntry WarpsPage::entry() {
           .make = make_page<WarpsPage>};
 }
 
+Headline WarpsPage::headline(const Frame& frame) { return warps_headline(frame); }
+
 void WarpsPage::draw(const Frame& frame, Rect area) { draw_warps_view(frame, area); }
 
 }  // namespace wg::viz

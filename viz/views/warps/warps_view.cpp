@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <vector>
+
 #include "viz/model/warps/warps_layout.h"
 #include "viz/views/answer.h"
 #include "viz/views/block/block_view.h"
@@ -10,13 +12,39 @@
 namespace wg::viz {
 namespace {
 
-void paint_stage(const Frame& frame, const StagesLayout& layout, const StagesLayout::Row& row) {
+/// How often a warp splits in its trace.
+struct WarpSplits {
+  std::uint64_t divergent = 0;
+  std::uint64_t by_guards = 0;
+};
+
+WarpSplits splits_of(const TracedBlock& block, std::uint32_t warp) {
+  WarpSplits count;
+  for (EventId id{warp, 0}; id.index < block.trace().warps[warp].events.size(); ++id.index) {
+    if (splits(block.event(id)) && block.site(id).kind == SiteKind::Branch)
+      ++(block.wastes(id) ? count.divergent : count.by_guards);
+  }
+  return count;
+}
+
+/// By warp: whether guards alone keep lanes of it idle.
+std::vector<bool> guarded_warps(const TracedBlock& block) {
+  std::vector<bool> guarded(block.trace().warps.size());
+  for (std::uint32_t warp = 0; block.guards().splits() != 0 && warp < guarded.size(); ++warp) {
+    const WarpSplits count = splits_of(block, warp);
+    guarded[warp] = count.by_guards != 0 && count.divergent == 0;
+  }
+  return guarded;
+}
+
+void paint_stage(const Frame& frame, const StagesLayout& layout, const StagesLayout::Row& row,
+                 const std::vector<bool>& guarded) {
   Canvas& canvas = frame.canvas;
   const Theme& theme = frame.theme;
   const Stage& stage = frame.navigator.block()->order().stages()[row.stage];
   const bool is_current = row.stage == layout.current;
   if (is_current) canvas.fill(row.rect.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
-  canvas.text(row.label, row.stage == 0 ? "at the start" : fmt::format("after barrier {}", row.stage), font::kTiny,
+  canvas.text(row.label, row.stage == 0 ? "at the start" : fmt::format("after barrier {}", row.stage), font::kSmall,
               is_current ? theme.text : theme.muted);
   canvas.text(row.note,
               fmt::format("{} in {}", counted(stage.active_threads(), "lane"), counted(stage.active_warps(), "warp")),
@@ -24,8 +52,9 @@ void paint_stage(const Frame& frame, const StagesLayout& layout, const StagesLay
   for (std::uint32_t warp = 0; warp < row.warps.count; ++warp) {
     const Rect tile = row.warps.cell(warp);
     const LaneMask lanes = stage.active[warp];
-    const bool is_whole = std::cmp_equal(std::popcount(lanes), threads_in_warp(frame.launch().begin.block, warp));
-    canvas.fill(tile, lanes == 0 ? theme.panel : theme.dim(theme.waste));
+    const bool is_whole =
+        guarded[warp] || std::cmp_equal(std::popcount(lanes), threads_in_warp(frame.launch().begin.block, warp));
+    canvas.fill(tile, lanes == 0 || is_whole ? theme.panel : theme.dim(theme.waste));
     for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
       if (has_lane(lanes, lane)) canvas.fill(layout.lanes.tile(tile, lane, 0), is_whole ? theme.control : theme.waste);
     }
@@ -39,8 +68,9 @@ void paint(const Frame& frame, const StagesLayout& layout) {
   legend(frame.canvas, keys, frame.theme.control, "whole warp");
   legend(frame.canvas, keys, frame.theme.waste, "part of one");
   Rect title = layout.title;
-  heading(frame.canvas, title, "Between barriers", "the lanes of each warp that touch memory");
-  for (const StagesLayout::Row& row : layout.rows) paint_stage(frame, layout, row);
+  heading(frame.canvas, title, "Between barriers", "lanes that touch memory");
+  const std::vector<bool> guarded = guarded_warps(*frame.navigator.block());
+  for (const StagesLayout::Row& row : layout.rows) paint_stage(frame, layout, row, guarded);
 }
 
 /// What became of the lanes at this event, in a word or two.
@@ -48,6 +78,7 @@ std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, co
   const TraceEvent& event = block.event(id);
   const LaneMask jumped = event.mask() & event.detail();
   if (block.site(id).kind == SiteKind::Branch && splits(event)) {
+    if (!block.wastes(id)) return {"guard", theme.muted};
     return {fmt::format("split {} : {}", std::popcount(event.mask() & ~jumped), std::popcount(jumped)), theme.waste};
   }
   const LaneMask before = id.index == 0 ? event.mask() : block.event({id.warp, id.index - 1}).mask();
@@ -65,10 +96,10 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
   const std::size_t current = frame.navigator.event()->id.index;
   const bool is_past = id.index <= current;
   if (id.index == current) canvas.fill(row.rect.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
-  canvas.text(row.line, site.file >= 0 ? std::to_string(site.line) : "", font::kTiny, theme.muted);
+  canvas.text(row.line, site.file >= 0 ? std::to_string(site.line) : "", font::kSmall, theme.muted);
   canvas.text(row.name, event_name(site, event), font::kSmall, is_past ? theme.text : theme.muted);
   const auto [note, note_color] = lane_note(block, id, theme);
-  canvas.text(row.note, note, font::kTiny, note_color, Align::Right);
+  canvas.text(row.note, note, font::kSmall, note_color, Align::Right);
 
   const auto shade = [&](Color color) { return is_past ? color : theme.half(color); };
   if (site.kind == SiteKind::Barrier)
@@ -82,7 +113,7 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
     const Rect cell = slot.inset(0, size::kLine);
     if (site.kind == SiteKind::Branch && splits(event) && has_lane(event.detail(), lane)) {
       canvas.fill(cell, theme.background);
-      canvas.hatch(cell, shade(theme.waste), size::kCellRadius);
+      canvas.hatch(cell, shade(block.wastes(id) ? theme.waste : theme.control), size::kCellRadius);
     } else {
       canvas.fill(cell, shade(has_lane(faulting_lanes(site, event), lane) ? theme.error : theme.of(event.space())),
                   size::kCellRadius);
@@ -92,10 +123,10 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
 
 void paint(const Frame& frame, const LaneFlowLayout& layout) {
   Rect keys = layout.keys;
-  legend(frame.canvas, keys, frame.theme.waste, "jumps", Swatch::Hatched);
+  legend(frame.canvas, keys, frame.theme.control, "jumps", Swatch::Hatched);
   Rect title = layout.title;
   heading(frame.canvas, title, fmt::format("Warp {}", frame.selection().warp),
-          "events with their source lines; a column for each lane, thin while it is idle");
+          "a column for each lane, thin while it is idle");
   for (const LaneFlowLayout::Row& row : layout.rows) paint_event(frame, row);
 }
 
@@ -114,6 +145,30 @@ void draw_lane_flow(const Frame& frame, Rect area) {
 }
 
 }  // namespace
+
+Headline warps_headline(const Frame& frame) {
+  const TracedBlock& block = *frame.navigator.block();
+  const EventOrder& order = block.order();
+  if (order.stages().size() > 1) {
+    const std::size_t index = order.stage_at(frame.navigator.time());
+    const Stage& stage = order.stages()[index];
+    const std::string when = index == 0 ? "Before the first barrier" : fmt::format("After barrier {}", index);
+    if (stage.active_threads() == 0) return {when + ", no thread touches memory"};
+    return {fmt::format("{}, {} of {} {} memory", when, grouped(stage.active_threads()),
+                        counted(frame.launch().begin.block.volume(), "thread"),
+                        stage.active_threads() == 1 ? "touches" : "touch")};
+  }
+  const std::uint32_t warp = frame.selection().warp;
+  const WarpSplits count = splits_of(block, warp);
+  const char* scope = block.trace().warps[warp].capped ? ", as far as it was traced" : "";
+  if (count.divergent != 0) {
+    return {fmt::format("Warp {} splits {}{}, and some lanes wait while others run", warp,
+                        count.divergent == 1 ? "once" : counted(count.divergent, "time"), scope),
+            Tone::Waste};
+  }
+  if (count.by_guards != 0) return {fmt::format("In warp {}, only a guard holds lanes back{}", warp, scope)};
+  return {fmt::format("The lanes of warp {} stay together{}", warp, scope)};
+}
 
 void draw_warps_view(const Frame& frame, Rect area) {
   if (frame.navigator.block()->order().stages().size() > 1) {

@@ -8,4 +8,6 @@ namespace wg::viz {
 /// The block must have a trace.
 void draw_warps_view(const Frame& frame, Rect area);
 
+[[nodiscard]] Headline warps_headline(const Frame& frame);
+
 }  // namespace wg::viz
