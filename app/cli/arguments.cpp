@@ -90,8 +90,12 @@ void add_remote_options(CLI::App& app, remote::Route& route) {
       ->type_name("PATH");
 }
 
-void add_place_options(CLI::App& app, PictureOptions& picture, const char* block_help) {
+void add_launch_option(CLI::App& app, PictureOptions& picture) {
   app.add_option("--launch", picture.launch, "The launch, from 1 (default: 1)")->type_name("N");
+}
+
+void add_place_options(CLI::App& app, PictureOptions& picture, const char* block_help) {
+  add_launch_option(app, picture);
   app.add_option_function<std::string>(
          "--block", [&picture](const std::string& text) { picture.block = parse_block("--block", text); }, block_help)
       ->type_name("X,Y,Z");
@@ -142,8 +146,7 @@ void add_sweep_options(CLI::App& app, SweepOptions& sweep) {
 void check_sweep(const Arguments& arguments) {
   const SweepOptions& sweep = arguments.sweep;
   if (std::ranges::count(sweep.launches, 0U) > 0) throw UsageError("Launches count from 1.");
-  if (sweep.launches.empty() && (!sweep.blocks.empty() || sweep.grid || !sweep.shared_bytes.empty()))
-    throw UsageError("--blocks, --grid and --shared need --sweep.");
+  if (sweep.launches.empty() && sweep.names_shapes()) throw UsageError("--blocks, --grid and --shared need --sweep.");
   if (arguments.action == Action::Record && !sweep.launches.empty() && is_recording(arguments.session.inputs.front()))
     throw UsageError("--sweep needs source files: a recording cannot be replayed with other shapes.");
   if (!sweep.constant.empty() && is_recording(arguments.session.inputs.front()))
@@ -219,10 +222,30 @@ void settle_render_options(const CLI::App& app, Arguments& arguments) {
 
 bool opens_window(Action action) { return action == Action::Window || action == Action::Lesson; }
 
-/// Whether a command with no window has a use for whole arrays and variables, which take time to get.
-bool wants_data(const Arguments& arguments) {
-  if (arguments.action == Action::Record) return arguments.session.records_data;
-  return arguments.picture.draws(viz::View::Map) || arguments.picture.draws(viz::View::Data);
+/// Fills in the command's defaults, and has the engine do no more than the command has a use for.
+void settle_run(Arguments& arguments) {
+  const Action action = arguments.action;
+  PictureOptions& picture = arguments.picture;
+  Configure& settings = arguments.session.engine_settings;
+  const bool is_of_one_block = action == Action::Trace || action == Action::Variables;
+  if (is_of_one_block && !picture.block) picture.block.emplace();
+  if ((is_of_one_block || action == Action::Array) && arguments.json_file.empty()) arguments.json_file = "-";
+  if (action == Action::Sweep && arguments.sweep.constant.empty()) arguments.sweep.launches = {picture.launch};
+  SweepOptions& sweep = arguments.sweep;
+  sweep.detailed = action == Action::Record;
+  sweep.defines = arguments.session.build.defines;
+  // Whoever names shapes, or reads the results with a program, expects shapes.
+  sweep.yields_to_constant = action == Action::Sweep && sweep.constant.empty() && !sweep.names_shapes() &&
+                             arguments.json_file.empty() && arguments.csv_file.empty();
+
+  // An array needs the earlier launches too, to tell which of its elements nothing has written.
+  if (is_of_one_block || action == Action::Sweep) settings.only_launch = picture.launch;
+  settings.stop_at_launches = opens_window(action) || action == Action::Array || !arguments.sweep.launches.empty();
+  if (picture.block) settings.trace_blocks.push_back(*picture.block);
+  const bool shows_data = action == Action::Record ? arguments.session.records_data
+                                                   : picture.draws(viz::View::Map) || picture.draws(viz::View::Data);
+  settings.keep_arrays = shows_data || action == Action::Array;
+  if (shows_data || action == Action::Variables) settings.steps = UnaskedSteps::Always;
 }
 
 void check(const Arguments& arguments) {
@@ -275,9 +298,17 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   report.add_option("--json", arguments.json_file, "Also write them as JSON; - for stdout")->type_name("F");
   CLI::App& trace = add_command("trace", Action::Trace, "Write one block's events as JSON");
   add_place_options(trace, arguments.picture, "The block (default: 0,0,0)");
-  trace.add_option("--json", arguments.json_file, "The file to write (default: -, for stdout)")->type_name("F");
+  CLI::App& variables = add_command("variables", Action::Variables, "Write one thread's lines and variables as JSON");
+  add_place_options(variables, arguments.picture, "The block (default: 0,0,0)");
+  add_thread_option(variables, arguments.picture, "The thread of that block (default: 0,0,0)");
+  CLI::App& array =
+      add_command("array", Action::Array, "Write an array before and after a launch, with its writers, as JSON");
+  add_launch_option(array, arguments.picture);
+  array.add_option("--name", arguments.array_name, "The array, as the kernel calls it")->type_name("NAME")->required();
+  for (CLI::App* command : {&trace, &variables, &array})
+    command->add_option("--json", arguments.json_file, "The file to write (default: -, for stdout)")->type_name("F");
   CLI::App& sweep = add_command("sweep", Action::Sweep, "Try one launch with other block shapes");
-  sweep.add_option("--launch", arguments.picture.launch, "The launch, from 1 (default: 1)")->type_name("N");
+  add_launch_option(sweep, arguments.picture);
   add_sweep_options(sweep, arguments.sweep);
   sweep
       .add_option_function<std::string>(
@@ -298,12 +329,12 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   add_run_options(lesson, arguments.session);
   CLI::App& doctor = add_command("doctor", Action::Doctor,
                                  "Say what was found (toolkit, driver, GPU, OpenGL) and how to fix what was not");
-  for (CLI::App* command : {&record, &report, &trace, &sweep, &render, &app}) {
+  for (CLI::App* command : {&record, &report, &trace, &variables, &array, &sweep, &render, &app}) {
     add_inputs(*command, arguments.session);
     add_run_options(*command, arguments.session);
   }
   remote::Route route;
-  for (CLI::App* command : {&record, &report, &trace, &sweep, &render, &lesson, &doctor, &app})
+  for (CLI::App* command : {&record, &report, &trace, &variables, &array, &sweep, &render, &lesson, &doctor, &app})
     add_remote_options(*command, route);
 
   try {
@@ -321,23 +352,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   } else if (!route.backend.empty()) {
     throw UsageError("--backend needs --remote or --launcher.");
   }
-  if (arguments.action == Action::Sweep) {
-    arguments.session.engine_settings.only_launch = arguments.picture.launch;
-    if (arguments.sweep.constant.empty()) arguments.sweep.launches = {arguments.picture.launch};
-  }
-  arguments.sweep.detailed = arguments.action == Action::Record;
-  arguments.session.engine_settings.stop_at_launches =
-      opens_window(arguments.action) || !arguments.sweep.launches.empty();
-  if (arguments.action == Action::Trace) {
-    arguments.session.engine_settings.only_launch = arguments.picture.launch;
-    if (!arguments.picture.block) arguments.picture.block.emplace();
-    if (arguments.json_file.empty()) arguments.json_file = "-";
-  }
-  if (wants_data(arguments)) {
-    arguments.session.engine_settings.keep_arrays = true;
-    arguments.session.engine_settings.steps = UnaskedSteps::Always;
-  }
-  if (arguments.picture.block) arguments.session.engine_settings.trace_blocks.push_back(*arguments.picture.block);
+  settle_run(arguments);
   check(arguments);
   if (arguments.action == Action::Render) settle_render_options(render, arguments);
   return arguments;

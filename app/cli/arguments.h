@@ -14,20 +14,22 @@
 
 namespace wg::app::cli {
 
-enum class Action { Window, Record, Report, Trace, Sweep, Render, Lessons, Lesson, Doctor };
+enum class Action { Window, Record, Report, Trace, Variables, Array, Sweep, Render, Lessons, Lesson, Doctor };
 
 struct Arguments {
   Action action = Action::Window;
   SessionOptions session;
-  /// For Report, Trace and Sweep. Empty for no JSON; "-" for stdout, in place of the text.
+  /// For the commands that have --json. Empty for no JSON; "-" for stdout, in place of the text.
   std::filesystem::path json_file;
   /// For Sweep, likewise.
   std::filesystem::path csv_file;
   /// For Sweep and Record.
   SweepOptions sweep;
-  /// For Render; Trace takes its launch and block, and Sweep its launch.
+  /// For Render; the others take their launch, block and thread from it.
   PictureOptions picture;
   std::filesystem::path picture_file;
+  /// For Array.
+  std::string array_name;
   /// For Lesson: its name, or its file.
   std::string lesson;
 };

@@ -7,12 +7,13 @@
 #include <iostream>
 #include <iterator>
 #include <optional>
-#include <span>
 
 #include "app/cli/arguments.h"
 #include "app/cli/constant_sweep.h"
+#include "app/cli/destination.h"
 #include "app/cli/doctor.h"
 #include "app/cli/lessons.h"
+#include "app/cli/program_data.h"
 #include "app/cli/report.h"
 #include "app/cli/required.h"
 #include "app/cli/sweep_table.h"
@@ -50,7 +51,7 @@ ExitStatus conclude(const Recording& recording, std::ostream& out, std::ostream&
 
 /// For commands that print no report, so that a status of 1 comes with its reason, and a guessed launch with a word on
 /// what it ran into.
-void print_errors(const Recording& recording, std::ostream& err) {
+ExitStatus conclude_with_errors(const Recording& recording, std::ostream& out, std::ostream& err) {
   for (const Launch& launch : recording.launches()) {
     const std::string& guess = launch.begin.guess;
     if (!guess.empty()) err << "warpglass: " << guess << '\n';
@@ -59,6 +60,7 @@ void print_errors(const Recording& recording, std::ostream& err) {
     }
   }
   if (const std::string text = unrecorded_text(recording); !text.empty()) err << "warpglass: " << text << '\n';
+  return conclude(recording, out, err);
 }
 
 /// Throws SaveError if the command would write over a file that it reads, or that the program includes or links.
@@ -81,31 +83,8 @@ void require_harmless_outputs(const Arguments& arguments) {
   for (const std::filesystem::path& name : existing) whole.require_not_an_input(name);
 }
 
-/// Where a command writes JSON or CSV: a file, stdout for "-", or nowhere. Make it first, so that a bad name costs no
-/// run.
-class Destination {
- public:
-  explicit Destination(const std::filesystem::path& name) : is_stdout_(name == "-") {
-    if (!name.empty() && !is_stdout_) file_.emplace(name);
-  }
-
-  [[nodiscard]] bool is_stdout() const { return is_stdout_; }
-  [[nodiscard]] bool is_wanted() const { return is_stdout_ || file_; }
-
-  void write(const std::string& text, std::ostream& out) {
-    if (is_stdout_) out << text;
-    if (!file_) return;
-    file_->write(std::as_bytes(std::span(text)));
-    file_->commit();
-  }
-
- private:
-  bool is_stdout_;
-  std::optional<OutputFile> file_;
-};
-
 ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  const Recording recording = run_unattended(arguments.session, 0, out, err, arguments.sweep);
+  const Recording recording = run_unattended(arguments.session, 0, out, err, Sweeper(arguments.sweep));
   require_run(recording);
   for (const std::uint32_t launch : arguments.sweep.launches) {
     try {
@@ -117,8 +96,7 @@ ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& e
   const SessionOptions& session = arguments.session;
   if (session.records_data && !is_recording(session.inputs.front()) && !recording.launches().empty())
     err << "warpglass: " << session.record_to.string() << " holds the program's data; --no-data leaves it out.\n";
-  print_errors(recording, err);
-  return conclude(recording, out, err);
+  return conclude_with_errors(recording, out, err);
 }
 
 ExitStatus trace(const Arguments& arguments, std::ostream& out, std::ostream& err) {
@@ -128,8 +106,7 @@ ExitStatus trace(const Arguments& arguments, std::ostream& out, std::ostream& er
   const Launch& launch = require_launch(recording, arguments.picture.launch);
   json.write(json_trace(recording, launch, require_trace(launch, *arguments.picture.block)), out);
   if (!out.flush()) throw SaveError("Cannot write the trace to stdout.");
-  print_errors(recording, err);
-  return conclude(recording, out, err);
+  return conclude_with_errors(recording, out, err);
 }
 
 ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& err) {
@@ -147,18 +124,16 @@ ExitStatus sweep(const Arguments& arguments, std::ostream& out, std::ostream& er
   Destination csv(arguments.csv_file);
   const bool has_table = !json.is_stdout() && !csv.is_stdout();
   std::ostream& program_out = has_table ? out : err;
-  const Recording recording =
-      arguments.sweep.constant.empty()
-          ? run_unattended(arguments.session, 0, program_out, err, arguments.sweep)
-          : run_constant_sweep(arguments.session, arguments.picture.launch, arguments.sweep, program_out, err);
+  SweepOptions options = arguments.sweep;
+  const Recording recording = run_sweep(arguments.session, arguments.picture.launch, options, program_out, err);
   const Launch& launch = require_launch(recording, arguments.picture.launch);
-  const std::vector<const Launch*> trials = swept_trials(recording, launch, arguments.sweep);
+  const std::vector<const Launch*> trials = swept_trials(recording, launch, options);
   json.write(sweep_json(recording, launch, trials), out);
   csv.write(sweep_csv(recording, trials), out);
   if (has_table) out << (recording.output().empty() ? "" : "\n") << sweep_table(recording, launch, trials);
   if (!out.flush()) throw SaveError("Cannot write the sweep to stdout.");
-  print_errors(recording, err);
-  return conclude(recording, out, err);
+  if (!is_recording(arguments.session.inputs.front())) offer_constant_sweep(recording, launch, options, err);
+  return conclude_with_errors(recording, out, err);
 }
 
 ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
@@ -180,8 +155,7 @@ ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& e
     const Interrupts interrupts;
     render_animation(recording, arguments.picture, data_folder(), arguments.picture_file, interrupts.token());
   }
-  print_errors(recording, err);
-  return conclude(recording, out, err);
+  return conclude_with_errors(recording, out, err);
 }
 
 ExitStatus show_window(const Arguments& arguments) {
@@ -208,6 +182,10 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
       return report(arguments, out, err);
     case Action::Trace:
       return trace(arguments, out, err);
+    case Action::Variables:
+      return conclude_with_errors(write_variables(arguments, out, err), out, err);
+    case Action::Array:
+      return conclude_with_errors(write_array(arguments, out, err), out, err);
     case Action::Sweep:
       return sweep(arguments, out, err);
     case Action::Lessons:

@@ -7,6 +7,7 @@
 #include "app/session/constants/constant_trials.h"
 #include "app/session/input_copy.h"
 #include "app/session/interrupts.h"
+#include "core/file/recording_reader.h"
 #include "core/system/files.h"
 
 namespace wg::app::cli {
@@ -38,16 +39,40 @@ Constant chosen_constant(const SweepOptions& sweep, const std::vector<Constant>&
                   names.empty() ? "" : " It has: ", fmt::join(names, ", ")));
 }
 
+std::string block_constant_text(const Constant& constant) {
+  return fmt::format(
+      "{} on line {} sets the block, and the kernel's code counts on it, so another shape needs another value.",
+      constant.name, constant.line);
+}
+
 }  // namespace
 
-Recording run_constant_sweep(const SessionOptions& options, std::uint32_t launch, const SweepOptions& sweep,
-                             std::ostream& program_out, std::ostream& err) {
+void offer_constant_sweep(const Recording& recording, const Launch& launch, const SweepOptions& sweep,
+                          std::ostream& err) {
+  if (!sweep.constant.empty() || sweep.names_shapes()) return;
+  if (const std::optional<Constant> constant = block_constant_of(recording, launch, sweep)) {
+    err << fmt::format("warpglass: {} To try its values, add --constant {}={}\n", block_constant_text(*constant),
+                       constant->name, fmt::join(values_to_try(*constant, launch.begin.block), ","));
+  }
+}
+
+Recording run_sweep(const SessionOptions& options, std::uint32_t launch, SweepOptions& sweep, std::ostream& program_out,
+                    std::ostream& err) {
+  if (sweep.constant.empty() && (!sweep.yields_to_constant || is_recording(options.inputs.front())))
+    return run_unattended(options, 0, program_out, err, Sweeper(sweep));
   const InputCopy input(options);
   build::BuildFacts facts;
-  Recording recording = run_unattended(input.for_first_run(options), 0, program_out, err, {}, &facts);
+  Recording recording = run_unattended(input.for_first_run(options), 0, program_out, err, Sweeper(sweep), &facts);
   if (launch > recording.launches().size() || recording.end()->outcome == Outcome::Cancelled) return recording;
 
   const Launch& own = recording.launches()[launch - 1];
+  if (sweep.constant.empty()) {
+    const std::optional<Constant> constant = block_constant_of(recording, own, sweep);
+    if (!constant) return recording;
+    sweep.constant = constant->name;
+    sweep.constant_line = constant->line;
+    err << "warpglass: " << block_constant_text(*constant) << " Trying its values; --blocks tries shapes.\n";
+  }
   ConstantPlan plan{.options = input.for_rerun(options), .launch = launch, .kernel = recording.kernel_of(own).name};
   plan.constant = chosen_constant(sweep, find_constants(recording.files(), plan.kernel, options.build.defines), err);
   const std::filesystem::path& path = facts.paths.at(plan.constant.file);

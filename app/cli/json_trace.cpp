@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "app/cli/report.h"
 #include "core/analysis/arrays/atomics.h"
 #include "core/analysis/arrays/elements.h"
@@ -7,6 +5,7 @@
 #include "core/analysis/races/moments.h"
 #include "core/explain/wording.h"
 #include "core/export/json_parts.h"
+#include "core/export/json_values.h"
 #include "core/trace/array_offset.h"
 #include "core/trace/site_traits.h"
 
@@ -26,14 +25,6 @@ Json lane_list(LaneMask lanes) {
   Json list = Json::array();
   for (; lanes != 0; lanes &= lanes - 1) list.push_back(std::countr_zero(lanes));
   return list;
-}
-
-Json number_json(Component component, std::uint64_t bits) {
-  if (!component.is_float())
-    return component.type == ValueType::Signed ? Json(component.as_signed(bits)) : Json(component.trimmed(bits));
-  // JSON has no numbers for these, and null means an inactive lane.
-  const double number = component.number(bits);
-  return std::isfinite(number) ? Json(number) : Json(std::isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
 }
 
 Json value_json(const Site& site, const Array* array, std::span<const std::uint32_t> words) {
@@ -88,25 +79,21 @@ Json event_json(const Recording& recording, const Launch& launch, const WarpTrac
   return json;
 }
 
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 }  // namespace
 
 /// Written by hand around the events, so that each has one line and a long trace is never held as a tree.
 std::string json_trace(const Recording& recording, const Launch& launch, const BlockTrace& trace) {
-  std::string text = dump({{"launch", launch.begin.launch},
-                           {"kernel", recording.kernel_of(launch).name},
-                           {"block", shape_json(launch.begin.grid.position_of(trace.block))},
-                           {"simulated", recording.device()->simulated}});
-  text.back() = ',';
+  std::string text = open_json({{"launch", launch.begin.launch},
+                                {"kernel", recording.kernel_of(launch).name},
+                                {"block", shape_json(launch.begin.grid.position_of(trace.block))},
+                                {"simulated", recording.device()->simulated}});
   text += "\"warps\":[";
   for (std::size_t index = 0; index < trace.warps.size(); ++index) {
     const WarpTrace& warp = trace.warps[index];
-    text += (index == 0 ? "\n" : ",\n") + dump({{"warp", index}, {"capped", warp.capped}});
-    text.back() = ',';
+    text += (index == 0 ? "\n" : ",\n") + open_json({{"warp", index}, {"capped", warp.capped}});
     text += "\"events\":[";
     for (const TraceEvent& event : warp.events) {
-      text += (&event == warp.events.data() ? "\n  " : ",\n  ") + dump(event_json(recording, launch, warp, event));
+      text += (&event == warp.events.data() ? "\n  " : ",\n  ") + json_line(event_json(recording, launch, warp, event));
     }
     text += "]}";
   }

@@ -11,12 +11,11 @@
 namespace wg::app::cli {
 namespace {
 
-/// As the options take it.
-std::string typed_position(Dim3 position) { return fmt::format("{},{},{}", position.x, position.y, position.z); }
-
 bool lies_in(Dim3 shape, Dim3 position) { return position.x < shape.x && position.y < shape.y && position.z < shape.z; }
 
 }  // namespace
+
+std::string typed_position(Dim3 position) { return fmt::format("{},{},{}", position.x, position.y, position.z); }
 
 void require_run(const Recording& recording) {
   const RunEnd& end = *recording.end();

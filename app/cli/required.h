@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "core/trace/recording.h"
 
 namespace wg::app::cli {
+
+/// As the options take it.
+[[nodiscard]] std::string typed_position(Dim3 position);
 
 /// Throws if there was no run to speak of.
 void require_run(const Recording& recording);

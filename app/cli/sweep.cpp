@@ -29,10 +29,17 @@ std::vector<TryShape> shapes_of(const LaunchBegin& launch, const SweepOptions& o
 
 }  // namespace
 
-void Sweeper::answer(const Launch& launch, Session& session) {
+std::optional<Constant> block_constant_of(const Recording& recording, const Launch& launch,
+                                          const SweepOptions& options) {
+  return block_constant(recording.files(), recording.kernel_of(launch).name, launch.begin.block, options.defines);
+}
+
+void Sweeper::operator()(const Recording& recording, Session& session) {
+  const Launch& launch = recording.launches().back();
   const std::uint32_t number = launch.begin.launch;
   if (std::exchange(answered_launch_, number) == number) return;
-  if (std::ranges::count(options_.launches, number) > 0) {
+  if (std::ranges::count(options_.launches, number) > 0 &&
+      !(options_.yields_to_constant && block_constant_of(recording, launch, options_))) {
     for (TryShape& shape : shapes_of(launch.begin, options_)) {
       shape.trial = next_trial_++;
       session.send(shape);
@@ -60,7 +67,7 @@ std::vector<const Launch*> swept_trials(const Recording& recording, const Launch
                                          : !ending.empty() ? ending
                                                            : fmt::format("Record with --sweep {} for one.", number)));
   }
-  if (options.blocks.empty() && !options.grid && options.shared_bytes.empty()) return all;
+  if (!options.names_shapes()) return all;
   std::vector<const Launch*> named;
   const std::vector<TryShape> shapes = shapes_of(launch.begin, options);
   for (const TryShape& shape : shapes) {

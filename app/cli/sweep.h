@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/session/session.h"
+#include "core/source/constants.h"
 #include "core/trace/recording.h"
 
 namespace wg::app::cli {
@@ -21,12 +22,22 @@ struct SweepOptions {
   /// Each is tried with each block. Empty for scaled_shared_bytes().
   std::vector<std::uint32_t> shared_bytes;
   bool detailed = false;
+  /// Whether to try no shapes where a constant sets the block, and that constant's values in their place.
+  bool yields_to_constant = false;
+  /// Those of the build, which block_constant() must know.
+  std::vector<std::string> defines;
   /// If not empty, this constant's `values` are tried in place of shapes; values_to_try() if there are none.
   std::string constant;
   /// Of several with that name, the one on this line; 0 for the one that does most for the launch.
   std::uint32_t constant_line = 0;
   std::vector<std::int64_t> values;
+
+  [[nodiscard]] bool names_shapes() const { return !blocks.empty() || grid || !shared_bytes.empty(); }
 };
+
+/// As block_constant(), for one of the recording's launches.
+[[nodiscard]] std::optional<Constant> block_constant_of(const Recording& recording, const Launch& launch,
+                                                        const SweepOptions& options);
 
 /// Answers the stops of a live run.
 class Sweeper {
@@ -34,7 +45,7 @@ class Sweeper {
   explicit Sweeper(SweepOptions options) : options_(std::move(options)) {}
 
   /// Call this for each Stopped. The first time at a launch, it queues the launch's trials, if any, and Resume.
-  void answer(const Launch& launch, Session& session);
+  void operator()(const Recording& recording, Session& session);
 
  private:
   SweepOptions options_;

@@ -36,7 +36,7 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch, std::
 }  // namespace
 
 Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch, std::ostream& program_out,
-                         std::ostream& err, const SweepOptions& sweep, build::BuildFacts* facts) {
+                         std::ostream& err, const StopAnswer& answer, build::BuildFacts* facts) {
   const Interrupts interrupts;
   SessionOptions passing = options;
   passing.passes_all_output = true;
@@ -45,7 +45,6 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
 
   Recording recording;
   OutputCap cap;
-  Sweeper sweeper(sweep);
   std::int64_t trace_room = kAdviceTraceBytes;
   try {
     while (!recording.end()) {
@@ -66,7 +65,7 @@ Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_l
         const bool is_stop = std::holds_alternative<Stopped>(event);
         if (detailed_launch == kEveryLaunch || !is_unwanted_detail(event, detailed_launch, trace_room))
           recording.apply(std::move(event));
-        if (is_stop && session->is_live()) sweeper.answer(recording.launches().back(), *session);
+        if (is_stop && session->is_live() && answer) answer(recording, *session);
       }
     }
   } catch (const MalformedData& error) {

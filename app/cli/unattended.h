@@ -1,9 +1,10 @@
 // Follows a session to its end with no window.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <ostream>
 
-#include "app/cli/sweep.h"
 #include "app/session/session.h"
 #include "core/trace/recording.h"
 
@@ -12,13 +13,16 @@ namespace wg::app::cli {
 /// As `detailed_launch`: everything is kept.
 inline constexpr std::uint32_t kEveryLaunch = UINT32_MAX;
 
+/// Called for each Stopped of a live run, with the run so far. It must see to it that the program goes on.
+using StopAnswer = std::function<void(const Recording&, Session&)>;
+
 /// Passes a live program's output on to `program_out` and `err`, and compiler messages and the reason for the engine to
 /// `err`. SIGINT, SIGTERM and SIGHUP cancel the run. The result always has an end. Traces, schedules and footprints,
 /// which are the bulk of a run, are kept for `detailed_launch` only; the last two also for its neighbours,
-/// with which it may be compared. With 0, only the first traces are kept, for advice, and no cells or steps. The run
-/// must stop at launches if, and only if, `sweep` names some.
+/// with which it may be compared. With 0, only the first traces are kept, for advice, and no cells or steps. A run that
+/// stops at launches needs an `answer`.
 [[nodiscard]] Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch,
-                                       std::ostream& program_out, std::ostream& err, const SweepOptions& sweep = {},
+                                       std::ostream& program_out, std::ostream& err, const StopAnswer& answer = {},
                                        build::BuildFacts* facts = nullptr);
 
 }  // namespace wg::app::cli

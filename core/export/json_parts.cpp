@@ -30,4 +30,12 @@ Json occupancy_json(const Occupancy* occupancy) {
 
 std::string json_text(const Json& json) { return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
+std::string json_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string open_json(const Json& object) {
+  std::string text = json_line(object);
+  text.back() = ',';
+  return text;
+}
+
 }  // namespace wg

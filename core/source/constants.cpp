@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -45,6 +47,8 @@ std::string_view widest_suffix(Words words) {
   return widest;
 }
 
+bool has_word(Words words, std::string_view text) { return std::ranges::find(words, text, &Word::text) != words.end(); }
+
 /// A kernel's name with template arguments, and what stands between <<< and >>>.
 struct LaunchSite {
   std::int32_t file = 0;
@@ -73,7 +77,9 @@ class Finder {
     for (const LaunchSite& site : sites_)
       add_site(site, is_spelled_so ? site.spelling == spelling : site.kernel == identifier);
     for (const KernelHead& head : kernels_) {
-      if (head.identifier == identifier) follow(head.words, Role::Body, false);
+      if (head.identifier != identifier) continue;
+      follow(head.words, Role::Body, false);
+      selected_kernels_.push_back(head.words);
     }
     std::vector<Constant> constants = std::move(literals_);
     for (Named& named : named_) {
@@ -82,6 +88,30 @@ class Finder {
     }
     std::ranges::stable_sort(constants, {}, [](const Constant& c) { return std::tuple(c.role, c.file, c.offset); });
     return constants;
+  }
+
+  /// After sorted_for(): the names on whose values the layout of the kernel's threads or tiles depends.
+  [[nodiscard]] std::set<std::string_view> counted_on() const {
+    std::set<std::string_view> names;
+    for (const Words argument : template_arguments_) add_fixed_names(argument, {}, names);
+    const std::vector<Words> functions = with_callees(selected_kernels_);
+    const bool asks_for_block = std::ranges::any_of(functions, [](Words code) { return has_word(code, "blockDim"); });
+    for (Words rest : functions) {
+      const Words head = rest.first(std::ranges::find(rest, "{", &Word::text) - rest.begin());
+      // A parameter hides a constant of its name.
+      const Words parameters =
+          head.subspan(std::ranges::find(head.rbegin(), head.rend(), "(", &Word::text).base() - head.begin());
+      for (rest = rest.subspan(head.size()); !rest.empty();) {
+        const auto end = std::ranges::find_if(rest, [](const Word& word) { return is_one_of(word.text, {";", "{"}); });
+        const Words statement(rest.begin(), end);
+        if (!asks_for_block || has_word(statement, "__shared__") ||
+            (has_word(statement, "blockIdx") && !has_word(statement, "blockDim"))) {
+          add_fixed_names(statement, parameters, names);
+        }
+        rest = rest.subspan(std::min(statement.size() + 1, rest.size()));
+      }
+    }
+    return names;
   }
 
  private:
@@ -121,6 +151,7 @@ class Finder {
 
   void define(std::string_view name, Words value, bool is_fixed, bool is_shape = false) {
     definitions_.emplace(name, value);
+    if (is_fixed) fixed_.emplace(name, value);
     for (Constant& constant : constants_at(std::string(name), value, is_shape))
       named_.push_back({std::move(constant), name, is_fixed});
   }
@@ -182,6 +213,38 @@ class Finder {
     return parts;
   }
 
+  void read_function(Words words) {
+    const auto open =
+        std::ranges::find_if(words, [](const Word& word) { return is_one_of(word.text, {"(", "=", ";"}); });
+    const auto body =
+        std::find_if(open, words.end(), [](const Word& word) { return is_one_of(word.text, {"{", ";"}); });
+    if (body == words.end() || open->text != "(" || body->text != "{") return;
+    functions_.emplace(open[-1].text, words.first(body - words.begin() + bracketed_length({body, words.end()})));
+  }
+
+  /// Adds the device functions that any of them names.
+  [[nodiscard]] std::vector<Words> with_callees(std::vector<Words> functions) const {
+    std::set<std::string_view> seen;
+    for (std::size_t i = 0; i < functions.size(); ++i) {
+      for (const Word& word : Words(functions[i])) {
+        const auto [first, last] = functions_.equal_range(word.text);
+        if (first == last || !seen.insert(word.text).second) continue;
+        for (auto callee = first; callee != last; ++callee) functions.push_back(callee->second);
+      }
+    }
+    return functions;
+  }
+
+  /// Adds the macros and constants in `words` that are not `hidden`, and those that their values are made of.
+  void add_fixed_names(Words words, Words hidden, std::set<std::string_view>& names) const {
+    for (const Word& word : words) {
+      const auto [first, last] = fixed_.equal_range(word.text);
+      if (first == last || has_word(hidden, word.text) || !names.insert(word.text).second) continue;
+      for (auto definition = first; definition != last; ++definition)
+        add_fixed_names(definition->second, hidden, names);
+    }
+  }
+
   void read_at(Words words, std::size_t at) {
     const Words rest = words.subspan(at);
     if (rest.size() < 4) return;
@@ -201,6 +264,8 @@ class Finder {
     } else if ((is_integer_type(rest[0].text) || rest[0].text == "dim3") && !is_integer_type(rest[1].text) &&
                is_name(rest[1].text)) {
       read_declaration(words, at);
+    } else if (rest[0].text == "__device__") {
+      read_function(rest);
     } else if (at > 0 && begins_with(rest, {"<", "<", "<"}) && words[at - 1].text != "operator") {
       read_launch(words, at);
     }
@@ -232,6 +297,7 @@ class Finder {
                                 std::pair{".shared", Role::Body}};
     for (std::size_t i = 0; i < std::min(site.configuration.size(), kParts.size()); ++i)
       add(std::string(site.kernel) + kParts[i].first, site.configuration[i], kParts[i].second);
+    if (is_selected) std::ranges::copy(site.template_arguments, std::back_inserter(template_arguments_));
     const auto head = std::ranges::find(kernels_, site.kernel, &KernelHead::identifier);
     for (std::size_t i = 0; i < site.template_arguments.size(); ++i) {
       const bool is_named = head != kernels_.end() && i < head->template_parameters.size();
@@ -246,22 +312,76 @@ class Finder {
   std::vector<KernelHead> kernels_;
   std::vector<LaunchSite> sites_;
   std::multimap<std::string_view, Words> definitions_;
+  /// Those of them that are macros or constants.
+  std::multimap<std::string_view, Words> fixed_;
+  std::multimap<std::string_view, Words> functions_;
+  /// Of the kernel that the constants are sorted for.
+  std::vector<Words> selected_kernels_;
+  std::vector<Words> template_arguments_;
   std::vector<Named> named_;
   std::vector<Constant> literals_;
   std::map<std::string_view, Role> roles_;
   std::set<std::string_view> feeding_;
 };
 
-}  // namespace
-
-std::vector<Constant> find_constants(std::span<const SourceFile> files, std::string_view kernel,
-                                     std::span<const std::string> defines) {
-  std::vector<Constant> constants = Finder(files).sorted_for(kernel);
+std::vector<Constant> without_defined(std::vector<Constant> constants, std::span<const std::string> defines) {
   for (const std::string& definition : defines) {
     std::erase_if(constants,
                   [&](const Constant& one) { return one.name == definition.substr(0, definition.find('=')); });
   }
   return constants;
+}
+
+/// For each axis of a block, the power of the constant's value that it is proportional to: 0, 1 or 2.
+std::array<int, 3> powers_in(Dim3 block, std::int64_t value) {
+  const auto power = [value](std::int64_t side) { return side == value ? 1 : side / value == value ? 2 : 0; };
+  const std::array powers{power(block.x), power(block.y), power(block.z)};
+  return powers == std::array{0, 0, 0} ? std::array{1, 0, 0} : powers;
+}
+
+}  // namespace
+
+std::vector<Constant> find_constants(std::span<const SourceFile> files, std::string_view kernel,
+                                     std::span<const std::string> defines) {
+  return without_defined(Finder(files).sorted_for(kernel), defines);
+}
+
+std::optional<Constant> block_constant(std::span<const SourceFile> files, std::string_view kernel, Dim3 block,
+                                       std::span<const std::string> defines) {
+  Finder finder(files);
+  std::vector<Constant> constants = without_defined(finder.sorted_for(kernel), defines);
+  const std::set<std::string_view> counted_on = finder.counted_on();
+  std::erase_if(constants, [&](const Constant& constant) {
+    // Names are matched across scopes, so the value must fit the block too.
+    const auto value = static_cast<std::uint64_t>(constant.value);
+    return constant.role != Role::Block || constant.value < 2 || !counted_on.contains(constant.name) ||
+           block.volume() == 0 || (block.volume() % value != 0 && value % block.x != 0);
+  });
+  const auto best = std::ranges::min_element(constants, {}, [&](const Constant& constant) {
+    return std::pair(constant.value != block.x, constant.value != block.y);
+  });
+  return best == constants.end() ? std::nullopt : std::optional(*best);
+}
+
+std::int64_t value_for_block(const Constant& constant, Dim3 own, Dim3 wanted) {
+  const std::array powers = powers_in(own, constant.value);
+  const std::array ratios{1.0 * wanted.x / own.x, 1.0 * wanted.y / own.y, 1.0 * wanted.z / own.z};
+  // The axis that has changed most decides.
+  double ratio = 1;
+  for (std::size_t axis = 0; axis < powers.size(); ++axis) {
+    const double own_ratio = powers[axis] == 0 ? 1 : std::pow(ratios[axis], 1.0 / powers[axis]);
+    if (std::abs(own_ratio - 1) > std::abs(ratio - 1)) ratio = own_ratio;
+  }
+  return std::max<std::int64_t>(1, std::llround(ratio * static_cast<double>(constant.value)));
+}
+
+Dim3 block_for_value(const Constant& constant, Dim3 own, std::int64_t value) {
+  const std::array powers = powers_in(own, constant.value);
+  const auto side = [&](std::uint32_t size, int power) {
+    const double ratio = static_cast<double>(value) / static_cast<double>(constant.value);
+    return static_cast<std::uint32_t>(std::clamp(std::round(size * std::pow(ratio, power)), 1.0, 1.0 * INT32_MAX));
+  };
+  return {side(own.x, powers[0]), side(own.y, powers[1]), side(own.z, powers[2])};
 }
 
 std::string with_value(std::string text, const Constant& constant, std::int64_t value) {

@@ -36,6 +36,15 @@ struct Constant {
 [[nodiscard]] std::vector<Constant> find_constants(std::span<const SourceFile> files, std::string_view kernel,
                                                    std::span<const std::string> defines = {});
 
+/// The constant that sets `block`, the block of a launch of `kernel`, if the kernel's code counts on that too, as it
+/// does on the side of a tile. Another shape can then only work with another value.
+[[nodiscard]] std::optional<Constant> block_constant(std::span<const SourceFile> files, std::string_view kernel,
+                                                     Dim3 block, std::span<const std::string> defines = {});
+/// The value of that constant that comes nearest to turning the block `own` into `wanted`, and the block that a value
+/// is likely to give. Only a run can tell for sure.
+[[nodiscard]] std::int64_t value_for_block(const Constant& constant, Dim3 own, Dim3 wanted);
+[[nodiscard]] Dim3 block_for_value(const Constant& constant, Dim3 own, std::int64_t value);
+
 /// `text` is that of the constant's file. The lines keep their numbers, and the value its suffix.
 [[nodiscard]] std::string with_value(std::string text, const Constant& constant, std::int64_t value);
 

@@ -133,6 +133,10 @@ void OpenProgram::carry_out_edits() {
     if (std::holds_alternative<viz::edit::Stop>(edit)) give_up_next_run();
     editor_.apply(edit);
   }
+  viz::Navigator& shown = player_->run().navigator();
+  if (const std::optional<viz::ConstantWish> wish = shown.control().take_constant_wish();
+      wish && shown.launch() != nullptr)
+    editor_.try_block_constant(shown.recording(), shown.sizing().own(), wish->value);
   if (editor_.take_run_request()) run_again();
 }
 

@@ -167,6 +167,24 @@ void ProgramEditor::apply(const viz::Edit& edit) {
   is_state_stale_ = true;
 }
 
+void ProgramEditor::try_block_constant(const Recording& shown, const Launch& launch,
+                                       std::optional<std::int64_t> value) {
+  if (!value && state_.is_busy) return;
+  if (!value && !state_.is_current) return say("Run your edits first", Tone::Waste, "Ctrl+Enter runs them.");
+  std::vector<SourceFile> files;
+  for (const viz::EditedFile& file : state_.files) files.push_back(file.source);
+  const Dim3 block = launch.begin.block;
+  const std::optional<Constant> constant =
+      block_constant(files, shown.kernel_of(launch).name, block, options_.build.defines);
+  if (!constant) {
+    say("The block's constant cannot be changed here", Tone::Waste, "It is set by -D, or the text has changed.");
+  } else if (value) {
+    apply(viz::edit::SetConstant{*constant, std::to_string(*value)});
+  } else {
+    apply(viz::edit::Sweep{*constant, values_to_try(*constant, block)});
+  }
+}
+
 void ProgramEditor::on(const viz::edit::Type& edit) {
   documents_[edit.file].set_text(edit.text);
   change_.reset();

@@ -28,6 +28,8 @@ class ProgramEditor {
   /// Takes in saves and trials. `shown` is the run on screen, and `launch` the one selected in it, or 0.
   void update(Recording& shown, std::uint32_t launch);
   void apply(const viz::Edit& edit);
+  /// Sets or sweeps the constant that sets the block of that launch of the run on screen.
+  void try_block_constant(const Recording& shown, const Launch& launch, std::optional<std::int64_t> value);
   /// Also over changes on disk. False, with the reason in the state, if a file could not be saved.
   [[nodiscard]] bool save_all();
   void discard_all();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "core/analysis/costs/shapes.h"
 
@@ -113,6 +114,16 @@ Sizing::Sizing(const Recording& recording, const Launch& own, bool live)
 const Launch* Sizing::result() const {
   if (constant_trial_ != nullptr) return constant_trial_;
   return shape_ == choice_of(own_->begin) ? own_ : find_trial(*recording_, own_->begin.launch, shape_);
+}
+
+const Constant* Sizing::block_constant() const {
+  if (!std::exchange(has_read_source_, true))
+    block_constant_ = wg::block_constant(recording_->files(), recording_->kernel_of(*own_).name, own_->begin.block);
+  return block_constant_ ? &*block_constant_ : nullptr;
+}
+
+bool Sizing::sweeps_constant() const {
+  return live_ && !sweeping_ && !grid_by_hand_ && !shared_by_hand_ && block_constant() != nullptr;
 }
 
 bool Sizing::can_run(const ShapeChoice& shape) const { return preview_of(device(), own_->begin, shape).broken.empty(); }

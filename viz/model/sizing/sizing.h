@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/analysis/costs/occupancy.h"
+#include "core/source/constants.h"
 #include "viz/model/navigation/run_control.h"
 
 namespace wg::viz {
@@ -77,6 +78,10 @@ class Sizing {
   /// What a sweep tries for the block. In a live run, a grid or shared memory that was set by hand stays.
   [[nodiscard]] ShapeChoice swept_shape(Dim3 block) const;
   [[nodiscard]] bool sweeping() const { return sweeping_; }
+  /// The constant that sets the launch's block, as wg::block_constant() finds it; null if there is none.
+  [[nodiscard]] const Constant* block_constant() const;
+  /// Whether a sweep is one of that constant, since the shapes that it would try are bound to fail.
+  [[nodiscard]] bool sweeps_constant() const;
   [[nodiscard]] bool snaps() const { return !held_shapes().empty(); }
 
  private:
@@ -103,6 +108,9 @@ class Sizing {
   bool sweeping_ = false;
   std::vector<ShapeChoice> asked_in_detail_;
   std::optional<BlockNeeds> calculator_;
+  /// The source is only read once that is asked for.
+  mutable bool has_read_source_ = false;
+  mutable std::optional<Constant> block_constant_;
 };
 
 }  // namespace wg::viz

@@ -36,7 +36,11 @@ void TrialChoice::on(action::StepCalculator action, NavigatorParts& /*parts*/) {
 void TrialChoice::on(action::ToggleSweep /*action*/, NavigatorParts& parts) {
   if (!sizing_) return;
   parts.view.switch_to(View::Sizing);
-  sizing_->toggle_sweep();
+  if (sizing_->sweeps_constant()) {
+    parts.control.want_constant({});
+  } else {
+    sizing_->toggle_sweep();
+  }
 }
 
 void TrialChoice::start(const Launch& own, const NavigatorParts& parts) {

@@ -1,7 +1,9 @@
 #include "viz/views/sizing/sweep_panel.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "viz/model/panels/edits.h"
 #include "viz/model/sizing/sweep_layout.h"
 #include "viz/views/answer.h"
 #include "viz/views/sizing/limiter_band.h"
@@ -171,7 +173,8 @@ std::pair<std::string_view, std::string> metric_title(const Frame& frame, const 
 void draw_buttons(const Frame& frame, Rect& row, const SweepPoints& sweep) {
   Canvas& canvas = frame.canvas;
   const Sizing& sizing = frame.navigator.sizing();
-  if (sweep.constant.empty() && sweep.untried() > 0 && frame.navigator.control().can_try(sizing.own()) &&
+  if (sweep.constant.empty() && !sizing.sweeps_constant() && sweep.untried() > 0 &&
+      frame.navigator.control().can_try(sizing.own()) &&
       button_at_left(canvas, row, sizing.sweeping() ? "Stop" : "Sweep", Look::Primary, "Try each of these shapes (X)"))
     frame.ask(action::ToggleSweep{});
   std::vector<std::uint32_t> numbers;
@@ -223,6 +226,28 @@ void draw_keys(const Frame& frame, Rect row, const SweepPoints& sweep) {
   }
 }
 
+/// In place of the plots of shapes that are bound to fail.
+void draw_constant_offer(const Frame& frame, Rect area, const Constant& constant) {
+  Canvas& canvas = frame.canvas;
+  Rect middle = area.centered(area.w, 2 * size::kHeading + size::kPad + size::kControl);
+  canvas.text(middle.cut_top(size::kHeading), fmt::format("{} on line {} sets the block", constant.name, constant.line),
+              font::kLarge, frame.theme.text, Align::Center);
+  canvas.text(middle.cut_top(size::kHeading), "The kernel's code counts on it, so another shape needs another value.",
+              font::kBody, frame.theme.muted, Align::Center);
+  middle.cut_top(size::kPad);
+  if (frame.edits != nullptr && frame.edits->is_busy) {
+    canvas.text(middle, frame.edits->status.text, font::kBody, frame.theme.text, Align::Center);
+    return;
+  }
+  const std::string label =
+      fmt::format("Sweep {}: {}", constant.name,
+                  fmt::join(values_to_try(constant, frame.navigator.sizing().own().begin.block), ", "));
+  if (button(canvas, middle.centered(canvas.text_width(label, font::kBody) + 4 * size::kPad, middle.h), label,
+             Look::Primary, "Build and run the program with each of these values, and plot them (X)")) {
+    frame.ask(action::ToggleSweep{});
+  }
+}
+
 }  // namespace
 
 void SweepPanel::draw(const Frame& frame, Rect area) {
@@ -246,6 +271,8 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
   }
   const SweepPoints& sweep = sweeps[sweep_];
   draw_buttons(frame, top, sweep);
+  if (const Sizing& sizing = frame.navigator.sizing(); sweep_ == 0 && sizing.sweeps_constant())
+    return draw_constant_offer(frame, area, *sizing.block_constant());
   const std::string status = status_text(frame, sweep);
   fitted_text(canvas, top, status, font::kBody, frame.theme.text);
   draw_keys(frame, area.cut_bottom(size::kTextRow), sweep);
