@@ -36,7 +36,7 @@ add_subdirectory(cuda_backend)
 add_subdirectory(viz)
 add_subdirectory(app)
 add_subdirectory(packaging)
-wg_seldom_hot(wg_system wg_lesson wg_lesson_disk wg_profile wg_driver wg_build_inputs wg_build wg_debug wg_offscreen
+wg_seldom_hot(wg_system wg_lesson wg_lesson_disk wg_profile wg_driver wg_build_inputs wg_build wg_debug wg_twin wg_offscreen
               wg_local wg_remote wg_gui warpglass_backend warpglass_hook)
 
 if(BUILD_TESTING)

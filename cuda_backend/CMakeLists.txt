@@ -31,6 +31,8 @@ wg_library(wg_instrument instrument wg_debug wg_plan wg_ptx wg_source wg_fmt)
 target_sources(wg_instrument PRIVATE "${probes}_ptx.inc")
 target_include_directories(wg_instrument SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
+wg_library(wg_twin twin wg_instrument)
+
 wg_library(wg_engine engine wg_verdicts wg_explain wg_plan wg_link wg_fmt CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})
 wg_library(wg_gpu gpu wg_engine ${CMAKE_DL_LIBS})
 

@@ -4,7 +4,7 @@ pkg_check_modules(build_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 add_subdirectory(driver)
 add_subdirectory(guess)
 
-wg_library(wg_build . wg_build_inputs wg_system wg_guess wg_explain wg_instrument PkgConfig::build_xxhash)
+wg_library(wg_build . wg_build_inputs wg_system wg_guess wg_explain wg_twin PkgConfig::build_xxhash)
 # A package gives a relative one, since it is moved together with its toolkit.
 set(WG_TOOLKIT_FOLDER "${CUDAToolkit_BIN_DIR}" CACHE STRING "Where Warpglass's own nvcc is, from the install prefix")
 target_compile_definitions(wg_build PRIVATE WG_TOOLKIT_FOLDER="${WG_TOOLKIT_FOLDER}")

@@ -82,7 +82,7 @@ struct Additions {
 
 void add_clones(std::span<Additions> additions, KernelPlan& plan, const ptx::KernelCode& code,
                 std::span<const ptx::Module> units, const ProbeLibrary& library, std::uint32_t registers,
-                const SourceNames& names) {
+                const SourceNames& names, bool is_twin) {
   const auto add = [&](CloneKind kind) {
     Clone clone = write_clone(code, units, library,
                               {kind, plan.kernel->id, registers, register_limit(registers), plan.origins,
@@ -98,16 +98,12 @@ void add_clones(std::span<Additions> additions, KernelPlan& plan, const ptx::Ker
   plan.counted_with = probed.counted_with;
   for (const ReportedVariable& reported : probed.variables)
     plan.variables.push_back(describe_variable(*reported.variable, reported.near, names));
+  if (is_twin) return;
   plan.tallied_symbol = add(CloneKind::Tallied).symbol;
   plan.scheduled_symbol = add(CloneKind::Scheduled).symbol;
   // A kernel with more has long warps, on which a few instructions weigh too little to assemble another clone for.
   constexpr std::uint32_t kFewRegisters = 32;
   if (registers <= kFewRegisters) plan.flat_scheduled_symbol = add(CloneKind::FlatScheduled).symbol;
-}
-
-bool is_debug_build(std::string_view ptx) {
-  const std::size_t target = std::min(ptx.find("\n.target"), ptx.size());
-  return ptx.substr(target, ptx.find('\n', target + 1) - target).find("debug") != std::string_view::npos;
 }
 
 /// Calls `finish` with the plan, code and resources of each kernel, and returns the plans.
@@ -136,7 +132,7 @@ std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const p
       plan.kernel->debug = is_debug_build(input.units[unit].ptx);
       find_origins(plan, code, units, names);
       find_wait_loops(plan, code);
-      add_listings(*plan.kernel, code, machine);
+      if (!input.is_twin) add_listings(*plan.kernel, code, machine);
       finish(plan, code, usage->second);
       plans.push_back(std::move(plan));
     }
@@ -159,6 +155,11 @@ UnitPlan unit_for_cpu(const CompiledUnit& compiled, const ptx::Module& unit, con
 
 }  // namespace
 
+bool is_debug_build(std::string_view ptx) {
+  const std::size_t target = std::min(ptx.find("\n.target"), ptx.size());
+  return ptx.substr(target, ptx.find('\n', target + 1) - target).find("debug") != std::string_view::npos;
+}
+
 InstrumentedModule instrument_module(const ModuleInput& input) {
   const SourceNames names(input.files);
   std::deque<std::string> texts;  // The units point into them.
@@ -173,7 +174,8 @@ InstrumentedModule instrument_module(const ModuleInput& input) {
   const ProbeLibrary library(units);
   module.plan.kernels =
       plan_kernels(input, units, names, [&](KernelPlan& plan, const ptx::KernelCode& code, ResourceUsage usage) {
-        if (plan.untouched_reason.empty()) add_clones(additions, plan, code, units, library, usage.registers, names);
+        if (plan.untouched_reason.empty())
+          add_clones(additions, plan, code, units, library, usage.registers, names, input.is_twin);
       });
   for (std::size_t unit = 0; unit < units.size(); ++unit)
     module.ptx.push_back(texts[unit] + "\n" + library.functions(unit, additions[unit].quick_probes) +

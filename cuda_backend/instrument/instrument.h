@@ -26,6 +26,12 @@ inline constexpr std::uint32_t kMaxRegisters = 255;
   return std::clamp((original + 7) / 8 * 8, kRegistersOfEveryClone, kMaxRegisters);
 }
 
+/// The local variable that a twin's marks are stored to.
+inline constexpr std::string_view kMarkSymbol = "__wg_mark";
+
+/// Whether the PTX was compiled with -G.
+[[nodiscard]] bool is_debug_build(std::string_view ptx);
+
 /// One translation unit as nvcc compiled it.
 struct CompiledUnit {
   std::string ptx;
@@ -42,6 +48,8 @@ struct ModuleInput {
   /// `cuobjdump --dump-resource-usage` of the unit's cubin; with relocatable device code, of the linked one.
   std::string resource_usage;
   bool relocatable = false;
+  /// A twin is only traced, so it gets the probed clone alone.
+  bool is_twin = false;
 
   std::span<const SourceFile> files;
   /// The index in `files` of a path in a PTX `.file` directive, or -1.

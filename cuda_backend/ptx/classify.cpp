@@ -65,6 +65,7 @@ MaybeSite site_kind(const End& end, const Function& function) {
 }
 
 MaybeSite site_kind(const Instruction& instruction, const Function& function) {
+  if (const Operand* address = instruction.address(); address != nullptr && address->name == kUnwatchedBase) return {};
   const auto only_if = [](bool holds, SiteKind kind) { return holds ? MaybeSite(kind) : MaybeSite(); };
   return std::visit(
       Cases{[](const LaneAccess& access) { return site_kind(access); },

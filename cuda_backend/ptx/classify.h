@@ -2,11 +2,15 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "core/trace/events.h"
 #include "cuda_backend/ptx/module.h"
 
 namespace wg::ptx {
+
+/// An access whose address is based on this register is no site. A twin reaches its own variables so.
+inline constexpr std::string_view kUnwatchedBase = "%twin_frame";
 
 /// None for a space whose accesses are no sites.
 [[nodiscard]] Space event_space(StateSpace space);

@@ -26,6 +26,8 @@ struct ModuleJob {
   FileIndices file_indices;
   /// Waits for the compile with -G, if that still runs.
   std::shared_future<ModuleDebug> debug;
+  /// What is assembled is a twin, whose registers are of no account.
+  bool is_twin = false;
 
   [[nodiscard]] bool is_relocatable() const { return !code.linked_cubin.empty(); }
   [[nodiscard]] bool has_kernels() const;

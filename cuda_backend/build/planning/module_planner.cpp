@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cuda_backend/instrument/facts/print_formats.h"
+#include "cuda_backend/twin/twin.h"
 
 namespace wg::build {
 namespace {
@@ -111,6 +112,29 @@ PlannedModule ModulePlanner::plan(const ModuleJob& job) {
   PlannedModule planned = make_plan(job);
   if (!job.debug.get().is_late) cache_.store(key, pack_table(planned));
   return planned;
+}
+
+ModulePlan ModulePlanner::plan_twin(const ModuleJob& job, const std::string& symbol) {
+  // It keeps the kernel's resource usage, so that it gets no more registers and fits wherever the kernel does.
+  instrument::ModuleInput input = input_of(job);
+  job.debug.get().add_to(input);
+  twin::TwinCode code = twin::write_twin(input, symbol);
+  input.is_twin = true;
+  for (std::size_t i = 0; i < code.ptx.size(); ++i) input.units[i].ptx = std::move(code.ptx[i]);
+
+  ModulePlan plan;
+  if (job.target == Target::Cpu) {
+    plan = instrument::plan_for_cpu(input);
+  } else {
+    instrument::InstrumentedModule module = instrument::instrument_module(input);
+    ModuleJob optimised = job;
+    optimised.is_twin = true;
+    std::erase(optimised.toolchain.flags, "-G");
+    module.plan.image = image_of(optimised, module, input.resource_usage, stop_);
+    plan = std::move(module.plan);
+  }
+  twin::add_twin(plan, std::move(code.twin));
+  return plan;
 }
 
 ModulePlan ModulePlanner::draft(const ModuleJob& job) { return instrument::plan_for_cpu(input_of(job)); }

@@ -27,6 +27,10 @@ class ModulePlanner {
   /// Blocks. The kernels' ids count from 0, and the plan lacks its hash.
   [[nodiscard]] PlannedModule plan(const ModuleJob& job);
 
+  /// Blocks. A module whose one kernel is the twin of the one with that symbol. The message of an exception is a
+  /// clause.
+  [[nodiscard]] ModulePlan plan_twin(const ModuleJob& job, const std::string& symbol);
+
   /// Waits for no disassembly, so its sites and listings are not the machine's, and it has no clones.
   [[nodiscard]] ModulePlan draft(const ModuleJob& job);
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <chrono>
+
 #include "core/system/encodings.h"
 #include "cuda_backend/build/planning/module_planner.h"
 #include "cuda_backend/build/source_files.h"
@@ -66,7 +69,7 @@ ModuleService::Module* ModuleService::started(std::uint64_t hash) {
   return &module;
 }
 
-const ModuleService::Module* ModuleService::finished(std::uint64_t hash) {
+ModuleService::Module* ModuleService::finished(std::uint64_t hash) {
   Module* module = started(hash);
   if (module == nullptr) return nullptr;
   const std::shared_future<PlannedModule> result = module->planned;
@@ -86,14 +89,52 @@ const ModuleService::Module* ModuleService::finished(std::uint64_t hash) {
   return module;
 }
 
+ModulePlan ModuleService::twin_or_reason(const ModuleJob& job, const KernelPlan& kernel) const {
+  std::string missing = kernel.untouched_reason.empty() ? job.debug.get().missing : kernel.untouched_reason;
+  try {
+    if (missing.empty()) {
+      ModulePlan plan = planner_->plan_twin(job, kernel.symbol);
+      plan.kernels.front().kernel->id = kernel.kernel->id;
+      missing = plan.kernels.front().untouched_reason;
+      if (missing.empty()) return plan;
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    missing = fmt::format("Warpglass cannot follow the variables of {}: {}.", kernel.kernel->name,
+                          displayable_text(without_folders(error.what())));
+  }
+  ModulePlan none;
+  none.kernels.emplace_back(kernel).twin = std::make_unique<Twin>(Twin{.missing = std::move(missing)});
+  return none;
+}
+
+std::unique_ptr<ModulePlan> ModuleService::twin_of(Module& module, const ModuleRequest& request) {
+  const std::vector<KernelPlan>& kernels = module.planned.get().plan->kernels;
+  const auto kernel = std::ranges::find(kernels, request.twin_of, &KernelPlan::symbol);
+  if (kernel == kernels.end()) return nullptr;
+  std::unique_lock lock(mutex_);
+  std::shared_future<ModulePlan>& known = module.twins[request.twin_of];
+  if (!known.valid())
+    known = std::async(std::launch::async, [this, &module, kernel] { return twin_or_reason(module.job, *kernel); });
+  const std::shared_future<ModulePlan> twin = known;
+  lock.unlock();
+  if (!request.waits && twin.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return nullptr;
+  return std::make_unique<ModulePlan>(twin.get());
+}
+
 std::unique_ptr<ModulePlan> ModuleService::plan(const ModuleRequest& request) {
-  const Module* module = finished(request.hash);
+  Module* module = finished(request.hash);
   if (module == nullptr) return nullptr;
   const PlannedModule& planned = module->planned.get();
   if (!planned.plan) return nullptr;
-  auto plan = std::make_unique<ModulePlan>(*planned.plan);
+  auto plan = request.twin_of.empty() ? std::make_unique<ModulePlan>(*planned.plan) : twin_of(*module, request);
+  if (!plan) return nullptr;
   plan->original_hash = request.hash;
-  for (KernelPlan& kernel : plan->kernels) kernel.kernel->id += *module->first_kernel_id;
+  for (KernelPlan& kernel : plan->kernels) {
+    kernel.kernel->id += *module->first_kernel_id;
+    if (kernel.twin) kernel.twin->kernel = kernel.kernel->id;
+  }
   return plan;
 }
 

@@ -35,7 +35,7 @@ class ModuleService {
 
   /// Blocks until the module is planned. The first call for it gives its kernels their ids, and sends its new source
   /// files and its warnings. Null for a module that is not known, or that a GPU is to run as it is. Throws BuildError
-  /// for one that the CPU engine cannot run, and Cancelled.
+  /// for one that the CPU engine cannot run, and Cancelled. A twin is made when it is first asked for.
   [[nodiscard]] std::unique_ptr<ModulePlan> plan(const ModuleRequest& request);
 
   /// These start work in the background that plan() will need: for a module that was added, and for a unit of one that
@@ -56,12 +56,17 @@ class ModuleService {
     std::shared_future<PlannedModule> planned;
     /// Set when it is first asked for.
     std::optional<std::uint32_t> first_kernel_id;
+    /// By the symbol of their kernel. Last, since their threads use the rest.
+    std::map<std::string, std::shared_future<ModulePlan>> twins;
   };
 
   /// Null if the module is not known.
   Module* started(std::uint64_t hash);
-  const Module* finished(std::uint64_t hash);
+  Module* finished(std::uint64_t hash);
   [[nodiscard]] PlannedModule plan_or_warning(const ModuleJob& job) const;
+  /// Null while it is being made, unless the request waits.
+  [[nodiscard]] std::unique_ptr<ModulePlan> twin_of(Module& module, const ModuleRequest& request);
+  [[nodiscard]] ModulePlan twin_or_reason(const ModuleJob& job, const KernelPlan& kernel) const;
 
   Target target_;
   EventSink events_;

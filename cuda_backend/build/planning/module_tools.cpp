@@ -96,6 +96,7 @@ void assemble_and_link(const ToolRunner& tools, const ModuleJob& job, const inst
   add_link_inputs(arguments, tools);
   output_of(tools.nvcc(arguments), "nvlink");
 
+  if (job.is_twin) return;
   // Times and occupancy are taken from the original kernels in this image, so those must still fit as they did.
   const ResourceUsages now = instrument::parse_resource_usage(output_of(tools.resource_usage(image), "cuobjdump"));
   for (const KernelPlan& kernel : module.plan.kernels) {
