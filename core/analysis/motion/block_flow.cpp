@@ -141,7 +141,8 @@ void BlockFlow::link_sources() {
       auto seen = readers[write.slot][touch.thread % kMostThreads];
       if (!seen) ++write.readers;
       seen = true;
-      if (!write.is_known && write.slot == touch.slot) std::tie(write.bits, write.is_known) = std::pair{touch.bits, true};
+      if (!write.is_known && write.slot == touch.slot)
+        std::tie(write.bits, write.is_known) = std::pair{touch.bits, true};
     }
   }
 }

@@ -39,7 +39,8 @@ class RaceReader {
     race.space = first.space();
     race.address = std::max(first.address(), second.address());
     race.array = array_at(launch.arrays, race.space, race.address);
-    const Site& narrower = *std::ranges::min({&kernel_.sites[first.site()], &kernel_.sites[second.site()]}, {}, &Site::bytes);
+    const Site& narrower =
+        *std::ranges::min({&kernel_.sites[first.site()], &kernel_.sites[second.site()]}, {}, &Site::bytes);
     race.type = component_of(narrower, race.array ? &launch.arrays[*race.array] : nullptr);
     racers_ = {racer_at(first), racer_at(second)};
     if (!racers_[0].write) std::swap(racers_[0], racers_[1]);
@@ -61,12 +62,14 @@ class RaceReader {
   RaceOrders race;
 
  private:
-  [[nodiscard]] std::optional<RacedAccess> access_in(const WarpTrace& warp, const TraceEvent& event, std::uint32_t lane) const {
+  [[nodiscard]] std::optional<RacedAccess> access_in(const WarpTrace& warp, const TraceEvent& event,
+                                                     std::uint32_t lane) const {
     const Site& site = kernel_.sites[event.site()];
     if (!is_access(site.kind) || event.space() != race.space || !has_lane(good_lanes(event), lane)) return std::nullopt;
     const std::uint64_t offset = race.address - address_of(warp, event, lane);
     if (offset >= site.bytes) return std::nullopt;
-    return RacedAccess{&site, bits_at(value_of(warp, event, lane), static_cast<std::uint32_t>(offset), race.type.bytes), event.clock()};
+    return RacedAccess{&site, bits_at(value_of(warp, event, lane), static_cast<std::uint32_t>(offset), race.type.bytes),
+                       event.clock()};
   }
 
   /// With the other half of its update, if it reads and then writes with no barrier between.
@@ -77,7 +80,8 @@ class RaceReader {
     std::optional<RacedAccess>& own = is_load ? racer.read : racer.write;
     own = RacedAccess{&site};
     const auto trace = launch_.traces.find(moment.block());
-    const std::optional<EventId> id = trace == launch_.traces.end() ? std::nullopt : event_of(kernel_, trace->second, moment);
+    const std::optional<EventId> id =
+        trace == launch_.traces.end() ? std::nullopt : event_of(kernel_, trace->second, moment);
     if (!id) return racer;
     const WarpTrace& warp = trace->second.warps[id->warp];
     const std::uint32_t lane = moment.thread() % kWarpSize;
@@ -88,7 +92,8 @@ class RaceReader {
       if (kernel_.sites[warp.events[index].site()].kind == SiteKind::Barrier) break;
       const std::optional<RacedAccess> other = access_in(warp, warp.events[index], lane);
       if (!other) continue;
-      if (other->site->kind == (is_load ? SiteKind::Store : SiteKind::Load)) (is_load ? racer.write : racer.read) = other;
+      if (other->site->kind == (is_load ? SiteKind::Store : SiteKind::Load))
+        (is_load ? racer.write : racer.read) = other;
       break;
     }
     return racer;
@@ -150,11 +155,14 @@ class RaceReader {
     if (!type.is_float()) {
       const std::int64_t divisor = type.as_signed(*read.bits);
       return divisor > 0 && type.as_signed(*write.bits) % divisor == 0
-                 ? RaceValue{type.trimmed(*old.bits * static_cast<std::uint64_t>(type.as_signed(*write.bits) / divisor))}
+                 ? RaceValue{type.trimmed(*old.bits *
+                                          static_cast<std::uint64_t>(type.as_signed(*write.bits) / divisor))}
                  : RaceValue{};
     }
-    const double result = form == UpdateForm::Adds ? type.number(*old.bits) + (to - from) : type.number(*old.bits) * (to / from);
-    return {type.bytes == 8 ? std::bit_cast<std::uint64_t>(result) : std::bit_cast<std::uint32_t>(static_cast<float>(result))};
+    const double result =
+        form == UpdateForm::Adds ? type.number(*old.bits) + (to - from) : type.number(*old.bits) * (to / from);
+    return {type.bytes == 8 ? std::bit_cast<std::uint64_t>(result)
+                            : std::bit_cast<std::uint32_t>(static_cast<float>(result))};
   }
 
   [[nodiscard]] RaceMove reading(std::size_t party, RaceValue value) const {
@@ -169,7 +177,8 @@ class RaceReader {
 
   /// Only one block's clocks compare, and lanes of one request have no order.
   [[nodiscard]] std::optional<bool> comes_first(const RacedAccess& first, const RacedAccess& second) const {
-    if (racers_[0].thread.block != racers_[1].thread.block || !first.clock || !second.clock || first.clock == second.clock)
+    if (racers_[0].thread.block != racers_[1].thread.block || !first.clock || !second.clock ||
+        first.clock == second.clock)
       return std::nullopt;
     return first.clock < second.clock;
   }
@@ -191,7 +200,8 @@ class RaceReader {
       const RaceValue between = written_over(race.start, first);
       const RaceValue result = written_over(between, 1 - first);
       const bool is_lost = racers_[1 - first].write->site->kind == SiteKind::Store;
-      race.orders[first] = {{writing(first, between, is_lost), writing(1 - first, result)}, result, in_order == (first == 0)};
+      race.orders[first] = {
+          {writing(first, between, is_lost), writing(1 - first, result)}, result, in_order == (first == 0)};
     }
   }
 
@@ -203,7 +213,8 @@ class RaceReader {
     const RaceValue fresh = written_over(race.start, 0);
     // What was read says more than the clocks, which are taken beside the accesses.
     if (read.bits && fresh.bits && fresh != race.start) {
-      const bool is_third_value = read.bits != fresh.bits && writes_first == true && read.bits != race.start.bits && !race.start.is_unwritten;
+      const bool is_third_value =
+          read.bits != fresh.bits && writes_first == true && read.bits != race.start.bits && !race.start.is_unwritten;
       writes_first = is_third_value ? std::nullopt : std::optional(read.bits == fresh.bits);
     }
     if (writes_first == false && !race.start.is_unwritten) race.start = {read.bits};
@@ -216,14 +227,19 @@ class RaceReader {
     race.kind = RaceKind::LostUpdate;
     const auto follows = [&](std::size_t party) { return racers_[party].read->bits == racers_[1 - party].write->bits; };
     const bool read_alike = racers_[0].read->bits == racers_[1].read->bits;
-    if (read_alike ? first_writes_first() == false : !follows(1) && (follows(0) || comes_first(*racers_[0].read, *racers_[1].read) == false))
+    if (read_alike ? first_writes_first() == false
+                   : !follows(1) && (follows(0) || comes_first(*racers_[0].read, *racers_[1].read) == false))
       std::swap(racers_[0], racers_[1]);
     race.start = {racers_[0].read->bits};
     const RaceValue first = updated(race.start, 0);
     const RaceValue both = updated(first, 1);
     const RaceValue alone = updated(race.start, 1);
-    race.orders[0] = {{reading(0, race.start), writing(0, first), reading(1, first), writing(1, both)}, both, !read_alike && follows(1)};
-    race.orders[1] = {{reading(0, race.start), reading(1, race.start), writing(0, first, true), writing(1, alone)}, alone, read_alike};
+    race.orders[0] = {{reading(0, race.start), writing(0, first), reading(1, first), writing(1, both)},
+                      both,
+                      !read_alike && follows(1)};
+    race.orders[1] = {{reading(0, race.start), reading(1, race.start), writing(0, first, true), writing(1, alone)},
+                      alone,
+                      read_alike};
   }
 
   const Recording& recording_;

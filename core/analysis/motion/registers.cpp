@@ -169,7 +169,9 @@ std::vector<std::vector<Handover>> handovers_of(const BlockFlow& flow) {
     threads.push_back(ShuffleReader(steps, {flow.block(), thread}).shuffles);
     for (const Shuffled& shuffle : threads.back()) {
       for (const auto& [variable, bits] : shuffle.before) {
-        if (bits == shuffle.handover.given) votes[shuffle.site][variable] += shuffle.after.contains(variable) && shuffle.after.at(variable) != bits ? 2 : 1;
+        if (bits == shuffle.handover.given)
+          votes[shuffle.site][variable] +=
+              shuffle.after.contains(variable) && shuffle.after.at(variable) != bits ? 2 : 1;
       }
     }
   }

@@ -110,7 +110,8 @@ Staging Staging::of(const BlockFlow& flow) {
     if (slot.fetches == 0) continue;
     if (flow.array(slot.array).space != Space::Shared) {
       staging.fetched.add(slot.fetches);
-    } else if (slot.writes.empty() || flow.touches()[slot.writes[0]].barriers > flow.touches()[slot.first_fetch].barriers) {
+    } else if (slot.writes.empty() ||
+               flow.touches()[slot.writes[0]].barriers > flow.touches()[slot.first_fetch].barriers) {
       // A write between the same two barriers races with the read, and may well have come first.
       staging.unwritten_reads.push_back(index);
     }

@@ -1,4 +1,5 @@
-// What a block does with each array as a whole: where in it the block works, what it stages, and how often that is used.
+// What a block does with each array as a whole: where in it the block works, what it stages, and how often that is
+// used.
 #pragma once
 
 #include <cstdint>

@@ -57,7 +57,8 @@ bool mark_reduction(ValueTree& tree) {
   for (const TreeRow& row : tree.rows) {
     if (row.nodes.empty()) continue;
     const std::uint32_t most = std::ranges::max(row.nodes, {}, [&](std::uint32_t node) { return ways[node]; });
-    if (ways[most] > (root == kNoIndex ? kLeastTreeValues : ways[root]) && ways[most] <= static_cast<double>(ways.size()) &&
+    if (ways[most] > (root == kNoIndex ? kLeastTreeValues : ways[root]) &&
+        ways[most] <= static_cast<double>(ways.size()) &&
         static_cast<double>(leaves_in(ancestry_of(tree, most))) == ways[most]) {
       root = most;
     }
@@ -115,7 +116,8 @@ void classify_tree(ValueTree& tree) {
   tree.steps = static_cast<std::uint32_t>(std::ranges::count_if(tree.rows, [&](const TreeRow& row) {
     return std::ranges::any_of(row.nodes, [&](std::uint32_t index) {
       const TreeNode& node = tree.nodes[index];
-      return std::ranges::any_of(node.inputs, [&](std::uint32_t input) { return tree.nodes[input].column != node.column; });
+      return std::ranges::any_of(node.inputs,
+                                 [&](std::uint32_t input) { return tree.nodes[input].column != node.column; });
     });
   }));
   if (ends_sorted(tree)) {

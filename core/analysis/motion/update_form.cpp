@@ -32,7 +32,9 @@ std::string bare_statements(std::string_view source, std::uint32_t first_line, s
 /// Empty for one that changes no value.
 std::optional<UpdateForm> form_of_statement(std::string_view statement) {
   const std::size_t equals = statement.find('=');
-  const auto has = [](std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; };
+  const auto has = [](std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+  };
   if (equals == std::string_view::npos || equals == 0)
     return has(statement, "++") || has(statement, "--") ? std::optional(UpdateForm::Adds) : std::nullopt;
   const char sign = statement[equals - 1];

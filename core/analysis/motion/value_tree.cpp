@@ -101,7 +101,8 @@ class TreeBuilder {
     };
     for (const auto& [key, own] : all) {
       for (std::size_t side = 0; side < 2; ++side) {
-        if (std::ranges::count(own.written, flow_.touches()[own.reads[side]].slot) > 0) targets.insert(place_of(own, side));
+        if (std::ranges::count(own.written, flow_.touches()[own.reads[side]].slot) > 0)
+          targets.insert(place_of(own, side));
       }
     }
     for (const auto& [key, own] : all) {
@@ -177,7 +178,8 @@ class TreeBuilder {
     TreeNode node = node_of(write);
     node.inputs = nodes_behind(write);
     if (node.inputs.empty() && held_by(write) != kNoIndex) node.inputs.push_back(held_by(write));
-    if (write.kind == TouchKind::Update && current_.contains(write.slot)) node.inputs.push_back(current_.at(write.slot));
+    if (write.kind == TouchKind::Update && current_.contains(write.slot))
+      node.inputs.push_back(current_.at(write.slot));
     const auto compared = compared_.find({write.barriers, write.thread});
     if (compared == compared_.end() || node.inputs.size() != 1) return node;
     for (const std::uint32_t read : {compared->second.first, compared->second.second}) {
@@ -200,14 +202,22 @@ class TreeBuilder {
     for (const auto& [touch, own] : parts) {
       std::vector<std::uint32_t> inputs = nodes_behind(*touch);
       if (held_by(*touch) != kNoIndex && inputs.empty() && flow_.inputs_of(*touch).empty()) continue;
-      made.push_back({.thread = touch->thread, .round = touch->round, .type = own->type, .bits = own->given, .inputs = std::move(inputs)});
+      made.push_back({.thread = touch->thread,
+                      .round = touch->round,
+                      .type = own->type,
+                      .bits = own->given,
+                      .inputs = std::move(inputs)});
     }
     place(made, barriers, RowBreak::None);
     made.clear();
     for (const auto& [touch, own] : parts) {
       const bool is_from_other = own->from != touch->thread && own->from < held_.size() && held_[own->from] != kNoIndex;
       if (!is_from_other && own->result.value_or(own->given) == own->given) continue;
-      TreeNode& node = made.emplace_back(TreeNode{.thread = touch->thread, .round = touch->round, .type = own->type, .bits = own->result, .inputs = {held_[touch->thread]}});
+      TreeNode& node = made.emplace_back(TreeNode{.thread = touch->thread,
+                                                  .round = touch->round,
+                                                  .type = own->type,
+                                                  .bits = own->result,
+                                                  .inputs = {held_[touch->thread]}});
       if (is_from_other) node.inputs.push_back(held_[own->from]);
     }
     place(made, barriers, RowBreak::Shuffle);
@@ -232,13 +242,17 @@ class TreeBuilder {
       }
     }
     // Until values mix, each only replaces the one that its cell starts with.
-    const bool is_start = last == 0 && !mixes && (tree.rows[0].nodes.empty() || (array == kNoIndex) == (tree.rows[0].array == kNoIndex));
+    const bool is_start =
+        last == 0 && !mixes && (tree.rows[0].nodes.empty() || (array == kNoIndex) == (tree.rows[0].array == kNoIndex));
     if (is_start) {
       if (tree.rows[0].nodes.empty()) tree.rows[0] = {.first_round = made[0].round, .array = array};
       tree.rows[0].barriers = barriers;
     } else if (last == 0 || follows || tree.rows[last].barriers != barriers || tree.rows[last].array != array) {
       const bool after_barrier = tree.rows[last].barriers != barriers && cause != RowBreak::Shuffle;
-      tree.rows.push_back({.after = after_barrier ? RowBreak::Barrier : cause, .barriers = barriers, .first_round = made[0].round, .array = array});
+      tree.rows.push_back({.after = after_barrier ? RowBreak::Barrier : cause,
+                           .barriers = barriers,
+                           .first_round = made[0].round,
+                           .array = array});
     }
     for (TreeNode& node : made) {
       node.row = static_cast<std::uint32_t>(tree.rows.size() - 1);
@@ -312,7 +326,8 @@ void number_columns(const BlockFlow& flow, ValueTree& tree) {
   }
   for (TreeRow& row : tree.rows) {
     // Where both buffers are filled at the start, the one that is read is shown.
-    std::ranges::sort(row.nodes, {}, [&](std::uint32_t node) { return std::pair{tree.nodes[node].column, !is_read[node]}; });
+    std::ranges::sort(row.nodes, {},
+                      [&](std::uint32_t node) { return std::pair{tree.nodes[node].column, !is_read[node]}; });
     std::set<std::uint32_t> threads;
     for (const std::uint32_t node : row.nodes) threads.insert(tree.nodes[node].thread);
     threads.erase(kNoIndex);
