@@ -46,8 +46,7 @@ std::optional<Misfit> fit_launch(LaunchBegin& begin, const DeviceState& state, c
   return Misfit{lacks_registers ? LaunchResult::LaunchOutOfResources : LaunchResult::InvalidValue, *broken};
 }
 
-CpuLaunch::CpuLaunch(DeviceState& state, const LaunchRequest& request, const LoadedModule& module,
-                     const Program& program)
+CpuLaunch::CpuLaunch(DeviceState& state, const LaunchRequest& request, LoadedModule& module, const Program& program)
     : state_(state),
       request_(request),
       module_(module),
@@ -90,7 +89,7 @@ PassSetup CpuLaunch::set_up(LaunchContext& context, bool is_studied) {
     state_.workspace = &memory.require(kWorkspaceBytes, MemoryKind::Variable, &state_.workspace_name);
   launch_ = {.program = &program_,
              .sites = request_.kernel->kernel->sites,
-             .reach = reach_of(request_, program_, module_, memory.map()),
+             .reach = reach_of(*request_.kernel, request_.arguments, program_, module_, memory.map()),
              .device = &state_.device,
              .memory = &memory,
              .textures = &state_.textures,
@@ -107,7 +106,7 @@ PassSetup CpuLaunch::set_up(LaunchContext& context, bool is_studied) {
   exclusive_.reset(new Exclusive{.journal = UndoJournal(is_studied ? kMaxUndoBytes : 0),
                                  .heap = state_.heap ? &*state_.heap : nullptr,
                                  .output = &state_.output});
-  const PassSetup setup{*request_.kernel, request_.arguments, heap_before_, is_studied};
+  const PassSetup setup{*request_.kernel, request_.arguments, module_, heap_before_, is_studied};
   if (misfit_) return setup;
   passes_.emplace(setup, launch_, arrays_.emplace(arrays_of(launch_, setup)), context.reporter, *exclusive_);
   if (request_.pause) passes_->after_round = wait_check(context);

@@ -26,7 +26,7 @@ struct Misfit {
 class CpuLaunch final : public LaunchExecutor {
  public:
   /// All the arguments must outlive this.
-  CpuLaunch(DeviceState& state, const LaunchRequest& request, const LoadedModule& module, const Program& program);
+  CpuLaunch(DeviceState& state, const LaunchRequest& request, LoadedModule& module, const Program& program);
 
   [[nodiscard]] std::optional<std::string> prepare() override { return std::nullopt; }
   [[nodiscard]] const MemoryMap& memory() const override { return state_.memory.map(); }
@@ -52,7 +52,7 @@ class CpuLaunch final : public LaunchExecutor {
 
   DeviceState& state_;
   const LaunchRequest& request_;
-  const LoadedModule& module_;
+  LoadedModule& module_;
   const Program& program_;
   LaunchBegin fitted_;
   std::optional<Misfit> misfit_;

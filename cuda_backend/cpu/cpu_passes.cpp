@@ -6,11 +6,13 @@
 #include <chrono>
 #include <cstring>
 #include <iterator>
+#include <stdexcept>
 #include <utility>
 
 #include "cuda_backend/cpu/kernel_failures.h"
 #include "cuda_backend/cpu/rewind.h"
 #include "cuda_backend/cpu/simulated_schedule.h"
+#include "cuda_backend/cpu/twin_run.h"
 #include "cuda_backend/engine/memory/input_checksum.h"
 #include "cuda_backend/engine/memory/launch_memory.h"
 
@@ -36,13 +38,16 @@ std::string time_left_text(double seconds) {
 
 }  // namespace
 
-LaunchArrays arrays_of(const LaunchState& launch, const PassSetup& setup) {
-  const KernelPlan& plan = setup.plan;
-  LaunchArrays arrays(plan, setup.arguments, launch.memory->map());
+void add_variables(LaunchArrays& arrays, const KernelPlan& plan, const LaunchState& launch) {
   for (std::size_t i = 0; i < plan.variables.size(); ++i) {
     arrays.add_variable(*plan.variables[i].array, launch.program->variable_addresses.at(i),
                         launch.shape.dynamic_shared_bytes);
   }
+}
+
+LaunchArrays arrays_of(const LaunchState& launch, const PassSetup& setup) {
+  LaunchArrays arrays(setup.plan, setup.arguments, launch.memory->map());
+  add_variables(arrays, setup.plan, launch);
   return arrays;
 }
 
@@ -75,6 +80,7 @@ CountResult CpuPasses::count(const CountRequest& request) {
     checks_.emplace(launch_, exclusive_.journal);
   std::vector<LaunchObserver*> observers;
   if (checks_) observers.push_back(&*checks_);
+  if (expected_cells_) observers.push_back(&*expected_cells_);
   GridRun grid(launch_, exclusive_, std::move(observers), {0, launch_.shape.grid.volume()}, request.blocks_to_trace);
   CountResult result{.failure = run_grid(grid), .faults = totals_.faults()};
   has_finished_ = grid.is_finished();
@@ -161,9 +167,11 @@ void CpuPasses::run_for(LaunchObserver& observer, Exclusive& exclusive) {
   const std::uint64_t blocks = launch_.shape.grid.volume();
   GridRun grid(launch_, exclusive, {&observer}, {0, blocks}, {});
   timer_.start();
-  while (!grid.is_finished()) {
-    grid.run_round([this](Block& block) {
+  std::optional<std::chrono::duration<double>> deadline;
+  while (!grid.is_finished() && (!deadline || timer_.elapsed() < *deadline)) {
+    grid.run_round([&](Block& block) {
       if (block.is_finished()) timer_.note_finished_block();
+      if (block.state().fatal_fault && !deadline) deadline = timer_.elapsed() + kTimeAfterFault;
     });
     exclusive.output->flush();
     if (timer_.is_tick(grid))
@@ -230,6 +238,52 @@ void CpuPasses::trace_on_request(std::uint64_t block) {
   // A trial has been counted by other passes than these.
   if (!blocks_started_) has_finished_ = reporter_.summary().first_error.empty();
   if (exclusive_.journal.is_whole() && !traced_.contains(block)) replay({&block, 1});
+}
+
+void CpuPasses::require_journal() const {
+  if (!exclusive_.journal.is_whole())
+    throw std::runtime_error(fmt::format("the launch {}", exclusive_.journal.reason()));
+}
+
+TracedBlocks CpuPasses::scout(std::span<const std::uint64_t> blocks) {
+  LaunchArrays arrays = arrays_;
+  TracedBlocks scouted;
+  const auto reach = [&](const Region& region) { arrays.add(*launch_.memory->map().find(region.base)); };
+  for (const std::uint64_t block : blocks) {
+    if (std::optional<BlockTrace> trace = trace_unseen(launch_, block, reach))
+      scouted.traces.push_back(std::move(*trace));
+  }
+  scouted.arrays = arrays.list();
+  return scouted;
+}
+
+void CpuPasses::expect_cells(std::span<const Array> arrays, std::span<const CellRequest> requests) {
+  expected_cells_.emplace(launch_, arrays, requests);
+}
+
+std::vector<CellResult> CpuPasses::read_cells(std::span<const CellRequest> requests) {
+  const std::span<const Array> arrays = arrays_.list();
+  std::optional<std::vector<CellResult>> results =
+      expected_cells_ ? expected_cells_->take(arrays, requests) : std::nullopt;
+  expected_cells_.reset();
+  if (results) return std::move(*results);
+  require_journal();
+  Rewind rewind(exclusive_.journal, setup_.heap_before);
+  CellWatch watch(launch_, arrays, requests);
+  try {
+    run_for(watch, rewind.exclusive);
+  } catch (const BlockFailure&) {  // NOLINT(bugprone-empty-catch): the count ended here too, and has reported it.
+  }
+  results = watch.take(arrays, requests);
+  if (!results) throw std::runtime_error("one of them has been freed");
+  return std::move(*results);
+}
+
+TwinResult CpuPasses::run_twin(const TwinRequest& request) {
+  require_journal();
+  TwinRun twin(setup_, launch_, request, timer_);
+  Rewind rewind(exclusive_.journal, setup_.heap_before);
+  return twin.run(arrays_.list(), rewind.exclusive);
 }
 
 void CpuPasses::send_trace(Block& block, bool at_once) {

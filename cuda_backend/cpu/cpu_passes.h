@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda_backend/cpu/execute/cells/cell_watch.h"
 #include "cuda_backend/cpu/execute/checks/launch_checks.h"
 #include "cuda_backend/cpu/execute/checks/read_marks.h"
 #include "cuda_backend/cpu/execute/grid_run.h"
@@ -20,15 +21,20 @@
 
 namespace wg::engine::cpu {
 
+class LoadedModule;
+
 /// What a launch and its trials have in common. All that it refers to must outlive their passes.
 struct PassSetup {
   const KernelPlan& plan;
   void* const* arguments;
+  LoadedModule& module;
   const DeviceHeap& heap_before;
   /// If not, the count only runs the kernel, and finds its faults.
   bool is_studied = true;
 };
 
+/// Lists the kernel's shared, constant and local variables.
+void add_variables(LaunchArrays& arrays, const KernelPlan& plan, const LaunchState& launch);
 /// What the launch's arguments point into, and its variables.
 [[nodiscard]] LaunchArrays arrays_of(const LaunchState& launch, const PassSetup& setup);
 
@@ -41,6 +47,8 @@ class CpuPasses final : public PassExecutor {
 
   [[nodiscard]] bool runs_once() const override { return true; }
   [[nodiscard]] LaunchArrays& arrays() override { return arrays_; }
+  [[nodiscard]] TracedBlocks scout(std::span<const std::uint64_t> blocks) override;
+  void expect_cells(std::span<const Array> arrays, std::span<const CellRequest> requests) override;
   /// What the kernel reads is not known before it has run, so this covers all memory unless that has many allocations.
   /// New memory is zeroed, so that is safe.
   [[nodiscard]] std::uint64_t input_checksum() override;
@@ -54,6 +62,9 @@ class CpuPasses final : public PassExecutor {
   /// These two run the launch again from the memory that it started with, for the blocks that have no trace yet.
   void trace(std::span<const std::uint64_t> blocks) override;
   void trace_on_request(std::uint64_t block) override;
+  /// Takes another run unless the count has followed these very windows.
+  [[nodiscard]] std::vector<CellResult> read_cells(std::span<const CellRequest> requests) override;
+  [[nodiscard]] TwinResult run_twin(const TwinRequest& request) override;
   [[nodiscard]] NewHazards take_hazards() override;
   [[nodiscard]] std::vector<Notice> coverage() const override { return coverage_; }
   [[nodiscard]] std::optional<std::size_t> loose_ends() const override { return loose_ends_; }
@@ -75,9 +86,11 @@ class CpuPasses final : public PassExecutor {
   /// Returns the finding of a failure that has ended it.
   [[nodiscard]] std::optional<Finding> run_grid(GridRun& grid);
   [[nodiscard]] std::vector<std::string> limits_of_count() const;
-  /// Runs the whole grid for one observer alone.
+  /// Runs the whole grid for one observer alone. After a fatal fault it ends as the count does.
   void run_for(LaunchObserver& observer, Exclusive& exclusive);
   void collect_hazards();
+  /// Throws std::runtime_error unless the launch can be undone.
+  void require_journal() const;
 
   [[nodiscard]] Counts counts_of(const GridRun& grid, bool complete) const;
   void send_progress(const GridRun& grid);
@@ -95,6 +108,8 @@ class CpuPasses final : public PassExecutor {
 
   /// Until check_order(). Empty for a launch that is not studied, and a kernel with none of the user's code.
   std::optional<LaunchChecks> checks_;
+  /// From expect_cells() until read_cells().
+  std::optional<CellWatch> expected_cells_;
   HazardFindings hazard_findings_;
   std::vector<Finding> new_hazards_;
   std::vector<Notice> coverage_;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "cuda_backend/cpu/device_state.h"
 #include "cuda_backend/cpu/launch_request.h"
@@ -29,6 +30,9 @@ class Engine {
   /// `client` must outlive this. Sends the Device.
   Engine(Client& client, Configure settings, SimulatedGpu gpu);
   ~Engine();
+
+  /// Before the first launch.
+  void take_twins_from(TwinSource source) { policy_.take_twins_from(std::move(source)); }
 
   [[nodiscard]] DeviceMemory& memory() { return state_.memory; }
   [[nodiscard]] Textures& textures() { return state_.textures; }

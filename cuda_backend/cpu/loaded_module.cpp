@@ -18,27 +18,56 @@ std::vector<ptx::Module> parse_units(const ModulePlan& plan) {
 
 }  // namespace
 
-LoadedModule::LoadedModule(const ModulePlan& plan, DeviceMemory& memory)
-    : plan_(&plan), units_(parse_units(plan)), symbols_(units_) {
-  place_variables(memory);
+LoadedModule::LoadedModule(const ModulePlan& plan, DeviceMemory& memory, const LoadedModule* original)
+    : plan_(&plan),
+      memory_(&memory),
+      original_(original),
+      units_(parse_units(plan)),
+      symbols_(units_, original != nullptr ? &original->symbols_ : nullptr) {
+  place_variables();
   for (const PlacedVariable& placed : variables_) initialise(placed);
 }
 
-void LoadedModule::place_variables(DeviceMemory& memory) {
+LoadedModule& LoadedModule::twin(const ModulePlan& plan) {
+  std::unique_ptr<LoadedModule>& twin = twins_[&plan];
+  // NOLINTNEXTLINE(modernize-make-unique): the constructor is private.
+  if (!twin) twin.reset(new LoadedModule(plan, *memory_, this));
+  std::copy_n(constants_.data, constants_.bytes, twin->constants_.data);
+  return *twin;
+}
+
+std::optional<std::uint64_t> LoadedModule::original_address(std::size_t unit, const ptx::Variable& variable) const {
+  if (original_ == nullptr) return std::nullopt;
+  for (const PlacedVariable& placed : original_->variables_) {
+    const ptx::Variable& other = *placed.variable;
+    if (other.name == variable.name && (placed.unit == unit || (other.is_linkable && variable.is_linkable)) &&
+        other.space == variable.space && other.bytes() == variable.bytes())
+      return original_->symbols_.address_of(other, false);
+  }
+  return std::nullopt;
+}
+
+void LoadedModule::place_variables() {
+  // A twin's constants start with a copy of the original's.
+  if (original_ != nullptr) symbols_.constant_bytes = original_->symbols_.constant_bytes;
   for (std::size_t unit = 0; unit < units_.size(); ++unit) {
     const std::vector<VariablePlan>& described = plan_->units[unit].variables;
     for (const ptx::Declaration& declaration : units_[unit].declarations) {
       for (const ptx::Variable& variable : declaration.variables) {
         if (variable.is_extern || variable.bytes() == 0 || &symbols_.definition_of(variable) != &variable) continue;
-        if (variable.space == ptx::StateSpace::Constant) {
+        if (const std::optional<std::uint64_t> shared = original_address(unit, variable)) {
+          symbols_.place(variable, *shared);
+        } else if (variable.space == ptx::StateSpace::Constant) {
           const std::uint64_t offset = aligned_for(variable, symbols_.constant_bytes);
           symbols_.constant_bytes = offset + variable.bytes();
           symbols_.place(variable, offset);
           variables_.push_back({&variable, unit});
         } else if (variable.space == ptx::StateSpace::Global) {
-          const Array* array = std::ranges::find(described, variable.name, &VariablePlan::symbol)->array.get();
           const Region& region =
-              memory.require(variable.bytes(), variable.is_managed ? MemoryKind::Managed : MemoryKind::Variable, array);
+              original_ != nullptr
+                  ? memory_->require_aside(variable.bytes(), MemoryKind::Variable)
+                  : memory_->require(variable.bytes(), variable.is_managed ? MemoryKind::Managed : MemoryKind::Variable,
+                                     std::ranges::find(described, variable.name, &VariablePlan::symbol)->array.get());
           symbols_.place(variable, region.base);
           variables_.push_back({&variable, unit, region.data});
         }
@@ -46,7 +75,8 @@ void LoadedModule::place_variables(DeviceMemory& memory) {
     }
   }
   if (symbols_.constant_bytes == 0) return;
-  constants_ = memory.require(symbols_.constant_bytes, MemoryKind::Constants, nullptr);
+  constants_ = original_ != nullptr ? memory_->require_aside(symbols_.constant_bytes, MemoryKind::Constants)
+                                    : memory_->require(symbols_.constant_bytes, MemoryKind::Constants, nullptr);
   symbols_.constant_base = constants_.base;
   for (PlacedVariable& placed : variables_) {
     if (placed.data == nullptr) placed.data = constants_.data + symbols_.address_of(*placed.variable, false);
@@ -84,7 +114,7 @@ void LoadedModule::initialise(const PlacedVariable& placed) const {
 std::optional<VariablePlace> LoadedModule::find_variable(std::string_view symbol) const {
   const auto found =
       std::ranges::find(variables_, symbol, [](const PlacedVariable& placed) { return placed.variable->name; });
-  if (found == variables_.end()) return std::nullopt;
+  if (found == variables_.end()) return original_ != nullptr ? original_->find_variable(symbol) : std::nullopt;
   return VariablePlace{symbols_.address_of(*found->variable, true), found->variable->bytes()};
 }
 

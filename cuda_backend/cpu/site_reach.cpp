@@ -6,18 +6,17 @@
 
 namespace wg::engine::cpu {
 
-std::vector<Reach> reach_of(const LaunchRequest& request, const Program& program, const LoadedModule& module,
-                            const MemoryMap& memory) {
-  const KernelPlan& plan = *request.kernel;
+std::vector<Reach> reach_of(const KernelPlan& plan, void* const* arguments, const Program& program,
+                            const LoadedModule& module, const MemoryMap& memory) {
   const auto reach_from = [&](const OriginPlan& origin) -> Reach {
     if (origin.parameter >= 0) {
-      const auto [allocation, confines] = target_of(plan, request.arguments, origin.parameter, memory);
+      const auto [allocation, confines] = target_of(plan, arguments, origin.parameter, memory);
       return allocation != nullptr ? Reach{Space::Global, allocation->base, allocation->bytes, confines} : Reach{};
     }
     if (origin.space == Space::Global) {
       const std::optional<VariablePlace> place = module.find_variable(origin.symbol);
       // Several files may each have a variable of that name.
-      return place ? Reach{Space::Global, place->address, place->bytes, request.module->units.size() == 1} : Reach{};
+      return place ? Reach{Space::Global, place->address, place->bytes, module.plan().units.size() == 1} : Reach{};
     }
     // The compiler keeps all of a function's local arrays in one variable.
     if (origin.space == Space::Local)

@@ -4,13 +4,12 @@
 #include <vector>
 
 #include "cuda_backend/cpu/execute/state.h"
-#include "cuda_backend/cpu/launch_request.h"
 #include "cuda_backend/cpu/loaded_module.h"
 
 namespace wg::engine::cpu {
 
 /// By site.
-[[nodiscard]] std::vector<Reach> reach_of(const LaunchRequest& request, const Program& program,
+[[nodiscard]] std::vector<Reach> reach_of(const KernelPlan& plan, void* const* arguments, const Program& program,
                                           const LoadedModule& module, const MemoryMap& memory);
 
 }  // namespace wg::engine::cpu

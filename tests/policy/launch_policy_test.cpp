@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "cuda_backend/engine/link/host_call_limiter.h"
-#include "tests/policy/scripted_executor.h"
+#include "tests/policy/policy_fixture.h"
 
 namespace wg::test {
 namespace {
@@ -23,61 +23,12 @@ using testing::Field;
 using testing::HasSubstr;
 using testing::Not;
 
-KernelPlan kernel_named(const char* name, std::uint32_t id) {
-  KernelPlan plan;
-  plan.kernel = std::make_unique<Kernel>();
-  plan.kernel->id = id;
-  plan.kernel->name = name;
-  plan.kernel->sites.push_back({.kind = SiteKind::Trap, .file = 0, .line = 5});
-  plan.origins.emplace_back();
-  return plan;
-}
-
 Finding race_in(std::uint64_t block) {
   return {.kind = FindingKind::Race,
           .severity = Severity::Error,
           .message = "A race.",
           .moments = {Moment(block, 0, 0, 0, -1, Space::Shared)}};
 }
-
-TryShape trial_with(std::uint32_t threads, std::uint32_t number = kFirstTrial) {
-  return {.launch = 1, .trial = number, .grid = {4, 1, 1}, .block = {threads, 1, 1}};
-}
-
-class Policy : public testing::Test {
- protected:
-  LaunchPolicy& policy() { return policy_ ? *policy_ : policy_.emplace(viewer, settings, traits); }
-
-  /// Of 100 blocks. The log starts anew.
-  void launch(const KernelPlan* of, std::string_view symbol = {}) {
-    log.clear();
-    ScriptedExecutor executor(script, scale, log);
-    policy().launch({.symbol = symbol, .plan = of, .shape = {{100, 1, 1}, {32, 1, 1}}, .origin = policy().origin_now()},
-                    executor);
-  }
-  void launch() { launch(&scale); }
-
-  template <class Body, class Value>
-  [[nodiscard]] std::vector<Value> each(Value Body::* field) const {
-    std::vector<Value> values;
-    for (const Body& body : viewer.all<Body>()) values.push_back(body.*field);
-    return values;
-  }
-
-  /// The log from the first `entry` on.
-  [[nodiscard]] Log from(const char* entry) const { return {std::ranges::find(log, entry), log.end()}; }
-
-  KernelPlan scale = kernel_named("scale", 7);
-  KernelPlan blur = kernel_named("blur", 2);
-  Configure settings;
-  EngineTraits traits;
-  Script script;
-  Log log;
-  ScriptedViewer viewer{log};
-
- private:
-  std::optional<LaunchPolicy> policy_;
-};
 
 TEST_F(Policy, OrdersThePassesOfAnExecutorThatReplays) {
   settings = {.stop_at_launches = true, .checksum_inputs = true};

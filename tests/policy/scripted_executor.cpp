@@ -3,6 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "core/trace/cell_state.h"
+
 namespace wg::test {
 namespace {
 
@@ -77,6 +79,30 @@ class ScriptedExecutor::Passes final : public PassExecutor {
     for (const std::uint64_t block : blocks) reporter_.send_trace({.block = block});
   }
   void trace_on_request(std::uint64_t block) override { reporter_.send_trace({.block = block}); }
+  std::vector<CellResult> read_cells(std::span<const CellRequest> requests) override {
+    note("read_cells");
+    std::vector<CellResult> results;
+    for (const auto& [array, window] : requests) {
+      const std::size_t bytes = window.count() * window.cell_bytes;
+      results.push_back({.before = std::vector<std::uint8_t>(bytes),
+                         .after = std::vector<std::uint8_t>(bytes, script_.output),
+                         .states = std::vector<std::uint8_t>(window.count(), cell_state::kWritten)});
+    }
+    return results;
+  }
+  /// Each block has one warp of two lanes, and one event at each of the twin's sites.
+  TwinResult run_twin(const TwinRequest& request) override {
+    note("run_twin");
+    WarpTrace warp;
+    for (std::uint32_t site = 0; site < request.module->kernels.front().kernel->sites.size(); ++site) {
+      warp.events.emplace_back(site, site, 3, 0, warp.addresses.size(), warp.values.size(), 1, Space::Local);
+      warp.addresses.insert(warp.addresses.end(), {site + 10, site + 20});
+      warp.values.insert(warp.values.end(), {site + 100, site + 200});
+    }
+    TwinResult result{.arrays = arrays_.list()};
+    for (const std::uint64_t block : request.blocks) result.traces.push_back({.block = block, .warps = {warp}});
+    return result;
+  }
   NewHazards take_hazards() override {
     return has_looked_ ? NewHazards{std::exchange(script_.hazards, {})} : NewHazards{};
   }
@@ -95,7 +121,7 @@ class ScriptedExecutor::Passes final : public PassExecutor {
 
 ScriptedExecutor::ScriptedExecutor(Script script, const KernelPlan& plan, Log& log)
     : script_(std::move(script)), log_(log), arrays_(plan, nullptr, memory_) {
-  arrays_.add(kOutput);
+  arrays_.add({.base = kOutput.base, .bytes = script_.array_bytes, .number = kOutput.number});
 }
 
 ScriptedExecutor::~ScriptedExecutor() = default;

@@ -24,6 +24,7 @@ class ScriptedViewer final : public engine::Client {
   void send(const Event& event) override;
   /// Resume, once there are no more `commands`.
   Command next_command() override;
+  [[nodiscard]] bool has_command() const override { return !commands.empty(); }
   [[nodiscard]] bool has_cancelled() const override { return false; }
   [[nodiscard]] bool has_room() const override { return is_recording; }
 
@@ -50,12 +51,14 @@ struct PassScript {
   engine::CountResult count{.counts = {.complete = true}, .footprints = Footprints{}};
   /// Found by the count if it is the only run, and else by the first pass that checks or traces.
   std::vector<Finding> hazards;
-  /// The one byte of output.
+  /// The one byte of output, which every cell then holds.
   std::uint8_t output = 1;
 };
 
 struct Script {
   bool runs_once = false;
+  /// Of the launch's one array.
+  std::uint64_t array_bytes = 1;
   std::optional<std::string> left_alone;
   std::optional<std::string> broken_limit;
   std::optional<std::string> not_replayed;

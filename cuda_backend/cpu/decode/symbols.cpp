@@ -10,7 +10,8 @@ std::uint64_t aligned_for(const ptx::Variable& variable, std::uint64_t offset) {
   return rounded_up(offset, std::max({variable.alignment, variable.type.bytes * variable.vector_length, 1U}));
 }
 
-Symbols::Symbols(std::span<const ptx::Module> units) : units_(units) {
+Symbols::Symbols(std::span<const ptx::Module> units, const Symbols* original) : units_(units) {
+  if (original != nullptr) functions_ = original->functions_;
   constexpr std::uint64_t kFunctionSpacing = 16;
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
     for (const ptx::Function& function : units[unit].functions) {

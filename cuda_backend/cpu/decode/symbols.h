@@ -15,8 +15,9 @@ namespace wg::engine::cpu {
 
 class Symbols {
  public:
-  /// `units` are linked together, and must outlive this. Gives the functions their addresses.
-  explicit Symbols(std::span<const ptx::Module> units);
+  /// `units` are linked together, and must outlive this. Gives the functions their addresses. Those of a twin keep the
+  /// ones that they have in its `original`, since memory may hold pointers to them.
+  explicit Symbols(std::span<const ptx::Module> units, const Symbols* original = nullptr);
 
   [[nodiscard]] std::span<const ptx::Module> units() const { return units_; }
 

@@ -41,6 +41,22 @@ class DefaultFloatEnvironment {
 
 }  // namespace
 
+std::optional<BlockTrace> trace_unseen(const LaunchState& launch, std::uint64_t index,
+                                       const std::function<void(const Region&)>& reach) try {
+  constexpr int kMostRuns = 8;
+  const DefaultFloatEnvironment environment;
+  Worker worker(launch);
+  Block block(launch, {});
+  block.start(index, true);
+  std::optional<BlockTrace> trace;
+  for (int runs = 1; !trace; ++runs)
+    trace = block.take_trace(block.run(worker, nullptr) != Pause::Ran || runs == kMostRuns);
+  for (const RegionUse& use : block.state().global.uses()) reach(use.region());
+  return trace;
+} catch (const BlockFailure&) {
+  return std::nullopt;
+}
+
 struct GridRun::Workers {
   explicit Workers(const LaunchState& launch) : each([&launch] { return Worker(launch); }) {}
 
@@ -64,7 +80,7 @@ void GridRun::admit() {
     if (spare_.empty()) spare_.push_back(std::make_unique<Block>(*launch_, observers_));
     resident_.push_back(std::move(spare_.back()));
     spare_.pop_back();
-    resident_.back()->start(blocks_.first, std::ranges::count(traced_, blocks_.first) > 0);
+    resident_.back()->start(blocks_.first, std::ranges::binary_search(traced_, blocks_.first));
     ++blocks_.first;
   }
 }
@@ -116,6 +132,10 @@ void GridRun::run_round(const std::function<void(Block&)>& after) {
   } else if (std::ranges::count(pauses, Pause::NeedsMemory) > 0 && ++waiting_rounds_ % kRoundsBeforeWidening == 0) {
     width_ = std::min(2 * width_, residency(*launch_));
   }
+}
+
+void GridRun::visit_resident(const std::function<void(Block&)>& visit) {
+  for (const std::unique_ptr<Block>& block : resident_) visit(*block);
 }
 
 std::vector<SiteCount> GridRun::site_counts() const {

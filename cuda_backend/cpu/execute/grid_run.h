@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,15 +21,22 @@ struct BlockRange {
   std::uint64_t end = 0;
 };
 
+/// The start of a block's trace, from a run that changes nothing: it ends where the block would need memory to itself.
+/// Calls `reach` with each region that the block has used. Empty if the block fails.
+[[nodiscard]] std::optional<BlockTrace> trace_unseen(const LaunchState& launch, std::uint64_t index,
+                                                     const std::function<void(const Region&)>& reach);
+
 class GridRun {
  public:
-  /// `launch`, `exclusive` and each observer must outlive this.
+  /// `launch`, `exclusive` and each observer must outlive this. `traced` is sorted.
   GridRun(const LaunchState& launch, Exclusive& exclusive, std::vector<LaunchObserver*> observers, BlockRange blocks,
           std::vector<std::uint64_t> traced);
   ~GridRun();
 
   /// Calls `after` with each resident block, in their order. Throws BlockFailure.
   void run_round(const std::function<void(Block&)>& after);
+  /// Calls `visit` with each block that has started and is still resident.
+  void visit_resident(const std::function<void(Block&)>& visit);
 
   [[nodiscard]] bool is_finished() const { return resident_.empty() && blocks_.first == blocks_.end; }
   /// The index of the first block that has not started.

@@ -17,6 +17,7 @@
 #include "cuda_backend/cpu/memory/textures.h"
 #include "cuda_backend/engine/device_limits.h"
 #include "cuda_backend/engine/findings/fault_findings.h"
+#include "cuda_backend/engine/link/detail_limits.h"
 #include "cuda_backend/plan/shared_window.h"
 
 namespace wg::engine::cpu {
@@ -50,6 +51,8 @@ struct LaunchState {
   /// Where a cooperative launch keeps its barrier across the grid. 0 for any other launch.
   std::uint64_t workspace = 0;
   bool has_cluster_size = false;
+  /// The most events that are kept of a traced warp.
+  std::uint32_t trace_cap = kTraceCap;
 
   [[nodiscard]] SharedWindow shared() const {
     return shared_window(*device,

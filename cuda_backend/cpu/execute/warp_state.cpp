@@ -102,7 +102,7 @@ void fill_with(std::byte* place, LaneMask lanes, T value) {
 }  // namespace
 
 WarpState::WarpState(const LaunchState& launch, std::uint32_t number)
-    : number_(number), registers_(launch.program->register_bytes / kRegisterAlignment) {
+    : number_(number), trace_cap_(launch.trace_cap), registers_(launch.program->register_bytes / kRegisterAlignment) {
   for (const Preset& each : launch.program->presets) preset(each, launch, 0);
   reserve_local(launch.program->routines.front().locals_end);
 }

@@ -8,7 +8,6 @@
 
 #include "cuda_backend/cpu/execute/lanes.h"
 #include "cuda_backend/cpu/execute/state.h"
-#include "cuda_backend/engine/link/detail_limits.h"
 
 namespace wg::engine::cpu {
 
@@ -41,7 +40,7 @@ class WarpState {
   /// Whether the next event is to be recorded. Call it once for each event.
   [[nodiscard]] bool wants_event() {
     if (!trace_) return false;
-    trace_->capped = trace_->events.size() >= kTraceCap;
+    trace_->capped = trace_->events.size() >= trace_cap_;
     return !trace_->capped;
   }
   /// `addresses` and `values` count only for a site that has values.
@@ -74,6 +73,7 @@ class WarpState {
   void preset(const Preset& preset, const LaunchState& launch, std::uint64_t block);
 
   std::uint32_t number_;
+  std::uint32_t trace_cap_;
   std::vector<Line> registers_;
   std::vector<std::byte> local_;
   std::size_t local_stride_ = 0;

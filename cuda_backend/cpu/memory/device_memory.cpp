@@ -17,15 +17,20 @@ constexpr bool is_on_device(MemoryKind kind) { return kind <= MemoryKind::Heap; 
 
 }  // namespace
 
-const Region* DeviceMemory::allocate(std::uint64_t bytes, MemoryKind kind, const Array* variable) {
-  if (bytes > (is_on_device(kind) ? free_bytes() : kMaxBytes)) return nullptr;
+DeviceMemory::Entry DeviceMemory::new_entry(std::uint64_t bytes, MemoryKind kind, std::uint64_t gap) {
   // calloc takes no memory for the pages of a large array until they are written.
-  const std::uint64_t gap = is_on_device(kind) ? 0 : kGapBytes;
   Entry entry{.storage = std::unique_ptr<void, Free>(std::calloc(bytes + kAlignment + 2 * gap, 1))};
-  if (!entry.storage) return nullptr;
+  if (!entry.storage) return entry;
   const auto start = reinterpret_cast<std::uint64_t>(entry.storage.get());
   const std::uint64_t base = rounded_up(start, kAlignment) + gap;
   entry.region = {base, bytes, static_cast<std::byte*>(entry.storage.get()) + (base - start), kind};
+  return entry;
+}
+
+const Region* DeviceMemory::allocate(std::uint64_t bytes, MemoryKind kind, const Array* variable) {
+  if (bytes > (is_on_device(kind) ? free_bytes() : kMaxBytes)) return nullptr;
+  Entry entry = new_entry(bytes, kind, is_on_device(kind) ? 0 : kGapBytes);
+  if (!entry.storage) return nullptr;
   if (is_on_device(kind)) {
     entry.region.base = next_address_;
     next_address_ += rounded_up(bytes, kAlignment) + kGapBytes;
@@ -40,6 +45,14 @@ const Region& DeviceMemory::require(std::uint64_t bytes, MemoryKind kind, const 
   if (region == nullptr)
     throw std::runtime_error("there is no room for " + (variable != nullptr ? variable->name : "constant memory"));
   return *region;
+}
+
+const Region& DeviceMemory::require_aside(std::uint64_t bytes, MemoryKind kind) {
+  Entry entry = new_entry(bytes, kind, 0);
+  if (!entry.storage) throw std::runtime_error("there is no room for its variables");
+  const std::uint64_t base = entry.region.base = next_address_aside_;
+  next_address_aside_ += rounded_up(bytes, kAlignment) + kGapBytes;
+  return entries_.emplace(base, std::move(entry)).first->second.region;
 }
 
 const Region* DeviceMemory::register_host(void* start, std::uint64_t bytes) {

@@ -51,6 +51,8 @@ class DeviceMemory {
   const Region* allocate(std::uint64_t bytes, MemoryKind kind, const Array* variable = nullptr);
   /// The same for what the engine cannot do without. Throws std::runtime_error.
   const Region& require(std::uint64_t bytes, MemoryKind kind, const Array* variable);
+  /// As require(), for a twin's own variables. It is in no map, and moves no address that the program will get.
+  const Region& require_aside(std::uint64_t bytes, MemoryKind kind);
   /// Lets kernels use the host's own memory. Null if some of it is a region already.
   const Region* register_host(void* start, std::uint64_t bytes);
   /// `region` is one of ours.
@@ -78,6 +80,7 @@ class DeviceMemory {
  private:
   /// Linux puts programs, heaps and mappings far above this.
   static constexpr std::uint64_t kFirstAddress = std::uint64_t{1} << 45;
+  static constexpr std::uint64_t kFirstAddressAside = kFirstAddress - (std::uint64_t{1} << 42);
 
   struct Free {
     void operator()(void* storage) const { std::free(storage); }
@@ -88,11 +91,14 @@ class DeviceMemory {
     std::unique_ptr<void, Free> storage;
   };
 
+  /// Zeroed, with `gap` bytes on both sides, and at its address on the host. It has no storage if the host has no room.
+  [[nodiscard]] static Entry new_entry(std::uint64_t bytes, MemoryKind kind, std::uint64_t gap);
   const Region* add(Entry entry, const Array* variable);
 
   std::uint64_t capacity_bytes_;
   std::uint64_t used_bytes_ = 0;
   std::uint64_t next_address_ = kFirstAddress;
+  std::uint64_t next_address_aside_ = kFirstAddressAside;
   std::uint32_t allocations_ = 0;
   std::map<std::uint64_t, Entry> entries_;
   MemoryMap map_;

@@ -63,12 +63,16 @@ void UndoJournal::forget(std::string_view reason) {
 }
 
 void UndoJournal::exchange() {
+  std::vector<std::byte> spare;
   for (auto& [start, chunk] : chunks_) {
-    const std::vector<std::byte> saved = std::exchange(chunk.bytes, copy_of(chunk.place));
-    if (saved.empty()) {
-      std::ranges::fill(chunk.place, std::byte{});
+    if (chunk.bytes.empty()) {
+      chunk.bytes = copy_of(chunk.place);
+      if (!chunk.bytes.empty()) std::ranges::fill(chunk.place, std::byte{});
     } else {
-      std::ranges::copy(saved, chunk.place.begin());
+      // Each chunk takes over the storage of the one before: new pages would cost more than the copies do.
+      spare.assign(chunk.place.begin(), chunk.place.end());
+      std::ranges::copy(chunk.bytes, chunk.place.begin());
+      chunk.bytes.swap(spare);
     }
   }
 }

@@ -81,8 +81,8 @@ void copy(Runtime& runtime, InStream stream, Box to, Box from, cudaExtent extent
                    (staged ? staged->data() : source) + z * from.slice_pitch + y * from.row_pitch, extent.width);
     });
     runtime.memory().unwritten().note_written(to.address, span_of(to, extent));
-    if (std::optional<HostCall> call =
-            copy_call(runtime.memory().map(), to.address, from.address, volume_of(extent), kind)) {
+    if (std::optional<HostCall> call = copy_call(runtime.memory().map(), to.address, from.address, volume_of(extent),
+                                                 kind, {span_of(to, extent), span_of(from, extent)})) {
       if (!name.empty()) call->name = name;
       runtime.report(*call, origin);
     }
@@ -218,7 +218,9 @@ cudaError_t fill(cudaPitchedPtr pitched, int value, cudaExtent extent, cudaStrea
         std::memset(target + z * box.slice_pitch + y * box.row_pitch, value, extent.width);
       });
       runtime.memory().unwritten().note_written(box.address, span_of(box, extent));
-      runtime.report(host_call(runtime.memory().map(), HostCallKind::Fill, box.address, volume_of(extent)), origin);
+      runtime.report(
+          host_call(runtime.memory().map(), HostCallKind::Fill, box.address, volume_of(extent), span_of(box, extent)),
+          origin);
     });
   });
 }

@@ -75,6 +75,7 @@ void Runtime::enter(Needs needs, std::optional<CallOrigin>& origin) {
   if (needs >= Needs::Device && !engine_) {
     engine_ = std::make_unique<Engine>(link_->client(), link_->settings(),
                                        SimulatedGpu{profile_.name, profile_.memory_bytes, device()});
+    engine_->take_twins_from(link_->twin_source());
     apply_limits();
   }
   if (needs >= Needs::Device) {

@@ -39,4 +39,17 @@ void report_interruptions(LaunchReporter& reporter, const Kernel& kernel, const 
   throw EndProgram();
 }
 
+std::optional<std::string> failure_of(const std::function<void()>& pass) try {
+  pass();
+  return std::nullopt;
+} catch (const PassTimeout&) {
+  return TrialTimeout().what();
+} catch (const PassCancelled&) {
+  throw EndProgram();
+} catch (const GpuLost&) {
+  throw;
+} catch (const std::runtime_error& error) {
+  return error.what();
+}
+
 }  // namespace wg::engine

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "cuda_backend/engine/link/launch_reporter.h"
@@ -51,5 +52,9 @@ struct GpuLost : std::runtime_error {
 /// has timed out: its verdict is its first error, and that it hangs says most. Throws as end_by_timeout().
 void report_interruptions(LaunchReporter& reporter, const Kernel& kernel, const std::function<void()>& passes,
                           const std::function<void()>& send_found = {});
+
+/// Calls a pass that a launch can do without, and returns a clause on why it has failed, if it has. That is no finding.
+/// Throws EndProgram and GpuLost.
+[[nodiscard]] std::optional<std::string> failure_of(const std::function<void()>& pass);
 
 }  // namespace wg::engine

@@ -84,7 +84,7 @@ class LaunchPolicy::OpenLaunch {
     if (context_.is_valid) context_.earlier_launches = policy_.introduce(call_).studied_launches++;
     bool has_failed = false;
     try {
-      LaunchReplays replays(executor_.open_replays(context_), reporter_, subject());
+      LaunchReplays replays(executor_.open_replays(context_), reporter_, subject(), begin_, policy_.values_);
       if (context_.is_valid) replays.study();
       if (!reporter_.is_detached()) wait_for_viewer(&replays);
     } catch (const std::runtime_error& error) {
@@ -177,6 +177,7 @@ void LaunchPolicy::send_begin(LaunchBegin& begin, const ProgramLaunch& call) {
 void LaunchPolicy::report(HostCall call, CallOrigin origin) {
   call.host_ns = origin.host_ns;
   call.host_thread = thread_number(origin);
+  values_.cells.unset.note(call);
   client_->send(std::move(call));
 }
 

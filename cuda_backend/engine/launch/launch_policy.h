@@ -13,6 +13,7 @@
 #include "core/text/regex.h"
 #include "cuda_backend/engine/host_clock.h"
 #include "cuda_backend/engine/launch/executor.h"
+#include "cuda_backend/engine/launch/launch_replays.h"
 #include "cuda_backend/engine/waits.h"
 
 namespace wg::engine {
@@ -45,8 +46,9 @@ class LaunchPolicy {
   /// `client` must outlive this.
   LaunchPolicy(Client& client, Configure settings, EngineTraits traits = {});
 
-  /// Before the first launch.
+  /// These two come before the first launch.
   void describe(const Device& device) { client_->send(device); }
+  void take_twins_from(TwinSource source) { values_.steps.twins.take_from(std::move(source)); }
 
   /// Takes a launch from its first event to its last. Throws EndProgram, and what the executor does not recover from.
   void launch(const ProgramLaunch& call, LaunchExecutor& executor);
@@ -92,6 +94,7 @@ class LaunchPolicy {
   EngineTraits traits_;
   Regex kernel_pattern_;
   DetailBudget budget_;
+  RunValues values_;
   std::uint32_t launches_ = 0;
   /// By the plan, or else by the symbol.
   std::map<std::pair<const KernelPlan*, std::string>, KernelRecord> kernels_;

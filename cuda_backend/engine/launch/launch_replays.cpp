@@ -1,5 +1,7 @@
 #include "cuda_backend/engine/launch/launch_replays.h"
 
+#include <fmt/format.h>
+
 #include <stdexcept>
 #include <string>
 
@@ -13,7 +15,20 @@ void list_arrays(ShapeTrial& trial, const Outputs& outputs) {
 
 }  // namespace
 
-void LaunchReplays::study() { own_.emplace(executor_.own_passes(), reporter_, subject_).run(); }
+LaunchReplays::LaunchReplays(ReplayExecutor& executor, LaunchReporter& reporter, const PassSubject& subject,
+                             const LaunchBegin& begin, RunValues& run)
+    : executor_(executor),
+      reporter_(reporter),
+      subject_(subject),
+      run_(run),
+      own_values_{{run.cells, reporter, subject, begin}, {run.steps, reporter, subject}} {}
+
+void LaunchReplays::study() {
+  own_passes_ = &executor_.own_passes();
+  own_values_.cells.expect(*own_passes_);
+  own_.emplace(*own_passes_, reporter_, subject_).run();
+  send_unasked(own_values_);
+}
 
 void LaunchReplays::trace(std::uint64_t block) {
   if (own_ && own_->has_counts()) own_->trace_on_request(block);
@@ -51,6 +66,9 @@ Verdict LaunchReplays::judge(ShapeTrial& trial) {
     objection = passes.objection();
     loose_ends = executor.loose_ends();
   });
+  trial_values_.emplace(trial.reporter.launch(), Values{{own_values_.cells, trial.reporter, subject_of(trial)},
+                                                        {run_.steps, trial.reporter, subject_of(trial)},
+                                                        &trial});
   if (const std::string& error = trial.reporter.summary().first_error; !error.empty()) return failed_verdict(error);
   if (objection) return failed_verdict(*objection);
   if (!judgement) throw std::runtime_error(kOutlastsWatchdog);
@@ -71,6 +89,50 @@ void LaunchReplays::trace(ShapeTrial& trial, std::uint64_t block) {
   executor_.with_trial(trial, [&](PassExecutor& executor, const Outputs& /*outputs*/) {
     PassSequence(executor, trial.reporter, subject_of(trial)).trace_on_request(block);
   });
+}
+
+LaunchReplays::Values* LaunchReplays::values_of(std::uint32_t launch) {
+  if (launch == reporter_.launch()) return own_ && own_->has_counts() ? &own_values_ : nullptr;
+  const auto found = trial_values_.find(launch);
+  return found == trial_values_.end() ? nullptr : &found->second;
+}
+
+void LaunchReplays::with_passes(Values& values, const std::function<void(PassExecutor&)>& use) {
+  if (values.trial == nullptr) return use(*own_passes_);
+  const std::optional<std::string> cause = failure_of([&] {
+    executor_.with_trial(*values.trial, [&](PassExecutor& passes, const Outputs& /*outputs*/) { use(passes); });
+  });
+  if (cause) values.trial->reporter.notice(NoticeKind::Limited, fmt::format("It could not run again: {}.", *cause));
+}
+
+void LaunchReplays::send_steps(Values& values, const std::optional<BlockSteps::Work>& work) {
+  if (work)
+    with_passes(values, [&](PassExecutor& passes) { values.steps.send(passes, *work, values.cells.overviews()); });
+}
+
+void LaunchReplays::send_unasked(Values& values) {
+  if (reporter_.settings().keep_arrays)
+    with_passes(values, [&](PassExecutor& passes) { values.cells.send_overviews(passes); });
+  send_steps(values, values.steps.unasked());
+}
+
+void LaunchReplays::add_values(ShapeTrial& trial) {
+  Values* values = values_of(trial.reporter.launch());
+  if (values == nullptr || !trial.reporter.has_room()) return;
+  send_unasked(*values);
+  // A stop may have hundreds of trials.
+  values->cells.forget_overviews();
+}
+
+void LaunchReplays::serve(const AskCells& request) {
+  Values* values = values_of(request.launch);
+  if (values == nullptr) return;
+  with_passes(*values,
+              [&](PassExecutor& passes) { values->cells.send_asked(passes, {request.array, request.window}); });
+}
+
+void LaunchReplays::serve(const AskSteps& request) {
+  if (Values* values = values_of(request.launch)) send_steps(*values, values->steps.asked(request.blocks));
 }
 
 }  // namespace wg::engine

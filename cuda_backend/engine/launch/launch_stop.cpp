@@ -22,8 +22,10 @@ void LaunchStop::wait(LaunchReplays* replays) try {
   if (replays != nullptr && wants_dump(own_->launch)) replays->dump();
   while (const std::optional<Command> command = next_request()) {
     if (const auto* shape = std::get_if<TryShape>(&*command)) try_shape(*shape, replays);
-    if (const auto* block = std::get_if<TraceBlock>(&*command); block != nullptr && replays != nullptr)
-      trace(*block, *replays);
+    if (replays == nullptr) continue;
+    if (const auto* block = std::get_if<TraceBlock>(&*command)) trace(*block, *replays);
+    if (const auto* cells = std::get_if<AskCells>(&*command)) replays->serve(*cells);
+    if (const auto* steps = std::get_if<AskSteps>(&*command)) replays->serve(*steps);
   }
 } catch (const GpuLost& loss) {
   end_program(loss);
@@ -64,6 +66,7 @@ void LaunchStop::try_shape(const TryShape& request, LaunchReplays* replays) {
                                              .reporter = reporter_->for_trial(request.trial, request.detailed)})
           .first->second;
   trial.reporter.send(begin(trial) ? run(trial, replays) : failed_verdict(trial.reporter.summary().first_error));
+  if (replays != nullptr) replays->add_values(trial);
   trial.reporter.end();
 }
 

@@ -1,4 +1,5 @@
-// What happens while the program is stopped at a launch: traces of more blocks, and trials of other shapes.
+// What happens while the program is stopped at a launch: traces of more blocks, cells, steps, and trials of other
+// shapes.
 #pragma once
 
 #include <cstdint>

@@ -63,7 +63,7 @@ CountResult PassSequence::count() {
   reporter_.send_arrays(executor_.arrays());
   CountResult counted =
       executor_.count({.wants_footprints = reporter_.has_room(),
-                       .blocks_to_trace = blocks_to_trace(reporter_, subject_.shape.grid, subject_.earlier_launches)});
+                       .blocks_to_trace = blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches)});
   has_counts_ = true;
   is_clean_ = counted.counts.complete && counted.faults.empty();
   reporter_.send_arrays(executor_.arrays());
@@ -109,7 +109,7 @@ void PassSequence::measure() {
 
 void PassSequence::trace(std::span<const std::uint64_t> faulty, std::span<const std::uint64_t> unusual) {
   const std::vector<std::uint64_t> blocks =
-      blocks_to_trace(reporter_, subject_.shape.grid, subject_.earlier_launches, faulty, unusual);
+      blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches, faulty, unusual);
   if (blocks.empty() && !reporter_.has_sent_trace()) explain_no_traces(reporter_);
   executor_.trace(blocks);
   if (reporter_.is_trial() || executor_.runs_once()) return;

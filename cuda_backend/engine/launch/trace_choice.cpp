@@ -3,11 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+
+#include "core/analysis/arrays/kept_cells.h"
 
 namespace wg::engine {
 namespace {
 
 constexpr std::size_t kMaxUnusualBlocks = 9;
+
+bool is_traced_whole(const LaunchReporter& reporter, const LaunchShape& shape, std::uint32_t earlier_launches) {
+  if (!reporter.settings().keep_arrays || reporter.only_traces() ||
+      shape.grid.volume() > kMostWholeThreads / shape.block.volume())
+    return false;
+  return reporter.is_trial() || earlier_launches == 0 ||
+         (earlier_launches < kWholeLaunchesPerKernel && reporter.has_room_to_spare());
+}
 
 }  // namespace
 
@@ -21,11 +32,17 @@ std::vector<std::uint64_t> unusual_blocks(const BarrierPatterns& patterns) {
   return unusual;
 }
 
-std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, Dim3 grid, std::uint32_t earlier_launches,
-                                           std::span<const std::uint64_t> faulty,
+std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, const LaunchShape& shape,
+                                           std::uint32_t earlier_launches, std::span<const std::uint64_t> faulty,
                                            std::span<const std::uint64_t> unusual) {
   std::vector<std::uint64_t> blocks;
   if (!reporter.has_room()) return blocks;
+  const Dim3 grid = shape.grid;
+  if (is_traced_whole(reporter, shape, earlier_launches)) {
+    blocks.resize(grid.volume());
+    std::iota(blocks.begin(), blocks.end(), 0);
+    return blocks;
+  }
   if (reporter.is_trial()) {
     blocks = {0};
     if (!faulty.empty() && faulty.front() != 0) blocks.push_back(faulty.front());

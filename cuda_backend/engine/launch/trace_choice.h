@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "cuda_backend/engine/device_limits.h"
 #include "cuda_backend/engine/link/launch_reporter.h"
 
 namespace wg::engine {
@@ -27,8 +28,8 @@ using BarrierPatterns = std::map<std::uint64_t, BarrierPattern>;
 
 /// The blocks that the settings name, and the first, middle and last with the first few of `faulty` and `unusual`,
 /// unless the kernel has been traced often enough and none is faulty. Sorted. A trial has its first block, and the
-/// first that is faulty.
-[[nodiscard]] std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, Dim3 grid,
+/// first that is faulty. Where arrays are kept, a small launch or trial has all its blocks.
+[[nodiscard]] std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, const LaunchShape& shape,
                                                          std::uint32_t earlier_launches,
                                                          std::span<const std::uint64_t> faulty = {},
                                                          std::span<const std::uint64_t> unusual = {});

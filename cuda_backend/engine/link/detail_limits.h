@@ -13,6 +13,8 @@ inline constexpr std::uint32_t kTraceCap = 1024;
 inline constexpr std::uint64_t kMaxScheduledBlocks = std::uint64_t{1} << 21;
 /// Later launches of a kernel get no pass that only a check needs, and are not traced unasked.
 inline constexpr std::uint32_t kCheckedLaunchesPerKernel = 16;
+/// Where arrays are kept, so many launches of a kernel are traced whole, if they are small.
+inline constexpr std::uint32_t kWholeLaunchesPerKernel = 256;
 /// How many arrays of a launch have their own traffic and footprints.
 inline constexpr std::size_t kMaxFollowedArrays = 16;
 
@@ -28,6 +30,7 @@ class DetailBudget {
   static constexpr std::uint64_t kBytes = std::uint64_t{256} << 20;
 
   [[nodiscard]] bool has_room() const { return spent_bytes_ < kBytes; }
+  [[nodiscard]] bool is_half_spent() const { return spent_bytes_ >= kBytes / 2; }
   void spend(std::uint64_t bytes) { spent_bytes_ += bytes; }
 
  private:

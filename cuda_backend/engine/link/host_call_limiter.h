@@ -18,6 +18,7 @@ class HostCallLimiter final : public Client {
 
   void send(const Event& event) override;
   Command next_command() override { return next_->next_command(); }
+  [[nodiscard]] bool has_command() const override { return next_->has_command(); }
   [[nodiscard]] bool has_cancelled() const override { return next_->has_cancelled(); }
   [[nodiscard]] bool has_room() const override { return next_->has_room(); }
 

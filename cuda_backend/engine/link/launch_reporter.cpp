@@ -18,6 +18,15 @@ constexpr double kTrialSlowdown = 40;
 
 }  // namespace
 
+std::uint64_t bytes_of(const BlockTrace& trace) {
+  std::uint64_t bytes = 0;
+  for (const WarpTrace& warp : trace.warps) {
+    bytes += std::span(warp.events).size_bytes() + std::span(warp.addresses).size_bytes() +
+             std::span(warp.values).size_bytes();
+  }
+  return bytes;
+}
+
 LaunchReporter LaunchReporter::for_trial(std::uint32_t trial, bool detailed) const {
   LaunchReporter reporter(*client_, *settings_, *budget_, trial);
   reporter.limit_trial(summary_.counted_ms);
@@ -37,6 +46,7 @@ void LaunchReporter::summarise(const Finding& finding) {
 
 void LaunchReporter::summarise(const Counts& counts) {
   summary_.counted_ms = counts.elapsed_ms;
+  summary_.is_complete = counts.complete;
   for (const SiteCount& count : counts.sites) summary_.most_lanes = std::max(summary_.most_lanes, count.tally.lanes);
 }
 
@@ -57,10 +67,24 @@ void LaunchReporter::report_error(const Kernel* kernel, FindingKind kind, std::s
                      std::move(message)));
 }
 
+void LaunchReporter::give_shapes(std::span<const Array> shaped) {
+  if (std::ranges::equal(shaped, arrays_)) return;
+  arrays_.assign(shaped.begin(), shaped.end());
+  has_new_shapes_ = true;
+}
+
 void LaunchReporter::send_arrays(const LaunchArrays& arrays) {
-  if (arrays_sent_ == arrays.list().size()) return;
-  arrays_sent_ = arrays.list().size();
-  send(Arrays{.arrays = arrays.list()});
+  const std::vector<Array>& list = arrays.list();
+  if (!std::exchange(has_new_shapes_, false) && arrays_.size() == list.size()) return;
+  arrays_.insert(arrays_.end(), list.begin() + std::ssize(arrays_), list.end());
+  send(Arrays{.arrays = arrays_});
+}
+
+const Array* LaunchReporter::sent_array_like(const Array& array) const {
+  const auto found = std::ranges::find_if(arrays_, [&](const Array& sent) {
+    return sent.space == array.space && sent.base == array.base && sent.bytes == array.bytes;
+  });
+  return found == arrays_.end() ? nullptr : &*found;
 }
 
 void LaunchReporter::send_footprints(Footprints footprints) {
@@ -78,15 +102,18 @@ void LaunchReporter::send_schedule(Schedule schedule, Dim3 grid) {
 }
 
 void LaunchReporter::send_trace(BlockTrace trace) {
+  spend(bytes_of(trace));
   for (const WarpTrace& warp : trace.warps) {
-    spend(std::span(warp.events).size_bytes() + std::span(warp.addresses).size_bytes() +
-          std::span(warp.values).size_bytes());
     if (!warp.capped || warp.events.size() < kTraceCap || std::exchange(has_capped_trace_, true)) continue;
     notice(NoticeKind::Limited,
            fmt::format("Traces keep the first {} events of each warp. The counts cover all.", kTraceCap));
   }
   has_sent_trace_ = true;
-  send(std::move(trace));
+  trace.launch = launch_;
+  Event event = std::move(trace);
+  client_->send(event);
+  if (settings_->keep_arrays || settings_->steps != UnaskedSteps::Never)
+    traces_.push_back(std::get<BlockTrace>(std::move(event)));
 }
 
 void LaunchReporter::end() {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cuda_backend/engine/link/client.h"
 #include "cuda_backend/engine/link/detail_limits.h"
@@ -16,9 +18,14 @@ struct LaunchSummary {
   /// The message of the first error; empty if there is none.
   std::string first_error;
   double counted_ms = 0;
+  /// Whether the count has come to the kernel's end.
+  bool is_complete = false;
   /// How often the busiest site was executed, counting each lane.
   std::uint64_t most_lanes = 0;
 };
+
+/// What it takes in a recording.
+[[nodiscard]] std::uint64_t bytes_of(const BlockTrace& trace);
 
 class LaunchReporter {
  public:
@@ -45,6 +52,8 @@ class LaunchReporter {
   [[nodiscard]] double timeout_seconds() const { return timeout_seconds_; }
   /// Whether to send a schedule, footprints and traces.
   [[nodiscard]] bool has_room() const { return is_trial() ? is_detailed_ : budget_->has_room(); }
+  /// Whether there is so much that more than the usual can be traced.
+  [[nodiscard]] bool has_room_to_spare() const { return is_trial() ? is_detailed_ : !budget_->is_half_spent(); }
   /// Whether the run is only for traces of this launch, so that a schedule and a time would be wasted.
   [[nodiscard]] bool only_traces() const { return settings_->only_launch != 0 && !is_trial(); }
 
@@ -64,12 +73,19 @@ class LaunchReporter {
   /// An error of the launch as a whole. `kernel` is null for one that we did not build.
   void report_error(const Kernel* kernel, FindingKind kind, std::string message);
 
-  /// Does nothing unless the list has grown.
+  /// The first of the launch's arrays as they are to be sent from now on: with their shapes.
+  void give_shapes(std::span<const Array> shaped);
+  /// Does nothing unless the list has grown, or has other shapes.
   void send_arrays(const LaunchArrays& arrays);
+  [[nodiscard]] std::span<const Array> sent_arrays() const { return arrays_; }
+  /// The one of those that is the same memory; null if none is.
+  [[nodiscard]] const Array* sent_array_like(const Array& array) const;
   void send_footprints(Footprints footprints);
   void send_schedule(Schedule schedule, Dim3 grid);
   void send_trace(BlockTrace trace);
   [[nodiscard]] bool has_sent_trace() const { return has_sent_trace_; }
+  /// Those that have been sent. Empty unless the run keeps arrays or steps.
+  [[nodiscard]] std::span<const BlockTrace> traces() const { return traces_; }
 
   void end();
   [[nodiscard]] bool has_ended() const { return has_ended_; }
@@ -93,7 +109,9 @@ class LaunchReporter {
   bool is_detailed_ = false;
   bool has_ended_ = false;
   bool is_detached_ = false;
-  std::size_t arrays_sent_ = 0;
+  std::vector<Array> arrays_;
+  bool has_new_shapes_ = false;
+  std::vector<BlockTrace> traces_;
   bool has_sent_trace_ = false;
   bool has_capped_trace_ = false;
 };

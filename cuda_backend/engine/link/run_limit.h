@@ -23,7 +23,7 @@ inline constexpr const char* kUnrecordedFile = "unrecorded";
 class RunLimit {
  public:
   /// What the events of a program's own launches may add up to. The rest of a recording's room is for trials.
-  static constexpr std::uint64_t kMaxBytes = std::uint64_t{512} << 20;
+  static constexpr std::uint64_t kMaxBytes = std::uint64_t{768} << 20;
 
   explicit RunLimit(std::filesystem::path folder, std::uint32_t max_launches = wgr::kMaxLaunches,
                     std::uint64_t max_bytes = kMaxBytes)

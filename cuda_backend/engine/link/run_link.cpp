@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <stdexcept>
 
 #include "cuda_backend/plan/module_link.h"
 
@@ -58,6 +60,22 @@ const ModulePlan* RunLink::module_of(const FatBinaryWrapper& wrapper) {
   std::unique_ptr<ModulePlan>& module = modules_[hash];
   if (!module) module = request_module(plan_socket_, {.hash = hash});
   return module.get();
+}
+
+std::uint64_t RunLink::hash_of_module_with(const KernelPlan& kernel) {
+  const std::scoped_lock lock(modules_mutex_);
+  for (const auto& [hash, module] : modules_) {
+    if (module && std::ranges::any_of(module->kernels, [&](const KernelPlan& each) { return &each == &kernel; }))
+      return hash;
+  }
+  throw std::runtime_error("its module is not known");
+}
+
+TwinSource RunLink::twin_source() {
+  return [this](const KernelPlan& kernel, bool waits) {
+    return request_module(plan_socket_,
+                          {.hash = hash_of_module_with(kernel), .twin_of = kernel.symbol, .waits = waits});
+  };
 }
 
 void RunLink::end_run(Outcome outcome, std::string message) {

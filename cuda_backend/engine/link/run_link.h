@@ -10,6 +10,7 @@
 
 #include "cuda_backend/engine/link/host_call_limiter.h"
 #include "cuda_backend/engine/link/socket_client.h"
+#include "cuda_backend/engine/link/twin_source.h"
 #include "cuda_backend/plan/plan.h"
 
 namespace wg::engine {
@@ -34,12 +35,17 @@ class RunLink {
   /// Asks Warpglass the first time, and blocks until it has planned the module. The plan then lasts as long as the
   /// process. Null for an image that has none. Any thread may call. Throws std::runtime_error.
   [[nodiscard]] const ModulePlan* module_of(const FatBinaryWrapper& wrapper);
+  /// For the kernels of those modules.
+  [[nodiscard]] TwinSource twin_source();
 
   /// Tells Warpglass why, and ends the program.
   [[noreturn]] void end_run(Outcome outcome, std::string message);
 
  private:
   RunLink(const char* socket_path, std::filesystem::path plan_socket);
+
+  /// Of the module that has the kernel. Throws std::runtime_error if none has.
+  [[nodiscard]] std::uint64_t hash_of_module_with(const KernelPlan& kernel);
 
   SocketClient link_;
   HostCallLimiter client_{link_};

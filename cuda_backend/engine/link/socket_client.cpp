@@ -84,6 +84,11 @@ void SocketClient::send(const Event& event) {
   std::ranges::for_each(limit_.replace(event), pass_on);
 }
 
+bool SocketClient::has_command() const {
+  const std::scoped_lock lock(mutex_);
+  return !commands_.empty();
+}
+
 Command SocketClient::next_command() {
   // The viewer has not heard of the stop.
   if (limit_.is_reached()) return Resume{.stop_again = false};

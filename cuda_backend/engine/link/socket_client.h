@@ -24,6 +24,7 @@ class SocketClient final : public Client {
 
   void send(const Event& event) override;
   Command next_command() override;
+  [[nodiscard]] bool has_command() const override;
   [[nodiscard]] bool has_cancelled() const override { return cancelled_; }
   [[nodiscard]] bool has_room() const override { return limit_.has_room(); }
 
@@ -33,7 +34,7 @@ class SocketClient final : public Client {
   Channel channel_;
   RunLimit limit_;
   std::atomic<bool> cancelled_ = false;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable arrived_;
   std::deque<Command> commands_;
 };

@@ -46,6 +46,17 @@ DifferenceSums total_of(std::span<const DifferenceSums> parts) {
   return sums;
 }
 
+/// How two runs differ in one allocation.
+struct ArraySums {
+  ArraySums(const Outputs& outputs, const Allocation& allocation, const Kernel& kernel, std::span<const Array> arrays);
+
+  std::optional<std::uint32_t> index;
+  Array array;
+  ElementLayout layout;
+  std::vector<DifferenceSums> parts;
+  DifferenceSums sums;
+};
+
 std::uint32_t capped(std::uint64_t count) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX));
 }
@@ -78,6 +89,14 @@ ElementLayout layout_of(const Kernel& kernel, const Array& array) {
   layout.per_part = (layout.count + kMaxParts - 1) / kMaxParts;
   return layout;
 }
+
+ArraySums::ArraySums(const Outputs& outputs, const Allocation& allocation, const Kernel& kernel,
+                     std::span<const Array> arrays)
+    : index(index_of(allocation, arrays)),
+      array(array_for(allocation, arrays, index)),
+      layout(layout_of(kernel, array)),
+      parts(outputs.sums(allocation, layout)),
+      sums(total_of(parts)) {}
 
 /// Rounding errors add up like a random walk, so two orders of n terms differ by about sqrt(n) / 6 epsilons. A sum that
 /// has cancelled to nearly nothing keeps the error of its terms, for which the array's mean magnitude stands.
@@ -154,11 +173,7 @@ UnreadInput::UnreadInput(const Outputs& reads, const Kernel& kernel, std::span<c
       })) {
   std::vector<std::string> sentences;
   for (const Allocation& allocation : reads.written()) {
-    const std::optional<std::uint32_t> index = index_of(allocation, arrays);
-    const Array array = array_for(allocation, arrays, index);
-    const ElementLayout layout = layout_of(kernel, array);
-    const std::vector<DifferenceSums> parts = reads.sums(allocation, layout);
-    const DifferenceSums sums = total_of(parts);
+    const auto [index, array, layout, parts, sums] = ArraySums(reads, allocation, kernel, arrays);
     read_elements_ += sums.written;
     // Scratch space, and flags, are read differently in each shape.
     const bool is_input = !written_bases.contains(allocation.base);
@@ -186,11 +201,7 @@ Judgement::Judgement(const Outputs& outputs, const Kernel& kernel, const LaunchS
   std::vector<std::string> sentences;
   DifferenceSums rounded;
   for (const Allocation& allocation : outputs.written()) {
-    const std::optional<std::uint32_t> index = index_of(allocation, arrays);
-    const Array array = array_for(allocation, arrays, index);
-    const ElementLayout layout = layout_of(kernel, array);
-    const std::vector<DifferenceSums> parts = outputs.sums(allocation, layout);
-    const DifferenceSums sums = total_of(parts);
+    const auto [index, array, layout, parts, sums] = ArraySums(outputs, allocation, kernel, arrays);
     written_elements_ += sums.written;
     written_bases_.insert(allocation.base);
     if (sums.differing() == 0) continue;

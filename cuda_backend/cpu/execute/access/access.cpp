@@ -258,7 +258,7 @@ class Access {
     if (!is_site_) return;
     const BlockObservers& observers = turn_.block.observers;
     if (const ObserverSet watching = observers.watching(space_))
-      observers.tell(watching, {op_, warp_, lanes, hull, nullptr, space_});
+      observers.tell(watching, {op_, warp_, lanes, hull, nullptr, space_, pattern_});
   }
 
   void observe(RegionUse& use, LaneMask lanes, const Hull& hull) const {
@@ -266,7 +266,7 @@ class Access {
     const BlockObservers& observers = turn_.block.observers;
     const AccessKind kind = op_.is_ordered ? AccessKind::Ordered : writes() ? AccessKind::Store : AccessKind::Load;
     if (const ObserverSet watching = observers.watching(use, kind))
-      observers.tell(watching, {op_, warp_, {lanes, first_, pattern_.offsets().data()}, hull, &use, space_});
+      observers.tell(watching, {op_, warp_, {lanes, first_, pattern_.offsets().data()}, hull, &use, space_, pattern_});
   }
 
   void transfer_global(RegionUse& use, LaneMask lanes, const Hull& hull) {

@@ -67,7 +67,9 @@ std::uint64_t AddressPattern::follow(const std::byte* values, bool is_wide, Lane
 }
 
 void AddressPattern::learn(const std::byte* values, bool is_wide, LaneMask lanes, std::uint64_t first) {
+  const U64 version = version_ + 1;
   *this = {};
+  version_ = version;
   lanes_ = lanes;
   is_regular_ = has_regular_halves_ = lanes == kAllLanes;
   S64 highest = 0;

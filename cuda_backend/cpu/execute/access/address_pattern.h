@@ -20,6 +20,8 @@ class AddressPattern {
   /// Takes on the pattern of `lanes` in a register, and returns the first lane's value.
   std::uint64_t follow(const std::byte* values, bool is_wide, LaneMask lanes);
 
+  /// Changes whenever the pattern does.
+  [[nodiscard]] std::uint64_t version() const { return version_; }
   [[nodiscard]] LaneMask lanes() const { return lanes_; }
   /// From the first lane. 0 for lanes that take no part.
   [[nodiscard]] const LaneOffsets& offsets() const { return offsets_; }
@@ -60,6 +62,7 @@ class AddressPattern {
   std::int64_t lowest_ = 0;
   std::uint64_t span_ = 0;
   std::uint64_t any_bits_ = 0;
+  std::uint64_t version_ = 0;
   LaneMask lanes_ = 0;
   bool is_regular_ = false;
   bool has_regular_halves_ = false;

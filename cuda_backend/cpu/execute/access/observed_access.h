@@ -9,8 +9,8 @@ namespace wg::engine::cpu {
 class ObservedAccess {
  public:
   ObservedAccess(const Op& op, WarpState& warp, const WarpAccess& lanes, const Hull& hull, const RegionUse* use,
-                 Space space)
-      : op_(op), warp_(warp), lanes_(lanes), hull_(hull), use_(use), space_(space) {}
+                 Space space, const AddressPattern& pattern)
+      : op_(op), warp_(warp), lanes_(lanes), hull_(hull), use_(use), space_(space), pattern_(pattern) {}
 
   [[nodiscard]] LanesAt at() const { return {op_.site, warp_.number(), lanes_.lanes}; }
   [[nodiscard]] Space space() const { return space_; }
@@ -21,6 +21,8 @@ class ObservedAccess {
   /// Only in global memory.
   [[nodiscard]] const RegionUse& use() const { return *use_; }
 
+  /// That of all the instruction's lanes, with those that are left out here.
+  [[nodiscard]] const AddressPattern& pattern() const { return pattern_; }
   /// With no values.
   [[nodiscard]] const WarpAccess& lanes() const { return lanes_; }
   /// For a store, or a load from global memory: with what the lanes have in their registers. The values of a vector are
@@ -41,6 +43,7 @@ class ObservedAccess {
   const Hull& hull_;
   const RegionUse* use_;
   Space space_;
+  const AddressPattern& pattern_;
 };
 
 }  // namespace wg::engine::cpu
