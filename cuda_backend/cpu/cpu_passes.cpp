@@ -245,16 +245,19 @@ void CpuPasses::require_journal() const {
     throw std::runtime_error(fmt::format("the launch {}", exclusive_.journal.reason()));
 }
 
-TracedBlocks CpuPasses::scout(std::span<const std::uint64_t> blocks) {
-  LaunchArrays arrays = arrays_;
-  TracedBlocks scouted;
+bool CpuPasses::read_array(const Array& array, std::uint64_t offset, std::span<std::byte> into) {
+  const std::byte* data = launch_.data_at(array.space, array.base + offset, into.size());
+  if (data != nullptr) std::memcpy(into.data(), data, into.size());
+  return data != nullptr;
+}
+
+std::vector<BlockTrace> CpuPasses::scout(std::span<const std::uint64_t> blocks, LaunchArrays& arrays) {
+  std::vector<BlockTrace> traces;
   const auto reach = [&](const Region& region) { arrays.add(*launch_.memory->map().find(region.base)); };
   for (const std::uint64_t block : blocks) {
-    if (std::optional<BlockTrace> trace = trace_unseen(launch_, block, reach))
-      scouted.traces.push_back(std::move(*trace));
+    if (std::optional<BlockTrace> trace = trace_unseen(launch_, block, reach)) traces.push_back(std::move(*trace));
   }
-  scouted.arrays = arrays.list();
-  return scouted;
+  return traces;
 }
 
 void CpuPasses::expect_cells(std::span<const Array> arrays, std::span<const CellRequest> requests) {

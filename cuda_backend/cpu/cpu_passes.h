@@ -47,7 +47,8 @@ class CpuPasses final : public PassExecutor {
 
   [[nodiscard]] bool runs_once() const override { return true; }
   [[nodiscard]] LaunchArrays& arrays() override { return arrays_; }
-  [[nodiscard]] TracedBlocks scout(std::span<const std::uint64_t> blocks) override;
+  [[nodiscard]] bool read_array(const Array& array, std::uint64_t offset, std::span<std::byte> into) override;
+  [[nodiscard]] std::vector<BlockTrace> scout(std::span<const std::uint64_t> blocks, LaunchArrays& arrays) override;
   void expect_cells(std::span<const Array> arrays, std::span<const CellRequest> requests) override;
   /// What the kernel reads is not known before it has run, so this covers all memory unless that has many allocations.
   /// New memory is zeroed, so that is safe.

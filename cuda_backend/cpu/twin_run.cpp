@@ -33,7 +33,7 @@ TwinRun::TwinRun(const PassSetup& setup, const LaunchState& launch, const TwinRe
   twin_.trace_cap = request.cap;
 }
 
-std::vector<Array> TwinRun::arrays_with(std::span<const Array> own_arrays) const {
+LaunchArrays TwinRun::arrays_with(std::span<const Array> own_arrays) const {
   const KernelPlan& plan = request_.module->kernels.front();
   const MemoryMap& memory = launch_.memory->map();
   LaunchArrays arrays(plan, setup_.arguments, memory);
@@ -41,7 +41,7 @@ std::vector<Array> TwinRun::arrays_with(std::span<const Array> own_arrays) const
     if (array.space == Space::Global) arrays.add(*memory.find(array.base));
   }
   add_variables(arrays, plan, twin_);
-  return arrays.list();
+  return arrays;
 }
 
 bool TwinRun::blocks_depend() const {

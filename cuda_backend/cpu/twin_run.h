@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "cuda_backend/cpu/cpu_passes.h"
 
@@ -18,7 +17,7 @@ class TwinRun {
   [[nodiscard]] TwinResult run(std::span<const Array> own_arrays, Exclusive& exclusive);
 
  private:
-  [[nodiscard]] std::vector<Array> arrays_with(std::span<const Array> own_arrays) const;
+  [[nodiscard]] LaunchArrays arrays_with(std::span<const Array> own_arrays) const;
   /// Whether a block can hear of what others have done, other than by a race.
   [[nodiscard]] bool blocks_depend() const;
   /// As the kernel itself, which is many times faster.

@@ -99,7 +99,7 @@ class ScriptedExecutor::Passes final : public PassExecutor {
       warp.addresses.insert(warp.addresses.end(), {site + 10, site + 20});
       warp.values.insert(warp.values.end(), {site + 100, site + 200});
     }
-    TwinResult result{.arrays = arrays_.list()};
+    TwinResult result{.arrays = arrays_};
     for (const std::uint64_t block : request.blocks) result.traces.push_back({.block = block, .warps = {warp}});
     return result;
   }
@@ -121,7 +121,7 @@ class ScriptedExecutor::Passes final : public PassExecutor {
 
 ScriptedExecutor::ScriptedExecutor(Script script, const KernelPlan& plan, Log& log)
     : script_(std::move(script)), log_(log), arrays_(plan, nullptr, memory_) {
-  arrays_.add({.base = kOutput.base, .bytes = script_.array_bytes, .number = kOutput.number});
+  arrays_.add(kOutput);
 }
 
 ScriptedExecutor::~ScriptedExecutor() = default;

@@ -57,8 +57,6 @@ struct PassScript {
 
 struct Script {
   bool runs_once = false;
-  /// Of the launch's one array.
-  std::uint64_t array_bytes = 1;
   std::optional<std::string> left_alone;
   std::optional<std::string> broken_limit;
   std::optional<std::string> not_replayed;

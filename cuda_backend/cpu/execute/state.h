@@ -62,6 +62,12 @@ struct LaunchState {
   [[nodiscard]] std::uint64_t shared_end() const {
     return program->uses_reserved_shared ? shared().end : shared().own_end;
   }
+  /// Where bytes of global or constant memory really are. Null unless they are all in one region.
+  [[nodiscard]] const std::byte* data_at(Space space, std::uint64_t address, std::uint64_t bytes) const {
+    const Region bank{0, constants.bytes, constants.data};
+    const Region* region = space == Space::Constant ? &bank : memory->find(address);
+    return region != nullptr && region->holds(address, bytes) ? region->at(address) : nullptr;
+  }
   [[nodiscard]] std::uint32_t pc_of(const Op& op) const {
     return static_cast<std::uint32_t>(&op - program->ops.data());
   }

@@ -65,8 +65,11 @@ const Region* DeviceMemory::add(Entry entry, const Array* variable) {
   const Region region = entry.region;
   const bool is_numbered =
       variable == nullptr && (region.kind == MemoryKind::Device || region.kind == MemoryKind::Managed);
-  map_.add(
-      {.base = region.base, .bytes = region.bytes, .number = is_numbered ? ++allocations_ : 0, .variable = variable});
+  map_.add({.base = region.base,
+            .bytes = region.bytes,
+            .is_shared = !is_on_device(region.kind),
+            .number = is_numbered ? ++allocations_ : 0,
+            .variable = variable});
   return &entries_.emplace(region.base, std::move(entry)).first->second.region;
 }
 

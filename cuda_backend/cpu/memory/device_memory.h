@@ -55,6 +55,7 @@ class DeviceMemory {
   const Region& require_aside(std::uint64_t bytes, MemoryKind kind);
   /// Lets kernels use the host's own memory. Null if some of it is a region already.
   const Region* register_host(void* start, std::uint64_t bytes);
+  void note_pitch(std::uint64_t base, Pitch pitch) { map_.note_pitch(base, pitch); }
   /// `region` is one of ours.
   void release(const Region& region);
 

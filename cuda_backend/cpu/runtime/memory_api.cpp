@@ -93,6 +93,7 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
   return serve(Needs::Context, [&](Runtime& runtime) {
     required(pitch) = pitch_for(width);
     allocate_to(pointer, runtime, checked_size(*pitch, height), MemoryKind::Device);
+    runtime.memory().note_pitch(address_of(*pointer), {*pitch, width});
   });
 }
 
@@ -101,6 +102,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
     required(pitched) = {nullptr, pitch_for(extent.width), extent.width, extent.height};
     pitched->ptr =
         allocate(runtime, checked_size(pitched->pitch, checked_size(extent.height, extent.depth)), MemoryKind::Device);
+    runtime.memory().note_pitch(address_of(pitched->ptr), {pitched->pitch, extent.width, extent.height});
   });
 }
 

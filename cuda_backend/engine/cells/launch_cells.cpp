@@ -5,17 +5,27 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/analysis/arrays/array_shapes.h"
 #include "cuda_backend/engine/cells/cell_windows.h"
 #include "cuda_backend/engine/launch/trace_choice.h"
 
 namespace wg::engine {
+namespace {
 
-LaunchCells::LaunchCells(RunCells& run, LaunchReporter& reporter, const PassSubject& subject, const LaunchBegin& own)
+std::vector<const BlockTrace*> in_order(std::span<const BlockTrace> traces) {
+  std::vector<const BlockTrace*> sorted;
+  sorted.reserve(traces.size());
+  for (const BlockTrace& trace : traces) sorted.push_back(&trace);
+  std::ranges::sort(sorted, {}, &BlockTrace::block);
+  return sorted;
+}
+
+}  // namespace
+
+LaunchCells::LaunchCells(RunCells& run, LaunchReporter& reporter, const PassSubject& subject, const LaunchBegin& begin)
     : run_(run),
       reporter_(reporter),
       subject_(subject),
-      own_begin_(own),
+      begin_(begin),
       has_room_(run.layers.has_room()),
       samples_(run.layers.samples_after(subject.earlier_launches)) {
   run.unset.begin_launch(reporter.launch());
@@ -25,58 +35,44 @@ LaunchCells::LaunchCells(const LaunchCells& own, LaunchReporter& reporter, const
     : run_(own.run_),
       reporter_(reporter),
       subject_(subject),
-      own_begin_(own.own_begin_),
-      own_reporter_(&own.reporter_),
+      begin_(own.begin_),
       has_room_(true),
-      samples_(own.samples_ != 0 ? own.samples_ : run_.layers.samples_after(0)) {}
+      samples_(own.samples_ != 0 ? own.samples_ : run_.layers.samples_after(0)) {
+  begin_.grid = subject.shape.grid;
+  begin_.block = subject.shape.block;
+  begin_.dynamic_shared_bytes = subject.shape.dynamic_shared_bytes;
+}
 
-void LaunchCells::infer_shapes(std::span<Array> arrays, std::span<const BlockTrace> traces) const {
-  LaunchBegin begin = own_begin_;
-  begin.grid = subject_.shape.grid;
-  begin.block = subject_.shape.block;
-  begin.dynamic_shared_bytes = subject_.shape.dynamic_shared_bytes;
-  ShapeEvidence evidence{.launch = &begin, .sites = subject_.plan->kernel->sites};
-  for (const BlockTrace& trace : traces) evidence.traces.push_back(&trace);
-  std::ranges::sort(evidence.traces, {}, &BlockTrace::block);
-  shape_arrays(arrays, evidence);
+void LaunchCells::guess_shapes(LaunchArrays& arrays, const KernelPlan& plan, std::span<const BlockTrace> traces) const {
+  run_.shaper.guess(arrays, plan, begin_, in_order(traces));
 }
 
 void LaunchCells::expect(PassExecutor& executor) {
-  if (!reporter_.settings().keep_arrays) return;
-  std::vector<Array> arrays = executor.arrays().list();
-  const bool is_known = carried().apply(arrays, subject_.shape);
-  if (is_known) reporter_.give_shapes(arrays);
-  if (!executor.runs_once() || !has_room_) return;
-  const std::vector<std::uint64_t> blocks =
-      is_known ? std::vector<std::uint64_t>() : blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches);
-  if (blocks.empty()) {
-    const std::span<const Array> latest = carried().latest();
-    const std::span<const Array> reached = latest.subspan(std::min(latest.size(), arrays.size()));
-    arrays.insert(arrays.end(), reached.begin(), reached.end());
-  } else {
-    TracedBlocks scouted = executor.scout(blocks);
-    arrays = std::move(scouted.arrays);
-    infer_shapes(arrays, scouted.traces);
+  if (!reporter_.settings().keep_arrays || !executor.runs_once() || !has_room_) return;
+  LaunchArrays guessed = executor.arrays();
+  first_arrays_ = guessed.list().size();
+  std::vector<BlockTrace> traces;
+  if (subject_.earlier_launches < kCheckedLaunchesPerKernel || !run_.shaper.knows(begin_)) {
+    traces = executor.scout(blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches), guessed);
+    complete_arrays(guessed, subject_.shape, executor);
+  }
+  guess_shapes(guessed, *subject_.plan, traces);
+  std::vector<Array> arrays = guessed.list();
+  for (const Array& array : run_.reached[subject_.plan]) {
+    if (array.space == Space::Global && !guessed.index_of(array.base)) arrays.push_back(array);
   }
   executor.expect_cells(arrays, overview_requests(arrays));
 }
 
-std::vector<Array> LaunchCells::shaped_arrays(std::vector<Array> arrays) const {
-  const std::span<const BlockTrace> traces = reporter_.traces();
-  if (own_reporter_ != nullptr) {
-    infer_shapes(arrays, traces);
-    for (Array& array : arrays) {
-      if (const Array* own = has_cells(array) ? own_reporter_->sent_array_like(array) : nullptr)
-        take_shape(array, *own);
-    }
-    return arrays;
+void LaunchCells::send_shapes(LaunchArrays& arrays) {
+  if (reporter_.is_trial()) {
+    guess_shapes(arrays, *subject_.plan, reporter_.traces());
+  } else {
+    run_.shaper.shape(arrays, *subject_.plan, begin_, in_order(reporter_.traces()));
+    const std::span<const Array> later = std::span(arrays.list()).subspan(first_arrays_);
+    run_.reached[subject_.plan].assign(later.begin(), later.end());
   }
-  std::vector<Array> as_before = arrays;
-  const bool is_known = carried().apply(as_before, subject_.shape);
-  if (traces.empty() || (is_known && subject_.earlier_launches >= kCheckedLaunchesPerKernel)) return as_before;
-  infer_shapes(arrays, traces);
-  carried().remember(arrays, subject_.shape);
-  return arrays;
+  reporter_.send_arrays(arrays);
 }
 
 std::vector<CellRequest> LaunchCells::overview_requests(std::span<const Array> arrays) const {
@@ -90,10 +86,9 @@ std::vector<CellRequest> LaunchCells::overview_requests(std::span<const Array> a
 }
 
 void LaunchCells::send_overviews(PassExecutor& executor) {
+  send_shapes(executor.arrays());
   if (!reporter_.settings().keep_arrays) return;
-  const std::vector<Array> arrays = shaped_arrays(executor.arrays().list());
-  reporter_.give_shapes(arrays);
-  reporter_.send_arrays(executor.arrays());
+  const std::vector<Array> arrays = executor.arrays().list();
   const auto tell_limit = [this](const char* kept, std::uint64_t bytes, const char* lost) {
     reporter_.notice(NoticeKind::Limited,
                      fmt::format("{} have reached their limit of {} MiB for one run, so this launch keeps {}.", kept,
@@ -135,7 +130,7 @@ std::vector<SentWindow> LaunchCells::send_windows(PassExecutor& executor, std::s
   }
   reporter_.send_arrays(executor.arrays());
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    const Array& array = reporter_.sent_arrays()[requests[i].array];
+    const Array& array = executor.arrays().list()[requests[i].array];
     run_.unset.refine(array.base, requests[i].window, results.at(i));
     using enum LayerStore::Account;
     reporter_.send(run_.layers.event_of(requests[i], results[i],

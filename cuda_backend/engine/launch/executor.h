@@ -74,18 +74,11 @@ struct TwinRequest {
 };
 
 struct TwinResult {
-  /// They start with the launch's own global arrays, at the same addresses.
-  std::vector<Array> arrays;
+  /// They have the launch's own global arrays, at the same addresses. Always set.
+  std::optional<LaunchArrays> arrays;
   std::vector<BlockTrace> traces;
   /// A clause on why the traces end before their threads and the cap do. Else empty.
   std::string cut_short;
-};
-
-/// A look at some blocks before the launch runs.
-struct TracedBlocks {
-  /// The launch's, with those that the blocks have reached.
-  std::vector<Array> arrays;
-  std::vector<BlockTrace> traces;
 };
 
 /// The passes over one launch, which may be a trial. They return their results. Through the launch's reporter they send
@@ -101,9 +94,19 @@ class PassExecutor {
   /// Passes add to them.
   [[nodiscard]] virtual LaunchArrays& arrays() = 0;
 
-  /// These two are only for an executor that runs once, and spare it a second run. The first traces blocks as far as
-  /// that changes nothing. The second says what read_cells() is likely to be asked, for the count to follow.
-  [[nodiscard]] virtual TracedBlocks scout(std::span<const std::uint64_t> /*blocks*/) { return {}; }
+  /// As ReadArray, of memory before or after the launch.
+  [[nodiscard]] virtual bool read_array(const Array& /*array*/, std::uint64_t /*offset*/,
+                                        std::span<std::byte> /*into*/) {
+    return false;
+  }
+
+  /// These two come before the count, only if runs_once(), and spare the executor a second run. The first traces blocks
+  /// as far as that changes nothing, and adds what they reach to `arrays`. The second says what read_cells() is likely
+  /// to be asked, for the count to follow.
+  [[nodiscard]] virtual std::vector<BlockTrace> scout(std::span<const std::uint64_t> /*blocks*/,
+                                                      LaunchArrays& /*arrays*/) {
+    return {};
+  }
   virtual void expect_cells(std::span<const Array> /*arrays*/, std::span<const CellRequest> /*requests*/) {}
 
   /// Comes before the count if runs_once(), and else after it.

@@ -106,13 +106,12 @@ void LaunchReplays::with_passes(Values& values, const std::function<void(PassExe
 }
 
 void LaunchReplays::send_steps(Values& values, const std::optional<BlockSteps::Work>& work) {
-  if (work)
-    with_passes(values, [&](PassExecutor& passes) { values.steps.send(passes, *work, values.cells.overviews()); });
+  if (work) with_passes(values, [&](PassExecutor& passes) { values.steps.send(passes, *work, values.cells); });
 }
 
 void LaunchReplays::send_unasked(Values& values) {
-  if (reporter_.settings().keep_arrays)
-    with_passes(values, [&](PassExecutor& passes) { values.cells.send_overviews(passes); });
+  if (!reporter_.keeps_values()) return;
+  with_passes(values, [&](PassExecutor& passes) { values.cells.send_overviews(passes); });
   send_steps(values, values.steps.unasked());
 }
 

@@ -9,6 +9,13 @@
 
 namespace wg::engine {
 
+void complete_arrays(LaunchArrays& arrays, const LaunchShape& shape, PassExecutor& executor) {
+  arrays.carve(shape.grid, shape.block);
+  arrays.follow_pointers([&executor](const Array& array, std::uint64_t offset, std::span<std::byte> into) {
+    return executor.read_array(array, offset, into);
+  });
+}
+
 void PassSequence::run(const std::function<void()>& on_output) {
   guarded([&] {
     if (executor_.runs_once()) send_inputs();
@@ -66,6 +73,7 @@ CountResult PassSequence::count() {
                        .blocks_to_trace = blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches)});
   has_counts_ = true;
   is_clean_ = counted.counts.complete && counted.faults.empty();
+  complete_arrays(executor_.arrays(), subject_.shape, executor_);
   reporter_.send_arrays(executor_.arrays());
   reporter_.send(std::move(counted.counts));
   send_errors(counted);

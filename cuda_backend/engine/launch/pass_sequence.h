@@ -23,6 +23,9 @@ struct PassSubject {
   std::span<const Finding> own_hazards;
 };
 
+/// Lists what the kernel carves from its shared arrays, and names what it has reached through pointers in memory.
+void complete_arrays(LaunchArrays& arrays, const LaunchShape& shape, PassExecutor& executor);
+
 /// The methods that run passes throw EndProgram, for a trial TrialTimeout, and the executor's other errors.
 class PassSequence {
  public:

@@ -67,24 +67,8 @@ void LaunchReporter::report_error(const Kernel* kernel, FindingKind kind, std::s
                      std::move(message)));
 }
 
-void LaunchReporter::give_shapes(std::span<const Array> shaped) {
-  if (std::ranges::equal(shaped, arrays_)) return;
-  arrays_.assign(shaped.begin(), shaped.end());
-  has_new_shapes_ = true;
-}
-
 void LaunchReporter::send_arrays(const LaunchArrays& arrays) {
-  const std::vector<Array>& list = arrays.list();
-  if (!std::exchange(has_new_shapes_, false) && arrays_.size() == list.size()) return;
-  arrays_.insert(arrays_.end(), list.begin() + std::ssize(arrays_), list.end());
-  send(Arrays{.arrays = arrays_});
-}
-
-const Array* LaunchReporter::sent_array_like(const Array& array) const {
-  const auto found = std::ranges::find_if(arrays_, [&](const Array& sent) {
-    return sent.space == array.space && sent.base == array.base && sent.bytes == array.bytes;
-  });
-  return found == arrays_.end() ? nullptr : &*found;
+  if (std::exchange(arrays_sent_, arrays.revision()) != arrays.revision()) send(Arrays{.arrays = arrays.list()});
 }
 
 void LaunchReporter::send_footprints(Footprints footprints) {
@@ -112,8 +96,7 @@ void LaunchReporter::send_trace(BlockTrace trace) {
   trace.launch = launch_;
   Event event = std::move(trace);
   client_->send(event);
-  if (settings_->keep_arrays || settings_->steps != UnaskedSteps::Never)
-    traces_.push_back(std::get<BlockTrace>(std::move(event)));
+  if (keeps_values()) traces_.push_back(std::get<BlockTrace>(std::move(event)));
 }
 
 void LaunchReporter::end() {

@@ -54,6 +54,8 @@ class LaunchReporter {
   [[nodiscard]] bool has_room() const { return is_trial() ? is_detailed_ : budget_->has_room(); }
   /// Whether there is so much that more than the usual can be traced.
   [[nodiscard]] bool has_room_to_spare() const { return is_trial() ? is_detailed_ : !budget_->is_half_spent(); }
+  /// Whether the run sends Cells or Steps unasked.
+  [[nodiscard]] bool keeps_values() const { return settings_->keep_arrays || settings_->steps != UnaskedSteps::Never; }
   /// Whether the run is only for traces of this launch, so that a schedule and a time would be wasted.
   [[nodiscard]] bool only_traces() const { return settings_->only_launch != 0 && !is_trial(); }
 
@@ -73,18 +75,13 @@ class LaunchReporter {
   /// An error of the launch as a whole. `kernel` is null for one that we did not build.
   void report_error(const Kernel* kernel, FindingKind kind, std::string message);
 
-  /// The first of the launch's arrays as they are to be sent from now on: with their shapes.
-  void give_shapes(std::span<const Array> shaped);
-  /// Does nothing unless the list has grown, or has other shapes.
+  /// Does nothing unless the list has changed.
   void send_arrays(const LaunchArrays& arrays);
-  [[nodiscard]] std::span<const Array> sent_arrays() const { return arrays_; }
-  /// The one of those that is the same memory; null if none is.
-  [[nodiscard]] const Array* sent_array_like(const Array& array) const;
   void send_footprints(Footprints footprints);
   void send_schedule(Schedule schedule, Dim3 grid);
   void send_trace(BlockTrace trace);
   [[nodiscard]] bool has_sent_trace() const { return has_sent_trace_; }
-  /// Those that have been sent. Empty unless the run keeps arrays or steps.
+  /// Those that have been sent. Empty unless keeps_values().
   [[nodiscard]] std::span<const BlockTrace> traces() const { return traces_; }
 
   void end();
@@ -109,8 +106,7 @@ class LaunchReporter {
   bool is_detailed_ = false;
   bool has_ended_ = false;
   bool is_detached_ = false;
-  std::vector<Array> arrays_;
-  bool has_new_shapes_ = false;
+  std::uint64_t arrays_sent_ = 0;
   std::vector<BlockTrace> traces_;
   bool has_sent_trace_ = false;
   bool has_capped_trace_ = false;

@@ -95,7 +95,7 @@ std::optional<BlockSteps::Work> BlockSteps::asked(std::span<const std::uint64_t>
   return work;
 }
 
-void BlockSteps::send(PassExecutor& executor, const Work& work, std::span<const SentWindow> windows) {
+void BlockSteps::send(PassExecutor& executor, const Work& work, const LaunchCells& cells) {
   tried_.insert(work.blocks.begin(), work.blocks.end());
   TwinResult result;
   const TwinRequest request{work.twin, work.blocks, step_cap(work.blocks.size(), subject_.shape.block)};
@@ -103,17 +103,22 @@ void BlockSteps::send(PassExecutor& executor, const Work& work, std::span<const 
     return reporter_.send(
         Steps{.remark = fmt::format("There are no variables, since the debug twin could not run: {}.", *cause)});
   }
-  Steps steps{.arrays = std::move(result.arrays), .blocks = std::move(result.traces)};
-  for (Array& array : steps.arrays) {
-    const Array* own = has_cells(array) ? reporter_.sent_array_like(array) : nullptr;
-    if (own != nullptr) array = *own;
-  }
   const KernelPlan& twin = work.twin->kernels.front();
+  const std::vector<Array>& own_arrays = executor.arrays().list();
+  complete_arrays(*result.arrays, subject_.shape, executor);
+  cells.guess_shapes(*result.arrays, twin, result.traces);
+  Steps steps{.arrays = result.arrays->list(), .blocks = std::move(result.traces)};
+  for (Array& array : steps.arrays) {
+    const auto own = std::ranges::find_if(own_arrays, [&](const Array& each) {
+      return has_cells(each) && each.space == array.space && each.base == array.base && each.bytes == array.bytes;
+    });
+    if (own != own_arrays.end()) array = *own;
+  }
   if (!result.cut_short.empty()) {
     steps.remark = fmt::format("The steps end early, since the debug twin was stopped: {}.", result.cut_short);
   } else if (reporter_.summary().is_complete) {
     steps.remark =
-        twin_difference({subject_.plan, subject_.shape.block, reporter_.sent_arrays(), windows, reporter_.traces()},
+        twin_difference({subject_.plan, subject_.shape.block, own_arrays, cells.overviews(), reporter_.traces()},
                         twin.kernel->sites, steps.blocks);
   }
   strip_marks(steps.blocks, twin);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -41,8 +42,8 @@ class BlockSteps {
   [[nodiscard]] std::optional<Work> unasked();
   [[nodiscard]] std::optional<Work> asked(std::span<const std::uint64_t> blocks);
 
-  /// `windows` tell what the kernel itself has left.
-  void send(PassExecutor& executor, const Work& work, std::span<const SentWindow> windows);
+  /// `cells` are those of the same launch or trial.
+  void send(PassExecutor& executor, const Work& work, const LaunchCells& cells);
 
  private:
   [[nodiscard]] std::optional<Work> work_for(std::span<const std::uint64_t> blocks, Patience patience);

@@ -13,7 +13,6 @@
 
 #include "core/analysis/arrays/components.h"
 #include "core/analysis/arrays/elements.h"
-#include "core/analysis/arrays/geometry.h"
 #include "core/analysis/arrays/kept_cells.h"
 #include "core/explain/wording.h"
 #include "core/trace/lanes.h"
@@ -207,10 +206,8 @@ std::string remark_on(const ValueDifference& difference) {
   const double own = component.number(kernel_bits);
   const bool is_rounding = component.is_float() &&
                            std::abs(own - component.number(twin_bits)) <= kRoundingShare * std::max(std::abs(own), 1.0);
-  const Geometry geometry = Geometry::of(*array);
   return fmt::format("The variables come from a debug twin, which leaves {} in {} where the kernel leaves {}. {}",
-                     exact_text(component, twin_bits),
-                     element_text(*array, geometry.rank == 2 ? geometry.size.x : 0, address),
+                     exact_text(component, twin_bits), element_text(*array, address, component.bytes),
                      exact_text(component, kernel_bits),
                      is_rounding ? "They may round differently, as when the kernel fuses a multiply and an add."
                                  : "A race, a value that nothing has set, or rounding can make them differ.");

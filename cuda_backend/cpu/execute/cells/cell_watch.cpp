@@ -187,10 +187,7 @@ CellWatch::CellWatch(const LaunchState& launch, std::span<const Array> arrays, s
 }
 
 const std::byte* CellWatch::data_of(Space space, std::uint64_t base, const CellWindow& window) const {
-  const Region constants{0, launch_.constants.bytes, launch_.constants.data};
-  const Region* region = space == Space::Constant ? &constants : launch_.memory->find(base);
-  const std::uint64_t bytes = window.byte_of(window.count() - 1) + window.cell_bytes;
-  return region != nullptr && region->holds(base, bytes) ? region->at(base) : nullptr;
+  return launch_.data_at(space, base, window.byte_of(window.count() - 1) + window.cell_bytes);
 }
 
 std::unique_ptr<BlockObserver> CellWatch::for_block(BlockState& block) {
