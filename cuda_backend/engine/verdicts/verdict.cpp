@@ -11,6 +11,7 @@
 #include "core/analysis/arrays/components.h"
 #include "core/explain/wording.h"
 #include "core/trace/site_traits.h"
+#include "cuda_backend/plan/symbols.h"
 
 namespace wg::engine {
 namespace {
@@ -63,7 +64,7 @@ std::uint32_t capped(std::uint64_t count) {
 
 /// What the kernel's writes to global memory agree on. Where they do not, words of bits.
 Component component_written(const Kernel& kernel, const Array& array) {
-  const std::uint32_t known_bytes = array.element_bytes;
+  const std::uint32_t known_bytes = size_of_type(array.type);
   if (known_bytes != 0) {
     const Site whole{.bytes = known_bytes, .component_bytes = std::gcd(known_bytes, 8U)};
     return component_of(whole, &array);
