@@ -53,13 +53,15 @@ std::size_t word_length(std::string_view text) {
 
 bool is_name(std::string_view text) { return is_name_character(text.front()); }
 
-std::vector<Word> words_of(std::string_view text) {
+std::vector<Word> words_of(std::string_view text, Quoted quoted) {
   std::vector<Word> words;
   std::uint32_t line = 1;
   while (!text.empty()) {
     std::size_t length = ignored_length(text);
     if (length == 0) {
       length = word_length(text);
+      words.push_back({text.substr(0, length), line});
+    } else if (quoted == Quoted::Kept && length > 1 && text.front() != '/') {
       words.push_back({text.substr(0, length), line});
     }
     line += static_cast<std::uint32_t>(std::ranges::count(text.substr(0, length), '\n'));

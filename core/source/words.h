@@ -17,8 +17,10 @@ struct Word {
 
 using Words = std::span<const Word>;
 
-/// Leaves out comments, strings and characters.
-[[nodiscard]] std::vector<Word> words_of(std::string_view text);
+enum class Quoted { LeftOut, Kept };
+
+/// Leaves out comments. A string or character that is kept is one word.
+[[nodiscard]] std::vector<Word> words_of(std::string_view text, Quoted quoted = Quoted::LeftOut);
 
 /// True of a number too.
 [[nodiscard]] bool is_name(std::string_view text);

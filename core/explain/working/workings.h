@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/analysis/steps/launch_steps.h"
@@ -51,6 +52,9 @@ struct Operand {
 };
 
 struct StepWorking {
+  /// The lines of the statements that it runs.
+  std::uint32_t first_line = 0;
+  std::uint32_t last_line = 0;
   /// One for each thing that the line did, in order: "9 < 10: true", "c[9] = 9 + 90 = 99".
   std::vector<std::string> parts;
   /// The loops of its function that it is in, outermost first. A loop's test that fails is in no turn of it.
@@ -78,6 +82,11 @@ struct Meaning {
   std::string kind;
 };
 
+struct HeldValue {
+  Binding binding;
+  bool is_in_scope = true;
+};
+
 class WorkingContext;
 
 /// Results are the recorded ones. The source is only worked through to say how they came about, and where it does not
@@ -94,9 +103,20 @@ class Workings {
   [[nodiscard]] std::shared_ptr<const ThreadWorking> of(ThreadId thread) const;
   /// As of(), but of no more than its first steps, and not kept: for asking every thread of a launch.
   [[nodiscard]] ThreadWorking start_of(ThreadId thread, std::size_t most_steps) const;
+  /// What a name such as "i", "p.x" or "threadIdx.x" on that line is, once the thread has taken so many steps.
+  [[nodiscard]] std::optional<Meaning> meaning(std::string_view name, SourceLine line, ThreadId thread,
+                                               std::size_t steps_taken) const;
+  /// The variables of the function at a line, after the last of those steps that is in it, in the order of
+  /// Twin.variables.
+  [[nodiscard]] std::vector<HeldValue> values(SourceLine line, ThreadId thread, std::size_t steps_taken) const;
+  /// The first and last line of the function at a line.
+  [[nodiscard]] std::optional<std::pair<std::uint32_t, std::uint32_t>> function_around(SourceLine line) const;
+  /// The first and last line of the statements on a line; empty if it has none that does anything.
+  [[nodiscard]] std::optional<std::pair<std::uint32_t, std::uint32_t>> statements_at(SourceLine line) const;
 
  private:
   std::unique_ptr<WorkingContext> context_;
+  mutable std::vector<std::pair<ThreadId, std::shared_ptr<const ThreadWorking>>> kept_;
 };
 
 /// "turn 2 of 8", or "turn 2".
