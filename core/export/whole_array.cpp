@@ -133,9 +133,8 @@ void WholeArray::for_each_element(Use use) const {
       facts.after = facts.after.subspan(offset, bytes);
       // The next element is likely to be in the same one.
       if (cells.window.cell_bytes == bytes) std::rotate(windows.begin(), next, next + 1);
-      return use(&facts);
+      return use(facts);
     }
-    use(nullptr);
   };
   for (Spot spot; spot.z < elements_.size.z; ++spot.z) {
     for (spot.y = 0; spot.y < elements_.size.y; ++spot.y) {
@@ -146,7 +145,7 @@ void WholeArray::for_each_element(Use use) const {
 
 std::uint64_t WholeArray::kept() const {
   std::uint64_t known = 0;
-  for_each_element([&known](const CellFacts* facts) { known += facts != nullptr ? 1 : 0; });
+  for_each_element([&known](const CellFacts&) { ++known; });
   return known;
 }
 
@@ -200,7 +199,7 @@ void WholeArray::write_json(const std::function<void(std::string_view)>& sink) c
   const Array& array = arrays_[index_];
   const std::vector<Field> fields = fields_of(array);
   bool are_writers_complete = true;
-  for_each_element([&](const CellFacts* facts) { are_writers_complete &= !facts->has(cell_state::kUsesUnknown); });
+  for_each_element([&](const CellFacts& facts) { are_writers_complete &= !facts.has(cell_state::kUsesUnknown); });
   const std::int64_t first = origin();
   std::string text = open_json({{"launch", launch_->begin.launch},
                                 {"kernel", recording_->kernel_of(*launch_).name},
@@ -215,9 +214,9 @@ void WholeArray::write_json(const std::function<void(std::string_view)>& sink) c
   const auto add_list = [&](const char* key, const auto& entry) {
     text += fmt::format("\n\"{}\":[", key);
     bool is_first = true;
-    for_each_element([&](const CellFacts* facts) {
+    for_each_element([&](const CellFacts& facts) {
       if (!std::exchange(is_first, false)) text += ',';
-      append_json(text, entry(*facts));
+      append_json(text, entry(facts));
       if (text.size() < kTextPieceBytes) return;
       sink(text);
       text.clear();

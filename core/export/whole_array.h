@@ -30,7 +30,7 @@ class WholeArray {
   void write_json(const std::function<void(std::string_view)>& sink) const;
 
  private:
-  /// Calls `use` with each element's place in its cell and that cell's facts, in order; or with null for those.
+  /// Calls `use` with the CellFacts of each element that is kept, in order.
   template <class Use>
   void for_each_element(Use use) const;
   /// The element that `name_[0]` is.
