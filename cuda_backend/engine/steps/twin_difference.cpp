@@ -217,7 +217,7 @@ std::string remark_on(const ValueDifference& difference) {
 
 bool hears_of_order(const Site& site) {
   return site.kind == SiteKind::Atomic && !site.opcode.starts_with("red") && !site.machine_opcode.starts_with("RED") &&
-         !site.merges_lanes;
+         !site.machine_opcode.starts_with("ATOMS.POPC");
 }
 
 std::string twin_difference(const KernelResults& kernel, std::span<const Site> sites,
