@@ -8,12 +8,13 @@
 
 namespace wg::engine::gpu {
 
-void Engine::note_allocated(CallOrigin origin, std::uint64_t base, std::uint64_t bytes, bool managed) {
+void Engine::note_allocated(CallOrigin origin, std::uint64_t base, std::uint64_t bytes, bool managed, Pitch pitch) {
   state_.memory.add({.base = base,
                      .bytes = bytes,
                      .is_shared = managed,
                      .device = managed ? -1 : device_at(state_.driver, base),
                      .number = ++state_.allocations});
+  state_.memory.note_pitch(base, pitch);
   if (!managed && state_.libraries == Libraries::None) state_.unwritten.note_allocated(base, bytes);
   note_host_call(origin, HostCallKind::Allocate, base, bytes);
 }
@@ -26,9 +27,19 @@ void Engine::note_freed(std::uint64_t base) {
   state_.memory.note_freed(*allocation);
 }
 
-void Engine::note_copied(CallOrigin origin, std::uint64_t to, std::uint64_t from, std::uint64_t bytes,
-                         cudaMemcpyKind kind) {
-  if (std::optional<HostCall> call = copy_call(state_.memory, to, from, bytes, kind)) report(std::move(*call), origin);
+void Engine::note_copied(CallOrigin origin, Rows to, Rows from, const cudaExtent& extent, cudaMemcpyKind kind) {
+  note_written(to.address, to.span(extent));
+  std::optional<HostCall> call =
+      copy_call(state_.memory, to.address, from.address, extent.width * extent.height * extent.depth, kind,
+                {to.span(extent), from.span(extent)});
+  if (call) report(std::move(*call), origin);
+}
+
+void Engine::note_filled(CallOrigin origin, Rows to, const cudaExtent& extent) {
+  note_written(to.address, to.span(extent));
+  report(host_call(state_.memory, HostCallKind::Fill, to.address, extent.width * extent.height * extent.depth,
+                   to.span(extent)),
+         origin);
 }
 
 void Engine::note_host_call(CallOrigin origin, HostCallKind kind, std::uint64_t address, std::uint64_t bytes,

@@ -15,13 +15,31 @@
 
 namespace wg::engine::gpu {
 
+/// One end of a copy or fill. The width of an extent is in bytes.
+struct Rows {
+  std::uint64_t address = 0;
+  std::uint64_t pitch = 0;
+  std::uint64_t rows_per_slice = 0;
+
+  [[nodiscard]] Rows from(const cudaPos& position) const {
+    return {address + (position.z * rows_per_slice + position.y) * pitch + position.x, pitch, rows_per_slice};
+  }
+  /// To the end of the last row, with the gaps before it.
+  [[nodiscard]] std::uint64_t span(const cudaExtent& extent) const {
+    if (extent.width * extent.height * extent.depth == 0) return 0;
+    return from({extent.width, extent.height - 1, extent.depth - 1}).address - address;
+  }
+};
+
 /// Not thread-safe. Methods need the program's CUDA context to be current; they throw EndProgram, or
 /// std::runtime_error if the program's memory could not be put back.
 class Engine {
  public:
   /// `client` must outlive this, and so must the plans of the kernels that it is given.
-  Engine(Client& client, Configure settings, Libraries libraries)
-      : state_(libraries), policy_(client, std::move(settings)) {}
+  Engine(Client& client, Configure settings, Libraries libraries, TwinSource twins)
+      : state_(libraries), policy_(client, std::move(settings)) {
+    policy_.take_twins_from(std::move(twins));
+  }
 
   [[nodiscard]] const Driver& driver() const { return state_.driver; }
   [[nodiscard]] SurfaceArrays& surface_arrays() { return state_.surface_arrays; }
@@ -32,12 +50,13 @@ class Engine {
   /// As LaunchPolicy::hold_program().
   [[nodiscard]] PausableClock::Pause hold_program() { return policy_.hold_program(); }
 
-  void note_allocated(CallOrigin origin, std::uint64_t base, std::uint64_t bytes, bool managed);
+  void note_allocated(CallOrigin origin, std::uint64_t base, std::uint64_t bytes, bool managed, Pitch pitch = {});
   /// Call this before the memory is freed.
   void note_freed(std::uint64_t base);
-  /// Either address may be the host's.
-  void note_copied(CallOrigin origin, std::uint64_t to, std::uint64_t from, std::uint64_t bytes, cudaMemcpyKind kind);
-  /// A fill, or a copy to or from a variable. `name` is the variable's.
+  /// Either end may be the host's.
+  void note_copied(CallOrigin origin, Rows to, Rows from, const cudaExtent& extent, cudaMemcpyKind kind);
+  void note_filled(CallOrigin origin, Rows to, const cudaExtent& extent);
+  /// Any other call, such as a copy to or from a variable. `name` is the variable's.
   void note_host_call(CallOrigin origin, HostCallKind kind, std::uint64_t address, std::uint64_t bytes,
                       std::string name = {});
   /// The host has written somewhere within these bytes, if they are the device's.

@@ -1,6 +1,5 @@
 #include "cuda_backend/gpu/gpu_launch.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -72,10 +71,7 @@ std::optional<std::string> GpuLaunch::fit_trial(LaunchBegin& begin, const Launch
   const SharedMemoryOptIn opt_in(state_.driver, trial);
   if (std::optional<std::string> broken = add_resources(begin, state_.driver, *state_.first_device, trial))
     return broken;
-  const bool is_cooperative = std::ranges::any_of(trial.attributes, [](const CUlaunchAttribute& attribute) {
-    return attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative != 0;
-  });
-  return broken_residency(begin, state_.device, is_cooperative);
+  return broken_residency(begin, state_.device, trial.is_cooperative());
 }
 
 std::optional<std::string> GpuLaunch::reason_not_to_replay() {
@@ -97,7 +93,9 @@ ReplayExecutor& GpuLaunch::open_replays(LaunchContext& context) {
   const PassSetup setup{
       .driver = &driver,
       .device = &state_.device,
+      .module = kernel_.module,
       .plan = kernel_.plan,
+      .twins = &state_.twins,
       .unlisted = {.has_device_heap = state_.has_device_heap,
                    .reaches_host_memory = driver.attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0},
       .unwritten = &state_.unwritten,

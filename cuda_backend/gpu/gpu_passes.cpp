@@ -1,5 +1,7 @@
 #include "cuda_backend/gpu/gpu_passes.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 #include <utility>
@@ -16,10 +18,18 @@ namespace {
 /// A longer schedule or first trace would take longer to send than a change of shape may.
 constexpr std::uint32_t kMaxTrialEvents = 8192;
 constexpr std::uint64_t kMaxTrialBlocks = std::uint64_t{1} << 16;
-/// What all the warps of a pass that is only for the checks may trace together. Each event takes about 2 KiB.
+/// What all the warps of a pass that is only for the checks may trace together. Each event takes up to 2 KiB.
 constexpr std::uint32_t kMaxCheckedEvents = 1U << 15;
+constexpr std::size_t kMaxCheckedBlocks = 8;
+/// More blocks than hold so many are traced in several replays.
+constexpr std::uint64_t kMaxTracedThreads = 8192;
 
 }  // namespace
+
+void fail_softly(const Driver& driver, const DriverError& error) {
+  if (driver.context_synchronize() == CUDA_SUCCESS) throw error;
+  throw GpuLost(fmt::format("The kernel failed on the GPU in a way that the probes do not check: {}.", error.what()));
+}
 
 void GpuPasses::start_guard() { guard_.emplace(runner_, memory_, arrays_, *setup_.device, setup_.watchdog_ms); }
 
@@ -68,12 +78,12 @@ void GpuPasses::check_order(std::span<const std::uint64_t> unusual) try {
   const std::uint64_t in_grid = runner_.request().grid.volume();
   std::vector<std::uint64_t> blocks{0, in_grid - 1, in_grid / 2};
   blocks.insert(blocks.end(), unusual.begin(), unusual.end());
-  blocks.resize(std::min<std::size_t>(blocks.size(), probes::kMaxTracedBlocks));
+  blocks.resize(std::min<std::size_t>(blocks.size(), kMaxCheckedBlocks));
   std::ranges::sort(blocks);
   blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
   const auto reaches_end = [&](std::span<const std::uint64_t> some, std::uint32_t events) {
     const auto cap = static_cast<std::uint32_t>(events / (some.size() * warps_in(runner_.request().block)));
-    const bool is_whole = checks_.add(run_trace_pass(runner_, *guard_, some, cap, uses_));
+    const bool is_whole = checks_.add(run_trace_pass(runner_, *guard_, {some, cap, uses_}));
     guard_->note_memory_use(arrays_);
     return is_whole;
   };
@@ -116,12 +126,14 @@ std::optional<Timing> GpuPasses::time() try {
 }
 
 void GpuPasses::trace(std::span<const std::uint64_t> blocks) try {
+  if (!guard_) start_guard();
   if (blocks.empty()) locate_local_arrays();
   const std::uint32_t cap = reporter_.is_trial() && !has_faults_
                                 ? std::min(kTraceCap, kMaxTrialEvents / warps_in(runner_.request().block))
                                 : kTraceCap;
-  for (std::size_t first = 0; first < blocks.size(); first += probes::kMaxTracedBlocks)
-    send_traces(blocks.subspan(first, std::min<std::size_t>(probes::kMaxTracedBlocks, blocks.size() - first)), cap);
+  const std::size_t at_once = kMaxTracedThreads / runner_.request().block.volume();
+  for (std::size_t first = 0; first < blocks.size(); first += at_once)
+    send_traces(blocks.subspan(first, std::min(at_once, blocks.size() - first)), cap);
 } catch (const ReplayTimeout& timeout) {
   time_out(timeout);
 }
@@ -141,14 +153,15 @@ void GpuPasses::locate_local_arrays() {
   }
   // The pass ends once the first block has started.
   const std::uint64_t first_block = 0;
-  static_cast<void>(run_trace_pass(runner_, *guard_, std::span(&first_block, 1), 1));
+  static_cast<void>(run_trace_pass(runner_, *guard_, {std::span(&first_block, 1), 1}));
   guard_->note_memory_use(arrays_);
   reporter_.send_arrays(arrays_);
 }
 
 void GpuPasses::send_traces(std::span<const std::uint64_t> blocks, std::uint32_t cap) {
   reporter_.announce("Tracing");
-  std::vector<BlockTrace> traces = run_trace_pass(runner_, *guard_, blocks, cap);
+  std::vector<BlockTrace> traces =
+      run_trace_pass(runner_, *guard_, {.blocks = blocks, .cap = cap, .is_frequent = reporter_.settings().keep_arrays});
   guard_->note_memory_use(arrays_);
   reporter_.send_arrays(arrays_);
   if (!reporter_.is_trial()) checks_.add(traces);
@@ -162,8 +175,7 @@ std::optional<LoopPosition> GpuPasses::last_loop() const {
 }
 
 void GpuPasses::time_out(const ReplayTimeout& timeout) {
-  if (runner_.is_in_trial_scope() && !timeout.has_stopped)
-    throw GpuLost("The kernel hung on the GPU, and could not be stopped.");
+  if (runner_.is_in_scope() && !timeout.has_stopped) throw GpuLost(kCannotBeStopped);
   if (timeout.has_stopped) guard_->note_memory_use(arrays_);
   throw PassTimeout(timeout.has_stopped ? last_loop() : std::nullopt, ", probes included");
 }

@@ -13,6 +13,7 @@
 #include "cuda_backend/gpu/passes/count_pass.h"
 #include "cuda_backend/gpu/passes/unknown_memory.h"
 #include "cuda_backend/gpu/replay/marked_outputs.h"
+#include "cuda_backend/gpu/replay/twin_modules.h"
 
 namespace wg::engine::gpu {
 
@@ -20,13 +21,18 @@ namespace wg::engine::gpu {
 struct PassSetup {
   const Driver* driver = nullptr;
   const Device* device = nullptr;
+  const ModulePlan* module = nullptr;
   const KernelPlan* plan = nullptr;
+  TwinModules* twins = nullptr;
   UnlistedMemory unlisted;
   const UnwrittenMemory* unwritten = nullptr;
   const SurfaceArrays* surface_arrays = nullptr;
   /// How long a pass may take on a GPU that drives a display; 0 on any other.
   double watchdog_ms = 0;
 };
+
+/// For a pass that the program can do without. Throws the error on, or GpuLost if it has spoilt the context.
+[[noreturn]] void fail_softly(const Driver& driver, const DriverError& error);
 
 /// The passes leave the memory changed. They also throw DriverError and GpuLost, and the count throws KernelWaits, or
 /// another std::runtime_error if the kernel uses memory that cannot be saved.
@@ -46,6 +52,7 @@ class GpuPasses final : public PassExecutor {
 
   [[nodiscard]] bool runs_once() const override { return false; }
   [[nodiscard]] LaunchArrays& arrays() override { return arrays_; }
+  [[nodiscard]] bool read_array(const Array& array, std::uint64_t offset, std::span<std::byte> into) override;
   /// Only what the kernel reads counts: an output that was never initialised differs from run to run.
   [[nodiscard]] std::uint64_t input_checksum() override;
   [[nodiscard]] CountResult count(const CountRequest& request) override;
@@ -56,6 +63,8 @@ class GpuPasses final : public PassExecutor {
   [[nodiscard]] std::optional<Timing> time() override;
   void trace(std::span<const std::uint64_t> blocks) override;
   void trace_on_request(std::uint64_t block) override;
+  [[nodiscard]] std::vector<CellResult> read_cells(std::span<const CellRequest> requests) override;
+  [[nodiscard]] TwinResult run_twin(const TwinRequest& request) override;
   [[nodiscard]] NewHazards take_hazards() override;
   [[nodiscard]] std::vector<Notice> coverage() const override;
   [[nodiscard]] std::optional<std::size_t> loose_ends() const override { return checks_.loose_ends(); }
@@ -75,6 +84,9 @@ class GpuPasses final : public PassExecutor {
   bool note_writes(UnwrittenMemory& memory) const;
 
  private:
+  static constexpr const char* kCannotBeStopped = "The kernel hung on the GPU, and could not be stopped.";
+  static constexpr const char* kGoesOnAfterError = "it goes on for long after its error";
+
   void start_guard();
   /// Empty if it must be tried again: with more memory, or else with `tallies` cleared.
   [[nodiscard]] std::optional<CountResult> try_count(const CountRequest& request, unsigned char* marks, bool& tallies);
@@ -88,6 +100,10 @@ class GpuPasses final : public PassExecutor {
   /// Only the probed clone reports where they lie, so a tallied count with no trace after it leaves them unlisted.
   void locate_local_arrays();
   void send_traces(std::span<const std::uint64_t> blocks, std::uint32_t cap);
+  /// For read_cells() and run_twin(). Throws if the count has shown that they would not end.
+  void prepare_extra_pass();
+  /// Where a global or constant array lies in global memory.
+  [[nodiscard]] std::optional<std::uint64_t> global_base_of(const Array& array) const;
   /// The loop that the latest probed pass was stopped in.
   [[nodiscard]] std::optional<LoopPosition> last_loop() const;
   /// Throws PassTimeout, or GpuLost if the program could have gone on but for a kernel that cannot be stopped.
@@ -104,7 +120,9 @@ class GpuPasses final : public PassExecutor {
   std::vector<probes::RegionUse> uses_;
   std::optional<AccessGuard> guard_;
   bool has_counts_ = false;
+  bool has_ended_ = false;
   bool has_faults_ = false;
+  bool overruns_local_ = false;
   /// Whether the count pass ran to its end without a fault, so that the kernel is safe to run without probes.
   bool is_clean_ = false;
   std::vector<Allocation> written_;

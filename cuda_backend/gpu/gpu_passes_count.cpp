@@ -1,6 +1,7 @@
 // The count pass, which is tried until it has all the memory that the kernel uses, and its repeats with marks.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -81,7 +82,9 @@ CountResult GpuPasses::result_of(const CountPass& pass, const CountRequest& requ
   // A race between blocks is most often one between neighbours.
   if (runner_.request().grid.volume() > 1) result.unusual_blocks.insert(result.unusual_blocks.begin(), 1);
   has_counts_ = true;
+  has_ended_ = result.counts.complete;
   has_faults_ = !result.faults.empty();
+  overruns_local_ = std::ranges::count(result.faults, Space::Local, &SiteFault::space) > 0;
   is_clean_ = result.counts.complete && !has_faults_;
   if (outputs_ != nullptr && is_clean_) outputs_->take_as_trial(written_);
 

@@ -1,7 +1,5 @@
 #include "cuda_backend/gpu/gpu_replays.h"
 
-#include <fmt/format.h>
-
 #include <stdexcept>
 #include <utility>
 
@@ -23,7 +21,7 @@ bool GpuReplays::keep_own_output() {
   auto outputs = std::make_unique<MarkedOutputs>(runner_, memory_, probes::MarkUse::Writes);
   if (own_.has_counts()) {
     // It has ended once, and marks must not make it end the program by a timeout.
-    const KernelRunner::TrialScope unlimited(runner_, runner_.request(), 0);
+    const KernelRunner::Scope unlimited(runner_, runner_.request(), *setup_.plan, 0);
     marked_ms_ = own_.mark_writes(outputs->fresh_marks());
     if (!marked_ms_ && !own_.has_faults()) return false;
     outputs->keep_as_own(own_.written());
@@ -36,7 +34,7 @@ bool GpuReplays::keep_own_output() {
 bool GpuReplays::keep_own_reads() {
   if (reads_ || !own_.is_clean()) return reads_ != nullptr;
   auto reads = std::make_unique<MarkedOutputs>(runner_, memory_, probes::MarkUse::Reads);
-  const KernelRunner::TrialScope unlimited(runner_, runner_.request(), 0);
+  const KernelRunner::Scope unlimited(runner_, runner_.request(), *setup_.plan, 0);
   const std::optional<std::vector<Allocation>> inputs = own_.mark_reads(reads->fresh_marks());
   if (!inputs) return false;
   reads->keep_as_own(*inputs);
@@ -65,12 +63,11 @@ void GpuReplays::prepare(ShapeTrial& trial) {
 void GpuReplays::with_passes(ShapeTrial& trial, const std::function<void(GpuPasses&)>& use) try {
   const LaunchRequest request = runner_.request().reshaped(trial.shape);
   const SharedMemoryOptIn opt_in(*setup_.driver, request);
-  const KernelRunner::TrialScope scope(runner_, request, trial.reporter.timeout_seconds());
+  const KernelRunner::Scope scope(runner_, request, *setup_.plan, trial.reporter.timeout_seconds());
   GpuPasses passes(setup_, trial.reporter, runner_, memory_, *trial.arrays, outputs_.get());
   use(passes);
 } catch (const DriverError& error) {
-  if (setup_.driver->context_synchronize() == CUDA_SUCCESS) throw;
-  throw GpuLost(fmt::format("The kernel failed on the GPU in a way that the probes do not check: {}.", error.what()));
+  fail_softly(*setup_.driver, error);
 }
 
 void GpuReplays::with_trial(ShapeTrial& trial, const UseTrial& use) {

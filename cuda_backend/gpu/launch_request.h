@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -34,6 +35,11 @@ struct LaunchRequest {
   /// Its kernel has been studied so often that one run of each pass will do.
   bool is_routine = false;
 
+  [[nodiscard]] bool is_cooperative() const {
+    return std::ranges::any_of(attributes, [](const CUlaunchAttribute& attribute) {
+      return attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative != 0;
+    });
+  }
   [[nodiscard]] LaunchShape shape() const { return {grid, block, dynamic_shared_bytes}; }
   [[nodiscard]] LaunchRequest reshaped(const LaunchShape& shape) const {
     return {function, kernel, shape.grid, shape.block, shape.dynamic_shared_bytes, stream, arguments, attributes};

@@ -9,28 +9,6 @@
 #include "cuda_backend/gpu/replay/kernel_runner.h"
 
 namespace wg::engine::gpu {
-namespace {
-
-std::vector<Allocation> locate_variables(const Driver& driver, const ModulePlan& module, CUfunction kernel) {
-  std::vector<Allocation> variables;
-  for (const UnitPlan& unit : module.units) {
-    if (unit.variables.empty()) continue;
-    const Stream stream(driver);
-    const DeviceBuffer list(driver, unit.variables.size() * sizeof(std::uint64_t));
-    launch_helper(driver, kernel, unit.locator_symbol.c_str(), list.address(), stream.get());
-    const std::vector<std::uint64_t> addresses = stream.download(list.at<std::uint64_t>(), unit.variables.size());
-    for (std::size_t i = 0; i < addresses.size(); ++i) {
-      const VariablePlan& variable = unit.variables[i];
-      variables.push_back({.base = addresses[i],
-                           .bytes = variable.array->bytes,
-                           .is_shared = variable.managed,
-                           .variable = variable.array.get()});
-    }
-  }
-  return variables;
-}
-
-}  // namespace
 
 ProgramState::ProgramState(Libraries linked)
     : libraries(linked), surface_arrays{.is_complete = linked == Libraries::None} {
@@ -48,6 +26,7 @@ void ProgramState::follow_context() {
   if (std::exchange(context, current) == current) return;
   driver.spare_buffers.clear();
   driver.spare_streams.clear();
+  twins.forget();
 }
 
 void ProgramState::forget_context(CUdevice of_device) {
@@ -57,6 +36,7 @@ void ProgramState::forget_context(CUdevice of_device) {
   variables.clear();
   std::erase_if(surface_arrays.extents, [&](const auto& entry) { return entry.second.device == of_device; });
   pending.clear();
+  twins.forget();
   context = nullptr;
   driver.own_buffers.clear();
 }

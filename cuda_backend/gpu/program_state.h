@@ -12,6 +12,7 @@
 #include "cuda_backend/gpu/pending_work.h"
 #include "cuda_backend/gpu/program_clock.h"
 #include "cuda_backend/gpu/replay/surface_arrays.h"
+#include "cuda_backend/gpu/replay/twin_modules.h"
 
 namespace wg::engine::gpu {
 
@@ -66,6 +67,7 @@ struct ProgramState {
   std::uint32_t allocations = 0;
   std::map<const ModulePlan*, std::vector<Allocation>> variables;
   bool has_device_heap = false;
+  TwinModules twins{driver};
 };
 
 }  // namespace wg::engine::gpu

@@ -10,6 +10,7 @@ namespace {
 
 using wg::HostCallKind;
 using wg::engine::CallOrigin;
+using wg::engine::gpu::Rows;
 using wg::engine::hook::Hook;
 
 std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
@@ -21,28 +22,24 @@ void written(Hook& hook, const cudaPitchedPtr& to, const cudaPos& position, cons
   written(hook, to.ptr, to.pitch * ((position.z + extent.depth - 1) * to.ysize + position.y + extent.height));
 }
 
-void copied(Hook& hook, CallOrigin origin, const void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  written(hook, to, bytes);
-  hook.engine().note_copied(origin, address_of(to), address_of(from), bytes, kind);
+/// The rows at one end of a copy or fill.
+Rows rows_in(const void* first, std::size_t pitch = 0) { return {address_of(first), pitch}; }
+
+Rows rows_in(const cudaPitchedPtr& memory, const cudaPos& position = {}) {
+  return Rows{address_of(memory.ptr), memory.pitch, memory.ysize}.from(position);
 }
 
 void copied(Hook& hook, CallOrigin origin, const cudaMemcpy3DParms& copy) {
-  written(hook, copy.dstPtr, copy.dstPos, copy.extent);
   // The extent of a CUDA array is in elements, whose size is not known here.
-  if (copy.srcArray != nullptr || copy.dstArray != nullptr) return;
-  copied(hook, origin, copy.dstPtr.ptr, copy.srcPtr.ptr, copy.extent.width * copy.extent.height * copy.extent.depth,
-         copy.kind);
+  if (copy.srcArray != nullptr || copy.dstArray != nullptr) return written(hook, copy.dstPtr, copy.dstPos, copy.extent);
+  hook.engine().note_copied(origin, rows_in(copy.dstPtr, copy.dstPos), rows_in(copy.srcPtr, copy.srcPos), copy.extent,
+                            copy.kind);
 }
 
 void copied_symbol(Hook& hook, CallOrigin origin, HostCallKind direction, const void* symbol, std::size_t bytes,
                    cudaMemcpyKind kind) {
   hook.engine().note_host_call(origin, kind == cudaMemcpyDeviceToDevice ? HostCallKind::CopyOnDevice : direction, 0,
                                bytes, hook.registry().variable_name(symbol));
-}
-
-void filled(Hook& hook, CallOrigin origin, const void* to, std::size_t bytes) {
-  written(hook, to, bytes);
-  hook.engine().note_host_call(origin, HostCallKind::Fill, address_of(to), bytes);
 }
 
 }  // namespace
@@ -68,12 +65,13 @@ void filled(Hook& hook, CallOrigin origin, const void* to, std::size_t bytes) {
 extern "C" {
 
 WG_COPY(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind), (to, from, bytes, kind),
-        copied(hook, origin, to, from, bytes, kind))
+        hook.engine().note_copied(origin, rows_in(to), rows_in(from), cudaExtent(bytes, 1, 1), kind))
 WG_COPY(cudaMemcpy2D,
         (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
          cudaMemcpyKind kind),
-        (to, to_pitch, from, from_pitch, width, height, kind), written(hook, to, (to_pitch * height));
-        copied(hook, origin, to, from, (width * height), kind))
+        (to, to_pitch, from, from_pitch, width, height, kind),
+        hook.engine().note_copied(origin, rows_in(to, to_pitch), rows_in(from, from_pitch),
+                                  cudaExtent(width, height, 1), kind))
 WG_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* copy), (copy), copied(hook, origin, *copy))
 WG_COPY(cudaMemcpyToSymbol, (const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind),
         (symbol, from, bytes, offset, kind),
@@ -81,13 +79,13 @@ WG_COPY(cudaMemcpyToSymbol, (const void* symbol, const void* from, size_t bytes,
 WG_COPY(cudaMemcpyFromSymbol, (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
         (to, symbol, bytes, offset, kind), written(hook, to, bytes);
         copied_symbol(hook, origin, HostCallKind::CopyToHost, symbol, bytes, kind))
-WG_COPY(cudaMemset, (void* to, int value, size_t bytes), (to, value, bytes), filled(hook, origin, to, bytes))
+WG_COPY(cudaMemset, (void* to, int value, size_t bytes), (to, value, bytes),
+        hook.engine().note_filled(origin, rows_in(to), cudaExtent(bytes, 1, 1)))
 WG_COPY(cudaMemset2D, (void* to, size_t pitch, int value, size_t width, size_t height),
-        (to, pitch, value, width, height), written(hook, to, (pitch * height));
-        filled(hook, origin, to, (width * height)))
+        (to, pitch, value, width, height),
+        hook.engine().note_filled(origin, rows_in(to, pitch), cudaExtent(width, height, 1)))
 WG_COPY(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent), (to, value, extent),
-        written(hook, to, {}, extent);
-        filled(hook, origin, to.ptr, (extent.width * extent.height * extent.depth)))
+        hook.engine().note_filled(origin, rows_in(to), extent))
 
 // Of these, the viewer is not told.
 WG_COPY(cudaMemcpyPeer, (void* to, int to_device, const void* from, int from_device, size_t bytes),

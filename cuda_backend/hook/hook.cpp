@@ -44,7 +44,7 @@ Hook* start() noexcept try {
 }  // namespace
 
 gpu::Engine& Hook::engine() {
-  if (!engine_) engine_.emplace(link_->client(), link_->settings(), libraries_);
+  if (!engine_) engine_.emplace(link_->client(), link_->settings(), libraries_, link_->twin_source());
   return *engine_;
 }
 

@@ -24,6 +24,13 @@ cudaError_t allocated(CallOrigin origin, cudaError_t result, void* const* pointe
   return result;
 }
 
+void rows_allocated(CallOrigin origin, const void* pointer, wg::engine::Pitch pitch, std::size_t rows) {
+  with_hook([&](Hook& hook) {
+    hook.engine().note_allocated(origin, reinterpret_cast<std::uint64_t>(pointer), pitch.row_bytes * rows, false,
+                                 pitch);
+  });
+}
+
 /// Memory that is allocated in a capture belongs to the graph, and exists only once that has run.
 cudaError_t allocated_in(CallOrigin origin, cudaStream_t stream, cudaError_t result, void* const* pointer,
                          std::size_t bytes) {
@@ -84,14 +91,16 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned int flags) 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
   const CallOrigin origin = origin_of_call();
   const cudaError_t result = WG_REAL(cudaMallocPitch)(pointer, pitch, width, height);
-  return result == cudaSuccess ? allocated(origin, result, pointer, *pitch * height) : result;
+  if (result == cudaSuccess) rows_allocated(origin, *pointer, {*pitch, width, 0}, height);
+  return result;
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
   const CallOrigin origin = origin_of_call();
   const cudaError_t result = WG_REAL(cudaMalloc3D)(pitched, extent);
-  return result == cudaSuccess ? allocated(origin, result, &pitched->ptr, pitched->pitch * extent.height * extent.depth)
-                               : result;
+  if (result == cudaSuccess)
+    rows_allocated(origin, pitched->ptr, {pitched->pitch, extent.width, extent.height}, extent.height * extent.depth);
+  return result;
 }
 
 cudaError_t cudaFree(void* pointer) {

@@ -9,7 +9,6 @@ namespace wg::probes {
 inline constexpr const char* kControlSymbol = "warpglass_control";
 inline constexpr const char* kHoldSymbol = "warpglass_hold";
 
-inline constexpr std::uint32_t kMaxTracedBlocks = 8;
 /// Later parameters have no quick probes, and confine no access.
 inline constexpr std::uint32_t kMaxParameters = 32;
 /// What every warp reads or adds to exists this many times, so that SMs do not queue for one address.
@@ -137,10 +136,16 @@ struct alignas(16) Fault {
   std::uint64_t block : 47;
 };
 
+/// Why a thread of a twin has left, where going on would have spoilt the context.
+enum class TwinTrouble : std::uint32_t { None, StackTooDeep, UnknownFunction };
+
 struct Status {
   std::uint64_t stopped_in_loop;  ///< (file + 1) << 32 | line of a loop that a StopFlag ended.
   std::uint32_t any_fault;
   std::uint32_t gave_up;
+  TwinTrouble twin_trouble;
+  /// For a twin: the local address past the kernel's own variables.
+  std::uint32_t stack_top;
 };
 
 /// The host sets it to make all threads leave. No other access may bring its cache line into an SM.
@@ -170,19 +175,16 @@ struct ClockPace {
   std::uint64_t tick_ns;
 };
 
-struct TraceHeader {
+/// The nth entry of a thread holds its nth event, so the parts of a diverged warp never compete for a place. It is
+/// followed by the thread's value.
+struct TraceEntry {
+  std::uint64_t address;
+  // Only the first lane of an event fills these in.
   std::uint64_t clock;
   std::uint32_t site;
-  std::uint32_t mask;  ///< 0 where the lane was not the first of its event.
+  std::uint32_t mask;
   std::uint32_t detail;
   Space space;
-};
-
-/// Column l of a warp's nth record holds the nth event of lane l, so the parts of a diverged warp never compete for a
-/// place. It is followed by 32 values of Control::value_bytes.
-struct alignas(32) TraceRecord {
-  TraceHeader headers[32];
-  std::uint64_t addresses[32];
 };
 
 /// What a count pass does with Control::marks.
@@ -195,8 +197,32 @@ enum class MarkUse : std::uint32_t {
   Reads,
 };
 
+enum class Pass : std::uint32_t { Count, Trace, Cells };
+
+/// Tells a quick probe which accesses to an array cannot touch a cell of its windows. Offsets are from its base.
+struct CellSieve {
+  struct Axis {
+    std::uint32_t step;
+    std::uint32_t inverse;  ///< (2^32 - 1) / step, rounded down.
+    std::uint32_t span;     ///< The part of each step that has cells.
+  };
+
+  std::uint32_t first;
+  std::uint32_t bytes;
+  Axis axes[2];
+};
+
+struct CellJob;
+
+/// A twin's own copy of a __device__ variable, and the program's, which it uses instead.
+struct VariableLink {
+  std::uint64_t own;
+  std::uint64_t used;
+};
+
 /// Pointers are device addresses.
 struct Control {
+  Pass pass;
   Status* status;
   const StopFlag* stop_flags;  ///< kMaxShards of them.
 
@@ -232,16 +258,31 @@ struct Control {
   unsigned char* marks;
   MarkUse mark_use;
 
-  // The trace pass, which runs in place of the count pass when there are blocks to trace.
+  // The trace pass. Its threads are numbered by their block's place in the list, then by their index.
+  const std::uint64_t* traced_blocks;  ///< Sorted.
   std::uint32_t traced_count;
+  /// Whether the other blocks leave at once.
+  std::uint32_t runs_traced_only;
+  /// How many events of a thread are counted, and for how many there is room.
   std::uint32_t trace_cap;
-  std::uint32_t record_bytes;
-  std::uint32_t value_bytes;
-  std::uint64_t traced_blocks[kMaxTracedBlocks];
+  std::uint32_t trace_room;
+  std::uint32_t entry_bytes;  ///< With the value.
   /// If not null, only what the checks of races and barriers need is traced, and this says which regions are written.
   const RegionUse* known_uses;
-  std::uint32_t* trace_lengths;  ///< By traced warp, then lane. More than trace_cap where records were dropped.
-  unsigned char* trace;  ///< Records by their number, then by traced warp, so that the used part is in one piece.
+  std::uint32_t* trace_lengths;  ///< By thread. More than trace_cap where it had more events.
+  unsigned char* trace;          ///< Entries by their number, then by thread.
+
+  // The trace pass of a twin.
+  const VariableLink* links;
+  std::uint32_t link_count;
+  /// A function must start within so many bytes of the stack's top, unless this is 0.
+  std::uint32_t stack_bytes;
+
+  // The cells pass.
+  const CellJob* cell_jobs;
+  /// Where the jobs of each region start, then those of constant memory, then their end.
+  const std::uint32_t* first_jobs;
+  std::uint32_t has_constant_jobs;
 
   // The schedule pass.
   BlockTimes* times;
@@ -249,6 +290,7 @@ struct Control {
   std::uint32_t timed_rows;  ///< The rows of the grid that hold those.
 
   ParameterRegion parameters[kMaxParameters];
+  CellSieve sieves[kMaxParameters];
 };
 
 }  // namespace wg::probes

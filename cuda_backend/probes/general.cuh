@@ -1,6 +1,7 @@
 // The general probes, which check, count or trace any site.
 #pragma once
 
+#include "cuda_backend/probes/cells.cuh"
 #include "cuda_backend/probes/tools.cuh"
 
 namespace wg::probes {
@@ -27,33 +28,45 @@ WG_INLINE void report(uint32_t site, Problem problem, Space space, uint64_t addr
   WG_SETTING(status)->any_fault = 1;
 }
 
-/// The block's place among the traced ones, or their number.
-WG_INLINE uint32_t traced_place() {
-  uint32_t place = 0;
+/// The index of the last of `count` rising keys that is no greater than `key`, or else 0.
+template <class KeyAt>
+WG_INLINE uint32_t last_up_to(uint64_t key, uint32_t count, KeyAt key_at) {
+  uint32_t low = 0;
 #pragma unroll 1
-  while (place < WG_SETTING(traced_count) && WG_SETTING(traced_blocks[place]) != block_index()) ++place;
-  return place;
+  for (uint32_t span = count; span > 1;) {
+    const uint32_t half = span / 2;
+    if (key_at(low + half) <= key) low += half;
+    span -= half;
+  }
+  return low;
 }
 
-/// Appends a record if this block is traced. Returns where this lane's value goes, or 0.
+/// The block's place among the traced ones, or their number.
+WG_INLINE uint32_t traced_place() {
+  const uint32_t count = WG_SETTING(traced_count);
+  if (count == 0) return 0;
+  const uint64_t* blocks = WG_SETTING(traced_blocks);
+  const uint32_t place = last_up_to(block_index(), count, [&](uint32_t index) { return __ldg(blocks + index); });
+  return __ldg(blocks + place) == block_index() ? place : count;
+}
+
+/// Appends an entry if this block is traced. Returns where this lane's value goes, or 0.
 WG_INLINE uint64_t trace(Site site, Space space, uint32_t lanes, uint32_t detail, uint64_t address) {
   const uint32_t traced = WG_SETTING(traced_count);
   const uint32_t place = traced_place();
   if (place == traced) return 0;
 
-  const uint32_t block_warps = (block_threads() + 31) / 32;
-  const uint32_t warp = place * block_warps + thread_index() / 32;
-  const uint32_t cap = WG_SETTING(trace_cap);
-  uint32_t& length = WG_SETTING(trace_lengths)[warp * 32 + lane_id()];
+  const uint32_t thread = place * block_threads() + thread_index();
+  uint32_t& length = WG_SETTING(trace_lengths)[thread];
   const uint32_t number = length;
-  if (number <= cap) length = (number + 1) | (site.exits() ? kLaneExited : 0);
-  if (number >= cap) return 0;
+  if (number <= WG_SETTING(trace_cap)) length = (number + 1) | (site.exits() ? kLaneExited : 0);
+  if (number >= WG_SETTING(trace_room)) return 0;
 
-  const uint64_t index = uint64_t{number} * traced * block_warps + warp;
-  auto* record = reinterpret_cast<TraceRecord*>(WG_SETTING(trace) + index * WG_SETTING(record_bytes));
-  if (leads(lanes)) record->headers[lane_id()] = {static_cast<uint64_t>(clock64()), site.index, lanes, detail, space};
-  record->addresses[lane_id()] = address;
-  return reinterpret_cast<uint64_t>(record + 1) + lane_id() * WG_SETTING(value_bytes);
+  const uint64_t index = uint64_t{number} * traced * block_threads() + thread;
+  auto* entry = reinterpret_cast<TraceEntry*>(WG_SETTING(trace) + index * WG_SETTING(entry_bytes));
+  if (leads(lanes)) *entry = {address, static_cast<uint64_t>(clock64()), site.index, lanes, detail, space};
+  entry->address = address;
+  return reinterpret_cast<uint64_t>(entry + 1);
 }
 
 /// A cooperative launch comes with a little memory of the driver's, for the barrier across the grid.
@@ -68,14 +81,7 @@ WG_INLINE bool is_grid_workspace(uint64_t address) {
 /// The index of the last region that starts at or below the address.
 WG_INLINE uint32_t region_at(uint64_t address) {
   const Region* regions = WG_SETTING(regions);
-  uint32_t low = 0;
-#pragma unroll 1
-  for (uint32_t span = WG_SETTING(region_count); span > 1;) {
-    const uint32_t half = span / 2;
-    if (__ldg(&regions[low + half].base) <= address) low += half;
-    span -= half;
-  }
-  return low;
+  return last_up_to(address, WG_SETTING(region_count), [&](uint32_t index) { return __ldg(&regions[index].base); });
 }
 
 WG_INLINE void note_footprint(const Region& region, uint32_t slot, uint32_t lanes, uint64_t offset, bool writes) {
@@ -175,8 +181,9 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
     bool inside = !bounds.are_known || bounds.hold(address, needed);
     bool can_race = kSpace == Space::Shared;
     uint32_t slot = kNoSlot;
+    uint32_t index = WG_SETTING(region_count);
     if constexpr (kSpace == Space::Global) {
-      const uint32_t index = region_at(address);
+      index = region_at(address);
       const Region& region = WG_SETTING(regions)[index];
       const Bounds allocation{__ldg(&region.base), __ldg(&region.bytes)};
       if (inside && allocation.hold(address, needed)) {
@@ -184,7 +191,7 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
         slot = __ldg(&region.slot);
         note_use(index, site.writes());
         if (WG_SETTING(marks) != nullptr && is_aligned) use_marks(site, region, address, used, bounds);
-        if (site.writes() && !tracing()) {
+        if (site.writes() && counting()) {
           uint64_t* shard = shard_at(own_shard());
           note_store_end(address + bytes > shard[WG_SETTING(ends_word) + site.index], shard, site, address);
         }
@@ -192,7 +199,7 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
         inside = inside && is_grid_workspace(address);
       }
       __syncwarp(lanes);
-      if (!tracing()) note_footprint(region, slot, lanes, address - allocation.start, site.writes());
+      if (counting()) note_footprint(region, slot, lanes, address - allocation.start, site.writes());
     } else if constexpr (kSpace == Space::Shared) {
       const uint32_t begin = site.is(shape::kAvoidsReserved) ? WG_SETTING(shared_begin) : 0;
       const uint32_t end = site.is(shape::kAvoidsReserved) ? WG_SETTING(shared_end) : WG_SETTING(shared_window_end);
@@ -202,10 +209,12 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
     const uint32_t suppressed = __ballot_sync(lanes, !proceed);
     if (!proceed && leads(suppressed))
       report(site.index, inside ? Problem::Misaligned : Problem::OutOfBounds, kSpace, address, bounds);
-    if (tracing()) {
-      if (!traces_order_only() || __any_sync(lanes, can_race)) result = trace(site, kSpace, lanes, suppressed, address);
-    } else {
+    if (counting()) {
       count_access<kSpace>(site, lanes, address, slot);
+    } else if (!noting_cells()) {
+      if (!traces_order_only() || __any_sync(lanes, can_race)) result = trace(site, kSpace, lanes, suppressed, address);
+    } else if constexpr (kSpace == Space::Global || kSpace == Space::Constant) {
+      warpglass_use_cells(site.bits, lanes, index, address, proceed ? used : 0);
     }
     if (proceed) result |= kProceed;
   }
@@ -259,7 +268,7 @@ WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t presen
     }
     if (site.kind() == Kind::Trap && leads(lanes)) report(index, Problem::Trap, Space::None, 0);
     __syncwarp(lanes);
-    if (tracing()) {
+    if (!counting()) {
       if (!traces_order_only() || site.kind() != Kind::Branch)
         result = trace(site, Space::None, lanes, detail, source_lane);
     } else {

@@ -10,14 +10,14 @@
 #include "cuda_backend/probes/inlined.cuh"
 #include "cuda_backend/probes/quick.cuh"
 #include "cuda_backend/probes/schedule.cuh"
+#include "cuda_backend/probes/twin.cuh"
 
 namespace wg::probes {
 
 WG_INLINE bool told_to_stop() { return fresh_byte(WG_SETTING(stop_flags) + sm_id() % kMaxShards) != 0; }
 
 WG_INLINE uint32_t own_place() {
-  const bool closely =
-      WG_SETTING(mark_use) != MarkUse::Writes || (tracing() && traced_place() != WG_SETTING(traced_count));
+  const bool closely = WG_SETTING(mark_use) != MarkUse::Writes || traced_place() != WG_SETTING(traced_count);
   const auto entry = static_cast<uint32_t>(block_index() >> WG_SETTING(footprint_shift));
   return entry << place::kEntryShift | (closely ? place::kClosely : 0) | own_shard();
 }
@@ -30,9 +30,9 @@ WG_PROBE uint32_t warpglass_enter() {
   const uint32_t present = __activemask();
   const bool stop = told_to_stop();
   const uint32_t place = own_place();
-  add_if(!stop & !tracing() & is_first_thread(), shard_of(place) + WG_SETTING(started_word), 1);
+  add_if(!stop & counting() & is_first_thread(), shard_of(place) + WG_SETTING(started_word), 1);
   __syncwarp(present);
-  exit_if(stop);
+  exit_if(stop | ((WG_SETTING(runs_traced_only) != 0) & ((place & place::kClosely) == 0)));
   return place;
 }
 

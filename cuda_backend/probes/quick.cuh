@@ -6,6 +6,7 @@
 // `present` lanes, unless the lanes of another site have met them in the probe.
 #pragma once
 
+#include "cuda_backend/probes/cells.h"
 #include "cuda_backend/probes/tools.cuh"
 
 namespace wg::probes {
@@ -74,7 +75,10 @@ WG_PROBE uint32_t warpglass_quick_global(uint32_t row, uint32_t place, uint32_t 
   if (!__all_sync(lanes, is_within(target, site, address) & may_be_quick(site, place, present, lanes, low)))
     return not_served(site);
   uint32_t result = outcome::kServed;
-  if (tracing()) {
+  if (!counting()) {
+    if (!site.is(shape::kGivesUp) && noting_cells() &&
+        __any_sync(lanes, may_touch_cell(warpglass_control.sieves[parameter], offset, site.bytes())))
+      return 0;
     note_use(target.region, site.writes());
   } else {
     const uint32_t bytes = site.machine_bytes() != 0 ? site.machine_bytes() : site.bytes();
@@ -105,8 +109,9 @@ WG_PROBE uint32_t warpglass_quick_window(uint32_t row, uint32_t place, uint32_t 
   const uint32_t lanes = __activemask();
   if (!__all_sync(lanes, (lowest < limit) & may_be_quick(site, place, present, lanes, address)))
     return not_served(site);
+  if (!site.is(shape::kGivesUp) && site.space() == Space::Constant && WG_SETTING(has_constant_jobs) != 0) return 0;
   const uint32_t bytes = site.machine_bytes();
-  if (bytes == 0 || tracing()) return outcome::kServed;
+  if (bytes == 0 || !counting()) return outcome::kServed;
   const Cost cost = window_cost(site, site.space(), lanes, address & ~(bytes - 1));
   count(shard_of(place), row, lanes, cost, usual_ideal(site.space(), bytes));
   __syncwarp(lanes);
@@ -116,7 +121,7 @@ WG_PROBE uint32_t warpglass_quick_window(uint32_t row, uint32_t place, uint32_t 
 /// For a site that is no access, and that all of `lanes` carry out. `jumps` is a branch's condition.
 WG_PROBE void warpglass_quick_event(uint32_t row, uint32_t place, uint32_t lanes, uint32_t jumps) {
   const Site site = quick_site(row);
-  if (tracing()) return;
+  if (!counting()) return;
   const uint32_t together = __activemask();
   const uint32_t jumping = site.kind() == Kind::Branch ? __ballot_sync(together, jumps != 0) & lanes : 0;
   count_event(shard_of(place), row, site, lanes, jumping);

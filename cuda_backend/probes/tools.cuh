@@ -71,7 +71,8 @@ WG_INLINE uint32_t fresh_byte(const void* place) {
   return byte;
 }
 
-WG_INLINE bool tracing() { return WG_SETTING(traced_count) != 0; }
+WG_INLINE bool counting() { return WG_SETTING(pass) == Pass::Count; }
+WG_INLINE bool noting_cells() { return WG_SETTING(pass) == Pass::Cells; }
 WG_INLINE uint32_t block_slot() { return static_cast<uint32_t>(block_index()) & WG_SETTING(block_mask); }
 WG_INLINE uint32_t own_shard() { return sm_id() & WG_SETTING(shard_mask); }
 WG_INLINE uint64_t* shard_at(uint32_t index) { return WG_SETTING(shards) + index * WG_SETTING(shard_words); }

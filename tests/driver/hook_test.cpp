@@ -53,6 +53,12 @@ TEST_F(Hook, NotesAllocationsCopiesFillsAndFrees) {
       ElementsAre(is_call(HostCallKind::CopyOnDevice, 100, second), is_call(HostCallKind::CopyToHost, 40, second),
                   AllOf(Field(&HostCall::kind, HostCallKind::CopyToDevice), Field(&HostCall::name, "digits")),
                   is_call(HostCallKind::Free, 512, first), is_call(HostCallKind::Free, 256, second)));
+  const auto touches = [](std::uint64_t offset, std::uint64_t span, std::uint64_t source_base = 0) {
+    return AllOf(Field(&HostCall::offset, offset), Field(&HostCall::span, span),
+                 Field(&HostCall::source_base, source_base));
+  };
+  EXPECT_THAT(recording.host_calls_after(0).subspan(2), ElementsAre(touches(0, 400), touches(12, 200)));
+  EXPECT_THAT(recording.host_calls_after(1).first(2), ElementsAre(touches(4, 100, first), touches(20, 40)));
 }
 
 TEST_F(Hook, ErrorsReachTheProgramUnchangedAndReplaysNeitherClearNorAddAny) {

@@ -72,7 +72,7 @@ void OnFakeDriver::run_scenario(const std::string& scenario, int number) {
   EXPECT_THAT(driver.violations, testing::IsEmpty());
   ASSERT_EQ(recording.end()->outcome, Outcome::Exited) << messages;
   ASSERT_EQ(recording.end()->exit_code, 0) << messages;
-  EXPECT_LE(driver.left.at("largest_buffer"), 1U << 20);
+  EXPECT_LE(driver.left.at("largest_buffer"), options.engine_settings.keep_arrays ? 32U << 20 : 1U << 20);
   EXPECT_EQ(driver.left.at("graphs"), 0U);
 }
 

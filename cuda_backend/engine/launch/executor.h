@@ -126,12 +126,8 @@ class PassExecutor {
 
   /// These two come after the count and the traces, or on request as trace_on_request() does. The message of a
   /// std::runtime_error other than GpuLost is a clause that says why there is no result; the launch goes on.
-  [[nodiscard]] virtual std::vector<CellResult> read_cells(std::span<const CellRequest> /*requests*/) {
-    throw std::runtime_error("this engine keeps no arrays");
-  }
-  [[nodiscard]] virtual TwinResult run_twin(const TwinRequest& /*request*/) {
-    throw std::runtime_error("this engine runs no twin");
-  }
+  [[nodiscard]] virtual std::vector<CellResult> read_cells(std::span<const CellRequest> requests) = 0;
+  [[nodiscard]] virtual TwinResult run_twin(const TwinRequest& request) = 0;
 
   /// Those that any pass has found since the last call.
   [[nodiscard]] virtual NewHazards take_hazards() = 0;

@@ -63,6 +63,8 @@ struct DriverError : std::runtime_error {
   X(memory_range, cuMemGetAddressRange)                       \
   X(module_function, cuModuleGetFunction)                     \
   X(module_global, cuModuleGetGlobal)                         \
+  X(module_load, cuModuleLoadData)                            \
+  X(module_unload, cuModuleUnload)                            \
   X(node_awaited_event, cuGraphEventWaitNodeGetEvent)         \
   X(node_child, cuGraphChildGraphNodeGetGraph)                \
   X(node_copy, cuGraphMemcpyNodeGetParams)                    \

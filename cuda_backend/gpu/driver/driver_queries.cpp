@@ -1,5 +1,6 @@
 #include "cuda_backend/gpu/driver/driver_queries.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -53,6 +54,11 @@ std::uint32_t resident_blocks(const Driver& driver, CUfunction function, const L
   int blocks = 0;
   driver.check(driver.occupancy(&blocks, function, static_cast<int>(request.block.volume()), dynamic_shared_bytes));
   return blocks;
+}
+
+bool uses_clusters(const Driver& driver, const LaunchRequest& request) {
+  return driver.attribute(request.function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 0 ||
+         std::ranges::count(request.attributes, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &CUlaunchAttribute::id) > 0;
 }
 
 int device_at(const Driver& driver, std::uint64_t address) {

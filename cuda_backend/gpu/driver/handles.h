@@ -48,6 +48,24 @@ class Stream {
     return values;
   }
 
+  /// Fills `to` with rows of `width` bytes that lie `pitch` apart on the device. Returns when they have arrived.
+  void download_rows(std::span<unsigned char> to, const unsigned char* device, std::size_t width,
+                     std::size_t pitch) const {
+    const CUDA_MEMCPY3D rows{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                             .srcDevice = reinterpret_cast<CUdeviceptr>(device),
+                             .srcPitch = pitch,
+                             .srcHeight = to.size() / width,
+                             .dstMemoryType = CU_MEMORYTYPE_HOST,
+                             .dstHost = to.data(),
+                             .dstPitch = width,
+                             .dstHeight = to.size() / width,
+                             .WidthInBytes = width,
+                             .Height = to.size() / width,
+                             .Depth = 1};
+    driver_->check(driver_->copy_3d(&rows, get()));
+    synchronize();
+  }
+
   /// Returns when the values have arrived.
   template <class T>
   void upload(const T* device, std::span<const T> values) const {
@@ -95,6 +113,34 @@ class RelaxedCapture {
   CUstreamCaptureMode other_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
+/// Puts the limit of each thread's stack back as it found it.
+class StackLimit {
+ public:
+  explicit StackLimit(const Driver& driver) : driver_(&driver), found_bytes_(bytes()) {}
+  StackLimit(const StackLimit&) = delete;
+  StackLimit& operator=(const StackLimit&) = delete;
+  ~StackLimit() {
+    std::size_t now = 0;
+    if (driver_->context_limit(&now, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS && now != found_bytes_)
+      driver_->context_set_limit(CU_LIMIT_STACK_SIZE, found_bytes_);
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t now = 0;
+    driver_->check(driver_->context_limit(&now, CU_LIMIT_STACK_SIZE));
+    return now;
+  }
+
+  /// Fails if the GPU has no room for that in all its threads.
+  [[nodiscard]] CUresult multiply(std::size_t factor) const {
+    return driver_->context_set_limit(CU_LIMIT_STACK_SIZE, found_bytes_ * factor);
+  }
+
+ private:
+  const Driver* driver_;
+  std::size_t found_bytes_;
+};
+
 /// A pointer that only the device may follow.
 template <class T>
 [[nodiscard]] T* device_pointer(std::uint64_t address) {
@@ -103,8 +149,10 @@ template <class T>
 
 /// Buffers up to this size are always kept for the next pass or launch.
 inline constexpr std::size_t kSmallBufferBytes = std::size_t{1} << 20;
+/// And up to this size, those that every launch needs where arrays are kept.
+inline constexpr std::size_t kScratchBytes = std::size_t{32} << 20;
 
-/// While this exists, larger ones are too.
+/// While this exists, all are.
 class BufferPool {
  public:
   explicit BufferPool(const Driver& driver) : driver_(&driver) { driver.keeps_large_buffers = true; }
@@ -123,8 +171,8 @@ class BufferPool {
 
 class DeviceBuffer {
  public:
-  DeviceBuffer(const Driver& driver, std::size_t bytes)
-      : driver_(&driver), bytes_(bytes), capacity_(std::max<std::size_t>(bytes, 1)) {
+  DeviceBuffer(const Driver& driver, std::size_t bytes, std::size_t most_kept = kSmallBufferBytes)
+      : driver_(&driver), bytes_(bytes), capacity_(std::max<std::size_t>(bytes, 1)), most_kept_(most_kept) {
     if (is_kept()) {
       capacity_ = std::bit_ceil(capacity_);
       if (const auto spare = driver.spare_buffers.extract(capacity_)) address_ = spare.mapped();
@@ -151,12 +199,13 @@ class DeviceBuffer {
   }
 
  private:
-  [[nodiscard]] bool is_kept() const { return capacity_ <= kSmallBufferBytes || driver_->keeps_large_buffers; }
+  [[nodiscard]] bool is_kept() const { return capacity_ <= most_kept_ || driver_->keeps_large_buffers; }
 
   const Driver* driver_;
   CUdeviceptr address_ = 0;
   std::size_t bytes_;
   std::size_t capacity_;
+  std::size_t most_kept_;
 };
 
 /// Hands out aligned places in a buffer that is yet to be allocated.

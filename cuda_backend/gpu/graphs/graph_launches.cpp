@@ -15,16 +15,16 @@ std::uint64_t address_in(CUmemorytype type, const void* host, CUdeviceptr device
 void note_copy(Engine& engine, const CUDA_MEMCPY3D& copy) {
   const std::uint64_t to = address_in(copy.dstMemoryType, copy.dstHost, copy.dstDevice);
   const std::uint64_t from = address_in(copy.srcMemoryType, copy.srcHost, copy.srcDevice);
-  const std::uint64_t last_row = (copy.dstZ + copy.Depth - 1) * copy.dstHeight + copy.dstY + copy.Height - 1;
-  if (to != 0) engine.note_written(to, last_row * copy.dstPitch + copy.dstXInBytes + copy.WidthInBytes);
-  if (to != 0 && from != 0)
-    engine.note_copied(engine.origin_now(), to, from, copy.WidthInBytes * copy.Height * copy.Depth, cudaMemcpyDefault);
+  const cudaExtent extent{copy.WidthInBytes, copy.Height, copy.Depth};
+  const Rows target = Rows{to, copy.dstPitch, copy.dstHeight}.from({copy.dstXInBytes, copy.dstY, copy.dstZ});
+  const Rows source = Rows{from, copy.srcPitch, copy.srcHeight}.from({copy.srcXInBytes, copy.srcY, copy.srcZ});
+  if (to == 0) return;
+  if (from == 0) return engine.note_written(target.address, target.span(extent));
+  engine.note_copied(engine.origin_now(), target, source, extent, cudaMemcpyDefault);
 }
 
 void note_fill(Engine& engine, const CUDA_MEMSET_NODE_PARAMS& fill) {
-  const std::uint64_t row_bytes = fill.width * fill.elementSize;
-  engine.note_written(fill.dst, (fill.height - 1) * fill.pitch + row_bytes);
-  engine.note_host_call(engine.origin_now(), HostCallKind::Fill, fill.dst, fill.height * row_bytes);
+  engine.note_filled(engine.origin_now(), {fill.dst, fill.pitch}, {fill.width * fill.elementSize, fill.height, 1});
 }
 
 }  // namespace

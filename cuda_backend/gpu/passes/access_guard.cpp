@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cuda_backend/engine/memory/site_bounds.h"
+#include "cuda_backend/gpu/driver/driver_queries.h"
 #include "cuda_backend/probes/differences.h"
 
 namespace wg::engine::gpu {
@@ -16,11 +17,6 @@ std::vector<Allocation> allocations_of(const MemoryMap& memory) {
   std::vector<Allocation> allocations(1);
   for (const auto& [base, allocation] : memory.by_base()) allocations.push_back(allocation);
   return allocations;
-}
-
-bool uses_clusters(const Driver& driver, const LaunchRequest& request) {
-  return driver.attribute(request.function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 0 ||
-         std::ranges::count(request.attributes, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &CUlaunchAttribute::id) > 0;
 }
 
 Problem problem_of(probes::Problem problem) {
@@ -100,6 +96,11 @@ std::uint32_t AccessGuard::slot_at(std::uint64_t base) const {
   return slot == slots_.end() ? probes::kNoSlot : static_cast<std::uint32_t>(slot - slots_.begin());
 }
 
+std::uint32_t AccessGuard::region_of(std::uint64_t base) const {
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(allocations_, base, {}, &Allocation::base) -
+                                    allocations_.begin());
+}
+
 void AccessGuard::describe_parameters(const MemoryMap& memory, const MarkLayout& marks) {
   const KernelPlan& plan = runner_->plan();
   for (const OriginPlan& origin : plan.origins) {
@@ -110,16 +111,14 @@ void AccessGuard::describe_parameters(const MemoryMap& memory, const MarkLayout&
     const std::uint64_t bin_bytes = footprint_part_bytes(array.bytes);
     const std::uint32_t slot = slot_at(array.base);
     const bool is_quick = slot != probes::kNoSlot && array.bytes <= INT32_MAX;
-    parameters_[origin.parameter] = {
-        .base = array.base,
-        .confining_bytes = target.confines ? array.bytes : 0,
-        .first_mark = marks.first.at(array.base),
-        .quick_bytes = is_quick ? static_cast<std::uint32_t>(array.bytes) : 0,
-        .bin_bytes = static_cast<std::uint32_t>(bin_bytes),
-        .bins_per_span = static_cast<std::uint32_t>(UINT32_MAX / bin_bytes),
-        .slot = slot,
-        .region = static_cast<std::uint32_t>(std::ranges::lower_bound(allocations_, array.base, {}, &Allocation::base) -
-                                             allocations_.begin())};
+    parameters_[origin.parameter] = {.base = array.base,
+                                     .confining_bytes = target.confines ? array.bytes : 0,
+                                     .first_mark = marks.first.at(array.base),
+                                     .quick_bytes = is_quick ? static_cast<std::uint32_t>(array.bytes) : 0,
+                                     .bin_bytes = static_cast<std::uint32_t>(bin_bytes),
+                                     .bins_per_span = static_cast<std::uint32_t>(UINT32_MAX / bin_bytes),
+                                     .slot = slot,
+                                     .region = region_of(array.base)};
   }
 }
 
@@ -138,7 +137,7 @@ std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on
   control.stop_flags = buffer_.at<probes::StopFlag>(offsets_.stop_flags);
   control.regions = buffer_.at<probes::Region>(offsets_.regions);
   control.region_uses = buffer_.at<probes::RegionUse>(offsets_.uses);
-  control.region_count = static_cast<std::uint32_t>(allocations_.size());
+  control.region_count = region_count();
   control.shared_offset_mask = shared_offset_mask_;
   control.shared_begin = shared_.own_begin;
   control.shared_end = shared_.own_end;
@@ -166,7 +165,19 @@ std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on
     return (!on_tick || on_tick(ms)) && ms < fault_ms.value_or(ms) + kMsAfterFault &&
            (watchdog_ms_ == 0 || ms < watchdog_ms_);
   };
-  return runner_->run(clone_, runner_->request().dynamic_shared_bytes, {monitor, stop, tick});
+  try {
+    const std::optional<double> ms =
+        runner_->run(clone_, runner_->request().dynamic_shared_bytes, {monitor, stop, tick});
+    note_writes();
+    return ms;
+  } catch (const ReplayTimeout& timeout) {
+    if (timeout.has_stopped) note_writes();
+    throw;
+  }
+}
+
+void AccessGuard::note_writes() const {
+  for (const Allocation& written : outputs()) runner_->memory().mark_written(written.base);
 }
 
 probes::Status AccessGuard::status() const {
@@ -201,7 +212,6 @@ void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
   const std::vector<probes::RegionUse> uses = this->uses();
   for (std::size_t i = 1; i < uses.size(); ++i) {
     if (uses[i].read != 0 || uses[i].written != 0) arrays.add(allocations_[i]);
-    if (uses[i].written != 0) runner_->memory().mark_written(allocations_[i].base);
   }
   const std::vector<std::uint64_t> by_lane =
       stream.download(buffer_.at<std::uint64_t>(offsets_.variables), plan.variables.size() * kWarpSize);
@@ -214,15 +224,17 @@ void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
   }
 }
 
-std::vector<Allocation> AccessGuard::inputs() const {
+bool AccessGuard::has_read(probes::RegionUse use) const {
   // An atomic reads too, but is noted as a write.
-  const bool has_atomics = std::ranges::any_of(runner_->plan().kernel->sites, [](const Site& site) {
-    return site.kind == SiteKind::Atomic && site.space != Space::Shared;
-  });
+  const auto is_atomic = [](const Site& site) { return site.kind == SiteKind::Atomic && site.space != Space::Shared; };
+  return use.read != 0 || (use.written != 0 && std::ranges::any_of(runner_->plan().kernel->sites, is_atomic));
+}
+
+std::vector<Allocation> AccessGuard::inputs() const {
   const std::vector<probes::RegionUse> uses = this->uses();
   std::vector<Allocation> read;
   for (std::size_t i = 1; i < uses.size(); ++i) {
-    if (uses[i].read != 0 || (has_atomics && uses[i].written != 0)) read.push_back(allocations_[i]);
+    if (has_read(uses[i])) read.push_back(allocations_[i]);
   }
   return read;
 }

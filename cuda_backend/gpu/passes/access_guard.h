@@ -34,24 +34,30 @@ class AccessGuard {
   /// Runs the clone and returns its milliseconds. `control` has the fields of one pass filled in; this adds its
   /// own. A kernel may loop for ever on the zero that a suppressed load gives it, so it is stopped if it goes on for
   /// long after a fault. Then, or if `on_tick` stops it or it outlasts a `watchdog_ms` that is not 0, there is no
-  /// result.
+  /// result. What it has written is marked for restoring.
   std::optional<double> run(probes::Control control, const OnTick& on_tick = {},
                             std::chrono::milliseconds tick = kUsualTick);
 
   /// The base of the allocation in each slot: the arguments' first, then the newest.
   [[nodiscard]] const std::vector<std::uint64_t>& slots() const { return slots_; }
 
-  /// The slot of the allocation that a parameter's quick probes serve.
-  [[nodiscard]] std::uint32_t slot_of_parameter(std::size_t parameter) const { return parameters_.at(parameter).slot; }
+  /// What a parameter's quick probes serve.
+  [[nodiscard]] const probes::ParameterRegion& parameter(std::size_t index) const { return parameters_.at(index); }
+
+  /// As in Control::regions.
+  [[nodiscard]] std::uint32_t region_of(std::uint64_t base) const;
+  [[nodiscard]] std::uint32_t region_count() const { return static_cast<std::uint32_t>(allocations_.size()); }
 
   /// These three work while the clone runs too.
   [[nodiscard]] probes::Status status() const;
   [[nodiscard]] std::vector<SiteFault> faults() const;
-  /// Lists what the clone has touched so far, and marks what it has written for restoring.
+  /// Lists what the clone has touched so far.
   void note_memory_use(LaunchArrays& arrays) const;
 
   /// Of the last run, as Control::region_uses.
   [[nodiscard]] std::vector<probes::RegionUse> uses() const;
+  /// Whether a region of that use may have been read.
+  [[nodiscard]] bool has_read(probes::RegionUse use) const;
   /// The allocations whose contents the last run depended on.
   [[nodiscard]] std::vector<Allocation> inputs() const;
   /// Those that it wrote to.
@@ -65,6 +71,7 @@ class AccessGuard {
   static Offsets lay_out(const KernelPlan& plan, std::size_t regions);
   void choose_slots(const LaunchArrays& arrays);
   [[nodiscard]] std::uint32_t slot_at(std::uint64_t base) const;
+  void note_writes() const;
   void upload_regions(const MarkLayout& marks) const;
   void describe_parameters(const MemoryMap& memory, const MarkLayout& marks);
 

@@ -117,7 +117,7 @@ Counts CountPass::counts(const LaunchArrays& arrays) const {
       const Tally quick = tally_of(words, quick_row, usual);
       count.tally += quick;
       if (site.space == Space::Global && quick.requests > 0) {
-        const std::uint32_t slot = guard_->slot_of_parameter(plan.origins[count.site].parameter);
+        const std::uint32_t slot = guard_->parameter(plan.origins[count.site].parameter).slot;
         words[control.traffic_word + 2 * slot + (traits_of(site).writes ? 1 : 0)] += quick.cost;
       }
     }

@@ -1,141 +1,141 @@
 #include "cuda_backend/gpu/passes/trace_pass.h"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
-#include <utility>
+#include <optional>
 
-#include "core/trace/lanes.h"
-#include "cuda_backend/plan/traced_values.h"
+#include "cuda_backend/gpu/passes/trace_entries.h"
 
 namespace wg::engine::gpu {
 namespace {
 
 /// The traced blocks often end long before the grid.
 constexpr std::chrono::milliseconds kTraceTick{2};
+/// Traces that would need more are capped earlier.
+constexpr std::size_t kMaxTraceBytes = std::size_t{512} << 20;
+/// Entries come to the host in pieces of about this size, so that they are still in its caches when they are read.
+constexpr std::size_t kPieceBytes = std::size_t{4} << 20;
 
-/// The downloaded records of one warp.
-struct WarpRecords {
-  std::span<const unsigned char> bytes;  ///< From its first record on.
-  std::size_t stride = 0;
-  std::size_t value_stride = 0;
-  std::span<const std::uint32_t> lengths;
-  std::uint32_t cap = 0;
+/// A buffer of up to this size needs no allocation.
+std::size_t kept_bytes(const TraceRequest& request) { return request.is_frequent ? kScratchBytes : kSmallBufferBytes; }
 
-  template <class T>
-  [[nodiscard]] T read(std::size_t number, std::size_t offset) const {
-    T value;
-    std::memcpy(&value, bytes.subspan(number * stride + offset, sizeof value).data(), sizeof value);
-    return value;
+/// One replay, with room for some of the events of each thread.
+class TraceRun {
+ public:
+  TraceRun(KernelRunner& runner, const TraceRequest& request, const probes::Control& control)
+      : runner_(runner),
+        request_(request),
+        control_(control),
+        block_threads_(runner.request().block.volume()),
+        threads_(request.blocks.size() * block_threads_) {}
+
+  /// How many events of each thread fit in a buffer of that size, but no more than the cap.
+  [[nodiscard]] std::uint32_t room_in(std::size_t bytes) const {
+    return static_cast<std::uint32_t>(std::clamp<std::size_t>(bytes / row_bytes(), 1, request_.cap));
   }
-};
 
-/// By their clocks, which is their order for every lane.
-std::vector<probes::TraceHeader> headers_of(const WarpRecords& records) {
-  std::vector<probes::TraceHeader> headers;
-  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    for (std::size_t number = 0; number < std::min(records.lengths[lane], records.cap); ++number) {
-      const auto header = records.read<probes::TraceHeader>(number, lane * sizeof(probes::TraceHeader));
-      if (header.mask != 0) headers.push_back(header);
-    }
+  /// Returns the most events that a thread has had, up to the cap.
+  std::uint32_t run(AccessGuard& guard, std::uint32_t room) {
+    set_up(room);
+    const auto is_unfinished = [&](double /*ms*/ = 0) {
+      lengths_ = runner_.side_stream().download(control_.trace_lengths, threads_);
+      return std::ranges::min(lengths_) <= request_.cap;
+    };
+    // Once every traced thread has exited or reached the cap, the rest of the grid need not run. But when some threads
+    // leave early, an unchecked access of the others might fault.
+    guard.run(control_, runner_.plan().uncounted.empty() ? is_unfinished : OnTick(), kTraceTick);
+    was_cut_short_ = is_unfinished();
+    for (std::uint32_t& length : lengths_) length &= ~probes::kLaneExited;
+    return std::min(std::ranges::max(lengths_), request_.cap);
   }
-  std::ranges::stable_sort(headers, {}, &probes::TraceHeader::clock);
-  return headers;
-}
 
-/// No lane has more events than its warp, so the warp's first `cap` are whole.
-WarpTrace assemble(const WarpRecords& records, std::span<const probes::TraceHeader> headers, std::uint64_t first_clock,
-                   const std::vector<Site>& sites) {
-  WarpTrace warp;
-  warp.capped = headers.size() > records.cap || std::ranges::max(records.lengths) > records.cap;
-  std::array<std::size_t, kWarpSize> events_of_lane{};
-  for (const probes::TraceHeader& header : headers.first(std::min<std::size_t>(headers.size(), records.cap))) {
-    const std::uint32_t words = traced_value_bytes(sites.at(header.site)) / sizeof(std::uint32_t);
-    warp.events.emplace_back(header.clock - first_clock, header.site, header.mask, header.detail, warp.addresses.size(),
-                             warp.values.size(), words, static_cast<Space>(header.space));
-    for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-      if (!has_lane(header.mask, lane)) continue;
-      const std::size_t number = events_of_lane[lane]++;
-      if (words == 0) continue;
-      const std::size_t value = sizeof(probes::TraceRecord) + lane * records.value_stride;
-      warp.addresses.push_back(
-          records.read<std::uint64_t>(number, offsetof(probes::TraceRecord, addresses) + lane * sizeof(std::uint64_t)));
-      for (std::uint32_t word = 0; word < words; ++word) {
-        warp.values.push_back(records.read<std::uint32_t>(number, value + word * sizeof(std::uint32_t)));
+  [[nodiscard]] std::vector<BlockTrace> traces() {
+    std::vector<BlockTrace> traces;
+    for (const std::uint64_t block : request_.blocks) {
+      const std::size_t end = (traces.size() + 1) * block_threads_;
+      BlockTrace& trace = traces.emplace_back();
+      trace.block = block;
+      for (std::size_t first = end - block_threads_; first < end; first += kWarpSize) {
+        const WarpEntries entries = entries_of(first, std::min<std::size_t>(kWarpSize, end - first));
+        trace.warps.push_back(assemble_warp(entries, request_.cap, runner_.plan().kernel->sites));
+        if (was_cut_short_) trace.warps.back().capped = true;
       }
+      start_clocks(trace);
     }
+    return traces;
   }
-  return warp;
-}
 
-BlockTrace assemble(std::span<const WarpRecords> warps, const std::vector<Site>& sites) {
-  std::vector<std::vector<probes::TraceHeader>> headers;
-  std::uint64_t first_clock = UINT64_MAX;
-  for (const WarpRecords& records : warps) {
-    if (!headers.emplace_back(headers_of(records)).empty())
-      first_clock = std::min(first_clock, headers.back().front().clock);
+ private:
+  [[nodiscard]] std::size_t row_bytes() const { return threads_ * control_.entry_bytes; }
+
+  void set_up(std::uint32_t room) {
+    BufferLayout layout;
+    const std::size_t blocks = layout.add<std::uint64_t>(request_.blocks.size());
+    const std::size_t lengths = layout.add<std::uint32_t>(threads_);
+    const std::size_t uses = layout.add<probes::RegionUse>(request_.known_uses.size());
+    const std::size_t entries = layout.add<unsigned char>(room * row_bytes());
+    const DeviceBuffer& buffer = buffer_.emplace(runner_.driver(), layout.bytes(), kept_bytes(request_));
+    control_.traced_blocks = buffer.at<std::uint64_t>(blocks);
+    control_.trace_lengths = buffer.at<std::uint32_t>(lengths);
+    control_.trace = buffer.at<unsigned char>(entries);
+    control_.trace_room = room;
+    runner_.stream().zero(buffer.address(), buffer.bytes());
+    runner_.stream().upload(control_.traced_blocks, request_.blocks);
+    if (request_.known_uses.empty()) return;
+    control_.known_uses = buffer.at<probes::RegionUse>(uses);
+    runner_.stream().upload(control_.known_uses, request_.known_uses);
   }
-  BlockTrace trace;
-  for (std::size_t warp = 0; warp < warps.size(); ++warp)
-    trace.warps.push_back(assemble(warps[warp], headers[warp], first_clock, sites));
-  return trace;
-}
+
+  /// Of the warp that starts at the thread `first`. They are asked for in order, and last until the next call.
+  [[nodiscard]] WarpEntries entries_of(std::size_t first, std::size_t lanes) {
+    if (first + lanes > piece_end_) download_from(first);
+    const std::size_t piece_row_bytes = (piece_end_ - piece_first_) * control_.entry_bytes;
+    return {std::span(piece_).subspan((first - piece_first_) * control_.entry_bytes), control_.entry_bytes,
+            piece_row_bytes, std::span(lengths_).subspan(first, lanes), control_.trace_room};
+  }
+
+  void download_from(std::size_t first) {
+    const std::size_t rows = std::clamp(std::ranges::max(std::span(lengths_).subspan(first)), 1U, control_.trace_room);
+    const std::size_t fitting = std::max<std::size_t>(kPieceBytes / (rows * control_.entry_bytes), kWarpSize);
+    piece_first_ = first;
+    piece_end_ = std::min(threads_, first + fitting);
+    const std::size_t width = (piece_end_ - first) * control_.entry_bytes;
+    piece_.resize(rows * width);
+    runner_.stream().download_rows(piece_, control_.trace + first * control_.entry_bytes, width, row_bytes());
+  }
+
+  KernelRunner& runner_;
+  const TraceRequest& request_;
+  probes::Control control_;
+  std::size_t block_threads_;
+  std::size_t threads_;
+  std::optional<DeviceBuffer> buffer_;
+  std::vector<std::uint32_t> lengths_;
+  bool was_cut_short_ = false;
+  /// The entries of some of the threads.
+  std::vector<unsigned char> piece_;
+  std::size_t piece_first_ = 0;
+  std::size_t piece_end_ = 0;
+};
 
 }  // namespace
 
-std::vector<BlockTrace> run_trace_pass(KernelRunner& runner, AccessGuard& guard, std::span<const std::uint64_t> blocks,
-                                       std::uint32_t cap, std::span<const probes::RegionUse> known_uses) {
-  const std::vector<Site>& sites = runner.plan().kernel->sites;
-  const std::size_t block_warps = warps_in(runner.request().block);
-  const std::size_t warps = blocks.size() * block_warps;
-
-  probes::Control control{};
-  control.traced_count = static_cast<std::uint32_t>(blocks.size());
-  std::ranges::copy(blocks, control.traced_blocks);
-  control.trace_cap = cap;
-  for (const Site& site : sites) control.value_bytes = std::max(control.value_bytes, traced_value_bytes(site));
-  control.record_bytes = sizeof(probes::TraceRecord) + kWarpSize * control.value_bytes;
-
-  BufferLayout layout;
-  const std::size_t lengths_offset = layout.add<std::uint32_t>(warps * kWarpSize);
-  const std::size_t uses_offset = layout.add<probes::RegionUse>(known_uses.size());
-  const std::size_t records_offset = layout.add<unsigned char>(cap * warps * control.record_bytes);
-  const DeviceBuffer buffer(runner.driver(), layout.bytes());
-  control.trace_lengths = buffer.at<std::uint32_t>(lengths_offset);
-  control.trace = buffer.at<unsigned char>(records_offset);
-  runner.stream().zero(buffer.address(), buffer.bytes());
-  if (!known_uses.empty()) {
-    control.known_uses = buffer.at<probes::RegionUse>(uses_offset);
-    runner.stream().upload<probes::RegionUse>(control.known_uses, known_uses);
-  }
-  // Once every traced thread has exited or reached the cap, the rest of the grid need not run.
-  const std::uint64_t threads = blocks.size() * runner.request().block.volume();
-  std::vector<std::uint32_t> lengths;
-  const auto is_unfinished = [&](double /*ms*/ = 0) {
-    lengths = runner.side_stream().download(control.trace_lengths, warps * kWarpSize);
-    return std::cmp_less(std::ranges::count_if(lengths, [cap](std::uint32_t length) { return length > cap; }), threads);
-  };
-  // But when some threads leave early, an unchecked access of the others might fault.
-  guard.run(control, runner.plan().uncounted.empty() ? is_unfinished : OnTick(), kTraceTick);
-  const bool was_cut_short = is_unfinished();
-  for (std::uint32_t& length : lengths) length &= ~probes::kLaneExited;
-
-  const std::size_t longest = std::clamp(std::ranges::max(lengths), 1U, cap);
-  const std::vector<unsigned char> records =
-      runner.stream().download(control.trace, longest * warps * control.record_bytes);
-  std::vector<WarpRecords> by_warp;
-  by_warp.reserve(warps);
-  for (std::size_t warp = 0; warp < warps; ++warp) {
-    by_warp.push_back({std::span(records).subspan(warp * control.record_bytes), warps * control.record_bytes,
-                       control.value_bytes, std::span(lengths).subspan(warp * kWarpSize, kWarpSize), cap});
-  }
-  std::vector<BlockTrace> traces;
-  for (std::size_t place = 0; place < blocks.size(); ++place) {
-    traces.push_back(assemble(std::span(by_warp).subspan(place * block_warps, block_warps), sites));
-    traces.back().block = blocks[place];
-    for (WarpTrace& warp : traces.back().warps) warp.capped = warp.capped || was_cut_short;
-  }
-  return traces;
+std::vector<BlockTrace> run_trace_pass(KernelRunner& runner, AccessGuard& guard, const TraceRequest& request,
+                                       probes::Control control) {
+  control.pass = probes::Pass::Trace;
+  control.traced_count = static_cast<std::uint32_t>(request.blocks.size());
+  control.runs_traced_only = request.runs_traced_only ? 1 : 0;
+  control.trace_cap = request.cap;
+  control.entry_bytes = trace_entry_bytes(runner.plan().kernel->sites);
+  TraceRun run(runner, request, control);
+  // A replay in which only traced threads run ends by the cap, so it is cheap to learn from one how much room they
+  // need.
+  const bool is_short = request.runs_traced_only || request.blocks.size() == runner.request().grid.volume();
+  const std::uint32_t most = run.room_in(kMaxTraceBytes);
+  const std::uint32_t first_room = is_short ? run.room_in(std::min(kept_bytes(request), kPieceBytes) * 7 / 8) : most;
+  const std::uint32_t needed = run.run(guard, first_room);
+  // Threads that wait for each other do not take as many turns each time.
+  if (needed > first_room && first_room < most) run.run(guard, std::min(most, needed + needed / 2));
+  return run.traces();
 }
 
 }  // namespace wg::engine::gpu

@@ -15,8 +15,6 @@ constexpr auto kTimeToLeave = 1s;
 /// The program can go on only if the trial leaves.
 constexpr auto kTimeForTrialToLeave = 20s;
 constexpr std::uint64_t kHoldNs = 50'000;
-/// A clone's frames hold the registers that it saves around each probe.
-constexpr std::size_t kCloneStackFactor = 4;
 
 CUmodule module_of(const Driver& driver, CUfunction kernel) {
   CUmodule module = nullptr;
@@ -63,15 +61,49 @@ CUdeviceptr control_address(const Driver& driver, CUfunction kernel) {
   return address;
 }
 
+std::optional<Allocation> module_variable(const Driver& driver, CUfunction kernel, const std::string& symbol) {
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+  if (driver.module_global(&address, &bytes, module_of(driver, kernel), symbol.c_str()) != CUDA_SUCCESS)
+    return std::nullopt;
+  return Allocation{.base = address, .bytes = bytes};
+}
+
+std::vector<Allocation> locate_variables(const Driver& driver, const ModulePlan& module, CUfunction kernel) {
+  std::vector<Allocation> variables;
+  for (const UnitPlan& unit : module.units) {
+    if (unit.variables.empty()) continue;
+    const Stream stream(driver);
+    const DeviceBuffer list(driver, unit.variables.size() * sizeof(std::uint64_t));
+    launch_helper(driver, kernel, unit.locator_symbol.c_str(), list.address(), stream.get());
+    const std::vector<std::uint64_t> addresses = stream.download(list.at<std::uint64_t>(), unit.variables.size());
+    for (std::size_t i = 0; i < addresses.size(); ++i) {
+      const VariablePlan& variable = unit.variables[i];
+      variables.push_back({.base = addresses[i],
+                           .bytes = variable.array->bytes,
+                           .is_shared = variable.managed,
+                           .variable = variable.array.get()});
+    }
+  }
+  return variables;
+}
+
+void copy_settings(const Driver& driver, CUfunction kernel, CUfunction function) {
+  for (const CUfunction_attribute which :
+       {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED}) {
+    const int value = driver.attribute(kernel, which);
+    // If it cannot take a setting that the launch needs, launching it says so.
+    if (driver.attribute(function, which) != value) driver.function_set_attribute(function, which, value);
+  }
+}
+
 std::vector<Allocation> constant_variables(const Driver& driver, CUfunction kernel, const KernelPlan& plan) {
   std::vector<Allocation> found;
   for (const VariablePlan& variable : plan.variables) {
-    CUdeviceptr address = 0;
-    std::size_t bytes = 0;
-    if (variable.array->space == Space::Constant &&
-        driver.module_global(&address, &bytes, module_of(driver, kernel), variable.symbol.c_str()) == CUDA_SUCCESS) {
-      found.push_back({.base = address, .bytes = bytes});
-    }
+    if (variable.array->space != Space::Constant) continue;
+    if (const std::optional<Allocation> known = module_variable(driver, kernel, variable.symbol))
+      found.push_back(*known);
   }
   return found;
 }
@@ -80,17 +112,19 @@ void hold(const Driver& driver, CUfunction kernel, CUstream stream) {
   launch_helper(driver, kernel, probes::kHoldSymbol, kHoldNs, stream);
 }
 
-KernelRunner::TrialScope::TrialScope(KernelRunner& runner, const LaunchRequest& request, double timeout_seconds)
+KernelRunner::Scope::Scope(KernelRunner& runner, const LaunchRequest& request, const KernelPlan& plan,
+                           double timeout_seconds)
     : runner_(&runner),
-      own_request_(std::exchange(runner.request_, &request)),
-      own_timeout_(std::exchange(runner.timeout_, std::chrono::duration<double>(timeout_seconds))) {
-  runner.is_trial_ = true;
-}
+      outer_request_(std::exchange(runner.request_, &request)),
+      outer_plan_(std::exchange(runner.plan_, &plan)),
+      outer_timeout_(std::exchange(runner.timeout_, std::chrono::duration<double>(timeout_seconds))),
+      was_in_scope_(std::exchange(runner.is_in_scope_, true)) {}
 
-KernelRunner::TrialScope::~TrialScope() {
-  runner_->request_ = own_request_;
-  runner_->timeout_ = own_timeout_;
-  runner_->is_trial_ = false;
+KernelRunner::Scope::~Scope() {
+  runner_->request_ = outer_request_;
+  runner_->plan_ = outer_plan_;
+  runner_->timeout_ = outer_timeout_;
+  runner_->is_in_scope_ = was_in_scope_;
 }
 
 KernelRunner::KernelRunner(const Driver& driver, const LaunchRequest& request, const KernelPlan& plan,
@@ -109,26 +143,12 @@ KernelRunner::KernelRunner(const Driver& driver, const LaunchRequest& request, c
       }) {
   // A stream can pin an array in the L2 cache. If this fails, the launch will too.
   driver.stream_copy_attributes(stream_.get(), request.stream);
-  if (!plan.unbounded_stack) return;
-  std::size_t bytes = 0;
-  driver.check(driver.context_limit(&bytes, CU_LIMIT_STACK_SIZE));
-  driver.check(driver.context_set_limit(CU_LIMIT_STACK_SIZE, bytes * kCloneStackFactor));
-  program_stack_bytes_ = bytes;
-}
-
-KernelRunner::~KernelRunner() {
-  if (program_stack_bytes_ != 0) driver_->context_set_limit(CU_LIMIT_STACK_SIZE, program_stack_bytes_);
+  if (plan.unbounded_stack) driver.check(stack_limit_.emplace(driver).multiply(kCloneStackFactor));
 }
 
 CUfunction KernelRunner::clone(const std::string& symbol) const {
   CUfunction function = sibling(*driver_, request_->function, symbol.c_str());
-  for (const CUfunction_attribute which :
-       {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED}) {
-    const int value = driver_->attribute(request_->function, which);
-    // If the clone cannot take a setting that the launch needs, launching it says so.
-    if (driver_->attribute(function, which) != value) driver_->function_set_attribute(function, which, value);
-  }
+  copy_settings(*driver_, request_->function, function);
   return function;
 }
 
@@ -178,8 +198,8 @@ std::optional<double> KernelRunner::run(CUfunction function, std::uint64_t dynam
     // The blocks that have yet to start leave at once, but there may be very many.
     while (!is_late() && !client_->has_cancelled() && !wait_until(Clock::now() + monitor.tick)) {
     }
-    const bool stopped = is_trial_ ? wait_until(Clock::now() + kTimeForTrialToLeave)
-                                   : monitor.stop && wait_until(Clock::now() + kTimeToLeave);
+    const bool stopped = is_in_scope_ ? wait_until(Clock::now() + kTimeForTrialToLeave)
+                                      : monitor.stop && wait_until(Clock::now() + kTimeToLeave);
     if (client_->has_cancelled()) throw EndProgram();
     if (was_late || !stopped) throw ReplayTimeout(stopped);
     return std::nullopt;

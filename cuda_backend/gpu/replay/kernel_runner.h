@@ -4,6 +4,8 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "cuda_backend/engine/link/client.h"
 #include "cuda_backend/gpu/driver/handles.h"
@@ -24,6 +26,8 @@ struct ReplayTimeout : std::exception {
 using OnTick = std::function<bool(double)>;
 
 inline constexpr std::chrono::milliseconds kUsualTick{25};
+/// A clone's frames hold the registers that it saves around each probe.
+inline constexpr std::size_t kCloneStackFactor = 4;
 
 /// How to follow a replay while it runs. Both functions are set, or neither.
 struct RunMonitor {
@@ -43,6 +47,17 @@ void launch_helper(const Driver& driver, CUfunction kernel, const char* symbol, 
 /// Where the probes of the kernel's module read their settings.
 [[nodiscard]] CUdeviceptr control_address(const Driver& driver, CUfunction kernel);
 
+/// Empty if the driver does not know the symbol in the kernel's module.
+[[nodiscard]] std::optional<Allocation> module_variable(const Driver& driver, CUfunction kernel,
+                                                        const std::string& symbol);
+
+/// The __device__ variables of the kernel's module.
+[[nodiscard]] std::vector<Allocation> locate_variables(const Driver& driver, const ModulePlan& module,
+                                                       CUfunction kernel);
+
+/// Gives a function the settings that the program has made for its kernel.
+void copy_settings(const Driver& driver, CUfunction kernel, CUfunction function);
+
 /// The __constant__ variables that the kernel uses, as far as the driver knows them.
 [[nodiscard]] std::vector<Allocation> constant_variables(const Driver& driver, CUfunction kernel,
                                                          const KernelPlan& plan);
@@ -52,18 +67,21 @@ void hold(const Driver& driver, CUfunction kernel, CUstream stream);
 
 class KernelRunner {
  public:
-  /// While this exists, the replays are those of a trial.
-  class TrialScope {
+  /// While this exists, the replays are those of another shape, code or time limit. The program goes on after one of
+  /// those that runs too long, so that is given time to leave.
+  class Scope {
    public:
-    TrialScope(KernelRunner& runner, const LaunchRequest& request, double timeout_seconds);
-    TrialScope(const TrialScope&) = delete;
-    TrialScope& operator=(const TrialScope&) = delete;
-    ~TrialScope();
+    Scope(KernelRunner& runner, const LaunchRequest& request, const KernelPlan& plan, double timeout_seconds);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
 
    private:
     KernelRunner* runner_;
-    const LaunchRequest* own_request_;
-    std::chrono::duration<double> own_timeout_;
+    const LaunchRequest* outer_request_;
+    const KernelPlan* outer_plan_;
+    std::chrono::duration<double> outer_timeout_;
+    bool was_in_scope_;
   };
 
   /// All the arguments must outlive this.
@@ -71,13 +89,12 @@ class KernelRunner {
                double timeout_seconds);
   KernelRunner(const KernelRunner&) = delete;
   KernelRunner& operator=(const KernelRunner&) = delete;
-  ~KernelRunner();
 
   [[nodiscard]] const Driver& driver() const { return *driver_; }
   [[nodiscard]] const LaunchRequest& request() const { return *request_; }
   [[nodiscard]] const KernelPlan& plan() const { return *plan_; }
   [[nodiscard]] SavedMemory& memory() { return memory_; }
-  [[nodiscard]] bool is_in_trial_scope() const { return is_trial_; }
+  [[nodiscard]] bool is_in_scope() const { return is_in_scope_; }
   /// Replays run here.
   [[nodiscard]] const Stream& stream() const { return stream_; }
   /// For talking to a replay while it runs.
@@ -99,13 +116,13 @@ class KernelRunner {
   const KernelPlan* plan_;
   const Client* client_;
   std::chrono::duration<double> timeout_;
-  bool is_trial_ = false;
+  bool is_in_scope_ = false;
   Stream stream_;
   Stream side_stream_;
   TimeStamp start_;
   TimeStamp end_;
   SavedMemory memory_;
-  std::size_t program_stack_bytes_ = 0;  ///< The limit to put back, if it was raised.
+  std::optional<StackLimit> stack_limit_;
 };
 
 }  // namespace wg::engine::gpu

@@ -21,7 +21,6 @@ std::uint64_t SavedMemory::reserve_on_host(std::uint64_t bytes) {
 }
 
 void SavedMemory::save(const MemoryMap& memory) {
-  if (copies_.size() == memory.by_base().size()) return;
   std::vector<Copy> added;
   std::uint64_t bytes = 0;
   for (const auto& [base, allocation] : memory.by_base()) {
@@ -29,6 +28,7 @@ void SavedMemory::save(const MemoryMap& memory) {
     added.push_back({.original = allocation, .may_be_written = may_write_(memory, allocation)});
     bytes += allocation.bytes;
   }
+  if (added.empty()) return;
   const auto is_exposed = [](const Copy& copy) { return copy.original.is_shared && copy.may_be_written; };
   if (std::ranges::any_of(added, is_exposed) && has_other_host_threads())
     throw std::runtime_error("it writes to mapped or managed memory, which another host thread may be using");

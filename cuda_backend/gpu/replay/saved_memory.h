@@ -31,8 +31,10 @@ class SavedMemory {
   /// device.
   void save(const SurfaceArrays& arrays);
 
-  /// Says that replays write to the allocation at `base`.
-  void mark_written(std::uint64_t base) { written_.insert(base); }
+  /// Says that replays write to the allocation at `base`. A twin's own variables are not saved, and stay as they are.
+  void mark_written(std::uint64_t base) {
+    if (copies_.contains(base)) written_.insert(base);
+  }
   void mark_all_written();
 
   /// Queues the undoing of a replay.

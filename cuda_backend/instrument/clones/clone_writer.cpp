@@ -8,6 +8,8 @@
 #include "cuda_backend/instrument/clones/ptx_text.h"
 #include "cuda_backend/instrument/clones/schedule_probes.h"
 #include "cuda_backend/instrument/clones/site_probe.h"
+#include "cuda_backend/instrument/clones/twin_probes.h"
+#include "cuda_backend/instrument/instrument.h"
 #include "cuda_backend/ptx/classify.h"
 #include "cuda_backend/ptx/flow_graph.h"
 #include "cuda_backend/ptx/scope.h"
@@ -43,14 +45,14 @@ Renames local_renames(const ptx::Function& function, std::string_view suffix) {
   return renames;
 }
 
-/// The one variable that holds all of a kernel's local memory, if the kernel has just one.
+/// The one variable that holds all of a kernel's local memory, if the kernel has just one beside that of its marks.
 const ptx::Variable* local_frame(const ptx::Function& function) {
   const auto grows_stack = [](const Instruction* instruction) { return instruction->is(Mnemonic::Alloca); };
   if (!function.is_kernel || std::ranges::any_of(function.instructions(), grows_stack)) return nullptr;
   std::vector<const ptx::Variable*> locals;
   for (const auto* declaration : statements_of<ptx::Declaration>(function)) {
     for (const ptx::Variable& variable : declaration->variables) {
-      if (variable.space == ptx::StateSpace::Local) locals.push_back(&variable);
+      if (variable.space == ptx::StateSpace::Local && variable.name != kMarkSymbol) locals.push_back(&variable);
     }
   }
   return locals.size() == 1 ? locals.front() : nullptr;
@@ -87,7 +89,8 @@ class CloneWriter {
         // Clones spill differently, and traces are in the probed one's local addresses.
         reports_(request.kind == CloneKind::Probed),
         avoids_reserved_shared_(!mentions(code, kReservedShared)),
-        syncs_grid_(mentions(code, kGridWorkspace)) {
+        syncs_grid_(mentions(code, kGridWorkspace)),
+        is_twin_(mentions(code, kMarkSymbol)) {
     if (request.kind == CloneKind::Tallied) inlined_.emplace(library, tally_);
   }
 
@@ -102,9 +105,10 @@ class CloneWriter {
     }
     for (std::size_t index = 0; index < code_.instances.size(); ++index) {
       const Instance& instance = code_.instances[index];
+      Renames renames = local_renames(*instance.function, suffix(index));
+      const std::string links = is_twin_ ? link_variables(instance, units_, renames) : "";
       clone_.text[instance.unit] +=
-          fmt::format("{}\n{{\n{}}}\n", header(index, instance.unit),
-                      renamed(body(instance), local_renames(*instance.function, suffix(index))));
+          fmt::format("{}\n{{\n{}{}}}\n", header(index, instance.unit), links, renamed(body(instance), renames));
     }
     clone_.variables = reports_.variables();
     return std::move(clone_);
@@ -115,6 +119,9 @@ class CloneWriter {
   [[nodiscard]] bool probed() const {
     return request_.kind == CloneKind::Probed || request_.kind == CloneKind::Tallied;
   }
+
+  /// The functions of a twin are not inlined, so they reach their callers' arrays through pointers.
+  [[nodiscard]] bool guards_stack() const { return is_twin_ && code_.instances.size() > 1; }
 
   [[nodiscard]] std::string suffix(std::size_t index) const {
     return fmt::format("_wg{}{}{}", request_.kernel_id, "ptsf"[static_cast<int>(request_.kind)], index);
@@ -151,6 +158,7 @@ class CloneWriter {
     } else if (function.is_kernel) {
       text = schedule_.at_entry();
     }
+    if (guards_stack()) text += function.is_kernel ? stack_top_report() : stack_check();
     has_polled_ = false;
     const ptx::Variable* frame = local_frame(function);
     ptx::Scope scope(units_[instance.unit], function);
@@ -162,7 +170,7 @@ class CloneWriter {
         const ptx::Step& step = instance.steps.at(instruction);
         if (probed() && ptx::may_jump_back(*instruction)) text += loop_check(step);
         const std::size_t start = text.size();
-        text += probed() && step.site ? probe(step, scope, frame, instance.unit) : rewrite(step);
+        text += probed() && step.site ? probe(step, scope, frame, instance) : rewrite(step);
         const auto* call = instruction->effect<ptx::Call>();
         if (call != nullptr && call->is_indirect && !block_starts.empty()) {
           indirect = {&step, start - block_starts.back(), text.size() - start};
@@ -172,6 +180,7 @@ class CloneWriter {
       } else if (const auto* declaration = std::get_if<ptx::Declaration>(&statement)) {
         text += fmt::format("{}\n", declaration->text);
         if (probed()) text += reports_.of_declaration(*declaration, frame, instance);
+        if (guards_stack() && function.is_kernel) text += stack_top_report(*declaration);
       } else {
         const std::string_view verbatim = std::get<ptx::Verbatim>(statement).text;
         if (verbatim == "{") block_starts.push_back(text.size());
@@ -197,7 +206,8 @@ class CloneWriter {
            "wg_checked:\n}\n";
   }
 
-  std::string probe(const ptx::Step& step, const ptx::Scope& scope, const ptx::Variable* frame, std::size_t unit) {
+  std::string probe(const ptx::Step& step, const ptx::Scope& scope, const ptx::Variable* frame,
+                    const Instance& instance) {
     const std::uint32_t index = *step.site;
     const Site& site = code_.sites[index];
     const auto group = groups_.find(index);
@@ -211,16 +221,22 @@ class CloneWriter {
                       tally_.row_of(index),
                       inlined_ ? &*inlined_ : nullptr,
                       has_polled_};
+    if (is_twin_ && site.kind == SiteKind::Store && step.instruction->address()->name == kMarkSymbol)
+      return probed_mark(probed);
     if (site.kind == SiteKind::Load && step.instruction->access()->order == MemoryOrder::Acquire)
       has_polled_ = syncs_grid_;
     if (site.kind == SiteKind::Barrier) has_polled_ = false;
-    if (probed.origin.space == Space::None && frame != nullptr &&
-        (site.space == Space::Local || site.space == Space::Generic))
-      probed.origin = {.space = Space::Local, .symbol = std::string(frame->name), .bytes = frame->bytes()};
+    if (probed.origin.space == Space::None && (site.space == Space::Local || site.space == Space::Generic)) {
+      if (frame != nullptr) {
+        probed.origin = {.space = Space::Local, .symbol = std::string(frame->name), .bytes = frame->bytes()};
+      } else if (guards_stack() && !instance.function->is_kernel) {
+        probed.origin = {.space = Space::Local, .symbol = std::string(kStackStart)};
+      }
+    }
     if (is_quick_event(*step.instruction, site)) clone_.counted_with[index] = static_cast<std::int32_t>(probed.row);
     if (probed.group != nullptr && site.machine_bytes != 0)
       clone_.counted_with[index] = static_cast<std::int32_t>(tally_.row_of(probed.group->leader));
-    return probed_site(probed, clone_.quick_probes[unit]);
+    return probed_site(probed, clone_.quick_probes[instance.unit]);
   }
 
   [[nodiscard]] std::string rewrite(const ptx::Step& step) const {
@@ -258,7 +274,8 @@ class CloneWriter {
           code_.instances[callee].function->name, instruction.effect<ptx::Call>()->target, callee,
           std::string(block).replace(indirect.start, indirect.length, call));
     }
-    return text + block + "wg_called:\n}\n";
+    // A pointer that the program has made leads into the program's module, where a twin must not go.
+    return text + (is_twin_ ? call_text("astray", {}, {}, guard_text(instruction)) : block) + "wg_called:\n}\n";
   }
 
   const ptx::KernelCode& code_;
@@ -271,6 +288,7 @@ class CloneWriter {
   VariableReports reports_;
   bool avoids_reserved_shared_;
   bool syncs_grid_;
+  bool is_twin_;
   bool has_polled_ = false;
   Clone clone_;
 };

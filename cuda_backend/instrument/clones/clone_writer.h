@@ -39,7 +39,7 @@ struct CloneRequest {
   bool is_fully_counted = false;
 };
 
-/// No clone prints: the program's own launch does that.
+/// No clone prints: the program's own launch does that. Code that has marks is a twin's.
 [[nodiscard]] Clone write_clone(const ptx::KernelCode& code, std::span<const ptx::Module> units,
                                 const ProbeLibrary& library, CloneRequest request);
 

@@ -5,6 +5,7 @@
 #include "core/analysis/races/sync_rules.h"
 #include "core/trace/site_traits.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
+#include "cuda_backend/instrument/clones/twin_probes.h"
 #include "cuda_backend/plan/traced_values.h"
 #include "cuda_backend/probes/control.h"
 #include "cuda_backend/ptx/classify.h"
@@ -63,6 +64,8 @@ std::uint32_t shape_of(const ProbedSite& probed) {
 std::string bounds_values(const OriginPlan& origin) {
   if (origin.symbol.empty())
     return fmt::format("mov.b64 %wg_start, 0; mov.b64 %wg_size, {};\n", std::max(origin.parameter, 0));
+  if (origin.symbol == kStackStart)
+    return fmt::format("mov.b64 %wg_start, {}; mov.b64 %wg_size, {};\n", kStackStart, kStackBytes);
   return fmt::format("mov.u64 %wg_start, {}; add.s64 %wg_start, %wg_start, {};\n", origin.symbol, origin.offset) +
          (origin.bytes == 0 ? "{ .reg .b32 %wg_dynamic; mov.u32 %wg_dynamic, %dynamic_smem_size; cvt.u64.u32 %wg_size, "
                               "%wg_dynamic; }\n"
@@ -325,6 +328,12 @@ std::string probed_event(const ProbedSite& probed, std::set<QuickProbe>& quick) 
   return start + with_inline_probe(probed, call) + (flushes ? probed.inlined->last_flush() : "") + carried_out(probed);
 }
 
+std::string in_own_scope(const std::string& text) {
+  return "{\n.reg .b32 %wg_present, %wg_guard; .reg .b64 %wg_address, %wg_start, %wg_size, %wg_slot;\n"
+         ".reg .pred %wg_proceed, %wg_traced;\n" +
+         text + "}\n";
+}
+
 }  // namespace
 
 std::string probed_prologue(std::size_t sites, bool is_kernel) {
@@ -335,9 +344,17 @@ std::string probed_prologue(std::size_t sites, bool is_kernel) {
 }
 
 std::string probed_site(const ProbedSite& probed, std::set<QuickProbe>& quick) {
-  return "{\n.reg .b32 %wg_present, %wg_guard; .reg .b64 %wg_address, %wg_start, %wg_size, %wg_slot;\n"
-         ".reg .pred %wg_proceed, %wg_traced;\n" +
-         (is_access(probed.site.kind) ? probed_access(probed, quick) : probed_event(probed, quick)) + "}\n";
+  return in_own_scope(is_access(probed.site.kind) ? probed_access(probed, quick) : probed_event(probed, quick));
+}
+
+std::string probed_mark(const ProbedSite& probed) {
+  const Instruction& store = probed.instruction;
+  const std::string traced =
+      take_lanes() + guard_value(store) +
+      call_text("mark", {{32, std::to_string(probed.index)}, {32, "%wg_present"}, {32, "%wg_guard"}},
+                {64, "%wg_slot"}) +
+      "setp.ne.b64 %wg_traced, %wg_slot, 0;\n" + trace_value(probed.site, *store.operand(store.access()->value), 0);
+  return in_own_scope(choice("!%wg_closely", "", traced));
 }
 
 }  // namespace wg::instrument

@@ -38,4 +38,7 @@ struct ProbedSite {
 /// Adds the quick probe that it calls to `quick`.
 [[nodiscard]] std::string probed_site(const ProbedSite& probed, std::set<QuickProbe>& quick);
 
+/// For a twin's mark, whose value is traced and never stored.
+[[nodiscard]] std::string probed_mark(const ProbedSite& probed);
+
 }  // namespace wg::instrument

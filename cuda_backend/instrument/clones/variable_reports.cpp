@@ -13,12 +13,13 @@ std::string VariableReports::report(const ptx::Variable& variable, const ptx::In
   const auto index = known - variables_.begin();
   if (known == variables_.end()) variables_.push_back({&variable, instance.position});
   if (!reports_locals_ && variable.space == ptx::StateSpace::Local) return {};
-  // Every block starts with the kernel's own variables, so a few are enough to report them.
+  // Every block starts with the kernel's own variables, so a few are enough to report them. In a twin, only the traced
+  // ones may run.
   const bool is_kernel = instance.function->is_kernel;
   return fmt::format(
       "{{\n.reg .b64 %wg_address; .reg .b32 %wg_block; .reg .pred %wg_first;\n"
-      "mov.u64 %wg_address, {}; mov.u32 %wg_block, %ctaid.x; setp.eq.b32 %wg_first, %wg_block, 0;\n{}}}\n",
-      variable.name,
+      "mov.u64 %wg_address, {}; mov.u32 %wg_block, %ctaid.x; setp.eq.b32 %wg_first, %wg_block, 0;\n{}{}}}\n",
+      variable.name, reports_locals_ ? "or.pred %wg_first, %wg_first, %wg_closely;\n" : "",
       call_text("variable", {{32, std::to_string(index)}, {64, "%wg_address"}}, {}, is_kernel ? "@%wg_first " : ""));
 }
 

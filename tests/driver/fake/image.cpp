@@ -98,6 +98,7 @@ CUmodule load_image(Gpu& gpu, const void* image) {
   const std::string_view ptx = ptx_of(image);
   CUmodule handle = gpu.modules.add({});
   Module& module = gpu.modules[handle];
+  module.is_twin = ptx.find("call (wg_out), warpglass_mark,") != std::string_view::npos;
   for (const std::string_view entry : after_each(ptx, ".entry ")) {
     const Function function = function_of(handle, entry);
     module.functions[function.symbol] = gpu.functions.add(function);

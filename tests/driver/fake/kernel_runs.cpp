@@ -1,6 +1,7 @@
 #include "tests/driver/fake/kernel_runs.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 #include <string>
@@ -34,6 +35,14 @@ void compare(const Memory& memory, const probes::Comparison& job, std::uint64_t 
         .add(layout, index, expected.at(index, layout.bytes), actual.at(index, layout.bytes));
 }
 
+void read_cells(const Memory& memory, const probes::CellReading& reading, const KernelCall& call) {
+  for (std::uint32_t row = 0; row < call.grid.y; ++row) {
+    const probes::CellJob job = fake::on_host(memory, memory.at(reading.jobs, row));
+    for (std::uint32_t cell = 0; cell < std::min(job.count, call.grid.x * call.block.x); ++cell)
+      probes::read_cell(job, cell, reading.is_after);
+  }
+}
+
 /// Returns false if the function is none of the instrumenter's own.
 bool run_helper(Gpu& gpu, const Function& function, const KernelCall& call) {
   if (function.name == probes::kHoldSymbol) {
@@ -42,6 +51,8 @@ bool run_helper(Gpu& gpu, const Function& function, const KernelCall& call) {
     gpu.memory.at(argument<probes::ClockPace*>(call, 0)) = {500 * kTickNs, 500 * kTickNs, kTickNs};
   } else if (function.name == probes::kCompareSymbol) {
     compare(gpu.memory, argument<probes::Comparison>(call, 0), call.grid.x);
+  } else if (function.name == probes::kReadCellsSymbol) {
+    read_cells(gpu.memory, argument<probes::CellReading>(call, 0), call);
   }
   for (std::size_t i = 0; i < function.located.size(); ++i)
     gpu.memory.at(argument<std::uint64_t*>(call, 0), i) =
@@ -77,13 +88,14 @@ std::int64_t run_threads(Gpu& gpu, const Function& function, const KernelCall& c
   const Module& module = gpu.modules[function.module];
   std::int64_t loaded_sum = 0;
   for (std::uint64_t block = 0; block < call.grid.volume(); ++block) {
-    if (probes != nullptr) probes->start_block(block, warps_in(call.block));
+    if (probes != nullptr && !probes->start_block(block, call.block.volume())) continue;
     std::vector<std::vector<LaneStep>> lanes;
     for (std::uint32_t index = 0; index < call.block.volume(); ++index) {
       Thread thread{gpu.memory, module, call, probes, block, index};
       script.run(thread);
       loaded_sum += thread.loaded_sum;
-      if (probes == nullptr) continue;
+      if (probes != nullptr && module.is_twin) probes->end_thread_unseen(index);
+      if (probes == nullptr || module.is_twin) continue;
       lanes.push_back(std::move(thread.steps));
       if (lanes.size() < kWarpSize && index + 1 < call.block.volume()) continue;
       probes->end_warp(index / kWarpSize, lanes);
@@ -107,9 +119,9 @@ std::function<bool()> run_kernel(Gpu& gpu, const KernelCall& call) {
   std::optional<ProbeModel> probes;
   std::string pass = "plain";
   if (function.role == Role::Probed) {
-    pass = probes.emplace(gpu.memory, control_of(gpu, function), std::span<const std::uint32_t>()).is_tracing()
-               ? "trace"
-               : "count";
+    probes.emplace(gpu.memory, control_of(gpu, function), std::span<const std::uint32_t>());
+    constexpr std::array kNames{"count", "trace", "cells"};
+    pass = gpu.modules[function.module].is_twin ? "twin" : kNames.at(static_cast<std::size_t>(probes->pass()));
   } else if (function.role == Role::Tallied) {
     probes.emplace(gpu.memory, control_of(gpu, function), script->tally_rows);
     pass = "tally";

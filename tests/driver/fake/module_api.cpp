@@ -23,6 +23,12 @@ void set_attribute(Function& function, CUfunction_attribute which, int value) {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) { WG_SERVE(Context, *module = load_image(gpu, image)); }
 
+CUresult cuModuleUnload(CUmodule module) {
+  WG_SERVE(Context, {
+    for (const auto& [symbol, function] : gpu.modules.take(module).functions) gpu.functions.take(function);
+  });
+}
+
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* symbol) {
   WG_SERVE(Context, {
     answer_unless(gpu.modules[module].functions.contains(symbol), CUDA_ERROR_NOT_FOUND);

@@ -57,6 +57,7 @@ struct Variable {
 struct Module {
   std::map<std::string, CUfunction> functions;
   std::map<std::string, Variable> variables;
+  bool is_twin = false;
 };
 
 struct Function {

@@ -19,11 +19,13 @@ std::byte* copy_end(const Memory& memory, CUmemorytype type, const void* host, C
 }
 
 std::byte* source_of(const Memory& memory, const CUDA_MEMCPY3D& copy) {
-  return copy_end(memory, copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcArray, copy.WidthInBytes);
+  return copy_end(memory, copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcArray,
+                  (copy.Height - 1) * copy.srcPitch + copy.WidthInBytes);
 }
 
 std::byte* destination_of(const Memory& memory, const CUDA_MEMCPY3D& copy) {
-  return copy_end(memory, copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstArray, copy.WidthInBytes);
+  return copy_end(memory, copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstArray,
+                  (copy.Height - 1) * copy.dstPitch + copy.WidthInBytes);
 }
 
 void check_kernel(const Function& function, const KernelCall& call) {
@@ -41,8 +43,8 @@ void check_operation(Gpu& gpu, const Operation& operation) {
     check_kernel(gpu.functions[operation.kernel.function], operation.kernel);
   } else if (operation.type == CU_GRAPH_NODE_TYPE_MEMCPY) {
     const CUDA_MEMCPY3D& copy = operation.copy;
-    require(copy.Height * copy.Depth == 1 && copy.srcXInBytes + copy.dstXInBytes == 0,
-            "a copy of other than one whole row, which this driver lacks", CUDA_ERROR_NOT_SUPPORTED);
+    require(copy.Depth == 1 && copy.srcXInBytes + copy.dstXInBytes == 0,
+            "a copy of other than whole rows of one slice, which this driver lacks", CUDA_ERROR_NOT_SUPPORTED);
     source_of(gpu.memory, copy);
     destination_of(gpu.memory, copy);
   } else if (operation.type == CU_GRAPH_NODE_TYPE_MEMSET) {
@@ -57,8 +59,10 @@ std::function<bool()> step_of(Gpu& gpu, const Operation& operation) {
   return [&memory = gpu.memory, operation] {
     const CUDA_MEMCPY3D& copy = operation.copy;
     const CUDA_MEMSET_NODE_PARAMS& fill = operation.fill;
-    if (operation.type == CU_GRAPH_NODE_TYPE_MEMCPY)
-      std::memcpy(destination_of(memory, copy), source_of(memory, copy), copy.WidthInBytes);
+    for (std::size_t row = 0; operation.type == CU_GRAPH_NODE_TYPE_MEMCPY && row < copy.Height; ++row) {
+      std::memcpy(destination_of(memory, copy) + row * copy.dstPitch, source_of(memory, copy) + row * copy.srcPitch,
+                  copy.WidthInBytes);
+    }
     if (operation.type == CU_GRAPH_NODE_TYPE_MEMSET)
       std::memset(memory.on_device(fill.dst, fill.width), static_cast<int>(fill.value), fill.width);
     if (operation.type == CU_GRAPH_NODE_TYPE_HOST) operation.host_call.fn(operation.host_call.userData);

@@ -7,6 +7,7 @@
 
 #include "core/trace/values.h"
 #include "cuda_backend/probes/differences.h"
+#include "tests/driver/fake/host_cells.h"
 #include "tests/driver/fake/settings.h"
 
 namespace wg::test::fake {
@@ -23,10 +24,55 @@ std::uint32_t ProbeModel::region_at(std::uint64_t address) const {
   return index;
 }
 
-void ProbeModel::start_block(std::uint64_t block, std::uint32_t warps) {
+probes::CellJob on_host(const Memory& memory, probes::CellJob job) {
+  const auto move = [&](auto*& list, std::uint64_t count) { list = &memory.at(list, count - 1) - (count - 1); };
+  move(job.values, job.lattice.bytes);
+  move(job.tallies, job.count);
+  move(job.marks, std::uint64_t{job.count} * job.marks_per_cell);
+  move(job.before, std::uint64_t{job.count} * job.lattice.cell_bytes);
+  move(job.after, std::uint64_t{job.count} * job.lattice.cell_bytes);
+  move(job.states, job.count);
+  move(job.writers, job.count);
+  move(job.reads, job.count);
+  return job;
+}
+
+std::uint64_t ProbeModel::traced_place() const {
+  std::uint64_t place = 0;
+  while (place < control_.traced_count && memory_->at(control_.traced_blocks, place) != block_) ++place;
+  return place;
+}
+
+bool ProbeModel::start_block(std::uint64_t block, std::uint32_t threads) {
   block_ = block;
-  block_warps_ = warps;
-  if (!is_tracing()) ++shard_word(control_.started_word);
+  block_threads_ = threads;
+  if (is_counting()) ++shard_word(control_.started_word);
+  return control_.runs_traced_only == 0 || traced_place() < control_.traced_count;
+}
+
+void ProbeModel::end_thread_unseen(std::uint32_t thread) const {
+  if (const std::uint64_t place = traced_place(); place < control_.traced_count)
+    memory_->at(control_.trace_lengths, place * block_threads_ + thread) = probes::kLaneExited;
+}
+
+std::uint64_t ProbeModel::linked(std::uint64_t own) const {
+  for (std::uint32_t index = 0; index < control_.link_count; ++index) {
+    if (memory_->at(control_.links, index).own == own) return memory_->at(control_.links, index).used;
+  }
+  return own;
+}
+
+void ProbeModel::use_cells(const LaneStep& access, std::uint32_t thread, std::uint32_t region) const {
+  if (access.parameter >= 0 && control_.parameters[access.parameter].quick_bytes != 0) {
+    const auto offset = static_cast<std::uint32_t>(access.address - control_.parameters[access.parameter].base);
+    if (!probes::may_touch_cell(control_.sieves[access.parameter], offset, access.bytes)) return;
+  }
+  for (std::uint32_t job = memory_->at(control_.first_jobs, region); job < memory_->at(control_.first_jobs, region + 1);
+       ++job) {
+    probes::note_access<HostCells>(
+        on_host(*memory_, memory_->at(control_.cell_jobs, job)),
+        {access.kind, access.address, access.bytes, (1U << access.bytes) - 1, 1, 1 + block_ * block_threads_ + thread});
+  }
 }
 
 bool ProbeModel::leaves_loop(std::uint32_t line) const {
@@ -78,7 +124,8 @@ bool ProbeModel::admits(const LaneStep& access, std::uint32_t thread) {
   probes::RegionUse& use = memory_->at(control_.region_uses, index);
   (access.writes() ? use.written : use.read) = 1;
   if (control_.marks != nullptr) use_marks(access, thread, region);
-  if (is_tracing()) return true;
+  if (control_.pass == probes::Pass::Cells) use_cells(access, thread, index);
+  if (!is_counting()) return true;
 
   std::uint64_t& end = shard_word(control_.ends_word + access.site);
   if (access.writes()) end = std::max(end, access.address + access.bytes);
@@ -124,34 +171,33 @@ void ProbeModel::count(const Request& request) const {
 }
 
 void ProbeModel::trace(std::uint32_t warp, const Request& request) {
-  const std::span traced(control_.traced_blocks, control_.traced_count);
-  const std::uint64_t place = std::ranges::find(traced, block_) - traced.begin();
+  const std::uint64_t place = traced_place();
   const LaneStep& first = request.steps.front();
   const bool bears_on_order =
       control_.known_uses == nullptr ||
       (first.is_access() ? memory_->at(control_.known_uses, region_at(first.address)).written != 0
                          : first.kind != probes::Kind::Branch);
-  if (place == traced.size() || !bears_on_order) return;
+  if (place == control_.traced_count || !bears_on_order) return;
   clock_ += 10;
-  const std::uint64_t traced_warp = place * block_warps_ + warp;
   std::uint32_t rest = request.lanes;
   for (const LaneStep& step : request.steps) {
     const int lane = std::countr_zero(rest);
     rest &= rest - 1;
-    std::uint32_t& length = memory_->at(control_.trace_lengths, traced_warp * kWarpSize + lane);
+    const std::uint64_t thread = place * block_threads_ + std::uint64_t{warp} * kWarpSize + lane;
+    std::uint32_t& length = memory_->at(control_.trace_lengths, thread);
     const std::uint32_t number = length;
     if (number <= control_.trace_cap)
       length = (number + 1) | (step.kind == probes::Kind::Exit ? probes::kLaneExited : 0);
-    if (number >= control_.trace_cap) continue;
-    const std::uint64_t offset = (number * traced.size() * block_warps_ + traced_warp) * control_.record_bytes;
-    std::byte* record =
-        memory_->on_device(reinterpret_cast<std::uint64_t>(control_.trace), offset + control_.record_bytes) + offset;
-    const probes::TraceHeader header{clock_, step.site, request.lanes, request.detail,
-                                     step.is_access() ? probes::Space::Global : probes::Space::None};
-    if (&step == &first) std::memcpy(record + lane * sizeof header, &header, sizeof header);
-    std::memcpy(record + offsetof(probes::TraceRecord, addresses) + lane * sizeof step.address, &step.address,
-                sizeof step.address);
-    std::memcpy(record + sizeof(probes::TraceRecord) + lane * control_.value_bytes, &step.value, step.bytes);
+    if (number >= control_.trace_room) continue;
+    const std::uint64_t offset =
+        (std::uint64_t{number} * control_.traced_count * block_threads_ + thread) * control_.entry_bytes;
+    std::byte* entry =
+        memory_->on_device(reinterpret_cast<std::uint64_t>(control_.trace), offset + control_.entry_bytes) + offset;
+    const probes::TraceEntry leading{step.address,   clock_,
+                                     step.site,      request.lanes,
+                                     request.detail, step.is_access() ? probes::Space::Global : probes::Space::None};
+    std::memcpy(entry, &leading, &step == &first ? sizeof leading : sizeof leading.address);
+    std::memcpy(entry + sizeof leading, &step.value, step.bytes);
   }
 }
 
@@ -171,7 +217,7 @@ void ProbeModel::end_warp(std::uint32_t warp, std::span<const std::vector<LaneSt
       request.lanes |= 1U << lane;
       if (request.steps.emplace_back(lanes[lane][done[lane]++]).detail) request.detail |= 1U << lane;
     }
-    is_tracing() ? trace(warp, request) : count(request);
+    is_counting() ? count(request) : trace(warp, request);
   }
 }
 

@@ -19,7 +19,8 @@ void append(Thread& thread) {
 }
 
 void append_to_variable(Thread& thread) {
-  append_digit(thread, 0, {thread.module.variables.at("digits").address}, 0, thread.number(0));
+  const std::uint64_t own = thread.module.variables.at("digits").address;
+  append_digit(thread, 0, {thread.probes != nullptr ? thread.probes->linked(own) : own}, 0, thread.number(0));
   thread.exit(2);
 }
 

@@ -8,7 +8,7 @@ namespace wg::test::fake {
 ///   run KERNEL PASS BLOCKSxTHREADS RESIDENT_BLOCKS LAUNCH_ATTRIBUTES SUM_OF_LOADED_INTS
 ///   violation FUNCTION: TEXT
 ///   left WHAT NUMBER   (as the process exits)
-/// A pass is plain, tally, count, trace or schedule.
+/// A pass is plain, tally, count, trace, cells, twin or schedule.
 inline constexpr const char* kLogVariable = "FAKE_CUDA_LOG";
 /// "FUNCTION N": its Nth call runs out of memory.
 inline constexpr const char* kFailVariable = "FAKE_CUDA_FAIL";

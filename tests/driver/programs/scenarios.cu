@@ -214,10 +214,10 @@ void host_calls(int) {
   cudaMalloc(&first, 512);
   cudaMalloc(&second, 256);
   cudaMemcpy(first, values, 400, cudaMemcpyHostToDevice);
-  cudaMemset(second, 0, 200);
+  cudaMemset(second + 3, 0, 200);
   append<<<1, 32>>>(first, 32, 2);
-  cudaMemcpy(second, first, 100, cudaMemcpyDefault);
-  cudaMemcpy(values, second, 40, cudaMemcpyDefault);
+  cudaMemcpy(second + 1, first + 2, 100, cudaMemcpyDefault);
+  cudaMemcpy(values, second + 5, 40, cudaMemcpyDefault);
   cudaMemcpyToSymbol(digits, values, sizeof(int));
   cudaFree(first);
   cudaFree(second);
