@@ -43,10 +43,10 @@ __global__ void loops(int* out, int n) {
   for (int k = 0; k < 2; ++k) sum += k + 1;  // short for
   while (sum < 5) ++sum;                     // short while
   do {
-    sum -= 3;  // do
+    sum -= 3;         // do
   } while (sum > 0);  // again
-  if (sum < 0)  // negative
-    return;     // early
+  if (sum < 0)        // negative
+    return;           // early
   out[0] = sum;
 }
 
@@ -64,21 +64,19 @@ __device__ __forceinline__ int clamp(int value, int most) {
 __device__ void clear(int& target) { target = 0; }  // clear
 
 template <class T>
-__device__ T twice(T x) {
-  return x + x;
-}  // twice
+__device__ T twice(T x) { return x + x; }  // twice
 
 __global__ void calls(int* out) {
   int f = factorial(2);     // f
   int c = clamp(f + 7, 5);  // c
   int taken;
-  clear(taken);                                 // taken
-  int* alias = &taken;                          // alias
-  *alias = 4;                                   // through
-  Point p(0, 2);                                // p
+  clear(taken);                                // taken
+  int* alias = &taken;                         // alias
+  *alias = 4;                                  // through
+  Point p(0, 2);                               // p
   auto add = [&](int more) { taken += more; };  // lambda
-  add(c);                                       // add
-  atomicAdd(out, twice(taken));                 // atomic
+  add(c);                                      // add
+  atomicAdd(out, twice(taken));                // atomic
 }
 
 int main() {

@@ -11,7 +11,8 @@ __global__ void product(const float* a, const float* b, float* c, int n) {
     as[ty][tx] = a[row * n + t + tx];
     bs[ty][tx] = b[(t + ty) * n + col];
     __syncthreads();
-    for (int k = 0; k < 4; ++k) sum += as[ty][k] * bs[k][tx];
+    for (int k = 0; k < 4; ++k)
+      sum += as[ty][k] * bs[k][tx];
     __syncthreads();
   }
   c[row * n + col] = sum;
@@ -23,7 +24,8 @@ __global__ void halves(const int* in, int* out) {
   s[t] = in[blockIdx.x * blockDim.x + t];
   __syncthreads();
   for (int stride = blockDim.x / 2; stride > 0; stride /= 2) {
-    if (t < stride) s[t] += s[t + stride];
+    if (t < stride)
+      s[t] += s[t + stride];
     __syncthreads();
   }
   if (t == 0) out[blockIdx.x] = s[0];
@@ -42,7 +44,9 @@ __global__ void scan(const int* in, int* out) {
   out[t] = s[t];
 }
 
-__global__ void lost(int* count) { count[0] = count[0] + 1; }
+__global__ void lost(int* count) {
+  count[0] = count[0] + 1;
+}
 
 __constant__ float weights[5] = {1, 2, 3, 2, 1};
 
@@ -56,7 +60,8 @@ __global__ void smooth(const float* in, float* out, int n) {
   }
   __syncthreads();
   float sum = 0;
-  for (int k = 0; k < 5; ++k) sum += weights[k] * tile[t + k];
+  for (int k = 0; k < 5; ++k)
+    sum += weights[k] * tile[t + k];
   out[i] = sum;
 }
 
@@ -120,7 +125,8 @@ __global__ void bitonic(int* keys) {
 __global__ void in_place(int* x) {
   int t = threadIdx.x;
   for (int stride = 1; stride < 16; stride *= 2) {
-    if (t % stride == 0) x[2 * t] += x[2 * t + stride];
+    if (t % stride == 0)
+      x[2 * t] += x[2 * t + stride];
     __syncthreads();
   }
 }
@@ -132,7 +138,8 @@ __global__ void shuffled(const float* in, float* out) {
   __syncthreads();
   if (t >= 32) return;
   float sum = s[t] + s[t + 32];
-  for (int d = 16; d > 0; d /= 2) sum += __shfl_down_sync(0xffffffff, sum, d);
+  for (int d = 16; d > 0; d /= 2)
+    sum += __shfl_down_sync(0xffffffff, sum, d);
   if (t == 0) out[0] = sum;
 }
 
@@ -144,7 +151,9 @@ __global__ void gaps(int* out) {
   out[t] = s[t + 1];
 }
 
-__global__ void last_word(int* flag) { flag[0] = 10 + blockIdx.x; }
+__global__ void last_word(int* flag) {
+  flag[0] = 10 + blockIdx.x;
+}
 
 __global__ void too_early(int* out) {
   __shared__ int word;
