@@ -9,14 +9,17 @@
 #include "core/analysis/arrays/kept_cells.h"
 #include "core/analysis/steps/launch_steps.h"
 #include "core/explain/working/workings.h"
+#include "viz/model/map/map_subject.h"
 #include "viz/model/motion/motion_pictures.h"
 #include "viz/model/navigation/navigator_parts.h"
+#include "viz/model/playback/poses.h"
 
 namespace wg::viz {
 namespace {
 
 /// A launch of up to this many threads plays line by line.
 constexpr std::uint64_t kMostThreadsByLines = 256;
+constexpr std::uint32_t kUsualThread = 7;
 constexpr double kZoomSeconds = 0.7;
 /// A step rests just short of the next round.
 constexpr double kRoundRest = 0.999;
@@ -57,7 +60,10 @@ void MapCursor::on(action::ZoomMap action, NavigatorParts& parts) {
 
 void MapCursor::advance_zoom(double seconds) { zoom_seconds_ = std::max(0.0, zoom_seconds_ - seconds); }
 
-void MapCursor::on(const action::FocusArray& action, NavigatorParts& /*parts*/) { focus_ = action.name; }
+void MapCursor::on(const action::FocusArray& action, NavigatorParts& /*parts*/) {
+  focus_ = action.name;
+  pictured_ = {};
+}
 
 void MapCursor::on(action::WantCells action, NavigatorParts& parts) {
   if (parts.has_shape()) parts.control.want_cells(*parts.launch(), action.array, action.window, action.may_rerun);
@@ -74,10 +80,23 @@ void MapCursor::start_launch() {
 void MapCursor::follow(NavigatorParts& parts) {
   const LaunchBegin& begin = parts.launch()->begin;
   is_small_ = begin.grid.volume() <= kMostThreadsByLines / begin.block.volume();
+  follow_subject(parts);
   follow_steps(parts);
   choose_pictures(parts);
   // Launches that only flit past are not worth the engine's time.
   if (!parts.playhead.playing() || share_ < 1) ask_for_steps(parts);
+}
+
+void MapCursor::follow_subject(NavigatorParts& parts) {
+  const Launch& launch = *parts.launch();
+  if (subject_ && subject_->is_current(*parts.recording, launch)) return;
+  MapSubject subject = MapSubject::of(*parts.recording, launch);
+  subject.revision = ++steps_revision_;
+  subject_ = std::make_shared<const MapSubject>(std::move(subject));
+  if (launch.traces.empty()) return;
+  const ThreadId usual{most_telling_block(parts.kernel(), launch),
+                       std::min<std::uint32_t>(kUsualThread, launch.begin.block.volume() - 1)};
+  if (const std::optional<ThreadId> thread = subject_->telling_thread(usual)) parts.selector.suggest(*thread, parts);
 }
 
 void MapCursor::ask_for_steps(NavigatorParts& parts) {
@@ -122,6 +141,8 @@ void MapCursor::choose_pictures(const NavigatorParts& parts) {
   if (std::exchange(pictured_, now) == now) return;
   pictures_ = {MapPicture::Grid};
   usual_picture_ = MapPicture::Grid;
+  if (const MapArray* home = subject_->home(focus_); home != nullptr && home->geometry.rank == 3)
+    pictures_.push_back(MapPicture::Cube);
   if (steps_ == nullptr) return;
   const MotionPictures motion = motion_pictures(*parts.recording, launch, *steps_, parts.selection().block);
   pictures_.insert(pictures_.end(), motion.offered.begin(), motion.offered.end());

@@ -26,6 +26,7 @@ void NavigatorParts::settle() {
   if (!has_shape()) return;
   derived.follow_schedule(*shown, *recording->device());
   selector.follow_traces(*this);
+  if (view.info().id == View::Map) map.follow(*this);
   const std::uint64_t block = selection().block;
   const bool is_traced = derived.follow_block(kernel(), *shown, block);
   // Running the program again may have effects of its own, so that takes a click.
@@ -34,7 +35,6 @@ void NavigatorParts::settle() {
   playhead.cursor().link(derived.time_on_sm(block),
                          derived.block() != nullptr ? derived.block()->order().duration() : 0);
   finding.follow_trace(*this);
-  if (view.info().id == View::Map) map.follow(*this);
   settle_cursor();
 }
 

@@ -9,16 +9,29 @@
 
 namespace wg::viz {
 
+class GridScene;
+class MapPalette;
+
 class MapPage final : public ViewPage {
  public:
+  MapPage();
+  ~MapPage() override;
+
   [[nodiscard]] static ViewEntry entry();
 
+  void prepare(Navigator& navigator) override;
   [[nodiscard]] Headline headline(const Frame& frame) override;
   void draw(const Frame& frame, Rect area) override;
 
- private:
-  [[nodiscard]] MapScene* scene(const Frame& frame);
+  void note_look(const Navigator& navigator, Place& place) const override;
+  void take_look(Navigator& navigator, const Place& place) override;
+  bool take_setting(const std::string& name, const std::string& value) override;
 
+ private:
+  [[nodiscard]] MapScene& scene(const Frame& frame);
+
+  std::unique_ptr<MapPalette> palette_;
+  GridScene* grid_ = nullptr;
   std::array<std::unique_ptr<MapScene>, kMapPictureWords.size()> scenes_;
 };
 

@@ -1,0 +1,60 @@
+#include "viz/model/map/block_drag.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/analysis/costs/shapes.h"
+
+namespace wg::viz {
+namespace {
+
+constexpr float kKnobReach = 24;
+/// Below this width of a thread, a hand cannot aim at one, so sides go by round numbers.
+constexpr double kAimedUnits = 6;
+
+std::uint32_t& side_of(Dim3& block, std::size_t axis) { return axis == 0 ? block.x : axis == 1 ? block.y : block.z; }
+
+/// Gives one side the threads that fill `wanted`, and returns their length.
+double stretch(Dim3& block, std::size_t axis, double length, double wanted, double scale) {
+  std::uint32_t& side = side_of(block, axis);
+  const double each = length / side;
+  const double most = static_cast<double>(kMostBlockThreads * side / block.volume());
+  double threads = std::max(1.0, wanted / each);
+  threads = each * scale >= kAimedUnits ? std::round(threads) : std::exp2(std::round(std::log2(threads)));
+  side = static_cast<std::uint32_t>(std::min(threads, most));
+  return side * each;
+}
+
+}  // namespace
+
+bool BlockDrag::follow(const std::optional<BlockHandle>& handle, const Camera& camera, const Mouse& mouse) {
+  dropped_.reset();
+  if (dragged_ && (!mouse.held_from || !mouse.position)) {
+    if (dragged_->block != start_.block) dropped_ = dragged_->block;
+    dragged_.reset();
+    return true;
+  }
+  if (!dragged_) {
+    const std::optional<Point> at = mouse.point();
+    if (!handle || !at || std::hypot(at->x - handle->knob.x, at->y - handle->knob.y) > kKnobReach) return false;
+    if (!mouse.clicked) return !mouse.held_from;
+    start_ = *handle;
+  }
+  const Point at = mouse.position.value_or(start_.knob);
+  const Rect was = camera.to_screen(start_.box);
+  const WorldPoint corner = camera.to_world({at.x + was.right() - start_.knob.x, at.y + was.bottom() - start_.knob.y});
+  BlockHandle now = start_;
+  // The side that shrinks goes first, which leaves the other more threads.
+  const bool is_down_first = corner.y < now.box.bottom();
+  for (const bool is_down : {is_down_first, !is_down_first}) {
+    if (is_down && now.down) now.box.h = stretch(now.block, *now.down, now.box.h, corner.y - now.box.y, camera.scale());
+    if (!is_down && now.across)
+      now.box.w = stretch(now.block, *now.across, now.box.w, corner.x - now.box.x, camera.scale());
+  }
+  const Rect is = camera.to_screen(now.box);
+  now.knob = {start_.knob.x + is.right() - was.right(), start_.knob.y + is.bottom() - was.bottom()};
+  dragged_ = now;
+  return true;
+}
+
+}  // namespace wg::viz

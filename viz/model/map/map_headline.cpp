@@ -1,0 +1,106 @@
+#include "viz/model/map/map_headline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/explain/wording.h"
+
+namespace wg::viz {
+namespace {
+
+/// Up to here a headline counts threads, and not blocks.
+constexpr std::uint64_t kFewThreads = 4096;
+
+std::string data_words(const MapArray& array) {
+  const Spot size = array.geometry.size;
+  if (array.geometry.rank == 1) return counted(size.x, "element");
+  const std::string rows = fmt::format("{} of {}", counted(size.y, "row"), grouped(size.x));
+  return array.geometry.rank == 2 ? rows : fmt::format("{} × {} × {} elements", size.z, size.y, size.x);
+}
+
+std::string_view verb_ending(std::uint64_t count) { return count == 1 ? "s" : ""; }
+
+/// " at the if", where a thread outside the array is known to stop at one.
+std::string stop_words(const MapNow& now, const Placement& placement) {
+  const ThreadId last{placement.grid.volume() - 1, static_cast<std::uint32_t>(placement.firsts.size() - 1)};
+  const Tested* test = now.stopping_test({last});
+  return test != nullptr ? fmt::format(" at the {}", test->keyword) : "";
+}
+
+std::optional<Headline> contest_headline(const MapNow& now) {
+  for (const MapArray& array : now.subject().arrays) {
+    const std::uint64_t contested = array.census.count(CellMark::Contested);
+    if (contested == 0) continue;
+    const std::string which = array.is_sampled() ? "Elements" : counted(contested, "element");
+    return Headline{fmt::format("{} of {} {} written by more than one thread", which, array_label(array.array),
+                                contested == 1 && !array.is_sampled() ? "is" : "are"),
+                    Tone::Waste};
+  }
+  return std::nullopt;
+}
+
+Headline placed_headline(const MapNow& now, const MapArray& home, const Placement& placement) {
+  const std::uint64_t blocks = now.begin().grid.volume();
+  const std::uint64_t threads = blocks * now.begin().block.volume();
+  const bool by_threads = home.geometry.rank == 1 ? threads <= kFewThreads || blocks == 1 : blocks == 1;
+  const std::uint64_t count = by_threads ? threads : blocks;
+  const std::string who =
+      fmt::format("{} cover{}", counted(count, by_threads ? "thread" : "block"), verb_ending(count));
+  const std::string covers = fmt::format("{} {}", who, data_words(home));
+  const Spot each_way = placement.turns();
+  if (const std::int64_t turns = each_way.x * each_way.y * each_way.z; turns > 1)
+    return {fmt::format("{} in {}", covers, counted(turns, "turn"))};
+
+  const std::uint64_t outside = placement.threads_outside();
+  const auto is_overrun = [](const Finding& finding) { return finding.kind == FindingKind::OutOfBounds; };
+  if (outside > 0 && std::ranges::any_of(now.subject().launch->findings, is_overrun))
+    return {fmt::format("{}, and nothing stops the {} outside", covers, grouped(outside)), Tone::Error};
+  const Spot inside = placement.reach().within({{}, placement.size()}).size();
+  const auto reached = static_cast<std::uint64_t>(std::max<std::int64_t>(0, inside.x * inside.y * inside.z));
+  if (placement.writes && reached < home.geometry.cells() && home.census.count(CellMark::Skipped) > 0)
+    return {fmt::format("{} only {} of {}", who, grouped(reached), counted(home.geometry.cells(), "element"))};
+  if (outside > 0 && by_threads)
+    return {
+        fmt::format("{}, so {} stop{}{}", covers, grouped(outside), verb_ending(outside), stop_words(now, placement))};
+  if (outside > 0)
+    return {fmt::format("{}; {} fall{} outside", covers, counted(outside, "thread"), verb_ending(outside))};
+
+  const std::uint64_t skipped = home.census.count(CellMark::Skipped);
+  if (placement.writes && skipped > 0 && !home.is_sampled())
+    return {fmt::format("{}, and leave{} {} unwritten", covers, verb_ending(count), grouped(skipped))};
+  if (skipped > 0 || home.geometry.cells() % threads != 0) return {covers};
+  const std::uint64_t each = home.geometry.cells() / threads;
+  if (each != placement.cells_each) return {covers};
+  return {fmt::format("{}, {} {}", covers, each == 1 ? "one" : grouped(each), by_threads ? "each" : "for each thread")};
+}
+
+}  // namespace
+
+Headline grid_headline(const MapNow& now) {
+  if (std::optional<Headline> contest = contest_headline(now)) return *contest;
+  const MapArray* home = now.home();
+  if (home != nullptr && home->placement) return placed_headline(now, *home, *home->placement);
+  const std::uint64_t blocks = now.begin().grid.volume();
+  const std::string grid =
+      fmt::format("{} of {}", counted(blocks, "block"), counted(now.begin().block.volume(), "thread"));
+  if (home == nullptr) return {grid};
+  return {fmt::format("{} {}{} {}", grid, home->is_written ? "write" : "read", verb_ending(blocks),
+                      array_label(home->array))};
+}
+
+std::string source_note(const MapNow& now) {
+  const MapArray* home = now.home();
+  if (home == nullptr) return "";
+  const RunControl& control = now.navigator().control();
+  if (control.wait_for_cells(*now.subject().launch) != TraceWait::None) return "fetching detail…";
+  if (home->is_from_traces)
+    return now.navigator().run_state() == RunState::Running && !now.subject().launch->ended
+               ? ""
+               : "only traced values are recorded";
+  if (home->is_sampled())
+    return fmt::format("sampled: 1 element in {}", grouped(home->patches.front().cells_per_sample()));
+  return home->census.is_all_unread ? fmt::format("nothing reads {} afterwards", array_label(home->array)) : "";
+}
+
+}  // namespace wg::viz

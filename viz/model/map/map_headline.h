@@ -1,0 +1,14 @@
+// The one thing that the Map's whole grid has to say.
+#pragma once
+
+#include "core/explain/headline.h"
+#include "viz/model/map/map_now.h"
+
+namespace wg::viz {
+
+[[nodiscard]] Headline grid_headline(const MapNow& now);
+
+/// Where the values on screen come from, if that is not plainly the whole array.
+[[nodiscard]] std::string source_note(const MapNow& now);
+
+}  // namespace wg::viz

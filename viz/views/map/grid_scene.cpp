@@ -1,0 +1,148 @@
+#include "viz/views/map/grid_scene.h"
+
+#include <fmt/format.h>
+
+#include "core/explain/wording.h"
+#include "viz/model/map/detail_window.h"
+#include "viz/model/map/map_headline.h"
+#include "viz/views/answer.h"
+#include "viz/views/map/plane_picture.h"
+#include "viz/views/map/strip_picture.h"
+#include "viz/widgets/controls.h"
+
+namespace wg::viz {
+namespace {
+
+constexpr double kLeastCutPitch = 6;
+
+/// The data as the dragged block would cut it, from where block 0 starts.
+void paint_cuts(const MapBrush& brush, const BlockHandle& dragged, const BlockHandle& handle, const Camera& camera,
+                Rect viewport) {
+  Canvas& canvas = brush.frame.canvas;
+  const Canvas::Clip clip(canvas, viewport);
+  const Dim3 at = brush.now.begin().grid.position_of(brush.now.selected().block);
+  const Color color = brush.frame.theme.accent;
+  const auto cut = [&](std::size_t axis, double start, double was, double pitch, double from, double to, auto line) {
+    if (pitch * camera.scale() < kLeastCutPitch) return;
+    start -= was * static_cast<double>(along(Spot{at.x, at.y, at.z}, axis));
+    for (double index = std::max(0.0, std::ceil((from - start) / pitch)); start + index * pitch <= to; ++index)
+      canvas.fill(line(camera.to_screen(WorldPoint{start + index * pitch, start + index * pitch})).inset(-1), color);
+  };
+  const WorldRect seen = camera.visible();
+  if (handle.across)
+    cut(*handle.across, handle.box.x, handle.box.w, dragged.box.w, seen.x, seen.right(),
+        [&](Point p) { return Rect{p.x, viewport.y, 0, viewport.h}; });
+  if (handle.down)
+    cut(*handle.down, handle.box.y, handle.box.h, dragged.box.h, seen.y, seen.bottom(),
+        [&](Point p) { return Rect{viewport.x, p.y, viewport.w, 0}; });
+}
+
+/// The key of the marks that any array has.
+void paint_mark_key(const MapBrush& brush, Rect row) {
+  constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 4> kKeys{
+      {{CellMark::Contested, "several writers", Swatch::Hollow},
+       {CellMark::Skipped, "never written", Swatch::Hatched},
+       {CellMark::Unread, "never read", Swatch::Hollow},
+       {CellMark::WrittenTwice, "written again", Swatch::Dot}}};
+  for (const auto& [mark, words, swatch] : kKeys) {
+    const auto has_it = [&](const MapArray& array) { return array.census.count(mark) > 0; };
+    if (std::ranges::any_of(brush.now.subject().arrays, has_it))
+      legend(brush.frame.canvas, row, mark_color(brush.frame.theme, mark), words, swatch);
+  }
+}
+
+}  // namespace
+
+Headline GridScene::headline(const Frame& frame) {
+  if (const std::optional<BlockHandle>& dragged = drag_.dragged()) {
+    const Dim3 grid = choice_following(frame.navigator.sizing().own().begin, dragged->block).grid;
+    return {fmt::format("Blocks of {} threads: it takes {} of them", shape_text(dragged->block), shape_text(grid))};
+  }
+  return grid_headline(palette_->now(frame));
+}
+
+void GridScene::want_detail(const MapBrush& brush, const MapArray& array, const SpotBox& seen) {
+  // The overview is sharp enough until the user zooms in.
+  if (wanted_ || zoom_.level() == 0 || zoom_.camera().is_moving() || brush.now.is_flitting()) return;
+  if (const std::optional<CellWindow> window = wanted_detail(array, seen))
+    wanted_ = action::WantCells{array.index, *window};
+}
+
+void GridScene::follow_drag(const MapBrush& brush, const std::optional<BlockHandle>& handle, Rect viewport) {
+  const Frame& frame = brush.frame;
+  is_on_knob_ = drag_.follow(brush.now.is_flitting() ? std::nullopt : handle, zoom_.camera(), frame.canvas.mouse());
+  if (const std::optional<Dim3> block = drag_.dropped()) frame.ask(action::Resize{.block = block});
+  const std::optional<BlockHandle>& shown = drag_.dragged() ? drag_.dragged() : handle;
+  if (!shown || brush.now.is_flitting() || !frame.canvas.mouse().point()) return;
+  frame.canvas.begin_layer();
+  if (drag_.dragged() && handle) paint_cuts(brush, *shown, *handle, zoom_.camera(), viewport);
+  const Rect knob = Rect{shown->knob.x, shown->knob.y, 0, 0}.inset(-kKnobRadius);
+  frame.canvas.fill(knob, frame.theme.accent, kKnobRadius);
+  frame.canvas.outline(knob, frame.theme.selection, kKnobRadius, size::kLine);
+  if (is_on_knob_ && !drag_.dragged())
+    frame.canvas.set_tooltip(frame.navigator.live() ? "Drag to run the launch with another block size."
+                                                    : "Drag to see how another block size would cut the data.");
+}
+
+void GridScene::draw_strip(const MapBrush& brush, Rect area) {
+  const Frame& frame = brush.frame;
+  const Mouse mouse = is_on_knob_ ? Mouse() : frame.canvas.mouse();
+  StripLayout layout = StripLayout::of(brush.now, area, frame.canvas.metrics());
+  const bool is_clicked = zoom_.update(layout.zoom_frame(brush.now), frame.navigator.map(), mouse);
+  if (const Pointer pointer = mouse.over(layout.overview); pointer.dragging)
+    zoom_.centre_on(
+        {layout.world.x + layout.world.w * fraction(pointer.position.x - layout.overview.x, layout.overview.w), 0});
+  layout.look_through(zoom_.camera());
+  paint(brush, layout, zoom_.camera());
+  if (const std::optional<Point> point = mouse.point()) answer(frame, respond(layout, brush.now, *point, is_clicked));
+  for (const StripLayout::ArrayRow& row : layout.arrays)
+    want_detail(brush, *row.array, {{row.cells.first()}, {row.cells.end(), 1, 1}});
+  follow_drag(brush, layout.handle(brush.now), layout.lanes);
+  left_out_ = layout.arrays_left_out;
+}
+
+void GridScene::draw_plane(const MapBrush& brush, Rect area) {
+  const Frame& frame = brush.frame;
+  const Mouse mouse = is_on_knob_ ? Mouse() : frame.canvas.mouse();
+  PlaneLayout layout = PlaneLayout::of(brush.now, area);
+  const bool is_clicked = zoom_.update(layout.zoom_frame(brush.now), frame.navigator.map(), layout.in_main(mouse));
+  layout.look_through(zoom_.camera(), brush.now);
+  paint(brush, layout);
+  if (const std::optional<Point> point = mouse.point()) answer(frame, respond(layout, brush.now, *point, is_clicked));
+  const auto want_in = [&](const PlanePanel& panel) {
+    if (panel.array->geometry.rank == 1)
+      return want_detail(brush, *panel.array, {{panel.row().first()}, {panel.row().end(), 1, 1}});
+    std::optional<SpotBox> all;
+    for (const SpotBox& seen : panel.tiling.seen_in(panel.camera.visible())) all = all.value_or(seen).joined(seen);
+    if (all) want_detail(brush, *panel.array, *all);
+  };
+  want_in(layout.panels[layout.main]);
+  std::ranges::for_each(layout.panels, want_in);
+  follow_drag(brush, layout.handle(brush.now), layout.panels[layout.main].covered());
+  left_out_ = layout.arrays_left_out;
+}
+
+std::string GridScene::draw(const Frame& frame, Rect area) {
+  const MapNow now = palette_->now(frame);
+  const MapBrush brush = palette_->brush(frame, now);
+  const auto has_marks = [](const MapArray& array) { return !array.census.marked.empty(); };
+  if (std::ranges::any_of(now.subject().arrays, has_marks)) paint_mark_key(brush, area.cut_bottom(size::kHeading));
+  wanted_.reset();
+  now.home() != nullptr&& now.home()->geometry.rank > 1 ? draw_plane(brush, area) : draw_strip(brush, area);
+
+  const RunControl& control = frame.navigator.control();
+  if (wanted_ && control.can_ask_engine(frame.launch())) {
+    frame.ask(*wanted_);
+  } else if (wanted_ && control.can_rerun(frame.launch()) &&
+             control.wait_for_cells(frame.launch()) == TraceWait::None) {
+    frame.canvas.begin_layer();
+    Rect corner = area.cut_bottom(size::kControl);
+    wanted_->may_rerun = true;
+    if (button_at_right(frame.canvas, corner, "Fetch detail", Look::Primary,
+                        "Runs the program again up to this launch."))
+      frame.ask(*wanted_);
+  }
+  return left_out_ > 0 ? fmt::format("{} not shown", counted(left_out_, "more array")) : source_note(now);
+}
+
+}  // namespace wg::viz
