@@ -11,6 +11,15 @@
 #include "core/trace/codec.h"
 
 namespace wg {
+namespace {
+
+/// A program's values are most of a recording, and the usual level would take longer over them than the kernels do.
+int compression_level(const Event& event) {
+  if (std::holds_alternative<Cells>(event)) return -1;
+  return std::holds_alternative<Steps>(event) ? 1 : ZSTD_CLEVEL_DEFAULT;
+}
+
+}  // namespace
 
 RecordingWriter::RecordingWriter(const std::filesystem::path& path)
     : file_(path), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
@@ -47,6 +56,7 @@ void RecordingWriter::write_frame(const Event& event) {
   }
   constexpr std::size_t kHeaderBytes = sizeof(wgr::FrameHeader);
   std::vector<std::byte> frame(kHeaderBytes + ZSTD_compressBound(message.size()));
+  ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_compressionLevel, compression_level(event));
   const std::size_t bytes = ZSTD_compress2(compressor_.get(), frame.data() + kHeaderBytes, frame.size() - kHeaderBytes,
                                            message.data(), message.size());
   if (ZSTD_isError(bytes) != 0) throw SaveError(fmt::format("Cannot compress the run: {}.", ZSTD_getErrorName(bytes)));

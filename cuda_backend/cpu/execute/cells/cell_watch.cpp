@@ -201,10 +201,7 @@ void CellWatch::add(const Sweep& sweep) {
 }
 
 void CellWatch::count_reads(const Sweep& sweep, std::uint64_t times) {
-  for (WindowUses* window : *sweep.windows) {
-    LaneRun run = sweep.run;
-    for (std::uint32_t turn = 0; turn < sweep.turns; ++turn, run.address += sweep.step) window->read(run, times);
-  }
+  for (WindowUses* window : *sweep.windows) window->read_on(sweep.run, sweep.step, sweep.turns, times);
 }
 
 void CellWatch::count_long_sweeps() {

@@ -4,6 +4,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
 #include "cuda_backend/engine/launch/executor.h"
@@ -21,6 +22,9 @@ struct LaneRun {
   auto operator<=>(const LaneRun&) const = default;
 
   [[nodiscard]] std::uint64_t address_of(std::uint32_t lane) const { return address + lane * stride; }
+  [[nodiscard]] std::uint64_t lowest() const { return address_of(stride < 0 ? lanes - 1 : 0); }
+  /// From its lowest byte to its highest.
+  [[nodiscard]] std::uint64_t span() const { return (lanes - 1) * std::abs(stride) + bytes; }
 };
 
 /// A run of lanes costs about as much as one lane, if they lie side by side or on one address.
@@ -30,6 +34,8 @@ class WindowUses {
   WindowUses(std::uint64_t base, const CellWindow& window);
 
   void read(const LaneRun& run, std::uint64_t times);
+  /// The same for each of `turns` runs, each `step` bytes after the one before.
+  void read_on(LaneRun run, std::int64_t step, std::uint32_t turns, std::uint64_t times);
   /// In the order in which they take effect. `writer` is that of the first lane, as Cells.writers has it.
   void write(const LaneRun& run, std::uint64_t writer, bool is_atomic);
 
@@ -47,15 +53,19 @@ class WindowUses {
     std::uint64_t end = 0;
   };
 
+  [[nodiscard]] std::uint64_t start_of(std::uint64_t cell) const;
   [[nodiscard]] std::uint64_t cells_starting_below(std::uint64_t address) const;
   /// Those that have any of the bytes.
   [[nodiscard]] IndexRange cells_in(std::uint64_t address, std::uint64_t bytes) const;
   /// From the run's lowest byte to its highest.
   [[nodiscard]] IndexRange cells_across(const LaneRun& run) const;
+  /// How many of the run's lanes are on each of cells_across(); 0 if that differs from cell to cell.
+  [[nodiscard]] std::uint32_t lanes_on_each(const LaneRun& run) const;
+  /// Whether the window is dense, and has all the run's bytes.
+  [[nodiscard]] bool has_all_of(const LaneRun& run) const;
   void add_reads(IndexRange cells, std::uint64_t times);
   /// `is_again` says whether any of the bytes had been written.
   void note_write(std::uint64_t cell, std::uint64_t writer, bool is_atomic, bool is_again);
-  void write_whole(std::uint64_t cell, std::uint64_t writer, bool is_atomic);
   void write_lane(std::uint64_t address, std::uint32_t bytes, std::uint64_t writer, bool is_atomic);
 
   CellWindow window_;
