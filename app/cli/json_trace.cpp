@@ -1,4 +1,5 @@
 #include "app/cli/report.h"
+#include "core/analysis/arrays/array_shapes.h"
 #include "core/analysis/arrays/atomics.h"
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/costs/request_cost.h"
@@ -48,28 +49,35 @@ void add_values(Json& json, const Site& site, const Array* array, const WarpTrac
       lanes, [&](std::uint32_t lane) { return value_json(site, array, value_of(warp, event, lane).last(words)); });
 }
 
-void add_access(Json& json, const Site& site, const Launch& launch, const WarpTrace& warp, const TraceEvent& event) {
-  const std::optional<std::size_t> index = array_of(launch.arrays, warp, event);
-  const Array* array = index ? &launch.arrays[*index] : nullptr;
+void add_access(Json& json, const Site& site, std::span<const Array> arrays, const WarpTrace& warp,
+                const TraceEvent& event) {
+  const std::optional<std::size_t> index = array_of(arrays, warp, event);
+  const Array* array = index ? &arrays[*index] : nullptr;
   json["array"] = array != nullptr ? Json(array->name) : Json();
   json["bytes"] = site.bytes;
   json["offsets"] = by_lane(event.mask(), [&](std::uint32_t lane) {
     const std::uint64_t address = address_of(warp, event, lane);
     return array != nullptr ? offset_in(*array, address) : static_cast<std::int64_t>(address);
   });
+  if (array != nullptr) {
+    json["elements"] = by_lane(event.mask(), [&](std::uint32_t lane) {
+      return element_text(*array, address_of(warp, event, lane), site.bytes);
+    });
+  }
   add_values(json, site, array, warp, event, good_lanes(event));
   json["cost"] = cost_of(machine_request(site, warp, event)).cost;
   json["bad_lanes"] = lane_list(event.mask() & event.detail());
 }
 
-Json event_json(const Recording& recording, const Launch& launch, const WarpTrace& warp, const TraceEvent& event) {
+Json event_json(const Recording& recording, const Launch& launch, std::span<const Array> arrays, const WarpTrace& warp,
+                const TraceEvent& event) {
   const Site& site = recording.kernel_of(launch).sites[event.site()];
   std::string kind = event_name(site, event);
   std::ranges::replace(kind, ' ', '_');
   Json json{{"kind", kind},           {"file", site.file < 0 ? Json() : Json(file_name(recording, site.file))},
             {"line", site.line},      {"ptx", site.opcode},
             {"clock", event.clock()}, {"lanes", lane_list(event.mask())}};
-  if (is_access(site.kind)) add_access(json, site, launch, warp, event);
+  if (is_access(site.kind)) add_access(json, site, arrays, warp, event);
   if (site.kind == SiteKind::Branch)
     json["taken"] = by_lane(event.mask(), [&](std::uint32_t lane) { return has_lane(event.detail(), lane); });
   if (site.kind == SiteKind::Shuffle) {
@@ -83,6 +91,7 @@ Json event_json(const Recording& recording, const Launch& launch, const WarpTrac
 
 /// Written by hand around the events, so that each has one line and a long trace is never held as a tree.
 std::string json_trace(const Recording& recording, const Launch& launch, const BlockTrace& trace) {
+  const std::vector<Array> arrays = shaped_arrays(recording.kernel_of(launch), launch);
   std::string text = open_json({{"launch", launch.begin.launch},
                                 {"kernel", recording.kernel_of(launch).name},
                                 {"block", shape_json(launch.begin.grid.position_of(trace.block))},
@@ -93,7 +102,8 @@ std::string json_trace(const Recording& recording, const Launch& launch, const B
     text += (index == 0 ? "\n" : ",\n") + open_json({{"warp", index}, {"capped", warp.capped}});
     text += "\"events\":[";
     for (const TraceEvent& event : warp.events) {
-      text += (&event == warp.events.data() ? "\n  " : ",\n  ") + json_line(event_json(recording, launch, warp, event));
+      text += (&event == warp.events.data() ? "\n  " : ",\n  ") +
+              json_line(event_json(recording, launch, arrays, warp, event));
     }
     text += "]}";
   }

@@ -150,6 +150,8 @@ std::vector<Event> ConstantTrial::events_for(const Recording& recording) const {
                                    ? kFirstConstantTrial
                                    : std::max(kFirstConstantTrial, recording.trials().rbegin()->first + 1);
   std::vector<Event> events = events_of(launch);
+  // Their twin belongs to another build, and stays behind.
+  std::erase_if(events, [](const Event& event) { return std::holds_alternative<Steps>(event); });
   const auto renumber = [number](auto& body) {
     if constexpr (requires { body.launch; }) body.launch = number;
   };
