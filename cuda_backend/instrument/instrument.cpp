@@ -7,6 +7,7 @@
 
 #include "cuda_backend/instrument/clones/clone_writer.h"
 #include "cuda_backend/instrument/clones/probe_library.h"
+#include "cuda_backend/instrument/facts/debug_names.h"
 #include "cuda_backend/instrument/facts/describe.h"
 #include "cuda_backend/instrument/facts/fusion.h"
 #include "cuda_backend/instrument/facts/listings.h"
@@ -117,6 +118,7 @@ std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const p
   std::vector<KernelPlan> plans;
   std::set<std::string_view> seen;  // Several units may each hold the same instance of a template.
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    const DebugNames debug_names(input.units[unit].debug.get(), input.units[unit].debug_ptx);
     for (const ptx::Function& function : units[unit].functions) {
       // A kernel that the device linker dropped has no register count, and cannot be launched.
       const auto usage = usages.find(function.name);
@@ -126,6 +128,7 @@ std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const p
       find_plain_copies(code);
       ptx::find_load_uses(code, units);
       KernelPlan plan = describe_kernel(code, names, input.relocatable);
+      debug_names.name_parameters(plan);
       plan.kernel->id = static_cast<std::uint32_t>(plans.size());
       plan.uncounted.insert(plan.uncounted.end(), match.inexact.begin(), match.inexact.end());
       plan.kernel->spill_instructions = match.spill_instructions;
@@ -134,6 +137,7 @@ std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const p
       find_wait_loops(plan, code);
       if (!input.is_twin) add_listings(*plan.kernel, code, machine);
       finish(plan, code, usage->second);
+      debug_names.name_memory(plan);
       plans.push_back(std::move(plan));
     }
   }
@@ -150,6 +154,7 @@ UnitPlan unit_for_cpu(const CompiledUnit& compiled, const ptx::Module& unit, con
   }
   for (const ptx::Variable* variable : global_variables(unit))
     plan.variables.push_back(describe_variable(*variable, {}, names));
+  name_variables(plan.variables, compiled.debug.get());
   return plan;
 }
 
@@ -170,6 +175,7 @@ InstrumentedModule instrument_module(const ModuleInput& input) {
     const std::size_t index = units.size();
     units.push_back(ptx::parse(texts.emplace_back(with_shared_variables_hoisted(unit.ptx))));
     module.plan.units.push_back(add_locator(additions[index].text, units.back(), index, names));
+    name_variables(module.plan.units.back().variables, unit.debug.get());
   }
   const ProbeLibrary library(units);
   module.plan.kernels =

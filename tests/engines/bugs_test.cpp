@@ -26,7 +26,7 @@ constexpr Severity kWarning = Severity::Warning;
 
 const std::vector<KnownBug> kMemoryBugs{
     {"into_padding", kBounds, R"(Thread 4 of block 3 writes out\[100\], but out has 100 elements)"},
-    {"through_a_member", kBounds, R"(writes element 100 \(byte 400\) of the array in m, which has 400 bytes)"},
+    {"through_a_member", kBounds, R"(writes m\.\w+\[100\], but m\.\w+ has 100 elements)"},
     {"into_next_allocation", kBounds, R"(Thread 255 of block 3 reads in\[1024\], but in has 1024)"},
     {"before_the_start", kBounds, R"(Thread 0 of block 0 reads in\[-1\])"},
     {"last_of_many_blocks", kBounds, R"(Thread 63 of block 999 writes out\[63999\])"},

@@ -81,11 +81,20 @@ std::string extents_text(const Array& array) {
 }
 
 Array as_declared(Array array) {
-  if (array.rank > 1 && array.rank == array.extents.size()) return array;
+  if ((array.rank > 0 && array.rank == array.extents.size() && array.channels == 1) || array.row_bytes != 0)
+    return array;
   array.extents.clear();
-  array.row_bytes = array.slice_bytes = 0;
+  array.slice_bytes = 0;
   array.channels = 1;
   return array;
+}
+
+std::string declared_element_text(const Array& array, std::uint64_t address, std::uint32_t bytes) {
+  const Array declared = as_declared(array);
+  const std::int64_t offset = offset_in(array, address);
+  if (array.element_bytes == 0) return "byte " + std::to_string(offset) + " of " + array.name;
+  if (array.rank <= 1 || !declared.extents.empty()) return element_text(declared, address, bytes);
+  return "element " + std::to_string(offset / std::int64_t{array.element_bytes}) + " of " + array.name;
 }
 
 }  // namespace wg

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/analysis/arrays/element_names.h"
 #include "core/analysis/opcodes/opcode.h"
 #include "core/trace/array_offset.h"
 #include "core/trace/site_traits.h"
@@ -41,7 +42,14 @@ std::optional<Array> meant_array(const SiteFault& fault, const KernelPlan& plan,
     return array;
   }
   const Array* array = nearest_array(arrays, fault.space, fault.origin.value_or(fault.address));
-  return array != nullptr && (!fault.origin || array->base == *fault.origin) ? std::optional(*array) : std::nullopt;
+  if (array == nullptr || (fault.origin && array->base != *fault.origin)) return std::nullopt;
+  // Of the arrays that are carved from it, the last that starts before the address, or else the first.
+  const std::ptrdiff_t whole = array->part_of >= 0 ? array->part_of : array - arrays.data();
+  array = &arrays[whole];
+  for (const Array& part : arrays) {
+    if (part.part_of == whole && (array->part_of < 0 || offset_in(part, fault.address) >= 0)) array = &part;
+  }
+  return as_declared(*array);
 }
 
 std::string place_text(const SiteFault& fault, const KernelPlan& plan, std::span<const Array> arrays) {
@@ -64,21 +72,22 @@ std::string place_text(const SiteFault& fault, const KernelPlan& plan, std::span
   const std::int64_t offset = offset_in(*array, fault.address);
   const std::uint64_t length = array->base + array->bytes - array->origin;
   const std::int64_t element = array->element_bytes;
-  const bool is_element = element != 0 && offset % element == 0;
-  // The names of a struct's members are not known.
+  const std::uint32_t width = plan.kernel->sites[fault.site].bytes;
+  const std::int64_t inside = element != 0 ? (offset % element + element) % element : 0;
+  const bool is_element =
+      element != 0 && (inside == 0 || std::ranges::count(array->fields, inside, &Field::offset) != 0);
+  // Without debug information, the names of a struct's members are not known.
   const bool is_member = std::ranges::any_of(plan.parameters, [&](const ParameterPlan& parameter) {
     return !parameter.is_scalar && parameter.pointee->name == array->name.substr(0, array->name.find(" ("));
   });
-  const std::int64_t width = plan.kernel->sites[fault.site].bytes;
   std::string place = is_member && offset % width == 0
                           ? fmt::format("element {} (byte {}) of the array in {}", offset / width, offset, array->name)
-                      : !is_element     ? fmt::format("byte {} of {}", offset, array->name)
-                      : array->rank > 1 ? fmt::format("element {} of {}", offset / element, array->name)
-                                        : fmt::format("{}[{}]", array->name, offset / element);
+                      : is_element ? declared_element_text(*array, fault.address, width)
+                                   : fmt::format("byte {} of {}", offset, array->name);
   if (fault.problem != Problem::OutOfBounds) return place;
   if (!is_element) return fmt::format("{}, which has {} bytes", place, length);
-  if (array->rank > 1) return fmt::format("{}, which has {} elements in all", place, length / element);
-  return fmt::format("{}, but {} has {} elements", place, array->name, length / element);
+  const std::string count = extents_text(*array);
+  return fmt::format("{}, but {} has {} element{}", place, array->name, count, count == "1" ? "" : "s");
 }
 
 }  // namespace

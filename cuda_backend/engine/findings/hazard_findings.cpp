@@ -7,26 +7,22 @@
 #include <utility>
 
 #include "core/analysis/arrays/atomics.h"
+#include "core/analysis/arrays/element_names.h"
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/opcodes/opcode.h"
 #include "core/trace/site_traits.h"
 #include "cuda_backend/engine/findings/fault_findings.h"
+#include "cuda_backend/plan/symbols.h"
 
 namespace wg::engine {
 namespace {
 
 using enum Hazard::Kind;
 
-std::string element_name(std::span<const Array> arrays, Space space, std::uint64_t address) {
+std::string element_name(std::span<const Array> arrays, Space space, std::uint64_t address, std::uint32_t bytes) {
   const std::optional<std::size_t> index = array_at(arrays, space, address);
   if (!index) return fmt::format("{} memory at {:#x}", space == Space::Shared ? "shared" : "global", address);
-  const Array& array = arrays[*index];
-  const auto offset = static_cast<std::int64_t>(address - array.origin);
-  if (array.element_bytes == 0) return fmt::format("byte {} of {}", offset, array.name);
-  if (space == Space::Shared && array.rank == 0 && array.bytes == array.element_bytes) return array.name;
-  const std::int64_t element = offset / std::int64_t{array.element_bytes};
-  return array.rank > 1 ? fmt::format("element {} of {}", element, array.name)
-                        : fmt::format("{}[{}]", array.name, element);
+  return declared_element_text(arrays[*index], address, bytes);
 }
 
 std::string verb_of(const Site& site) {
@@ -39,7 +35,7 @@ bool is_volatile_load(const Site& site) {
 
 /// Whether an unwritten read only copies a part of a struct, which may be its padding.
 bool may_copy_padding(const Kernel& kernel, const Array& array, std::uint32_t site) {
-  return array.element_bytes == 0 && !array.type.empty() &&
+  return size_of_type(array.type) == 0 && !array.type.empty() &&
          std::ranges::count(kernel.sites, static_cast<std::int32_t>(site), &Site::copies) > 0;
 }
 
@@ -138,7 +134,8 @@ std::string HazardFindings::race_text(const Cause& race, std::int32_t file, std:
   const auto& [kind, first, second, detail] = race.shown;
   return fmt::format("Thread {} {} {} {}, and thread {} {} it {}. {}", thread_text(first, true),
                      verb_of(site_of(first)),
-                     element_name(arrays, first.space(), std::max(first.address(), second.address())),
+                     element_name(arrays, first.space(), std::max(first.address(), second.address()),
+                                  std::min(site_of(first).bytes, site_of(second).bytes)),
                      line_text(first, file), thread_text(second, first.block() != second.block()),
                      verb_of(site_of(second)), line_text(second, file), remedy_text(race));
 }

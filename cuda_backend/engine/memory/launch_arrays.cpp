@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
+
+#include "core/analysis/arrays/elements.h"
+#include "cuda_backend/engine/memory/carved_arrays.h"
 
 namespace wg::engine {
 namespace {
@@ -40,6 +44,15 @@ std::string scalar_text(const ParameterPlan& parameter, std::uint64_t word, cons
   }
 }
 
+/// A pointer to rows does not say how many there are.
+void fit_extents(Array& array) {
+  if (array.extents.empty() || array.extents[0] != 0) return;
+  std::uint64_t bytes = array.element_bytes;
+  for (std::size_t axis = 1; axis < array.extents.size(); ++axis) bytes *= array.extents[axis];
+  array.extents[0] = bytes != 0 ? array.bytes / bytes : 0;
+  if (array.extents[0] == 0) array.extents.clear();
+}
+
 void take_pitch(Array& array, const Pitch& pitch) {
   const std::uint64_t element = array.element_bytes;
   if (pitch.row_bytes == 0 || element == 0 || pitch.used_bytes < element || !array.extents.empty()) return;
@@ -57,7 +70,8 @@ std::vector<ArgumentWord> possible_pointers(const KernelPlan& plan, void* const*
   std::vector<ArgumentWord> words;
   for (std::size_t i = 0; i < plan.parameters.size(); ++i) {
     for (std::size_t offset = 0; offset + kWord <= plan.parameters[i].bytes; offset += kWord) {
-      if (const std::uint64_t value = read_word(arguments[i], offset, kWord); value != 0) words.push_back({i, value});
+      if (const std::uint64_t value = read_word(arguments[i], offset, kWord); value != 0)
+        words.push_back({i, value, offset});
     }
   }
   return words;
@@ -80,36 +94,58 @@ LaunchArrays::LaunchArrays(const KernelPlan& plan, void* const* arguments, const
   std::erase_if(pointers, [&](const ArgumentWord& word) { return memory.find(word.value) == nullptr; });
   std::map<std::size_t, int> seen_in_parameter;
   for (const ArgumentWord& pointer : pointers) {
-    const Allocation& allocation = *memory.find(pointer.value);
-    Array array = *plan.parameters[pointer.parameter].pointee;
-    // The names of a struct's members are not known.
-    if (std::ranges::count(pointers, pointer.parameter, &ArgumentWord::parameter) > 1) {
-      array.name += fmt::format(" (pointer {})", ++seen_in_parameter[pointer.parameter]);
-    }
-    if (const std::optional<std::uint32_t> known = index_of(allocation.base)) {
-      if (plan.parameters[pointer.parameter].is_scalar) arrays_[*known].name += " / " + array.name;
-      continue;
-    }
-    array.origin = pointer.value;
-    list_allocation(std::move(array), allocation, {});
+    const bool has_others = std::ranges::count(pointers, pointer.parameter, &ArgumentWord::parameter) > 1;
+    list_argument(pointer, has_others ? ++seen_in_parameter[pointer.parameter] : 0, *memory.find(pointer.value));
   }
 }
 
+void LaunchArrays::list_argument(const ArgumentWord& word, int ordinal, const Allocation& allocation) {
+  const ParameterPlan& parameter = plan_->parameters[word.parameter];
+  Array array = *parameter.pointee;
+  Source source;
+  const auto declared = std::ranges::find_if(plan_->pointers, [&](const PointerPlan& pointer) {
+    return std::cmp_equal(pointer.parameter, word.parameter) && pointer.offset == word.offset;
+  });
+  if (declared != plan_->pointers.end()) {
+    array = *declared->target;
+    array.name.insert(0, parameter.pointee->name);
+    source.pointer = static_cast<std::int32_t>(declared - plan_->pointers.begin());
+  } else if (ordinal != 0) {
+    array.name += fmt::format(" (pointer {})", ordinal);
+  }
+  if (const std::optional<std::uint32_t> known = index_of(allocation.base)) {
+    if (parameter.is_scalar) arrays_[*known].name += " / " + array.name;
+    return;
+  }
+  array.origin = word.value;
+  list_allocation(std::move(array), allocation, source);
+}
+
 void LaunchArrays::list(Array array, Source source) {
+  fit_extents(array);
   arrays_.push_back(std::move(array));
   sources_.push_back(source);
   ++revision_;
 }
 
 void LaunchArrays::list_allocation(Array array, const Allocation& allocation, Source source) {
-  array.space = Space::Global;
-  array.base = allocation.base;
-  array.bytes = allocation.bytes;
-  array.is_host_visible = allocation.is_shared;
-  take_pitch(array, allocation.pitch);
   source.number = allocation.number;
-  global_by_base_[array.base] = static_cast<std::uint32_t>(arrays_.size());
-  list(std::move(array), source);
+  source.pitch = allocation.pitch;
+  global_by_base_[allocation.base] = static_cast<std::uint32_t>(arrays_.size());
+  list({.base = allocation.base, .bytes = allocation.bytes, .is_host_visible = allocation.is_shared}, source);
+  place(arrays_.size() - 1, std::move(array));
+}
+
+void LaunchArrays::place(std::size_t index, Array array) {
+  Array& listed = arrays_[index];
+  array.space = Space::Global;
+  array.base = listed.base;
+  array.bytes = listed.bytes;
+  array.is_host_visible = listed.is_host_visible;
+  fit_extents(array);
+  take_pitch(array, sources_[index].pitch);
+  listed = std::move(array);
+  ++revision_;
 }
 
 void LaunchArrays::replace(std::vector<Array> arrays) {
@@ -118,9 +154,42 @@ void LaunchArrays::replace(std::vector<Array> arrays) {
   ++revision_;
 }
 
-void LaunchArrays::follow_pointers(const ReadArray& /*read*/) {}
-void LaunchArrays::carve(Dim3 /*grid*/, Dim3 /*block*/) {}
-std::vector<WrittenShape> LaunchArrays::written_shapes(Dim3 /*grid*/, Dim3 /*block*/) const { return {}; }
+std::string_view LaunchArrays::variable_of(std::size_t index) const {
+  return sources_[index].is_dynamic ? std::string_view() : arrays_[index].name;
+}
+
+void LaunchArrays::carve(Dim3 grid, Dim3 block) {
+  for (std::size_t index = 0; index < arrays_.size(); ++index) {
+    if (arrays_[index].space != Space::Shared || arrays_[index].part_of >= 0 || has_parts(arrays_, index)) continue;
+    for (Array& part : carved_arrays(arrays_[index], variable_of(index), *plan_, {arguments_, grid, block})) {
+      part.part_of = static_cast<std::int32_t>(index);
+      list(std::move(part), {});
+    }
+  }
+}
+
+std::vector<WrittenShape> LaunchArrays::written_shapes(Dim3 grid, Dim3 block) const {
+  const FormulaInputs inputs{arguments_, grid, block};
+  const auto bytes_in = [&](std::span<const Term> formula) {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(0, formula_value(formula, inputs).value_or(0)));
+  };
+  std::vector<WrittenShape> shapes;
+  for (const IndexPlan& index : plan_->indices) {
+    std::optional<std::size_t> found;
+    if (!index.is_variable) found = array_at(arrays_, Space::Global, bytes_in(index.start));
+    for (std::size_t whole = 0; index.is_variable && !found && whole < arrays_.size(); ++whole) {
+      const Array& array = arrays_[whole];
+      if (variable_of(whole) == index.variable)
+        found = array_at(arrays_, array.space, array.base + bytes_in(index.start));
+    }
+    const std::uint64_t element = found ? arrays_[*found].element_bytes : 0;
+    const std::uint64_t row = bytes_in(index.row_bytes);
+    const std::uint64_t slice = bytes_in(index.slice_bytes);
+    if (element != 0 && row != 0 && row % element == 0)
+      shapes.push_back({*found, row / element, slice % row == 0 ? slice / row : 0});
+  }
+  return shapes;
+}
 
 std::optional<std::uint32_t> LaunchArrays::index_of(std::uint64_t base) const {
   const auto found = global_by_base_.find(base);
@@ -142,15 +211,21 @@ void LaunchArrays::add(const Allocation& allocation) {
 void LaunchArrays::add_variable(Array array, std::uint64_t address, std::uint64_t dynamic_shared_bytes) {
   std::uint64_t parts_bytes = 0;
   for (const Array& part : plan_->local_arrays) parts_bytes += part.bytes;
-  if (array.space == Space::Local && plan_->local_arrays.size() > 1 && parts_bytes == array.bytes) {
-    for (const Array& part : plan_->local_arrays) add_variable(part, address + part.base, 0);
+  if (array.space == Space::Local &&
+      (plan_->has_exact_local_arrays || (plan_->local_arrays.size() > 1 && parts_bytes == array.bytes))) {
+    for (Array part : plan_->local_arrays) {
+      part.origin = part.base += address;
+      if (part.base + part.bytes <= address + array.bytes && !array_at(arrays_, Space::Local, part.base))
+        list(std::move(part), {});
+    }
     return;
   }
   array.base = array.origin = address;
-  if (array.space == Space::Shared && array.bytes == 0) array.bytes = dynamic_shared_bytes;
+  const bool is_dynamic = array.space == Space::Shared && array.bytes == 0;
+  if (is_dynamic) array.bytes = dynamic_shared_bytes;
   // Every `extern __shared__` name is the same memory.
   const auto is_same = [&](const Array& other) { return other.space == array.space && other.base == array.base; };
-  if (array.bytes > 0 && std::ranges::none_of(arrays_, is_same)) list(std::move(array), {});
+  if (array.bytes > 0 && std::ranges::none_of(arrays_, is_same)) list(std::move(array), {.is_dynamic = is_dynamic});
 }
 
 }  // namespace wg::engine

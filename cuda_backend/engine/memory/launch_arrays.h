@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/analysis/arrays/array_shapes.h"
@@ -19,6 +20,7 @@ namespace wg::engine {
 struct ArgumentWord {
   std::size_t parameter = 0;
   std::uint64_t value = 0;
+  std::size_t offset = 0;
 };
 
 [[nodiscard]] std::vector<ArgumentWord> possible_pointers(const KernelPlan& plan, void* const* arguments);
@@ -65,10 +67,19 @@ class LaunchArrays {
     /// The one of KernelPlan.pointers that leads to it, or -1.
     std::int32_t pointer = -1;
     bool is_nameless = false;
+    /// It is the dynamic shared memory.
+    bool is_dynamic = false;
+    Pitch pitch;
   };
 
+  /// `ordinal` counts the pointers of a struct from 1, and is 0 if it has no others.
+  void list_argument(const ArgumentWord& word, int ordinal, const Allocation& allocation);
   void list(Array array, Source source);
   void list_allocation(Array array, const Allocation& allocation, Source source);
+  /// Gives the memory of a listed allocation this description.
+  void place(std::size_t index, Array array);
+  /// Its name as in CarvePlan.
+  [[nodiscard]] std::string_view variable_of(std::size_t index) const;
   void follow_pointers_in(std::size_t index, const ReadArray& read);
 
   const KernelPlan* plan_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/analysis/arrays/element_names.h"
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/races/moments.h"
 #include "core/explain/findings.h"
@@ -60,9 +61,11 @@ const Array* array_meant(const Launch& launch, const Finding& finding, const Mom
   // An overrun often lands in or nearer to another array. Only the engine knows which was meant, and names it.
   const Array* meant = nullptr;
   for (const Array& array : launch.arrays) {
+    if (array.space != moment.space() || array.name.empty() || !has_word(finding.message, array.name)) continue;
     const std::int64_t offset = offset_in(array, moment.address());
     const std::int64_t size = array.element_bytes != 0 && offset % array.element_bytes == 0 ? array.element_bytes : 1;
-    if (array.space != moment.space() || array.name.empty() || !has_word(finding.message, array.name) ||
+    const std::string element = declared_element_text(array, moment.address(), 1);
+    if (finding.message.find(element.substr(0, element.rfind(']'))) == std::string::npos &&
         !has_word(finding.message, std::to_string(offset / size)))
       continue;
     // A name such as "a" or "in" may be a word of the sentence, and its index may be a thread's number.
