@@ -41,7 +41,7 @@ TEST(Stories, DoNotTakeTheTwoTurnsOfACompareAndSwapForGroupsOfLanes) {
         {.kind = SiteKind::Atomic, .opcode = "atom.shared.cas.b32", .bytes = bytes, .machine_bytes = bytes}};
     WarpTrace warp;
     add_access(warp, Space::Shared, bytes);
-    return story_of(kernel, {}, {}, warp, warp.events[0]);
+    return story_of(kernel, {}, warp, warp.events[0]);
   };
   EXPECT_EQ(story_for(4).headline, "2 wavefronts");
   EXPECT_THAT(story_for(4).sentences,
@@ -54,7 +54,7 @@ TEST(Stories, TellVotesMatchesAndReductionsFromAWarpSync) {
     Kernel kernel;
     kernel.sites = {{.kind = SiteKind::WarpSync, .opcode = opcode}};
     const TraceEvent event{0, 0, ~0U, ~0U, 0, 0, 0, Space::None};
-    return event_name(kernel.sites[0], event) + ": " + story_of(kernel, {}, {}, {}, event).headline;
+    return event_name(kernel.sites[0], event) + ": " + story_of(kernel, {}, {}, event).headline;
   };
   EXPECT_EQ(told("vote.sync.ballot.b32"), "vote: Vote");
   EXPECT_EQ(told("match.any.sync.b32"), "match: Match");

@@ -108,8 +108,11 @@ void describe_elements(Array& array, const DebugInfo& info, TypeId element, std:
   for (const Leaf& leaf : leaves_of(info, element)) {
     const debug::Type& type = info.plain(leaf.type);
     if (leaf.offset + bytes_of(type) > array.element_bytes) continue;
-    array.fields.push_back({leaf.name, type_name(info, leaf.type), value_type_of(info, type),
-                            static_cast<std::uint32_t>(leaf.offset), static_cast<std::uint32_t>(bytes_of(type))});
+    array.fields.push_back(Field{.name = leaf.name,
+                                 .type = type_name(info, leaf.type),
+                                 .value_type = value_type_of(info, type),
+                                 .offset = static_cast<std::uint32_t>(leaf.offset),
+                                 .bytes = static_cast<std::uint32_t>(bytes_of(type))});
   }
 }
 

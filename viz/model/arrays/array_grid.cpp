@@ -44,11 +44,12 @@ std::vector<std::int64_t> part_around(const std::vector<std::int64_t>& list, std
 
 }  // namespace
 
-ArrayGrid ArrayGrid::of(const ArrayHistory& history, std::int64_t width) {
+ArrayGrid ArrayGrid::of(const ArrayHistory& history, std::int64_t width, std::int64_t used) {
+  used = std::min(used, width);
   const std::int64_t first_row = floor_divide(history.first_cell(), width);
   const std::int64_t last_row = floor_divide(history.first_cell() + history.cell_count() - 1, width);
-  if (history.cell_count() <= kMaxWholeCells && width <= kMaxWholeCells)
-    return {width, numbers(first_row, last_row), numbers(0, width - 1)};
+  if (used <= kMaxWholeCells && history.cell_count() / width * used <= kMaxWholeCells)
+    return {width, numbers(first_row, last_row), numbers(0, used - 1)};
   ArrayGrid grid{width};
   std::unordered_set<std::int64_t> columns;
   for (const std::int64_t cell : history.cells()) {
@@ -58,8 +59,8 @@ ArrayGrid ArrayGrid::of(const ArrayHistory& history, std::int64_t width) {
   }
   grid.columns.assign(columns.begin(), columns.end());
   add_margin(grid.rows, first_row, last_row);
-  add_margin(grid.columns, 0, width - 1);
-  if (width <= kMaxMapSide) grid.columns = numbers(0, width - 1);
+  add_margin(grid.columns, 0, used - 1);
+  if (used <= kMaxMapSide) grid.columns = numbers(0, used - 1);
   return grid;
 }
 

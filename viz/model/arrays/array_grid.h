@@ -21,8 +21,9 @@ struct ArrayGrid {
   std::vector<std::int64_t> rows;
   std::vector<std::int64_t> columns;
 
-  /// All of a small array. Of a large one, what the block touches, with a margin.
-  [[nodiscard]] static ArrayGrid of(const ArrayHistory& history, std::int64_t width);
+  /// All of a small array. Of a large one, what the block touches, with a margin. The columns from `used` on are
+  /// padding, and are left out.
+  [[nodiscard]] static ArrayGrid of(const ArrayHistory& history, std::int64_t width, std::int64_t used = INT64_MAX);
 
   /// At most that many rows and columns, around a cell but moved by `shift`, which is cut back to what the grid allows.
   [[nodiscard]] ArrayGrid around(std::int64_t cell, std::size_t max_rows, std::size_t max_columns,

@@ -1,12 +1,15 @@
 #include "viz/model/arrays/array_history.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cctype>
 #include <numeric>
 #include <ranges>
 
 #include "core/analysis/arrays/atomics.h"
+#include "core/analysis/arrays/geometry.h"
+#include "core/analysis/arrays/kept_cells.h"
 #include "core/trace/site_traits.h"
 #include "viz/model/geometry.h"
 
@@ -15,6 +18,15 @@ namespace {
 
 /// No array is larger, and sums of cell numbers cannot overflow.
 constexpr std::uint64_t kMaxArrayBytes = std::uint64_t{1} << 48;
+
+constexpr std::uint32_t kMaxTypedBytes = 4096;
+
+/// One of the size that most of an element's bytes are in.
+const Field& usual_field(std::span<const Field> fields) {
+  std::array<std::uint64_t, sizeof(std::uint64_t) + 1> bytes{};
+  for (const Field& field : fields) bytes[field.bytes] += field.bytes;
+  return *std::ranges::max_element(fields, {}, [&](const Field& field) { return bytes[field.bytes]; });
+}
 
 /// A cell's bytes as they become known.
 struct Bytes {
@@ -65,9 +77,16 @@ void sort_by_cell(std::vector<ArrayHistory::Touch>& touches) {
 }  // namespace
 
 ArrayHistory::ArrayHistory(const Kernel& kernel, const Array& array, Dim3 block, const BlockTrace& trace,
-                           const EventOrder& order)
+                           const EventOrder& order, std::optional<InLaunch> in_launch)
     : space_(array.space),
-      origin_(array.origin - array.base <= std::min(array.bytes, kMaxArrayBytes) ? array.origin : array.base) {
+      origin_(array.origin - array.base <= std::min(array.bytes, kMaxArrayBytes) ? array.origin : array.base),
+      block_(trace.block),
+      in_launch_(in_launch) {
+  // What the counts miss, such as an asynchronous copy, the traces miss too.
+  if (in_launch && std::ranges::count(in_launch->launch->notices, NoticeKind::Uncounted, &Notice::kind) == 0) {
+    const bool is_capped = std::ranges::any_of(trace.warps, &WarpTrace::capped);
+    sees_writes_until_ = is_capped ? order.begun_by(order.complete_until()) : SIZE_MAX;
+  }
   const std::uint64_t bytes = std::min(array.bytes, kMaxArrayBytes);
   choose_cells({}, array);
   for (std::uint32_t rank = 0; rank < order.interleaved().size(); ++rank) {
@@ -100,12 +119,26 @@ ArrayHistory::ArrayHistory(const Kernel& kernel, const Array& array, Dim3 block,
 
 void ArrayHistory::choose_cells(const Site& site, const Array& array) {
   component_ = component_of(site, &array);
+  const std::uint32_t element = array.element_bytes * array.channels;
   const bool is_vector = !array.type.empty() && std::isdigit(static_cast<unsigned char>(array.type.back())) != 0;
-  is_pixel_ = array.type == "uchar3" || array.type == "uchar4";
-  if ((is_pixel_ || !is_vector) && array.element_bytes >= 1 && array.element_bytes <= 8)
+  is_pixel_ = element != 0 && is_colour(array) &&
+              (Geometry::of(array).rank == 1 || Geometry::of(array).row_bytes % element == 0);
+  members_.clear();
+  if (is_pixel_) {
+    component_ = {ValueType::Unsigned, element};
+  } else if (array.fields.size() > 1) {
+    component_ = component_of(usual_field(array.fields));
+    if (array.element_bytes % component_.bytes == 0 && array.element_bytes <= kMaxTypedBytes)
+      members_.assign(array.element_bytes / component_.bytes, {ValueType::Bits, component_.bytes});
+    for (const Field& field : array.fields) {
+      if (field.bytes == component_.bytes && !members_.empty())
+        members_[field.offset / field.bytes] = component_of(field);
+    }
+  } else if (!is_vector && std::has_single_bit(array.element_bytes) && array.element_bytes <= 8) {
     component_.bytes = array.element_bytes;
+  }
   const std::int64_t size = component_.bytes;
-  cells_per_element_ = array.element_bytes % size == 0 ? std::max<std::int64_t>(1, array.element_bytes / size) : 1;
+  cells_per_element_ = element % size == 0 ? std::max<std::int64_t>(1, element / size) : 1;
   first_cell_ = floor_divide(static_cast<std::int64_t>(array.base - origin_), size);
   cell_count_ =
       std::max<std::int64_t>(1, divide_up(static_cast<std::int64_t>(std::min(array.bytes, kMaxArrayBytes)), size));
@@ -160,6 +193,7 @@ void ArrayHistory::follow_cell(std::span<Touch> touches, const Kernel& kernel, c
     touch->after = cell.whole(component_.bytes);
     if (traits_of(touch->kind).writes) owner = touch->thread;
     touch->owner = owner;
+    touch->has_written = traits_of(touch->kind).writes || (touch != touches.begin() && (touch - 1)->has_written);
   }
   most_accesses_ = std::max(most_accesses_, touches.size());
 }
@@ -186,12 +220,45 @@ std::span<const ArrayHistory::Touch> ArrayHistory::touches_of(std::int64_t cell,
   return std::span(touches_).subspan(firsts_[place - 1], firsts_[place] - firsts_[place - 1]);
 }
 
-CellState ArrayHistory::state_after(std::span<const Touch> touches, std::size_t begun) {
-  if (touches.empty()) return {};
+Component ArrayHistory::component_at(std::int64_t cell) const {
+  if (members_.empty()) return component_;
+  const std::int64_t count = std::ssize(members_);
+  return members_[((cells_per_thread_ == 0 ? cell : cell % cells_per_thread_) % count + count) % count];
+}
+
+CellState ArrayHistory::state_after(std::int64_t cell, std::span<const Touch> touches, std::size_t begun) const {
   const auto count =
       static_cast<std::uint32_t>(std::ranges::lower_bound(touches, begun, {}, &Touch::rank) - touches.begin());
-  if (count == 0) return {.bits = touches.front().before, .covered = true};
-  return {touches[count - 1].after, count, touches[count - 1].owner, true};
+  CellState state{.covered = !touches.empty()};
+  if (count != 0) state = {touches[count - 1].after, count, touches[count - 1].owner, true};
+  if (count != 0 && touches[count - 1].has_written) return state;
+  if (count == 0 && state.covered) state.bits = touches.front().before;
+  if (space_ == Space::Shared || space_ == Space::Local) {
+    state.is_unwritten = begun < sees_writes_until_;
+  } else if (in_launch_ && !in_launch_->launch->cells.empty()) {
+    add_kept(state, cell);
+  }
+  if (state.is_unwritten) state.bits.reset();
+  return state;
+}
+
+/// For a cell that the block has not written so far.
+void ArrayHistory::add_kept(CellState& state, std::int64_t cell) const {
+  const Array& array = in_launch_->launch->arrays[in_launch_->index];
+  const std::uint64_t byte = address_of(cell) - array.base;
+  const std::optional<CellFacts> facts = facts_at(*in_launch_->launch, in_launch_->index, byte);
+  if (!facts) return;
+  const bool others_write = facts->has(cell_state::kUsesUnknown) ||
+                            (facts->has(cell_state::kWritten) && (!facts->writer || facts->writer->block != block_));
+  state.is_unwritten = !others_write && !facts->has(cell_state::kSetBefore);
+  if (state.bits || (others_write && (state.covered || !facts->is_set_after()))) return;
+  const Geometry geometry = Geometry::of(array);
+  const std::optional<Spot> spot = geometry.spot_of(byte);
+  const std::uint64_t inside = spot ? byte - geometry.byte_of(*spot) : 0;
+  if (!spot || facts->before.size() != geometry.cell_bytes || inside + component_.bytes > geometry.cell_bytes) return;
+  state.is_of_others = others_write;
+  state.bits = field_bits({.offset = static_cast<std::uint32_t>(inside), .bytes = component_.bytes},
+                          others_write ? facts->after : facts->before);
 }
 
 }  // namespace wg::viz

@@ -14,7 +14,7 @@ namespace {
 
 constexpr Point kMinCell{5, 5};
 constexpr Point kMinSmallCell{3, 3};
-constexpr Point kReadableCell{54, 27};
+constexpr Point kReadableCell{66, 30};
 constexpr float kWheelCells = 3;
 
 /// Every how many cells get a label that needs `room`. A power of two, so that labels are even and fall on warps.
@@ -25,6 +25,8 @@ std::int64_t label_step(float room, float pitch) {
 /// The edges count elements, which may have several cells each.
 std::string row_label(const ArrayHistory& history, const ShownArray& array, std::int64_t row) {
   if (array.grid.width == history.cells_per_thread()) return fmt::format("thread {}", row);
+  if (const std::int64_t rows = array.rows_per_slice; rows != 0)
+    return fmt::format("[{}][{}]", floor_divide(row, rows), row - floor_divide(row, rows) * rows);
   return std::to_string(
       array.shape == ArrayShape::Vector ? floor_divide(row * array.grid.width, history.cells_per_element()) : row);
 }
@@ -73,7 +75,7 @@ void list_cells(ArrayLayout& layout, const ArrayHistory& history, std::size_t be
       ArrayLayout::Cell& cell = layout.cells.emplace_back();
       cell.number = number;
       cell.rect = layout.rect_of(row, column);
-      cell.state = ArrayHistory::state_after(touches, begun);
+      cell.state = history.state_after(number, touches, begun);
       cell.past = touches.first(cell.state.accesses);
     }
   }
@@ -123,8 +125,11 @@ void label_rows(ArrayLayout& layout, const ArrayHistory& history, const ShownArr
   float free_from = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Rect cell = layout.rect_of(row, 0);
-    const bool skips = row > 0 && rows[row] != rows[row - 1] + 1;
-    if (skips) layout.skip_lines.push_back({cell.x - size::kTight, cell.y - 2, layout.bounds.w + size::kTight, 2});
+    const bool starts_slice = array.rows_per_slice != 0 && rows[row] % array.rows_per_slice == 0;
+    const bool skips = row > 0 && (starts_slice || rows[row] != rows[row - 1] + 1);
+    const float lead = starts_slice ? width : size::kTight;
+    if (skips)
+      layout.skip_lines.push_back({cell.x - lead, cell.y - 2, layout.bounds.w + lead, starts_slice ? size::kLine : 2});
     const Rect label =
         Rect{cell.x - width, cell.y, width - size::kGap, cell.h}.centered(width - size::kGap, font::kTiny.size);
     if (label.y < free_from || (row > 0 && !skips && rows[row] % step != 0)) continue;
@@ -208,7 +213,7 @@ Response respond(const ArrayLayout& layout, const Navigator& navigator, const Mo
   return Response::of(
       fmt::format("{} = {}, {} so far",
                   cell_name(navigator, element, layout.shape == ArrayShape::Vector ? 0 : layout.in_sight.width),
-                  cell_text(navigator.block()->history(layout.array), cell->state.bits),
+                  cell_text(navigator.block()->history(layout.array), cell->number, cell->state),
                   counted(cell->state.accesses, "access")),
       mouse.clicked,
       action::SelectElement{navigator.selection().element == element ? std::nullopt : std::optional(element)});
@@ -221,9 +226,11 @@ std::string cell_name(const Navigator& navigator, Element element, std::int64_t 
   // The user may have chosen other rows than the kernel's.
   const std::uint64_t row = array.element_bytes == 0 ? 0 : width * bytes / array.element_bytes;
   if (history.cells_per_thread() == 0 && row != row_elements_of(array)) {
-    array.rank = 1;
-    array = as_declared(std::move(array));
-    if (row != 0) array.extents = {std::max<std::uint64_t>(1, array.bytes / array.element_bytes / row), row};
+    array.extents.clear();
+    array.row_bytes = array.slice_bytes = 0;
+    if (row != 0)
+      array.extents = {std::max<std::uint64_t>(1, array.bytes / array.element_bytes / row),
+                       std::max<std::uint64_t>(1, row / array.channels)};
   }
   const std::string name = element_text(array, history.address_of(element.cell), bytes);
   if (history.cells_per_thread() == 0) return name;
@@ -231,9 +238,10 @@ std::string cell_name(const Navigator& navigator, Element element, std::int64_t 
                      position_text(navigator.launch()->begin.block, element.cell / history.cells_per_thread()));
 }
 
-std::string cell_text(const ArrayHistory& history, std::optional<std::uint64_t> bits) {
-  if (!bits) return "unknown";
-  if (!history.is_pixel()) return component_text(history.component(), *bits);
+std::string cell_text(const ArrayHistory& history, std::int64_t cell, const CellState& state) {
+  const std::optional<std::uint64_t>& bits = state.bits;
+  if (!bits) return state.is_unwritten ? "unwritten" : "unknown";
+  if (!history.is_pixel()) return component_text(history.component_at(cell), *bits);
   std::string text;
   for (std::uint32_t byte = 0; byte < history.component().bytes; ++byte)
     text += fmt::format("{}{}", byte == 0 ? "" : ", ", (*bits >> (8 * byte)) & 0xFFU);

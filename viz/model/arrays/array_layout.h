@@ -23,6 +23,8 @@ struct ShownArray {
   std::size_t index = 0;
   const ArrayGrid& grid;
   ArrayShape shape = ArrayShape::Vector;
+  /// 0 if it has no slices.
+  std::int64_t rows_per_slice = 0;
 };
 
 /// The room for the cells within a picture that has indices along its edges and a key below.
@@ -65,7 +67,8 @@ struct ArrayLayout {
 
   /// A small picture has none of the rest.
   bool is_labelled = false;
-  /// The indices of as many rows and columns as there is room for. A line stands for those that are left out.
+  /// The indices of as many rows and columns as there is room for. A line stands for those that are left out, and
+  /// parts the slices.
   std::vector<Label> row_labels;
   std::vector<Label> column_labels;
   std::vector<Rect> skip_lines;
@@ -90,7 +93,7 @@ struct ArrayLayout {
 
 /// "tile[7][5]", or "counts[3] of thread 9" for a local array. `width` is 0 for a vector.
 [[nodiscard]] std::string cell_name(const Navigator& navigator, Element element, std::int64_t width);
-/// "unknown" where it is.
-[[nodiscard]] std::string cell_text(const ArrayHistory& history, std::optional<std::uint64_t> bits);
+/// "unknown" or "unwritten" where it is.
+[[nodiscard]] std::string cell_text(const ArrayHistory& history, std::int64_t cell, const CellState& state);
 
 }  // namespace wg::viz

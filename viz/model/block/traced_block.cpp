@@ -258,7 +258,9 @@ std::vector<ThreadTouch> at_most(std::size_t count, std::vector<ThreadTouch> tou
 }
 
 const ArrayHistory& TracedBlock::history(std::size_t array) const {
-  return histories_.try_emplace(array, *kernel_, launch_->arrays[array], launch_->begin.block, *trace_, order_)
+  return histories_
+      .try_emplace(array, *kernel_, arrays_[array], launch_->begin.block, *trace_, order_,
+                   ArrayHistory::InLaunch{launch_, array})
       .first->second;
 }
 

@@ -28,10 +28,10 @@ void DerivedData::follow_schedule(const Launch& launch, const Device& device) {
 bool DerivedData::follow_block(const Kernel& kernel, const Launch& launch, std::uint64_t block) {
   const auto trace = launch.traces.find(block);
   if (trace == launch.traces.end()) return false;
-  if (!block_ || block_arrays_ != launch.arrays.size()) {
+  if (!block_ || block_arrays_ != launch.arrays) {
     event_.reset();
     block_.emplace(kernel, launch, trace->second);
-    block_arrays_ = launch.arrays.size();
+    block_arrays_ = launch.arrays;
   }
   return true;
 }

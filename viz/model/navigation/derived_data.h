@@ -49,7 +49,7 @@ class DerivedData {
   mutable ScheduleState moment_;
   mutable std::optional<double> moment_ns_;
   std::optional<TracedBlock> block_;
-  std::size_t block_arrays_ = 0;
+  std::vector<Array> block_arrays_;
   std::optional<EventDetail> event_;
   Provenance provenance_;
   CounterHistory history_;

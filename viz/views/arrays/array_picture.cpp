@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/analysis/arrays/elements.h"
@@ -64,7 +65,15 @@ class ArrayPainter {
     } else if (coloring_ == ArrayColoring::Accesses) {
       paint_ramp(row, "0", std::to_string(history_.most_accesses()));
     }
-    legend(canvas_, row, theme_.half(theme_.faint), "unknown", Swatch::Hatched);
+    const auto shows = [&](auto is_such) {
+      return std::ranges::any_of(layout_.cells, is_such, &ArrayLayout::Cell::state);
+    };
+    if (shows([&](const CellState& state) { return is_blank(state); }))
+      legend(canvas_, row, theme_.muted, "– unwritten", Swatch::Hollow);
+    if (shows([&](const CellState& state) { return !is_blank(state) && !color_of(0, state); }))
+      legend(canvas_, row, theme_.half(theme_.faint), "unknown", Swatch::Hatched);
+    if (coloring_ == ArrayColoring::Value && shows([](const CellState& state) { return state.is_of_others; }))
+      row.cut_left(canvas_.text(row, "smaller: left by other blocks", font::kSmall, theme_.muted) + size::kPad);
     legend(canvas_, row, theme_.selection,
            "thread " + position_text(frame_.launch().begin.block, frame_.selection().thread()), Swatch::Hollow);
     legend(canvas_, row, theme_.selection, "this request", Swatch::Dot);
@@ -73,7 +82,7 @@ class ArrayPainter {
 
   void find_range() {
     for (const ArrayLayout::Cell& shown : layout_.cells) {
-      const double number = shown.state.bits ? history_.component().number(*shown.state.bits) : NAN;
+      const double number = shown.state.bits ? history_.component_at(shown.number).number(*shown.state.bits) : NAN;
       if (std::isfinite(number))
         range_ = range_ ? std::pair{std::min(range_->first, number), std::max(range_->second, number)}
                         : std::pair{number, number};
@@ -91,9 +100,13 @@ class ArrayPainter {
     row.cut_left(canvas_.text(row, most, font::kSmall, theme_.muted) + size::kPad);
   }
 
+  [[nodiscard]] bool is_blank(const CellState& state) const {
+    return state.is_unwritten && coloring_ == ArrayColoring::Value;
+  }
+
   /// Empty for a cell of which the trace does not tell what the colours stand for.
-  [[nodiscard]] std::optional<Color> color_of(const CellState& state) const {
-    if (!state.covered) return std::nullopt;
+  [[nodiscard]] std::optional<Color> color_of(std::int64_t cell, const CellState& state) const {
+    if (!state.covered && coloring_ != ArrayColoring::Value) return std::nullopt;
     if (coloring_ == ArrayColoring::Accesses) return ramp(fraction(state.accesses, history_.most_accesses()));
     if (coloring_ != ArrayColoring::Value && !state.owner) return theme_.waiting;
     if (coloring_ == ArrayColoring::Block) return block_color(frame_, frame_.selection().block);
@@ -102,9 +115,9 @@ class ArrayPainter {
     if (history_.is_pixel())
       return Color{static_cast<std::uint8_t>(*state.bits), static_cast<std::uint8_t>(*state.bits >> 8),
                    static_cast<std::uint8_t>(*state.bits >> 16)};
-    const double number = history_.component().number(*state.bits);
-    return std::isfinite(number) ? ramp(fraction(number - range_->first, range_->second - range_->first))
-                                 : theme_.error;
+    const double number = history_.component_at(cell).number(*state.bits);
+    return std::isfinite(number) && range_ ? ramp(fraction(number - range_->first, range_->second - range_->first))
+                                           : theme_.error;
   }
 
   [[nodiscard]] std::uint64_t owner_number(const CellState& state) const {
@@ -112,14 +125,11 @@ class ArrayPainter {
     return coloring_ == ArrayColoring::Warp ? *state.owner / kWarpSize : *state.owner;
   }
 
-  [[nodiscard]] std::string label_of(const CellState& state) const {
+  [[nodiscard]] std::string label_of(std::int64_t cell, const CellState& state) const {
     if (coloring_ == ArrayColoring::Accesses) return std::to_string(state.accesses);
     if (coloring_ != ArrayColoring::Value) return state.owner ? std::to_string(owner_number(state)) : "";
-    const Component component = history_.component();
-    const double number = component.number(*state.bits);
-    if (!component.is_float()) return cell_text(history_, state.bits);
-    return std::abs(number) < 1e3 || std::abs(number) >= 1e6 ? fmt::format("{:.4g}", number)
-                                                             : fmt::format("{:.0f}", number);
+    return history_.is_pixel() ? cell_text(history_, cell, state)
+                               : short_component_text(history_.component_at(cell), *state.bits);
   }
 
   [[nodiscard]] bool is_new(std::span<const ArrayHistory::Touch> past) const {
@@ -132,15 +142,20 @@ class ArrayPainter {
   void paint_cell(const ArrayLayout::Cell& shown) const {
     const bool labelled = layout_.is_labelled;
     const auto& [cell, rect, state, past] = shown;
-    const std::optional<Color> color = color_of(state);
+    const std::optional<Color> color = color_of(cell, state);
     const Color ink = color ? theme_.ink_on(*color) : theme_.text;
     if (color) {
-      canvas_.fill(rect, *color, layout_.shape == ArrayShape::Image ? 0 : size::kHair);
+      const bool is_smaller = state.is_of_others && layout_.shape != ArrayShape::Image;
+      canvas_.fill(is_smaller ? rect.inset(std::min(rect.w, rect.h) / 10) : rect, *color,
+                   layout_.shape == ArrayShape::Image ? 0 : size::kHair);
+    } else if (is_blank(state)) {
+      canvas_.outline(rect, theme_.half(theme_.faint), size::kHair, size::kHair);
+      if (labelled) canvas_.fill(rect.centered(std::min(rect.w / 3, size::kGap), 2), theme_.muted);
     } else {
       canvas_.hatch(rect, theme_.half(theme_.faint));
     }
     const bool readable = labelled && rect.h >= font::kTiny.size && layout_.shape != ArrayShape::Image;
-    if (color && readable) cell_label(canvas_, rect, label_of(state), ink);
+    if (color && readable) cell_label(canvas_, rect, label_of(cell, state), ink);
     if (stage_begin_ && labelled && is_new(past))
       canvas_.fill(Rect{rect}.cut_bottom(std::min(size::kLine, rect.h / 4)), theme_.selection);
     if (std::ranges::binary_search(layout_.requested, cell)) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/analysis/arrays/elements.h"
+#include "core/analysis/arrays/geometry.h"
+#include "core/explain/wording.h"
 #include "viz/model/arrays/other_arrays_layout.h"
 #include "viz/model/lessons/lesson_place.h"
 #include "viz/views/panels/thread_map.h"
@@ -11,9 +13,11 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kOthersHeight = 168;
-constexpr float kThreadsWidth = 340;
+constexpr float kOthersHeight = 190;
+constexpr float kThreadsWidth = 400;
 constexpr float kWidthLabel = 66;
+/// In less room than this, the controls take two rows.
+constexpr float kControlsWidth = 1120;
 
 /// What a kernel is about: its shared memory, else its local array, else that of its costliest request.
 std::size_t most_telling_array(const Frame& frame) {
@@ -36,7 +40,9 @@ std::int64_t cells_in_row(const ArrayHistory& history, std::int64_t elements) {
 std::string type_text(const Array& array) {
   if (array.element_bytes == 0)
     return array.type.empty() ? bytes_text(array.bytes) : fmt::format("{} of {}", bytes_text(array.bytes), array.type);
-  return fmt::format("{}[{}]", array.type, array.bytes / array.element_bytes);
+  if (is_single(array)) return array.type;
+  return fmt::format("{}[{}{}]", array.type, extents_text(array),
+                     array.channels > 1 ? fmt::format(" × {}", array.channels) : "");
 }
 
 void paint_name(const Frame& frame, const Array& array, Rect title) {
@@ -50,6 +56,11 @@ void paint_name(const Frame& frame, const Array& array, Rect title) {
 void ArraysView::follow_selection(const Navigator& navigator) {
   const Selection& at = navigator.selection();
   const std::tuple shown{at.shown(), at.block, navigator.launch()->traces.size()};
+  // In a live run, shapes may follow the first trace.
+  if (navigator.block() != nullptr && arrays_ != navigator.block()->arrays()) {
+    arrays_ = navigator.block()->arrays();
+    settings_.clear();
+  }
   if (std::get<0>(shown_) != at.shown()) {
     settings_.clear();
     large_.reset();
@@ -63,11 +74,11 @@ void ArraysView::follow_selection(const Navigator& navigator) {
 
 ArraysView::Setting ArraysView::usual_setting(const Navigator& navigator, std::size_t array) {
   const ArrayHistory& history = navigator.block()->history(array);
-  const std::uint64_t row_bytes =
-      row_elements_of(navigator.block()->arrays()[array]) * navigator.launch()->arrays[array].element_bytes;
+  const Array& shaped = navigator.block()->arrays()[array];
+  const std::uint64_t row_bytes = shaped.space == Space::Local ? 0 : row_elements_of(shaped) * shaped.element_bytes;
   const std::int64_t width =
       std::max(history.cells_per_thread(), static_cast<std::int64_t>(row_bytes / history.component().bytes));
-  Setting setting{.width = width != 0 ? width : wrap_width(history), .is_inferred = row_bytes != 0};
+  Setting setting{.width = width != 0 ? width : wrap_width(history), .is_own = row_bytes != 0};
   if (width != 0) setting.shape = history.is_pixel() ? ArrayShape::Image : ArrayShape::Matrix;
   return setting;
 }
@@ -108,7 +119,7 @@ void ArraysView::set_look(const Navigator& navigator, const ArraysLook& look) {
     if (history.cells_per_thread() != 0) continue;
     Setting& setting = setting_of(navigator, array);
     setting.width = cells_in_row(history, static_cast<std::int64_t>(elements));
-    setting.is_inferred = false;
+    setting.is_own = false;
     if (!look.shapes.contains(name) && setting.shape == ArrayShape::Vector) setting.shape = ArrayShape::Matrix;
   }
   if (look.large.empty()) return;
@@ -126,14 +137,23 @@ std::int64_t ArraysView::matrix_width(const Frame& frame, std::size_t array) {
 ArrayPicture ArraysView::picture_of(const Frame& frame, std::size_t array) {
   Setting& setting = setting_of(frame.navigator, array);
   const ArrayHistory& history = frame.navigator.block()->history(array);
-  if (!setting.grid)
-    setting.grid = ArrayGrid::of(history, setting.shape == ArrayShape::Vector ? wrap_width(history) : setting.width);
-  return {frame, {array, *setting.grid, setting.shape}, coloring_};
+  const Geometry geometry = Geometry::of(frame.navigator.block()->arrays()[array]);
+  const bool is_own = setting.is_own && setting.shape != ArrayShape::Vector;
+  if (!setting.grid) {
+    const bool has_padding = is_own && geometry.origin == Spot{};
+    setting.grid = ArrayGrid::of(
+        history, setting.shape == ArrayShape::Vector ? wrap_width(history) : setting.width,
+        has_padding ? divide_up(geometry.size.x * geometry.cell_bytes, std::int64_t{history.component().bytes})
+                    : INT64_MAX);
+  }
+  const auto rows =
+      static_cast<std::int64_t>(is_own && geometry.rank > 2 ? geometry.slice_bytes / geometry.row_bytes : 0);
+  return {frame, {array, *setting.grid, setting.shape, rows}, coloring_};
 }
 
 void ArraysView::draw_title(const Frame& frame, Rect row) {
   Canvas& canvas = frame.canvas;
-  const Array& array = frame.launch().arrays[*large_];
+  const Array& array = frame.navigator.block()->arrays()[*large_];
   const std::vector<std::size_t>& touched = frame.navigator.block()->touched_arrays();
   const Setting& setting = setting_of(frame.navigator, *large_);
   const std::int64_t parts = frame.navigator.block()->history(*large_).cells_per_element();
@@ -149,14 +169,15 @@ void ArraysView::draw_title(const Frame& frame, Rect row) {
   std::string note = fmt::format("{} {}", space_name(array.space), type_text(array));
   if (array.space == Space::Local) note += " in each thread";
   if (parts > 1 && !shows_map(array)) note += fmt::format(", {} cells to an element", parts);
-  if (setting.shape != ArrayShape::Vector && setting.is_inferred) note += ", width inferred";
+  if (setting.shape != ArrayShape::Vector && setting.is_own && array.rank < 2) note += ", as it is indexed";
   if (frame.navigator.cursor().block_clock() > frame.navigator.block()->order().complete_until())
     note += " · capped: as last seen";
   if (is_cropped_) note += " · scroll for more";
   fitted_text(canvas, row, note, font::kBody, frame.theme.muted);
 }
 
-void ArraysView::draw_controls(const Frame& frame, Rect row) {
+void ArraysView::draw_controls(const Frame& frame, Rect& area) {
+  Rect row = area.cut_top(size::kHeading);
   Canvas& canvas = frame.canvas;
   Setting& setting = setting_of(frame.navigator, *large_);
   const ArrayHistory& history = frame.navigator.block()->history(*large_);
@@ -164,6 +185,10 @@ void ArraysView::draw_controls(const Frame& frame, Rect row) {
   constexpr std::array kColorings{"Value", "Accesses", "Block", "Warp", "Thread"};
   choose(canvas, row.cut_right(choices_width(canvas, kColorings)), kColorings, coloring_);
   if (history.cells_per_thread() != 0) return;
+  if (area.w < kControlsWidth) {
+    area.cut_top(size::kTight);
+    row = area.cut_top(size::kHeading);
+  }
   constexpr std::array kShapes{"Vector", "Matrix", "Image"};
   choose(canvas, row.cut_left(choices_width(canvas, kShapes)), kShapes, setting.shape);
   if (setting.shape != ArrayShape::Vector) {
@@ -183,7 +208,7 @@ void ArraysView::draw_controls(const Frame& frame, Rect row) {
     change("×2", elements * 2, "Rows twice as long");
   }
   if (before == std::pair{setting.shape, setting.width}) return;
-  setting.is_inferred = setting.is_inferred && before.second == setting.width;
+  setting.is_own = setting.is_own && before.second == setting.width;
   setting.grid.reset();
   setting.map.reset();
 }
@@ -198,7 +223,7 @@ void ArraysView::draw_others(const Frame& frame, Rect area) {
   const Mouse mouse = frame.canvas.mouse();
   const std::optional<std::size_t> hovered = mouse.point() ? layout.array_at(*mouse.point()) : std::nullopt;
   if (!hovered) return;
-  const Array& array = frame.launch().arrays[*hovered];
+  const Array& array = frame.navigator.block()->arrays()[*hovered];
   frame.canvas.set_tooltip(
       fmt::format("{}: {} {}. Click to enlarge.", array.name, space_name(array.space), type_text(array)));
   if (mouse.clicked) large_ = hovered;
@@ -219,7 +244,7 @@ void ArraysView::draw(const Frame& frame, Rect area) {
 
   draw_title(frame, area.cut_top(size::kControl));
   area.cut_top(size::kTight);
-  draw_controls(frame, area.cut_top(size::kHeading));
+  draw_controls(frame, area);
   area.cut_top(size::kTight);
   Rect bottom = area.cut_bottom(kOthersHeight);
   area.cut_bottom(size::kGap);

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <tuple>
+#include <vector>
 
 #include "viz/views/arrays/array_picture.h"
 
@@ -25,7 +26,8 @@ class ArraysView {
   struct Setting {
     ArrayShape shape = ArrayShape::Vector;
     std::int64_t width = 1;  ///< In cells, as a matrix or image.
-    bool is_inferred = false;
+    /// The width is that of the array's own shape.
+    bool is_own = false;
     std::optional<ArrayGrid> grid;
     std::optional<BlockMap> map;
   };
@@ -39,11 +41,13 @@ class ArraysView {
   Setting& setting_of(const Navigator& navigator, std::size_t array);
   [[nodiscard]] ArrayPicture picture_of(const Frame& frame, std::size_t array);
   void draw_title(const Frame& frame, Rect row);
-  void draw_controls(const Frame& frame, Rect row);
+  void draw_controls(const Frame& frame, Rect& area);
   void draw_others(const Frame& frame, Rect area);
 
   /// The launch, block and number of traces that the grids and maps are for.
   std::tuple<std::uint32_t, std::uint64_t, std::size_t> shown_;
+  /// Those that the settings are for.
+  std::vector<Array> arrays_;
   std::map<std::size_t, Setting> settings_;
   std::optional<std::size_t> large_;
   std::optional<Element> followed_;

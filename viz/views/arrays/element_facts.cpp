@@ -35,8 +35,13 @@ void draw_touch(const Frame& frame, Rect& column, const ArrayHistory& history, c
         canvas.text(first, fmt::format("line {}", block.site(id).line), font::kSmall, theme.muted, Align::Right) +
         size::kGap);
   const char* verb = touch.kind == SiteKind::Atomic ? "makes it" : writes ? "writes" : "reads";
-  canvas.text(first, fmt::format("{} {}", verb, cell_text(history, touch.after)), font::kSmallBold,
-              is_past ? theme.text : theme.muted);
+  canvas.text(
+      first,
+      fmt::format("{} {}", verb,
+                  cell_text(history, touch.cell,
+                            history.state_of(touch.cell, touch.rank + 1).is_unwritten ? CellState{.is_unwritten = true}
+                                                                                      : CellState{touch.after})),
+      font::kSmallBold, is_past ? theme.text : theme.muted);
   canvas.text(entry.row(1, 2), "thread " + position_text(frame.launch().begin.block, touch.thread), font::kSmall,
               theme.muted);
   if (const auto load = copied_load(frame.navigator.kernel(), block.trace(), access)) {
@@ -64,13 +69,17 @@ void draw_element_facts(const Frame& frame, Rect& column, std::int64_t width) {
     frame.ask(action::SelectElement{});
   const std::string name = cell_name(frame.navigator, element, width);
   fitted_text(canvas, title, name, font::kLargeCode, theme.of(frame.launch().arrays[element.array].space));
-  const std::string value = cell_text(history, state.bits);
+  const std::string value = cell_text(history, element.cell, state);
   fitted_text(canvas, column.cut_top(font::kHero.size + size::kGap), value, font::kHero,
               state.bits ? theme.text : theme.muted);
   column.cut_top(size::kGap);
   if (touches.empty()) {
-    canvas.paragraph(column, "This block's trace never touches it, so its value is not known.", font::kBody,
-                     theme.text);
+    canvas.paragraph(column,
+                     state.is_of_others ? "Another block writes it. This is what the launch leaves there."
+                     : state.bits || state.is_unwritten
+                         ? "This block never touches it."
+                         : "This block's trace never touches it, so its value is not known.",
+                     font::kBody, theme.text);
     return;
   }
   heading(canvas, column, "History", counted(touches.size(), "access") + " by this block");
