@@ -81,6 +81,7 @@ TEST_F(Names, ShapesFollowTheIndexArithmetic) {
       {"heat", "in 24 × 24, out 24 × 24"},
       {"after_heat", "a 24 × 24"},
   };
+  options.engine_settings.keep_arrays = true;
   run_cleanly(program("indexing.cu"));
   ASSERT_EQ(recording.launches().size(), expected.size() + 17);
   for (const Launch& each : recording.launches()) {

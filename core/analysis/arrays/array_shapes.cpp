@@ -32,8 +32,7 @@ std::optional<ShapeClaim> with_written(std::optional<ShapeClaim> traced, const W
   const auto slice = static_cast<std::int64_t>(written.columns * written.rows);
   ShapeClaim claim{ShapeProof::Threads, row, written.rows > 1 && rules.divides(slice) ? slice : 0};
   if (!traced) return claim;
-  if (traced->row != 0 && traced->row != row && traced->row != claim.slice && traced->proof == ShapeProof::Threads)
-    return traced;
+  if (traced->row != 0 && traced->row != row && traced->proof == ShapeProof::Threads) return traced;
   if (row % traced->channels == 0) claim.channels = traced->channels;
   if (claim.slice == 0 && traced->row == row) claim.slice = traced->slice;
   return claim;

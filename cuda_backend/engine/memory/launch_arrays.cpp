@@ -53,6 +53,24 @@ void fit_extents(Array& array) {
   if (array.extents[0] == 0) array.extents.clear();
 }
 
+/// For a `void*`, such as that of a cudaPitchedPtr: what all of the kernel's accesses of unknown arrays agree on.
+void take_accessed_type(Array& array, const KernelPlan& plan) {
+  std::uint32_t bytes = 0;
+  bool has_floats = false;
+  for (std::uint32_t index = 0; index < plan.origins.size(); ++index) {
+    const Site& site = plan.kernel->sites[index];
+    const std::int32_t parameter = plan.origins[index].parameter;
+    if (!is_access(site.kind) || !may_be_global(plan, index) || !plan.origins[index].symbol.empty() ||
+        (parameter >= 0 && plan.parameters[parameter].pointee->element_bytes != 0))
+      continue;
+    if (bytes != 0 && site.bytes != bytes) return;
+    bytes = site.bytes;
+    has_floats = has_floats || (site.value_type == ValueType::Float && site.component_bytes == bytes);
+  }
+  array.element_bytes = bytes;
+  if (has_floats && bytes >= sizeof(float)) array.type = bytes == sizeof(float) ? "float" : "double";
+}
+
 void take_pitch(Array& array, const Pitch& pitch) {
   const std::uint64_t element = array.element_bytes;
   if (pitch.row_bytes == 0 || element == 0 || pitch.used_bytes < element || !array.extents.empty()) return;
@@ -142,6 +160,7 @@ void LaunchArrays::place(std::size_t index, Array array) {
   array.base = listed.base;
   array.bytes = listed.bytes;
   array.is_host_visible = listed.is_host_visible;
+  if (array.type == "void" && sources_[index].pitch.row_bytes != 0) take_accessed_type(array, *plan_);
   fit_extents(array);
   take_pitch(array, sources_[index].pitch);
   listed = std::move(array);

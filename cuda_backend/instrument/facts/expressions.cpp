@@ -48,8 +48,8 @@ class Expressions::Call {
 
   void count_assignments(const ptx::Instruction& instruction) {
     for (const std::string_view name : instruction.names_written()) {
-      // Others are declared anew wherever they are used.
-      if (name.starts_with('%') && name != "%tmp") ++assignments_[{name, 0}];
+      // Others are declared anew wherever they are used. The frame's register would share a place with its first bytes.
+      if (name.starts_with('%') && name != "%tmp" && name != kFrameRegister) ++assignments_[{name, 0}];
     }
     if (!is_transfer(instruction) || !instruction.is(Mnemonic::St) || instruction.address()->name != kFrameRegister)
       return;
@@ -71,7 +71,7 @@ class Expressions::Call {
   ExpressionId read(const ptx::Operand& operand) {
     if (const std::optional<std::int64_t> number = operand.number()) return all_.number(*number);
     const std::string_view name = operand.name;
-    if (name.empty()) return all_.unknown();
+    if (name.empty() || name == kFrameRegister) return all_.unknown();
     const auto shape = [&](TermKind kind) {
       return all_.keep({.kind = kind, .value = name.back() - 'x', .is_uniform = true});
     };
@@ -172,7 +172,7 @@ class Expressions::Call {
       return;
     }
     const ptx::Operand* result = instruction.result();
-    if (result == nullptr || result->kind != ptx::Operand::Kind::Name) return;
+    if (result == nullptr || result->kind != ptx::Operand::Kind::Name || result->name == kFrameRegister) return;
     const std::optional<ExpressionId> value = result_of(instruction);
     write({result->name, 0}, value ? *value : all_.unknown());
   }

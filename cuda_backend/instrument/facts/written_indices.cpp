@@ -122,6 +122,8 @@ class IndexReader {
     std::optional<ExpressionId> row;
     for (const Summand& down : sum.varying) {
       if (is_column(down) || down.factor % unit != 0 || down.factor == 0) continue;
+      // As in `blockIdx.x * 64 + column`, where the block only has a part of a row.
+      if (all_[down.atom].form == Expression::Form::Position) continue;
       const ExpressionId length = all_.join(Multiply, down.scale, all_.number(std::abs(down.factor / unit)));
       const auto agrees = [&](ExpressionId part) {
         if (!is_part(part)) return false;

@@ -60,7 +60,10 @@ class ArrayPainter {
 
  private:
   void paint_key(Rect row) const {
-    if (coloring_ == ArrayColoring::Value && range_ && !history_.is_pixel()) {
+    const bool has_range = coloring_ == ArrayColoring::Value && range_ && !history_.is_pixel();
+    if (has_range && range_->first == range_->second) {
+      legend(canvas_, row, lowest_, fmt::format("{:.7g}", range_->first));
+    } else if (has_range) {
       paint_ramp(row, fmt::format("{:.7g}", range_->first), fmt::format("{:.7g}", range_->second));
     } else if (coloring_ == ArrayColoring::Accesses) {
       paint_ramp(row, "0", std::to_string(history_.most_accesses()));
@@ -69,7 +72,7 @@ class ArrayPainter {
       return std::ranges::any_of(layout_.cells, is_such, &ArrayLayout::Cell::state);
     };
     if (shows([&](const CellState& state) { return is_blank(state); }))
-      legend(canvas_, row, theme_.muted, "– unwritten", Swatch::Hollow);
+      legend(canvas_, row, theme_.muted, "unwritten", Swatch::Hollow);
     if (shows([&](const CellState& state) { return !is_blank(state) && !color_of(0, state); }))
       legend(canvas_, row, theme_.half(theme_.faint), "unknown", Swatch::Hatched);
     if (coloring_ == ArrayColoring::Value && shows([](const CellState& state) { return state.is_of_others; }))
@@ -146,7 +149,7 @@ class ArrayPainter {
     const Color ink = color ? theme_.ink_on(*color) : theme_.text;
     if (color) {
       const bool is_smaller = state.is_of_others && layout_.shape != ArrayShape::Image;
-      canvas_.fill(is_smaller ? rect.inset(std::min(rect.w, rect.h) / 10) : rect, *color,
+      canvas_.fill(is_smaller ? rect.inset(rect.w / 8, rect.h / 10) : rect, *color,
                    layout_.shape == ArrayShape::Image ? 0 : size::kHair);
     } else if (is_blank(state)) {
       canvas_.outline(rect, theme_.half(theme_.faint), size::kHair, size::kHair);
