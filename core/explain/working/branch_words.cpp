@@ -62,7 +62,9 @@ class BranchReader::State {
         trace_(trace),
         program_(program_of(recording)) {}
 
-  [[nodiscard]] std::string condition(const Site& site) const {
+  const std::string& condition(const Site& site) {
+    const auto [known, is_new] = conditions_.try_emplace({site.file, site.line});
+    if (!is_new) return known->second;
     std::vector<std::string> conditions;
     for (const std::uint32_t index : parts_at(site)) {
       const FlowPart& part = program_.parts[index];
@@ -72,7 +74,7 @@ class BranchReader::State {
           part.kind == FlowPart::Kind::Declare ? program_.declarations[part.declaration].value : part.expression;
       if (expression) add_choices(*expression, conditions);
     }
-    std::string text;
+    std::string& text = known->second;
     for (const std::string& one : conditions) text.append(text.empty() ? "" : "; ").append(one);
     return text;
   }
@@ -103,9 +105,11 @@ class BranchReader::State {
   /// Those on the stretch of lines that a line belongs to.
   [[nodiscard]] std::vector<std::uint32_t> parts_at(std::int32_t file, std::uint32_t line) const {
     const std::optional<std::uint32_t> function = program_.function_at(file, line);
-    const std::optional<std::uint32_t> first = function ? program_.part_at(*function, line) : std::nullopt;
+    if (!function) return {};
+    const std::optional<std::uint32_t> first = program_.part_at(*function, line);
+    if (!first) return {};
     std::vector<std::uint32_t> parts;
-    for (std::uint32_t index = first.value_or(UINT32_MAX); index < program_.parts.size(); ++index) {
+    for (std::uint32_t index = *first; index < program_.parts.size(); ++index) {
       const FlowPart& part = program_.parts[index];
       if (part.function != *function) continue;
       if (part.kind == FlowPart::Kind::End) break;
@@ -246,6 +250,7 @@ class BranchReader::State {
   SourceProgram program_;
   std::optional<LaunchSteps> steps_;
   std::optional<Workings> workings_;
+  std::map<SourceLine, std::string> conditions_;
   /// By warp and site, and by site.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::optional<Sense>> twin_senses_;
   std::map<std::uint32_t, std::optional<Sense>> trace_senses_;
@@ -274,12 +279,13 @@ std::string outcome_text(const BranchWords& words, const TraceEvent& event) {
 }
 
 Story with_words(Story story, const BranchWords& words, const TraceEvent& event) {
-  story.verdict = outcome_text(words, event);
   if (words.condition.empty()) return story;
+  story.verdict = outcome_text(words, event);
   story.action = fmt::format("{} test{} {}", lanes_text(event.mask()), std::has_single_bit(event.mask()) ? "s" : "",
                              words.condition);
   if (!words.jumps_if)
-    story.sentences.emplace_back("The compiler has rearranged this test, so neither way is simply its true side.");
+    story.sentences.emplace_back(
+        "The compiled code does not show which way is the true one: the compiler may invert, split or merge a test.");
   return story;
 }
 
