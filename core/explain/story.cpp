@@ -233,15 +233,17 @@ Story branch_story(const Site& site, const TraceEvent& event) {
   if (!splits(event)) {
     return {action, "One path", "the warp stays together", Tone::Neutral, {"Every active lane goes the same way."}};
   }
-  return {
-      action,
-      "Two paths",
-      fmt::format("{} one way, {} the other", std::popcount(stayed), std::popcount(jumped)),
-      Tone::Waste,
-      {"A warp runs one instruction at a time, so the lanes of each path sit idle while the other runs.",
-       site.predicated ? "The machine code has no jump here: the assembler switches lanes off for each instruction of "
-                         "the path. --debug keeps the jump."
-                       : "The compiler often inverts a condition: the lanes that jump may be those that skip an if."}};
+  Story story{action,
+              "Two paths",
+              fmt::format("{} one way, {} the other", std::popcount(stayed), std::popcount(jumped)),
+              Tone::Waste,
+              {"A warp runs one instruction at a time, so the lanes of each path sit idle while the other runs."}};
+  if (site.predicated) {
+    story.sentences.emplace_back(
+        "The machine code has no jump here: the assembler switches lanes off for each instruction of the path. --debug "
+        "keeps the jump.");
+  }
+  return story;
 }
 
 /// For the operations at which a warp's lanes meet.

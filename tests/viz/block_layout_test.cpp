@@ -81,12 +81,12 @@ TEST(ControlLayout, ABranchThatSplitsWastesItsSecondWay) {
   const Transposed run;
   const Site site = sample::site(SiteKind::Branch, Space::None, 1);
   const TraceEvent branch(0, 0, 0xFF, 0x07, 0, 0, 0, Space::None);
-  const DestinationLayout layout = DestinationLayout::of({.event = &branch, .site = &site}, run.block(), kArea);
+  const DestinationLayout layout = DestinationLayout::of({.event = &branch, .site = &site, .story = {.tone = Tone::Waste}}, run.block(), kArea);
   ASSERT_EQ(layout.destinations.size(), 2);
   const DestinationLayout::Destination& jump = layout.destinations[1];
   EXPECT_EQ(jump.role, DestinationLayout::Role::Waste);
   EXPECT_FLOAT_EQ(jump.port(1).x, jump.box.center().x);
-  EXPECT_EQ(respond(layout, hover(jump.box)).tooltip, "Jump: 3 lanes");
+  EXPECT_EQ(respond(layout, hover(jump.box)).tooltip, "The other way: 3 lanes");
 }
 
 TEST(ControlLayout, WarpsWaitAtABarrierUntilTheLastHasCome) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cctype>
+#include <utility>
 
 #include "core/analysis/arrays/elements.h"
 #include "core/explain/wording.h"
@@ -13,6 +15,14 @@ namespace {
 constexpr float kBoxHeight = 104;
 constexpr float kMaxBoxWidth = 420;
 
+/// "i < n: true", or "To line 12".
+std::string way_title(const BranchWords& words, std::string way) {
+  constexpr std::size_t kLongestCondition = 20;
+  if (words.jumps_if && words.condition.size() <= kLongestCondition) return words.condition + ": " + way;
+  way[0] = static_cast<char>(std::toupper(way[0]));
+  return way;
+}
+
 std::vector<DestinationLayout::Destination> destinations_of(const EventDetail& event, const TracedBlock& block) {
   using enum DestinationLayout::Role;
   const SiteKind kind = event.site->kind;
@@ -20,8 +30,13 @@ std::vector<DestinationLayout::Destination> destinations_of(const EventDetail& e
   if (kind == SiteKind::Branch) {
     const LaneMask jumped = active & event.event->detail();
     const LaneMask stayed = active & ~jumped;
-    return {{stayed, "Go straight on", stayed == 0 ? Unused : Control},
-            {jumped, "Jump", jumped == 0 ? Unused : (stayed == 0 ? Control : Waste)}};
+    const BranchWords& words = event.branch;
+    std::vector<DestinationLayout::Destination> ways{{stayed, way_title(words, words.staying)},
+                                                     {jumped, way_title(words, words.jumping)}};
+    if (words.jumps_if.value_or(false)) std::swap(ways[0], ways[1]);
+    if (stayed != 0 && jumped != 0 && event.story.tone == Tone::Waste) ways[1].role = Waste;
+    for (DestinationLayout::Destination& way : ways) way.role = way.lanes == 0 ? Unused : way.role;
+    return ways;
   }
   if (!is_access(kind)) return {{active, event.story.headline, kind == SiteKind::Trap ? Fault : Control}};
   std::vector<DestinationLayout::Destination> destinations;

@@ -94,10 +94,11 @@ std::map<std::uint64_t, LaneMask> EventDetail::lanes_by_address() const {
   return lanes;
 }
 
-TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const BlockTrace& trace)
+TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const BlockTrace& trace, const Recording* recording)
     : kernel_(&kernel),
       launch_(&launch),
       trace_(&trace),
+      recording_(recording),
       arrays_(shaped_arrays(kernel, launch)),
       order_(kernel, trace) {
   for (const WarpTrace& warp : trace.warps) wastes_.emplace_back(warp.events.size());
@@ -205,11 +206,29 @@ std::optional<EventId> TracedBlock::find_costliest() const {
   return best;
 }
 
+BranchReader* TracedBlock::branches() const {
+  if (!branches_ && recording_ != nullptr) branches_ = std::make_shared<BranchReader>(*recording_, *launch_, *trace_);
+  return branches_.get();
+}
+
+BranchWords TracedBlock::branch_words(EventId id) const {
+  return branches() != nullptr ? branches()->words(id) : BranchWords{};
+}
+
+std::string TracedBlock::name(EventId id) const {
+  const bool has_source = site(id).kind == SiteKind::Branch && branches() != nullptr;
+  const std::string condition = has_source ? branches()->condition(site(id)) : "";
+  return condition.empty() ? event_name(site(id), event(id)) : condition;
+}
+
 EventDetail TracedBlock::detail(EventId id) const {
   const WarpTrace& warp = trace_->warps[id.warp];
   EventDetail result{id, &warp, &event(id), &site(id), story_of(*kernel_, arrays_, warp, event(id))};
-  if (site(id).kind == SiteKind::Branch && splits(event(id)) && !wastes(id))
-    result.story = guard_story(std::move(result.story));
+  if (site(id).kind == SiteKind::Branch) {
+    result.branch = branch_words(id);
+    result.story = with_words(std::move(result.story), result.branch, event(id));
+    if (splits(event(id)) && !wastes(id)) result.story = guard_story(std::move(result.story));
+  }
   if (!is_access(site(id).kind)) return result;
   result.array = array_of(launch_->arrays, warp, event(id));
   result.request = machine_request(site(id), warp, event(id));

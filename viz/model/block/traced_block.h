@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -14,6 +15,7 @@
 #include "core/analysis/costs/totals.h"
 #include "core/analysis/races/moments.h"
 #include "core/explain/story.h"
+#include "core/explain/working/branch_words.h"
 #include "core/trace/recording.h"
 #include "viz/model/arrays/array_history.h"
 
@@ -37,6 +39,7 @@ struct EventDetail {
   const TraceEvent* event = nullptr;
   const Site* site = nullptr;
   Story story;
+  BranchWords branch;
   /// For accesses. One that was fused away has the PTX's lanes and width here, and no cost.
   Request request;
   Tally cost;
@@ -76,8 +79,9 @@ struct Provenance {
 
 class TracedBlock {
  public:
-  /// The arguments must outlive the object.
-  TracedBlock(const Kernel& kernel, const Launch& launch, const BlockTrace& trace);
+  /// The arguments must outlive the object. Without the recording, branches have no conditions.
+  TracedBlock(const Kernel& kernel, const Launch& launch, const BlockTrace& trace,
+              const Recording* recording = nullptr);
 
   [[nodiscard]] const BlockTrace& trace() const { return *trace_; }
   [[nodiscard]] const EventOrder& order() const { return order_; }
@@ -94,6 +98,10 @@ class TracedBlock {
   /// A fault, else the request that exceeds its ideal by most and among equals the dearest, else any event.
   [[nodiscard]] std::optional<EventId> costliest() const;
   [[nodiscard]] EventDetail detail(EventId id) const;
+  /// Of a branch.
+  [[nodiscard]] BranchWords branch_words(EventId id) const;
+  /// "shared load", or a branch's condition.
+  [[nodiscard]] std::string name(EventId id) const;
 
   [[nodiscard]] const std::vector<ArrayShare>& shares() const { return shares_; }
   /// The launch's, with their shapes.
@@ -117,6 +125,7 @@ class TracedBlock {
 
  private:
   [[nodiscard]] Tally cost(EventId id) const;
+  [[nodiscard]] BranchReader* branches() const;
   [[nodiscard]] std::optional<EventId> find_costliest() const;
   void add_cells(std::vector<std::int64_t>& cells, std::size_t array, EventId id, LaneMask lanes) const;
   void count_accesses();
@@ -126,6 +135,7 @@ class TracedBlock {
   const Kernel* kernel_;
   const Launch* launch_;
   const BlockTrace* trace_;
+  const Recording* recording_;
   std::vector<Array> arrays_;
   EventOrder order_;
   std::vector<ArrayShare> shares_;
@@ -138,6 +148,7 @@ class TracedBlock {
   mutable std::map<std::size_t, ArrayHistory> histories_;
   mutable std::optional<EventId> costliest_;
   mutable std::optional<Guards> guards_;
+  mutable std::shared_ptr<BranchReader> branches_;
   mutable std::map<std::uint32_t, std::vector<ThreadTouch>> touches_;  ///< By thread.
   /// By array: the thread that was last asked about, and its cells.
   mutable std::map<std::size_t, std::pair<std::optional<std::uint32_t>, std::vector<std::int64_t>>> thread_cells_;

@@ -25,13 +25,18 @@ void DerivedData::follow_schedule(const Launch& launch, const Device& device) {
   moment_ns_.reset();
 }
 
-bool DerivedData::follow_block(const Kernel& kernel, const Launch& launch, std::uint64_t block) {
+bool DerivedData::follow_block(const Recording& recording, const Launch& launch, std::uint64_t block) {
   const auto trace = launch.traces.find(block);
   if (trace == launch.traces.end()) return false;
   if (!block_ || block_arrays_ != launch.arrays) {
     event_.reset();
+<<<<<<< Updated upstream
     block_.emplace(kernel, launch, trace->second);
     block_arrays_ = launch.arrays;
+=======
+    block_.emplace(recording.kernel_of(launch), launch, trace->second, &recording);
+    block_arrays_ = launch.arrays.size();
+>>>>>>> Stashed changes
   }
   return true;
 }

@@ -23,7 +23,7 @@ class DerivedData {
   void follow_counts(const Launch& launch);
   void follow_schedule(const Launch& launch, const Device& device);
   /// Returns whether the block has a trace.
-  bool follow_block(const Kernel& kernel, const Launch& launch, std::uint64_t block);
+  bool follow_block(const Recording& recording, const Launch& launch, std::uint64_t block);
   /// Finds the warp's event at a time on the block's clock.
   void follow_event(std::uint32_t warp, std::uint32_t lane, double clock, bool is_new_lane);
 

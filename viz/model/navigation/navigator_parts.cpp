@@ -28,7 +28,7 @@ void NavigatorParts::settle() {
   selector.follow_traces(*this);
   if (view.info().id == View::Map) map.follow(*this);
   const std::uint64_t block = selection().block;
-  const bool is_traced = derived.follow_block(kernel(), *shown, block);
+  const bool is_traced = derived.follow_block(*recording, *shown, block);
   // Running the program again may have effects of its own, so that takes a click.
   if (!is_traced && (selector.is_block_chosen() || axis().is_inside_block()))
     control.want_trace(*shown, block, selector.is_block_chosen());

@@ -158,7 +158,7 @@ Response respond(const WarpTimelineLayout& layout, const Navigator& navigator, c
   if (const auto id = mouse.point() ? layout.event_at(*mouse.point()) : std::nullopt) {
     const Site& site = navigator.block()->site(*id);
     response.tooltip =
-        fmt::format("Warp {}: {}, line {}", id->warp, event_name(site, navigator.block()->event(*id)), site.line);
+        fmt::format("Warp {}: {}, line {}", id->warp, navigator.block()->name(*id), site.line);
   }
   for (const WarpTimelineLayout::Row& row : layout.rows) {
     if (mouse.over(row.label).clicked)

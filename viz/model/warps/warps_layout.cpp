@@ -16,8 +16,8 @@ constexpr float kStageHeight = 32;
 constexpr float kMaxStageHeight = 56;
 constexpr std::size_t kMaxStages = 10;
 constexpr float kStageKeysWidth = 330;
-constexpr float kEventLabelWidth = 220;
-constexpr float kEventNoteWidth = 130;
+constexpr float kEventLabelWidth = 250;
+constexpr float kEventNoteWidth = 175;
 constexpr float kEventHeight = 32;
 constexpr float kMaxEventHeight = 90;
 

@@ -81,7 +81,8 @@ void draw_lane(const Frame& frame, Rect& column, const EventDetail& event) {
     code_fact(frame, column, "takes from", fmt::format("lane {}", address_of(*event.warp, *event.event, lane)));
     draw_values(frame, column, event, nullptr);
   } else if (event.site->kind == SiteKind::Branch) {
-    code_fact(frame, column, "jumps", has_lane(event.event->detail(), lane) ? "yes" : "no");
+    code_fact(frame, column, event.branch.jumps_if ? "finds it" : "goes",
+              has_lane(event.event->detail(), lane) ? event.branch.jumping : event.branch.staying);
   }
 }
 

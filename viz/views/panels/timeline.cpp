@@ -50,8 +50,8 @@ void paint(const Frame& frame, const SmTimelineLayout& layout) {
 }
 
 /// Where "global load" has no room, "load" may.
-void label_event(const Frame& frame, Rect bar, std::string_view name) {
-  if (frame.canvas.text_width(name, font::kSmall) > bar.w) name.remove_prefix(name.find(' ') + 1);
+void label_event(const Frame& frame, Rect bar, std::string_view name, bool has_space) {
+  if (has_space && frame.canvas.text_width(name, font::kSmall) > bar.w) name.remove_prefix(name.find(' ') + 1);
   cell_label(frame.canvas, bar, name, frame.theme.on_color);
 }
 
@@ -66,7 +66,7 @@ void paint_warp_row(const Frame& frame, const WarpTimelineLayout::Row& row) {
     const Color color = event_color(frame, id);
     frame.canvas.fill(waits ? bar.centered(bar.w, size::kLine) : bar.inset(0, 1),
                       selected ? color : frame.theme.half(color), size::kCellRadius);
-    if (selected && !waits) label_event(frame, bar, event_name(block.site(id), block.event(id)));
+    if (selected && !waits) label_event(frame, bar, block.name(id), is_access(block.site(id).kind));
   }
   if (row.untraced) frame.canvas.hatch(*row.untraced, frame.theme.waiting);
 }

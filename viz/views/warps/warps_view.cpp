@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "viz/model/variables/code_text.h"
 #include "viz/model/warps/warps_layout.h"
 #include "viz/views/answer.h"
 #include "viz/views/block/block_view.h"
@@ -74,15 +75,23 @@ void paint(const Frame& frame, const StagesLayout& layout) {
 }
 
 /// What became of the lanes at this event, in a word or two.
-std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, const Theme& theme) {
+std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, const BranchWords& words, const Theme& theme) {
   const TraceEvent& event = block.event(id);
   const LaneMask jumped = event.mask() & event.detail();
+  const LaneMask stayed = event.mask() & ~jumped;
+  const std::optional<bool> jumps_if = words.jumps_if;
   if (block.site(id).kind == SiteKind::Branch && splits(event)) {
-    if (!block.wastes(id)) return {"guard", theme.muted};
-    return {fmt::format("split {} : {}", std::popcount(event.mask() & ~jumped), std::popcount(jumped)), theme.waste};
+    const Color color = block.wastes(id) ? theme.waste : theme.muted;
+    if (jumps_if) {
+      return {fmt::format("{} true, {} false", std::popcount(*jumps_if ? jumped : stayed),
+                          std::popcount(*jumps_if ? stayed : jumped)),
+              color};
+    }
+    return {block.wastes(id) ? fmt::format("split {} : {}", std::popcount(stayed), std::popcount(jumped)) : "guard", color};
   }
   const LaneMask before = id.index == 0 ? event.mask() : block.event({id.warp, id.index - 1}).mask();
   if ((event.mask() & before) != 0 && (event.mask() & ~before) != 0) return {"rejoin", theme.good};
+  if (jumps_if) return {fmt::format("{} {}", std::popcount(event.mask()), jumped != 0 ? words.jumping : words.staying), theme.muted};
   return {lanes_text(event.mask()), theme.muted};
 }
 
@@ -97,8 +106,12 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
   const bool is_past = id.index <= current;
   if (id.index == current) canvas.fill(row.rect.inset(-size::kTight, 0), theme.highlight, size::kCellRadius);
   canvas.text(row.line, site.file >= 0 ? std::to_string(site.line) : "", font::kSmall, theme.muted);
-  canvas.text(row.name, event_name(site, event), font::kSmall, is_past ? theme.text : theme.muted);
-  const auto [note, note_color] = lane_note(block, id, theme);
+  const BranchWords words = site.kind == SiteKind::Branch ? block.branch_words(id) : BranchWords{};
+  const std::string name = words.condition.empty() ? event_name(site, event) : words.condition;
+  const std::string shown = cut_to_fit(name, row.name.w - size::kGap, font::kSmall, canvas.metrics());
+  canvas.text(row.name, shown, font::kSmall, is_past ? theme.text : theme.muted);
+  if (shown != name && canvas.pointer(row.name).hovered) canvas.set_tooltip(name);
+  const auto [note, note_color] = lane_note(block, id, words, theme);
   canvas.text(row.note, note, font::kSmall, note_color, Align::Right);
 
   const auto shade = [&](Color color) { return is_past ? color : theme.half(color); };
@@ -111,7 +124,8 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
     canvas.fill(slot.centered(2, slot.h), selected ? theme.selection : theme.waiting);
     if (!has_lane(event.mask(), lane) || site.kind == SiteKind::Barrier) continue;
     const Rect cell = slot.inset(0, size::kLine);
-    if (site.kind == SiteKind::Branch && splits(event) && has_lane(event.detail(), lane)) {
+    if (site.kind == SiteKind::Branch && splits(event) &&
+        has_lane(event.detail(), lane) != words.jumps_if.value_or(false)) {
       canvas.fill(cell, theme.background);
       canvas.hatch(cell, shade(block.wastes(id) ? theme.waste : theme.control), size::kCellRadius);
     } else {
@@ -123,7 +137,7 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
 
 void paint(const Frame& frame, const LaneFlowLayout& layout) {
   Rect keys = layout.keys;
-  legend(frame.canvas, keys, frame.theme.control, "jumps", Swatch::Hatched);
+  legend(frame.canvas, keys, frame.theme.control, "other way", Swatch::Hatched);
   Rect title = layout.title;
   heading(frame.canvas, title, fmt::format("Warp {}", frame.selection().warp),
           "a column for each lane, thin while it is idle");
