@@ -284,9 +284,7 @@ std::vector<CellResult> CpuPasses::read_cells(std::span<const CellRequest> reque
 
 TwinResult CpuPasses::run_twin(const TwinRequest& request) {
   require_journal();
-  TwinRun twin(setup_, launch_, request, timer_);
-  Rewind rewind(exclusive_.journal, setup_.heap_before);
-  return twin.run(arrays_.list(), rewind.exclusive);
+  return TwinRun(setup_, launch_, request, timer_).run(arrays_.list(), exclusive_.journal);
 }
 
 void CpuPasses::send_trace(Block& block, bool at_once) {

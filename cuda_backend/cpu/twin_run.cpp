@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cuda_backend/cpu/loaded_module.h"
+#include "cuda_backend/cpu/rewind.h"
 #include "cuda_backend/cpu/site_reach.h"
 #include "cuda_backend/engine/steps/twin_difference.h"
 
@@ -14,6 +15,8 @@ namespace {
 
 /// A trace is full long before this, so the twin is then in a loop that leaves none, or waits for a warp that is.
 constexpr std::chrono::seconds kMostTwinTime{3};
+/// Undoing more than this takes longer than a block's steps do.
+constexpr std::uint64_t kQuicklyUndoneBytes = std::uint64_t{4} << 20;
 
 }  // namespace
 
@@ -52,23 +55,45 @@ bool TwinRun::blocks_depend() const {
          });
 }
 
-TwinResult TwinRun::run(std::span<const Array> own_arrays, Exclusive& exclusive) {
+TwinResult TwinRun::run(std::span<const Array> own_arrays, UndoJournal& journal) {
+  std::uint64_t written_bytes = 0;
+  for (const std::uint64_t base : journal.regions()) written_bytes += launch_.memory->find(base)->bytes;
+  // Most kernels never read their output, which can then stay as it is.
+  const bool spares_undoing =
+      written_bytes > kQuicklyUndoneBytes && !may_wait() && !blocks_depend() && setup_.plan.uncounted.empty();
+  if (spares_undoing) {
+    UndoJournal nothing;
+    stale_ = &journal;
+    run_from(nothing);
+    stale_ = nullptr;
+  }
+  if (!spares_undoing || std::exchange(has_read_stale_, false)) run_from(journal);
   result_.arrays = arrays_with(own_arrays);
+  return std::move(result_);
+}
+
+bool TwinRun::has_read_stale(Block& block) const {
+  const auto is_read_output = [this](const RegionUse& use) {
+    return use.loads.parts != 0 && stale_->touches(use.region());
+  };
+  return stale_ != nullptr && std::ranges::any_of(block.state().global.uses(), is_read_output);
+}
+
+void TwinRun::run_from(UndoJournal& journal) {
+  result_ = {};
+  Rewind rewind(journal, setup_.heap_before);
+  Exclusive& exclusive = rewind.exclusive;
   const std::span<const std::uint64_t> wanted = request_.blocks;
   // A block may wait for later ones.
-  if (launch_.workspace != 0 || !setup_.plan.waits.empty()) {
-    trace({0, launch_.shape.grid.volume()}, false, exclusive);
-    return std::move(result_);
-  }
+  if (may_wait()) return trace({0, launch_.shape.grid.volume()}, false, exclusive);
   const bool depend = blocks_depend();
   BlockRange neighbours;
-  for (auto next = wanted.begin(); next != wanted.end() && result_.cut_short.empty();) {
+  for (auto next = wanted.begin(); next != wanted.end() && result_.cut_short.empty() && !has_read_stale_;) {
     if (depend) pass_over({neighbours.end, *next}, exclusive);
     neighbours = {*next, *next};
     for (; next != wanted.end() && *next == neighbours.end; ++next) ++neighbours.end;
     trace(neighbours, depend && next != wanted.end(), exclusive);
   }
-  return std::move(result_);
 }
 
 void TwinRun::pass_over(BlockRange blocks, Exclusive& exclusive) try {
@@ -88,12 +113,14 @@ void TwinRun::trace(BlockRange blocks, bool to_the_end, Exclusive& exclusive) {
                                           std::ranges::lower_bound(request_.blocks, blocks.end));
   const std::size_t goal = result_.traces.size() + wanted.size();
   GridRun grid(twin_, exclusive, {}, blocks, wanted);
-  const auto take = [this](Block& block, bool at_once) {
+  const auto take = [&](Block& block, bool at_once) {
+    // An atomic reads too.
+    has_read_stale_ = has_read_stale_ || has_read_stale(block) || (stale_ != nullptr && exclusive.was_needed);
     if (std::optional<BlockTrace> trace = block.take_trace(at_once)) result_.traces.push_back(std::move(*trace));
   };
   timer_.start();
   try {
-    while (!grid.is_finished() && (to_the_end || result_.traces.size() < goal)) {
+    while (!grid.is_finished() && !has_read_stale_ && (to_the_end || result_.traces.size() < goal)) {
       if (timer_.elapsed() > kMostTwinTime) {
         result_.cut_short = "it ran for too long";
         break;

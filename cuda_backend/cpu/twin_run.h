@@ -13,10 +13,15 @@ class TwinRun {
   /// All the arguments must outlive this. `setup` and `launch` are those of the kernel itself.
   TwinRun(const PassSetup& setup, const LaunchState& launch, const TwinRequest& request, PassTimer& timer);
 
-  /// Memory is as before the launch, and `exclusive` will undo what is written. `own_arrays` are the launch's.
-  [[nodiscard]] TwinResult run(std::span<const Array> own_arrays, Exclusive& exclusive);
+  /// `own_arrays` and `journal` are the launch's. Memory is left as it is.
+  [[nodiscard]] TwinResult run(std::span<const Array> own_arrays, UndoJournal& journal);
 
  private:
+  /// From memory as undoing `journal` makes it.
+  void run_from(UndoJournal& journal);
+  /// Whether the block has read what the launch wrote, while that is not undone.
+  [[nodiscard]] bool has_read_stale(Block& block) const;
+  [[nodiscard]] bool may_wait() const { return launch_.workspace != 0 || !setup_.plan.waits.empty(); }
   [[nodiscard]] LaunchArrays arrays_with(std::span<const Array> own_arrays) const;
   /// Whether a block can hear of what others have done, other than by a race.
   [[nodiscard]] bool blocks_depend() const;
@@ -31,6 +36,9 @@ class TwinRun {
   PassTimer& timer_;
   LaunchState twin_;
   TwinResult result_;
+  /// The launch's journal, during a run for which it is not undone.
+  const UndoJournal* stale_ = nullptr;
+  bool has_read_stale_ = false;
 };
 
 }  // namespace wg::engine::cpu

@@ -43,11 +43,12 @@ TEST_F(TwinSteps, StartFromTheLaunchsMemoryAndChangeNothing) {
   if (recording.device()->simulated) {
     EXPECT_EQ(last_value(launch(2), {39, 0}, "ticket"), 39 * 128);
   }
+  EXPECT_EQ(last_value(launch(7), {4399, 255}, "old"), (4400 * 256 - 1) % 97);
   int sum = 0;
   for (int k = 0; k < 600; ++k) sum = sum * 3 % 1001 + k;
   EXPECT_EQ(last_value(launch(5), {0, 31}, "sum"), sum);
 
-  for (const std::size_t alike : {1, 2, 5}) EXPECT_EQ(launch(alike).steps.remark, "");
+  for (const std::size_t alike : {1, 2, 5, 7}) EXPECT_EQ(launch(alike).steps.remark, "");
   for (const std::size_t unlike : {3, 6})
     EXPECT_THAT(launch(unlike).steps.remark, AllOf(HasSubstr("leaves 70 in out[3]"), HasSubstr("kernel leaves 3.")));
   EXPECT_NE(launch(4).steps.remark, "");

@@ -59,6 +59,14 @@ std::string summary_of(const Kernel& kernel, const Launch& launch) {
                         sum_of(schedule->sm), sum_of(schedule->start_ns), sum_of(schedule->end_ns));
   }
   for (const auto& [block, trace] : launch.traces) text += summary_of(trace);
+  for (const KeptCells& cells : launch.cells) {
+    const auto sum = [](const KeptLayer& layer) { return layer.bytes ? sum_of(*layer.bytes) : 0; };
+    text += fmt::format(
+        "  {} cells of array {}: bytes sum to {} before, {} after, states to {}, writers to {}, reads to {}\n",
+        cells.window.count(), cells.array, sum(cells.before), sum(cells.after), sum(cells.states), sum(cells.writers),
+        sum(cells.reads));
+  }
+  for (const auto& [block, trace] : launch.steps.blocks) text += "  twin's" + summary_of(trace).substr(1);
   if (launch.timing) text += fmt::format("  time: {:.3f} us\n", launch.timing->median_us);
   for (const Finding& finding : launch.findings)
     text += fmt::format("  {} with {} moments: {}\n", finding.kind, finding.moments.size(), finding.message);

@@ -53,7 +53,7 @@ __global__ void weigh(int* data) {
   int old = data[i];
   int weighed = old * weights[i % 4] + bias;
   data[i] = weighed;
-  if (i == 0) printf("weighed %d\n", weighed);
+  if (i == 0 && gridDim.x < 10) printf("weighed %d\n", weighed);
 }
 
 __global__ void queue_up(int* next, int* order) {
@@ -141,6 +141,7 @@ int main(int, char** argv) {
     const int kept = at(out + 1);
     count_turns<<<1, 32>>>(out, 600);
     depend_on_build<<<400, 256>>>(fresh(400 * 256));
+    weigh<<<4400, 256>>>(counting(4400 * 256));
     printf("%d %d %d\n", at(data + 39), at(next), kept);
   }
   cudaDeviceSynchronize();
