@@ -62,7 +62,7 @@ TEST_F(OnProfile, AccessesOf32BytesAreRunCountedTracedAndChecked) {
   for (const std::uint32_t word : value_of(warp, store, 1)) stored.push_back(std::bit_cast<float>(word));
   EXPECT_THAT(stored, ElementsAre(8, 10, 12, 14, 16, 18, 20, 22));
   EXPECT_THAT(launch(3).findings, ElementsAre(AllOf(Field(&Finding::kind, "out_of_bounds"),
-                                                    Field(&Finding::message, HasSubstr("byte 1024 of in")))));
+                                                    Field(&Finding::message, HasSubstr("in[32], but in has 32")))));
   EXPECT_THAT(launch(4).findings, Contains(Field(&Finding::kind, "race")));
 }
 

@@ -110,7 +110,9 @@ std::int64_t ShapeRules::finest_row(const Walk& walk, WalkAxis across, WalkAxis 
   for (std::int64_t rows = kMostCoarsening; rows > 1; --rows) {
     const std::int64_t row = pitch / rows;
     if (pitch % rows != 0 || row < span) continue;
-    const bool has_all = reaches(walk, row) && reaches(walk, (rows - 1) * row);
+    // A filter that is as wide as the block reaches that far too, but leaves nothing out on the way.
+    const auto passed = std::ranges::count_if(walk.own, [&](std::int64_t at) { return at >= 0 && at < row; });
+    const bool has_all = passed < row && reaches(walk, row) && reaches(walk, (rows - 1) * row);
     const bool is_sure = !sizes_->is_size(pitch) && sizes_->is_size(row);
     if (is_sure && (has_all || across.stride >= rows * walk.width)) return row;
     const bool may_stride = row == grid_span && (strides_down || pitch * pitch == count_);
@@ -154,7 +156,12 @@ std::optional<ShapeClaim> ShapeRules::along_loop(const Walk& walk, WalkAxis thre
     return std::nullopt;
   }
   if (threads.stride == 0) {
-    const std::int64_t row = loop.stride > walk.width ? loop.stride : loop.count * walk.width;
+    std::int64_t row = loop.stride > walk.width ? loop.stride : loop.count * walk.width;
+    // In a plane, all threads go through the whole of a filter's square mask.
+    for (const std::int64_t side : sizes_->sizes()) {
+      if (has_still_axis && row == count_ && divides(side) && count_ / side == side && !sizes_->is_size(count_))
+        row = side;
+    }
     return is_named_width(row) ? std::optional(ShapeClaim{ShapeProof::Loop, row}) : std::nullopt;
   }
   // Each thread goes down a column, unless it strides by its warp, block or grid.
@@ -204,7 +211,7 @@ std::optional<ShapeClaim> ShapeRules::across_blocks(const Walk& walk) const {
       return ShapeClaim{ShapeProof::Blocks, row, row * grid_.y, channels_of(walk, step, row)};
     }
   }
-  if (grid_.y > 1 && step == 0) {
+  if (grid_.y > 1 && moving_axes(walk).empty()) {
     if (const std::int64_t row = rows_by({0, 1, 0}, grid_.y, false); row == grid_.x)
       return ShapeClaim{ShapeProof::Blocks, row};
   }

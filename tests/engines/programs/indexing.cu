@@ -148,6 +148,21 @@ __global__ void grey(const Byte* rgb, Byte* out, int w, int h) {
 __global__ void invert(Byte* rgba, int width, int height) {
   for (int c = 0; c < 3 && X < width * height; ++c) rgba[4 * X + c] = 255 - rgba[4 * X + c];
 }
+__global__ void biases(float* m, const float* by_row, const float* by_column) { m[Y * 16 + X] = by_row[Y] + by_column[X]; }
+__global__ void filter(const float* in, const float* mask, float* out, int n, int side) {
+  float sum = 0;
+  for (int i = 0; i < side; ++i) {
+    for (int j = 0; j < side; ++j) sum += in[(Y + i) * (n + side - 1) + X + j] * mask[i * side + j];
+  }
+  out[Y * n + X] = sum;
+}
+__global__ void halo_tile(const float* in, float* out, int w) {
+  __shared__ float tile[10 * 10];
+  for (int i = threadIdx.y * 8 + threadIdx.x; i < 100; i += 64)
+    tile[i] = in[(blockIdx.y * 8 + i / 10) * (w + 2) + blockIdx.x * 8 + i % 10];
+  __syncthreads();
+  out[Y * w + X] = tile[threadIdx.y * 10 + threadIdx.x] + tile[(threadIdx.y + 2) * 10 + threadIdx.x + 2];
+}
 __global__ void declared(float (*rows)[6]) { rows[X / 6][X % 6] = 1; }
 
 // ---- Volumes ----
@@ -212,6 +227,9 @@ int main() {
   pitched<<<dim3(3, 2), four>>>(rows, pitch);
   grey<<<dim3(3, 2), four>>>(zeros<Byte>(180), zeros<Byte>(60), 10, 6);
   invert<<<2, 32>>>(zeros<Byte>(240), 10, 6);
+  biases<<<dim3(4, 2), four>>>(zeros(8 * 16), zeros(8), zeros(16));
+  filter<<<1, four>>>(zeros(8 * 8), zeros(25), zeros(16), 4, 5);
+  halo_tile<<<dim3(3, 2), eight>>>(zeros(18 * 26), zeros(16 * 24), 24);
   declared<<<1, 24>>>((float (*)[6])zeros(24));
 
   cube<<<dim3(2, 2, 2), dim3(2, 2, 2)>>>(zeros<int>(64), 4);
