@@ -61,7 +61,10 @@ outputs:
         - implot 0.17.*
         - glfw 3.5.*
         - wayland
+        - wayland-protocols
         - xorg-libx11
+        - xorg-libxfixes
+        - xorg-libxi
         - xorg-xorgproto
         - glad 0.1.36.*
         - libgl-devel

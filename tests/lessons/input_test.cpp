@@ -25,7 +25,8 @@ void strike(Driver& driver, ImGuiKey key, ImGuiKey modifier, const char* typed, 
 
 TEST(Keys, PunctuationAndDigitsGoByWhatTheyType) {
   Driver driver({.inputs = {kRecording}}, 1280, 720);
-  driver.wait_for("tiled<1>");
+  driver.wait_read();
+  driver.press(ImGuiKey_G);
   const Navigator& navigator = driver.workbench().navigator();
   const std::uint64_t block = navigator.selection().block;
   strike(driver, ImGuiKey_9, ImGuiMod_Alt, "]", 2);
@@ -80,7 +81,7 @@ TEST(Consent, IsNotGivenByTheClickOrKeyThatAsksForIt) {
 
 TEST(DoubleClick, RemovesOneStepOfADraft) {
   Driver driver({.inputs = {kRecording}}, 1280, 720);
-  driver.wait_for("tiled<1>");
+  driver.wait_read();
   driver.add_step("First");
   driver.add_step("Second");
   driver.press(ImGuiKey_F6);

@@ -104,7 +104,7 @@ TEST_F(Recovery, ALessonIsOfferedAndKeepsItsOwnRuns) {
   const fs::path recordings = WG_SOURCE_DIR "/assets/lessons/recordings";
   {
     Driver driver = window(recordings / "transpose.wgr");
-    driver.wait_for("tiled<1>");
+    driver.wait_read();
     driver.add_step("One is {kernel}.");
     driver.workbench().close();
     driver.workbench().close();
@@ -112,7 +112,7 @@ TEST_F(Recovery, ALessonIsOfferedAndKeepsItsOwnRuns) {
   }
   {
     Driver driver = window(recordings / "barriers.wgr");
-    driver.wait_for("hasty");
+    driver.wait_read();
     EXPECT_THAT(driver.screen(), HasSubstr("“My lesson”, with 1 step,"));
     driver.click("Restore it");
     driver.press(ImGuiKey_Escape);
@@ -137,7 +137,7 @@ TEST_F(Recovery, ALessonIsOfferedAndKeepsItsOwnRuns) {
 TEST_F(Recovery, ACopyThatCannotBeWrittenIsSaid) {
   write_file(copies, "no folder");
   Driver driver = window(WG_SOURCE_DIR "/assets/lessons/recordings/barriers.wgr");
-  driver.wait_for("hasty");
+  driver.wait_read();
   driver.add_step("One");
   EXPECT_THAT(driver.screen(), HasSubstr("Your lesson has no recovery copy"));
 }

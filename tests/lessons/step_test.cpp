@@ -64,7 +64,7 @@ void expect_same_screen(Driver& driver) {
 
 TEST(Step, KeepsTheControlsOfTheArraysView) {
   Driver driver({.inputs = {kRecording}}, 1280, 720);
-  driver.wait_for("tiled<1>");
+  driver.wait_read();
   for (const ImGuiKey key : {ImGuiKey_N, ImGuiKey_C, ImGuiKey_A}) driver.press(key);
   Navigator& navigator = driver.workbench().navigator();
   navigator.apply(action::Seek{0.37 * navigator.duration()});
@@ -76,7 +76,7 @@ TEST(Step, KeepsTheControlsOfTheArraysView) {
 
 TEST(Step, KeepsTheCalculator) {
   Driver driver({.inputs = {kRecording}}, 1280, 720);
-  driver.wait_for("tiled<1>");
+  driver.wait_read();
   for (const ImGuiKey key : {ImGuiKey_C, ImGuiKey_U, ImGuiKey_LeftArrow, ImGuiKey_DownArrow, ImGuiKey_Equal})
     driver.press(key);
   driver.click("T4");

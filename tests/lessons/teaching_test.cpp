@@ -41,7 +41,7 @@ TEST_F(Teaching, AStepIsLeftForExploringAndComeBackTo) {
   EXPECT_THAT(driver.screen(), HasSubstr("32 sectors"));
   driver.press(ImGuiKey_N);
   driver.press(ImGuiKey_M);
-  EXPECT_THAT(driver.screen(), HasSubstr("Launch 2"));
+  EXPECT_THAT(driver.screen(), HasSubstr("2: tiled<0>"));
   driver.press(ImGuiKey_L);
   EXPECT_EQ(driver.screen(), step);
   driver.press(ImGuiKey_PageUp);
@@ -75,7 +75,7 @@ TEST_F(Teaching, ALiveRunFillsTheTextInAndAStrangersProgramNeedsAYes) {
 TEST_F(Teaching, ALessonIsMadeInTheWindowAndHandedOutAsOneFile) {
   {
     Driver driver({.inputs = {kRecording}}, 1280, 720);
-    driver.wait_for("tiled<1>");
+    driver.wait_read();
     driver.press(ImGuiKey_N);
     driver.press(ImGuiKey_C);
     driver.press(ImGuiKey_F6);
@@ -118,9 +118,9 @@ TEST_F(Teaching, TheStartScreenOpensLessonsAndRemembersFiles) {
     first.press(ImGuiKey_F4);
   }
   Driver driver({.inputs = {kRecording}}, 1280, 720, files);
-  driver.wait_for("tiled<1>");
+  driver.wait_read();
   EXPECT_FALSE(driver.workbench().animating()) << "motion is still reduced";
-  driver.click("Lessons");
+  driver.choose_from_more("Lessons");
   while (driver.workbench().animating()) driver.frame();
   driver.look("start");
   EXPECT_THAT(driver.screen(), HasSubstr("mine.wgr"));
@@ -145,7 +145,7 @@ TEST_F(Teaching, SettingsThatAreTooNewAreLeftAlone) {
 
 TEST_F(Teaching, InFullScreenAClickerTakesSingleSteps) {
   Driver driver({.inputs = {kRecording}}, 1280, 720);
-  driver.wait_for("tiled<1>");
+  driver.wait_read();
   for (const ImGuiKey key : {ImGuiKey_C, ImGuiKey_F5}) driver.press(key);
   EXPECT_TRUE(driver.workbench().wants_full_screen());
   EXPECT_THAT(driver.screen(), HasSubstr("event 2 of 3"));
@@ -167,7 +167,7 @@ TEST_F(Teaching, ADenseScreenGetsTheSamePictureWithMorePixels) {
 TEST_F(Teaching, EveryViewFitsWhenLargeAndLight) {
   for (const auto& [width, height] : {std::pair{1280, 720}, {3840, 2160}}) {
     Driver driver({.inputs = {kRecording}}, width, height);
-    driver.wait_for("tiled<1>");
+    driver.wait_read();
     const float usual = driver.place_of("Block").h;
     for (const ImGuiKey key : {ImGuiKey_N, ImGuiKey_C, ImGuiKey_F2, ImGuiKey_F3}) driver.press(key);
     driver.look("large-block");
@@ -177,7 +177,7 @@ TEST_F(Teaching, EveryViewFitsWhenLargeAndLight) {
     for (const ImGuiKey key :
          {ImGuiKey_G, ImGuiKey_W, ImGuiKey_A, ImGuiKey_M, ImGuiKey_I, ImGuiKey_S, ImGuiKey_U, ImGuiKey_D, ImGuiKey_V}) {
       driver.press(key);
-      driver.look(std::string("large-") + ImGui::GetKeyName(key), key != ImGuiKey_I);
+      driver.look(std::string("large-") + ImGui::GetKeyName(key));
     }
     driver.press(ImGuiKey_F1);
     driver.look("keys");

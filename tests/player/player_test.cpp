@@ -91,6 +91,9 @@ class Page : public testing::Test {
 
 TEST_F(Page, PlaysARecordingWithKeysAndClicks) {
   open("run.wgr");
+  EXPECT_THAT(player->title(), HasSubstr("Map view | paused"));
+  click("GPU");
+  if (!player->run().navigator().playing()) click("Play");
   EXPECT_THAT(player->title(), AllOf(HasSubstr("transpose.cu | launch 1"), HasSubstr("playing | recording")));
   const std::vector<Color> at_start = pixels();
   tick(0.2);
@@ -100,6 +103,7 @@ TEST_F(Page, PlaysARecordingWithKeysAndClicks) {
   press(ImGuiKey_Space);
   EXPECT_FALSE(player->animating());
   press(ImGuiKey_N);
+  click("More");
   click("Warps");
   EXPECT_THAT(player->title(), AllOf(HasSubstr("launch 2"), HasSubstr("Warps view")));
   press(ImGuiKey_F1);
@@ -219,6 +223,7 @@ TEST_F(Page, IsNotDrawnWhileNothingChanges) {
     return frames;
   };
   open("run.wgr");
+  press(ImGuiKey_Space);
   EXPECT_EQ(frames_until_idle(), 20);
   press(ImGuiKey_Space);
   pacer.wake();

@@ -84,6 +84,12 @@ class Driver {
     }
   }
 
+  /// Draws frames until a recording has been read to its end.
+  void wait_read() {
+    while (!workbench_.end()) frame();
+    frame();
+  }
+
   /// Checks the layout, and saves the picture if $WG_SCREENSHOTS names a folder.
   void look(const std::string& name, bool all_text_fits = true) {
     frame();
@@ -143,6 +149,41 @@ class Driver {
   }
 
   void click(const std::string& text) { click(place_of(text).center()); }
+
+  /// Opens the drawer at a page.
+  void show_details(const std::string& page = "Costs") {
+    if (!has_drawer()) click("Details");
+    click(place_of(page, drawer_tabs()).center());
+  }
+  void hide_details() {
+    if (has_drawer()) click("Details");
+  }
+  /// Goes from the Map to the GPU view, with the costs in sight.
+  void study_costs() {
+    press(ImGuiKey_G);
+    show_details();
+  }
+  /// All text on screen while the drawer is open at the page. It is then left as it was, if that was closed or at
+  /// Costs.
+  [[nodiscard]] std::string screen_with(const std::string& page) {
+    const bool was_open = has_drawer();
+    show_details(page);
+    const std::string all = screen();
+    show_details();
+    if (!was_open) hide_details();
+    return all;
+  }
+  void choose_from_more(const std::string& item) {
+    click("More");
+    click(item);
+  }
+
+  /// Leaves the mouse there, and returns the tooltip.
+  std::string point_at(Point at) {
+    ImGui::GetIO().AddMousePosEvent(at.x / canvas_.window_unit(), at.y / canvas_.window_unit());
+    frame();
+    return canvas_.tooltip();
+  }
 
   /// To the lesson that is being made.
   void add_step(const std::string& text) {
@@ -234,6 +275,9 @@ class Driver {
   float input_seconds = 1;
 
  private:
+  [[nodiscard]] Rect drawer_tabs() const { return {canvas_.bounds().w - 620, 70, 620, 100}; }
+  [[nodiscard]] bool has_drawer() const { return screen(drawer_tabs()).find("Launches") != std::string::npos; }
+
   static SessionOptions with_engines(SessionOptions options) {
     options.local = local_engines();
     return options;

@@ -86,6 +86,7 @@ TEST_F(Editor, AFailedBuildKeepsThePictureAndTheFileChangesOnlyWhenSaved) {
     write_file(source, kKernels);
     Driver driver(options(), width, height);
     driver.wait_for("Stopped at launch 1");
+    driver.press(ImGuiKey_G);
     type_in_editor(driver, " n /= two;");
     driver.press(ImGuiKey_Enter, 1, ImGuiMod_Ctrl);
     driver.wait_for("showing the last good run");
@@ -96,12 +97,14 @@ TEST_F(Editor, AFailedBuildKeepsThePictureAndTheFileChangesOnlyWhenSaved) {
     driver.press(ImGuiKey_Backspace, 4);
     driver.type("2; if (in[threadIdx.x * 8] < 0) return;");
     driver.press(ImGuiKey_Enter, 1, ImGuiMod_Ctrl);
+    driver.show_details("Launches");
     driver.wait_for("load sectors");
     EXPECT_THAT(driver.screen(), Not(HasSubstr("undefined")));
     driver.look("edit-run", false);
     EXPECT_EQ(read_file(source), kKernels);
 
     driver.press(ImGuiKey_Escape);
+    driver.hide_details();
     driver.click("Save edits");
     EXPECT_THAT(read_file(source), HasSubstr("int n) { n /= 2; if (in[threadIdx.x * 8] < 0) return;\n"));
   }
@@ -169,9 +172,9 @@ TEST_F(Editor, TheLaunchFormAndAHeadersConstantRunFromPrivateCopies) {
     driver.click("Launch");
     driver.look("edit-form");
     set_field(driver, "n", "65536", "1024");
-    driver.wait_for("4 blocks of 256 threads");
+    driver.wait_for("<<<4, 256>>>");
     set_field(driver, "T", "float", "double");
-    driver.wait_for("Launch 1: gather<double>");
+    driver.wait_for("gather<double><<<");
 
     driver.click("Constants");
     driver.click(driver.place_of("+", {0, 0, 600, 900}).center());
@@ -184,7 +187,7 @@ TEST_F(Editor, TheLaunchFormAndAHeadersConstantRunFromPrivateCopies) {
 
     driver.click("Launch");
     driver.click(driver.place_of("›", {0, 0, 600, 900}).center());
-    driver.wait_for("Launch 1: clear");
+    driver.wait_for("clear<<<");
   }
 }
 
@@ -195,6 +198,7 @@ TEST_F(Editor, SavingAHeaderReturnsToTheSamePlaceAndAConstantIsJudgedAndSwept) {
   write_file(header, "#define TILE 32\n");
   Driver driver(options(), 1920, 1080);
   driver.wait_for("Stopped at launch 1");
+  driver.study_costs();
   driver.press(ImGuiKey_N);
   driver.wait_for("Stopped at launch 2");
   driver.press(ImGuiKey_B);
@@ -203,12 +207,14 @@ TEST_F(Editor, SavingAHeaderReturnsToTheSamePlaceAndAConstantIsJudgedAndSwept) {
   driver.wait_for("event 1 of 6");
   driver.press(ImGuiKey_RightArrow, 3);
   driver.frame(10);
-  const std::string place = "Launch 2: tiled<0>  ›  Block (9, 8)  ›  Warp 5  ›  Lane 7";
-  EXPECT_THAT(driver.screen(), AllOf(HasSubstr(place), HasSubstr("32 wavefronts 1 would do")));
+  const std::string place = ">>> ›  block (9, 8)  ›  warp 5  ›  lane 7";
+  EXPECT_THAT(driver.screen(),
+              AllOf(HasSubstr("2: tiled<0><<<"), HasSubstr(place), HasSubstr("32 wavefronts 1 would do")));
 
   save_as_vim_does(header, "#define TILE 16\n");
   driver.wait_for("8 wavefronts 1 would do");
-  EXPECT_THAT(driver.screen(), AllOf(HasSubstr(place), HasSubstr("event 4 of 6"), HasSubstr("Stopped at launch 2")));
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("2: tiled<0><<<"), HasSubstr(place), HasSubstr("event 4 of 6"),
+                                     HasSubstr("Stopped at launch 2")));
 
   driver.press(ImGuiKey_D);
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("before the edit"), HasSubstr("262,144")));

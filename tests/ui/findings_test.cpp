@@ -19,8 +19,8 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr Rect kRightColumn{1530, 60, 400, 800};
-constexpr Rect kSource{0, 200, 590, 800};
+constexpr Rect kRightColumn{1440, 130, 480, 870};
+constexpr Rect kSource{0, 70, 530, 930};
 
 Recording run_of(const TempFolder& folder, const std::string& name,
                  const std::string& program = "ui/programs/bugs.cu") {
@@ -70,6 +70,7 @@ void expect_picture(const std::string& name, const std::vector<Event>& events,
                     const testing::Matcher<std::string>& words, const std::function<void(Driver&)>& then = {}) {
   for (const auto& [width, height] : kSizes) {
     Driver driver(false, width, height);
+    driver.study_costs();
     driver.feed(events);
     driver.press(ImGuiKey_K);
     EXPECT_THAT(driver.screen(), words) << name;
@@ -83,7 +84,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
   const Recording overrun = run_of(folder, "overrun");
   expect_picture("overrun", events_with(overrun),
                  AllOf(HasSubstr("Thread 104 block 7 · warp 3 · line 7"), HasSubstr("The cursor is here"),
-                       HasSubstr("The last is [999]. Index 1000 is 1 past it."), HasSubstr("Warp 3  ›  Lane 8")),
+                       HasSubstr("The last is [999]. Index 1000 is 1 past it."), HasSubstr("warp 3  ›  lane 8")),
                  [](Driver& driver) {
                    driver.press(ImGuiKey_LeftArrow);
                    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Back to it"), Not(HasSubstr("past it"))));
@@ -129,10 +130,10 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
                                               .message = "Thread 100 writes tile[100], and thread 27 reads it.",
                                               .moments = {write, read}}),
                  AllOf(HasSubstr("writes tile[100]"), HasSubstr("reads tile[100]"),
-                       HasSubstr("no barrier between them"), HasSubstr("Warp 3  ›  Lane 4")),
+                       HasSubstr("no barrier between them"), HasSubstr("warp 3  ›  lane 4")),
                  [](Driver& driver) {
                    driver.click("Click to go here");
-                   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Warp 0  ›  Lane 27"), HasSubstr("ld.shared")));
+                   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("warp 0  ›  lane 27"), HasSubstr("ld.shared")));
                  });
   expect_picture("uninitialized",
                  events_with(reverse, Finding{.kind = FindingKind::UninitializedRead,
@@ -200,6 +201,7 @@ Finding race_in(std::uint64_t block, std::int32_t barriers, std::uint32_t line =
 TEST(FindingPictures, SayWhyAMomentIsNotTracedAndGoThereOnceItIs) {
   for (const bool live : {true, false}) {
     Driver driver(live);
+    driver.study_costs();
     driver.feed(sample::preamble());
     driver.feed(sample::Transpose{}.events());
     driver.feed({race_in(2, 1), race_in(3, 9)});
@@ -219,6 +221,7 @@ TEST(FindingPictures, SayWhyAMomentIsNotTracedAndGoThereOnceItIs) {
 TEST(FindingList, ManyStayReadableAdviceLeadsToItsRequestAndCoverageIsQuiet) {
   for (const auto& [width, height] : kSizes) {
     Driver driver(false, width, height);
+    driver.study_costs();
     driver.feed(sample::preamble());
     driver.feed(sample::Transpose{}.events());
     // The line of the advice has no error, which would silence it.
@@ -238,6 +241,7 @@ TEST(Limits, TheLargestRunsOfACourseStayUnderAGibibyte) {
   Driver driver(true);
   std::vector<Event> events = sample::preamble();
   events[2] = sample::hopper();
+  driver.study_costs();
   driver.feed(std::move(events));
   for (std::uint32_t number = 1; number < 4399; ++number) {
     const sample::Transpose launch{.launch = number, .grid = {32, 32, 1}, .block = {256, 1, 1}};

@@ -21,6 +21,7 @@ using testing::Not;
 constexpr Theme kTheme;
 
 void start(Driver& driver, const Transpose& launch = {}) {
+  driver.study_costs();
   driver.feed(sample::preamble());
   driver.feed(launch.events());
 }
@@ -29,10 +30,11 @@ TEST(GpuView, ShowsTheLaunchAndPlaysIt) {
   Driver driver(true);
   start(driver);
   EXPECT_TRUE(driver.script.opened.at(0).engine_settings.stop_at_launches);
-  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Live on Test GPU"), HasSubstr("32-way conflict"),
-                                     HasSubstr("0 done 8 running 8 waiting"), HasSubstr("limit Warps 64 of 64"),
-                                     HasSubstr("reads in[32][103]"), HasSubstr("Stopped at launch 1"),
-                                     HasSubstr("2,048 sectors loaded"), HasSubstr("streams were serialised")));
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Live on Test GPU"), HasSubstr("0 done 8 running 8 waiting"),
+                                     HasSubstr("limit Warps 64 of 64"), HasSubstr("reads in[32][103]"),
+                                     HasSubstr("Stopped at launch 1"), HasSubstr("2,048 sectors loaded")));
+  EXPECT_THAT(driver.screen_with("Launches"), HasSubstr("32-way conflict"));
+  EXPECT_THAT(driver.screen_with("Output"), HasSubstr("streams were serialised"));
   const std::ptrdiff_t finished_before = driver.pixels_of(kTheme.finished);
   driver.frame(5);
   EXPECT_THAT(driver.screen(), HasSubstr("8 done 8 running 0 waiting"));
@@ -43,6 +45,7 @@ TEST(GpuView, PausesScrubsAndChangesSpeed) {
   Driver driver(false);
   start(driver);
   EXPECT_THAT(driver.screen(), HasSubstr("Recording · Test GPU"));
+  driver.show_details("Time");
   driver.click("+");
   driver.frame(1);
   EXPECT_THAT(driver.screen(), HasSubstr("500 ns of 2.0 µs"));
@@ -50,7 +53,7 @@ TEST(GpuView, PausesScrubsAndChangesSpeed) {
   driver.frame(1);
   EXPECT_THAT(driver.screen(), HasSubstr("500 ns of 2.0 µs"));
   EXPECT_FALSE(driver.workbench().animating());
-  driver.click(Point{driver.place_of("Blocks running").x - 100, driver.place_of("SM 1").center().y});
+  driver.click(Point{1840, driver.place_of("SM 1", {1440, 0, 480, 1080}).center().y});
   EXPECT_THAT(driver.screen(), HasSubstr("8 done 8 running"));
   driver.press(ImGuiKey_End);
   EXPECT_THAT(driver.screen(), HasSubstr("16 done 0 running"));
@@ -59,11 +62,13 @@ TEST(GpuView, PausesScrubsAndChangesSpeed) {
 TEST(GpuView, CountersRiseBeforeThereIsASchedule) {
   Driver driver(true);
   const Transpose launch;
+  driver.study_costs();
   driver.feed(sample::preamble());
   driver.feed({launch.begin(), launch.arrays(), launch.counts(3)});
   EXPECT_THAT(driver.screen(),
               AllOf(HasSubstr("3 done 2 running 11 waiting"), HasSubstr("Shared loads: 3,072 wavefronts")));
   driver.feed({launch.counts(9)});
+  driver.show_details("Time");
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("9 done"), HasSubstr("Shared loads: 9,216 wavefronts"),
                                      HasSubstr("Memory requests so far"), Not(HasSubstr("on SM"))));
   EXPECT_THAT(driver.layout_faults(), IsEmpty());
@@ -77,6 +82,7 @@ TEST(Simulated, ShowsTheFirstBlocksOfALongLaunchAndCountsInSteps) {
   std::get<RunInfo>(events[0]).engine_reason = "No NVIDIA driver was found.";
   std::get<Device>(events[2]).simulated = true;
   Driver driver(true);
+  driver.study_costs();
   driver.feed(std::move(events));
   const Transpose launch;
   const auto first_blocks = [&](std::size_t count) {
@@ -88,11 +94,12 @@ TEST(Simulated, ShowsTheFirstBlocksOfALongLaunchAndCountsInSteps) {
   };
   driver.feed({launch.begin(), launch.arrays(), launch.trace(0), launch.counts(3), first_blocks(3),
                Progress{.text = "Simulating launch 1, about 20 s left", .fraction = 0.2F}});
-  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Simulated Test GPU"), HasSubstr("No NVIDIA driver was found."),
-                                     HasSubstr("about 20 s left"), HasSubstr("3 running 13 waiting"),
-                                     HasSubstr("3 blocks simulated so far"), HasSubstr("% played"),
-                                     HasSubstr("timers give CPU time"), HasSubstr("reads in[0][7]")));
-  const Rect grid{600, 180, 420, 300};
+  EXPECT_THAT(driver.screen(),
+              AllOf(HasSubstr("Simulated Test GPU"), HasSubstr("No NVIDIA driver was found."),
+                    HasSubstr("about 20 s left"), HasSubstr("3 running 13 waiting"),
+                    HasSubstr("3 blocks simulated so far"), HasSubstr("% played"), HasSubstr("reads in[0][7]")));
+  EXPECT_THAT(driver.screen_with("Output"), HasSubstr("timers give CPU time"));
+  const Rect grid{550, 280, 430, 300};
   const std::ptrdiff_t running_before = driver.pixels_of(kTheme.running, grid);
   driver.feed({launch.counts(12), first_blocks(12)});
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("8 running 8 waiting"), testing::Not(HasSubstr("steps"))));
@@ -111,7 +118,7 @@ TEST(GpuView, ClickingABlockTracesItOrOffersTheNearest) {
   const Transpose launch;
   start(driver, launch);
   const Rect title = driver.place_of("Grid");
-  driver.click(Point{title.x + 10, title.y + 90});
+  driver.click(Point{title.x + 10, title.y + 100});
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Block (0, 0)"), HasSubstr("Tracing this block")));
   EXPECT_EQ(std::get<TraceBlock>(driver.script.commands.at(0)).block, 0);
   driver.feed({launch.trace(0), launch.event<LaunchEnd>()});
@@ -153,6 +160,7 @@ TEST(GpuView, FoldsEveryShapeIntoWarps) {
       {{5, 5, 3}, "21 idle lanes"},  {{1024, 1, 1}, "32 warps"},
       {{1, 1, 1}, "31 idle lanes"},  {{1, 1024, 1}, "32 warps"}};
   Driver driver(true);
+  driver.study_costs();
   driver.feed(sample::preamble());
   std::uint32_t launch = 0;
   for (const auto& [block, text] : cases) {
@@ -164,6 +172,7 @@ TEST(GpuView, FoldsEveryShapeIntoWarps) {
 
 TEST(GpuView, WorkFollowsPixelsNotBlocksOrLaunches) {
   Driver driver(true);
+  driver.study_costs();
   driver.feed(sample::preamble());
   std::vector<Event> launches;
   for (std::uint32_t launch = 1; launch < 4400; ++launch) launches.emplace_back(Transpose{.launch = launch}.begin());
@@ -172,8 +181,9 @@ TEST(GpuView, WorkFollowsPixelsNotBlocksOrLaunches) {
   }));
   driver.feed(std::move(launches));
   driver.feed(Transpose{.launch = 4400, .grid = {1024, 1024, 1}}.events());
-  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Launch 4400"), HasSubstr("1,048,576 blocks"), HasSubstr("One cell is"),
-                                     HasSubstr("49999 100%s ##x")));
+  driver.show_details("Output");
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("4,400: tiled<<<"), HasSubstr("1,048,576 blocks"),
+                                     HasSubstr("One cell is"), HasSubstr("49999 100%s ##x")));
   EXPECT_LT(driver.canvas().shape_count(), 20000);
   EXPECT_LT(driver.canvas().drawn_texts().size(), 400);
 }
@@ -200,7 +210,7 @@ TEST(BlockView, StepsToAConflictAndServesItWavefrontByWavefront) {
   Driver driver(false);
   start(driver);
   driver.click("Block");
-  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("4 sectors"), HasSubstr("128 bytes used 0 wasted")));
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("4 sectors"), HasSubstr("128 bytes used 0 unused")));
   for (int warp = 0; warp < 5; ++warp) driver.press(ImGuiKey_DownArrow);
   driver.click("Step");
   driver.click("Step");
@@ -225,9 +235,10 @@ TEST(Launches, NextLaunchResumesAndFollows) {
   EXPECT_THAT(driver.workbench().title(), HasSubstr("| running"));
   driver.feed({Transpose{}.event<LaunchEnd>()});
   driver.feed(Transpose{.launch = 2, .padding = 1}.events());
-  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Launch 2: tiled"), HasSubstr("no wasted traffic")));
+  driver.click("2: tiled<<<(4, 4), (32, 32)>>>");
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("2: tiled<<<"), HasSubstr("no wasted traffic")));
   driver.click("32-way conflict");
-  EXPECT_THAT(driver.screen(), HasSubstr("Launch 1: tiled"));
+  EXPECT_THAT(driver.screen(), HasSubstr("1: tiled<<<"));
 }
 
 TEST(Launches, ShowFindingsAndNoticesEvenWithoutAGrid) {
@@ -239,6 +250,7 @@ TEST(Launches, ShowFindingsAndNoticesEvenWithoutAGrid) {
   finding.message = "A block of 4,096 threads is too large.";
   auto notice = launch.event<Notice>();
   notice.text = "It ran as it is.";
+  driver.study_costs();
   driver.feed(sample::preamble());
   driver.feed({launch.begin(), finding, notice});
   for (const ImGuiKey key : {ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_DownArrow, ImGuiKey_C, ImGuiKey_T, ImGuiKey_W,
@@ -283,7 +295,7 @@ TEST(Run, ADamagedEventEndsTheRunAndKeepsWhatArrived) {
 TEST(Dialogs, OpenSeveralFilesWithArguments) {
   Driver driver(true);
   start(driver);
-  driver.click("Open…");
+  driver.choose_from_more("Open…");
   driver.frame();
   driver.type(WG_SOURCE_DIR "/assets");
   driver.press(ImGuiKey_Enter);
@@ -334,6 +346,7 @@ TEST(BlockView, DrawsEveryKindOfEvent) {
 
   Driver driver(false);
   driver.feed(std::move(events));
+  driver.study_costs();
   driver.feed({launch.begin(), launch.arrays(), trace});
   driver.press(ImGuiKey_B);
   for (const char* text : {"3 addresses 1 would do", "32 sectors 4 would do", "24 one way, 8 the other",
@@ -358,14 +371,14 @@ TEST(BundledRecording, NothingClipsOrOverlapsAtEitherSize) {
     Driver driver(false, width, height);
     read_recording(WG_SOURCE_DIR "/assets/recordings/transpose.wgr",
                    [&](Event event) { driver.script.events.push_back(std::move(event)); });
-    driver.frame();
+    driver.study_costs();
     for (const char* cost : {"32 sectors 4 would do", "32 wavefronts 1 would do", "1 wavefront the fewest possible"}) {
       for (const ImGuiKey key : {ImGuiKey_G, ImGuiKey_B, ImGuiKey_RightArrow, ImGuiKey_RightArrow, ImGuiKey_W,
                                  ImGuiKey_A, ImGuiKey_M, ImGuiKey_I, ImGuiKey_B, ImGuiKey_C}) {
         driver.press(key);
         EXPECT_THAT(driver.layout_faults(), IsEmpty()) << driver.workbench().title() << " at " << width;
       }
-      EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Recording · NVIDIA"), HasSubstr(cost)));
+      EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Recording · H200"), HasSubstr(cost)));
       driver.press(ImGuiKey_N);
     }
   }

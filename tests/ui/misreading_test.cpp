@@ -47,9 +47,11 @@ TEST(SimulatedSchedules, BeginAndEndTogetherWhicheverHasMoreSteps) {
 TEST(SimulatedSchedules, ShowNoLengthThatCouldPassForATime) {
   for (const bool simulated : {true, false}) {
     Driver driver(true);
+    driver.study_costs();
     driver.feed(two_launches(simulated));
     if (simulated) {
-      EXPECT_THAT(driver.screen(), AllOf(HasSubstr("their order, not their speed"), Not(HasSubstr("40,000"))));
+      EXPECT_THAT(driver.screen_with("Time"),
+                  AllOf(HasSubstr("their order, not their speed"), Not(HasSubstr("40,000"))));
     }
     driver.press(ImGuiKey_D);
     driver.frame(12);
@@ -69,6 +71,7 @@ TEST(BarrierPicture, OpensOnlyOnceTheWarpsThatSkipItHaveExited) {
                  .stdin_file = "/dev/null"},
                 1280, 720);
   driver.wait_for("early_exit.cu");
+  driver.study_costs();
   driver.wait_for("Global stores");
   driver.press(ImGuiKey_B);
   driver.press(ImGuiKey_Space);
@@ -89,7 +92,7 @@ TEST(BarrierPicture, OpensOnlyOnceTheWarpsThatSkipItHaveExited) {
 
 TEST(MemoryCard, FillsItsBarOnlyForTheInstancesThatAreAlive) {
   Driver driver({.inputs = {WG_SOURCE_DIR "/assets/lessons/recordings/copies-toy.wgr"}}, 1920, 1080);
-  driver.wait_for("Launches");
+  driver.wait_for("<<<");
   driver.press(ImGuiKey_M);
   driver.frame(12);
   const Rect label = driver.place_of("16 alive now");

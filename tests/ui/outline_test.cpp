@@ -19,11 +19,12 @@ TEST(EditedKernel, IsDrawnWithNoCountsBeforeItIsDisassembled) {
                  .stdin_file = "/dev/null"},
                 1280, 720);
   driver.wait_for("Stopped at launch 1");
+  driver.study_costs();
 
   const auto edit_to = [&](const std::string& name) {
     toolkit.forget_calls();
     write_file(source, "__global__ void " + name + "(int* data) { data[2 * threadIdx.x] = 0; }\n");
-    while (driver.screen().find("Launch 1: " + name) == std::string::npos) {
+    while (driver.screen().find(name + "<<<") == std::string::npos) {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
       driver.frame();
     }
@@ -35,7 +36,7 @@ TEST(EditedKernel, IsDrawnWithNoCountsBeforeItIsDisassembled) {
   driver.look("edit-outline", false);
 
   driver.click("Cancel");
-  EXPECT_THAT(driver.screen(), HasSubstr("Launch 1: before"));
+  EXPECT_THAT(driver.screen(), HasSubstr("before<<<"));
 
   // What the user chooses meanwhile is kept, also through a further edit. No lesson's step can be made of an outline.
   edit_to("once");

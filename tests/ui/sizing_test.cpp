@@ -31,8 +31,8 @@ class SizingUi : public testing::Test {
   /// A place in the field of threads, as parts of its width and height.
   static Point in_field(const Driver& driver, float across, float down) {
     const Rect last_warp = driver.place_of("Last warp");
-    const float top = driver.place_of("One SM holds").center().y + size::kHeading / 2;
-    const float right = driver.place_of("One SM holds").x - 90;
+    const float top = driver.place_of("Follows").center().y + size::kControl / 2 + size::kTight + size::kHeading;
+    const float right = driver.place_of("z", {0, top, 1920, 400}).x - 40;
     return {std::lerp(last_warp.x, right, across), std::lerp(top, last_warp.y - size::kGap - 4, down)};
   }
 
@@ -45,6 +45,8 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     Driver driver(example("saxpy.cu"), 1920, 1080);
     driver.wait_for("Stopped at launch 1 ");
     driver.click("Sizing");
+    driver.look("sizing-own-calm");
+    driver.show_details();
     driver.look("sizing-own");
     driver.drag(in_field(driver, 1, 8 / 36.0F), in_field(driver, 1, 3 / 36.0F));
     EXPECT_THAT(driver.screen(),
@@ -56,6 +58,7 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     driver.click("Sweep");
     driver.wait_for("32 same. A simulation has no time");
     driver.look("sizing-sweep-1d");
+    driver.hide_details();
     driver.drag(in_field(driver, 1, 0.1F), in_field(driver, 1, 35 / 36.0F));
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("1,120 where 1,024 is the most: 96 too many"),
                                        HasSubstr("cannot span SMs"), HasSubstr("Costs of another shape")));
@@ -63,15 +66,14 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
 
     const Rect plot = driver.place_of("Global sectors");
     driver.click_tooltip("128 threads: same", {plot.x + 100, plot.y + 100, 120, 1});
-    driver.press(ImGuiKey_G);
+    driver.study_costs();
     driver.wait_for("room for 16 blocks each");
-    EXPECT_THAT(driver.screen(),
-                AllOf(HasSubstr("Trial with 128 threads: same"), HasSubstr("782 blocks of 128 threads")));
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Trial with 128 threads: same"), HasSubstr("<<<782, 128>>>")));
     driver.look("sizing-trial-open");
     driver.press(ImGuiKey_RightBracket);
     driver.wait_for("reads x[135]");
     driver.click("Back to the program's launch");
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("391 blocks of 256 threads"), Not(HasSubstr("Trial with"))));
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("<<<391, 256>>>"), Not(HasSubstr("Trial with"))));
 
     driver.press(ImGuiKey_S);
     for (const auto& [button, file] : {std::pair{"CSV", "saxpy-sweep1.csv"},
@@ -88,6 +90,7 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
   Driver driver(SessionOptions{.inputs = {"saxpy.wgr"}}, 1280, 720);
   driver.press(ImGuiKey_S);
   while (!driver.workbench().end()) driver.frame();
+  driver.show_details();
   // The sweep, and the 97 threads that were tried by hand.
   EXPECT_THAT(driver.screen(), HasSubstr("33 same"));
   driver.drag(in_field(driver, 1, 0.2F), in_field(driver, 0.75F, 12 / 36.0F));
@@ -100,6 +103,7 @@ TEST_F(SizingUi, MarksWrongShapesAndComparesAlsoOnceALaunchIsOver) {
   for (const auto& [width, height] : kSizes) {
     Driver driver(example("transpose.cu"), width, height);
     driver.wait_for("Stopped at launch 1 ");
+    driver.study_costs();
     driver.press(ImGuiKey_D);
     EXPECT_THAT(driver.screen(), HasSubstr("Nothing to compare with yet"));
     driver.press(ImGuiKey_N);
@@ -127,7 +131,7 @@ TEST_F(SizingUi, MarksWrongShapesAndComparesAlsoOnceALaunchIsOver) {
     driver.press(ImGuiKey_LeftArrow, 1, ImGuiMod_Ctrl);
     driver.press(ImGuiKey_UpArrow, 1, ImGuiMod_Ctrl);
     driver.wait_for("own differs ");
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("not written 196,608 elements"), HasSubstr("out[16] unwritten")));
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("not written 196,608 elements"), HasSubstr("out[0][16] unwritten")));
     driver.look("sizing-differs");
     driver.press(ImGuiKey_D);
     EXPECT_THAT(driver.screen(), HasSubstr("B is wrong"));
@@ -142,6 +146,7 @@ TEST_F(SizingUi, PlotsTimesAndCalculatesOccupancy) {
   for (const auto& [width, height] : kSizes) {
     for (const std::uint32_t rows : {1U, 16U}) {
       Driver driver(true, width, height);
+      driver.study_costs();
       driver.feed(sample::stopped_run({40, rows, 1}, {256 / rows, rows, 1}, 40));
       driver.press(ImGuiKey_X);
       while (!driver.script.commands.empty()) {
@@ -177,15 +182,15 @@ TEST_F(SizingUi, PlotsTimesAndCalculatesOccupancy) {
 
       driver.press(ImGuiKey_Escape);
       driver.click("Occupancy calculator");
-      EXPECT_THAT(driver.screen(), HasSubstr("75% theoretical occupancy One SM holds 6 blocks, limited by registers."));
+      EXPECT_THAT(driver.screen(), HasSubstr("75% theoretical occupancy: one SM holds 6 blocks, limited by registers"));
       driver.look("occupancy");
       driver.press(ImGuiKey_DownArrow, 3);
       EXPECT_THAT(driver.screen(), HasSubstr("50% theoretical occupancy"));
       driver.click("T4");
-      EXPECT_THAT(driver.screen(), HasSubstr("100% theoretical occupancy One SM holds 4 blocks"));
+      EXPECT_THAT(driver.screen(), HasSubstr("100% theoretical occupancy: one SM holds 4 blocks"));
       const Rect shared = driver.place_of("Shared memory a block");
       driver.drag({shared.x + 100, shared.y + 150}, {shared.x + 300, shared.y + 150});
-      EXPECT_THAT(driver.screen(), HasSubstr("One SM holds 1 block, limited by shared memory."));
+      EXPECT_THAT(driver.screen(), HasSubstr("one SM holds 1 block, limited by shared memory"));
       driver.look("occupancy-t4");
     }
   }

@@ -41,6 +41,7 @@ class Stepping : public testing::Test {
 
   static void run_to_launch(Driver& driver, int launch) {
     driver.wait_for("Stopped at launch");
+    if (driver.workbench().navigator().view() == View::Map) driver.study_costs();
     for (const char digit : std::to_string(launch)) driver.press(static_cast<ImGuiKey>(ImGuiKey_0 + (digit - '0')));
     driver.press(ImGuiKey_Enter);
     driver.wait_for(fmt::format("Stopped at launch {} ", launch));
@@ -53,10 +54,10 @@ TEST_F(Stepping, AValueOfTheTileLeadsBackToItsThreadAndElement) {
   for (const auto& [width, height] : kSizes) {
     Driver driver(program("assets/examples/transpose.cu"), width, height);
     run_to_launch(driver, 2);
-    EXPECT_THAT(driver.screen(),
+    EXPECT_THAT(driver.screen_with("Launches"),
                 AllOf(HasSubstr("allocate in, out · copy in, out to GPU"), HasSubstr("copy out to host")));
     driver.click_tooltip("Block (3, 1) on SM",
-                         Rect{driver.place_of("Grid").x, driver.place_of("Grid").y + 85, 120, 40});
+                         Rect{driver.place_of("Grid").x, driver.place_of("Grid").y + 110, 120, 50});
     driver.wait_for("reads in[32][103]");
     driver.look("transpose-gpu");
 
@@ -65,7 +66,7 @@ TEST_F(Stepping, AValueOfTheTileLeadsBackToItsThreadAndElement) {
     driver.click(driver.place_of("20", {0, 0, 100, 1080}).center());
     driver.frame(3);
     EXPECT_THAT(driver.screen(),
-                AllOf(HasSubstr("Block (3, 1)  ›  Warp 5  ›  Lane 7"), HasSubstr("32 wavefronts 1 would do")));
+                AllOf(HasSubstr("block (3, 1)  ›  warp 5  ›  lane 7"), HasSubstr("32 wavefronts 1 would do")));
     driver.press(ImGuiKey_Comma, 7);
     for (int lane = 0; lane < 32; ++lane) {
       EXPECT_THAT(driver.screen(),
@@ -90,7 +91,7 @@ TEST_F(Stepping, AValueOfTheTileLeadsBackToItsThreadAndElement) {
                       HasSubstr(fmt::format("line 20 reads {} thread (7, 5) now", value))));
     driver.look("transpose-history");
     driver.click(fmt::format("writes {}", value));
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Warp 7  ›  Lane 5"), HasSubstr("now line 20 reads")));
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("warp 7  ›  lane 5"), HasSubstr("now line 20 reads")));
     driver.press(ImGuiKey_LeftArrow);
     EXPECT_THAT(driver.screen(), HasSubstr("tile[7][5] unknown"));
     driver.click("in[39][101]");
@@ -101,7 +102,7 @@ TEST_F(Stepping, AValueOfTheTileLeadsBackToItsThreadAndElement) {
     driver.click("×2");
     EXPECT_THAT(driver.screen(), HasSubstr("in[19][613]"));
     driver.click("÷2");
-    driver.click(driver.place_of("Block", {1000, 100, 600, 100}).center());
+    driver.click(driver.place_of("Block", {900, 150, 540, 150}).center());
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("block (3, 1)"), HasSubstr("Only traced blocks are known")));
     driver.look("transpose-owners");
   }
@@ -116,7 +117,7 @@ TEST_F(Stepping, ReductionsDifferInTheirLanesAndShowRightSumsAtEachBarrier) {
       run_to_launch(driver, divergent ? 1 : 3);
       driver.press(ImGuiKey_A);
       driver.press(ImGuiKey_Home);
-      ASSERT_THAT(driver.screen(), HasSubstr("Block 128 "));
+      ASSERT_THAT(driver.screen(), HasSubstr("block 128 "));
       std::vector<int> sums(input.begin() + 128 * 256, input.begin() + 129 * 256);
       std::string levels;
       for (int level = 0; level <= 8; ++level) {
@@ -160,9 +161,10 @@ TEST_F(Stepping, TheMemoryViewCountsSharedInstancesAndPicksOutTheHalo) {
     run_to_launch(driver, 2);
     driver.press(ImGuiKey_M);
     driver.press(ImGuiKey_Home);
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Simulated NVIDIA H100"), HasSubstr("520 B a block 520 B window"),
-                                       HasSubstr("8,000 instances at most 2,112 at once 2,112 alive now"),
-                                       HasSubstr("copy weights, in, out to GPU")));
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Simulated H100"), HasSubstr("520 B a block 520 B window"),
+                                       HasSubstr("8,000 instances at most 2,112 at once 2,112 alive now")));
+    EXPECT_THAT(driver.screen_with("Launches"), HasSubstr("copy weights, in, out to GPU"));
+    driver.hide_details();
     driver.press(ImGuiKey_PageDown, 1);
     driver.look("convolve-memory");
     driver.press(ImGuiKey_PageDown, 2);
@@ -176,7 +178,8 @@ TEST_F(Stepping, TheMemoryViewCountsSharedInstancesAndPicksOutTheHalo) {
       driver.press(ImGuiKey_A);
       driver.click(driver.place_of("19", {0, 0, 100, 1080}).center());
       driver.press(ImGuiKey_RightArrow, 2);
-      EXPECT_THAT(driver.screen(), HasSubstr(fmt::format("threadIdx {} writes window[{}]", thread, 128 + thread)));
+      EXPECT_THAT(driver.screen_with("Costs"),
+                  HasSubstr(fmt::format("threadIdx {} writes window[{}]", thread, 128 + thread)));
       driver.look("convolve-halo");
       driver.press(ImGuiKey_M);
     }
@@ -187,17 +190,18 @@ TEST_F(Stepping, APrivateArrayLivesInRegistersOrInDeviceMemory) {
   for (const auto& [width, height] : kSizes) {
     Driver driver(program("assets/examples/private_array.cu"), width, height);
     run_to_launch(driver, 1);
+    driver.hide_details();
     driver.press(ImGuiKey_M);
     EXPECT_THAT(driver.screen(),
                 HasSubstr("Local only its thread sees it none Everything fits in registers. no traffic"));
-    EXPECT_EQ(driver.pixels_of(Theme().local, {600, 60, 1320, 700}), 0);
+    EXPECT_EQ(driver.pixels_of(Theme().local, {620, 60, 1300, 740}), 0);
     driver.look("private-registers");
     run_to_launch(driver, 2);
     // Each of the 256 warps stores 64 times, and loads once.
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("256 B a thread 256 B counts"),
                                        HasSubstr("cached device memory. 16,640 requests 8,192 instances"),
                                        HasSubstr("Shared its block's threads see it none")));
-    EXPECT_GT(driver.pixels_of(Theme().local, {600, 560, 1320, 100}), 2000) << "its box in device memory";
+    EXPECT_GT(driver.pixels_of(Theme().local, {620, 740, 1300, 60}), 2000) << "its box in device memory";
     driver.look("private-local");
     driver.press(ImGuiKey_A);
     driver.press(ImGuiKey_End);
@@ -210,15 +214,16 @@ TEST_F(Stepping, AnyWayToAnEventShowsWhatPlayingStraightThereDoes) {
   Driver driver(program("assets/examples/reduce.cu"), 1280, 720);
   run_to_launch(driver, 1);
   for (const ImGuiKey key : {ImGuiKey_A, ImGuiKey_F, ImGuiKey_Home, ImGuiKey_Space}) driver.press(key);
+  driver.show_details("Time");
   const Regex counter("event ([0-9]+) of ([0-9]+)");
   std::size_t total = 0;
   const auto event = [&] {
-    const std::string text = driver.screen({600, 800, 1320, 280});
+    const std::string text = driver.screen({0, 1000, 1920, 80});
     const Regex::Groups match = counter.find(text).value();
     total = std::stoul(match[2]);
     return std::stoul(match[1]);
   };
-  const Rect views{600, 0, 1320, 820};
+  const Rect views{540, 0, 900, 1000};
   std::map<std::size_t, std::string> straight;
   while (straight.emplace(event(), driver.screen(views)).second || straight.size() < 2) driver.frame(1);
   ASSERT_GE(straight.size(), total);
@@ -229,8 +234,8 @@ TEST_F(Stepping, AnyWayToAnEventShowsWhatPlayingStraightThereDoes) {
     const ImGuiKey arrow = random() % 2 == 0 ? ImGuiKey_LeftArrow : ImGuiKey_RightArrow;
     const unsigned kind = random() % 6;
     if (kind < 3) driver.press(arrow, 1, std::array{ImGuiMod_None, ImGuiMod_Shift, ImGuiMod_Ctrl}[kind]);
-    if (kind == 3) driver.click(Point{700 + static_cast<float>(random() % 1190), 1000});
-    if (kind == 4) driver.click(driver.place_of(std::to_string(8 + random() % 3), {0, 280, 100, 600}).center());
+    if (kind == 3) driver.click(Point{1560 + static_cast<float>(random() % 330), 620});
+    if (kind == 4) driver.click(driver.place_of(std::to_string(8 + random() % 3), {0, 100, 100, 880}).center());
     if (kind == 5) {
       for (const ImGuiKey key : {ImGuiKey_G, arrow, ImGuiKey_A}) driver.press(key);
     }
@@ -247,11 +252,12 @@ TEST_F(Stepping, FoldsRepeatsBreaksAtAKernelAndTracesAFinishedLaunchInAnotherRun
   Driver driver(options, 1920, 1080);
   std::ofstream(options.stdin_file) << "3\n";
   driver.wait_for("Stopped at launch 1 ");
+  driver.press(ImGuiKey_G);
   const Rect kernel_line = driver.place_of("13", {0, 0, 100, 1080});
   driver.click(Point{kernel_line.x - 20, kernel_line.center().y});
   driver.click("Run to breakpoint");
   driver.wait_for("Stopped at launch 21 ");
-  EXPECT_THAT(driver.screen(),
+  EXPECT_THAT(driver.screen_with("Launches"),
               AllOf(HasSubstr("scale  ×20"), HasSubstr("among them: 19 copies to host"), HasSubstr("fill bins")));
 
   driver.press(ImGuiKey_I);
@@ -260,6 +266,7 @@ TEST_F(Stepping, FoldsRepeatsBreaksAtAKernelAndTracesAFinishedLaunchInAnotherRun
   driver.look("fused-code");
   driver.press(ImGuiKey_B);
   driver.press(ImGuiKey_RightArrow, 1, ImGuiMod_Shift);
+  driver.show_details();
   EXPECT_THAT(driver.screen(), HasSubstr("takes from lane 3"));
   driver.look("shuffle");
   driver.press(ImGuiKey_RightArrow, 1, ImGuiMod_Shift);
@@ -269,15 +276,15 @@ TEST_F(Stepping, FoldsRepeatsBreaksAtAKernelAndTracesAFinishedLaunchInAnotherRun
 
   driver.press(ImGuiKey_R);
   driver.wait_for("The program has finished");
-  EXPECT_THAT(driver.screen(), HasSubstr("1,000 copies to host · 1 free"));
+  EXPECT_THAT(driver.screen_with("Launches"), HasSubstr("1,000 copies to host · 1 free"));
   driver.press(ImGuiKey_P, 3);
   driver.click("Trace it");
   driver.wait_for("reads data[7]");
   driver.press(ImGuiKey_RightBracket);
   driver.press(ImGuiKey_Comma);
   driver.wait_for("reads data[70] at byte 280 value 51 ");
-  EXPECT_THAT(driver.screen(),
-              AllOf(HasSubstr("Launch 18: scale"), HasSubstr("exit status 0 Simulated"), HasSubstr("factor 3")));
+  EXPECT_THAT(driver.screen_with("Output"),
+              AllOf(HasSubstr("18: scale<<<"), HasSubstr("exit status 0 Simulated"), HasSubstr("factor 3")));
   driver.look("rerun");
 }
 
@@ -291,15 +298,15 @@ TEST_F(Stepping, RefusesTheTraceOfARunWithOtherInputsAndOffersDebug) {
   for (const ImGuiKey key : {ImGuiKey_P, ImGuiKey_B, ImGuiKey_RightBracket}) driver.press(key);
   driver.wait_for("the program gave this launch other inputs");
   EXPECT_THAT(driver.screen(),
-              AllOf(HasSubstr("Go to traced block 4"), HasSubstr("The optimiser removed this branch")));
+              AllOf(HasSubstr("Go to traced block 36"), HasSubstr("The optimiser removed this branch")));
   driver.look("other-inputs");
 
   driver.press(ImGuiKey_N);
   driver.click("Use --debug");
-  driver.wait_for("Divergent: 16 of 16 branches");
+  driver.wait_for("Divergent: 144 of 144 branches");
   EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Stopped at launch 2 "), Not(HasSubstr("The optimiser removed"))));
   driver.press(ImGuiKey_I);
-  driver.look("debug-code", false);
+  driver.look("debug-code");
 }
 
 }  // namespace

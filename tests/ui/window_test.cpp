@@ -21,11 +21,13 @@ TEST_F(RealWindow, OpensALessonByNameAndObeysAClicker) {
 
 TEST_F(RealWindow, PlaysTheExampleAndObeysKeysAndMouse) {
   open({});
-  ASSERT_TRUE(title_gets("transpose.cu | launch 1: naive | GPU view | playing | recording"));
+  ASSERT_TRUE(title_gets("transpose.cu | launch 1: naive | Map view | paused | recording"));
   focus();
+  xdotool({"key", "g", "space"});
+  ASSERT_TRUE(title_gets("launch 1: naive | GPU view | playing"));
   xdotool({"key", "n", "b", "space"});
   ASSERT_TRUE(title_gets("launch 2: tiled<0> | Block view | paused"));
-  xdotool({"mousemove", "325", "66", "click", "1"});
+  xdotool({"mousemove", "1115", "692", "click", "1"});
   ASSERT_TRUE(title_gets("launch 3: tiled<1> | Block view | playing"));
   // Ctrl stays down, since one that is let go in the frame in which Right arrives does not count.
   xdotool({"key", "m", "keydown", "ctrl", "key", "Right"});
@@ -63,7 +65,7 @@ TEST_F(RealWindow, KeysMeanWhatTheLayoutPrintsOnThem) {
     SCOPED_TRACE(layout.name);
     ASSERT_TRUE(run({"setxkbmap", layout.name}).succeeded());
     open({kRecording});
-    ASSERT_TRUE(title_gets("launch 1: naive | GPU view"));
+    ASSERT_TRUE(title_gets("launch 1: naive | Map view"));
     focus();
     xdotool({"key", layout.a});
     ASSERT_TRUE(title_gets("launch 1: naive | Arrays view"));

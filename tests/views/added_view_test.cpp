@@ -54,7 +54,7 @@ class RunAxis final : public TimeAxis {
 
 /// A letter that no built-in view has, nor any other key.
 char free_key() {
-  for (const char key : {'Y', 'Z', 'Q'}) {
+  for (const char key : {'Y', 'Z'}) {
     const auto has_it = [key](const ViewEntry& entry) { return entry.info.key == key; };
     if (std::ranges::none_of(built_in_views().entries(), has_it)) return key;
   }
@@ -73,6 +73,7 @@ class ToyPage final : public ViewPage {
             .make = make_page<ToyPage>};
   }
 
+  Headline headline(const Frame& /*frame*/) override { return {"The toy's headline"}; }
   void draw(const Frame& frame, Rect area) override {
     write(frame, area.cut_top(size::kControl), fmt::format("A {} toy in launch {}", shade_, frame.selection().launch));
     if (button_at_left(frame.canvas, area, "Darken", Look::Normal, "")) shade_ = "dark";
@@ -165,7 +166,9 @@ class AddedView : public testing::Test {
 };
 
 TEST_F(AddedView, IsReachedByItsKeyAndHasKeysOfItsOwn) {
+  navigator.apply(action::Show{View::Gpu});
   navigator.apply(action::Seek{100});
+  press(ImGuiKey_Q);
   press(ImGuiKey_Backspace);
   EXPECT_EQ(navigator.time(), 100) << "the toy's key means nothing in another view";
   EXPECT_THAT(screen(), Not(HasSubstr("Toy facts")));
@@ -173,8 +176,10 @@ TEST_F(AddedView, IsReachedByItsKeyAndHasKeysOfItsOwn) {
   press(static_cast<ImGuiKey>(ImGuiKey_A + free_key() - 'A'));
   EXPECT_THAT(describe(navigator), HasSubstr("| Toy view |"));
   press(ImGuiKey_RightArrow);
-  for (const char* text : {"A light toy in launch 2", "Toy facts", "Toy tracks", "1.0 launches in"})
+  for (const char* text : {"A light toy in launch 2", "Toy facts", "1.0 launches in", "The toy's headline"})
     EXPECT_THAT(screen(), HasSubstr(text));
+  click("Time");
+  EXPECT_THAT(screen(), HasSubstr("Toy tracks"));
   press(ImGuiKey_Backspace);
   EXPECT_THAT(screen(), HasSubstr("toy in launch 1"));
 }
@@ -188,7 +193,7 @@ TEST_F(AddedView, IsReachedByItsTab) {
 
 TEST_F(AddedView, IsInTheListOfKeysWhichStillFits) {
   const std::string text = key_list(views);
-  EXPECT_THAT(text, HasSubstr(fmt::format(" {} Toy view (a test) ", free_key())));
+  EXPECT_THAT(text, HasSubstr(fmt::format(" D, {} Compare view (differences) or Toy view (a test) ", free_key())));
   EXPECT_THAT(text, HasSubstr("In the Toy view Backspace Rewind the toy"));
   for (const DrawnText& drawn : canvas.drawn_texts()) EXPECT_LE(drawn.bounds.bottom(), canvas.bounds().h) << drawn.text;
 }
@@ -207,7 +212,7 @@ TEST_F(AddedView, IsReachedByNameOnTheCommandLine) {
   EXPECT_THAT(picture.later_views, ElementsAre(View::Block));
   EXPECT_THAT([&] { app::cli::parse_views("toy", built_in_views(), picture); },
               ThrowsMessage<app::cli::UsageError>(
-                  testing::AllOf(HasSubstr("gpu, block, warps, arrays"), HasSubstr(", not 'toy'"))));
+                  testing::AllOf(HasSubstr("map, gpu, block, warps, arrays"), HasSubstr(", not 'toy'"))));
 }
 
 TEST_F(AddedView, IsKeptInALessonWithItsSettings) {

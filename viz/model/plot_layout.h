@@ -12,7 +12,7 @@ namespace wg::viz {
 struct CurveArea {
   /// Keeps the end labels of each axis inside the plot.
   static constexpr double kHeadroom = 1.12;
-  static constexpr float kTickLabelWidth = 62;
+  static constexpr float kTickLabelWidth = 78;
 
   Rect area;
   Rect band;  ///< Left free under the plot.

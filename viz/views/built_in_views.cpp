@@ -15,8 +15,8 @@ namespace wg::viz {
 
 const ViewList& built_in_views() {
   static const ViewList kViews({
-      GpuPage::entry(),
       MapPage::entry(),
+      GpuPage::entry(),
       BlockPage::entry(),
       WarpsPage::entry(),
       ArraysPage::entry(),

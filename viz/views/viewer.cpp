@@ -38,10 +38,15 @@ void Viewer::set_profiles(const std::vector<Device>& profiles) {
   for (const auto& each : pages_) each->set_profiles(profiles);
 }
 
+bool Viewer::has_room_for_all() const { return layout().width == ViewWidth::Middle && !is_large_; }
+
+bool Viewer::needs_left_column() const {
+  return navigator_.launch() == nullptr || (edits_ != nullptr && edits_->must_show());
+}
+
 bool Viewer::has_left_column() const {
-  if (is_editing() || navigator_.launch() == nullptr) return true;
-  if (layout().width == ViewWidth::Middle) return !(is_large_ && drawer().is_open);
-  return !is_large_ && !drawer().is_open;
+  if (needs_left_column() || has_room_for_all()) return true;
+  return !drawer().is_open && (!is_large_ || layout().width == ViewWidth::Middle);
 }
 
 void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) {
@@ -91,11 +96,15 @@ void Viewer::draw_launch(const Frame& frame, Rect area) {
   if (tells_finding) draw_finding_banner(frame, area);
   errors_.draw(frame, area, tells_finding);
   if (!fills_stage()) draw_trial_banner(frame, area);
+  // Where the source cannot give way, the drawer lies over the right of the picture.
+  const bool is_covered = drawer().is_open && !has_room_for_all() && needs_left_column();
+  const Rect in_sight = is_covered ? area : frame.canvas.bounds();
+  if (is_covered) area.w += kSideWidth;
   // A picture is drawn only as much larger as it has room to be.
   const Point room = layout().room;
-  const float fit = std::clamp(std::min(area.w / room.x, area.h / room.y), 1 / kLargeZoom, 1.0F);
-  const Canvas::Zoom zoom(frame.canvas, area, is_large_ ? fit : 1);
-  draw_view(frame, zoom.area());
+  const double fit = is_large_ ? std::clamp(std::min(area.w / room.x, area.h / room.y), 1 / kLargeZoom, 1.0F) : 1;
+  const Canvas::ThroughCamera through(frame.canvas, Camera(in_sight, {in_sight.x / fit, in_sight.y / fit}, fit));
+  draw_view(frame, through.from_outer(area));
 }
 
 template <typename Draw>
@@ -138,6 +147,7 @@ Dialog Viewer::draw(Canvas& canvas, bool interactive) {
     const bool has_left = has_left_column();
     drawer_.draw(frame, area, shown_page());
     if (has_left) draw_left_column(frame, area, interactive && !is_under_menu);
+    if (!has_left && interactive && edits_ != nullptr) edits_->follow_keys(frame);
     navigator_.launch() != nullptr ? draw_launch(frame, area) : draw_run_card(frame, area);
     draw_bottom_bar(frame, bottom, drawer_, typed_launch_);
     canvas.set_interactive(interactive);

@@ -63,6 +63,10 @@ class Viewer {
   [[nodiscard]] ViewPage& shown_page() { return page(navigator_.view()); }
   [[nodiscard]] bool fills_stage() const { return layout().width == ViewWidth::Stage; }
   [[nodiscard]] bool is_editing() const { return edits_ != nullptr && edits_->is_editing(); }
+  /// For the source, the view and the drawer, side by side.
+  [[nodiscard]] bool has_room_for_all() const;
+  /// Whether it may not give way.
+  [[nodiscard]] bool needs_left_column() const;
   [[nodiscard]] bool has_left_column() const;
   void draw_left_column(const Frame& frame, Rect& area, bool interactive);
   void draw_launch(const Frame& frame, Rect area);

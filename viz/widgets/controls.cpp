@@ -17,7 +17,10 @@ Rect panel(Canvas& canvas, Rect area) {
 
 void heading(Canvas& canvas, Rect& area, std::string_view title, std::string_view note) {
   Rect row = area.cut_top(size::kHeading);
-  row.cut_left(canvas.text(row, title, font::kTitle, canvas.theme().text) + size::kGap + size::kLine);
+  constexpr float kSpace = size::kGap + size::kLine;
+  const bool has_room =
+      canvas.text_width(title, font::kTitle) + kSpace + canvas.text_width(note, font::kSmall) <= row.w;
+  row.cut_left(canvas.text(row, title, has_room ? font::kTitle : font::kSmallBold, canvas.theme().text) + kSpace);
   row.y += size::kHair;
   fitted_text(canvas, row, note, font::kSmall, canvas.theme().muted);
 }

@@ -10,11 +10,11 @@
 
 #include <cerrno>
 #include <span>
-#include <string_view>
 #include <system_error>
 #include <vector>
 
 #include "app/gui/desktop/display_loss.h"
+#include "app/gui/desktop/wayland_objects.h"
 #include "app/gui/gui.h"
 #include "core/file/descriptor.h"
 
@@ -23,28 +23,14 @@ namespace {
 
 constexpr int kPixelBytes = 4;
 
-template <typename Object>
-using Owned = std::unique_ptr<Object, void (*)(Object*)>;
-
 /// The compositor's services that a marker needs.
 struct Services {
   explicit Services(wl_display* display) {
-    static constexpr wl_registry_listener kListener{.global = add,
-                                                    .global_remove = [](void*, wl_registry*, std::uint32_t) {}};
-    const Owned<wl_registry> registry(wl_display_get_registry(display), wl_registry_destroy);
-    wl_registry_add_listener(registry.get(), &kListener, this);
-    wl_display_roundtrip(display);
-  }
-
-  static void add(void* data, wl_registry* registry, std::uint32_t id, const char* name, std::uint32_t /*version*/) {
-    const auto bind = [&]<typename Object>(Owned<Object>& service, const wl_interface& kind) {
-      if (std::string_view(name) == kind.name)
-        service.reset(static_cast<Object*>(wl_registry_bind(registry, id, &kind, 1)));
-    };
-    Services& self = *static_cast<Services*>(data);
-    bind(self.compositor, wl_compositor_interface);
-    bind(self.subcompositor, wl_subcompositor_interface);
-    bind(self.shm, wl_shm_interface);
+    ask_for_services(display, [this](const WaylandOffer& offer) {
+      offer.bind(compositor, wl_compositor_interface);
+      offer.bind(subcompositor, wl_subcompositor_interface);
+      offer.bind(shm, wl_shm_interface);
+    });
   }
 
   Owned<wl_compositor> compositor{nullptr, wl_compositor_destroy};

@@ -31,6 +31,7 @@ std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::
     if (!input.dropped.empty()) shell.open({std::move(input.dropped)});
     // The title lags a frame, so that a script which waits for it finds the picture already there.
     std::string title = shell.title();
+    canvas.add_pinch(input.pinch);
     shell.frame(canvas, input.seconds);
     return WindowState{std::move(title), shell.animating(), shell.wants_full_screen(), shell.is_closed()};
   });

@@ -22,6 +22,9 @@ constexpr std::chrono::microseconds kMinFrameTime{1'000'000 / 60};
 
 WindowLoop::WindowLoop(DesktopWindow& window) : window_(&window) {
   ImGui_ImplGlfw_InitForOpenGL(window.handle(), true);
+  pinches_ = glfwGetPlatform() == GLFW_PLATFORM_WAYLAND
+                 ? listen_to_wayland_pinches(pinch_)
+                 : listen_to_x11_pinches(window.handle(), pinch_, [this] { wake(); });
   glfwSetWindowUserPointer(window.handle(), this);
   glfwSetDropCallback(window.handle(), [](GLFWwindow* target, int count, const char** paths) {
     static_cast<WindowLoop*>(glfwGetWindowUserPointer(target))->dropped_.assign(paths, paths + count);
@@ -56,8 +59,8 @@ void WindowLoop::run(const std::function<WindowState(WindowInput)>& redraw) {
     const auto now = std::chrono::steady_clock::now();
     const std::chrono::duration<double> elapsed = now - std::exchange(last_frame, now);
     ImGui_ImplGlfw_NewFrame();
-    const WindowState before = std::exchange(
-        state, redraw({viz::FramePacer::step_for(elapsed.count()), wants_close, std::exchange(dropped_, {})}));
+    const WindowState before = std::exchange(state, redraw({viz::FramePacer::step_for(elapsed.count()), wants_close,
+                                                            std::exchange(dropped_, {}), pinch_.take()}));
     window_->present();
     window_->set_full_screen(state.is_full_screen);
     if (state.title != before.title) glfwSetWindowTitle(window_->handle(), state.title.c_str());

@@ -4,10 +4,12 @@
 #include <atomic>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "app/gui/desktop/desktop_window.h"
+#include "app/gui/desktop/pinch.h"
 
 namespace wg::app {
 
@@ -16,6 +18,8 @@ struct WindowInput {
   double seconds = 0;
   bool wants_close = false;
   std::vector<std::filesystem::path> dropped;
+  /// How far two fingers on a touchpad have spread, as a factor.
+  float pinch = 1;
 };
 
 /// What the window is to be like after a frame.
@@ -43,6 +47,8 @@ class WindowLoop {
   DesktopWindow* window_;
   std::vector<std::filesystem::path> dropped_;
   std::atomic<bool> is_woken_ = false;
+  PinchGauge pinch_;
+  std::unique_ptr<PinchListener> pinches_;
 };
 
 }  // namespace wg::app

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/analysis/races/moments.h"
@@ -188,15 +189,35 @@ class GuardJudge {
   std::optional<bool> jump_stops_;
 };
 
-/// By site, for those that are wanted.
-std::vector<std::vector<BranchTurns>> branch_turns_of(const Launch& launch, std::span<const std::uint64_t> wanted) {
-  std::vector<std::vector<BranchTurns>> turns(wanted.size());
+constexpr std::uint32_t kNoBranch = std::numeric_limits<std::uint32_t>::max();
+
+/// By site, the first that is the same branch; kNoBranch for the rest. An unrolled loop has a copy of its guard for
+/// each turn: on the same line, with a barrier in between.
+std::vector<std::uint32_t> first_copies_of(const Kernel& kernel) {
+  std::vector<std::uint32_t> firsts(kernel.sites.size(), kNoBranch);
+  std::map<std::pair<SourceLine, std::uint32_t>, std::uint32_t> known;
+  std::map<SourceLine, std::uint32_t> since_barrier;
+  for (std::uint32_t index = 0; index < kernel.sites.size(); ++index) {
+    const Site& site = kernel.sites[index];
+    if (site.kind == SiteKind::Barrier) since_barrier.clear();
+    if (site.kind != SiteKind::Branch) continue;
+    const SourceLine line{site.file, site.line};
+    firsts[index] = site.file < 0 ? index : known.try_emplace({line, since_barrier[line]++}, index).first->second;
+  }
+  return firsts;
+}
+
+/// By a branch's first copy, for those that have splits.
+std::vector<std::vector<BranchTurns>> branch_turns_of(const Launch& launch, std::span<const std::uint32_t> firsts,
+                                                      std::span<const std::uint64_t> splits) {
+  std::vector<std::vector<BranchTurns>> turns(firsts.size());
   for (const auto& [block, trace] : launch.traces) {
     for (std::uint32_t warp = 0; warp < trace.warps.size(); ++warp) {
       const WarpTrace& own = trace.warps[warp];
       for (std::size_t index = 0; index < own.events.size(); ++index) {
-        if (wanted[own.events[index].site()] == 0) continue;
-        std::vector<BranchTurns>& warps = turns[own.events[index].site()];
+        const std::uint32_t first = firsts[own.events[index].site()];
+        if (first == kNoBranch || splits[first] == 0) continue;
+        std::vector<BranchTurns>& warps = turns[first];
         if (warps.empty() || warps.back().trace != &own) warps.push_back({block, warp, &own, {}});
         warps.back().events.push_back(index);
       }
@@ -213,15 +234,18 @@ bool is_blackboard_sized(const LaunchBegin& begin) {
 
 Guards::Guards(const Kernel& kernel, const Launch& launch) {
   if (!launch.counts || launch.traces.empty() || totals_of(kernel, *launch.counts).branch.cost == 0) return;
-  std::vector<std::uint64_t> splits(kernel.sites.size());
+  const std::vector<std::uint32_t> firsts = first_copies_of(kernel);
+  std::vector<std::uint64_t> splits(firsts.size());
   for (const SiteCount& count : launch.counts->sites) {
-    if (kernel.sites[count.site].kind == SiteKind::Branch) splits[count.site] += count.tally.cost;
+    if (firsts[count.site] != kNoBranch) splits[firsts[count.site]] += count.tally.cost;
   }
-  const std::vector<std::vector<BranchTurns>> turns = branch_turns_of(launch, splits);
+  const std::vector<std::vector<BranchTurns>> turns = branch_turns_of(launch, firsts, splits);
   for (std::uint32_t site = 0; site < splits.size(); ++site) {
-    if (splits[site] == 0 || !GuardJudge(kernel, launch.begin, turns[site]).is_guard(splits[site])) continue;
-    sites_.insert(site);
-    splits_[{kernel.sites[site].file, kernel.sites[site].line}] += splits[site];
+    if (splits[site] != 0 && GuardJudge(kernel, launch.begin, turns[site]).is_guard(splits[site])) {
+      sites_.insert(site);
+      splits_[{kernel.sites[site].file, kernel.sites[site].line}] += splits[site];
+    }
+    if (sites_.contains(firsts[site])) sites_.insert(site);
   }
 }
 

@@ -21,7 +21,7 @@ class Guards {
   /// It takes a pass over the launch's traces, unless no warp splits.
   Guards(const Kernel& kernel, const Launch& launch);
 
-  /// False for a branch that never splits a warp.
+  /// False for a branch of which no copy ever splits a warp.
   [[nodiscard]] bool has(std::uint32_t site) const { return sites_.contains(site); }
   /// The part of Totals::branch.cost that is theirs: of the launch, or of one line.
   [[nodiscard]] std::uint64_t splits() const;

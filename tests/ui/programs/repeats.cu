@@ -23,14 +23,14 @@ __global__ void tally(const int* data, int* bins) {
 int main(int argc, char**) {
   int factor = 0;
   if (scanf("%d", &factor) != 1) return 1;
-  int host[8 * 64] = {argc > 1 ? getpid() : 0};
+  int host[72 * 64] = {argc > 1 ? getpid() : 0};
   int* data;
   int* bins;
   cudaMalloc(&data, sizeof host);
   cudaMalloc(&bins, 5 * sizeof(int));
   cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
   for (int turn = 0; turn < 20; ++turn) {
-    scale<<<8, 64>>>(data, factor);
+    scale<<<72, 64>>>(data, factor);  // Too many threads to be traced whole.
     cudaMemcpy(host, data, sizeof(int), cudaMemcpyDefault);
   }
   cudaMemset(bins, 0, 5 * sizeof(int));

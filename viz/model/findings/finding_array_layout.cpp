@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::int64_t kCells = 9;
 constexpr float kCellHeight = 96;
+/// For a close-up in more than kRoomyHeight.
+constexpr float kTallCellHeight = 170;
+constexpr float kRoomyHeight = 440;
 constexpr float kZoomBand = 56;
 constexpr float kWholeHeight = 48;
 constexpr float kMaxMatrixHeight = 200;
@@ -87,7 +90,8 @@ std::int64_t ElementTarget::index_of(std::uint64_t address) const {
 
 CloseUpLayout CloseUpLayout::of(const ElementTarget& target, std::uint64_t row_elements, Rect area) {
   const std::vector<std::optional<std::int64_t>> indices = close_up_indices(target);
-  const Rect row = area.cut_top(kCellHeight);
+  const bool is_tall = area.h > kRoomyHeight && !(target.is_tail && row_elements != 0);
+  const Rect row = area.cut_top(is_tall ? kTallCellHeight : kCellHeight);
   CloseUpLayout layout{.indices = area.cut_top(size::kTextRow), .is_matrix = target.is_tail && row_elements != 0};
   for (std::size_t i = 0; i < indices.size(); ++i) {
     Cell& cell = layout.cells.emplace_back(indices[i], row.column(i, indices.size(), size::kTight),

@@ -250,7 +250,9 @@ Headline ComparePage::headline(const Frame& frame) {
   // That a simulation has no time says nothing of these two, and stands under each of them.
   std::vector<Headline> words = compare_in_words(a, b);
   Headline first = words[words.size() > 1 && words[0].text.starts_with("A simulation") ? 1 : 0];
-  first.text = first.text.substr(0, first.text.find(". "));
+  // A sentence on a cost goes on with its figures, which the picture has.
+  const bool is_of_cost = first.tone != Tone::Error && first.text.find(':') < first.text.find(", ");
+  first.text = first.text.substr(0, first.text.find(is_of_cost ? ", " : ". "));
   if (first.text.ends_with('.')) first.text.pop_back();
   return first;
 }

@@ -11,6 +11,8 @@ namespace {
 
 /// From this many blocks, three full numbers no longer fit in a row.
 constexpr std::uint64_t kMinAbbreviated = 10000;
+constexpr std::uint64_t kMinLongTally = 100;
+constexpr float kLeastTalliesWidth = 540;
 /// How far a running block has turned to the colour of a finished one just before it ends.
 constexpr float kAgeing = 0.25F;
 
@@ -39,11 +41,15 @@ void draw_rising_counts(const Frame& frame, const Counts& counts, Rect area) {
       font::kSmall, frame.theme.muted);
 }
 
-void draw_tallies(const Frame& frame, Rect row, std::uint64_t finished, std::uint64_t running, std::uint64_t known) {
+/// Cuts one row off the top of `area`, or two where that is narrow.
+void draw_tallies(const Frame& frame, Rect& area, std::uint64_t finished, std::uint64_t running, std::uint64_t known) {
   const auto number = known >= kMinAbbreviated ? abbreviated : grouped;
+  Rect row = area.cut_top(size::kTextRow);
   legend(frame.canvas, row, frame.theme.finished, number(finished) + " done");
   legend(frame.canvas, row, frame.theme.running, grouped(running) + " running");
+  if (area.w < kLeastTalliesWidth && known >= kMinLongTally) row = area.cut_top(size::kTextRow);
   legend(frame.canvas, row, frame.theme.waiting, number(known - std::min(known, finished + running)) + " waiting");
+  area.cut_top(size::kGap);
 }
 
 std::string footnote(const Frame& frame, const CellLayout& layout) {
@@ -96,7 +102,11 @@ void paint(const Frame& frame, const GridLayout& layout, const CellTimes& cell_t
   }
   label_slices(frame, cells);
   selection_ring(canvas, cells.cell_rect(selected), theme.accent);
-  canvas.text(layout.footnote, footnote(frame, cells), font::kSmall, theme.comment);
+  // What does not fit is left out, a part at a time.
+  std::string note = footnote(frame, cells);
+  while (canvas.text_width(note, font::kSmall) > layout.footnote.w && note.rfind(" · ") != std::string::npos)
+    note.erase(note.rfind(" · "));
+  canvas.text(layout.footnote, note, font::kSmall, theme.comment);
 }
 
 }  // namespace
@@ -117,20 +127,18 @@ void GridPicture::draw(const Frame& frame, Rect area) {
   const Dim3 grid = launch.begin.grid;
   const std::string total = counted(grid.volume(), "block");
   heading(canvas, area, "Grid", grid.x == grid.volume() ? total : fmt::format("{} = {}", shape_text(grid), total));
-  const Rect tallies = area.cut_top(size::kTextRow);
-  area.cut_top(size::kGap);
   if (const ScheduleIndex* schedule = frame.navigator.schedule()) {
     const ScheduleState& moment = frame.navigator.moment();
-    draw_tallies(frame, tallies, moment.finished, moment.residents.size(),
+    draw_tallies(frame, area, moment.finished, moment.residents.size(),
                  frame.counting() ? grid.volume() : schedule->block_count());
   } else if (launch.counts && !launch.counts->complete) {
     const Counts& counts = *launch.counts;
     const std::uint64_t running = counts.blocks_started - std::min(counts.blocks_started, counts.blocks_finished);
-    draw_tallies(frame, tallies, counts.blocks_finished, running, grid.volume());
+    draw_tallies(frame, area, counts.blocks_finished, running, grid.volume());
     draw_rising_counts(frame, counts, area);
     return;
   } else {
-    canvas.text(tallies, "Where the blocks run is not known", font::kSmall, frame.theme.muted);
+    canvas.text(area.cut_top(size::kControl), "Where the blocks run is not known", font::kSmall, frame.theme.muted);
   }
 
   const GridLayout layout = GridLayout::of(frame.navigator, area, canvas.metrics());

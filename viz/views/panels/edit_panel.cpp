@@ -12,11 +12,8 @@ namespace {
 constexpr std::array kTabNames{"Source", "Edit", "Constants", "Launch"};
 constexpr std::array kRoleNames{"sets the block", "template argument", "sets the grid", "in this kernel", "elsewhere"};
 constexpr float kValueWidth = 116;
-constexpr float kFieldRow = 56;
 constexpr float kMaxDetailHeight = 120;
 constexpr std::size_t kMaxListedMessages = 3;
-/// For the buttons that save and run, with their full names.
-constexpr float kLeastSaveWidth = 230;
 
 bool has_unsaved(const EditState& state) { return std::ranges::any_of(state.files, &EditedFile::is_unsaved); }
 
@@ -25,11 +22,12 @@ std::optional<std::size_t> edited_file_named(const EditState& state, const std::
   return found == state.files.end() ? std::nullopt : std::optional<std::size_t>(found - state.files.begin());
 }
 
-/// A name with a quieter note under it.
-void draw_label(Canvas& canvas, Rect rect, std::string_view name, std::string_view note) {
-  if (!note.empty())
-    canvas.text(rect.cut_bottom(font::kSmall.size + size::kLine), note, font::kSmall, canvas.theme().muted);
-  canvas.text(rect, name, font::kCode, canvas.theme().text);
+/// Cuts a row for a name and its controls off the top of `column`, and writes a note under that.
+Rect cut_field(Canvas& canvas, Rect& column, std::string_view note) {
+  const Rect row = column.cut_top(size::kControl);
+  if (!note.empty()) canvas.text(column.cut_top(font::kSmall.size), note, font::kSmall, canvas.theme().muted);
+  column.cut_top(size::kGap);
+  return row;
 }
 
 }  // namespace
@@ -49,10 +47,17 @@ void EditPanel::open_editor(const Frame& frame) {
 }
 
 void EditPanel::follow_keys(const Frame& frame) {
+  if (state_->files.empty()) return;
+  has_keys_ = is_editing() || ImGui::GetIO().WantTextInput;
   if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_S)) edits_.emplace_back(edit::Save{});
   if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Enter)) edits_.emplace_back(edit::Run{});
   if (is_editing() && ImGui::IsKeyPressed(ImGuiKey_Escape)) tab_ = Tab::Costs;
   if (!has_keys_ && ImGui::GetIO().KeyMods == ImGuiMod_None && pressed_once(ImGuiKey_E)) open_editor(frame);
+}
+
+bool EditPanel::must_show() const {
+  return tab_ != Tab::Costs || state_->is_busy || state_->status.tone == Tone::Error ||
+         std::ranges::any_of(state_->files, &EditedFile::has_conflict);
 }
 
 void EditPanel::draw_tabs(const Frame& frame, Rect row) {
@@ -63,8 +68,9 @@ void EditPanel::draw_tabs(const Frame& frame, Rect row) {
       choices(canvas, row.cut_left(choices_width(canvas, names, font::kBody)), names, shown, font::kBody));
   if (is_editing() && shown != static_cast<std::size_t>(Tab::Editor)) open_editor(frame);
   const bool is_unsaved = has_unsaved(*state_);
+  const float room = row.w - (is_editing() ? button_width(canvas, "Run") + size::kGap : 0);
   if ((is_unsaved || is_editing()) &&
-      button_at_right(canvas, row, row.w < kLeastSaveWidth ? "Save" : "Save edits",
+      button_at_right(canvas, row, room < button_width(canvas, "Save edits") ? "Save" : "Save edits",
                       is_unsaved ? Look::Normal : Look::Disabled,
                       "The edits are in a private copy. Write them to your files (Ctrl+S)")) {
     edits_.emplace_back(edit::Save{});
@@ -157,9 +163,8 @@ void EditPanel::draw_editor(const Frame& frame, Rect area, bool interactive) {
 
 void EditPanel::draw_constant(const Frame& frame, Rect& column, const Constant& constant) {
   Canvas& canvas = frame.canvas;
-  Rect row = column.cut_top(kFieldRow);
-  column.cut_top(size::kGap);
-  Rect controls = row.centered(row.w, size::kControl);
+  Rect controls = cut_field(
+      canvas, column, fmt::format("{}, line {}", kRoleNames[static_cast<std::size_t>(constant.role)], constant.line));
   const bool can_sweep = state_->is_current && !state_->is_busy && frame.navigator.launch() != nullptr;
   if (button_at_right(canvas, controls, "Sweep", can_sweep ? Look::Normal : Look::Disabled,
                       "Build and run the program with each of several values, and plot them")) {
@@ -179,12 +184,10 @@ void EditPanel::draw_constant(const Frame& frame, Rect& column, const Constant& 
   if (button(canvas, controls.cut_right(size::kControl), "−", value > 0 ? Look::Quiet : Look::Disabled,
              value <= 4 ? "One less" : "Halve it"))
     edits_.emplace_back(edit::SetConstant{constant, std::to_string(value <= 4 ? value - 1 : value / 2)});
-  row.w = controls.w;
-  if (canvas.pointer(row).hovered)
+  if (canvas.pointer(controls).hovered)
     canvas.set_tooltip(
         fmt::format("{}, at {}:{}", constant.name, state_->files[constant.file].source.name, constant.line));
-  draw_label(canvas, row, constant.name,
-             fmt::format("{}, line {}", kRoleNames[static_cast<std::size_t>(constant.role)], constant.line));
+  fitted_text(canvas, controls, constant.name, font::kCode, frame.theme.text);
 }
 
 void EditPanel::draw_constants(const Frame& frame, Rect& column) {
@@ -207,9 +210,8 @@ void EditPanel::draw_form(const Frame& frame, Rect& column) {
     edits_.emplace_back(edit::ChooseKernel{form.kernels[(index + count - 1) % count]});
   heading(canvas, top, form.kernel, count > 1 ? fmt::format("kernel {} of {}", index + 1, count) : "");
   for (const FormField& field : form.fields) {
-    Rect row = column.cut_top(kFieldRow);
-    column.cut_top(size::kGap);
-    Rect controls = row.centered(row.w, size::kControl);
+    Rect controls =
+        cut_field(canvas, column, field.kind == FormField::Kind::Template ? "template " + field.note : field.note);
     const Rect last = controls.cut_right(button_width(canvas, kFillNames.back()));
     controls.cut_right(size::kGap);
     const auto fill = static_cast<std::size_t>(field.fill);
@@ -220,9 +222,7 @@ void EditPanel::draw_form(const Frame& frame, Rect& column) {
     }
     if (auto typed = fields_.draw(canvas, field.name, controls.cut_right(kValueWidth + size::kControl), field.value))
       edits_.emplace_back(edit::SetField{field.name, std::move(*typed)});
-    row.w = controls.w;
-    draw_label(canvas, row, field.name,
-               field.kind == FormField::Kind::Template ? "template " + field.note : field.note);
+    fitted_text(canvas, controls, field.name, font::kCode, frame.theme.text);
   }
 }
 

@@ -20,6 +20,10 @@ class EditPanel {
   [[nodiscard]] const EditState& state() const { return *state_; }
   /// Whether the editor is open, which needs a wider column.
   [[nodiscard]] bool is_editing() const { return tab_ == Tab::Editor; }
+  /// Whether it is in use, or has progress, a failure or a conflict to tell of.
+  [[nodiscard]] bool must_show() const;
+  /// draw() does this too.
+  void follow_keys(const Frame& frame);
   /// Whether the keys are text, and no shortcuts.
   [[nodiscard]] bool has_keys() const { return has_keys_; }
   /// Those since the last call.
@@ -29,7 +33,6 @@ class EditPanel {
   enum class Tab { Costs, Editor, Constants, Form };
 
   void open_editor(const Frame& frame);
-  void follow_keys(const Frame& frame);
   void draw_tabs(const Frame& frame, Rect row);
   void draw_status(const Frame& frame, Rect& area);
   void draw_editor(const Frame& frame, Rect area, bool interactive);

@@ -17,9 +17,10 @@ namespace {
 
 constexpr float kListWidth = 1860;
 constexpr float kKeyColumn = 300;
-constexpr float kKeyRow = 38;
+constexpr float kKeyRow = 30;
+constexpr float kMaxKeyRow = 38;
 /// As tall as the window allows. More rows than fit are drawn closer together.
-constexpr float kListHeight = 27 * kKeyRow;
+constexpr float kListHeight = 1064;
 /// They open dialogs, the editor and the drawer.
 constexpr std::string_view kOpeningLetters = "OLEQ";
 constexpr std::size_t kMaxDigits = 9;
@@ -207,7 +208,7 @@ void draw_general_keys(Canvas& canvas, Rect area, const ViewList& views) {
   add_view_rows(rows, views);
   add_rows(rows, kSelectingKeys);
   heading(canvas, area, "Keys", "Escape closes this list");
-  const float height = std::min(kKeyRow, kListHeight / static_cast<float>(rows.size() + 2));
+  const float height = std::min(kMaxKeyRow, area.h / static_cast<float>(rows.size()));
   for (const KeyRow& row : rows) draw_key_row(canvas, area.cut_top(height), row);
 }
 
@@ -267,7 +268,6 @@ bool draw_key_list(Canvas& canvas, Tool& tool, const ViewList& views) {
   const auto row = [&](const char* keys, const char* meaning) {
     draw_key_row(canvas, area.cut_top(kKeyRow), {keys, meaning});
   };
-  area.cut_top(size::kHeading);
   row("12, Enter", "Go, or run, to launch 12");
   row("Q, Shift+Q", "The drawer of details; its next page");
   row("O", "Open a program or a recording");

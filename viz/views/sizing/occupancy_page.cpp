@@ -175,11 +175,10 @@ Headline OccupancyPage::headline(const Frame& frame) {
   if (own.grid.volume() == 0 && own.block.volume() == 0) return {};
   const BlockNeeds needs = frame.navigator.sizing().calculator();
   const Occupancy occupancy = occupancy_on(chosen_device(frame), needs);
-  if (occupancy.limited_by.empty()) return {"The toolkit's calculator has no answer for this GPU."};
+  if (occupancy.limited_by.empty()) return {"The toolkit's calculator has no answer for this GPU"};
   if (occupancy.blocks_per_sm == 0)
-    return {fmt::format("No block fits, for lack of {}, and it cannot span SMs.", limiter_text(occupancy)),
-            Tone::Error};
-  return {fmt::format("{} theoretical occupancy. One SM holds {}, limited by {}.",
+    return {fmt::format("No block fits, for lack of {}, and it cannot span SMs", limiter_text(occupancy)), Tone::Error};
+  return {fmt::format("{} theoretical occupancy: one SM holds {}, limited by {}",
                       percent_text(warp_share(chosen_device(frame), occupancy, needs.threads)),
                       counted(occupancy.blocks_per_sm, "block"), limiter_text(occupancy))};
 }
@@ -209,11 +208,11 @@ void OccupancyPage::draw(const Frame& frame, Rect area) {
        [](BlockNeeds& to, std::uint64_t value) { to.threads = static_cast<std::uint32_t>(value); }},
       {"Registers a thread", grouped(needs.registers), needs.registers, 1, 1, kMaxThreadRegisters, 64, 1,
        [](BlockNeeds& to, std::uint64_t value) { to.registers = static_cast<std::uint32_t>(value); }},
-      {"Shared a block", bytes_text(needs.shared_bytes), needs.shared_bytes, 0, kKiB, shared_kib + 1,
+      {"Shared memory a block", bytes_text(needs.shared_bytes), needs.shared_bytes, 0, kKiB, shared_kib + 1,
        (shared_kib > 128 ? 48 : 16) * kKiB, kKiB, [](BlockNeeds& to, std::uint64_t value) { to.shared_bytes = value; }},
   }};
   for (std::size_t i = 0; i < axes.size(); ++i)
-    draw_axis(frame, curves.column(i, axes.size(), size::kControl), device, needs, axes[i]);
+    draw_axis(frame, curves.column(i, axes.size(), size::kTextRow), device, needs, axes[i]);
 }
 
 }  // namespace wg::viz

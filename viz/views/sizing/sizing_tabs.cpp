@@ -54,7 +54,7 @@ Rect draw_sizing_tabs(const Frame& frame, Rect& area) {
   if (choices(frame.canvas, row.cut_left(choices_width(frame.canvas, kPages, font::kBody)), kPages, page,
               font::kBody) != page)
     frame.ask(action::Show{page == 0 ? View::Calculator : View::Sizing});
-  row.cut_left(size::kPad);
+  row.cut_left(size::kGap);
   return row;
 }
 
