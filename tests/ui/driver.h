@@ -77,7 +77,7 @@ class Driver {
   void wait_for(const std::string& text) {
     for (int attempt = 0; screen().find(text) == std::string::npos || workbench_.shows_outline(); ++attempt) {
       const bool has_failed = workbench_.end() && workbench_.end()->outcome != Outcome::Exited;
-      if (attempt == 1500 || has_failed)
+      if (attempt == 300 || has_failed)
         throw std::runtime_error("'" + text + "' never came. The screen has: " + screen());
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
       frame();
