@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <span>
@@ -245,9 +246,21 @@ class Marker {
            (access->place.space == ptx::StateSpace::Generic || access->place.space == ptx::StateSpace::Local);
   }
 
+  /// nvcc starts a member function with a branch on whether `this` is null, whose two ways do the same.
+  [[nodiscard]] bool is_test_of_this(std::size_t at) const {
+    constexpr std::array kSteps{Mnemonic::Ld, Mnemonic::Setp, Mnemonic::Not, Mnemonic::Not, Mnemonic::Bra};
+    if (at + 1 < kSteps.size()) return false;
+    const auto test = std::span(pieces_).subspan(at + 1 - kSteps.size(), kSteps.size());
+    const auto is_step = [](const Piece& piece, Mnemonic step) { return piece.instructions.front()->is(step); };
+    return std::ranges::equal(test, kSteps, is_step) && std::ranges::any_of(scopes_.locals(), [&](const Local& local) {
+             return local.whole == "this" && local.slot == slot_of(*test.front().instructions.front());
+           });
+  }
+
   void mark_piece(std::size_t at) {
     const Piece& piece = pieces_[at];
     if (piece.origins.empty()) return;
+    if (is_test_of_this(at)) edits_.replace(piece.text, "");
     std::set<Position> positions = piece.origins;
     for (const Position& arrival : piece.arrivals)
       edits_.insert(piece.text.begin(), arrive(std::exchange(positions, {arrival}), arrival));

@@ -59,7 +59,7 @@ class Twins : public ::testing::Test {
 
 TEST_F(Twins, AreModulesWithTheKernelsSymbolsAndNoSitesForVariables) {
   for (const bool is_again : {false, true}) {
-    build({WG_SOURCE_DIR "/tests/build/programs/stepped.cu"}, build::Target::Cpu);
+    build({WG_SOURCE_DIR "/tests/engines/programs/stepped.cu"}, build::Target::Cpu);
     ASSERT_EQ(was_cached_, is_again);
     ASSERT_EQ(plan_->kernels.size(), 3U);
     const KernelPlan& kernel = plan_->kernels[1];
@@ -84,7 +84,7 @@ TEST_F(Twins, AreModulesWithTheKernelsSymbolsAndNoSitesForVariables) {
 }
 
 TEST_F(Twins, AreAssembledForAGpuWithTheProbedCloneAlone) {
-  build({WG_SOURCE_DIR "/tests/build/programs/stepped.cu"}, build::Target::Gpu);
+  build({WG_SOURCE_DIR "/tests/engines/programs/stepped.cu"}, build::Target::Gpu);
   for (const KernelPlan& kernel : plan_->kernels) {
     const std::unique_ptr<ModulePlan> module = twin_of(kernel);
     const KernelPlan& twin = module->kernels.at(0);
