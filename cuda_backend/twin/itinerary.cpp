@@ -117,8 +117,11 @@ class Itinerary {
     if (scopes_.block(pieces_[at].block).hidden_at) return;
     std::size_t increment = at;
     while (!pieces_[increment].is_target) --increment;
+    // The `for` itself may be hidden in a macro.
+    const Statements::Line line = line_of(pieces_[at]);
     const bool has_increment = increment > targets.front() + 1 && increment < at && is_plain_jump(last_of(at)) &&
-                               line_of(pieces_[at]).has_for && last_of(increment - 2).effect<ptx::Jump>() == nullptr;
+                               line.first == line_of(pieces_[targets.front()]).first && !line.has_while &&
+                               !last_of(increment - 2).guard;
     if (!has_increment) {
       pieces_[at].starts_turn = true;
       return;

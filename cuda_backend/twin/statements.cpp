@@ -56,7 +56,7 @@ class StatementCutter {
       if (open_.line == 0 || (open_.word == "template" && word.line != open_.line)) open_ = {word.line, word.text};
       if (line.first == 0) line.first = open_.line;
       line.jumps = line.jumps || is_among(word.text, {"break", "continue", "return", "goto"});
-      line.has_for = line.has_for || word.text == "for";
+      line.has_while = line.has_while || word.text == "while";
       if (is_among(word.text, {"(", "[", "{"})) ++open_.brackets;
       if (is_among(word.text, {")", "]", "}"}) && open_.brackets > 0) --open_.brackets;
       if (open_.brackets == 0 && is_last(word.text, next)) open_ = {};

@@ -15,7 +15,7 @@ class Statements {
     std::uint32_t first = 0;
     /// It has a `break`, `continue`, `return` or `goto`, whose whole code may be one jump.
     bool jumps = false;
-    bool has_for = false;
+    bool has_while = false;
   };
 
   explicit Statements(std::string_view text);

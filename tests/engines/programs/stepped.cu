@@ -10,6 +10,8 @@ namespace {
 __device__ int scale = 3;
 }
 
+#pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used
+
 __global__ void assignments(int* out, int n) {
   int i = threadIdx.x;          // i
   int copy = i;                 // copy
