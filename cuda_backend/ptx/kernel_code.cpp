@@ -9,6 +9,9 @@
 namespace wg::ptx {
 namespace {
 
+/// That of the variables which Warpglass adds, such as the one for a twin's marks.
+constexpr std::string_view kOwnPrefix = "__wg_";
+
 /// The names that a unit uses other than by calling them, so that a pointer may lead there.
 std::set<std::string_view> names_used_as_values(const Module& module) {
   std::set<std::string_view> names;
@@ -159,7 +162,8 @@ std::vector<UsedVariable> used_variables(const KernelCode& code, std::span<const
     const auto add = [&](const Declaration& declaration) {
       for (const Variable& variable : declaration.variables) {
         const bool counts = variable.space == StateSpace::Shared || variable.space == StateSpace::Constant ||
-                            (variable.space == StateSpace::Local && instance.function->is_kernel);
+                            (variable.space == StateSpace::Local && instance.function->is_kernel &&
+                             !variable.name.starts_with(kOwnPrefix));
         if (counts && names.contains(variable.name) &&
             std::ranges::count(used, &variable, &UsedVariable::variable) == 0)
           used.push_back({&variable, instance.unit, instance.position});

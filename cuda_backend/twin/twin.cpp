@@ -99,8 +99,6 @@ TwinCode write_twin(const instrument::ModuleInput& input, std::string_view kerne
 
 void add_twin(ModulePlan& plan, Twin twin) {
   KernelPlan& kernel = plan.kernels.at(0);
-  std::erase_if(kernel.variables,
-                [](const VariablePlan& variable) { return variable.symbol == instrument::kMarkSymbol; });
   for (const Mark& mark : twin.marks) kernel.origins.at(mark.site()) = {};
   kernel.twin = std::make_unique<Twin>(std::move(twin));
 }

@@ -52,8 +52,10 @@ __global__ void loops(int* out, int n) {
   out[0] = sum;
 }
 
+__constant__ int first[] = {1};
+
 __device__ int factorial(int n) {
-  if (n <= 1) return 1;         // base
+  if (n <= 1) return first[0];  // base
   return n * factorial(n - 1);  // recurse
 }
 
