@@ -7,6 +7,7 @@
 
 #include "app/session/local/engine_choice.h"
 #include "app/session/local/local_engines.h"
+#include "benchmarks/whole_run.h"
 #include "core/analysis/launch_outline.h"
 #include "core/system/files.h"
 #include "core/system/process.h"
@@ -25,8 +26,6 @@ using Clock = std::chrono::steady_clock;
 
 /// Between two edits, in which the window gets ready for the next.
 constexpr std::chrono::seconds kTypingTime{1};
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 /// Runs a file again and again as the window does, each time with other code in a kernel, so that no cache has it.
 class EditLoop {

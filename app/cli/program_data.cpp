@@ -55,9 +55,8 @@ std::string why_not_whole(const Recording& recording, const Launch& launch, std:
   if (!holds_data(recording)) return fmt::format(" {}", kMadeWithoutData);
   if (kept == 0) return known_limits(recording, launch) + " Run `array` on the source files to get it.";
   return fmt::format(
-      " A recording keeps only an overview of an array of more than {} elements. Run `array` on the source files to "
-      "get "
-      "all of it.",
+      " The recording has only an overview of it, as it may of any array of more than {} elements. Run `array` on the "
+      "source files to get all of it.",
       grouped(kMostExactCells));
 }
 

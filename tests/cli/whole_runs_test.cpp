@@ -22,6 +22,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr const char* kPrograms = WG_SOURCE_DIR "/tests/engines/programs/";
+constexpr const char* kHoldsData = "warpglass: r.wgr holds the program's data; --no-data leaves it out.\n";
 constexpr const char* kLoud = R"(#include <cstdio>
 __global__ void k(int* p) { *p = 1; }
 int main() {
@@ -51,7 +52,8 @@ TEST_F(WholeRun, AllOutputPassesThroughHereAndOverALinkAndOnlyTheCopyIsCut) {
     if (is_remote) words.insert(words.end(), {"--launcher", "env"});
     const ToolResult result = run(words);
     EXPECT_EQ(result.status.code, 0);
-    EXPECT_TRUE(result.out == expected && result.err == expected) << result.out.size() << " " << result.err.size();
+    EXPECT_TRUE(result.out == expected && result.err == expected + kHoldsData)
+        << result.out.size() << " " << result.err.size();
     run({"report", "r.wgr", "--json", "r.json"});
     EXPECT_TRUE(report()["program"]["stdout"] == expected.substr(0, kMaxOutputBytes));
     EXPECT_NE(report()["program"]["stderr"].get<std::string>().find("first 8 MiB of stdout"), std::string::npos);

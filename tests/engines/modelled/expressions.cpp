@@ -83,6 +83,12 @@ Expression Expressions::leaf(Type type) {
   }
 }
 
+Expression Expressions::unforeseen(Type type) {
+  std::vector<Name> fitting = names_;
+  std::erase_if(fitting, [type](const Name& name) { return name.type != type; });
+  return fitting.empty() ? element("table", kTableCount, 0) : reading(dice_->one_of(fitting));
+}
+
 Expression Expressions::element(const std::string& array, int count, int depth) {
   const Expression index = of(Type::Int, depth);
   return {fmt::format("{}[{} & {}]", array, index.text, count - 1), [=](const Thread& thread) {
@@ -145,10 +151,10 @@ Expression Expressions::truth(int depth) {
   }
   const Type type = choice == 2 ? Type::Float : Type::Int;
   const Expression left = of(type, depth);
-  const Expression right = of(type, 0);
+  const Expression right = unforeseen(type);
   if (choice == 3)
     return joined<int>("(({} + {}) % 3 == 0)", left, right, [](int a, int b) { return (a + b) % 3 == 0; });
-  if (choice == 4) return applied<int>("({0} % 2 != 0)", left, [](int a) { return a % 2 != 0; });
+  if (choice == 4) return applied<int>("({0} % 2 != 0)", right, [](int a) { return a % 2 != 0; });
   return joined<Value>("({} < {})", left, right, std::less<Value>());
 }
 

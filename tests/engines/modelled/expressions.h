@@ -44,6 +44,8 @@ class Expressions {
 
  private:
   [[nodiscard]] Expression leaf(Type type);
+  /// An int or float that the compiler cannot know, since a condition that it can decide has no code to step through.
+  [[nodiscard]] Expression unforeseen(Type type);
   [[nodiscard]] Expression whole(int depth);
   [[nodiscard]] Expression wrapping(int depth);
   [[nodiscard]] Expression wide(int depth);
