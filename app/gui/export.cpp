@@ -16,6 +16,7 @@ int max_width_of(FilmFormat format) {
 Export::Export(const std::filesystem::path& file, const viz::Navigator& navigator, const Clip& clip)
     : name_(file),
       film_(file, {.max_width = max_width_of(film_format(file))}),
+      launch_before_(navigator.selection().launch),
       time_before_(navigator.time()),
       was_playing_(navigator.playing()) {
   if (film_.format() != FilmFormat::Png) playback_.emplace(navigator, clip, film_.frames_per_second());
@@ -28,6 +29,7 @@ void Export::advance(viz::Navigator& navigator) {
   if (!playback_) return;
   if (wants_frame_) playback_->step(navigator);
   if (is_capturing_) return;
+  if (navigator.selection().launch != launch_before_) navigator.apply(viz::action::SelectLaunch{launch_before_});
   navigator.apply(viz::action::Seek{time_before_});
   if (navigator.playing() != was_playing_) navigator.apply(viz::action::TogglePlay{});
 }

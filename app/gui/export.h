@@ -32,6 +32,7 @@ class Export {
   std::string name_;
   Film film_;
   std::optional<Playback> playback_;
+  std::uint32_t launch_before_;
   double time_before_;
   bool was_playing_;
   bool is_capturing_ = true;

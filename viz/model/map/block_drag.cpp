@@ -14,20 +14,20 @@ constexpr double kAimedUnits = 6;
 
 std::uint32_t& side_of(Dim3& block, std::size_t axis) { return axis == 0 ? block.x : axis == 1 ? block.y : block.z; }
 
-/// Gives one side the threads that fill `wanted`, and returns their length.
-double stretch(Dim3& block, std::size_t axis, double length, double wanted, double scale) {
+/// Gives one side, of this length, the threads that fill `wanted`.
+void stretch(Dim3& block, std::size_t axis, double length, double wanted, double scale) {
   std::uint32_t& side = side_of(block, axis);
   const double each = length / side;
   const double most = static_cast<double>(kMostBlockThreads * side / block.volume());
   double threads = std::max(1.0, wanted / each);
   threads = each * scale >= kAimedUnits ? std::round(threads) : std::exp2(std::round(std::log2(threads)));
   side = static_cast<std::uint32_t>(std::min(threads, most));
-  return side * each;
 }
 
 }  // namespace
 
-bool BlockDrag::follow(const std::optional<BlockHandle>& handle, const Camera& camera, const Mouse& mouse) {
+bool BlockDrag::follow(const std::optional<BlockHandle>& handle, const Camera& camera, const Mouse& mouse,
+                       const std::function<Dim3(Dim3)>& allowed) {
   dropped_.reset();
   if (dragged_ && (!mouse.held_from || !mouse.position)) {
     if (dragged_->block != start_.block) dropped_ = dragged_->block;
@@ -47,10 +47,13 @@ bool BlockDrag::follow(const std::optional<BlockHandle>& handle, const Camera& c
   // The side that shrinks goes first, which leaves the other more threads.
   const bool is_down_first = corner.y < now.box.bottom();
   for (const bool is_down : {is_down_first, !is_down_first}) {
-    if (is_down && now.down) now.box.h = stretch(now.block, *now.down, now.box.h, corner.y - now.box.y, camera.scale());
-    if (!is_down && now.across)
-      now.box.w = stretch(now.block, *now.across, now.box.w, corner.x - now.box.x, camera.scale());
+    if (is_down && now.down) stretch(now.block, *now.down, now.box.h, corner.y - now.box.y, camera.scale());
+    if (!is_down && now.across) stretch(now.block, *now.across, now.box.w, corner.x - now.box.x, camera.scale());
   }
+  now.block = allowed(now.block);
+  if (now.down) now.box.h *= static_cast<double>(side_of(now.block, *now.down)) / side_of(start_.block, *now.down);
+  if (now.across)
+    now.box.w *= static_cast<double>(side_of(now.block, *now.across)) / side_of(start_.block, *now.across);
   const Rect is = camera.to_screen(now.box);
   now.knob = {start_.knob.x + is.right() - was.right(), start_.knob.y + is.bottom() - was.bottom()};
   dragged_ = now;

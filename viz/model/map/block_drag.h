@@ -1,6 +1,7 @@
 // Dragging the corner of a block to give it another shape.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/analysis/placement/placement.h"
@@ -23,8 +24,10 @@ inline constexpr float kKnobRadius = 14;
 
 class BlockDrag {
  public:
-  /// `handle` is empty where there is none. Returns whether the mouse is on the knob or drags it.
-  bool follow(const std::optional<BlockHandle>& handle, const Camera& camera, const Mouse& mouse);
+  /// `handle` is empty where there is none, and `allowed` gives the nearest shape that can be tried. Returns whether
+  /// the mouse is on the knob or drags it.
+  bool follow(const std::optional<BlockHandle>& handle, const Camera& camera, const Mouse& mouse,
+              const std::function<Dim3(Dim3)>& allowed);
 
   /// While it is dragged: the block as it would be.
   [[nodiscard]] const std::optional<BlockHandle>& dragged() const { return dragged_; }

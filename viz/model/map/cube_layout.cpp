@@ -10,9 +10,9 @@ namespace wg::viz {
 namespace {
 
 constexpr std::int64_t kMostDice = 4096;
-constexpr std::int64_t kMostSheets = 8;
+constexpr std::int64_t kMostSheets = 48;
 /// In cells: a die's side, and the room between blocks.
-constexpr double kDieSide = 0.62;
+constexpr double kDieSide = 0.7;
 constexpr double kBlockGap = 0.55;
 
 /// The shares of the way along a parallelogram's top and left sides at which a point lies, if it is inside.
@@ -110,7 +110,7 @@ void CubeLayout::add_sheets() {
 std::vector<std::pair<Point, Point>> CubeLayout::edges_of(const SpotBox& box) const {
   const Place low = place_of(box.low);
   const Place high = place_of(box.high - Spot{1, 1, 1});
-  const double margin = has_dice_ ? kDieSide * 0.62 : 0.5;
+  const double margin = has_dice_ ? kDieSide * 0.6 : 0.5;
   const auto corner = [&](unsigned bits) {
     Place place;
     for (std::size_t axis = 0; axis < 3; ++axis)

@@ -9,6 +9,7 @@
 #include "core/analysis/arrays/kept_cells.h"
 #include "core/analysis/steps/launch_steps.h"
 #include "core/explain/working/workings.h"
+#include "core/source/constants.h"
 #include "viz/model/map/map_subject.h"
 #include "viz/model/motion/motion_pictures.h"
 #include "viz/model/navigation/navigator_parts.h"
@@ -67,6 +68,16 @@ void MapCursor::on(const action::FocusArray& action, NavigatorParts& /*parts*/) 
 
 void MapCursor::on(action::WantCells action, NavigatorParts& parts) {
   if (parts.has_shape()) parts.control.want_cells(*parts.launch(), action.array, action.window, action.may_rerun);
+}
+
+void MapCursor::on(action::DropBlockCorner action, NavigatorParts& parts) {
+  if (!parts.has_shape()) return;
+  const Sizing& sizing = parts.trials.sizing();
+  if (const Constant* constant = sizing.block_constant(); constant != nullptr && parts.control.live()) {
+    parts.control.want_constant({.value = value_for_block(*constant, sizing.own().begin.block, action.block)});
+  } else {
+    parts.trials.on(action::Resize{.block = action.block}, parts);
+  }
 }
 
 void MapCursor::start_launch() {

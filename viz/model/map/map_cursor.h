@@ -39,6 +39,7 @@ class MapCursor {
   void on(action::GoToRound action, NavigatorParts& parts);
   void on(action::ZoomMap action, NavigatorParts& parts);
   void on(action::WantCells action, NavigatorParts& parts);
+  void on(action::DropBlockCorner action, NavigatorParts& parts);
   void on(const action::FocusArray& action, NavigatorParts& parts);
 
   /// While the Map is shown: catches up with the recording and the selection, and asks for what is missing.

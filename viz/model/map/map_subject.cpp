@@ -140,7 +140,10 @@ std::optional<ThreadId> MapSubject::telling_thread(ThreadId usual) const {
   // Inside its block and off the diagonal, so that it has neighbours and a swap of x and y shows.
   const Dim3 sides = launch->begin.block;
   const auto inner = static_cast<std::uint32_t>(sides.index_of({sides.x / 2, sides.y / 4, sides.z / 2}));
-  for (const ThreadId thread : {ThreadId{usual.block, inner}, ThreadId{0, inner}, ThreadId{}}) {
+  const Dim3 grid = launch->begin.grid;
+  const std::uint64_t middle = grid.index_of({grid.x / 2, grid.y / 2, grid.z / 2});
+  for (const ThreadId thread :
+       {ThreadId{middle, inner}, ThreadId{usual.block, inner}, ThreadId{0, inner}, ThreadId{}}) {
     if (works_at(placement.to_array(placement.first_of(thread)))) return thread;
   }
   return std::nullopt;

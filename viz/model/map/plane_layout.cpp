@@ -19,22 +19,40 @@ constexpr double kReadableCell = 34;
 constexpr double kLargestAtFirst = 130;
 constexpr float kSideShare = 0.3F;
 
-PlanePanel panel_in(const MapArray& array, Rect rect, bool has_rulers) {
-  const Rect title = rect.cut_top(kTitleHeight);
-  const bool is_matrix = array.geometry.rank == 2;
+/// The room of a panel's title and rulers, left of its picture and above it.
+struct Margins {
+  int rulers = 0;
+  float ruler_width = 0;
+  float left = 0;
+  float top = 0;
+};
+
+Margins margins_of(const MapArray& array, bool has_rulers) {
   const bool has_blocks = array.placement && !array.placement->is_flat && array.placement->grid.volume() > 1;
-  const int rulers = !has_rulers || !is_matrix ? 0 : has_blocks ? 2 : 1;
+  const int rulers = !has_rulers || array.geometry.rank != 2 ? 0 : has_blocks ? 2 : 1;
   constexpr float kDigitWidth = 13.5F;
   const float width = kDigitWidth * static_cast<float>(std::to_string(array.geometry.size.y).size()) + size::kPad;
-  if (rulers > 0) rect.cut_left(width + (rulers > 1 ? kRulerHeight + size::kGap : 0));
-  rect.cut_top(kRulerHeight * static_cast<float>(rulers));
+  return {rulers, width, rulers == 0 ? 0 : width + (rulers > 1 ? kRulerHeight + size::kGap : 0),
+          kTitleHeight + kRulerHeight * static_cast<float>(rulers)};
+}
+
+PlanePanel panel_in(const MapArray& array, Rect rect, bool has_rulers) {
+  const Margins margins = margins_of(array, has_rulers);
+  const Rect title{rect.x, rect.y, rect.w, kTitleHeight};
+  rect.cut_left(margins.left);
+  rect.cut_top(margins.top);
   if (array.geometry.rank == 1) rect.h = std::min(rect.h, kVectorHeight);
   const SliceTiling tiling(array, rect.w / std::max(1.0F, rect.h));
-  // A small array does not fill its room, and keeps to the top left of it.
   const WorldRect world = tiling.world();
-  rect.w = std::min(rect.w, static_cast<float>(world.w * kLargestAtFirst));
-  rect.h = std::min(rect.h, static_cast<float>(world.h * kLargestAtFirst));
-  return {.array = &array, .tiling = tiling, .title = title, .viewport = rect, .rulers = rulers, .ruler_width = width};
+  if (const auto most = static_cast<float>(world.w * kLargestAtFirst);
+      most < rect.w && world.h * kLargestAtFirst < rect.h)
+    rect = {rect.center().x - most / 2, rect.y, most, static_cast<float>(world.h * kLargestAtFirst)};
+  return {.array = &array,
+          .tiling = tiling,
+          .title = title,
+          .viewport = rect,
+          .rulers = margins.rulers,
+          .ruler_width = margins.ruler_width};
 }
 
 double whole_scale(const PlanePanel& panel) {
@@ -43,14 +61,55 @@ double whole_scale(const PlanePanel& panel) {
                                          : std::min(panel.viewport.w / world.w, panel.viewport.h / world.h);
 }
 
+/// A table of panels whose cells are all of one size.
 std::vector<PlanePanel> equal_panels(std::span<const MapArray* const> arrays, Rect area, std::size_t columns) {
-  const std::size_t rows = (arrays.size() + columns - 1) / columns;
+  struct Track {
+    float margin = 0;
+    double cells = 0;
+  };
+  std::vector<Track> across(columns);
+  std::vector<Track> down((arrays.size() + columns - 1) / columns);
+  // A gap in the table comes first, so that a product's inputs stand left of its result and above it.
+  const std::size_t gaps = across.size() * down.size() - arrays.size();
+  const auto place_of = [&](std::size_t i) { return gaps == 1 && i < 2 && arrays.size() == 3 ? 2 - i : i + gaps; };
+  const double aspect = area.w / static_cast<float>(across.size()) / (area.h / static_cast<float>(down.size()));
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const Margins margins = margins_of(*arrays[i], true);
+    const WorldRect world = SliceTiling(*arrays[i], aspect).world();
+    const auto widen = [](Track& track, float margin, double cells) {
+      track = {std::max(track.margin, margin + kPanelGap), std::max(track.cells, cells)};
+    };
+    widen(across[place_of(i) % columns], margins.left, world.w);
+    widen(down[place_of(i) / columns], margins.top, world.h);
+  }
+  const auto scale_of = [](std::span<const Track> tracks, float room) {
+    Track all;
+    for (const Track& track : tracks) all = {all.margin + track.margin, all.cells + track.cells};
+    return std::max(1.0F, room + kPanelGap - all.margin) / all.cells;
+  };
+  const double scale = std::min({scale_of(across, area.w), scale_of(down, area.h), kLargestAtFirst});
+  // Where cells are too small to read, a picture may as well have all the room when it is enlarged.
+  const bool spreads = scale < kReadableCell || arrays.size() == 1;
+  const auto stretch_of = [&](std::span<const Track> tracks, std::size_t index, float start, float room,
+                              float own_margin) {
+    const double each = spreads ? scale_of(tracks, room) : scale;
+    const auto length = [&](const Track& track) { return track.margin + static_cast<float>(track.cells * each); };
+    float used = -kPanelGap;
+    for (const Track& track : tracks) used += length(track);
+    start += (room - used) / 2 * (&tracks.front() == across.data() ? 1 : 0.3F);
+    for (const Track& track : tracks.first(index)) start += length(track);
+    const float unused = tracks[index].margin - kPanelGap - own_margin;
+    return std::pair{start + unused, length(tracks[index]) - kPanelGap - unused};
+  };
   std::vector<PlanePanel> panels;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    const std::size_t row = i / columns;
-    const Rect place = area.column(static_cast<float>(i % columns), static_cast<float>(columns), kPanelGap)
-                           .row(static_cast<float>(row), static_cast<float>(rows), kPanelGap);
-    panels.push_back(panel_in(*arrays[i], place, true));
+    const Margins margins = margins_of(*arrays[i], true);
+    const auto [x, width] = stretch_of(across, place_of(i) % columns, area.x, area.w, margins.left);
+    const auto [y, height] = stretch_of(down, place_of(i) / columns, area.y, area.h, margins.top);
+    PlanePanel& panel = panels.emplace_back(panel_in(*arrays[i], {x, y, width, height}, true));
+    if (spreads) continue;
+    panel.viewport.w = std::min(panel.viewport.w, static_cast<float>(panel.tiling.world().w * scale));
+    panel.viewport.h = std::min(panel.viewport.h, static_cast<float>(panel.tiling.world().h * scale));
   }
   return panels;
 }
@@ -136,7 +195,8 @@ PlaneLayout PlaneLayout::of(const MapNow& now, Rect area) {
   }
   const bool is_pair = arrays.size() == 2 && arrays[0]->geometry.rank == arrays[1]->geometry.rank &&
                        now.navigator().map().focus().empty();
-  if (arrays.size() > 1 && !is_pair && least_scale(layout.panels) < kReadableCell)
+  if (arrays.size() > 1 && !is_pair &&
+      (least_scale(layout.panels) < kReadableCell || !now.navigator().map().focus().empty()))
     layout.panels = main_and_side(arrays, home, area);
   return layout;
 }

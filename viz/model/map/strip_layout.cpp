@@ -69,6 +69,42 @@ bool fits_blackboard(const StripLayout& strip) {
   return strip.world.w / std::min(1.0, thread_width(strip)) <= kMostOnBlackboard;
 }
 
+/// 0 up to `from`, and 1 from `to` on.
+float grown(double value, double from, double to) { return fraction(value - from, to - from); }
+
+void lay_out_rows(StripLayout& strip, const Camera& camera) {
+  Rect area = strip.viewport;
+  const double thread_pitch = thread_width(strip) * camera.scale();
+  const auto rows = static_cast<float>(strip.arrays.size());
+  const float overview =
+      fits_blackboard(strip) ? 0 : kOverviewHeight * grown(strip.world.w / camera.visible().w, 1.01, 1.5);
+  const float turn_row = strip.turns > 1 ? kMinorRow : 0;
+  const float warp_row = strip.threads > kWarpSize ? kMinorRow * grown(thread_pitch * kWarpSize, 7, 24) : 0;
+  const float fact_row = kLabelRow * grown(thread_pitch, 10, 24);
+  const float wanted = overview + turn_row + kLabelRow + warp_row + kThreadRow +
+                       fact_row * static_cast<float>(strip.facts.size()) + kWiresHeight +
+                       rows * (kArrayHeight + kOperatorGap);
+  const float stretch = std::min(kMostStretch, area.h / wanted);
+  const float spare = area.h - wanted * stretch;
+  strip.overview = area.cut_top(overview * stretch);
+  strip.lanes = area;
+  strip.turn_row = area.cut_top(turn_row * stretch);
+  strip.band = area;
+  strip.block_row = area.cut_top(kLabelRow * stretch);
+  strip.warp_row = area.cut_top(warp_row * stretch);
+  strip.thread_row = area.cut_top(kThreadRow * stretch);
+  for (StripLayout::FactRow& row : strip.facts) row.rect = area.cut_top(fact_row * stretch);
+  strip.band.h = area.y - strip.band.y + size::kTight;
+  area.cut_top(kWiresHeight * stretch + spare / 5);
+  // Narrow cells are bars, and tall ones say more.
+  const float taken =
+      std::lerp(0.8F, 0.25F, grown(thread_pitch, 4, 30)) + 0.55F * grown(thread_pitch, 150, kBytesCellWidth);
+  for (StripLayout::ArrayRow& row : strip.arrays) {
+    row.rect = area.cut_top(kArrayHeight * stretch + spare * taken / rows);
+    strip.index_row = area.cut_top(kOperatorGap * stretch);
+  }
+}
+
 }  // namespace
 
 StripLayout StripLayout::of(const MapNow& now, Rect area, const ScreenMetrics& metrics) {
@@ -84,41 +120,8 @@ StripLayout StripLayout::of(const MapNow& now, Rect area, const ScreenMetrics& m
   strip.labels = area.cut_left(std::min(labels, kMostLabels));
   strip.notes = area.cut_right(kNotesWidth);
 
-  const auto rows = static_cast<float>(strip.arrays.size());
-  const float overview = fits_blackboard(strip) ? 0 : kOverviewHeight;
-  const float turn_row = strip.turns > 1 ? kMinorRow : 0;
-  const float warp_row = strip.threads > kWarpSize ? kMinorRow : 0;
-  const float wanted = overview + turn_row + kLabelRow + warp_row + kThreadRow +
-                       kLabelRow * static_cast<float>(strip.facts.size()) + kWiresHeight +
-                       rows * (kArrayHeight + kOperatorGap);
-  const float stretch = std::min(kMostStretch, area.h / wanted);
-  const float spare = area.h - wanted * stretch;
-  strip.overview = area.cut_top(overview * stretch);
-  strip.lanes = area;
-  strip.turn_row = area.cut_top(turn_row * stretch);
-  strip.band = area;
-  strip.block_row = area.cut_top(kLabelRow * stretch);
-  strip.warp_row = area.cut_top(warp_row * stretch);
-  strip.thread_row = area.cut_top(kThreadRow * stretch);
-  for (FactRow& row : strip.facts) row.rect = area.cut_top(kLabelRow * stretch);
-  strip.band.h = area.y - strip.band.y + size::kTight;
-  area.cut_top(kWiresHeight * stretch + spare / 4);
-  for (ArrayRow& row : strip.arrays) {
-    row.rect = area.cut_top(kArrayHeight * stretch + spare / 3 / rows);
-    strip.index_row = area.cut_top(kOperatorGap * stretch);
-  }
+  strip.viewport = area;
   return strip;
-}
-
-std::uint64_t StripLayout::selected_turn(const MapNow& now) const {
-  const ThreadStory* story = now.story(now.selected());
-  if (story == nullptr || turns == 1 || now.moment().is_end) return 0;
-  std::uint64_t turn = 0;
-  for (const CellUse& use : story->uses) {
-    if (use.array == now.home() && now.has_come(use.round))
-      turn = use.array->thread_at(use.spot).value_or(PlacedThread{}).turn;
-  }
-  return turn;
 }
 
 ZoomFrame StripLayout::zoom_frame(const MapNow& now) const {
@@ -131,13 +134,13 @@ ZoomFrame StripLayout::zoom_frame(const MapNow& now) const {
     return WorldRect{std::clamp(centre - width / 2, world.x, world.right() - width), 0, width, kNoHeight};
   };
   // Long indices need wider cells.
-  const double few = (world.w > 99'999 ? 9 : 12) * each;
+  const double few = (world.w > 99'999 ? 9 : 11) * each;
   const double warp_threads = std::min(threads, kWarpSize);
   const double warp = block + (selected.thread - selected.thread % kWarpSize + warp_threads / 2) * each;
-  const double closest = std::min(1.0, each) * lanes.w / kLargestCell;
+  const double closest = std::min(1.0, each) * viewport.w / kLargestCell;
   ZoomFrame frame{
       .viewport = lanes,
-      .limits = {.world = world, .max_scale = lanes.w / closest},
+      .limits = {.world = world, .max_scale = viewport.w / closest},
       .levels = {world, around(block + block_width / 2, block_width * 1.15), around(warp, warp_threads * each * 1.05),
                  around(middle, std::min(warp_threads, 7.0) * each), around(middle, closest)},
       .picture = {1, now.home() != nullptr ? now.home()->geometry.size.x : 0},
@@ -150,6 +153,7 @@ ZoomFrame StripLayout::zoom_frame(const MapNow& now) const {
 }
 
 void StripLayout::look_through(const Camera& camera) {
+  lay_out_rows(*this, camera);
   const auto row_of = [&](Rect rect, double from, double pitch, std::int64_t count) {
     return EndlessRow{rect, lanes.x + (from - camera.visible().x) * camera.scale(), pitch * camera.scale(), count};
   };

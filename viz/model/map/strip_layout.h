@@ -37,11 +37,17 @@ struct StripLayout {
   /// The threads lie on the home array, so that those beyond its ends overhang it.
   bool is_placed = false;
 
-  /// The whole of it in small. Empty where the whole is readable as it is.
-  Rect overview;
   Rect labels;
-  Rect lanes;
+  Rect viewport;
   Rect notes;
+  /// How many more arrays there are than rows.
+  std::size_t arrays_left_out = 0;
+
+  // The rest is set by look_through(). Rows grow as the zoom gives them something to show.
+
+  /// The whole of it in small; empty while the whole is seen anyway. The lanes are the rest of the viewport.
+  Rect overview;
+  Rect lanes;
   Rect turn_row;
   Rect block_row;
   Rect warp_row;
@@ -51,10 +57,7 @@ struct StripLayout {
   Rect band;
   std::vector<ArrayRow> arrays;
   Rect index_row;
-  /// How many more arrays there are than rows.
-  std::size_t arrays_left_out = 0;
-
-  /// Set by look_through(). Blocks count on through the turns.
+  /// Blocks count on through the turns.
   EndlessRow laid_blocks;
 
   [[nodiscard]] static StripLayout of(const MapNow& now, Rect area, const ScreenMetrics& metrics);
@@ -67,8 +70,6 @@ struct StripLayout {
   }
   /// The threads of one block, inside its frame.
   [[nodiscard]] EndlessRow threads_of(std::int64_t laid_block) const;
-  /// The turn that the selected thread is in.
-  [[nodiscard]] std::uint64_t selected_turn(const MapNow& now) const;
   [[nodiscard]] std::optional<BlockHandle> handle(const MapNow& now) const;
 };
 

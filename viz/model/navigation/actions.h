@@ -166,6 +166,10 @@ struct ZoomMap {
   std::optional<double> level;
   int levels = 0;
 };
+/// Tries the launch with this block; where a constant sets the block, the program with that constant changed.
+struct DropBlockCorner {
+  Dim3 block;
+};
 /// Makes an array the large one of the Map, in every launch that has one of this name.
 struct FocusArray {
   std::string name;
@@ -188,6 +192,6 @@ using Action =
                  action::SelectTrial, action::Resize, action::StepSize, action::Calculate, action::StepCalculator,
                  action::ToggleSweep, action::Save, action::ShowFinding, action::StepFinding, action::CompareRequests,
                  action::PoseAt, action::ChoosePicture, action::ChooseColoring, action::GoToRound, action::ZoomMap,
-                 action::WantCells, action::FocusArray>;
+                 action::WantCells, action::FocusArray, action::DropBlockCorner>;
 
 }  // namespace wg::viz

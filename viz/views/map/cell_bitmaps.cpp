@@ -41,10 +41,12 @@ void CellBitmaps::begin_frame(const MapNow& now, const Theme& theme) {
 Color CellBitmaps::pixel_of(const CellInk& ink, const CellLook& look, Spot pixel) const {
   if (look.fill == CellLook::Fill::Unknown && ink.coloring() == MapColoring::Value) return {.a = 0};
   const Color color = ink.of(look);
+  constexpr float kMostOpacity = 0.55F;
+  if (ink.is_seen_through()) return color.faded(color == theme_->panel ? 0 : kMostOpacity * ink.height_of(look));
   if (look.mark == CellMark::None || (look.mark == CellMark::WrittenTwice && ink.array().is_read)) return color;
   // In stripes, so that colour is not the only cue.
   constexpr std::int64_t kStripe = 4;
-  return color.toward(mark_color(*theme_, look.mark), (pixel.x + pixel.y) % kStripe < kStripe / 2 ? 0.75F : 0.3F);
+  return color.toward(mark_color(*theme_, look.mark), (pixel.x + pixel.y) % kStripe < kStripe / 2 ? 0.7F : 0.25F);
 }
 
 void CellBitmaps::add_start(Entry& entry, const MapNow& now, const CellInk& ink, const Patch& patch,
@@ -61,7 +63,7 @@ void CellBitmaps::add_start(Entry& entry, const MapNow& now, const CellInk& ink,
 std::shared_ptr<const Bitmap> CellBitmaps::of(const MapNow& now, const CellInk& ink, const Patch& patch,
                                               std::int64_t slice) {
   const MapArray& array = ink.array();
-  Entry& entry = entries_[{array.index, &patch - array.patches.data(), slice}];
+  Entry& entry = entries_[{array.index, &patch - array.patches.data(), slice, ink.is_seen_through()}];
   entry.is_used = true;
   if (!entry.at_end) {
     Bitmap bitmap{pixels_for(patch.count.x), pixels_for(patch.count.y)};

@@ -15,7 +15,8 @@ class CellBitmaps {
   /// Forgets those that were not used since the last call, and all if the subject is another.
   void begin_frame(const MapNow& now, const Theme& theme);
 
-  /// One slice of a patch at the moment. `slice` counts the patch's own.
+  /// One slice of a patch at the moment. `slice` counts the patch's own. With an ink that is seen through, low values
+  /// are clear.
   [[nodiscard]] std::shared_ptr<const Bitmap> of(const MapNow& now, const CellInk& ink, const Patch& patch,
                                                  std::int64_t slice);
 
@@ -36,7 +37,7 @@ class CellBitmaps {
 
   const Theme* theme_ = nullptr;
   std::tuple<std::uint64_t, std::uint64_t, MapColoring, bool, bool> made_for_;
-  std::map<std::tuple<std::uint32_t, std::size_t, std::int64_t>, Entry> entries_;
+  std::map<std::tuple<std::uint32_t, std::size_t, std::int64_t, bool>, Entry> entries_;
 };
 
 }  // namespace wg::viz

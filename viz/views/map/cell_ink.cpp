@@ -37,6 +37,12 @@ CellInk::CellInk(const Theme& theme, const MapNow& now, const MapArray& array, V
   if (is_grey_ && !scale.is_curved && scale.high > kLeastPhotoRange) scale_ = {0, UINT8_MAX};
 }
 
+CellInk CellInk::seen_through() const {
+  CellInk ink = *this;
+  ink.is_seen_through_ = true;
+  return ink;
+}
+
 Color CellInk::on_ramp(float share) const {
   if (is_grey_ && coloring_ == MapColoring::Value) return kBlack.toward(kWhite, share);
   const Color strong = coloring_ == MapColoring::Reads ? theme_->working : theme_->of(array_->array.space);

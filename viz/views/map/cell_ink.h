@@ -15,6 +15,9 @@ class CellInk {
   [[nodiscard]] const MapArray& array() const { return *array_; }
   [[nodiscard]] ValueScale scale() const { return scale_; }
   [[nodiscard]] MapColoring coloring() const { return coloring_; }
+  /// The same for slices that lie behind each other.
+  [[nodiscard]] CellInk seen_through() const;
+  [[nodiscard]] bool is_seen_through() const { return is_seen_through_; }
   [[nodiscard]] Color of(const CellLook& look) const;
   /// From 0 to 1: the height of a bar that stands for the cell.
   [[nodiscard]] float height_of(const CellLook& look) const;
@@ -33,6 +36,7 @@ class CellInk {
   /// Of a picture's red, green and blue at their brightest; 0 for an array that is none.
   double brightest_ = 0;
   bool is_grey_ = false;
+  bool is_seen_through_ = false;
 };
 
 [[nodiscard]] Color mark_color(const Theme& theme, CellMark mark);

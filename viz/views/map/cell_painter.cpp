@@ -47,9 +47,9 @@ void paint_bytes(const MapBrush& brush, const MapArray& array, Spot spot, const 
 }
 
 void paint_value(Canvas& canvas, const MapArray& array, const CellLook& look, Rect rect, Color color) {
-  const Font font = rect.h >= kIndexCell / 2 && rect.w > kIndexCell ? Font{Face::Mono, font::kHero.size}
-                    : rect.h >= size::kControl                      ? font::kValue
-                                                                    : font::kCode;
+  const bool is_huge = rect.h >= kIndexCell / 2 && rect.w > kIndexCell;
+  const bool is_roomy = rect.h >= size::kControl && rect.w >= kCaptionCell;
+  const Font font = is_huge ? Font{Face::Mono, font::kHero.size} : is_roomy ? font::kValue : font::kCode;
   if (text_if_it_fits(canvas, rect, cell_text(array.fields, look.bytes), font, color) || array.fields.size() == 1)
     return;
   const auto count = static_cast<float>(array.fields.size());
@@ -102,7 +102,8 @@ void paint_bars(const MapBrush& brush, const MapArray& array, const EndlessRow& 
 bool text_if_it_fits(Canvas& canvas, Rect rect, std::string_view text, Font font, Color color) {
   for (const float size : {font.size, font::kLargeCode.size, font::kCode.size, font::kTiny.size}) {
     const Font tried{font.face, size};
-    if (size > font.size || size > rect.h + size::kTight || canvas.text_width(text, tried) > rect.w - size::kHair)
+    if (size > font.size || size > rect.h + size::kTight ||
+        canvas.text_width(text, tried) > rect.w - std::min(rect.w / 16, size::kGap))
       continue;
     canvas.text(rect, text, tried, color, Align::Center);
     return true;

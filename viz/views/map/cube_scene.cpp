@@ -77,20 +77,17 @@ std::string CubeScene::draw(const Frame& frame, Rect area) {
   const Canvas::Clip clip(frame.canvas, area);
   const std::optional<Spot> own = selected_spot(now, array);
   for (const CubeLayout::Die& die : layout.dice()) paint_die(brush, array, die, layout.cell_size(), die.spot == own);
-  for (const CubeLayout::Sheet& sheet : layout.sheets()) {
-    frame.canvas.quad(sheet.corners, frame.theme.panel);
-    if (!array.is_from_traces) {
-      const Patch& patch = array.patches.front();
-      const Spot covered = patch.box().size();
-      frame.canvas.image(
-          sheet.corners,
-          brush.bitmaps.of(now, brush.ink(array), patch, std::min(sheet.slice / patch.step.z, patch.count.z - 1)),
-          {0, 0, fraction(array.geometry.size.x, covered.x), fraction(array.geometry.size.y, covered.y)});
-    }
-    for (std::size_t i = 0; i < sheet.corners.size(); ++i)
-      frame.canvas.line(sheet.corners[i], sheet.corners[(i + 1) % sheet.corners.size()], frame.theme.muted,
-                        size::kHair);
+  const CellInk ink = brush.ink(array).seen_through();
+  for (const CubeLayout::Sheet& sheet : array.is_from_traces ? std::span<const CubeLayout::Sheet>() : layout.sheets()) {
+    const Patch& patch = array.patches.front();
+    const Spot covered = patch.box().size();
+    frame.canvas.image(sheet.corners,
+                       brush.bitmaps.of(now, ink, patch, std::min(sheet.slice / patch.step.z, patch.count.z - 1)),
+                       {0, 0, fraction(array.geometry.size.x, covered.x), fraction(array.geometry.size.y, covered.y)});
   }
+  for (const auto& [from, to] :
+       layout.dice().empty() ? layout.edges_of(array.box()) : std::vector<std::pair<Point, Point>>())
+    frame.canvas.line(from, to, frame.theme.muted, size::kHair);
   if (const std::optional<Placement>& placement = array.placement; placement && !placement->is_flat) {
     for (const auto& [from, to] :
          layout.edges_of(placement->block_box.moved(placement->shift_of(now.selected().block))))
@@ -103,9 +100,8 @@ std::string CubeScene::draw(const Frame& frame, Rect area) {
   if (const std::optional<Spot> spot =
           pointer.hovered && !has_turned_ ? layout.spot_at(pointer.position) : std::nullopt)
     answer(frame, now.respond(array, *spot, is_clicked));
-  return layout.sheets().empty()
-             ? "drag to turn it"
-             : fmt::format("{} of {} · drag to turn", layout.sheets().size(), counted(array.geometry.size.z, "slice"));
+  if (layout.sheets().empty()) return "drag to turn it";
+  return array.is_sampled() || array.is_from_traces ? source_note(now) : "low values are clear · drag to turn it";
 }
 
 }  // namespace wg::viz

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/explain/wording.h"
+#include "core/source/constants.h"
 #include "viz/model/map/detail_window.h"
 #include "viz/model/map/map_headline.h"
 #include "viz/views/answer.h"
@@ -41,7 +42,7 @@ void paint_cuts(const MapBrush& brush, const BlockHandle& dragged, const BlockHa
 void paint_mark_key(const MapBrush& brush, Rect row) {
   constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 4> kKeys{
       {{CellMark::Contested, "several writers", Swatch::Hollow},
-       {CellMark::Skipped, "never written", Swatch::Hatched},
+       {CellMark::Skipped, "not written", Swatch::Hatched},
        {CellMark::Unread, "never read", Swatch::Hollow},
        {CellMark::WrittenTwice, "written again", Swatch::Dot}}};
   for (const auto& [mark, words, swatch] : kKeys) {
@@ -55,8 +56,13 @@ void paint_mark_key(const MapBrush& brush, Rect row) {
 
 Headline GridScene::headline(const Frame& frame) {
   if (const std::optional<BlockHandle>& dragged = drag_.dragged()) {
-    const Dim3 grid = choice_following(frame.navigator.sizing().own().begin, dragged->block).grid;
-    return {fmt::format("Blocks of {} threads: it takes {} of them", shape_text(dragged->block), shape_text(grid))};
+    const Sizing& sizing = frame.navigator.sizing();
+    const std::string blocks = fmt::format("blocks of {} threads, and {} of them", shape_text(dragged->block),
+                                           shape_text(choice_following(sizing.own().begin, dragged->block).grid));
+    const Constant* constant = sizing.block_constant();
+    if (constant == nullptr) return {"Try " + blocks};
+    return {fmt::format("Try {} = {}: {}", constant->name,
+                        value_for_block(*constant, sizing.own().begin.block, dragged->block), blocks)};
   }
   return grid_headline(palette_->now(frame));
 }
@@ -70,8 +76,15 @@ void GridScene::want_detail(const MapBrush& brush, const MapArray& array, const 
 
 void GridScene::follow_drag(const MapBrush& brush, const std::optional<BlockHandle>& handle, Rect viewport) {
   const Frame& frame = brush.frame;
-  is_on_knob_ = drag_.follow(brush.now.is_flitting() ? std::nullopt : handle, zoom_.camera(), frame.canvas.mouse());
-  if (const std::optional<Dim3> block = drag_.dropped()) frame.ask(action::Resize{.block = block});
+  const Sizing& sizing = frame.navigator.sizing();
+  const auto allowed = [&](Dim3 wanted) {
+    const Constant* constant = sizing.block_constant();
+    const Dim3 own = sizing.own().begin.block;
+    return constant != nullptr ? block_for_value(*constant, own, value_for_block(*constant, own, wanted)) : wanted;
+  };
+  is_on_knob_ =
+      drag_.follow(brush.now.is_flitting() ? std::nullopt : handle, zoom_.camera(), frame.canvas.mouse(), allowed);
+  if (const std::optional<Dim3> block = drag_.dropped()) frame.ask(action::DropBlockCorner{*block});
   const std::optional<BlockHandle>& shown = drag_.dragged() ? drag_.dragged() : handle;
   if (!shown || brush.now.is_flitting() || !frame.canvas.mouse().point()) return;
   frame.canvas.begin_layer();
@@ -88,11 +101,13 @@ void GridScene::draw_strip(const MapBrush& brush, Rect area) {
   const Frame& frame = brush.frame;
   const Mouse mouse = is_on_knob_ ? Mouse() : frame.canvas.mouse();
   StripLayout layout = StripLayout::of(brush.now, area, frame.canvas.metrics());
-  const bool is_clicked = zoom_.update(layout.zoom_frame(brush.now), frame.navigator.map(), mouse);
-  if (const Pointer pointer = mouse.over(layout.overview); pointer.dragging)
-    zoom_.centre_on(
-        {layout.world.x + layout.world.w * fraction(pointer.position.x - layout.overview.x, layout.overview.w), 0});
+  const Pointer on_overview = mouse.over(overview_);
+  const bool is_clicked =
+      zoom_.update(layout.zoom_frame(brush.now), frame.navigator.map(), on_overview.dragging ? Mouse() : mouse);
+  if (on_overview.dragging)
+    zoom_.centre_on({layout.world.x + layout.world.w * fraction(on_overview.position.x - overview_.x, overview_.w), 0});
   layout.look_through(zoom_.camera());
+  overview_ = layout.overview;
   paint(brush, layout, zoom_.camera());
   if (const std::optional<Point> point = mouse.point()) answer(frame, respond(layout, brush.now, *point, is_clicked));
   for (const StripLayout::ArrayRow& row : layout.arrays)

@@ -33,6 +33,7 @@ class GridScene final : public MapScene {
   bool is_on_knob_ = false;
   /// What is missing for a sharp picture in this frame.
   std::optional<action::WantCells> wanted_;
+  Rect overview_;
   std::size_t left_out_ = 0;
 };
 

@@ -196,6 +196,7 @@ void paint_ruler(Canvas& canvas, const BlockRun& run, std::pair<std::int64_t, st
     const std::int64_t from = run.first + index * run.pitch;
     const Rect rect = place(from, from + run.pitch);
     const std::vector<std::string> names = name(run.number(index));
+    if (run.pitch > 1 && step == 1) canvas.fill(rect.inset(size::kHair), color.faded(0.14F), size::kCellRadius);
     const auto fits = std::ranges::find_if(
         names, [&](const std::string& text) { return canvas.text_width(text, font::kSmall) < rect.w; });
     canvas.text(rect.centered(std::max(rect.w, 3 * size::kControl), std::max(rect.h, size::kTextRow)),
@@ -250,10 +251,14 @@ void paint_rulers(const MapBrush& brush, const PlanePanel& panel) {
                 });
     if (panel.rulers < 2 || !array.placement) continue;
     const BlockRun run = BlockRun::of(*array.placement, axis);
+    const float corner = panel.ruler_width + kRulerHeight + size::kGap;
+    if (axis == 0)
+      canvas.text({covered.x - corner, covered.y - 2 * kRulerHeight, corner, kRulerHeight}, "block", font::kSmall,
+                  theme.builtin);
     paint_ruler(canvas, run, stretch, label_cells(run.each_turn), theme.builtin,
                 place_in(depth, axis == 0 ? kRulerHeight : kRulerHeight + size::kGap), [&](std::int64_t index) {
                   return std::vector{fmt::format("blockIdx.{} = {}", "xyz"[run.grid_axis], index),
-                                     fmt::format("block {}", index), std::to_string(index)};
+                                     std::to_string(index)};
                 });
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/explain/wording.h"
 
@@ -23,7 +24,7 @@ void paint_labels(const MapBrush& brush, const StripLayout& layout) {
   Canvas& canvas = brush.frame.canvas;
   const Theme& theme = brush.frame.theme;
   const auto label = [&](Rect row, std::string_view text, Font font, Color color) {
-    if (!row.empty())
+    if (row.h >= size::kTextRow)
       canvas.text({layout.labels.x, row.y, layout.labels.w - size::kGap, row.h}, text, font, color, Align::Right);
   };
   const LaunchBegin& begin = brush.now.begin();
@@ -102,7 +103,15 @@ std::string_view joiner_of(const MapNow& now, const CellUse& use, const CellUse&
   const auto operand = [&](const CellUse& some) {
     return std::ranges::find(working.operands, some.deed, &Operand::deed);
   };
-  if (operand(above) == working.operands.end()) return "";
+  // The rows spell the expression only if each operand has one of its own.
+  const auto is_operand = [&](const CellUse& some) {
+    return some.step == use.step && operand(some) != working.operands.end();
+  };
+  std::set<const MapArray*> rows;
+  for (const CellUse& some : now.story(now.selected())->uses) {
+    if (is_operand(some)) rows.insert(some.array);
+  }
+  if (!is_operand(above) || rows.size() != working.operands.size()) return "";
   if (use.kind != SiteKind::Load)
     return operand(above) + 1 == working.operands.end() && working.accumulates_by.empty() ? "=" : "";
   return operand(use) == operand(above) + 1 ? operand(use)->joined_by : "";
@@ -159,6 +168,7 @@ void paint_overview(const MapBrush& brush, const StripLayout& layout, const Came
   }
   const Rect lower = area.row(1, 2, size::kLine);
   const auto label = [&](Rect row, std::string_view text) {
+    if (row.h < font::kSmall.size) return;
     canvas.text({layout.labels.x, row.y, layout.labels.w - size::kGap, row.h}, text, font::kSmall, theme.muted,
                 Align::Right);
   };
@@ -185,7 +195,7 @@ void paint_overview(const MapBrush& brush, const StripLayout& layout, const Came
 
 void paint(const MapBrush& brush, const StripLayout& layout, const Camera& camera) {
   paint_labels(brush, layout);
-  if (!layout.overview.empty()) paint_overview(brush, layout, camera);
+  if (layout.overview.h > size::kPad) paint_overview(brush, layout, camera);
   const Canvas::Clip clip(brush.frame.canvas, layout.lanes.inset(-size::kLine));
   paint_thread_band(brush, layout);
   paint_wires(brush, layout);
