@@ -83,6 +83,15 @@ class StepCutter {
   bool is_open_ = false;
 };
 
+/// Back at a loop's start, the variables of its body have ended. In the next turn they have no value until they get one.
+void forget_later_ones(std::vector<Binding>& frame, const Twin& twin, const TwinLine& line) {
+  std::erase_if(frame, [&](const Binding& binding) {
+    const Variable& variable = twin.variables[binding.variable];
+    return variable.file == line.file && variable.line > line.line &&
+           std::ranges::find(line.scope, binding.variable) == line.scope.end();
+  });
+}
+
 }  // namespace
 
 LaunchSteps::LaunchSteps(const Recording& recording, const Launch& launch, std::vector<std::uint64_t> blocks,
@@ -189,6 +198,7 @@ std::vector<Binding> LaunchSteps::frame_at(ThreadId thread, std::uint32_t end_ev
     if (mark == nullptr || !has_lane(event.mask(), lane)) continue;
     if (mark->kind() == MarkKind::Enter) frames.emplace_back();
     if (mark->kind() == MarkKind::Leave && frames.size() > 1) frames.pop_back();
+    if (mark->kind() == MarkKind::Line) forget_later_ones(frames.back(), *twin_, twin_->lines[mark->subject()]);
     if (mark->kind() != MarkKind::Value) continue;
     std::vector<Binding>& frame = frames.back();
     const auto known = std::ranges::find(frame, mark->subject(), &Binding::variable);

@@ -139,7 +139,7 @@ ZoomFrame StripLayout::zoom_frame(const MapNow& now) const {
   const double warp = block + (selected.thread - selected.thread % kWarpSize + warp_threads / 2) * each;
   const double closest = std::min(1.0, each) * viewport.w / kLargestCell;
   ZoomFrame frame{
-      .viewport = lanes,
+      .viewport = viewport,
       .limits = {.world = world, .max_scale = viewport.w / closest},
       .levels = {world, around(block + block_width / 2, block_width * 1.15), around(warp, warp_threads * each * 1.05),
                  around(middle, std::min(warp_threads, 7.0) * each), around(middle, closest)},
