@@ -30,13 +30,8 @@ bool DerivedData::follow_block(const Recording& recording, const Launch& launch,
   if (trace == launch.traces.end()) return false;
   if (!block_ || block_arrays_ != launch.arrays) {
     event_.reset();
-<<<<<<< Updated upstream
-    block_.emplace(kernel, launch, trace->second);
-    block_arrays_ = launch.arrays;
-=======
     block_.emplace(recording.kernel_of(launch), launch, trace->second, &recording);
-    block_arrays_ = launch.arrays.size();
->>>>>>> Stashed changes
+    block_arrays_ = launch.arrays;
   }
   return true;
 }
