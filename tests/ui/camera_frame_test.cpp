@@ -8,7 +8,6 @@
 #include "app/gui/offscreen/offscreen.h"
 #include "viz/model/camera/camera_control.h"
 #include "viz/render/canvas.h"
-#include "viz/widgets/camera_keys.h"
 
 namespace wg {
 namespace {
@@ -145,10 +144,10 @@ TEST_F(CameraFrame, CamerasNestAndLeaveTheCanvasAsItWas) {
   EXPECT_EQ(inked(), (Rect{10, 10, 20, 20}));
 }
 
-TEST_F(CameraFrame, TheWindowsWheelPinchDragAndKeysDriveIt) {
+TEST_F(CameraFrame, TheWindowsWheelPinchAndDragDriveIt) {
   Camera camera(kPort, {.world = WorldRect{0, 0, 800, 400}});
   CameraControl control;
-  const auto steer = [&] { frame([&] { control.steer(camera, canvas.mouse(), pressed_camera_keys()); }); };
+  const auto steer = [&] { frame([&] { control.steer(camera, canvas.mouse()); }); };
   ImGuiIO& io = ImGui::GetIO();
   point_at({200, 100});
   steer();
@@ -169,18 +168,6 @@ TEST_F(CameraFrame, TheWindowsWheelPinchDragAndKeysDriveIt) {
   steer();
   EXPECT_NEAR(camera.visible().x, 40, 1e-6);
   EXPECT_NEAR(camera.visible().y, 20, 1e-6);
-
-  io.AddKeyEvent(ImGuiKey_RightArrow, true);
-  steer();
-  EXPECT_NEAR(camera.visible().x, 80, 1e-6);
-  io.AddKeyEvent(ImGuiKey_RightArrow, false);
-  steer();
-  io.AddInputCharacter('+');
-  steer();
-  EXPECT_DOUBLE_EQ(camera.scale(), 5);
-  io.AddKeyEvent(ImGuiKey_Home, true);
-  steer();
-  EXPECT_DOUBLE_EQ(camera.scale(), 1);
 }
 
 }  // namespace

@@ -167,15 +167,5 @@ TEST(CameraControl, AShakyPressIsOneClickInTheWorld) {
   EXPECT_FALSE(control.steer(camera, {.position = from}));
 }
 
-TEST(CameraControl, KeysNeedNoMouse) {
-  Camera camera(kViewport, {.world = WorldRect{0, 0, 800, 400}});
-  CameraControl control;
-  control.steer(camera, {}, {.closer = 1});
-  control.steer(camera, {}, {.right = 1, .down = -1});
-  EXPECT_THAT(camera.visible(), is_near({250, 75, 400, 200}));
-  control.steer(camera, {}, {.shows_all = true});
-  EXPECT_THAT(camera.visible(), is_near({0, 0, 800, 400}));
-}
-
 }  // namespace
 }  // namespace wg

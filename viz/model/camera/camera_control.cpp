@@ -7,9 +7,6 @@ namespace wg::viz {
 namespace {
 
 constexpr double kZoomPerNotch = 1.25;
-constexpr double kZoomPerKey = 2;
-/// Of the viewport.
-constexpr float kPanPerKey = 0.125F;
 /// A hand that clicks moves less than this.
 constexpr float kLeastDrag = 6;
 
@@ -33,15 +30,11 @@ std::optional<WorldPoint> CameraControl::follow_button(Camera& camera, const Mou
   return std::nullopt;
 }
 
-std::optional<WorldPoint> CameraControl::steer(Camera& camera, const Mouse& mouse, CameraKeys keys) {
+std::optional<WorldPoint> CameraControl::steer(Camera& camera, const Mouse& mouse) {
   const Rect viewport = camera.viewport();
   const std::optional<WorldPoint> click = follow_button(camera, mouse);
   if (const Pointer pointer = mouse.over(viewport); pointer.hovered && (pointer.wheel != 0 || mouse.pinch != 1))
     camera.zoom_about(pointer.position, std::pow(kZoomPerNotch, pointer.wheel) * mouse.pinch);
-  if (keys.right != 0 || keys.down != 0)
-    camera.pan({-kPanPerKey * viewport.w * keys.right, -kPanPerKey * viewport.h * keys.down});
-  if (keys.closer != 0) camera.zoom_about(viewport.center(), std::pow(kZoomPerKey, keys.closer));
-  if (keys.shows_all && camera.limits().world) camera.fit(*camera.limits().world);
   return click;
 }
 

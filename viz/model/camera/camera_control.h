@@ -1,4 +1,4 @@
-// Drives a camera by the wheel, a drag, a pinch and keys.
+// Drives a camera by the wheel, a drag and a pinch.
 #pragma once
 
 #include <optional>
@@ -8,20 +8,12 @@
 
 namespace wg::viz {
 
-/// What the keys ask of a camera in one frame, in steps.
-struct CameraKeys {
-  int right = 0;
-  int down = 0;
-  int closer = 0;
-  bool shows_all = false;
-};
-
 class CameraControl {
  public:
   /// Call it once a frame, before the layout, with the mouse in the units of the camera's viewport. The wheel and a
-  /// pinch zoom about the mouse, and keys about the middle. Returns where the button was let go without having
+  /// pinch zoom about the mouse. Returns where the button was let go without having
   /// dragged: in a picture that pans, that is the click, since a press may yet become a drag.
-  std::optional<WorldPoint> steer(Camera& camera, const Mouse& mouse, CameraKeys keys = {});
+  std::optional<WorldPoint> steer(Camera& camera, const Mouse& mouse);
 
   [[nodiscard]] bool is_dragging() const { return is_dragging_; }
 
