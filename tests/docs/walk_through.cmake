@@ -27,6 +27,8 @@ function(run)
   set(said "${said}" PARENT_SCOPE)
 endfunction()
 
+file(READ "${ROOT}/docs/add.cu" first_program)
+expect_in(page "${first_program}")
 expect_in(page "${source}")
 run(report)
 expect_quoted("65,536 sectors")

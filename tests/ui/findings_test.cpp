@@ -7,7 +7,7 @@
 #include "core/system/temp_folder.h"
 #include "core/trace/retell.h"
 #include "tests/ui/driver.h"
-#include "tests/viz/sample_trials.h"
+#include "tests/ui/real_run.h"
 
 namespace wg {
 namespace {
@@ -22,22 +22,8 @@ using testing::Not;
 constexpr Rect kRightColumn{1440, 130, 480, 870};
 constexpr Rect kSource{0, 70, 530, 930};
 
-Recording run_of(const TempFolder& folder, const std::string& name,
-                 const std::string& program = "ui/programs/bugs.cu") {
-  SessionOptions options{.inputs = {WG_SOURCE_DIR "/tests/" + program},
-                         .build = {.cache_folder = folder.path()},
-                         .engine = EngineChoice::Cpu,
-                         .program_arguments = {name},
-                         .stdin_file = "/dev/null"};
-  options.local = local_engines();
-  options.engine_settings.trace_blocks = {{6, 0, 0}};
-  const std::unique_ptr<Session> session = open_session(std::move(options));
-  Recording recording;
-  while (!recording.end()) {
-    session->wait();
-    sample::apply_all(recording, session->take_events());
-  }
-  return recording;
+Recording run_of(const std::string& name, const std::string& program = "ui/programs/bugs.cu") {
+  return run_on_cpu(program, {name}, {{6, 0, 0}});
 }
 
 /// The first traced step of that kind that the thread takes at the line.
@@ -81,7 +67,7 @@ void expect_picture(const std::string& name, const std::vector<Event>& events,
 
 TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
   const TempFolder folder;
-  const Recording overrun = run_of(folder, "overrun");
+  const Recording overrun = run_of("overrun");
   expect_picture("overrun", events_with(overrun),
                  AllOf(HasSubstr("Thread 104 block 7 · warp 3 · line 7"), HasSubstr("The cursor is here"),
                        HasSubstr("The last is [999]. Index 1000 is 1 past it."), HasSubstr("warp 3  ›  lane 8")),
@@ -107,7 +93,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
   EXPECT_TRUE(by_default == picture({.view = View::Block, .width = 960, .height = 540}));
   EXPECT_FALSE(by_default == picture({.view = View::Gpu, .width = 960, .height = 540}));
 
-  const Recording neighbours = run_of(folder, "neighbours");
+  const Recording neighbours = run_of("neighbours");
   expect_picture(
       "neighbours",
       events_with(neighbours, Finding{.kind = FindingKind::OutOfBounds,
@@ -116,11 +102,11 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
                                       .message = "Thread 63 of block 0 reads left[83], but left has 64 elements.",
                                       .moments = {moment_in(neighbours, 63, 15, SiteKind::Load, Space::Shared)}}),
       AllOf(HasSubstr("reads left[83]"), HasSubstr("Index 83 is 20 past it")));
-  expect_picture("null", events_with(run_of(folder, "null")), HasSubstr("writes 0x0"));
-  expect_picture("misaligned", events_with(run_of(folder, "misaligned")), HasSubstr("This one starts 2 bytes later"));
-  expect_picture("assert", events_with(run_of(folder, "assert")), HasSubstr("28 threads at line 37"));
+  expect_picture("null", events_with(run_of("null")), HasSubstr("writes 0x0"));
+  expect_picture("misaligned", events_with(run_of("misaligned")), HasSubstr("This one starts 2 bytes later"));
+  expect_picture("assert", events_with(run_of("assert")), HasSubstr("28 threads at line 37"));
 
-  const Recording reverse = run_of(folder, "reverse");
+  const Recording reverse = run_of("reverse");
   const Moment write = moment_in(reverse, 100, 24, SiteKind::Store, Space::Shared);
   const Moment read = moment_in(reverse, 27, 25, SiteKind::Load, Space::Shared);
   expect_picture("race",
@@ -144,7 +130,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
                  HasSubstr("whatever was left there"),
                  [](Driver& driver) { EXPECT_EQ(driver.workbench().outcome()->outcome, Outcome::Exited); });
 
-  const Recording barriers = run_of(folder, "barriers");
+  const Recording barriers = run_of("barriers");
   expect_picture(
       "barriers",
       events_with(barriers, Finding{.kind = FindingKind::BarrierDivergence,
@@ -155,7 +141,7 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
                                                 moment_in(barriers, 96, 32, SiteKind::Barrier, Space::None)}}),
       AllOf(HasSubstr("96 threads at the barrier, line 30"), HasSubstr("160 threads at the barrier, line 32")));
 
-  const Recording cut_short = run_of(folder, "short");
+  const Recording cut_short = run_of("short");
   expect_picture(
       "unwritten",
       events_with(cut_short, Finding{.kind = FindingKind::UnwrittenOutput,
@@ -167,13 +153,12 @@ TEST(FindingPictures, DrawEachKindAndLeadToItsMoments) {
 }
 
 TEST(FindingPictures, ShowWhatTheEngineFindsInEachFaultyKernel) {
-  const TempFolder folder;
   const std::set<std::string> stray = {"dynamic_without_size", "freed_pointer", "host_pointer", "null_pointer"};
   for (const char* program : {"engines/programs/memory_bugs.cu", "engines/programs/sync_bugs.cu"}) {
-    std::istringstream names(run_of(folder, "list", program).output().at(0).bytes);
+    std::istringstream names(run_of("list", program).output().at(0).bytes);
     for (std::string name; names >> name;) {
       SCOPED_TRACE(name);
-      const Recording run = run_of(folder, name, program);
+      const Recording run = run_of(name, program);
       Driver driver(false);
       driver.feed(events_of(run));
       driver.press(ImGuiKey_K);

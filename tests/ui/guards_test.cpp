@@ -3,10 +3,8 @@
 
 #include <cctype>
 
-#include "core/system/temp_folder.h"
-#include "core/trace/retell.h"
 #include "tests/ui/driver.h"
-#include "tests/viz/sample_trials.h"
+#include "tests/ui/real_run.h"
 #include "viz/views/view_list.h"
 
 namespace wg {
@@ -16,21 +14,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-Recording run_of_guards() {
-  const TempFolder folder;
-  SessionOptions options{.inputs = {WG_SOURCE_DIR "/tests/ui/programs/guards.cu"},
-                         .build = {.cache_folder = folder.path()},
-                         .engine = EngineChoice::Cpu,
-                         .stdin_file = "/dev/null"};
-  options.local = local_engines();
-  const std::unique_ptr<Session> session = open_session(std::move(options));
-  Recording recording;
-  while (!recording.end()) {
-    session->wait();
-    sample::apply_all(recording, session->take_events());
-  }
-  return recording;
-}
+Recording run_of_guards() { return run_on_cpu("ui/programs/guards.cu"); }
 
 void go_to_launch(Driver& driver, std::uint32_t launch) {
   driver.type(std::to_string(launch));
