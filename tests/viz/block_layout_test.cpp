@@ -81,7 +81,8 @@ TEST(ControlLayout, ABranchThatSplitsWastesItsSecondWay) {
   const Transposed run;
   const Site site = sample::site(SiteKind::Branch, Space::None, 1);
   const TraceEvent branch(0, 0, 0xFF, 0x07, 0, 0, 0, Space::None);
-  const DestinationLayout layout = DestinationLayout::of({.event = &branch, .site = &site, .story = {.tone = Tone::Waste}}, run.block(), kArea);
+  const DestinationLayout layout =
+      DestinationLayout::of({.event = &branch, .site = &site, .story = {.tone = Tone::Waste}}, run.block(), kArea);
   ASSERT_EQ(layout.destinations.size(), 2);
   const DestinationLayout::Destination& jump = layout.destinations[1];
   EXPECT_EQ(jump.role, DestinationLayout::Role::Waste);
@@ -113,7 +114,7 @@ TEST(ShareLayout, MarksTheBlocksTileInTheMatrix) {
   const ArrayShare& in = *std::ranges::find(run.block().shares(), 1U, &ArrayShare::array);
   const ShareLayout layout = ShareLayout::of(run.navigator, in, kArea, screen());
   EXPECT_EQ(layout.cells.columns(), 4);
-  EXPECT_EQ(respond(layout, hover(kArea)).tooltip, "Rows of 128 elements, inferred from the traced addresses");
+  EXPECT_EQ(respond(layout, hover(kArea)).tooltip, "Rows of 128 elements, as the kernel indexes it");
   ShareSummary summary;
   summary.update(run.navigator, in, layout);
   EXPECT_EQ(summary.marks().size(), 32);
@@ -135,12 +136,14 @@ TEST(WarpsLayout, AClickGoesToAStageOrAnEvent) {
   EXPECT_EQ(std::get<action::SelectThread>(on_warp.actions[1]).warp, 9);
 
   const EventDetail current = run.block().detail({2, sample::kGlobalStore});
-  const LaneFlowLayout flow = LaneFlowLayout::of(run.block(), {70, 1, 1}, &current, {0, 0, 900, 130});
+  const LaneFlowLayout flow = LaneFlowLayout::of(run.block(), {70, 1, 1}, &current, {0, 0, 900, 140});
   ASSERT_EQ(flow.rows.size(), 3);
   const auto on_lane = asked<action::GoToEvent>(respond(flow, 1, press(flow.rows[0].lanes.cell(5))));
   EXPECT_EQ(on_lane.id, (EventId{2, sample::kBarrier}));
   EXPECT_EQ(on_lane.lane, 5);
   EXPECT_EQ(asked<action::GoToEvent>(respond(flow, 1, press(flow.rows[0].lanes.cell(6)))).lane, 1) << "it is idle";
+  const EventDetail first = run.block().detail({0, sample::kGlobalStore});
+  EXPECT_EQ(LaneFlowLayout::of(run.block(), {12, 1, 1}, &first, kArea).rows.at(0).lanes.count, 12);
 }
 
 TEST(WarpTimelineLayout, NamesEventsAndSelectsWarps) {

@@ -110,7 +110,8 @@ TEST(Elements, RowsAreInferredFromNeighbouringThreads) {
   const std::vector<Array> arrays = transpose.arrays().arrays;
   EXPECT_THAT(rows_of(arrays, sample::kernel(), {4, 4, 1}, transpose.block, transpose.trace(5)),
               ElementsAre(128, 128, 33));
-  EXPECT_THAT(rows_of(arrays, sample::kernel(), {4, 4, 1}, {1024, 1, 1}, transpose.trace(5)), ElementsAre(0, 0, 33));
+  EXPECT_THAT(rows_of(arrays, sample::kernel(), {4, 4, 1}, {1024, 1, 1}, transpose.trace(5)), ElementsAre(128, 128, 33))
+      << "a tile that a 1-D block indexes";
   EXPECT_EQ(array_at(arrays, Space::Shared, sample::kTile), 2);
   EXPECT_EQ(array_at(arrays, Space::Global, sample::kTile), std::nullopt);
 }

@@ -51,6 +51,7 @@ class Transposed {
  public:
   explicit Transposed(const sample::Transpose& launch = {}) : recording_(recording_of(launch)) {
     navigator.sync();
+    navigator.apply(action::Show{View::Gpu});
     navigator.apply(action::Seek{sample::kBlockNs / 2.0});
   }
 

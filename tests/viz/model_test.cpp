@@ -153,6 +153,7 @@ TEST(TextLines, OutputWrapsAndSurvivesChunksThatEndAnywhere) {
 class NavigatorTest : public testing::Test {
  protected:
   NavigatorTest() {
+    navigator_.apply(action::Show{View::Gpu});
     feed(sample::preamble());
     feed(first_.events());
   }

@@ -21,6 +21,7 @@ using testing::Not;
 
 struct Bench {
   explicit Bench(bool live = true, std::uint32_t registers = 16) : navigator(recording, live, built_in_views()) {
+    navigator.apply(action::Show{View::Gpu});
     feed(sample::stopped_run({400, 1, 1}, {256, 1, 1}, registers));
   }
 

@@ -67,6 +67,7 @@ TEST(TimeTravel, AnyMovesGiveTheStateOfPlayingStraightThere) {
     sample::apply_all(recording, sample::Transpose{.block = {kWarps * kWarpSize, 1, 1}}.events());
     recording.apply(block.trace);
     Navigator navigator(recording, false, built_in_views());
+    navigator.apply(action::Show{View::Gpu});
     for (int move = 0; move < 400; ++move) {
       const auto stride = static_cast<Stride>(random() % 4);
       const auto warp = static_cast<std::uint32_t>(random() % kWarps);
@@ -98,9 +99,10 @@ TEST(TimeTravel, AnyMovesGiveTheStateOfPlayingStraightThere) {
       }
       Navigator fresh(recording, false, built_in_views());
       fresh.apply(action::SelectThread{navigator.selection().warp, navigator.selection().lane});
-      // The Sizing view has no timeline to seek on, and keeps the cursor of the GPU view.
-      fresh.apply(action::Show{&navigator.axis() == &no_axis() ? View::Gpu : navigator.view()});
-      fresh.apply(action::Seek{navigator.time()});
+      // The Sizing view has no timeline and the Map has its own, so both keep the cursor of the GPU view.
+      const bool has_own_clock = navigator.axis().clock() == TimeAxis::Clock::Own;
+      fresh.apply(action::Show{has_own_clock || &navigator.axis() == &no_axis() ? View::Gpu : navigator.view()});
+      fresh.apply(action::Seek{has_own_clock ? navigator.cursor().launch_time() : navigator.time()});
       ASSERT_NEAR(fresh.cursor().block_clock(), clock, 1e-6);
       ASSERT_NEAR(fresh.cursor().launch_time(), navigator.cursor().launch_time(), 1e-6);
       if (navigator.inside_block()) {
@@ -137,6 +139,7 @@ TEST_F(Sample, AListingOrCopyThatPointsNowhereIsRefused) {
 TEST_F(Sample, OneCursorDrivesTheGpuAndTheBlock) {
   sample::apply_all(recording, sample::Transpose{}.events());
   Navigator navigator(recording, false, built_in_views());
+  navigator.apply(action::Show{View::Gpu});
   navigator.apply(action::Seek{0.55 * sample::kBlockNs});
   EXPECT_EQ(navigator.event()->site->kind, SiteKind::Barrier);
   navigator.apply(action::Show{View::Block});
@@ -152,6 +155,7 @@ TEST_F(Sample, OneCursorDrivesTheGpuAndTheBlock) {
 TEST_F(Sample, StepsByLineAndThroughAllWarpsInBothDirections) {
   sample::apply_all(recording, sample::Transpose{}.events());
   Navigator navigator(recording, false, built_in_views());
+  navigator.apply(action::Show{View::Gpu});
   const auto after = [&](const Action& action) {
     navigator.apply(action);
     return navigator.event()->id;
