@@ -16,7 +16,7 @@
 
 namespace wg::viz {
 
-inline constexpr Point kMaxArrayCell{130, 64};
+inline constexpr Point kMaxArrayCell{130, 110};
 
 /// One of the selected block's arrays, and the rows and columns of it that are worth drawing.
 struct ShownArray {

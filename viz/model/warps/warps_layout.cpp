@@ -20,18 +20,20 @@ constexpr float kEventLabelWidth = 250;
 constexpr float kEventNoteWidth = 175;
 constexpr float kEventHeight = 32;
 constexpr float kMaxEventHeight = 90;
+/// The lanes of a block of less than a warp share the width, down to this many.
+constexpr std::uint32_t kLeastLaneColumns = 8;
 
 /// The first of `shown` rows out of `total`, with `current` about in the middle.
 std::size_t first_row(std::size_t current, std::size_t shown, std::size_t total) {
   return std::min(current - std::min(current, shown / 2), total - shown);
 }
 
-LaneFlowLayout::Row event_row(EventId id, LaneMask gone, Rect rect) {
+LaneFlowLayout::Row event_row(EventId id, LaneMask gone, std::uint32_t columns, Rect rect) {
   LaneFlowLayout::Row row{.id = id, .rect = rect, .name = rect.cut_left(kEventLabelWidth), .gone = gone};
   row.line = row.name.cut_left(size::kControl);
   row.note = rect.cut_right(kEventNoteWidth);
   rect.cut_right(size::kTight);
-  row.lanes = {rect, kWarpSize, size::kLine};
+  row.lanes = {rect, columns, size::kLine};
   return row;
 }
 
@@ -84,9 +86,10 @@ LaneFlowLayout LaneFlowLayout::of(const TracedBlock& block, Dim3 threads, const 
   const std::size_t first = first_row(current->id.index, shown, total);
   const float height = std::min(kMaxEventHeight, area.h / static_cast<float>(shown));
   const std::uint32_t lanes = threads_in_warp(threads, warp);
+  const std::uint32_t columns = std::max(kLeastLaneColumns, threads_in_warp(threads, 0));
   LaneMask gone = lanes == kWarpSize ? 0 : ~0U << lanes;
   for (std::size_t index = 0; index < first + shown; ++index) {
-    if (index >= first) layout.rows.push_back(event_row({warp, index}, gone, area.cut_top(height)));
+    if (index >= first) layout.rows.push_back(event_row({warp, index}, gone, columns, area.cut_top(height)));
     if (block.site({warp, index}).kind == SiteKind::Exit) gone |= block.event({warp, index}).mask();
   }
   return layout;

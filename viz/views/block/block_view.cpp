@@ -115,7 +115,7 @@ void draw_warp_strip(const Frame& frame, Rect& area) {
 void draw_block_view(const Frame& frame, Rect area, SharePicture& shares) {
   draw_warp_strip(frame, area);
   area.cut_top(size::kGap);
-  if (!frame.navigator.block()->shares().empty() && area.h >= kLeastHeightWithShares &&
+  if (frame.is_drawer_open && !frame.navigator.block()->shares().empty() && area.h >= kLeastHeightWithShares &&
       frame.navigator.findings().opened() == nullptr)
     shares.draw(frame, area.cut_bottom(kSharesHeight));
   area.cut_bottom(size::kGap);

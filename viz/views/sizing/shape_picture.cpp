@@ -101,7 +101,7 @@ void paint(const Frame& frame, const WavesLayout& layout, const Waves& waves) {
   for (std::uint32_t wave = 0; wave < layout.bars.count; ++wave) {
     Rect bar = layout.bars.cell(wave);
     if (wave + 1 == layout.bars.count)
-      canvas.hatch(bar.cut_top(bar.h * (1 - last)), frame.theme.half(frame.theme.waste), size::kHair);
+      canvas.hatch(bar.cut_top(bar.h * (1 - last)), frame.theme.half(idle_color(frame)), size::kHair);
     canvas.fill(bar, frame.theme.finished, size::kHair);
   }
 }
