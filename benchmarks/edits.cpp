@@ -43,7 +43,10 @@ class EditLoop {
         open_session({.inputs = {source_},
                       .build = {.cache_folder = cache_.path(), .overlays = {{source_, text}}},
                       .local = local_engines(),
-                      .engine_settings = {.stop_at_launches = true, .checksum_inputs = true},
+                      .engine_settings = {.stop_at_launches = true,
+                                          .checksum_inputs = true,
+                                          .keep_arrays = true,
+                                          .steps = UnaskedSteps::IfReady},
                       .stdin_file = "/dev/null"});
     Recording recording;
     std::optional<double> outlined;

@@ -1,13 +1,17 @@
-// What whole arrays and variables cost, on a GPU if there is one and else on the CPU engine.
+// What whole arrays and variables cost, on each engine.
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "app/session/local/engine_choice.h"
 #include "app/session/local/local_engines.h"
 #include "app/session/session.h"
 #include "benchmarks/whole_run.h"
@@ -25,47 +29,81 @@ struct DataProgram {
   const char* argument;
 };
 
-constexpr std::array kDataPrograms{DataProgram{"/assets/examples/transpose.cu", "2048"},
-                                   DataProgram{"/assets/examples/matmul.cu", "512"},
-                                   DataProgram{"/benchmarks/programs/heat.cu", ""}};
+constexpr std::array kDataPrograms{
+    DataProgram{"assets/examples/transpose.cu", "64"}, DataProgram{"assets/examples/transpose.cu", "2048"},
+    DataProgram{"assets/examples/matmul.cu", "512"}, DataProgram{"benchmarks/programs/heat.cu", "256"},
+    DataProgram{"benchmarks/programs/heat.cu", "64"}};
 
-/// The time is that of `record`. The counters compare it, and `report`, with `record --no-data`. Each is the best of
-/// three rounds, the first of which fills the build cache.
+/// For the program that the first argument names, on the GPU if the second is 1. Empty if there is no such engine.
+std::optional<SessionOptions> data_program(benchmark::State& state) {
+  const DataProgram& program = kDataPrograms.at(state.range(0));
+  const bool is_on_gpu = state.range(1) == 1;
+  if (is_on_gpu && !gpu_is_usable()) {
+    state.SkipWithMessage("needs an NVIDIA GPU");
+    return std::nullopt;
+  }
+  state.SetLabel(fmt::format("{} {}", program.source, program.argument));
+  return SessionOptions{.inputs = {std::filesystem::path(WG_SOURCE_DIR) / program.source},
+                        .local = local_engines(),
+                        .engine = is_on_gpu ? EngineChoice::Gpu : EngineChoice::Cpu,
+                        .program_arguments = {program.argument}};
+}
+
+double seconds_of_command(std::vector<std::string> words, const SessionOptions& options, const TempFolder& folder) {
+  words.insert(words.end(), {options.inputs.front(), "--engine", options.engine == EngineChoice::Gpu ? "gpu" : "cpu",
+                             "--", options.program_arguments.front()});
+  const auto start = std::chrono::steady_clock::now();
+  const ToolResult result = run_to_end({.executable = WG_PROGRAM, .arguments = words, .working_folder = folder.path()});
+  if (!result.succeeded()) throw std::runtime_error(result.err);
+  return seconds_since(start);
+}
+
+double seconds_to_save(SessionOptions options, bool keeps_arrays, const TempFolder& folder) {
+  options.engine_settings.keep_arrays = keeps_arrays;
+  options.record_to = folder.path() / "arrays.wgr";
+  const auto start = std::chrono::steady_clock::now();
+  const auto session = open_session(std::move(options));
+  for (bool has_ended = false; !has_ended;) {
+    session->wait();
+    for (const Event& event : session->take_events()) has_ended = std::holds_alternative<RunEnd>(event);
+  }
+  return seconds_since(start);
+}
+
+/// The time is that of `record`. The counters compare it, `report`, and a run that keeps arrays but no variables, with
+/// a run that keeps neither. Each is the best of three rounds, the first of which fills the build cache.
 void record_with_data(benchmark::State& state) {
-  const DataProgram& program = kDataPrograms.at(state.range());
+  const std::optional<SessionOptions> options = data_program(state);
   const TempFolder folder;
-  const std::array<std::vector<std::string>, 3> commands{
-      {{"record", "-o", "data.wgr"}, {"record", "--no-data", "-o", "bare.wgr"}, {"report"}}};
-  while (state.KeepRunning()) {
-    std::array<double, 3> best{INFINITY, INFINITY, INFINITY};
-    for (std::size_t run = 0; run < 3 * commands.size(); ++run) {
-      std::vector<std::string> words = commands[run % commands.size()];
-      words.insert(words.end(), {WG_SOURCE_DIR + std::string(program.source), "--", program.argument});
-      const auto start = std::chrono::steady_clock::now();
-      const ToolResult result =
-          run_to_end({.executable = WG_PROGRAM, .arguments = words, .working_folder = folder.path()});
-      if (!result.succeeded()) return state.SkipWithError(result.err);
-      best[run % commands.size()] = std::min(best[run % commands.size()], seconds_since(start));
+  while (options && state.KeepRunning()) {
+    double record = INFINITY;
+    double no_data = INFINITY;
+    double report = INFINITY;
+    double arrays = INFINITY;
+    double no_arrays = INFINITY;
+
+    for (int round = 0; round < 3; ++round) {
+      record = std::min(record, seconds_of_command({"record", "-o", "data.wgr"}, *options, folder));
+      no_data = std::min(no_data, seconds_of_command({"record", "--no-data", "-o", "bare.wgr"}, *options, folder));
+      report = std::min(report, seconds_of_command({"report"}, *options, folder));
+      arrays = std::min(arrays, seconds_to_save(*options, true, folder));
+      no_arrays = std::min(no_arrays, seconds_to_save(*options, false, folder));
     }
-    state.SetIterationTime(best[0]);
-    state.SetLabel(program.source);
-    state.counters["record_to_no_data"] = best[0] / best[1];
-    state.counters["report_to_no_data"] = best[2] / best[1];
-    state.counters["data_MB"] = static_cast<double>(std::filesystem::file_size(folder.path() / "data.wgr") -
-                                                    std::filesystem::file_size(folder.path() / "bare.wgr")) /
-                                1e6;
+    state.SetIterationTime(record);
+    state.counters["record_to_no_data"] = record / no_data;
+    state.counters["report_to_no_data"] = report / no_data;
+    state.counters["arrays_to_no_data"] = arrays / no_arrays;
+    state.counters["file_MB"] = static_cast<double>(std::filesystem::file_size(folder.path() / "data.wgr")) / 1e6;
   }
 }
 
 /// The time is from asking for a block's steps until they are cut into lines, once the twin is built. The counter
 /// compares it with tracing a block.
 void block_steps(benchmark::State& state) {
-  const DataProgram& program = kDataPrograms.at(state.range());
-  const auto session =
-      open_session({.inputs = {WG_SOURCE_DIR + std::string(program.source)},
-                    .local = local_engines(),
-                    .engine_settings = {.stop_at_launches = true, .keep_arrays = true, .steps = UnaskedSteps::Always},
-                    .program_arguments = {program.argument}});
+  std::optional<SessionOptions> options = data_program(state);
+  if (!options) return;
+  options->engine_settings = {.stop_at_launches = true, .keep_arrays = true, .steps = UnaskedSteps::Always};
+  const auto session = open_session(*options);
   Recording recording;
   const auto await_stop = [&] {
     for (const std::uint64_t stops = recording.stops(); recording.stops() == stops && !recording.end();) {
@@ -91,17 +129,19 @@ void block_steps(benchmark::State& state) {
     await_stop();
     sums[1] += seconds_since(start);
   }
-  state.SetLabel(program.source);
   state.counters["steps_to_trace"] = sums[0] / sums[1];
 }
 
 BENCHMARK(record_with_data)
-    ->DenseRange(0, kDataPrograms.size() - 1)
+    ->ArgNames({"program", "gpu"})
+    ->ArgsProduct({benchmark::CreateDenseRange(0, kDataPrograms.size() - 1, 1), {0, 1}})
     ->UseManualTime()
     ->Unit(benchmark::kMillisecond)
     ->Iterations(1);
+// The other programs are so small that all their steps come unasked.
 BENCHMARK(block_steps)
-    ->DenseRange(0, kDataPrograms.size() - 1)
+    ->ArgNames({"program", "gpu"})
+    ->ArgsProduct({{1, 2, 3}, {0, 1}})
     ->UseManualTime()
     ->Unit(benchmark::kMillisecond)
     ->Iterations(5);

@@ -1,4 +1,5 @@
-// 200 steps of heat on a plate of 256 x 256, whose two buffers change places.
+// 200 steps of heat on a square plate, whose two buffers change places.
+#include <cstdlib>
 #include <utility>
 #include <vector>
 
@@ -9,8 +10,8 @@ __global__ void spread(const float* in, float* out, int n) {
   out[y * n + x] = 0.25f * (in[y * n + x - 1] + in[y * n + x + 1] + in[(y - 1) * n + x] + in[(y + 1) * n + x]);
 }
 
-int main() {
-  constexpr int n = 256;
+int main(int argc, char** argv) {
+  const int n = argc > 1 ? atoi(argv[1]) : 256;
   std::vector<float> plate(n * n);
   for (int i = 0; i < n * n; ++i) plate[i] = i / n % 64 < 32 && i % 64 < 32 ? 100 : 0;
   float *now, *next;
