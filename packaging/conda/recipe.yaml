@@ -123,5 +123,5 @@ outputs:
         from counters and traces of the kernel itself.
       license: >-
         MIT AND Apache-2.0 AND BSD-2-Clause AND BSD-3-Clause AND OFL-1.1 AND Ubuntu-font-1.0
-        AND LicenseRef-NVIDIA-End-User-License-Agreement
+        AND HPND-sell-variant AND LicenseRef-NVIDIA-End-User-License-Agreement
       license_file: [LICENSE, THIRD-PARTY-NOTICES.md, packaging/licenses/]
