@@ -1,5 +1,6 @@
 // One recording of each format version lies in tests/kept, beside a summary of what it holds. They never change.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <cstring>
@@ -46,7 +47,12 @@ std::string summary_of(const Kernel& kernel, const Launch& launch) {
                                  sides(begin.block), begin.registers, begin.occupancy->blocks_per_sm);
   text += fmt::format("  code: {} sites, {} lines of PTX, {} of SASS\n", kernel.sites.size(),
                       kernel.ptx ? kernel.ptx->origins.size() : 0, kernel.sass ? kernel.sass->origins.size() : 0);
-  for (const Array& array : launch.arrays) text += fmt::format("  array {}: {} bytes\n", array.name, array.bytes);
+  for (const Array& array : launch.arrays) {
+    text += fmt::format("  array {}: {} bytes\n", array.name, array.bytes);
+    if (!array.extents.empty()) text += fmt::format("    shape: {}\n", fmt::join(array.extents, "x"));
+    for (const auto& field : array.fields)
+      text += fmt::format("    field{}: {} at {}\n", field.name, field.type, field.offset);
+  }
   for (const SiteCount& count : launch.counts.value().sites) {
     const Site& site = kernel.sites[count.site];
     text += fmt::format("  {} on line {}: {} requests, {} lanes, cost {}, ideal {}\n", site.opcode, site.line,
@@ -89,6 +95,10 @@ std::string summary_of(const Recording& run) {
   add_host_calls(0);
   for (const Launch& launch : run.launches()) {
     text += summary_of(run.kernel_of(launch), launch);
+    if (const Twin* twin = run.twin_of(launch)) {
+      for (const Variable& variable : twin->variables)
+        text += fmt::format("  variable {}: {}\n", variable.name, variable.type);
+    }
     add_host_calls(launch.begin.launch);
   }
   for (const auto& [number, trial] : run.trials()) text += summary_of(run.kernel_of(trial), trial);
