@@ -108,6 +108,17 @@ std::optional<std::int64_t> stride_along(std::span<const BlockReach> blocks, std
   return 5 * stride.count >= 3 * pairs ? std::optional(std::abs(stride.value)) : std::nullopt;
 }
 
+/// Whether several rows of the block share each row of a tile, so that most of them follow the last with no gap.
+bool shares_out_wider_rows(const Walk& walk, Dim3 block) {
+  if (block.z != 1 || walk.threads[1].stride != walk.threads[0].stride * block.x) return false;
+  return std::ranges::all_of(walk.blocks, [&](const BlockReach& reach) {
+    if (std::ranges::count(reach.elements, BlockReach::kNone) > 0) return false;
+    const std::vector<WalkAxis> axes = runs_in(reach.elements).axes;
+    return axes.size() == 2 && std::cmp_greater(axes[0].count, block.x) &&
+           axes[1].stride > axes[0].stride * axes[0].count;
+  });
+}
+
 void find_thread_axes(Walk& walk, Dim3 block) {
   if (block.volume() > std::max({block.x, block.y, block.z})) {
     std::size_t apart = 1;
@@ -118,7 +129,7 @@ void find_thread_axes(Walk& walk, Dim3 block) {
       if (stride && count > 1) walk.threads.push_back({*stride, count});
       apart *= count;
     }
-    if (is_regular) return;
+    if (is_regular && !shares_out_wider_rows(walk, block)) return;
     walk.threads.clear();
   }
   // A guard may leave one block too few threads to show its runs.

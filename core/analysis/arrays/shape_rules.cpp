@@ -23,6 +23,19 @@ std::vector<WalkAxis> moving_axes(const Walk& walk) {
   return moving;
 }
 
+/// Whether each thread is in the same column, whichever block along x it belongs to. With a halo around a vector, the
+/// blocks slide through what would be their rows.
+bool keeps_columns(const Walk& walk, std::int64_t row) {
+  const BlockReach& first = walk.blocks.front();
+  const auto is_same_column = [row](std::int64_t a, std::int64_t b) {
+    return a == BlockReach::kNone || b == BlockReach::kNone || a % row == b % row;
+  };
+  return std::ranges::all_of(walk.blocks, [&](const BlockReach& reach) {
+    return reach.block.y != first.block.y || reach.block.z != first.block.z ||
+           std::ranges::equal(reach.elements, first.elements, is_same_column);
+  });
+}
+
 /// The axes as one, if each goes on where the last ends.
 std::optional<WalkAxis> as_one_run(const std::vector<WalkAxis>& moving) {
   WalkAxis run = moving.empty() ? WalkAxis{} : WalkAxis{moving.front().stride, 1};
@@ -218,7 +231,8 @@ std::optional<ShapeClaim> ShapeRules::across_blocks(const Walk& walk) const {
   if (grid_.x == 1) return std::nullopt;
   const bool is_even_share = count_ / grid_.x % threads == 0 || count_ / grid_.x < threads;
   const std::int64_t row = rows_by({1, 0, 0}, grid_.x, is_even_share && !(threads == 1 && grid_.y > 1));
-  return row != 0 ? std::optional(ShapeClaim{ShapeProof::Blocks, row}) : std::nullopt;
+  if (row == 0 || !(is_named_width(row) || keeps_columns(walk, row))) return std::nullopt;
+  return ShapeClaim{ShapeProof::Blocks, row};
 }
 
 std::optional<ShapeClaim> ShapeRules::from_one_run(const Walk& walk, WalkAxis threads) const {

@@ -26,6 +26,7 @@ __global__ void reduce(const float* in, float* out, int n) {
   }
   if (threadIdx.x == 0) out[blockIdx.x] = sums[0];
 }
+__global__ void haloed(const float* in, float* out) { out[X] = in[X + 2] + (threadIdx.x < 2 ? in[X] + in[X + 10] : 0); }
 __global__ void strided(float* a, int stride) { a[X * stride] = 1; }
 __global__ void gather(const float* in, float* out) { out[X] = in[X * X * 7 % 64]; }
 __global__ void four_each(float* a, int n) {
@@ -163,6 +164,10 @@ __global__ void halo_tile(const float* in, float* out, int w) {
   __syncthreads();
   out[Y * w + X] = tile[threadIdx.y * 10 + threadIdx.x] + tile[(threadIdx.y + 2) * 10 + threadIdx.x + 2];
 }
+__global__ void wide_tile(const float* m, float* out, int n) {
+  int t = threadIdx.y * 4 + threadIdx.x;
+  out[Y * 8 + X] = m[(blockIdx.y * 2 + t / 8) * n + blockIdx.x * 8 + t % 8];
+}
 __global__ void declared(float (*rows)[6]) { rows[X / 6][X % 6] = 1; }
 
 // ---- Volumes ----
@@ -196,6 +201,7 @@ int main() {
   grid_stride<<<2, 4>>>(zeros(64), 64);
   constant_grid_stride<<<2, 2>>>(zeros(16));
   reduce<<<8, 64>>>(zeros(1024), zeros(8), 1024);
+  haloed<<<2, 8>>>(zeros(20), zeros(16));
   strided<<<1, 8>>>(zeros(64), 8);
   gather<<<2, 32>>>(zeros(64), zeros(64));
   four_each<<<1, 4>>>(zeros(16), 16);
@@ -230,6 +236,7 @@ int main() {
   biases<<<dim3(4, 2), four>>>(zeros(8 * 16), zeros(8), zeros(16));
   filter<<<1, four>>>(zeros(8 * 8), zeros(25), zeros(16), 4, 5);
   halo_tile<<<dim3(3, 2), eight>>>(zeros(18 * 26), zeros(16 * 24), 24);
+  wide_tile<<<dim3(2, 3), four>>>(zeros(6 * 16), zeros(12 * 8), 16);
   declared<<<1, 24>>>((float (*)[6])zeros(24));
 
   cube<<<dim3(2, 2, 2), dim3(2, 2, 2)>>>(zeros<int>(64), 4);
