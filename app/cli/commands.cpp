@@ -84,7 +84,7 @@ void require_harmless_outputs(const Arguments& arguments) {
 }
 
 ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  const Recording recording = run_unattended(arguments.session, 0, out, err, Sweeper(arguments.sweep));
+  const Recording recording = run_unattended(arguments.session, kNoLaunch, out, err, Sweeper(arguments.sweep));
   require_run(recording);
   for (const std::uint32_t launch : arguments.sweep.launches) {
     try {

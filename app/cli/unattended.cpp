@@ -7,6 +7,7 @@
 #include "app/session/output_cap.h"
 #include "app/session/runner.h"
 #include "core/trace/codec.h"
+#include "core/trace/trace_bytes.h"
 
 namespace wg::app::cli {
 namespace {
@@ -21,13 +22,11 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch, std::
   };
   if (const auto* trace = std::get_if<BlockTrace>(&event)) {
     if (detailed_launch != 0) return trace->launch != detailed_launch;
-    for (const WarpTrace& warp : trace->warps) {
-      room -= std::ssize(std::as_bytes(std::span(warp.events))) + std::ssize(std::as_bytes(std::span(warp.addresses))) +
-              std::ssize(std::as_bytes(std::span(warp.values)));
-    }
+    room -= static_cast<std::int64_t>(bytes_of(*trace));
     return room < 0;
   }
-  if (std::holds_alternative<Cells>(event) || std::holds_alternative<Steps>(event)) return detailed_launch == 0;
+  if (std::holds_alternative<Cells>(event) || std::holds_alternative<Steps>(event))
+    return detailed_launch == 0 || detailed_launch == kNoLaunch;
   if (const auto* schedule = std::get_if<Schedule>(&event)) return is_far(schedule->launch);
   if (const auto* footprints = std::get_if<Footprints>(&event)) return is_far(footprints->launch);
   return false;

@@ -12,6 +12,8 @@ namespace wg::app::cli {
 
 /// As `detailed_launch`: everything is kept.
 inline constexpr std::uint32_t kEveryLaunch = UINT32_MAX;
+/// As `detailed_launch`: no detail is kept, as for a run that goes to a file.
+inline constexpr std::uint32_t kNoLaunch = UINT32_MAX - 1;
 
 /// Called for each Stopped of a live run, with the run so far. It must see to it that the program goes on.
 using StopAnswer = std::function<void(const Recording&, Session&)>;

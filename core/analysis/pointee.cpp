@@ -20,7 +20,7 @@ std::optional<std::size_t> array_near(std::span<const Array> arrays, Space space
   std::uint64_t least = UINT64_MAX;
   for (std::size_t index = 0; index < arrays.size(); ++index) {
     const Array& array = arrays[index];
-    if (array.space != space || has_parts(arrays, index)) continue;
+    if (array.space != space || array.bytes == 0 || has_parts(arrays, index)) continue;
     const bool is_before = address < array.base;
     const std::uint64_t gap = is_before ? array.base - address : address - array.base - array.bytes;
     const std::uint64_t distance = is_before ? gap * kRarityOfUnderruns : gap;

@@ -16,7 +16,7 @@ namespace {
 /// A program's values are most of a recording, and the usual level would take longer over them than the kernels do.
 int compression_level(const Event& event) {
   if (std::holds_alternative<Cells>(event)) return -1;
-  return std::holds_alternative<Steps>(event) ? 1 : ZSTD_CLEVEL_DEFAULT;
+  return std::holds_alternative<Steps>(event) || std::holds_alternative<BlockTrace>(event) ? 1 : ZSTD_CLEVEL_DEFAULT;
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/trace/trace_bytes.h"
+
 namespace flatbuffers {
 
 wg::wire::Dim3 PackDim3(const wg::Dim3& d) { return {d.x, d.y, d.z}; }
@@ -21,9 +23,23 @@ wg::CellWindow UnPackCellWindow(const wg::wire::CellWindow& w) {
 namespace wg {
 namespace {
 
+/// The bytes of an event's long lists. A builder that has room for those from the start need not move them as it grows.
+std::uint64_t bulk_of(const Event& event) {
+  std::uint64_t bytes = 0;
+  if (const auto* trace = std::get_if<BlockTrace>(&event)) return bytes_of(*trace);
+  if (const auto* steps = std::get_if<Steps>(&event)) {
+    for (const BlockTrace& trace : steps->blocks) bytes += bytes_of(trace);
+  } else if (const auto* cells = std::get_if<Cells>(&event)) {
+    for (const auto* layer : {&cells->before, &cells->after, &cells->states, &cells->writers, &cells->reads})
+      bytes += *layer ? (*layer)->bytes.size() : 0;
+  }
+  return bytes;
+}
+
 template <class Builder, class Tag, class Variant>
-std::vector<std::uint8_t> pack(const Variant& value) {
-  flatbuffers::FlatBufferBuilder bytes;
+std::vector<std::uint8_t> pack(const Variant& value, std::uint64_t bulk = 0) {
+  constexpr std::size_t kRoomForTheRest = 1024;
+  flatbuffers::FlatBufferBuilder bytes(bulk + bulk / 8 + kRoomForTheRest);
   const auto body = std::visit(
       [&]<class Native>(const Native& native) { return Native::TableType::Pack(bytes, &native).Union(); }, value);
   Builder message(bytes);
@@ -117,7 +133,9 @@ const Message& verified(std::span<const std::uint8_t> bytes) {
 
 }  // namespace
 
-std::vector<std::uint8_t> encode(const Event& event) { return pack<wire::EventMessageBuilder, wire::EventBody>(event); }
+std::vector<std::uint8_t> encode(const Event& event) {
+  return pack<wire::EventMessageBuilder, wire::EventBody>(event, bulk_of(event));
+}
 
 std::vector<std::uint8_t> encode(const Command& command) {
   return pack<wire::CommandMessageBuilder, wire::CommandBody>(command);

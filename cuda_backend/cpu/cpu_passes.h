@@ -39,7 +39,7 @@ void add_variables(LaunchArrays& arrays, const KernelPlan& plan, const LaunchSta
 [[nodiscard]] LaunchArrays arrays_of(const LaunchState& launch, const PassSetup& setup);
 
 /// The passes also throw Unsupported.
-class CpuPasses final : public PassExecutor {
+class CpuPasses final : public PassExecutor, public Lookahead {
  public:
   /// All the arguments but `setup` must outlive this.
   CpuPasses(const PassSetup& setup, const LaunchState& launch, LaunchArrays& arrays, LaunchReporter& reporter,
@@ -48,6 +48,7 @@ class CpuPasses final : public PassExecutor {
   [[nodiscard]] bool runs_once() const override { return true; }
   [[nodiscard]] LaunchArrays& arrays() override { return arrays_; }
   [[nodiscard]] bool read_array(const Array& array, std::uint64_t offset, std::span<std::byte> into) override;
+  [[nodiscard]] Lookahead* lookahead() override { return this; }
   [[nodiscard]] std::vector<BlockTrace> scout(std::span<const std::uint64_t> blocks, LaunchArrays& arrays) override;
   void expect_cells(std::span<const Array> arrays, std::span<const CellRequest> requests) override;
   /// What the kernel reads is not known before it has run, so this covers all memory unless that has many allocations.

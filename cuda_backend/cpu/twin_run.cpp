@@ -34,6 +34,8 @@ TwinRun::TwinRun(const PassSetup& setup, const LaunchState& launch, const TwinRe
   // Its frames are much larger than the kernel's.
   twin_.stack_bytes = kMaxStackBytes;
   twin_.trace_cap = request.cap;
+  twin_.is_mark.resize(twin_.sites.size());
+  for (const Mark& mark : plan.twin->marks) twin_.is_mark.at(mark.site()) = true;
 }
 
 LaunchArrays TwinRun::arrays_with(std::span<const Array> own_arrays) const {

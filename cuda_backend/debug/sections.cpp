@@ -10,10 +10,19 @@ Sections::Sections(std::string_view ptx) {
   const std::vector<ptx::Token> tokens = ptx::tokenize(ptx.substr(without_sections(ptx).size()));
   for (ptx::TokenCursor outside(tokens); !outside.at_end();) {
     if (outside.take().text != ".section") continue;
-    Section& section = sections_.emplace_back(Section{.name = std::string(outside.take_word())});
+    const std::string_view name = outside.take_word();
+    // The indexes of names, which the compiler for sm_100 and later adds, repeat what the entries say.
+    if (name.starts_with(".debug_pub")) continue;
+    Section& section = sections_.emplace_back(Section{.name = std::string(name)});
     std::uint32_t bits = 0;
     for (ptx::TokenCursor cursor(outside.take_group()); !cursor.at_end();) {
       if (cursor.take_if(",")) continue;
+      // Entries refer to a list of places by its offset, and not by its label.
+      if (cursor.rest().size() > 1 && cursor.rest()[1].text == ":") {
+        cursor.take();
+        cursor.take();
+        continue;
+      }
       if (cursor.peek().starts_with(".b")) {
         const std::string_view width = cursor.take_word();
         std::from_chars(width.begin() + 2, width.end(), bits);

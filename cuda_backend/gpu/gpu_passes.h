@@ -53,6 +53,7 @@ class GpuPasses final : public PassExecutor {
   [[nodiscard]] bool runs_once() const override { return false; }
   [[nodiscard]] LaunchArrays& arrays() override { return arrays_; }
   [[nodiscard]] bool read_array(const Array& array, std::uint64_t offset, std::span<std::byte> into) override;
+  [[nodiscard]] Lookahead* lookahead() override { return nullptr; }
   /// Only what the kernel reads counts: an output that was never initialised differs from run to run.
   [[nodiscard]] std::uint64_t input_checksum() override;
   [[nodiscard]] CountResult count(const CountRequest& request) override;

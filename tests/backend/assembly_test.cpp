@@ -152,13 +152,21 @@ TEST_F(Assembly, NamesParametersAndVariables) {
   EXPECT_EQ(staged.kernel->line, 15);
   EXPECT_THAT(staged.kernel->parameters, ElementsAre(Field(&Parameter::name, "in"), Field(&Parameter::name, "out")));
   ASSERT_EQ(staged.variables.size(), 2);
-  EXPECT_EQ(
-      *staged.variables[0].array,
-      (Array{
-          .name = "weights", .type = "float", .element_bytes = 4, .rank = 1, .space = Space::Constant, .bytes = 12}));
-  EXPECT_EQ(
-      *staged.variables[1].array,
-      (Array{.name = "window", .type = "float", .element_bytes = 4, .rank = 1, .space = Space::Shared, .bytes = 520}));
+  const std::vector<wg::Field> number{{.type = "float", .value_type = ValueType::Float, .bytes = 4}};
+  EXPECT_EQ(*staged.variables[0].array, (Array{.name = "weights",
+                                               .type = "float",
+                                               .element_bytes = 4,
+                                               .rank = 1,
+                                               .space = Space::Constant,
+                                               .bytes = 12,
+                                               .fields = number}));
+  EXPECT_EQ(*staged.variables[1].array, (Array{.name = "window",
+                                               .type = "float",
+                                               .element_bytes = 4,
+                                               .rank = 1,
+                                               .space = Space::Shared,
+                                               .bytes = 520,
+                                               .fields = number}));
 
   const Kernel& code = *staged.kernel;
   EXPECT_THAT(code.ptx->text,

@@ -169,6 +169,7 @@ TEST_F(Slides, AWindowExportsItsFramesAndGetsItsCursorBack) {
   Canvas canvas(data_folder() / "fonts");
   Viewer viewer(recording, false);
   Navigator& navigator = viewer.navigator();
+  navigator.apply(action::Show{View::Gpu});
   navigator.apply(action::Seek{1000});
   for (const char* name : {"a.gif", "a.png"}) {
     Export job(path(name), navigator, {.from = 0.5, .seconds = 0.2});

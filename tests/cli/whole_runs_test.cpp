@@ -66,7 +66,9 @@ TEST_F(WholeRun, RepeatedLaunchesAreFoldedAndThoseThatWereNotRecordedAreCounted)
   EXPECT_EQ(result.out, "50007 in 4 bytes\n");
   EXPECT_THAT(result.err, HasSubstr("ran on for 7 launches"));
   const std::string text = run({"report", "r.wgr", "--json", "r.json"}).out;
-  EXPECT_THAT(text, AllOf(HasSubstr("the same in each of 49,984 launches: 17 to 50000"), HasSubstr("for 7 launches")));
+  EXPECT_THAT(text, AllOf(HasSubstr("the same in each of 256 launches: 1 to 256"),
+                          HasSubstr("the same in each of 49,744 launches: 257 to 50000"),
+                          HasSubstr("first 256 small launches are traced"), HasSubstr("for 7 launches")));
   EXPECT_LT(std::ranges::count(text, '\n'), 50);
   EXPECT_NE(read_file(path("r.json")).find("\"unrecorded_launches\": 7,"), std::string::npos);
 }

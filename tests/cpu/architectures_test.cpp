@@ -63,7 +63,8 @@ TEST_F(OnProfile, AccessesOf32BytesAreRunCountedTracedAndChecked) {
   EXPECT_THAT(stored, ElementsAre(8, 10, 12, 14, 16, 18, 20, 22));
   EXPECT_THAT(launch(3).findings, ElementsAre(AllOf(Field(&Finding::kind, "out_of_bounds"),
                                                     Field(&Finding::message, HasSubstr("in[32], but in has 32")))));
-  EXPECT_THAT(launch(4).findings, Contains(Field(&Finding::kind, "race")));
+  EXPECT_THAT(launch(4).findings,
+              Contains(AllOf(Field(&Finding::kind, "race"), Field(&Finding::message, HasSubstr("data[0].v[7]")))));
 }
 
 TEST_F(OnProfile, AKernelThatTimesItselfIsToldThatNoGpuWasTimed) {

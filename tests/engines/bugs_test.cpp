@@ -59,7 +59,7 @@ const std::vector<KnownBug> kMemoryBugs{
 
 const std::vector<KnownBug> kSyncBugs{
     {"missing_barrier", "race", R"(writes staged\[[0-9]+\] on line .* reads it on line .*No __syncthreads)", 2},
-    {"missing_second_barrier", "race", R"(\) of block 0 writes element [0-9]+ of tile .*No __syncthreads)", 2},
+    {"missing_second_barrier", "race", R"(\) of block 0 writes tile\[[0-9]+\]\[[0-9]+\] .*No __syncthreads)", 2},
     {"one_block_skips", "race", R"(of block 613 writes staged\[[0-9]+\])", 2},
     {"within_a_warp", "race", R"(writes staged\[[0-9]+\].*in one warp.*__syncwarp)", 2},
     {"half_a_warp_meets", "race", R"(writes staged\[(1[6-9]|[23][0-9])\].*in one warp)", 2},

@@ -92,16 +92,18 @@ TEST_F(SecondRun, HasTheSameChecksumWithConstantMemory) {
 TEST_F(SecondRun, HostCallsComeBetweenTheLaunches) {
   run_repeats();
   const std::uint64_t data = launch(1).arrays.at(0).base;
+  const std::uint64_t bytes = sizeof(int) * 72 * 64;
   const auto all = [&](std::uint32_t number) {
     const std::span<const HostCall> calls = recording.host_calls_after(number);
     std::vector<HostCall> untimed(calls.begin(), calls.end());
     for (HostCall& call : untimed) call.host_ns = call.host_thread = 0;
     return untimed;
   };
-  EXPECT_THAT(all(0), ElementsAre(HostCall{.kind = HostCallKind::Allocate, .bytes = 2048, .base = data},
-                                  Field(&HostCall::bytes, 20),
-                                  HostCall{.kind = HostCallKind::CopyToDevice, .bytes = 2048, .base = data}));
-  EXPECT_THAT(all(20), ElementsAre(HostCall{.kind = HostCallKind::CopyToHost, .bytes = 4, .base = data},
+  EXPECT_THAT(
+      all(0),
+      ElementsAre(HostCall{.kind = HostCallKind::Allocate, .bytes = bytes, .base = data}, Field(&HostCall::bytes, 20),
+                  HostCall{.kind = HostCallKind::CopyToDevice, .bytes = bytes, .base = data, .span = bytes}));
+  EXPECT_THAT(all(20), ElementsAre(HostCall{.kind = HostCallKind::CopyToHost, .bytes = 4, .base = data, .span = 4},
                                    Field(&HostCall::kind, HostCallKind::Fill)));
   std::uint64_t calls = 0;
   for (const HostCall& call : all(21)) calls += call.calls;

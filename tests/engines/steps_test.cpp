@@ -39,9 +39,12 @@ TEST_F(TwinSteps, StartFromTheLaunchsMemoryAndChangeNothing) {
     EXPECT_EQ(last_value(launch(1), {i / 8, i % 8}, "old"), i);
     EXPECT_EQ(last_value(launch(1), {i / 8, i % 8}, "weighed"), (i * std::array{2, 3, 5, 7}[i % 4] + 100));
   }
-  EXPECT_THAT(launch(2).steps.blocks, ElementsAre(Key(0), Key(20), Key(39)));
   if (recording.device()->simulated) {
+    EXPECT_THAT(launch(2).steps.blocks, ElementsAre(Key(0), Key(20), Key(39)));
     EXPECT_EQ(last_value(launch(2), {39, 0}, "ticket"), 39 * 128);
+  } else {
+    // A GPU also traces the first block's neighbour, to look for races.
+    EXPECT_THAT(launch(2).steps.blocks, ElementsAre(Key(0), Key(1), Key(20), Key(39)));
   }
   EXPECT_EQ(last_value(launch(7), {4399, 255}, "old"), (4400 * 256 - 1) % 97);
   int sum = 0;

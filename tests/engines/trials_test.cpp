@@ -149,7 +149,7 @@ TEST_F(Trials, TransposeFailsOrDiffersUnlessItsBlockIsItsTile) {
   for (const std::uint32_t number : covering) expect_failure(number, "out_of_bounds");
   for (const std::uint32_t number : held) expect(number, Result::Differs, "leaves 196,608 elements unwritten");
   expect(own, Result::Same);
-  expect_failure(wide, "out_of_bounds", "of tile");
+  expect_failure(wide, "out_of_bounds", "but tile has 32 × 32 elements");
   expect_failure(huge, "invalid_launch", "3072 too many");
 
   // The second launch has left the right answer, so only the set of written bytes tells.

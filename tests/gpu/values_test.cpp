@@ -40,24 +40,31 @@ TEST_F(GpuValues, ATwinSharesTheProgramsMemoryAndNeverHarmsIt) {
   options.engine_settings.keep_arrays = true;
   options.engine_settings.steps = UnaskedSteps::Always;
   run_cleanly(program("twin_limits.cu"));
-  EXPECT_EQ(printed(), "once\n24\n5\n50000\n21\n27\n1025\n11\n101\n499999\nstock 7 4, stack as it was\n");
+  EXPECT_EQ(printed(), "once\n24\n5\n50000\n21\n27\n1025\n11\n101\n499999\n21\nstock 7 4, stack as it was\n");
   EXPECT_EQ(last_value(1, {0, 0}, "seen"), 21U) << remark(1);
   EXPECT_EQ(last_value(1, {0, 0}, "fetched"), 3U);
   EXPECT_EQ(last_value(2, {0, 0}, "odd"), 5U) << remark(2);
   EXPECT_THAT(remark(3), testing::HasSubstr("deeper than its stack allows"));
   EXPECT_EQ(last_value(4, {0, 0}, "result"), 21U) << remark(4);
-  EXPECT_THAT(remark(5), testing::HasSubstr("through a pointer"));
+  // The program's pointer may have the same value as the twin's, since those are relative to their modules.
+  if (remark(5).empty()) {
+    EXPECT_EQ(last_value(5, {0, 0}, "value"), 9U);
+  } else {
+    EXPECT_THAT(remark(5), testing::HasSubstr("through a pointer"));
+  }
   EXPECT_EQ(last_value(6, {0, 1023}, "picked"), 1025U) << remark(6);
   EXPECT_TRUE(launch(7).steps.blocks.at(0).warps.at(0).capped);
   EXPECT_EQ(last_value(8, {0, 5}, "next"), 101U) << remark(8);
   EXPECT_EQ(last_value(9, {499'999, 3}, "mine"), 499'999U) << remark(9);
   EXPECT_THAT(launch(9).steps.arrays, testing::Contains(testing::Field(&Array::name, "staged")));
-  for (const std::size_t number : {1, 2, 4, 6, 8, 9}) EXPECT_EQ(remark(number), "") << number;
+  EXPECT_EQ(last_value(10, {0, 0}, "swapped"), 21U) << remark(10);
+  for (const std::size_t number : {1, 2, 4, 6, 8, 9, 10}) EXPECT_EQ(remark(number), "") << number;
 }
 
 TEST_F(GpuValues, AWriterIsTheLaneWhoseValueStayedAndUnseenWritesHaveNone) {
   options.engine_settings.keep_arrays = true;
-  run_cleanly(program("unseen_cells.cu"));
+  run(program("unseen_cells.cu"));
+  EXPECT_THAT(launch(1).findings, testing::Contains(testing::Field(&Finding::kind, "race")));
   for (std::uint64_t word = 0; word < 4; ++word) {
     const CellFacts facts = facts_at(launch(1), 0, word * sizeof(int)).value();
     EXPECT_EQ(facts.writer.value().thread, value_after<std::uint32_t>(facts));

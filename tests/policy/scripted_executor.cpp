@@ -50,6 +50,10 @@ class ScriptedExecutor::Passes final : public PassExecutor {
 
   [[nodiscard]] bool runs_once() const override { return executor_.script_.runs_once; }
   LaunchArrays& arrays() override { return arrays_; }
+  bool read_array(const Array& /*array*/, std::uint64_t /*offset*/, std::span<std::byte> /*into*/) override {
+    return false;
+  }
+  Lookahead* lookahead() override { return nullptr; }
   std::uint64_t input_checksum() override { return 42; }
   CountResult count(const CountRequest& /*request*/) override {
     has_looked_ = runs_once();

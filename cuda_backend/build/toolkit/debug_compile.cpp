@@ -29,10 +29,13 @@ struct DebugCall {
   std::filesystem::path output;
 };
 
-Toolchain debugging(Toolchain toolchain, const std::string& arch) {
+std::string arch_that_keeps_variables(const std::string& arch) {
   const bool is_later = std::strtol(arch.substr(3).c_str(), nullptr, 10) > kLastArchitectureThatKeepsVariables;
-  toolchain.flags.front() =
-      is_later ? fmt::format("-arch=sm_{}", kLastArchitectureThatKeepsVariables) : "-arch=" + arch;
+  return is_later ? fmt::format("sm_{}", kLastArchitectureThatKeepsVariables) : arch;
+}
+
+Toolchain debugging(Toolchain toolchain, const std::string& arch) {
+  toolchain.flags.front() = "-arch=" + arch;
   std::erase_if(toolchain.flags, [](const std::string& flag) { return flag == "-lineinfo" || flag == "-G"; });
   toolchain.flags.insert(toolchain.flags.end(), {"-G", "-w", "-Xcicc", kKeepVariables});
   return toolchain;
@@ -54,6 +57,17 @@ DebugCode compile_for_debugging(const ToolRunner& tools, const DebugCall& call) 
   return {.missing = fmt::format("Compiling with -G failed: {}.", without_folders(error.what()))};
 }
 
+/// Code that needs a later architecture has no twin, but its arrays can still have their names.
+DebugCode compile_for_names(const ToolRunner& tools, const DebugCall& call) {
+  DebugCode code = compile_for_debugging(tools, call);
+  if (code.missing.empty()) {
+    code.missing =
+        fmt::format("The source needs a later GPU than sm_{}, and for those nvcc does not keep every variable.",
+                    kLastArchitectureThatKeepsVariables);
+  }
+  return code;
+}
+
 }  // namespace
 
 DebugCompile::DebugCompile(const Recipe& recipe, const BuildFolder& folder, const Toolchain& toolchain,
@@ -68,10 +82,15 @@ DebugCompile::DebugCompile(const Recipe& recipe, const BuildFolder& folder, cons
                                                  "-std=" + recipe.standard, "-ptx", unit.source, "-o", call.output});
     calls.push_back(std::move(call));
   }
-  const ToolRunner tools(debugging(toolchain, recipe.arch), folder.folder(), ending_.get_token());
-  compiled_ = std::async(std::launch::async, [tools, calls] {
+  const std::string arch = arch_that_keeps_variables(recipe.arch);
+  const ToolRunner tools(debugging(toolchain, arch), folder.folder(), ending_.get_token());
+  const ToolRunner own_tools(debugging(toolchain, recipe.arch), folder.folder(), ending_.get_token());
+  compiled_ = std::async(std::launch::async, [tools, own_tools, calls, is_later = arch != recipe.arch] {
     std::vector<DebugCode> codes(calls.size());
-    in_parallel(calls.size(), [&](std::size_t i) { codes[i] = compile_for_debugging(tools, calls[i]); });
+    in_parallel(calls.size(), [&](std::size_t i) {
+      codes[i] = compile_for_debugging(tools, calls[i]);
+      if (is_later && codes[i].ptx.empty() && !codes[i].is_late) codes[i] = compile_for_names(own_tools, calls[i]);
+    });
     return codes;
   });
 }

@@ -53,6 +53,8 @@ struct LaunchState {
   bool has_cluster_size = false;
   /// The most events that are kept of a traced warp.
   std::uint32_t trace_cap = kTraceCap;
+  /// By site, for a twin: whether it is a mark, whose addresses are left out of traces.
+  std::vector<bool> is_mark;
 
   [[nodiscard]] SharedWindow shared() const {
     return shared_window(*device,

@@ -153,11 +153,17 @@ void WarpState::record(const Turn& turn, std::uint32_t site, Space space, LaneMa
   trace_->events.emplace_back(turn.block.steps, site, lanes, detail, trace_->addresses.size(), trace_->values.size(),
                               words, space);
   if (words == 0) return;
+  const auto grown = [count = std::size_t(std::popcount(lanes))](auto& list, std::size_t each) {
+    list.resize(list.size() + count * each);
+    return list.end() - count * each;
+  };
+  auto value = grown(trace_->values, words);
   for_each_lane(lanes, [&](U32 lane) {
-    trace_->addresses.push_back(addresses[lane]);
-    for (U32 word = 0; word < words; ++word)
-      trace_->values.push_back(read_lane<U32>(&values[lane * kMaxLaneBytes], word));
+    for (U32 word = 0; word < words; ++word) *value++ = read_lane<U32>(&values[lane * kMaxLaneBytes], word);
   });
+  if (site < turn.launch.is_mark.size() && turn.launch.is_mark[site]) return;
+  auto address = grown(trace_->addresses, 1);
+  for_each_lane(lanes, [&](U32 lane) { *address++ = addresses[lane]; });
 }
 
 void WarpState::report(const Turn& turn, const Op& op, LaneMask lanes, Problem problem, Space space,

@@ -48,12 +48,13 @@ void LaunchCells::guess_shapes(LaunchArrays& arrays, const KernelPlan& plan, std
 }
 
 void LaunchCells::expect(PassExecutor& executor) {
-  if (!reporter_.settings().keep_arrays || !executor.runs_once() || !has_room_) return;
+  Lookahead* lookahead = executor.lookahead();
+  if (!reporter_.settings().keep_arrays || lookahead == nullptr || !has_room_) return;
   LaunchArrays guessed = executor.arrays();
   first_arrays_ = guessed.list().size();
   std::vector<BlockTrace> traces;
   if (subject_.earlier_launches < kCheckedLaunchesPerKernel || !run_.shaper.knows(begin_)) {
-    traces = executor.scout(blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches), guessed);
+    traces = lookahead->scout(blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches), guessed);
     complete_arrays(guessed, subject_.shape, executor);
   }
   guess_shapes(guessed, *subject_.plan, traces);
@@ -61,7 +62,7 @@ void LaunchCells::expect(PassExecutor& executor) {
   for (const Array& array : run_.reached[subject_.plan]) {
     if (array.space == Space::Global && !guessed.index_of(array.base)) arrays.push_back(array);
   }
-  executor.expect_cells(arrays, overview_requests(arrays));
+  lookahead->expect_cells(arrays, overview_requests(arrays));
 }
 
 void LaunchCells::send_shapes(LaunchArrays& arrays) {

@@ -76,9 +76,21 @@ struct TwinRequest {
 struct TwinResult {
   /// They have the launch's own global arrays, at the same addresses. Always set.
   std::optional<LaunchArrays> arrays;
+  /// Their marks need have no addresses.
   std::vector<BlockTrace> traces;
   /// A clause on why the traces end before their threads and the cap do. Else empty.
   std::string cut_short;
+};
+
+/// What comes before the count of an executor that runs once, and spares it a second run for the cells.
+class Lookahead {
+ public:
+  virtual ~Lookahead() = default;
+
+  /// Traces blocks as far as that changes nothing, and adds what they reach to `arrays`.
+  [[nodiscard]] virtual std::vector<BlockTrace> scout(std::span<const std::uint64_t> blocks, LaunchArrays& arrays) = 0;
+  /// Says what read_cells() is likely to be asked, for the count to follow.
+  virtual void expect_cells(std::span<const Array> arrays, std::span<const CellRequest> requests) = 0;
 };
 
 /// The passes over one launch, which may be a trial. They return their results. Through the launch's reporter they send
@@ -95,19 +107,9 @@ class PassExecutor {
   [[nodiscard]] virtual LaunchArrays& arrays() = 0;
 
   /// As ReadArray, of memory before or after the launch.
-  [[nodiscard]] virtual bool read_array(const Array& /*array*/, std::uint64_t /*offset*/,
-                                        std::span<std::byte> /*into*/) {
-    return false;
-  }
-
-  /// These two come before the count, only if runs_once(), and spare the executor a second run. The first traces blocks
-  /// as far as that changes nothing, and adds what they reach to `arrays`. The second says what read_cells() is likely
-  /// to be asked, for the count to follow.
-  [[nodiscard]] virtual std::vector<BlockTrace> scout(std::span<const std::uint64_t> /*blocks*/,
-                                                      LaunchArrays& /*arrays*/) {
-    return {};
-  }
-  virtual void expect_cells(std::span<const Array> /*arrays*/, std::span<const CellRequest> /*requests*/) {}
+  [[nodiscard]] virtual bool read_array(const Array& array, std::uint64_t offset, std::span<std::byte> into) = 0;
+  /// Null if the executor has no use for one.
+  [[nodiscard]] virtual Lookahead* lookahead() = 0;
 
   /// Comes before the count if runs_once(), and else after it.
   [[nodiscard]] virtual std::uint64_t input_checksum() = 0;

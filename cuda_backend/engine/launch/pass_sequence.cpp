@@ -118,7 +118,7 @@ void PassSequence::measure() {
 void PassSequence::trace(std::span<const std::uint64_t> faulty, std::span<const std::uint64_t> unusual) {
   const std::vector<std::uint64_t> blocks =
       blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches, faulty, unusual);
-  if (blocks.empty() && !reporter_.has_sent_trace()) explain_no_traces(reporter_);
+  if (blocks.empty() && !reporter_.has_sent_trace()) explain_no_traces(reporter_, subject_.shape);
   executor_.trace(blocks);
   if (reporter_.is_trial() || executor_.runs_once()) return;
   // Its trials, or those of a constant, must not be the first that the checks see.

@@ -12,10 +12,13 @@ namespace {
 
 constexpr std::size_t kMaxUnusualBlocks = 9;
 
+bool may_be_traced_whole(const LaunchReporter& reporter, const LaunchShape& shape) {
+  return reporter.settings().keep_arrays && !reporter.only_traces() &&
+         shape.grid.volume() <= kMostWholeThreads / shape.block.volume();
+}
+
 bool is_traced_whole(const LaunchReporter& reporter, const LaunchShape& shape, std::uint32_t earlier_launches) {
-  if (!reporter.settings().keep_arrays || reporter.only_traces() ||
-      shape.grid.volume() > kMostWholeThreads / shape.block.volume())
-    return false;
+  if (!may_be_traced_whole(reporter, shape)) return false;
   return reporter.is_trial() || earlier_launches == 0 ||
          (earlier_launches < kWholeLaunchesPerKernel && reporter.has_room_to_spare());
 }
@@ -62,15 +65,19 @@ std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, const
   return blocks;
 }
 
-void explain_no_traces(LaunchReporter& reporter) {
+void explain_no_traces(LaunchReporter& reporter, const LaunchShape& shape) {
   if (reporter.only_traces() || reporter.is_trial()) return;
-  reporter.notice(
-      NoticeKind::Limited,
-      reporter.has_room()
-          ? fmt::format("Only the first {} launches of a kernel are traced unasked.", kCheckedLaunchesPerKernel)
-          : fmt::format("Schedules and traces have reached their limit of {} MiB for one run, so this launch "
-                        "keeps its totals only.",
-                        DetailBudget::kBytes >> 20));
+  std::string text =
+      fmt::format("Only the first {} launches of a kernel are traced unasked.", kCheckedLaunchesPerKernel);
+  if (!reporter.has_room()) {
+    text = fmt::format(
+        "Schedules and traces have reached their limit of {} MiB for one run, so this launch keeps its totals only.",
+        DetailBudget::kBytes >> 20);
+  } else if (may_be_traced_whole(reporter, shape)) {
+    text = fmt::format("Only a kernel's first {} small launches are traced unasked, or as many as fit in {} MiB.",
+                       kWholeLaunchesPerKernel, DetailBudget::kBytes / 2 >> 20);
+  }
+  reporter.notice(NoticeKind::Limited, text);
 }
 
 }  // namespace wg::engine

@@ -35,6 +35,6 @@ using BarrierPatterns = std::map<std::uint64_t, BarrierPattern>;
                                                          std::span<const std::uint64_t> unusual = {});
 
 /// Says why blocks_to_trace() has none.
-void explain_no_traces(LaunchReporter& reporter);
+void explain_no_traces(LaunchReporter& reporter, const LaunchShape& shape);
 
 }  // namespace wg::engine

@@ -9,6 +9,8 @@
 
 #include "cuda_backend/engine/findings/fault_findings.h"
 
+#include "core/trace/trace_bytes.h"
+
 namespace wg::engine {
 namespace {
 
@@ -17,15 +19,6 @@ constexpr double kTrialSeconds = 2;
 constexpr double kTrialSlowdown = 40;
 
 }  // namespace
-
-std::uint64_t bytes_of(const BlockTrace& trace) {
-  std::uint64_t bytes = 0;
-  for (const WarpTrace& warp : trace.warps) {
-    bytes += std::span(warp.events).size_bytes() + std::span(warp.addresses).size_bytes() +
-             std::span(warp.values).size_bytes();
-  }
-  return bytes;
-}
 
 LaunchReporter LaunchReporter::for_trial(std::uint32_t trial, bool detailed) const {
   LaunchReporter reporter(*client_, *settings_, *budget_, trial);

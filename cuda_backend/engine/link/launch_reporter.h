@@ -24,9 +24,6 @@ struct LaunchSummary {
   std::uint64_t most_lanes = 0;
 };
 
-/// What it takes in a recording.
-[[nodiscard]] std::uint64_t bytes_of(const BlockTrace& trace);
-
 class LaunchReporter {
  public:
   /// All that it refers to must outlive this.

@@ -8,6 +8,7 @@
 
 #include "core/analysis/arrays/kept_cells.h"
 #include "core/trace/site_traits.h"
+#include "core/trace/trace_bytes.h"
 #include "cuda_backend/engine/cells/cell_windows.h"
 #include "cuda_backend/engine/steps/twin_difference.h"
 
@@ -17,8 +18,8 @@ namespace {
 constexpr std::uint64_t kMostStepEvents = 16384;
 /// What the warps of one run of a twin share, if each event holds one word for each lane.
 constexpr std::uint64_t kTwinRunBytes = std::uint64_t{96} << 20;
-/// An event ends with the block that takes it past this.
-constexpr std::uint64_t kStepsEventBytes = std::uint64_t{16} << 20;
+/// An event ends with the block that takes it past this. Small ones reuse memory, and are saved while the next is made.
+constexpr std::uint64_t kStepsEventBytes = std::uint64_t{128} << 10;
 /// One request is served up to here, which is at least all of a launch that is traced whole.
 constexpr std::uint64_t kMostAskedThreads = 4 * kMostWholeThreads;
 
@@ -26,6 +27,8 @@ constexpr std::uint64_t kMostAskedThreads = 4 * kMostWholeThreads;
 WarpTrace without_mark_data(const WarpTrace& warp, std::span<const Site> sites, std::span<const Mark* const> marks) {
   WarpTrace lean{.capped = warp.capped};
   lean.events.reserve(warp.events.size());
+  lean.addresses.reserve(warp.addresses.size() + kWarpSize);
+  lean.values.reserve(warp.values.size());
   for (const TraceEvent& event : warp.events)
     lean.addresses.resize(std::max<std::size_t>(lean.addresses.size(), std::popcount(event.mask())));
   for (const TraceEvent& event : warp.events) {

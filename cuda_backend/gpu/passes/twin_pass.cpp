@@ -80,7 +80,8 @@ TwinResult run_twin_pass(KernelRunner& runner, const TwinSubject& subject, const
   const KernelPlan& plan = request.module->kernels.at(0);
   const TraceRequest tracing{.blocks = request.blocks,
                              .cap = request.cap,
-                             .runs_traced_only = !blocks_may_meet(runner.plan(), runner.request(), driver)};
+                             .runs_traced_only = !blocks_may_meet(runner.plan(), runner.request(), driver),
+                             .is_frequent = true};
   LaunchRequest launch = runner.request();
   launch.function = twin.function();
   copy_settings(driver, runner.request().function, twin.function());

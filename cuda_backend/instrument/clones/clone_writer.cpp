@@ -180,7 +180,7 @@ class CloneWriter {
       } else if (const auto* declaration = std::get_if<ptx::Declaration>(&statement)) {
         text += fmt::format("{}\n", declaration->text);
         if (probed()) text += reports_.of_declaration(*declaration, frame, instance);
-        if (guards_stack() && function.is_kernel) text += stack_top_report(*declaration);
+        if (guards_stack()) text += stack_top_report(*declaration, function.is_kernel);
       } else {
         const std::string_view verbatim = std::get<ptx::Verbatim>(statement).text;
         if (verbatim == "{") block_starts.push_back(text.size());

@@ -21,6 +21,10 @@ std::string raise_stack_top(std::string_view setting) {
   return fmt::format("{{\n.reg .b64 %wg_top;\n{}\n{}}}\n", setting, call_text("stack_top", {{64, "%wg_top"}}));
 }
 
+std::string measure_stack() {
+  return call_text("stack_below_top", {{64, std::string(kStackStart)}}, {64, std::string(kStackBytes)});
+}
+
 }  // namespace
 
 std::string link_variables(const ptx::Instance& instance, std::span<const ptx::Module> units, Renames& renames) {
@@ -41,19 +45,18 @@ std::string link_variables(const ptx::Instance& instance, std::span<const ptx::M
 
 std::string stack_top_report() { return raise_stack_top("stacksave.u64 %wg_top;"); }
 
-std::string stack_top_report(const ptx::Declaration& declaration) {
+std::string stack_top_report(const ptx::Declaration& declaration, bool is_in_kernel) {
   std::string text;
   for (const ptx::Variable& variable : declaration.variables) {
     if (variable.space != ptx::StateSpace::Local) continue;
     text += raise_stack_top(
         fmt::format("mov.u64 %wg_top, {}; add.s64 %wg_top, %wg_top, {};", variable.name, variable.bytes()));
   }
-  return text;
+  return text.empty() || is_in_kernel ? text : text + measure_stack();
 }
 
 std::string stack_check() {
-  return fmt::format(".reg .b64 {0}, {1}; stacksave.u64 {0};\n{2}", kStackStart, kStackBytes,
-                     call_text("stack_below_top", {{64, std::string(kStackStart)}}, {64, std::string(kStackBytes)}));
+  return fmt::format(".reg .b64 {0}, {1}; stacksave.u64 {0};\n{2}", kStackStart, kStackBytes, measure_stack());
 }
 
 }  // namespace wg::instrument

@@ -19,9 +19,11 @@ inline constexpr std::string_view kStackBytes = "%wg_stack_bytes";
 [[nodiscard]] std::string link_variables(const ptx::Instance& instance, std::span<const ptx::Module> units,
                                          Renames& renames);
 
-/// For the start of the kernel, and for after each of its declarations.
+/// For the start of the kernel.
 [[nodiscard]] std::string stack_top_report();
-[[nodiscard]] std::string stack_top_report(const ptx::Declaration& declaration);
+/// For after each declaration of any function, since ptxas puts the frames of those that cannot recurse above the
+/// kernel's own.
+[[nodiscard]] std::string stack_top_report(const ptx::Declaration& declaration, bool is_in_kernel);
 
 /// For the start of every other function. A thread whose stack is nearly full leaves there.
 [[nodiscard]] std::string stack_check();

@@ -70,6 +70,23 @@ __global__ void far_block(int* out) {
   if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) *out = mine;
 }
 
+__device__ void exchange(int& a, int& b) {
+  int first = a;
+  a = b;
+  b = first;
+}
+
+__device__ int swap_digits(int tens, int ones) {
+  exchange(tens, ones);
+  return 10 * tens + ones;
+}
+
+/// One function writes to the frame of another, and neither is the kernel.
+__global__ void nested(int* out) {
+  int swapped = swap_digits(1, 2);
+  *out = swapped;
+}
+
 int main() {
   int *out, *numbers, *alias;
   const int start[4] = {1, 2, 3, 4};
@@ -107,6 +124,7 @@ int main() {
   void* arguments[] = {&numbers, &out};
   cudaLaunchCooperativeKernel(reinterpret_cast<void*>(meet), 40, 128, arguments), print();
   far_block<<<500'000, 256>>>(out), print();
+  nested<<<1, 1>>>(out), print();
 
   int left[4];
   cudaMemcpyFromSymbol(left, stock, sizeof left);
