@@ -179,4 +179,11 @@ const Touch* BlockFlow::last_write(const Slot& slot, std::uint32_t touches) cons
   return after == slot.writes.begin() ? nullptr : &touches_[*(after - 1)];
 }
 
+bool BlockFlow::is_out_of_order(const Touch& read) const {
+  if (read.kind != TouchKind::Read || read.source == kNoIndex) return false;
+  const Touch& write = touches_[read.source];
+  return write.kind == TouchKind::Write && write.slot == read.slot &&
+         slot_of(read).type.trimmed(write.bits) != slot_of(read).type.trimmed(read.bits);
+}
+
 }  // namespace wg

@@ -89,6 +89,9 @@ class BlockFlow {
   /// Among the first `touches`. Null if there is none.
   [[nodiscard]] const Touch* last_write(const Slot& slot, std::uint32_t touches) const;
 
+  /// Whether a read found something else than the last write before it here, as in a race that went another way.
+  [[nodiscard]] bool is_out_of_order(const Touch& read) const;
+
   [[nodiscard]] const Array& array(std::uint32_t index) const { return steps_->arrays()[index]; }
   [[nodiscard]] const Geometry& geometry(std::uint32_t array) const { return geometries_[array]; }
   /// False for a shuffle.

@@ -43,6 +43,10 @@ class RaceReader {
         *std::ranges::min({&kernel_.sites[first.site()], &kernel_.sites[second.site()]}, {}, &Site::bytes);
     race.type = component_of(narrower, race.array ? &launch.arrays[*race.array] : nullptr);
     racers_ = {racer_at(first), racer_at(second)};
+    const auto rank = [](const Racer& racer) { return std::pair{racer.thread.block, racer.thread.thread}; };
+    std::ranges::sort(racers_, {}, rank);
+    if (const std::optional<CellFacts> facts = cell(); facts && race.space == Space::Global)
+      race.at_end = number_in(facts->after);
     if (!racers_[0].write) std::swap(racers_[0], racers_[1]);
     const bool both_write = racers_[1].write.has_value();
     if (both_write && racers_[0].read && racers_[1].read) {

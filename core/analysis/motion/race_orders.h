@@ -59,6 +59,8 @@ struct RaceOrders {
   Component type;
   RaceValue start;
   std::array<RaceOrder, 2> orders;
+  /// What all the launch's threads together left in a global cell.
+  std::optional<std::uint64_t> at_end;
 
   /// The finding is one for which shows_two_orders() holds.
   [[nodiscard]] static RaceOrders of(const Recording& recording, const Launch& launch, const Finding& finding);

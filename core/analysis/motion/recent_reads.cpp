@@ -79,8 +79,11 @@ RecentReads::Taken RecentReads::take_for(const Touch& write) {
   if (write.kind == TouchKind::Write && !add_up_to(chosen, write)) {
     // A swap through a register uses a value twice.
     if (reach.size() == 2 && add_up_to(reach, write)) chosen = reach;
-    // A zero that stands for a value beyond the edge is made of nothing, whatever else has been read.
-    if (write.bits == 0 && flow_.is_shared(write)) {
+    // A zero that stands for a value beyond the edge is made of nothing, whatever else has been read. One that
+    // follows a zero among several reads is more likely their product.
+    const bool may_be_product =
+        chosen.size() > 1 && std::ranges::any_of(chosen, [](const Entry* entry) { return entry->read->bits == 0; });
+    if (write.bits == 0 && flow_.is_shared(write) && !may_be_product) {
       std::erase_if(chosen, [&](const Entry* entry) {
         return !flow_.is_shared(*entry->read) && !is_on_line_of(*entry->read, write);
       });

@@ -7,22 +7,9 @@
 #include <vector>
 
 #include "core/analysis/motion/block_flow.h"
+#include "core/analysis/placement/placement.h"
 
 namespace wg {
-
-/// The cells from `first` to `last`, both included. It starts empty.
-struct SpotBox {
-  Spot first;
-  Spot last{-1, -1, -1};
-
-  void take(Spot spot);
-  [[nodiscard]] bool empty() const { return last.x < first.x; }
-  [[nodiscard]] Spot size() const { return last - first + Spot{1, 1, 1}; }
-  [[nodiscard]] bool holds(Spot spot) const {
-    return spot.x >= first.x && spot.x <= last.x && spot.y >= first.y && spot.y <= last.y && spot.z >= first.z &&
-           spot.z <= last.z;
-  }
-};
 
 /// The block's touches of an array between two barriers.
 struct ArrayVisit {
@@ -55,19 +42,25 @@ struct Reuse {
   void add(std::uint32_t readers);
 };
 
+/// How neighbouring threads go along a tile when they fill it, and then when they read it.
+enum class TileTurn : std::uint8_t { None, RowsToColumns, ColumnsToRows };
+
 struct Staging {
   /// By array.
   std::vector<ArrayUse> arrays;
   /// Of the values in shared memory that are read at all: those from outside, and those that are computed there.
   Reuse staged;
   Reuse computed;
-  /// Of the cells outside that are read, with a use for each read.
+  /// Of the global cells that are read, with a use for each read.
   Reuse fetched;
   /// Whether the block reads no staged value from outside twice.
   bool fetches_once = true;
   /// Whether some thread reads a shared value that another wrote.
   bool hands_over = false;
   bool uses_shared = false;
+  TileTurn turn = TileTurn::None;
+  /// The first read of shared memory that is out of order.
+  std::optional<std::uint32_t> raced_read;
   std::uint64_t shared_updates = 0;
   std::uint64_t global_updates = 0;
   /// The shared slots that are read before anything has written them.
@@ -78,5 +71,7 @@ struct Staging {
 
 /// The read from outside the SM that a write to shared memory passes on or is made of. Null if there is none.
 [[nodiscard]] const Touch* origin_of(const BlockFlow& flow, const Touch& write);
+/// The write among the first `touches` that last filled a shared slot afresh, whatever has been computed in it since.
+[[nodiscard]] const Touch* last_fill(const BlockFlow& flow, const Slot& slot, std::uint32_t touches);
 
 }  // namespace wg

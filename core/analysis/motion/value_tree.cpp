@@ -66,6 +66,9 @@ class TreeBuilder {
       while (end < touches.size() && wave_of(touches[end]) == wave_of(touches[first])) ++end;
       add_wave(first, end);
     }
+    // Its arrows would start from values that were not the ones read.
+    if (std::ranges::any_of(touches, [&](const Touch& each) { return is_in_tree(each) && flow.is_out_of_order(each); }))
+      tree = {};
   }
 
   ValueTree tree;
@@ -221,6 +224,9 @@ class TreeBuilder {
       if (is_from_other) node.inputs.push_back(held_[own->from]);
     }
     place(made, barriers, RowBreak::Shuffle);
+    if (made.empty()) return;
+    // A lane whose value stays as it is has worked all the same.
+    for (const auto& part : parts) tree.rows.back().threads.push_back(part.first->thread);
   }
 
   /// In the last row, unless a barrier has come or they need or replace something in it.
@@ -328,7 +334,7 @@ void number_columns(const BlockFlow& flow, ValueTree& tree) {
     // Where both buffers are filled at the start, the one that is read is shown.
     std::ranges::sort(row.nodes, {},
                       [&](std::uint32_t node) { return std::pair{tree.nodes[node].column, !is_read[node]}; });
-    std::set<std::uint32_t> threads;
+    std::set<std::uint32_t> threads(row.threads.begin(), row.threads.end());
     for (const std::uint32_t node : row.nodes) threads.insert(tree.nodes[node].thread);
     threads.erase(kNoIndex);
     row.threads.assign(threads.begin(), threads.end());

@@ -57,7 +57,8 @@ struct ValueTree {
   std::uint32_t results = 0;
   std::uint32_t steps = 0;
 
-  /// Empty unless values pass from thread to thread, or cell to cell, in two steps or more.
+  /// Empty unless values pass from thread to thread, or cell to cell, in two steps or more. Empty too where a race
+  /// has made threads read other values than the rows would show.
   [[nodiscard]] static std::optional<ValueTree> of(const BlockFlow& flow);
 
   /// Null if the row does not write the column.

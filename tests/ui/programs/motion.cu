@@ -163,6 +163,66 @@ __global__ void too_early(int* out) {
   if (threadIdx.x == 0) out[0] = word;
 }
 
+__global__ void turned(const int* in, int* out) {
+  __shared__ int tile[4][5];
+  int tx = threadIdx.x, ty = threadIdx.y;
+  tile[ty][tx] = in[(blockIdx.y * 4 + ty) * 8 + blockIdx.x * 4 + tx];
+  __syncthreads();
+  out[(blockIdx.x * 4 + ty) * 8 + blockIdx.y * 4 + tx] = tile[tx][ty];
+}
+
+__global__ void dot(const float* a, const float* b, float* out) {
+  __shared__ float s[8];
+  int t = threadIdx.x;
+  float sum = 0;
+  for (int i = t; i < 16; i += 8)
+    sum += a[i] * b[i];
+  s[t] = sum;
+  for (int d = 4; d > 0; d /= 2) {
+    __syncthreads();
+    if (t < d) s[t] += s[t + d];
+  }
+  if (t == 0) out[0] = s[0];
+}
+
+__global__ void no_barrier(const int* in, int* out) {
+  __shared__ int s[128];
+  int t = threadIdx.x;
+  s[t] = in[t];
+  __syncthreads();
+  for (int d = 64; d > 0; d /= 2)
+    if (t < d) s[t] += s[t + d];
+  if (t == 0) out[0] = s[0];
+}
+
+__global__ void warp_sum(const int* in, int* out) {
+  int sum = in[threadIdx.x];
+  for (int d = 16; d > 0; d /= 2)
+    sum += __shfl_down_sync(0xffffffff, sum, d);
+  if (threadIdx.x == 0) out[0] = sum;
+}
+
+__global__ void tally(const int* in, int* bins) {
+  __shared__ int own[4];
+  int t = threadIdx.x;
+  if (t < 4) own[t] = 0;
+  __syncthreads();
+  atomicAdd(&own[in[blockIdx.x * 16 + t] % 4], 1);
+  __syncthreads();
+  if (t < 4) atomicAdd(&bins[t], own[t]);
+}
+
+__global__ void largest(const int* in, int* out) {
+  __shared__ int s[8];
+  int t = threadIdx.x;
+  s[t] = in[t];
+  for (int d = 4; d > 0; d /= 2) {
+    __syncthreads();
+    if (t < d && s[t + d] > s[t]) s[t] = s[t + d];
+  }
+  if (t == 0) out[0] = s[0];
+}
+
 template <typename Number>
 Number* filled(int count, int step, int range) {
   std::vector<Number> host(count);
@@ -195,5 +255,11 @@ int main() {
   last_word<<<2, 1>>>(empty<int>(1));
   too_early<<<1, 64>>>(empty<int>(1));
   halves<<<1, 1024, 1024 * sizeof(int)>>>(filled<int>(1024, 1, 3), empty<int>(1));
+  turned<<<dim3(2, 2), dim3(4, 4)>>>(filled<int>(64, 1, 64), empty<int>(64));
+  dot<<<1, 8>>>(filled<float>(16, 1, 8), filled<float>(16, 2, 7), empty<float>(1));
+  no_barrier<<<1, 128>>>(filled<int>(128, 3, 5), empty<int>(1));
+  warp_sum<<<1, 32>>>(filled<int>(32, 1, 3), empty<int>(1));
+  tally<<<2, 16>>>(filled<int>(32, 5, 9), filled<int>(4, 0, 1));
+  largest<<<1, 8>>>(filled<int>(8, 5, 9), empty<int>(1));
   cudaDeviceSynchronize();
 }

@@ -111,12 +111,13 @@ SharedPlace telling_place(const BlockMoment& own, const BlockMoment* other, std:
 
 Headline blocks_headline(const BlockMoment& own, const BlockMoment* other, SharedPlace place) {
   if (!hold_different_values(own, other, place)) return {"Each block has its own copy of shared memory"};
-  const auto holding = [&](const BlockMoment& now) {
+  const auto holding = [&](const BlockMoment& now, const BlockMoment& beside) {
     const CellContent content = now.content(place.array, place.spot);
-    return fmt::format("{} in block {}", brief_number(content.type, content.bits),
+    return fmt::format("{} in block {}",
+                       number_apart(content.type, content.bits, beside.content(place.array, place.spot).bits),
                        position_text(now.launch().begin.grid, now.flow().block()));
   };
-  return {fmt::format("The same address holds {} and {}", holding(own), holding(*other))};
+  return {fmt::format("The same address holds {} and {}", holding(own, *other), holding(*other, own))};
 }
 
 std::optional<std::uint64_t> next_other_block(const LaunchSteps& steps, std::uint64_t selected, std::uint64_t from,

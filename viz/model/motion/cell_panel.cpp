@@ -6,6 +6,8 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <set>
+#include <utility>
 
 #include "core/analysis/arrays/elements.h"
 #include "core/explain/wording.h"
@@ -19,6 +21,10 @@ constexpr float kDigitShare = 0.49F;
 constexpr float kNumberMargin = 7;
 constexpr float kSliceGap = 0.5F;
 constexpr float kPanelGap = 36;
+
+Spot spot_in(Spot size, std::int64_t index) {
+  return {index % size.x, index / size.x % size.y, index / size.x / size.y};
+}
 
 std::size_t longest_number(const BlockMoment& now, std::uint32_t array) {
   constexpr std::size_t kMostLetters = 6;
@@ -34,16 +40,32 @@ std::size_t longest_number(const BlockMoment& now, std::uint32_t array) {
         flow.touches()[slot.writes.empty() ? slot.first_fetch % flow.touches().size() : slot.writes.back()];
     if (touch.is_known && touch.slot == index) longest = std::max(longest, brief_number(slot.type, touch.bits).size());
   }
+  // A small array is shown whole, with what other blocks write.
+  const Geometry& geometry = flow.geometry(array);
+  if (flow.array(array).space != Space::Shared && geometry.cells() <= kSamples) {
+    const BlockMoment end = now.at_end();
+    for (std::int64_t index = 0; std::cmp_less(index, geometry.cells()); ++index) {
+      const CellContent content = end.content(array, spot_in(geometry.size, index));
+      if (content.state == CellContent::State::Value)
+        longest = std::max(longest, brief_number(content.type, content.bits).size());
+    }
+  }
   return std::min(longest, kMostLetters);
 }
 
 /// Sizes the grid, and returns the room that the panel takes.
 Point size_panel(CellPanel& panel, float width, CellScale scale, const ScreenMetrics& metrics) {
   const auto letters = static_cast<float>(panel.letters);
+  const float least_width = std::ceil(letters * kDigitShare * font::kTiny.size + kNumberMargin);
+  // A vector reads best in one row, even in smaller cells.
+  constexpr float kLeastUnwrapped = 36;
+  const float unwrapped = std::floor(width / panel.window.size().x);
+  if (panel.is_line && unwrapped >= std::max(least_width, kLeastUnwrapped))
+    scale.pitch = std::min(scale.pitch, unwrapped);
   panel.pitch = {scale.pitch, scale.pitch};
   panel.font.size = 0;
   if (scale.has_numbers) {
-    panel.pitch.x = std::max(scale.pitch, std::ceil(letters * kDigitShare * font::kTiny.size + kNumberMargin));
+    panel.pitch.x = std::max(scale.pitch, least_width);
     const float by_width = (panel.pitch.x - kNumberMargin) / (letters * kDigitShare);
     panel.font.size = std::max(font::kTiny.size, std::floor(std::min(by_width, 0.64F * scale.pitch)));
   }
@@ -94,13 +116,13 @@ CellPanel CellPanel::of(const BlockMoment& now, std::uint32_t array, Spot size, 
     const std::int64_t length = std::min(size.*axis, geometry.size.*axis);
     const bool holds_focus = !focus.empty() && focus.size().*axis <= length;
     const std::int64_t first =
-        holds_focus ? focus.first.*axis - (length - focus.size().*axis) / 2 : centre.*axis - length / 2;
-    panel.window.first.*axis = std::clamp<std::int64_t>(first, 0, geometry.size.*axis - length);
-    panel.window.last.*axis = panel.window.first.*axis + length - 1;
+        holds_focus ? focus.low.*axis - (length - focus.size().*axis) / 2 : centre.*axis - length / 2;
+    panel.window.low.*axis = std::clamp<std::int64_t>(first, 0, geometry.size.*axis - length);
+    panel.window.high.*axis = panel.window.low.*axis + length;
   }
   if (source.space == Space::Constant) panel.note = "constant";
   if (!panel.is_whole()) {
-    const std::string first = element_text(source, source.base + geometry.byte_of(panel.window.first));
+    const std::string first = element_text(source, source.base + geometry.byte_of(panel.window.low));
     panel.note =
         fmt::format("{}, from {}", extents_text(source), first.substr(std::min(first.size(), source.name.size())));
   } else if (panel.note.empty() && geometry.cells() > 64) {
@@ -110,7 +132,7 @@ CellPanel CellPanel::of(const BlockMoment& now, std::uint32_t array, Spot size, 
 }
 
 Rect CellPanel::rect_of(Spot spot) const {
-  const Spot at = spot - window.first;
+  const Spot at = spot - window.low;
   const Spot size = window.size();
   const auto whole_rows = [this](std::int64_t index) { return static_cast<float>(index / across); };
   const Point place =
@@ -119,23 +141,9 @@ Rect CellPanel::rect_of(Spot spot) const {
   return {grid.x + place.x * pitch.x, grid.y + place.y * pitch.y, pitch.x, pitch.y};
 }
 
-Rect CellPanel::rect_of(const SpotBox& box) const {
-  SpotBox part;
-  for (const auto axis : {&Spot::x, &Spot::y, &Spot::z}) {
-    part.first.*axis = std::max(box.first.*axis, window.first.*axis);
-    part.last.*axis = std::min(box.last.*axis, window.last.*axis);
-    if (part.last.*axis < part.first.*axis) return {};
-  }
-  const Rect first = rect_of(part.first);
-  const Rect last = rect_of(part.last);
-  const bool wraps = is_line ? first.y != last.y : rect_of(Spot{part.first.x, part.first.y, part.last.z}).y != first.y;
-  if (wraps) return {grid.x, first.y, grid.w, last.bottom() - first.y};
-  return {first.x, first.y, last.right() - first.x, last.bottom() - first.y};
-}
-
 PanelCell* CellPanel::find(Spot spot) {
   if (!window.holds(spot)) return nullptr;
-  const Spot at = spot - window.first;
+  const Spot at = spot - window.low;
   return &cells[static_cast<std::size_t>((at.z * window.size().y + at.y) * window.size().x + at.x)];
 }
 
@@ -150,12 +158,12 @@ void CellPanel::fill(const BlockMoment& now) {
   const std::int64_t origin = now.flow().geometry(array).origin.x;
   // Long indices go under every second or fourth cell.
   const auto index_step = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint32_t>(
-      std::ceil((std::to_string(window.last.x).size() + 0.5F) * kDigitShare * font::kTiny.size / pitch.x))));
+      std::ceil((std::to_string(window.high.x - 1).size() + 0.5F) * kDigitShare * font::kTiny.size / pitch.x))));
   std::vector<double> numbers;
   double low = std::numeric_limits<double>::max();
   double high = std::numeric_limits<double>::lowest();
   for (std::int64_t index = 0; index < size.x * size.y * size.z; ++index) {
-    const Spot spot = window.first + Spot{index % size.x, index / size.x % size.y, index / size.x / size.y};
+    const Spot spot = window.low + spot_in(size, index);
     const CellContent content = now.content(array, spot);
     PanelCell& cell = cells.emplace_back(PanelCell{.spot = spot, .rect = rect_of(spot), .state = content.state});
     if (space == Space::Shared) mark_shared_cell(cell, content, now, array);
@@ -216,6 +224,25 @@ float shelve(std::span<CellPanel> panels, Rect area, CellScale scale, const Scre
   return fits ? top - area.y : std::numeric_limits<float>::infinity();
 }
 
+std::vector<Rect> outline_of(std::span<const Rect> cells, float width) {
+  // In halves of a cell, since slices stand half a cell apart.
+  const auto place_of = [&](Rect cell) {
+    return std::pair{std::lround(2 * (cell.x - cells[0].x) / cell.w), std::lround(2 * (cell.y - cells[0].y) / cell.h)};
+  };
+  std::set<decltype(place_of({}))> places;
+  for (const Rect cell : cells) places.insert(place_of(cell));
+  std::vector<Rect> edges;
+  for (const Rect cell : cells) {
+    const auto [x, y] = place_of(cell);
+    const Rect outer = cell.inset(-width);
+    if (!places.contains({x, y - 2})) edges.push_back({outer.x, outer.y, outer.w, width});
+    if (!places.contains({x, y + 2})) edges.push_back({outer.x, cell.bottom(), outer.w, width});
+    if (!places.contains({x - 2, y})) edges.push_back({outer.x, outer.y, width, outer.h});
+    if (!places.contains({x + 2, y})) edges.push_back({cell.right(), outer.y, width, outer.h});
+  }
+  return edges;
+}
+
 std::vector<std::uint32_t> arrays_to_show(const BlockMoment& now, bool shared) {
   constexpr std::size_t kMostPanels = 8;
   const std::span<const Array> arrays = now.flow().steps().arrays();
@@ -246,7 +273,7 @@ CellPanel shared_panel(const BlockMoment& now, std::uint32_t array) {
   const bool is_mostly_unused =
       geometry.rank == 1 && geometry.size.x > kAlwaysWhole && 2 * touched.size().x <= geometry.size.x;
   const Spot most = geometry.rank == 1 ? Spot{is_mostly_unused ? touched.size().x : 4096, 1, 1} : Spot{136, 136, 16};
-  return CellPanel::of(now, array, most, touched, touched.first);
+  return CellPanel::of(now, array, most, touched, touched.low);
 }
 
 Response respond(std::span<const CellPanel> panels, const BlockMoment& now, const Mouse& mouse) {

@@ -26,6 +26,8 @@ struct PanelCell {
   float shade = 1;
   /// The block is working on it.
   bool is_lit = false;
+  /// A tile is taken from it, or written to it.
+  bool is_framed = false;
   /// The selected thread uses it; touches it in this round; has put it into shared memory.
   bool is_own = false;
   bool is_current = false;
@@ -66,8 +68,6 @@ struct CellPanel {
   [[nodiscard]] bool is_whole() const { return window.size() == whole; }
   /// Of a cell in the window.
   [[nodiscard]] Rect rect_of(Spot spot) const;
-  /// Around those of the cells that are in the window. Empty if none is.
-  [[nodiscard]] Rect rect_of(const SpotBox& box) const;
   /// Null outside the window.
   [[nodiscard]] PanelCell* find(Spot spot);
   [[nodiscard]] const PanelCell* cell_at(Point point) const;
@@ -88,6 +88,9 @@ struct CellScale {
 /// Sets panels side by side from the top of `area`, in as many rows as they need, and returns the height that takes.
 /// It is infinite if one is too wide.
 float shelve(std::span<CellPanel> panels, Rect area, CellScale scale, const ScreenMetrics& metrics);
+
+/// The strokes of a frame that runs just outside some cells of one panel, whatever their shape.
+[[nodiscard]] std::vector<Rect> outline_of(std::span<const Rect> cells, float width);
 
 /// The block's arrays in or outside shared memory that are worth a panel.
 [[nodiscard]] std::vector<std::uint32_t> arrays_to_show(const BlockMoment& now, bool shared);

@@ -55,6 +55,10 @@ class BlockMoment {
   [[nodiscard]] const Launch& launch() const { return *launch_; }
   [[nodiscard]] StepMoment moment() const { return moment_; }
 
+  [[nodiscard]] BlockMoment at_end() const {
+    return {*block_, *launch_, {.round = static_cast<std::uint32_t>(flow().steps().rounds().size() - 1)}};
+  }
+
   /// The touches of the current round are those from begun() to ended(). At the end there are none.
   [[nodiscard]] std::uint32_t begun() const { return begun_; }
   [[nodiscard]] std::uint32_t ended() const { return ended_; }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -41,6 +42,11 @@ std::string brief_number(Component type, std::uint64_t bits) {
   const double size = std::abs(number);
   if (size < kLongest && (size >= kNoFraction || number == std::trunc(number))) return fmt::format("{:.0f}", number);
   return fmt::format("{:.{}g}", number, size < kTwoDigits || size >= kLongest ? 2 : 3);
+}
+
+std::string number_apart(Component type, std::uint64_t bits, std::optional<std::uint64_t> other) {
+  const std::string brief = brief_number(type, bits);
+  return other && other != bits && brief == brief_number(type, *other) ? component_text(type, bits) : brief;
 }
 
 std::string thread_name(const LaunchBegin& launch, ThreadId thread, bool with_block) {
@@ -99,19 +105,31 @@ Headline staging_headline(const BlockMoment& now) {
                       : fmt::format("{} and {} more are read, but nothing has written them", first, grouped(more)),
             Tone::Error};
   }
+  if (staging.raced_read && std::ranges::count(now.launch().findings, FindingKind::Race, &Finding::kind) > 0) {
+    const Touch& read = flow.touches()[*staging.raced_read];
+    const Slot& slot = flow.slot_of(read);
+    const std::uint64_t written = flow.touches()[read.source].bits;
+    return {fmt::format("A race: {} reads {} from {}, not the {} written",
+                        thread_name(now.launch().begin, {flow.block(), read.thread}, false),
+                        number_apart(slot.type, read.bits, written), slot_name(flow, slot),
+                        number_apart(slot.type, written, read.bits)),
+            Tone::Error};
+  }
   if (staging.shared_updates > 0) {
-    return {fmt::format("{} in shared memory, and {} in global memory",
+    return {fmt::format("{} {} in shared memory, {} in global", flow.is_cut() ? "So far," : "This block makes",
                         counted(staging.shared_updates, "atomic update"), grouped(staging.global_updates))};
   }
   if (staging.staged.most > 1) {
     return {fmt::format("Each value is {} and used by {}",
                         staging.fetches_once ? "fetched once" : "put in shared memory", reuse_words(staging.staged))};
   }
-  if (staging.staged.values > 0) {
-    return {staging.hands_over ? "Threads hand values to each other through shared memory"
-                               : "Each value in shared memory is used only by the thread that fetched it"};
-  }
-  if (staging.computed.values > 0) return {"Each value in shared memory is used by " + reuse_words(staging.computed)};
+  if (staging.turn == TileTurn::RowsToColumns) return {"Values enter the tile by rows, and leave it by columns"};
+  if (staging.turn == TileTurn::ColumnsToRows) return {"Values enter the tile by columns, and leave it by rows"};
+  if (staging.staged.values == 0 && staging.computed.most > 1)
+    return {"Each value in shared memory is used by " + reuse_words(staging.computed)};
+  if (staging.hands_over) return {"Threads hand values to each other through shared memory"};
+  if (staging.staged.values + staging.computed.values > 0)
+    return {"Each value in shared memory is used only by its own thread"};
   if (staging.uses_shared)
     return {flow.is_cut() ? "The block fills its shared memory" : "Nothing reads what the block puts in shared memory"};
   const Reuse& fetched = staging.fetched;

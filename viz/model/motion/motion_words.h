@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "core/analysis/motion/value_tree.h"
@@ -13,6 +14,8 @@ namespace wg::viz {
 
 /// A number for a small cell: whole ones in full, others to three digits.
 [[nodiscard]] std::string brief_number(Component type, std::uint64_t bits);
+/// The same, with all its digits if it would else read like another number.
+[[nodiscard]] std::string number_apart(Component type, std::uint64_t bits, std::optional<std::uint64_t> other);
 /// "thread (2, 1)", or "thread (2, 1) of block 3".
 [[nodiscard]] std::string thread_name(const LaunchBegin& launch, ThreadId thread, bool with_block);
 [[nodiscard]] std::string slot_name(const BlockFlow& flow, const Slot& slot);

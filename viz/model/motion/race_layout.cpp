@@ -20,9 +20,7 @@ std::string raced_cell_name(const RaceOrders& race, const Launch& launch) {
 std::string raced_number(const RaceOrders& race, const RaceValue& value) {
   if (!value.bits) return "?";
   const auto& [first, second] = race.orders;
-  const bool needs_digits = first.result.bits && second.result.bits && first.result != second.result &&
-                            brief_number(race.type, *first.result.bits) == brief_number(race.type, *second.result.bits);
-  return needs_digits ? component_text(race.type, *value.bits) : brief_number(race.type, *value.bits);
+  return number_apart(race.type, *value.bits, value == first.result ? second.result.bits : first.result.bits);
 }
 
 std::string order_title(const RaceOrders& race, const RaceLayout& layout, std::size_t order) {
@@ -40,10 +38,12 @@ std::string order_title(const RaceOrders& race, const RaceLayout& layout, std::s
 }
 
 std::string order_result(const RaceOrders& race, const RaceLayout& layout, const RaceValue& result) {
-  if (result.is_unwritten) return "It reads what nothing has written";
+  const std::string reader = "T" + layout.parties[1][0].substr(1);
+  if (result.is_unwritten) return reader + " reads an unwritten value";
   if (!result.bits) return "The result cannot be known";
   const std::string number = raced_number(race, result);
-  return race.kind == RaceKind::ReadWrite ? "It reads " + number : fmt::format("{} = {}", layout.cell_name, number);
+  return race.kind == RaceKind::ReadWrite ? reader + " reads " + number
+                                          : fmt::format("{} = {}", layout.cell_name, number);
 }
 
 void place_moves(RaceCard& card, const RaceOrders& race, const RaceOrder& order, Rect room) {
@@ -107,15 +107,19 @@ Headline race_headline(const RaceOrders& race, const Launch& launch) {
   const std::string name = raced_cell_name(race, launch);
   const RaceValue& first = race.orders[0].result;
   const RaceValue& second = race.orders[1].result;
-  const auto words = [&](const RaceValue& value) {
-    return value.is_unwritten ? "an unwritten value" : raced_number(race, value);
-  };
+  const auto words = [&](const RaceValue& value) { return raced_number(race, value); };
   if (!first.bits || (!second.bits && !second.is_unwritten))
     return {fmt::format("A race: what {} holds depends on which thread is first", name), Tone::Error};
   if (first == second)
     return {fmt::format("A race on {}, though here both orders give {}", name, words(first)), Tone::Error};
-  const char* verb = race.kind == RaceKind::ReadWrite ? "is read as" : "ends as";
-  return {fmt::format("A race: {} {} {} or {}, depending on the order", name, verb, words(first), words(second)),
+  if (second.is_unwritten)
+    return {fmt::format("A race: {} can be read before its {} is written", name, words(first)), Tone::Error};
+  if (race.kind == RaceKind::ReadWrite) {
+    return {fmt::format("A race: {} is read as {} or {}, depending on the order", name, words(first), words(second)),
+            Tone::Error};
+  }
+  return {fmt::format("A race: two threads leave {} or {} in {}, depending on the order", words(first), words(second),
+                      name),
           Tone::Error};
 }
 
@@ -124,6 +128,8 @@ std::string race_remark(const RaceOrders& race) {
   if (race.kind == RaceKind::LostUpdate && !race.orders[0].result.bits != !race.orders[1].result.bits)
     return "The arithmetic between read and write is not recorded";
   if (!race.orders[0].is_recorded && !race.orders[1].is_recorded) return "The recorded order is not known to be either";
+  if (race.at_end && race.kind != RaceKind::ReadWrite)
+    return "Two threads are shown; the whole launch left " + brief_number(race.type, *race.at_end);
   return "Only these two threads are shown";
 }
 

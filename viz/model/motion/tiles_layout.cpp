@@ -1,16 +1,19 @@
 #include "viz/model/motion/tiles_layout.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "viz/model/motion/motion_words.h"
 
 namespace wg::viz {
 namespace {
 
-constexpr float kRegisterWidth = 230;
+/// Of the columns on either side of the tiles, for the caption and the register.
+constexpr float kSideWidth = 230;
 constexpr Point kRegisterSize{170, 80};
 constexpr float kRibbonRoom = 50;
 
@@ -34,14 +37,15 @@ CellPanel outer_panel(const BlockMoment& now, std::uint32_t array, std::uint32_t
   for (const auto axis : {&Spot::x, &Spot::y, &Spot::z}) {
     for (const ArrayVisit& visit : now.staging().arrays[array].visits)
       size.*axis = std::max(size.*axis, visit.box.size().*axis);
-    const std::int64_t margin = axis == &Spot::z ? 0 : std::clamp<std::int64_t>(size.*axis / 8, 2, 4);
+    // A margin would shift the rows of a vector that wraps against those of its tile.
+    const bool is_tight = axis == &Spot::z || (geometry.rank == 1 && size.*axis > kWarpSize);
+    const std::int64_t margin = is_tight ? 0 : std::clamp<std::int64_t>(size.*axis / 8, 2, 4);
     size.*axis = is_whole ? most.*axis : std::min(size.*axis + 2 * margin, most.*axis);
   }
   const Touch* own =
       nearest_touch(now, thread, [&](const Touch& touch) { return now.flow().slot_of(touch).array == array; });
   const SpotBox focus = now.visit(array) != nullptr ? now.visit(array)->box : SpotBox{};
-  CellPanel panel =
-      CellPanel::of(now, array, size, focus, own != nullptr ? now.flow().slot_of(*own).spot : focus.first);
+  CellPanel panel = CellPanel::of(now, array, size, focus, own != nullptr ? now.flow().slot_of(*own).spot : focus.low);
   if (now.visit(array) == nullptr) panel.note = "not reached in these steps";
   return panel;
 }
@@ -55,7 +59,8 @@ class TilesArranger {
     above_ = outer_ = layout.panels.size();
     // Vectors read best from top to bottom: input, tile, output.
     if (std::ranges::all_of(layout.panels, &CellPanel::is_line)) {
-      while (above_ > 1 && !now.staging().arrays[layout.panels[above_ - 1].array].is_read) --above_;
+      const std::size_t least = now.staging().uses_shared ? 0 : 1;
+      while (above_ > least && !now.staging().arrays[layout.panels[above_ - 1].array].is_read) --above_;
     }
     for (const std::uint32_t array : arrays_to_show(now, true)) layout.panels.push_back(shared_panel(now, array));
   }
@@ -90,12 +95,7 @@ class TilesArranger {
     const std::span<CellPanel> panels = layout.panels;
     const float top = area.y;
     area.y += shelve(panels.first(above_), area, outer, metrics) + (above_ > 0 ? kRibbonRoom + stretch : 0);
-    Rect inside = area.inset(size::kPad, size::kTight);
-    if (has_register_) register_room = inside.cut_right(kRegisterWidth);
-    const float least = has_register_ ? kRegisterSize.y + size::kTextRow + size::kPad : 0;
-    register_room.h = std::max(least, shelve(panels.subspan(outer_), inside, inner, metrics));
-    layout.sm = {area.x, area.y, area.w, register_room.h + size::kTextRow + size::kPad};
-    layout.sm_caption = layout.sm.inset(size::kPad, size::kTight).cut_bottom(size::kTextRow);
+    place_sm(area, inner, metrics);
     area.y = layout.sm.bottom();
     if (above_ < outer_) {
       area.y += kRibbonRoom / 2 + stretch;
@@ -104,11 +104,59 @@ class TilesArranger {
     return std::isfinite(area.y) ? area.y - top : std::numeric_limits<float>::infinity();
   }
 
+  void place_sm(Rect area, CellScale scale, const ScreenMetrics& metrics) {
+    constexpr float kLeastSide = 4 * size::kTextRow + size::kPad;
+    const std::span<CellPanel> tiles = std::span(layout.panels).subspan(outer_);
+    const Rect inside = area.inset(size::kPad, size::kTight);
+    Rect wide = inside;
+    register_room = wide.cut_right(has_register_ ? kSideWidth : 0);
+    const auto height_in = [&](Rect room) {
+      const float height = shelve(tiles, room, scale, metrics);
+      return std::pair{height, tiles.empty() ? 0 : tiles.front().pitch.x};
+    };
+    const Rect between = inside.inset(kSideWidth, 0);
+    const auto beside = height_in(between);
+    layout.is_caption_beside = height_in(wide) == beside;
+    const float height = height_in(layout.is_caption_beside ? between : wide).first;
+    register_room.h = std::max(height, has_register_ || layout.is_caption_beside ? kLeastSide : 0);
+    layout.sm = {area.x, area.y, area.w,
+                 register_room.h + size::kPad + (layout.is_caption_beside ? size::kTight : size::kTextRow)};
+    layout.sm_caption = layout.is_caption_beside
+                            ? layout.sm.inset(size::kPad, size::kGap).cut_left(kSideWidth - size::kGap)
+                            : layout.sm.inset(size::kPad, size::kTight).cut_bottom(size::kTextRow);
+  }
+
   bool has_register_;
   /// How many panels are above the SM, and how many are outside it.
   std::size_t above_ = 0;
   std::size_t outer_ = 0;
 };
+
+/// Where a ribbon meets some cells: on the row that faces its other end, and a little towards that.
+Point ribbon_end(const std::set<const PanelCell*>& cells, Point other, float shift) {
+  const auto top_of = [](const PanelCell* cell) { return cell->rect.y; };
+  const bool faces_down = top_of(*cells.begin()) < other.y;
+  const float top = top_of(faces_down ? std::ranges::max(cells, {}, top_of) : std::ranges::min(cells, {}, top_of));
+  std::vector<Rect> row;
+  for (const PanelCell* cell : cells) {
+    if (cell->rect.y == top) row.push_back(cell->rect);
+  }
+  const float width = row.back().right() - row.front().x;
+  const float middle = row.front().x + width / 2;
+  const float x = middle + std::clamp((other.x - middle) / 4 + shift, -width / 4, width / 4);
+  const Rect cell = std::ranges::min(row, {}, [&](Rect each) { return std::abs(each.center().x - x); });
+  return {std::clamp(x, cell.x, cell.right()), faces_down ? cell.bottom() : cell.y};
+}
+
+Rect bounds_of(const std::set<const PanelCell*>& cells) {
+  Rect all = (*cells.begin())->rect;
+  for (const PanelCell* cell : cells) {
+    const Point corner{std::min(all.x, cell->rect.x), std::min(all.y, cell->rect.y)};
+    all = {corner.x, corner.y, std::max(all.right(), cell->rect.right()) - corner.x,
+           std::max(all.bottom(), cell->rect.bottom()) - corner.y};
+  }
+  return all;
+}
 
 /// Marks the cells of a layout that has its places, and joins them.
 class TilesMarker {
@@ -130,9 +178,9 @@ class TilesMarker {
   void mark_block() {
     for (const Slot& slot : flow_.slots()) {
       if (slot.writes.empty()) continue;
-      if (flow_.array(slot.array).space != Space::Shared)
-        mark(flow_.touches()[slot.writes.front()], &PanelCell::is_lit);
-      const Touch* write = flow_.last_write(slot, now_.ended());
+      const bool is_shared = flow_.array(slot.array).space == Space::Shared;
+      if (!is_shared) mark(flow_.touches()[slot.writes.front()], &PanelCell::is_lit);
+      const Touch* write = is_shared ? last_fill(flow_, slot, now_.ended()) : flow_.last_write(slot, now_.ended());
       if (write != nullptr) join(*write);
     }
     for (const CellPanel& panel : layout_.panels) {
@@ -142,12 +190,18 @@ class TilesMarker {
         if (touch.slot != kNoIndex && flow_.slot_of(touch).array == panel.array) mark(touch, &PanelCell::is_lit);
       }
     }
-    for (const auto& [way, boxes] : ways_) {
-      const CellPanel* from = layout_.panel_of(way.first);
-      const CellPanel* to = layout_.panel_of(way.second);
-      if (from == nullptr || to == nullptr) continue;
-      const TileRibbon ribbon{from->rect_of(boxes.first), to->rect_of(boxes.second), to->space};
-      if (!ribbon.from.empty() && !ribbon.to.empty()) layout_.ribbons.push_back(ribbon);
+    for (const auto& [way, ends] : ways_) {
+      const auto& [from, to] = ends;
+      if (from.empty() || to.empty()) continue;
+      const Space space = flow_.array(way.second).space;
+      const Rect source = bounds_of(from);
+      const Rect target = bounds_of(to);
+      const float width = std::clamp(std::min(source.w, target.w) / 10, size::kTight, 16.0F);
+      // The way there and the way back lie side by side.
+      const float apart = ways_.contains({way.second, way.first}) ? 3 * width : 0;
+      const float shift = space == Space::Shared ? -apart : apart;
+      layout_.ribbons.push_back(
+          {ribbon_end(from, target.center(), shift), ribbon_end(to, source.center(), shift), width, space});
     }
   }
 
@@ -199,8 +253,9 @@ class TilesMarker {
       const Touch& read = flow_.touches()[input];
       if (flow_.is_shared(read) == flow_.is_shared(write) || (flow_.is_shared(read) && write.inputs > 1)) continue;
       auto& [from, to] = ways_[{flow_.slot_of(read).array, flow_.slot_of(write).array}];
-      from.take(flow_.slot_of(read).spot);
-      to.take(flow_.slot_of(write).spot);
+      if (const PanelCell* cell = cell_of(read)) from.insert(cell);
+      if (const PanelCell* cell = cell_of(write)) to.insert(cell);
+      mark(flow_.is_shared(write) ? read : write, &PanelCell::is_framed);
       mark(read, &PanelCell::is_lit);
       if (PanelCell* cell = flow_.is_shared(write) ? cell_of(read) : nullptr)
         cell->is_halo = now_.staging().arrays[flow_.slot_of(write).array].is_halo(flow_.slot_of(write).spot);
@@ -212,7 +267,7 @@ class TilesMarker {
   const BlockFlow& flow_;
   std::uint32_t thread_;
   /// By the arrays that values go from and to: the cells at either end.
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<SpotBox, SpotBox>> ways_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::array<std::set<const PanelCell*>, 2>> ways_;
 };
 
 /// A result that the thread computes from several values.
@@ -232,23 +287,15 @@ TileRegister register_of(const TilesMarker& marker, const BlockMoment& now, std:
   const Touch* output = computed_output(now, thread, accumulator.has_value());
   if (const PanelCell* cell = output != nullptr ? marker.cell_of(*output) : nullptr) held.output = cell->rect;
   const StepMoment moment = now.moment();
-  bool is_fed = output != nullptr && output->round == moment.round;
   if (accumulator) {
     const Variable& variable = flow.steps().twin()->variables[accumulator->variable];
     held.name = variable.name;
-    is_fed = false;
     for (const Accumulator::Change& change : accumulator->changes) {
-      is_fed |= change.round == moment.round;
       if (change.round < moment.round + (has_arrived(moment) ? 1 : 0))
         held.value = brief_number(type_of(variable), change.bits);
     }
   } else if (output->round <= moment.round) {
     held.value = brief_number(flow.slot_of(*output).type, output->bits);
-  }
-  for (const std::uint32_t index : flow.touches_of(thread)) {
-    const Touch& touch = flow.touches()[index];
-    if (!is_fed || index < now.begun() || index >= now.ended() || touch.kind != TouchKind::Read) continue;
-    if (const PanelCell* cell = marker.cell_of(touch)) held.sources.push_back(cell->rect);
   }
   return held;
 }
@@ -300,8 +347,7 @@ std::vector<action::WantCells> cells_wanted(const TilesLayout& layout, const Blo
     if (!array || panel.is_whole() ||
         std::ranges::count(panel.cells, CellContent::State::Unknown, &PanelCell::state) == 0)
       continue;
-    wanted.push_back(
-        {*array, now.flow().geometry(panel.array).window(panel.window.first, panel.window.last + Spot{1, 1, 1})});
+    wanted.push_back({*array, now.flow().geometry(panel.array).window(panel.window.low, panel.window.high)});
   }
   return wanted;
 }

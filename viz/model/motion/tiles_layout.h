@@ -12,8 +12,9 @@ namespace wg::viz {
 
 /// From the cells that a tile was taken from to the tile, or from a tile to the cells that it was written to.
 struct TileRibbon {
-  Rect from;
-  Rect to;
+  Point from;
+  Point to;
+  float width = 0;
   /// That of the cells that it goes to.
   Space space = Space::Shared;
 };
@@ -34,8 +35,7 @@ struct TileRegister {
   std::string name;
   /// Empty while it has none that is known.
   std::string value;
-  /// The cells that it takes from in this round, and the one that it ends up in.
-  std::vector<Rect> sources;
+  /// The cell that it ends up in.
   std::optional<Rect> output;
 };
 
@@ -43,7 +43,9 @@ struct TilesLayout {
   /// Those outside the SM come first.
   std::vector<CellPanel> panels;
   Rect sm;
+  /// A column at the left where the tiles leave room, and else a row under them.
   Rect sm_caption;
+  bool is_caption_beside = false;
   Rect legend;
   std::vector<TileRibbon> ribbons;
   std::vector<TileTraveller> travellers;

@@ -65,9 +65,11 @@ class TreeArranger {
       const float by_width = (pitch_.x - 10) / (letters_ * kTreeDigitShare);
       layout.font.size = std::max(font::kTiny.size, std::floor(std::min(by_width, 0.62F * cell_height_)));
     }
-    layout.arrow_width = std::clamp(std::min(pitch_.x / 16, pitch_.y / 28), 1.2F, 4.0F);
-    constexpr std::uint32_t kMostArrowed = 128;
-    layout.thinning = std::bit_ceil((columns_ + kMostArrowed - 1) / kMostArrowed);
+    layout.arrow_width = std::clamp(std::min(pitch_.x / 16, pitch_.y / 28), 1.8F, 4.0F);
+    // More than these would run together into one band.
+    constexpr std::uint32_t kMostArrowed = 64;
+    constexpr std::uint32_t kArrowedInSample = 32;
+    if (columns_ > kMostArrowed) layout.thinning = std::bit_ceil((columns_ + kArrowedInSample - 1) / kArrowedInSample);
     add_indices({header.x, grid_.y - header.h, header.w, header.h});
     for (std::uint32_t row = first_row_; row < first_row_ + rows_; ++row) add_row(row, gutter);
     for (std::uint32_t row = first_row_ + 1; row < first_row_ + rows_; ++row) add_arrows(row);
@@ -130,6 +132,15 @@ class TreeArranger {
     }
   }
 
+  void add_result(const TreeCell& cell) {
+    const std::string words = "= " + node_number(*cell.node);
+    const float width = static_cast<float>(words.size() + 1) * kTreeDigitShare * font::kLargeCode.size;
+    const bool fits_right = cell.rect.right() + size::kGap + width <= grid_.right();
+    const Rect room{fits_right ? cell.rect.right() + size::kGap : cell.rect.x - size::kGap - width, cell.rect.y, width,
+                    cell.rect.h};
+    layout.result = {room.inset(0, -size::kLine), fits_right ? words : node_number(*cell.node)};
+  }
+
   void add_row(std::uint32_t index, Rect gutter) {
     const TreeRow& row = tree_.rows[index];
     TreeRowLayout& shown = layout.rows.emplace_back();
@@ -140,7 +151,7 @@ class TreeArranger {
     shown.band = {grid_.x, rect_of(index, first_column_).y, grid_.w, cell_height_};
     add_threads(shown, row, gutter);
     if (index > first_row_ && row.barriers != tree_.rows[index - 1].barriers)
-      shown.barrier = {gutter.x, shown.band.y - (pitch_.y - cell_height_) / 2, grid_.right() - gutter.x, size::kHair};
+      shown.barrier = {gutter.x, shown.band.y - (pitch_.y - cell_height_) / 2, grid_.right() - gutter.x, 2};
     for (std::uint32_t column = first_column_; shown.is_reached && is_in_sight(column); ++column) {
       const TreeNode* node = tree_.held_at(index, column);
       if (node != nullptr && !is_made(*node))
@@ -149,6 +160,7 @@ class TreeArranger {
       const bool is_written = node->row == index;
       shown.cells.push_back({rect_of(index, column), node, is_written, is_written && node->thread == thread_,
                              layout.font.size > 0 ? node_number(*node) : ""});
+      if (layout.font.size == 0 && is_written && node->is_result && tree_.results == 1) add_result(shown.cells.back());
     }
   }
 

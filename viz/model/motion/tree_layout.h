@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/analysis/motion/value_tree.h"
@@ -63,6 +65,8 @@ struct TreeLayout {
   std::vector<TreeRowLayout> rows;
   std::vector<TreeArrow> arrows;
   std::vector<std::pair<Rect, std::string>> indices;
+  /// Beside a reduction's result, where its cell is too small for it.
+  std::optional<std::pair<Rect, std::string>> result;
   Rect legend;
   Font font{Face::Mono, 0};
   float arrow_width = 1;

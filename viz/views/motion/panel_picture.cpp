@@ -1,6 +1,7 @@
 #include "viz/views/motion/panel_picture.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "viz/widgets/controls.h"
 
@@ -15,8 +16,8 @@ void paint_locator(const Frame& frame, const CellPanel& panel, Rect room) {
   const Point part{std::max(size::kTight, whole.w * fraction(size.x, panel.whole.x)),
                    std::min(whole.h, std::max(size::kTight, whole.h * fraction(size.y, panel.whole.y)))};
   frame.canvas.fill(
-      {whole.x + (whole.w - part.x) * fraction(panel.window.first.x, panel.whole.x - size.x),
-       whole.y + (whole.h - part.y) * fraction(panel.window.first.y, panel.whole.y - size.y), part.x, part.y},
+      {whole.x + (whole.w - part.x) * fraction(panel.window.low.x, panel.whole.x - size.x),
+       whole.y + (whole.h - part.y) * fraction(panel.window.low.y, panel.whole.y - size.y), part.x, part.y},
       frame.theme.of(panel.space));
 }
 
@@ -89,9 +90,20 @@ void paint(const Frame& frame, const CellPanel& panel) {
     canvas.text(under, cell.footnote, font::kTiny,
                 panel.space == Space::Shared ? frame.theme.shared : frame.theme.faint, Align::Center);
   }
+  const auto surround = [&](bool PanelCell::* flag, Color color, float stroke) {
+    std::vector<Rect> cells;
+    for (const PanelCell& cell : panel.cells) {
+      if (cell.*flag) cells.push_back(cell.rect);
+    }
+    for (const Rect edge : outline_of(cells, stroke)) canvas.fill(edge, color);
+  };
   const float width = std::clamp(panel.pitch.y / 10, size::kHair, size::kLine + 1);
+  surround(&PanelCell::is_framed, frame.theme.shared, std::max(width, size::kLine));
+  // Outlines of their own would hide small cells.
+  const bool has_numbers = panel.font.size > 0;
+  if (!has_numbers) surround(&PanelCell::is_own, frame.theme.selection, 2);
   for (const PanelCell& cell : panel.cells) {
-    if (cell.is_own) canvas.outline(cell.rect, frame.theme.selection, size::kCellRadius, width);
+    if (cell.is_own && has_numbers) canvas.outline(cell.rect, frame.theme.selection, size::kCellRadius, width);
   }
   for (const PanelCell& cell : panel.cells) {
     if (cell.is_current) canvas.outline(cell.rect.inset(-width), frame.theme.working, size::kTight, 2 * width);
@@ -110,14 +122,15 @@ void paint_key(const Frame& frame, std::span<const CellPanel> panels, Rect row) 
   key(&PanelCell::is_read_unwritten, theme.error, "read, but not written", Swatch::Hollow);
   key(&PanelCell::is_never_read, theme.waste, "never read", Swatch::Hatched);
   key(&PanelCell::is_own, theme.selection, "used by thread " + thread, Swatch::Hollow);
+  key(&PanelCell::is_current, theme.working, "on this line", Swatch::Hollow);
   key(&PanelCell::is_halo, theme.keyword, "halo", Swatch::Solid);
   key(&PanelCell::is_filler, theme.half(theme.control), "filled in, not fetched", Swatch::Solid);
   key([](const PanelCell& cell) { return cell.state == CellContent::State::Unwritten; }, theme.faint, "not written",
       Swatch::Hollow);
   key([](const PanelCell& cell) { return cell.is_brought && cell.rect.h > 23; }, theme.muted, "fetched by that thread",
       Swatch::Dot);
-  key([](const PanelCell& cell) { return cell.footnote.starts_with("×"); }, theme.shared, "× threads that use it",
-      Swatch::Underline);
+  key([](const PanelCell& cell) { return cell.footnote.starts_with("×"); }, theme.shared, "×2: used by 2 threads",
+      Swatch::Solid);
   key([](const PanelCell& cell) { return cell.state == CellContent::State::Unknown; }, theme.raised, "not recorded",
       Swatch::Solid);
 }

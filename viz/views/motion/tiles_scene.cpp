@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <vector>
 
 #include "viz/model/motion/motion_words.h"
 #include "viz/model/motion/tiles_layout.h"
@@ -32,14 +33,6 @@ void paint_register(const Frame& frame, const TileRegister& held) {
     const auto [from, to] = facing_edges(held.output->y < held.rect.y ? held.rect : held.caption, *held.output);
     canvas.curve(from, to, frame.theme.selection.faded(0.8F), size::kHair);
   }
-  for (const Rect source : held.sources) {
-    if (source.bottom() < held.rect.y - size::kHeading * 3) {
-      canvas.curve(source.bottom_center(), held.rect.top_center(), frame.theme.working.faded(0.8F), size::kHair);
-    } else {
-      canvas.bridge({source.right(), source.bottom()}, {held.rect.x, held.rect.center().y},
-                    frame.theme.working.faded(0.7F), size::kLine);
-    }
-  }
   canvas.fill(held.rect, frame.theme.raised, size::kRadius);
   canvas.outline(held.rect, frame.theme.selection, size::kRadius, 2);
   if (held.value.empty()) canvas.text(held.rect, "not yet", font::kSmall, frame.theme.muted, Align::Center);
@@ -62,20 +55,39 @@ void paint_travellers(const Frame& frame, const TilesLayout& layout, float phase
   }
 }
 
+void paint_sm_caption(const Frame& frame, const TilesLayout& layout, const BlockMoment& now) {
+  Canvas& canvas = frame.canvas;
+  const bool uses_shared = now.staging().uses_shared;
+  const std::string title = uses_shared ? "Shared memory" : "No shared memory";
+  const std::string whose = (uses_shared ? "one copy for " : "in ") +
+                            block_and_sm(frame.navigator.recording(), frame.launch(), now.flow().block());
+  Rect room = layout.sm_caption;
+  if (layout.is_caption_beside) {
+    canvas.text(room.cut_top(size::kTextRow), title, font::kSmallBold, frame.theme.shared);
+    return canvas.paragraph(room, whose, font::kSmall, frame.theme.muted);
+  }
+  room.cut_left(canvas.text(room, title, font::kSmallBold, frame.theme.shared) + size::kGap);
+  canvas.text(room, whose, font::kSmall, frame.theme.muted);
+}
+
+/// Returns where the band joins it. It lies under the words that are painted later.
+Point paint_ribbon_head(const Frame& frame, const TileRibbon& ribbon) {
+  const float length = std::max(size::kPad, 1.4F * ribbon.width);
+  const Point neck{ribbon.to.x, ribbon.to.y + (ribbon.from.y < ribbon.to.y ? -length : length)};
+  frame.canvas.arrow(neck, ribbon.to, frame.theme.background.toward(frame.theme.of(ribbon.space), 0.6F), length);
+  return neck;
+}
+
 void paint(const Frame& frame, const TilesLayout& layout, const BlockMoment& now) {
   Canvas& canvas = frame.canvas;
   paint_sm(frame, layout.sm);
-  const std::string block = block_and_sm(frame.navigator.recording(), frame.launch(), now.flow().block());
-  canvas.text(layout.sm_caption,
-              (now.staging().uses_shared ? "Shared memory: one copy for " : "No shared memory in ") + block,
-              font::kSmall, frame.theme.muted);
+  paint_sm_caption(frame, layout, now);
+  std::vector<Point> necks;
+  for (const TileRibbon& ribbon : layout.ribbons) necks.push_back(paint_ribbon_head(frame, ribbon));
   for (const CellPanel& panel : layout.panels) paint(frame, panel);
-  for (const TileRibbon& ribbon : layout.ribbons) {
-    const auto [from, to] = facing_edges(ribbon.from, ribbon.to);
-    const float width = std::clamp(std::min(ribbon.from.w, ribbon.to.w) / 12, size::kTight, 14.0F);
-    canvas.curve(from, to, frame.theme.of(ribbon.space).faded(0.38F), width);
-    canvas.outline((ribbon.space == Space::Shared ? ribbon.from : ribbon.to).inset(-size::kLine), frame.theme.shared,
-                   size::kTight, size::kLine);
+  for (std::size_t index = 0; index < necks.size(); ++index) {
+    const TileRibbon& ribbon = layout.ribbons[index];
+    canvas.curve(ribbon.from, necks[index], frame.theme.of(ribbon.space).faded(0.38F), 0.8F * ribbon.width);
   }
   if (layout.times) canvas.text(*layout.times, "×", font::kHero, frame.theme.text, Align::Center);
   if (layout.held) paint_register(frame, *layout.held);

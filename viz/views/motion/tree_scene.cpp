@@ -65,7 +65,7 @@ void paint_tree_arrows(const Frame& frame, const TreeLayout& layout, float phase
       const float share = arrow.is_current ? phase : 1;
       const Point tip{arrow.from.x + (arrow.to.x - arrow.from.x) * share,
                       arrow.from.y + (arrow.to.y - arrow.from.y) * share};
-      const Color color = own ? theme.selection : theme.muted.faded(layout.font.size > 0 ? 0.9F : 0.55F);
+      const Color color = own ? theme.selection : theme.muted.faded(layout.font.size > 0 ? 0.9F : 0.7F);
       frame.canvas.arrow(arrow.from, tip, arrow.is_faint ? color.faded(0.3F) : color,
                          own ? std::max(size::kLine, 1.25F * layout.arrow_width) : layout.arrow_width);
     }
@@ -78,6 +78,10 @@ void paint(const Frame& frame, const TreeLayout& layout, float phase, Rect key) 
     frame.canvas.text(rect, index, font::kTiny, theme.muted, Align::Center);
   for (const TreeRowLayout& row : layout.rows) paint_tree_row(frame, layout, row);
   paint_tree_arrows(frame, layout, phase);
+  if (layout.result) {
+    frame.canvas.fill(layout.result->first, theme.background, size::kTight);
+    frame.canvas.text(layout.result->first, layout.result->second, font::kLargeCode, theme.working, Align::Center);
+  }
   const auto add_key = [&](Color color, const std::string& label, Swatch swatch) {
     if (frame.canvas.text_width(label, font::kSmall) + size::kHeading < key.w)
       legend(frame.canvas, key, color, label, swatch);
@@ -85,7 +89,10 @@ void paint(const Frame& frame, const TreeLayout& layout, float phase, Rect key) 
   const Color hue = layout.rows.back().is_registers ? theme.control : theme.of(layout.rows.back().space);
   add_key(theme.selection, "thread " + position_text(frame.launch().begin.block, frame.selection().thread()),
           Swatch::Hollow);
-  add_key(hue, "written", Swatch::Solid);
+  const bool chooses = std::ranges::any_of(layout.rows, [](const TreeRowLayout& row) {
+    return std::ranges::any_of(row.cells, [](const TreeCell& cell) { return cell.node->is_choice; });
+  });
+  add_key(hue, chooses ? "written or chosen" : "written", Swatch::Solid);
   add_key(theme.dim(hue), "left as it was", Swatch::Solid);
   if (std::ranges::any_of(layout.rows, [](const TreeRowLayout& row) { return !row.barrier.empty(); }))
     add_key(theme.control, "barrier", Swatch::Underline);
