@@ -11,9 +11,8 @@ namespace {
 
 /// A bundled lesson by its name or number; else the word is a file.
 std::filesystem::path lesson_file(const std::string& word) {
-  const std::vector<ListedLesson> lessons = lessons_in(data_folder() / "lessons");
-  for (std::size_t index = 0; index < lessons.size(); ++index) {
-    if (word == lessons[index].name || word == std::to_string(index + 1)) return lessons[index].file;
+  for (const ListedLesson& lesson : lessons_in(data_folder() / "lessons")) {
+    if (word == lesson.name || word == std::to_string(lesson.number)) return lesson.file;
   }
   return word;
 }

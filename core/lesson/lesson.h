@@ -15,7 +15,7 @@
 
 namespace wg {
 
-inline constexpr std::int64_t kLessonVersion = 2;
+inline constexpr std::int64_t kLessonVersion = 3;
 inline constexpr std::size_t kMostLessonRuns = 64;
 
 /// The message says what is wrong, and where.
@@ -138,6 +138,8 @@ struct Lesson {
   std::uint32_t cover = 1;
   std::map<std::string, LessonRun> runs;
   std::vector<LessonStep> steps;
+  /// The name of the lesson in its folder that it is listed after; empty for its place by number.
+  std::string after;
 
   bool operator==(const Lesson&) const = default;
 };

@@ -93,7 +93,21 @@ class Fields {
   template <typename T>
   void convert(const toml::node& node, const char* key, std::map<std::string, T>& values) const {
     if (!node.is_table()) fail(node, fmt::format("`{}` takes a table, as in {{ name = value }}", key));
-    for (const auto& [name, item] : *node.as_table()) convert(item, key, values[std::string(name.str())]);
+    for (const auto& [name, item] : *node.as_table()) convert_entry(item, key, values[std::string(name.str())]);
+  }
+  template <typename T>
+  void convert_entry(const toml::node& node, const char* key, T& value) const {
+    convert(node, key, value);
+  }
+  /// A number needs no quotes where it is kept as text.
+  void convert_entry(const toml::node& node, const char* key, std::string& value) const {
+    if (node.is_integer()) {
+      value = std::to_string(node.as_integer()->get());
+    } else if (node.is_floating_point()) {
+      value = fmt::to_string(node.as_floating_point()->get());
+    } else {
+      convert(node, key, value);
+    }
   }
   void convert(const toml::node& node, const char* key, Dim3& value) const {
     std::vector<std::uint32_t> sizes;
@@ -254,6 +268,7 @@ Lesson parse_lesson(std::string_view text, std::string_view name) {
   Lesson lesson;
   fields.require("title", lesson.title);
   fields.read("cover", lesson.cover);
+  fields.read("after", lesson.after);
   const toml::node* runs = fields.find("runs");
   const toml::node* steps = fields.find("steps");
   fields.refuse_others();
@@ -284,13 +299,14 @@ std::string lesson_text(const Lesson& lesson) {
     }
     steps.push_back(std::move(table));
   }
+  toml::table root{{"version", kLessonVersion},
+                   {"title", lesson.title},
+                   {"cover", lesson.cover},
+                   {"runs", std::move(runs)},
+                   {"steps", std::move(steps)}};
+  writer_to(root)("after", lesson.after, "");
   std::ostringstream text;
-  text << toml::table{{"version", kLessonVersion},
-                      {"title", lesson.title},
-                      {"cover", lesson.cover},
-                      {"runs", std::move(runs)},
-                      {"steps", std::move(steps)}}
-       << '\n';
+  text << root << '\n';
   return text.str();
 }
 

@@ -90,14 +90,29 @@ TEST(BundledLessons, AreSmall) {
   for (const auto& entry : fs::recursive_directory_iterator(kLessons.parent_path()))
     bytes += entry.path().extension() == ".wgr" ? entry.file_size() : 0;
   EXPECT_GT(bytes, 0U);
-  EXPECT_LT(bytes, 15U << 20);
+  EXPECT_LT(bytes, 10U << 20);
+}
+
+TEST(BundledLessons, KeepTheirNumbersAndAreListedInTheOrderToTakeThem) {
+  std::string list;
+  for (const ListedLesson& lesson : lessons_in(kLessons)) list += fmt::format("{} {}, ", lesson.number, lesson.name);
+  EXPECT_EQ(list,
+            "1 threads, 15 indexing, 16 grid-stride, 2 global-memory, 19 simulation, 3 private-memory, "
+            "4 shared-copies, 5 placement, 6 latency, 7 scratchpad, 8 barriers, 9 coalescing, 10 transpose, "
+            "17 stencil, 11 matmul, 12 reduction, 18 scan, 13 histogram, 14 block-size, ");
+
+  const TempFolder folder;
+  write_file(folder.path() / "1-lost.toml",
+             "version = 3\ntitle = 'T'\nafter = 'none'\nruns.a.recording = 'a.wgr'\n[[steps]]\ntext = ''");
+  EXPECT_THAT([&] { std::ignore = lessons_in(folder.path()); },
+              testing::ThrowsMessage<LessonError>(HasSubstr("1-lost.toml is to come after `none`")));
 }
 
 TEST(BundledLessons, AreListedOneALineWithTheNameFirst) {
   std::ostringstream out;
   std::ostringstream err;
   EXPECT_EQ(cli::run_command_line({"lessons"}, out, err), cli::ExitStatus::Fine);
-  EXPECT_EQ(std::ranges::count(out.str(), '\n'), 14);
+  EXPECT_EQ(std::ranges::count(out.str(), '\n'), 19);
   EXPECT_THAT(out.str(), testing::StartsWith("threads "));
   EXPECT_THAT(out.str(), testing::ContainsRegex("\ncoalescing +Coalescing\n"));
   EXPECT_EQ(cli::run_command_line({"lesson", "juggling"}, out, err), cli::ExitStatus::CouldNotRun);

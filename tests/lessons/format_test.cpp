@@ -28,7 +28,7 @@ std::shared_ptr<const Recording> transpose() {
 TEST(LessonFormat, NamesEachFaultAndItsPlace) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "x:1: `version` is missing"},
-      {"version = 3\nnovelty = 1", "of version 3, and this Warpglass reads up to 2"},
+      {"version = 4\nnovelty = 1", "of version 4, and this Warpglass reads up to 3"},
       {"version = 1\ntitle = 'T'", "needs from 1 to 64 [runs.NAME]"},
       {kHead + "text = 'open", "x:6: "},
       {kHead + "launch = 1", "x:5: `text` is missing"},

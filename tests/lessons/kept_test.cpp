@@ -49,6 +49,21 @@ void add_keys_of_version_2(LessonRun& run, std::vector<LessonStep>& steps) {
        .place = {.view = "occupancy", .calculator = std::array{96U, 40U, 2048U}, .calculator_gpu = "Tesla T4"}});
 }
 
+void add_keys_of_version_3(std::vector<LessonStep>& steps) {
+  steps.push_back({.run = "racy",
+                   .text = "{line.threads} threads are here",
+                   .checks = {"line.threads == 256"},
+                   .place = {.launch = 2,
+                             .view = "map",
+                             .block = 0,
+                             .thread = 7,
+                             .settings = {{"picture", "grid"}, {"colour", "warp"}, {"large", "out"}, {"zoom", "1.5"}, {"line", "14"}, {"turn", "1"}}}});
+  steps.push_back({.run = "racy",
+                   .text = "By its code",
+                   .checks = {"tile.values == 256"},
+                   .place = {.launch = 2, .view = "map", .settings = {{"picture", "tiles"}, {"line", "__syncthreads"}}}});
+}
+
 TEST(KeptLessons, EachFormatVersionHasATextThatOpensWhole) {
   std::map<std::string, LessonRun> runs{
       {"swept", {.recording = "recording-2.wgr", .arguments = {"2048"}, .kernels = "naive", .needs_gpu = true}},
@@ -71,9 +86,10 @@ TEST(KeptLessons, EachFormatVersionHasATextThatOpensWhole) {
       {.run = "racy", .text = "Both", .chart = Chart{"Times", {{"hasty", "1.time"}, {"patient", "2.time"}}}}};
   for (std::int64_t version = 1; version <= kLessonVersion; ++version) {
     if (version == 2) add_keys_of_version_2(runs.at("racy"), steps);
+    if (version == 3) add_keys_of_version_3(steps);
     const LessonBundle bundle = read_lesson(kept("lesson", version, "toml"));
     check_lesson(bundle, "kept");
-    EXPECT_TRUE((bundle.lesson == Lesson{"Each key", 2, runs, steps})) << version;
+    EXPECT_TRUE((bundle.lesson == Lesson{"Each key", 2, runs, steps, version < 3 ? "" : "threads"})) << version;
     EXPECT_TRUE(parse_lesson(lesson_text(bundle.lesson), "written") == bundle.lesson) << version;
   }
 }

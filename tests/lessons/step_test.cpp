@@ -74,6 +74,20 @@ TEST(Step, KeepsTheControlsOfTheArraysView) {
   expect_same_screen(driver);
 }
 
+TEST(Step, KeepsTheMap) {
+  Driver driver({.inputs = {kLessons / "recordings/indexing.wgr"}}, 1280, 720);
+  driver.wait_read();
+  Navigator& navigator = driver.workbench().navigator();
+  for (const Action& action : std::vector<Action>{action::SelectBlock{1}, action::SelectThread{0, 9},
+                                                  action::ChooseColoring{MapColoring::Block},
+                                                  action::ZoomMap{.level = 1}, action::Step{}, action::Step{}}) {
+    navigator.apply(action);
+    driver.frame();
+  }
+  EXPECT_THAT(driver.screen(), HasSubstr("row = 0 * 4 + 2 = 2"));
+  expect_same_screen(driver);
+}
+
 TEST(Step, KeepsTheCalculator) {
   Driver driver({.inputs = {kRecording}}, 1280, 720);
   driver.wait_read();

@@ -14,7 +14,7 @@ std::vector<viz::StartCard> list_cards(const fs::path& data_folder, std::span<co
   using Shelf = viz::StartCard::Shelf;
   std::vector<viz::StartCard> cards;
   for (const ListedLesson& lesson : lessons_in(data_folder / "lessons"))
-    cards.push_back({Shelf::Lessons, fmt::format("{}. {}", cards.size() + 1, lesson.title), lesson.file});
+    cards.push_back({Shelf::Lessons, fmt::format("{}. {}", lesson.number, lesson.title), lesson.file});
   std::error_code ignored;
   std::set<fs::path> examples;
   for (const fs::directory_entry& entry : fs::directory_iterator(data_folder / "examples", ignored)) {

@@ -4,6 +4,7 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/file/files_on_disk.h"
 #include "core/file/recording_writer.h"
@@ -56,15 +57,24 @@ void write_lesson(const LessonBundle& bundle, const fs::path& file, const fs::pa
 }
 
 std::vector<ListedLesson> lessons_in(const fs::path& folder) {
-  std::vector<ListedLesson> lessons;
+  std::set<fs::path> files;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (lower_extension(entry.path()) != ".toml") continue;
-    const std::string stem = entry.path().stem().string();
-    const std::size_t name = std::min(stem.find_first_not_of("0123456789-"), stem.size());
-    lessons.push_back({stem.substr(name), read_lesson_text(FilesOnDisk(), entry.path()).title, entry.path()});
+    if (lower_extension(entry.path()) == ".toml") files.insert(entry.path());
   }
-  std::ranges::sort(lessons, {}, &ListedLesson::file);
+  std::vector<ListedLesson> lessons;
+  for (const fs::path& file : files) {
+    const std::string stem = file.stem().string();
+    const std::size_t name = std::min(stem.find_first_not_of("0123456789-"), stem.size());
+    const Lesson lesson = read_lesson_text(FilesOnDisk(), file);
+    const auto before = std::ranges::find(lessons, lesson.after, &ListedLesson::name);
+    if (!lesson.after.empty() && before == lessons.end()) {
+      throw LessonError(fmt::format("{} is to come after `{}`, but no lesson with a lower number has that name.",
+                                    file.filename().string(), lesson.after));
+    }
+    lessons.insert(lesson.after.empty() ? lessons.end() : before + 1,
+                   {stem.substr(name), lesson.title, file, lessons.size() + 1});
+  }
   return lessons;
 }
 

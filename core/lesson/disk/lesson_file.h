@@ -24,9 +24,12 @@ struct ListedLesson {
   std::string name;
   std::string title;
   std::filesystem::path file;
+  /// Its place among the file names, from 1.
+  std::size_t number = 0;
 };
 
-/// In the order of their file names. Empty if there is no such folder. Throws LessonError.
+/// In the order in which to take them: by number, except where one names another to come `after`.
+/// Empty if there is no such folder. Throws LessonError.
 [[nodiscard]] std::vector<ListedLesson> lessons_in(const std::filesystem::path& folder);
 
 }  // namespace wg

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/explain/wording.h"
+#include "viz/model/map/map_look.h"
 
 namespace wg::viz {
 namespace {
@@ -161,6 +162,7 @@ void go_to(Navigator& navigator, const Place& place) {
     select_array(navigator, place.array);
   }
   if (!place.finding.empty()) open_finding(navigator, place);
+  take_map_look(navigator, place);
 }
 
 Place place_at(const Navigator& navigator) {

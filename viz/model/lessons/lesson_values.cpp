@@ -4,7 +4,6 @@
 
 #include <charconv>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "core/analysis/arrays/elements.h"
@@ -15,41 +14,25 @@
 #include "core/explain/kernel_name.h"
 #include "core/explain/wording.h"
 #include "core/lesson/lesson.h"
+#include "viz/model/lessons/array_values.h"
+#include "viz/model/lessons/map_values.h"
 
 namespace wg::viz {
 namespace {
 
-using Values = std::map<std::string, NamedValue, std::less<>>;
-
-/// Beyond it a double no longer holds every whole number.
-constexpr double kMostExact = 9e15;
-
-NamedValue amount(double number) {
-  if (!(std::abs(number) < kMostExact)) return {number, fmt::format("{:g}", number)};
-  const double size = std::abs(number);
-  return {number, (number < 0 ? "-" : "") + (size < 100 ? short_number(size) : grouped(std::llround(size)))};
-}
-NamedValue count(std::uint64_t number) { return {static_cast<double>(number), grouped(number)}; }
 NamedValue bytes(std::uint64_t number) { return {static_cast<double>(number), bytes_text(number)}; }
-NamedValue words(std::string text) { return {std::nan(""), std::move(text)}; }
 NamedValue duration(const Timing& timing) { return {timing.median_us, duration_text(timing.median_us * 1000)}; }
 
-std::optional<double> number_in(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
-}
-
-void add_tally(Values& values, const std::string& name, const Tally& tally) {
-  values[name + ".requests"] = count(tally.requests);
-  values[name + ".cost"] = count(tally.cost);
-  values[name + ".ideal"] = count(tally.ideal);
+void add_tally(NamedValues& values, const std::string& name, const Tally& tally) {
+  values[name + ".requests"] = count_value(tally.requests);
+  values[name + ".cost"] = count_value(tally.cost);
+  values[name + ".ideal"] = count_value(tally.ideal);
   if (tally.requests == 0) return;
-  values[name + ".each"] = amount(static_cast<double>(tally.cost) / static_cast<double>(tally.requests));
-  values[name + ".lanes"] = amount(static_cast<double>(tally.lanes) / static_cast<double>(tally.requests));
+  values[name + ".each"] = number_value(static_cast<double>(tally.cost) / static_cast<double>(tally.requests));
+  values[name + ".lanes"] = number_value(static_cast<double>(tally.lanes) / static_cast<double>(tally.requests));
 }
 
-void add_totals(Values& values, const Totals& totals) {
+void add_totals(NamedValues& values, const Totals& totals) {
   add_tally(values, "global_load", totals.global_load);
   add_tally(values, "global_store", totals.global_store);
   add_tally(values, "global_atomic", totals.global_atomic);
@@ -65,7 +48,7 @@ void add_totals(Values& values, const Totals& totals) {
   add_tally(values, "shuffle", totals.shuffle);
 }
 
-void add_sweep(Values& values, const Recording& recording, const Launch& launch) {
+void add_sweep(NamedValues& values, const Recording& recording, const Launch& launch) {
   std::vector<const Launch*> trials;
   for (const auto& [number, trial] : recording.trials()) {
     if (is_shape_trial(trial, own_number(launch))) trials.push_back(&trial);
@@ -75,88 +58,89 @@ void add_sweep(Values& values, const Recording& recording, const Launch& launch)
   for (const Launch* trial : trials) {
     if (trial->timing) values[fmt::format("sweep.time.{}", trial->begin.block.volume())] = duration(*trial->timing);
   }
-  values["sweep.shapes"] = count(trials.size());
-  values["sweep.tied"] = count(fastest.size());
-  values["sweep.best_threads"] = count(fastest.front()->begin.block.volume());
+  values["sweep.shapes"] = count_value(trials.size());
+  values["sweep.tied"] = count_value(fastest.size());
+  values["sweep.best_threads"] = count_value(fastest.front()->begin.block.volume());
   values["sweep.best_time"] = duration(*fastest.front()->timing);
 }
 
-Values launch_values(const Recording& recording, const Launch& launch) {
+NamedValues launch_values(const Recording& recording, const Launch& launch) {
   const Device& device = *recording.device();
   const LaunchBegin& begin = launch.begin;
   const Kernel& kernel = recording.kernel_of(launch);
-  Values values{
-      {"gpu", words(device.name)},
-      {"sms", count(device.sm_count)},
-      {"sm.warps", count(device.warps_per_sm)},
-      {"sm.blocks", count(device.blocks_per_sm)},
-      {"sm.registers", count(device.registers_per_sm)},
+  NamedValues values{
+      {"gpu", text_value(device.name)},
+      {"sms", count_value(device.sm_count)},
+      {"sm.warps", count_value(device.warps_per_sm)},
+      {"sm.blocks", count_value(device.blocks_per_sm)},
+      {"sm.registers", count_value(device.registers_per_sm)},
       {"sm.shared_bytes", bytes(device.shared_bytes_per_sm)},
-      {"warp_size", count(kWarpSize)},
-      {"sector_bytes", count(kSectorBytes)},
-      {"banks", count(kBanks)},
-      {"kernel", words(short_kernel_name(kernel.name))},
-      {"grid", words(shape_text(begin.grid))},
-      {"block", words(shape_text(begin.block))},
-      {"blocks", count(begin.grid.volume())},
-      {"block_threads", count(begin.block.volume())},
-      {"block_warps", count(warps_in(begin.block))},
-      {"threads", count(begin.grid.volume() * begin.block.volume())},
-      {"registers", count(begin.registers)},
+      {"launches", count_value(recording.launches().size())},
+      {"warp_size", count_value(kWarpSize)},
+      {"sector_bytes", count_value(kSectorBytes)},
+      {"banks", count_value(kBanks)},
+      {"kernel", text_value(short_kernel_name(kernel.name))},
+      {"grid", text_value(shape_text(begin.grid))},
+      {"block", text_value(shape_text(begin.block))},
+      {"blocks", count_value(begin.grid.volume())},
+      {"block_threads", count_value(begin.block.volume())},
+      {"block_warps", count_value(warps_in(begin.block))},
+      {"threads", count_value(begin.grid.volume() * begin.block.volume())},
+      {"registers", count_value(begin.registers)},
       {"local_bytes", bytes(begin.local_bytes)},
       {"shared_bytes", bytes(std::uint64_t{begin.static_shared_bytes} + begin.dynamic_shared_bytes)},
   };
   for (std::size_t index = 0; index < std::min(kernel.parameters.size(), begin.arguments.size()); ++index) {
     const std::optional<double> number = number_in(begin.arguments[index]);
-    values["argument." + kernel.parameters[index].name] = number ? amount(*number) : words(begin.arguments[index]);
+    values["argument." + kernel.parameters[index].name] = number ? number_value(*number) : text_value(begin.arguments[index]);
   }
   if (begin.occupancy) {
     const double share = warp_share(device, *begin.occupancy, begin.block.volume());
-    values["blocks_per_sm"] = count(begin.occupancy->blocks_per_sm);
-    values["blocks_at_once"] = count(blocks_at_once(device, begin));
+    values["blocks_per_sm"] = count_value(begin.occupancy->blocks_per_sm);
+    values["blocks_at_once"] = count_value(blocks_at_once(device, begin));
     values["occupancy"] = {share, percent_text(share)};
   }
   if (launch.schedule)
-    values["sms_used"] = count(std::set(launch.schedule->sm.begin(), launch.schedule->sm.end()).size());
+    values["sms_used"] = count_value(std::set(launch.schedule->sm.begin(), launch.schedule->sm.end()).size());
   if (launch.timing) values["time"] = duration(*launch.timing);
   if (launch.counts && launch.counts->complete) add_totals(values, totals_of(kernel, *launch.counts));
-  values["errors"] = count(std::ranges::count(launch.findings, Severity::Error, &Finding::severity));
+  values["errors"] = count_value(std::ranges::count(launch.findings, Severity::Error, &Finding::severity));
   for (const Finding& finding : launch.findings)
     values["findings." + finding.kind.name()] =
-        count(std::ranges::count(launch.findings, finding.kind, &Finding::kind));
+        count_value(std::ranges::count(launch.findings, finding.kind, &Finding::kind));
   add_sweep(values, recording, launch);
   return values;
 }
 
-void add_selection(Values& values, const Navigator& navigator) {
+void add_selection(NamedValues& values, const Navigator& navigator) {
   if (!navigator.has_shape()) return;
   const Selection& at = navigator.selection();
-  values["this.block"] = count(at.block);
-  values["this.thread"] = count(at.thread());
-  values["this.warp"] = count(at.warp);
-  values["this.lane"] = count(at.lane);
-  if (navigator.selected_sm()) values["this.sm"] = count(*navigator.selected_sm());
+  values["this.block"] = count_value(at.block);
+  values["this.thread"] = count_value(at.thread());
+  values["this.warp"] = count_value(at.warp);
+  values["this.lane"] = count_value(at.lane);
+  if (navigator.selected_sm()) values["this.sm"] = count_value(*navigator.selected_sm());
   const EventDetail* detail = navigator.inside_block() ? navigator.event() : nullptr;
   if (detail == nullptr) return;
   const TraceEvent& event = *detail->event;
-  values["event.lanes"] = count(std::popcount(event.mask()));
-  values["event.ptx"] = words(detail->site->opcode);
+  values["event.lanes"] = count_value(std::popcount(event.mask()));
+  values["event.ptx"] = text_value(detail->site->opcode);
   if (!is_access(detail->site->kind)) return;
-  values["event.machine"] = words(detail->site->machine_opcode);
-  values["event.instruction"] = words(detail->site->machine_opcode.substr(0, detail->site->machine_opcode.find('.')));
-  if (detail->array) values["event.base"] = count(navigator.launch()->arrays[*detail->array].base);
-  values["event.cost"] = count(detail->cost.cost);
-  values["event.ideal"] = count(detail->cost.ideal);
-  values["event.bytes"] = count(std::uint64_t{detail->request.bytes} * std::popcount(event.mask()));
+  values["event.machine"] = text_value(detail->site->machine_opcode);
+  values["event.instruction"] = text_value(detail->site->machine_opcode.substr(0, detail->site->machine_opcode.find('.')));
+  if (detail->array) values["event.base"] = count_value(navigator.launch()->arrays[*detail->array].base);
+  values["event.cost"] = count_value(detail->cost.cost);
+  values["event.ideal"] = count_value(detail->cost.ideal);
+  values["event.bytes"] = count_value(std::uint64_t{detail->request.bytes} * std::popcount(event.mask()));
   if (!has_lane(event.mask(), at.lane)) return;
   const std::uint64_t address = address_of(*detail->warp, event, at.lane);
-  values["event.address"] = count(address);
-  values["event.element"] = words(navigator.block()->element(event.space(), address));
+  values["event.address"] = count_value(address);
+  values["event.element"] = text_value(navigator.block()->element(event.space(), address));
   const std::string text =
       value_text(*detail->site, detail->array ? &navigator.launch()->arrays[*detail->array] : nullptr,
                  wg::value_of(*detail->warp, event, at.lane));
   const std::optional<double> number = number_in(text);
-  values["event.value"] = number && *number == std::round(*number) ? amount(*number) : words(text);
+  values["event.value"] = number && *number == std::round(*number) ? number_value(*number) : text_value(text);
 }
 
 NamedValue printed_value(const Recording& recording, std::string_view name) {
@@ -168,9 +152,9 @@ NamedValue printed_value(const Recording& recording, std::string_view name) {
 }
 
 NamedValue term_value(const Navigator& navigator, std::string_view term) {
-  if (const std::optional<double> number = number_in(term)) return amount(*number);
+  if (const std::optional<double> number = number_in(term)) return number_value(*number);
   if (term.size() > 1 && term.starts_with('\'') && term.ends_with('\''))
-    return words(std::string(term.substr(1, term.size() - 2)));
+    return text_value(std::string(term.substr(1, term.size() - 2)));
   const Recording& recording = navigator.recording();
   if (constexpr std::string_view kPrinted = "out."; term.starts_with(kPrinted))
     return printed_value(recording, term.substr(kPrinted.size()));
@@ -180,9 +164,13 @@ NamedValue term_value(const Navigator& navigator, std::string_view term) {
   const bool names_launch = end != term.begin() && end != term.end() && *end == '.';
   if (names_launch && (launch < 1 || launch > recording.launches().size()))
     throw LessonError(fmt::format("`{}`: the run has {}", term, counted(recording.launches().size(), "launch")));
-  Values values = launch_values(recording, names_launch ? recording.launches()[launch - 1] : *navigator.launch());
+  const Launch& meant = names_launch ? recording.launches()[launch - 1] : *navigator.launch();
+  const std::string_view name = names_launch ? std::string_view(end + 1, term.end()) : term;
+  if (const std::optional<NamedValue> value = array_value(recording, meant, name)) return *value;
+  NamedValues values = launch_values(recording, meant);
   if (!names_launch) add_selection(values, navigator);
-  const auto found = values.find(names_launch ? std::string_view(end + 1, term.end()) : term);
+  if (!names_launch && !values.contains(name)) add_map_values(values, navigator, name);
+  const auto found = values.find(name);
   if (found == values.end()) throw LessonError(fmt::format("the run has no value `{}` here", term));
   return found->second;
 }
@@ -207,7 +195,7 @@ NamedValue value_of(const Navigator& navigator, std::string_view expression) {
       throw LessonError(fmt::format("`{}`: one of + - * / was expected, not `{}`", expression, sign));
     const double a = value.number;
     const double b = term_value(navigator, take_word(rest)).number;
-    value = amount(sign == "+" ? a + b : sign == "-" ? a - b : sign == "*" ? a * b : a / b);
+    value = number_value(sign == "+" ? a + b : sign == "-" ? a - b : sign == "*" ? a * b : a / b);
     if (!std::isfinite(value.number)) throw LessonError(fmt::format("`{}` gives no number", expression));
   }
   return value;
@@ -238,7 +226,7 @@ std::vector<std::pair<std::string, NamedValue>> printed_values(const Recording& 
     const std::size_t colon = line.rfind(": ");
     if (colon == std::string_view::npos) continue;
     if (const auto number = number_in(line.substr(colon + 2)))
-      values.emplace_back(line.substr(0, colon), amount(*number));
+      values.emplace_back(line.substr(0, colon), number_value(*number));
   }
   return values;
 }

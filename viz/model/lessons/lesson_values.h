@@ -5,14 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "viz/model/lessons/named_value.h"
 #include "viz/model/navigation/navigator.h"
 
 namespace wg::viz {
-
-struct NamedValue {
-  double number = 0;  ///< NaN for what is only text.
-  std::string text;
-};
 
 /// `expression` is a name, a number or 'text', or those joined by + - * / from left to right, with spaces between.
 /// The navigator must have a launch. Throws LessonError.

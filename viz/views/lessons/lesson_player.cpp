@@ -19,7 +19,7 @@ constexpr float kBarHeight = 60;
 constexpr float kColumnWidth = 576;
 constexpr float kTextSize = 38;
 constexpr float kLargeTextSize = 52;
-constexpr float kLeastTextSize = 20;
+constexpr float kLeastTextSize = font::kSmall.size;
 /// Of the answer's size, for the question that stays above it.
 constexpr float kAskedShare = 0.72F;
 constexpr float kLeastSourceHeight = 300;
@@ -55,6 +55,7 @@ void LessonPlayer::open(const Recording& recording) {
   viewer_->set_profiles(profiles_);
   viewer_->set_has_lesson(true);
   viewer_->navigator().set_calm(is_calm_);
+  viewer_->navigator().set_loops(true);
   page_ = open_page(viewer_->navigator(), step());
   take_look(*viewer_, step().place);
   if (step().plays && !is_calm_ && !is_asking_) viewer_->navigator().apply(action::TogglePlay{});
@@ -132,8 +133,11 @@ void LessonPlayer::draw_caption(Canvas& canvas, Rect& column, float spare) {
   const float width = column.w - 2 * size::kPad;
   const Headline note = !status_.text.empty() ? status_ : Headline{is_asking_ ? "" : caveat_, Tone::Waste};
   const float note_height = std::min(column.h / 3, canvas.paragraph_height(note.text, kStatusFont, width));
+  const auto question_size = [&](float size) {
+    return is_asking_ ? size : std::max(kLeastTextSize, size * kAskedShare);
+  };
   const auto height_at = [&](float size) {
-    const float question = rich_text_height(canvas, page_.question, is_asking_ ? size : size * kAskedShare, width);
+    const float question = rich_text_height(canvas, page_.question, question_size(size), width);
     const float text = is_asking_ ? 0 : rich_text_height(canvas, page_.text, size, width);
     return size::kControl + question + (question > 0 ? size::kGap : 0) + text + note_height + 3 * size::kGap;
   };
@@ -149,8 +153,7 @@ void LessonPlayer::draw_caption(Canvas& canvas, Rect& column, float spare) {
               font::kTitle, is_asking_ ? theme.accent : theme.muted);
   Rect foot = area.cut_bottom(note_height);
   canvas.paragraph(foot, note.text, kStatusFont, theme.of(note.tone));
-  draw_rich_text(canvas, area, page_.question, is_asking_ ? size : size * kAskedShare,
-                 is_asking_ ? theme.text : theme.muted);
+  draw_rich_text(canvas, area, page_.question, question_size(size), is_asking_ ? theme.text : theme.muted);
   if (is_asking_) return;
   if (!page_.question.empty()) area.cut_top(size::kGap);
   draw_rich_text(canvas, area, page_.text, size, theme.text);

@@ -114,8 +114,6 @@ void MapPage::note_look(const Navigator& navigator, Place& place) const {
   note_map_look(navigator, grid_->zoom_level(), place);
 }
 
-void MapPage::take_look(Navigator& navigator, const Place& place) { take_map_look(navigator, place); }
-
 bool MapPage::take_setting(const std::string& name, const std::string& /*value*/) { return is_map_setting(name); }
 
 }  // namespace wg::viz

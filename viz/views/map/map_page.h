@@ -24,7 +24,6 @@ class MapPage final : public ViewPage {
   void draw(const Frame& frame, Rect area) override;
 
   void note_look(const Navigator& navigator, Place& place) const override;
-  void take_look(Navigator& navigator, const Place& place) override;
   bool take_setting(const std::string& name, const std::string& value) override;
 
  private:
