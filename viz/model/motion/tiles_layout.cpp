@@ -104,14 +104,14 @@ class TilesArranger {
     return std::isfinite(area.y) ? area.y - top : std::numeric_limits<float>::infinity();
   }
 
-  void place_sm(Rect area, CellScale scale, const ScreenMetrics& metrics) {
+  void place_sm(Rect area, CellScale inner, const ScreenMetrics& metrics) {
     constexpr float kLeastSide = 4 * size::kTextRow + size::kPad;
     const std::span<CellPanel> tiles = std::span(layout.panels).subspan(outer_);
     const Rect inside = area.inset(size::kPad, size::kTight);
     Rect wide = inside;
     register_room = wide.cut_right(has_register_ ? kSideWidth : 0);
     const auto height_in = [&](Rect room) {
-      const float height = shelve(tiles, room, scale, metrics);
+      const float height = shelve(tiles, room, inner, metrics);
       return std::pair{height, tiles.empty() ? 0 : tiles.front().pitch.x};
     };
     const Rect between = inside.inset(kSideWidth, 0);
