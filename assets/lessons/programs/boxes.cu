@@ -1,8 +1,8 @@
 // Each block has a __shared__ array of its own. The second kernel is wrong on purpose.
 #include "arrays.h"
 
-__global__ void flip(int* in,
-                     int* out) {
+__global__ void flip(
+    int* in, int* out) {
   __shared__ int box[4];
   int t = threadIdx.x;
   int i = blockIdx.x * 4 + t;

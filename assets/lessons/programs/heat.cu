@@ -3,30 +3,30 @@
 
 #include "arrays.h"
 
-__global__ void rod(int* now, int* next,
-                    int n) {
+__global__ void rod(
+    int* now, int* next, int n) {
   int i = blockIdx.x * 4 + threadIdx.x;
-  int l = max(i - 1, 0);
-  int r = min(i + 1, n - 1);
-  next[i] = (now[l] + 2 * now[i]
-             + now[r]) / 4;
+  int left = max(i - 1, 0);
+  int right = min(i + 1, n - 1);
+  next[i] = (now[left] + 2 * now[i]
+             + now[right]) / 4;
 }
 
-__global__ void in_place(int* now,
-                         int n) {
+__global__ void in_place(
+    int* now, int n) {
   int i = blockIdx.x * 4 + threadIdx.x;
-  int l = max(i - 1, 0);
-  int r = min(i + 1, n - 1);
-  now[i] = (now[l] + 2 * now[i]
-            + now[r]) / 4;
+  int left = max(i - 1, 0);
+  int right = min(i + 1, n - 1);
+  now[i] = (now[left] + 2 * now[i]
+            + now[right]) / 4;
 }
 
 const int W = 80;
 
-__global__ void plate(float now[][W],
-                      float next[][W]) {
-  int x = blockIdx.x * 16 + threadIdx.x;
-  int y = blockIdx.y * 16 + threadIdx.y;
+__global__ void plate(
+    float now[][W], float next[][W]) {
+  int x = blockIdx.x*16 + threadIdx.x;
+  int y = blockIdx.y*16 + threadIdx.y;
   next[y][x] = 0.2f * (now[y][x]
       + now[y][max(x - 1, 0)]
       + now[y][min(x + 1, W - 1)]

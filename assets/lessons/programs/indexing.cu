@@ -13,8 +13,8 @@ __global__ void invert(
   }
 }
 
-__global__ void number(int* cube,
-                       int w, int h) {
+__global__ void number(
+    int* cube, int w, int h) {
   int x = blockIdx.x * 2 + threadIdx.x;
   int y = blockIdx.y * 2 + threadIdx.y;
   int z = blockIdx.z * 2 + threadIdx.z;

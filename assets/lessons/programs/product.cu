@@ -3,18 +3,18 @@
 
 const int N = 8, T = 4;
 
-__global__ void plain(int* a, int* b,
-                      int* c) {
-  int row = blockIdx.y * T + threadIdx.y;
-  int col = blockIdx.x * T + threadIdx.x;
+__global__ void plain(
+    int* a, int* b, int* c) {
+  int row = blockIdx.y*T + threadIdx.y;
+  int col = blockIdx.x*T + threadIdx.x;
   int sum = 0;
   for (int k = 0; k < N; ++k)
     sum += a[row*N + k] * b[k*N + col];
   c[row*N + col] = sum;
 }
 
-__global__ void tiled(int* a, int* b,
-                      int* c) {
+__global__ void tiled(
+    int* a, int* b, int* c) {
   __shared__ int as[T][T], bs[T][T];
   int x = threadIdx.x, y = threadIdx.y;
   int row = blockIdx.y * T + y;

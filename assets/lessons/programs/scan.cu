@@ -3,8 +3,8 @@
 
 const int N = 8;
 
-__global__ void scan(int* in,
-                     int* out) {
+__global__ void scan(
+    int* in, int* out) {
   __shared__ int s[N];
   int t = threadIdx.x;
   int i = blockIdx.x * N + t;
@@ -19,8 +19,8 @@ __global__ void scan(int* in,
   out[i] = s[t];
 }
 
-__global__ void hasty(int* in,
-                      int* out) {
+__global__ void hasty(
+    int* in, int* out) {
   __shared__ int s[N];
   int t = threadIdx.x;
   s[t] = in[t];
@@ -32,8 +32,8 @@ __global__ void hasty(int* in,
   out[t] = s[t];
 }
 
-__global__ void thrifty(int* in,
-                        int* out) {
+__global__ void thrifty(
+    int* in, int* out) {
   __shared__ int s[N];
   int t = threadIdx.x;
   s[t] = in[t];
@@ -51,8 +51,8 @@ __global__ void thrifty(int* in,
   out[t] = s[t];
 }
 
-__global__ void carry(int* parts,
-                      int* out) {
+__global__ void carry(
+    int* parts, int* out) {
   int i = blockIdx.x * N + threadIdx.x;
   int before = 0;
   for (int b = 0; b < blockIdx.x; ++b)

@@ -2,15 +2,15 @@
 // element. The second kernel is wrong on purpose.
 #include "arrays.h"
 
-__global__ void plain(int* in,
-                      int* out) {
+__global__ void plain(
+    int* in, int* out) {
   int i = blockIdx.x * 4 + threadIdx.x;
   int c = i + 1;
   out[i] = in[c-1] + in[c] + in[c+1];
 }
 
-__global__ void no_halo(int* in,
-                        int* out) {
+__global__ void no_halo(
+    int* in, int* out) {
   __shared__ int s[4 + 2];
   int i = blockIdx.x * 4 + threadIdx.x;
   int c = threadIdx.x + 1;
@@ -19,8 +19,8 @@ __global__ void no_halo(int* in,
   out[i] = s[c-1] + s[c] + s[c+1];
 }
 
-__global__ void halo(int* in,
-                     int* out) {
+__global__ void halo(
+    int* in, int* out) {
   __shared__ int s[4 + 2];
   int i = blockIdx.x * 4 + threadIdx.x;
   int c = threadIdx.x + 1;
@@ -32,8 +32,8 @@ __global__ void halo(int* in,
 }
 
 template <int T, int N>
-__global__ void blur(int in[][N + 2],
-                     int out[][N]) {
+__global__ void blur(
+    int in[][N + 2], int out[][N]) {
   __shared__ int s[T + 2][T + 2];
   int top = blockIdx.y * T;
   int left = blockIdx.x * T;

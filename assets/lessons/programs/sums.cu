@@ -3,8 +3,8 @@
 
 const int N = 16;
 
-__global__ void pairs(int* in,
-                      int* out) {
+__global__ void pairs(
+    int* in, int* out) {
   __shared__ int s[N];
   int t = threadIdx.x;
   s[t] = in[t];
@@ -17,8 +17,8 @@ __global__ void pairs(int* in,
   if (t == 0) out[0] = s[0];
 }
 
-__global__ void halves(int* in,
-                       int* out) {
+__global__ void halves(
+    int* in, int* out) {
   __shared__ int s[N];
   int t = threadIdx.x;
   s[t] = in[t];
@@ -31,8 +31,8 @@ __global__ void halves(int* in,
   if (t == 0) out[0] = s[0];
 }
 
-__global__ void shuffles(int* in,
-                         int* out) {
+__global__ void shuffles(
+    int* in, int* out) {
   int t = threadIdx.x;
   int v = in[t];
   for (int d = N / 2; d > 0; d /= 2)

@@ -1,8 +1,8 @@
 // One thread for each element, first as on a blackboard; then one variable of each kind.
 #include "arrays.h"
 
-__global__ void add(int* a, int* b,
-                    int* c, int n) {
+__global__ void add(
+    int* a, int* b, int* c, int n) {
   int i = blockIdx.x * blockDim.x
         + threadIdx.x;
   if (i < n)
