@@ -1,12 +1,14 @@
 #include "core/export/variables.h"
 
 #include "core/analysis/steps/launch_steps.h"
+#include "core/explain/working/workings.h"
 #include "core/export/json_values.h"
 
 namespace wg {
 namespace {
 
-Json step_json(const Recording& recording, const LaunchSteps& steps, ThreadId thread, std::size_t index) {
+Json step_json(const Recording& recording, const LaunchSteps& steps, ThreadId thread, std::size_t index,
+ const StepWorking& working) {
   const LineStep& step = steps.of(thread)[index];
   const Twin& twin = *steps.twin();
   Json numbers = Json::object();
@@ -24,6 +26,7 @@ Json step_json(const Recording& recording, const LaunchSteps& steps, ThreadId th
   return {{"line", step.line.line},
           {"variables", std::move(numbers)},
           {"pointers", std::move(pointers)},
+          {"working", working.parts},
           {"file", step.line.file < 0 ? Json() : Json(recording.files()[step.line.file].name)},
           {"function", twin.lines[step.twin_line].function},
           {"depth", step.depth},
@@ -34,6 +37,7 @@ Json step_json(const Recording& recording, const LaunchSteps& steps, ThreadId th
 
 ThreadVariables variables_json(const Recording& recording, const Launch& launch, ThreadId thread) {
   const LaunchSteps steps(recording, launch, {thread.block}, true);
+  const ThreadWorking working = Workings(recording, launch, steps).start_of(thread, SIZE_MAX);
   const bool is_capped = steps.is_capped(thread);
   std::string text = open_json({{"launch", launch.begin.launch},
                                 {"kernel", recording.kernel_of(launch).name},
@@ -44,7 +48,7 @@ ThreadVariables variables_json(const Recording& recording, const Launch& launch,
                                 {"remark", launch.steps.remark.empty() ? Json() : Json(launch.steps.remark)}});
   text += "\"steps\":[";
   for (std::size_t index = 0; index < steps.of(thread).size(); ++index)
-    text += (index == 0 ? "\n  " : ",\n  ") + json_line(step_json(recording, steps, thread, index));
+    text += (index == 0 ? "\n  " : ",\n  ") + json_line(step_json(recording, steps, thread, index, working.steps[index]));
   return {text + "]}\n", is_capped};
 }
 
