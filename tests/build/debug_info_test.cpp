@@ -76,8 +76,8 @@ extern "C" __global__ void kernel(const float* in, Vec<float, 3> at, Count n, Mo
   EXPECT_EQ(nodes->name, "nodes");
   const Type& node = info.plain(info.plain(nodes->type).inner);
   EXPECT_EQ(node.bytes, 32U);
-  EXPECT_THAT(node.members, ElementsAre(Field(&Member::name, ""), Field(&Member::offset, 8), Field(&Member::name, "next"),
-                                        Field(&Member::is_bit_field, true)));
+  EXPECT_THAT(node.members, ElementsAre(Field(&Member::name, ""), Field(&Member::offset, 8),
+                                        Field(&Member::name, "next"), Field(&Member::is_bit_field, true)));
   EXPECT_EQ(&info.plain(info.plain(node.members[2].type).inner), &node);
 }
 
@@ -85,8 +85,9 @@ TEST(DebugInfo, SaysWhyItIsMissing) {
   EXPECT_THAT(compiled_with_g("#ifdef __CUDACC_DEBUG__\n#error not for debugging\n#endif\n", "sm_90").missing,
               HasSubstr("not for debugging"));
   EXPECT_THROW(std::ignore = read_debug_info(".version 8.0\n"), std::runtime_error);
-  EXPECT_THROW(std::ignore = read_debug_info("\t.section\t.debug_abbrev\n{\n.b8 1\n}\n.section .debug_info {\n.b32 99\n}"),
-               std::runtime_error);
+  EXPECT_THROW(
+      std::ignore = read_debug_info("\t.section\t.debug_abbrev\n{\n.b8 1\n}\n.section .debug_info {\n.b32 99\n}"),
+      std::runtime_error);
 }
 
 TEST(DebugInfo, SymbolsLoseTheirHashes) {

@@ -57,11 +57,17 @@ void add_keys_of_version_3(std::vector<LessonStep>& steps) {
                              .view = "map",
                              .block = 0,
                              .thread = 7,
-                             .settings = {{"picture", "grid"}, {"colour", "warp"}, {"large", "out"}, {"zoom", "1.5"}, {"line", "14"}, {"turn", "1"}}}});
-  steps.push_back({.run = "racy",
-                   .text = "By its code",
-                   .checks = {"tile.values == 256"},
-                   .place = {.launch = 2, .view = "map", .settings = {{"picture", "tiles"}, {"line", "__syncthreads"}}}});
+                             .settings = {{"picture", "grid"},
+                                          {"colour", "warp"},
+                                          {"large", "out"},
+                                          {"zoom", "1.5"},
+                                          {"line", "14"},
+                                          {"turn", "1"}}}});
+  steps.push_back(
+      {.run = "racy",
+       .text = "By its code",
+       .checks = {"tile.values == 256"},
+       .place = {.launch = 2, .view = "map", .settings = {{"picture", "tiles"}, {"line", "__syncthreads"}}}});
 }
 
 TEST(KeptLessons, EachFormatVersionHasATextThatOpensWhole) {

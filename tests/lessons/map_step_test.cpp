@@ -32,7 +32,8 @@ TEST(MapStep, FindsALineByItsCodeOrNumberAndCountsTheTurnsOfItsBlock) {
     for (int turn = 1; turn <= 4; ++turn) {
       // The thread itself adds only in the first turn.
       const LessonPlayer player(
-          map_lesson(recording, fmt::format("launch = 2\nthread = 7\nsettings = {{ line = {}, turn = {} }}", line, turn)),
+          map_lesson(recording,
+                     fmt::format("launch = 2\nthread = 7\nsettings = {{ line = {}, turn = {} }}", line, turn)),
           {});
       const Navigator& navigator = player.viewer().navigator();
       EXPECT_EQ(value_of(navigator, "var.d").number, 16 >> turn);
@@ -119,7 +120,8 @@ TEST(MapStep, ComesBackToEveryLineWithItsControls) {
 
 /// The launches that a playing step shows, in order, with a 0 wherever one of them starts again.
 std::vector<std::uint32_t> launches_played(const std::string& recording, std::uint32_t launch, std::size_t count) {
-  const LessonPlayer player(map_lesson(lesson_recording(recording), fmt::format("play = true\nlaunch = {}", launch)), {});
+  const LessonPlayer player(map_lesson(lesson_recording(recording), fmt::format("play = true\nlaunch = {}", launch)),
+                            {});
   Navigator& navigator = player.viewer().navigator();
   std::vector<std::uint32_t> seen{launch};
   for (int frame = 0; frame < 2000 && seen.size() < count; ++frame) {

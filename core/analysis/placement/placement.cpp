@@ -93,6 +93,7 @@ std::optional<std::pair<PlacedThread, Spot>> Placement::block_at(Spot spot) cons
 
 std::optional<PlacedThread> Placement::thread_at(Spot spot) const {
   auto found = block_at(spot);
+  if (found && line_axis) along(found->second, *line_axis) = 0;
   const auto owner = found ? owners.find(found->second) : owners.end();
   if (!found || owner == owners.end()) return std::nullopt;
   found->first.id.thread = owner->second;

@@ -64,6 +64,8 @@ struct Placement {
   SpotBox block_box;
   /// How many cells a thread has in one turn, at most.
   std::uint64_t cells_each = 1;
+  /// The axis along which each thread has a whole row or column, of which `owners` has only the first cell.
+  std::optional<std::size_t> line_axis;
   /// How far a grid-stride loop moves along each axis; 0 for none.
   Spot stride;
 

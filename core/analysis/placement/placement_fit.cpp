@@ -128,9 +128,10 @@ class PlacementFit {
       std::erase_if(pattern, [&](Spot offset) { return along(offset, axis) >= by; });
     }
     // Cells that data chooses follow no pattern.
-    constexpr std::size_t kMostCellsEach = 64;
-    if (pattern.size() > kMostCellsEach) is_one_each_ = false;
+    if (pattern.size() > kMostSightings) is_one_each_ = false;
     fit_.cells_each = pattern.size();
+    fit_.line_axis = line_axis_of(pattern);
+    if (fit_.line_axis) pattern = {Spot{}};
     fit_.block_box = SpotBox::of(fit_.firsts.front());
     for (std::uint32_t thread = 0; thread < fit_.firsts.size() && is_one_each_; ++thread) {
       for (const Spot offset : pattern) {
@@ -139,6 +140,23 @@ class PlacementFit {
         fit_.block_box = fit_.block_box.joined(SpotBox::of(spot));
       }
     }
+    if (const std::optional<std::size_t> axis = fit_.line_axis)
+      fit_.cells_each = along(fit_.block_box.high, *axis) = along(fit_.size(), *axis);
+  }
+
+  /// The axis along which all threads set out from the array's edge, and go on for longer than they were followed.
+  [[nodiscard]] std::optional<std::size_t> line_axis_of(const std::set<Spot>& pattern) const {
+    if (pattern.size() < kMostSightings) return std::nullopt;
+    for (std::size_t k = 0; k < fit_.axes.size(); ++k) {
+      const std::size_t axis = fit_.axes[k];
+      Spot last;
+      along(last, axis) = std::ssize(pattern) - 1;
+      const SpotBox line{{}, last + Spot{1, 1, 1}};
+      if (along(fit_.blocks(), k) == 1 && std::ranges::all_of(pattern, [&](Spot at) { return line.holds(at); }) &&
+          std::ranges::all_of(fit_.firsts, [&](Spot first) { return along(first, axis) == 0; }))
+        return axis;
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] bool blocks_keep_apart() const {
@@ -197,6 +215,21 @@ std::optional<Placement> best_fit(Placement start, Dim3 block, std::uint32_t ran
   return best && agrees_with(*best, writers) ? best : std::nullopt;
 }
 
+/// The middle of the cells of each thread that has as many as any: where a stencil stands.
+Sightings middles_of(const Sightings& seen) {
+  std::size_t most = 0;
+  for (const auto& [thread, spots] : seen) most = std::max(most, spots.size());
+  Sightings middles;
+  for (const auto& [thread, spots] : seen) {
+    if (spots.size() < most) continue;
+    SpotBox box = SpotBox::of(spots.front());
+    for (const Spot spot : spots) box = box.joined(SpotBox::of(spot));
+    const Spot across = box.size() - Spot{1, 1, 1};
+    middles[thread] = {box.low + Spot{across.x / 2, across.y / 2, across.z / 2}};
+  }
+  return middles;
+}
+
 }  // namespace
 
 std::optional<Placement> fit_placement(const LaunchBegin& launch, const Geometry& geometry, const ArraySightings& seen,
@@ -204,8 +237,9 @@ std::optional<Placement> fit_placement(const LaunchBegin& launch, const Geometry
   Placement start{.grid = launch.grid, .array_size = geometry.size, .writes = true};
   if (auto fit = best_fit(start, launch.block, geometry.rank, seen.stores, writers)) return fit;
   start.writes = false;
-  std::optional<Placement> best;
-  // Of a stencil's loads, the one in the middle says where the thread stands.
+  std::optional<Placement> best = best_fit(start, launch.block, geometry.rank, seen.all_loads, {});
+  if (best) return best;
+  // Threads share cells, as in a stencil. The load in the middle says where each stands.
   const auto offset = [](const Placement& fit) {
     const Spot low = fit.grid_box().low;
     return std::abs(low.x) + std::abs(low.y) + std::abs(low.z);
@@ -214,7 +248,9 @@ std::optional<Placement> fit_placement(const LaunchBegin& launch, const Geometry
     std::optional<Placement> fit = best_fit(start, launch.block, geometry.rank, loads, {});
     if (fit && (!best || offset(*fit) < offset(*best))) best = std::move(fit);
   }
-  return best;
+  if (!best || offset(*best) == 0 || best->stride != Spot{}) return best;
+  std::optional<Placement> middle = best_fit(start, launch.block, geometry.rank, middles_of(seen.all_loads), {});
+  return middle && offset(*middle) < offset(*best) ? middle : best;
 }
 
 }  // namespace wg

@@ -10,8 +10,6 @@ namespace wg {
 namespace {
 
 constexpr std::size_t kMostLoadSites = 4;
-/// Of one thread. More tell nothing new about the rule.
-constexpr std::size_t kMostSightings = 64;
 
 class Sighter {
  public:
@@ -27,9 +25,12 @@ class Sighter {
       if (byte >= array_.bytes || has_lane(event.detail(), lane)) continue;
       seen_.is_read = seen_.is_read || traits_of(site).reads;
       seen_.is_written = seen_.is_written || traits_of(site).writes;
-      Sightings* into = list_for(site, event.site());
-      if (into == nullptr) return;
-      note((*into)[{first_lane.block, first_lane.thread + lane}], byte, site.bytes);
+      const ThreadId thread{first_lane.block, first_lane.thread + lane};
+      if (site.kind == SiteKind::Store) note(seen_.stores[thread], byte, site.bytes);
+      if (site.kind != SiteKind::Load) continue;
+      note(seen_.all_loads[thread], byte, site.bytes);
+      if (loads_.size() < kMostLoadSites || loads_.contains(event.site()))
+        note(loads_[event.site()][thread], byte, site.bytes);
     }
   }
 
@@ -42,17 +43,12 @@ class Sighter {
       }
     };
     tidy(seen_.stores);
+    tidy(seen_.all_loads);
     for (auto& [site, sightings] : loads_) tidy(seen_.loads.emplace_back(std::move(sightings)));
     return std::move(seen_);
   }
 
  private:
-  Sightings* list_for(const Site& site, std::uint32_t number) {
-    if (site.kind == SiteKind::Store) return &seen_.stores;
-    const bool is_followed = site.kind == SiteKind::Load && (loads_.size() < kMostLoadSites || loads_.contains(number));
-    return is_followed ? &loads_[number] : nullptr;
-  }
-
   void note(std::vector<Spot>& spots, std::uint64_t byte, std::uint32_t bytes) const {
     for (std::uint32_t part = 0; part < bytes && spots.size() < kMostSightings; part += geometry_.cell_bytes) {
       if (const std::optional<Spot> spot = geometry_.spot_of(byte + part)) spots.push_back(*spot);
@@ -80,6 +76,7 @@ ArraySightings sightings_of(const Kernel& kernel, const Launch& launch, const Ar
   // A recording's masks are not checked against its blocks.
   const auto is_no_thread = [threads](const auto& entry) { return entry.first.thread >= threads; };
   std::erase_if(seen.stores, is_no_thread);
+  std::erase_if(seen.all_loads, is_no_thread);
   for (Sightings& loads : seen.loads) std::erase_if(loads, is_no_thread);
   return seen;
 }

@@ -10,13 +10,17 @@
 
 namespace wg {
 
+/// Of one thread. More tell nothing new about the rule.
+inline constexpr std::size_t kMostSightings = 64;
+
 /// By thread: its cells, sorted.
 using Sightings = std::map<ThreadId, std::vector<Spot>>;
 
 struct ArraySightings {
   /// Of all plain stores together.
   Sightings stores;
-  /// Of each of the first few loads.
+  /// Of all loads together, and of each of the first few.
+  Sightings all_loads;
   std::vector<Sightings> loads;
   bool is_read = false;
   bool is_written = false;

@@ -83,7 +83,8 @@ class StepCutter {
   bool is_open_ = false;
 };
 
-/// Back at a loop's start, the variables of its body have ended. In the next turn they have no value until they get one.
+/// Back at a loop's start, the variables of its body have ended. In the next turn they have no value until they get
+/// one.
 void forget_later_ones(std::vector<Binding>& frame, const Twin& twin, const TwinLine& line) {
   std::erase_if(frame, [&](const Binding& binding) {
     const Variable& variable = twin.variables[binding.variable];

@@ -94,7 +94,8 @@ std::map<std::uint64_t, LaneMask> EventDetail::lanes_by_address() const {
   return lanes;
 }
 
-TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const BlockTrace& trace, const Recording* recording)
+TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const BlockTrace& trace,
+                         const Recording* recording)
     : kernel_(&kernel),
       launch_(&launch),
       trace_(&trace),

@@ -92,7 +92,8 @@ NamedValues launch_values(const Recording& recording, const Launch& launch) {
   };
   for (std::size_t index = 0; index < std::min(kernel.parameters.size(), begin.arguments.size()); ++index) {
     const std::optional<double> number = number_in(begin.arguments[index]);
-    values["argument." + kernel.parameters[index].name] = number ? number_value(*number) : text_value(begin.arguments[index]);
+    values["argument." + kernel.parameters[index].name] =
+        number ? number_value(*number) : text_value(begin.arguments[index]);
   }
   if (begin.occupancy) {
     const double share = warp_share(device, *begin.occupancy, begin.block.volume());
@@ -127,7 +128,8 @@ void add_selection(NamedValues& values, const Navigator& navigator) {
   values["event.ptx"] = text_value(detail->site->opcode);
   if (!is_access(detail->site->kind)) return;
   values["event.machine"] = text_value(detail->site->machine_opcode);
-  values["event.instruction"] = text_value(detail->site->machine_opcode.substr(0, detail->site->machine_opcode.find('.')));
+  values["event.instruction"] =
+      text_value(detail->site->machine_opcode.substr(0, detail->site->machine_opcode.find('.')));
   if (detail->array) values["event.base"] = count_value(navigator.launch()->arrays[*detail->array].base);
   values["event.cost"] = count_value(detail->cost.cost);
   values["event.ideal"] = count_value(detail->cost.ideal);

@@ -18,8 +18,8 @@ void add_variable_value(NamedValues& values, const Navigator& navigator, std::st
   const ThreadId thread = navigator.selection().thread_id();
   const std::size_t taken = map.steps()->steps_through(thread, map.moment().round);
   if (taken == 0) return;
-  const std::optional<Meaning> meaning =
-      map.workings()->meaning(name.substr(kVariablePrefix.size()), map.steps()->of(thread)[taken - 1].line, thread, taken);
+  const std::optional<Meaning> meaning = map.workings()->meaning(
+      name.substr(kVariablePrefix.size()), map.steps()->of(thread)[taken - 1].line, thread, taken);
   if (const std::optional<double> number = meaning ? number_in(meaning->value) : std::nullopt)
     values.emplace(name, number_value(*number));
 }
@@ -60,8 +60,8 @@ void add_tree_values(NamedValues& values, const BlockFlow& flow) {
   values["tree.kind"] = text_value(kKinds[static_cast<std::size_t>(tree->kind)]);
   values["tree.values"] = count_value(tree->values);
   values["tree.steps"] = count_value(tree->steps);
-  values["tree.joins"] = count_value(
-      std::ranges::count_if(tree->nodes, [](const TreeNode& node) { return node.inputs.size() > 1 && !node.is_spare; }));
+  values["tree.joins"] = count_value(std::ranges::count_if(
+      tree->nodes, [](const TreeNode& node) { return node.inputs.size() > 1 && !node.is_spare; }));
 }
 
 }  // namespace

@@ -33,13 +33,27 @@ Spot Patch::spot_of(std::uint64_t index) const {
   return first + Spot{at % count.x * step.x, at / count.x % count.y * step.y, at / count.x / count.y * step.z};
 }
 
+std::uint64_t Patch::index_of(Spot spot) const {
+  const Spot in = spot - first;
+  return static_cast<std::uint64_t>((in.z / step.z * count.y + in.y / step.y) * count.x + in.x / step.x);
+}
+
 std::optional<Sample> MapArray::sample_at(Spot spot) const {
   for (const Patch& patch : std::views::reverse(patches)) {
     if (!patch.box().holds(spot)) continue;
-    const Spot in = spot - patch.first;
-    const std::int64_t row = in.z / patch.step.z * patch.count.y + in.y / patch.step.y;
-    const auto at = static_cast<std::uint64_t>(row * patch.count.x + in.x / patch.step.x);
+    const std::uint64_t at = patch.index_of(spot);
     if (!is_from_traces || !is_untraced((*patch.cells.states.bytes)[at])) return Sample{&patch, at};
+  }
+  return std::nullopt;
+}
+
+std::optional<Sample> MapArray::traced_at(Spot spot) const {
+  for (const Patch& patch : traced) {
+    if (!patch.box().holds(spot)) continue;
+    const std::uint64_t at = patch.index_of(spot);
+    const std::uint8_t state = (*patch.cells.states.bytes)[at];
+    // What a block only read, another may have written since.
+    if ((state & kUnknownAfter) == 0 && (!is_written || (state & cell_state::kWritten) != 0)) return Sample{&patch, at};
   }
   return std::nullopt;
 }
@@ -47,7 +61,11 @@ std::optional<Sample> MapArray::sample_at(Spot spot) const {
 CellMark MapArray::mark_of(Sample sample, const CellFacts& facts) const {
   if (facts.has(cell_state::kUsesUnknown | cell_state::kAtomic) || !is_written) return CellMark::None;
   // What is updated in place is written again and again, and left alone in parts, as a matter of course.
-  if (!facts.has(cell_state::kWritten)) return is_read && facts.is_set_after() ? CellMark::None : CellMark::Skipped;
+  if (!facts.has(cell_state::kWritten)) {
+    if (!facts.is_set_after()) return CellMark::Skipped;
+    if (is_read) return CellMark::None;
+    return thread_at(sample.patch->spot_of(sample.index)) ? CellMark::Kept : CellMark::Skipped;
+  }
   if (facts.has(cell_state::kWrittenAgain))
     return facts.has(cell_state::kManyWriters) && facts.reads == 0 ? CellMark::Contested : CellMark::WrittenTwice;
   const bool is_unread = sample.patch == patches.data() && !unread.empty() && unread[sample.index];

@@ -27,6 +27,8 @@ struct Patch {
   }
   [[nodiscard]] std::int64_t cells_per_sample() const { return step.x * step.y * step.z; }
   [[nodiscard]] Spot spot_of(std::uint64_t index) const;
+  /// Of the sample that stands for a cell in the box.
+  [[nodiscard]] std::uint64_t index_of(Spot spot) const;
 };
 
 struct Sample {
@@ -34,9 +36,10 @@ struct Sample {
   std::uint64_t index = 0;
 };
 
-/// What makes a cell stand out, the worst last.
-enum class CellMark : std::uint8_t { None, WrittenTwice, Unread, Skipped, Contested };
-inline constexpr std::size_t kCellMarks = 5;
+/// What makes a cell stand out, the worst last. A cell that is Kept has a value and a thread, which leaves it alone, as
+/// on a stencil's border.
+enum class CellMark : std::uint8_t { None, Kept, WrittenTwice, Unread, Skipped, Contested };
+inline constexpr std::size_t kCellMarks = 6;
 
 /// Of the first patch.
 struct CellCensus {
@@ -64,6 +67,8 @@ struct MapArray {
   bool is_from_traces = false;
   /// The coarsest first.
   std::vector<Patch> patches;
+  /// Of a sampled array: what the traces add between the samples.
+  std::vector<Patch> traced;
   std::optional<Placement> placement;
   CellCensus census;
   /// As unread_cells(), for the first patch.
@@ -73,6 +78,8 @@ struct MapArray {
   [[nodiscard]] bool is_sampled() const { return !patches.empty() && patches.front().cells_per_sample() > 1; }
   /// The closest that there is.
   [[nodiscard]] std::optional<Sample> sample_at(Spot spot) const;
+  /// In `traced`, if that has what the launch leaves there.
+  [[nodiscard]] std::optional<Sample> traced_at(Spot spot) const;
   [[nodiscard]] CellMark mark_of(Sample sample, const CellFacts& facts) const;
   /// Where the rule of its placement puts a thread; the spot may be outside the array.
   [[nodiscard]] std::optional<PlacedThread> thread_at(Spot spot) const;

@@ -1,8 +1,10 @@
 #include "viz/model/map/map_headline.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/explain/wording.h"
 
@@ -28,6 +30,12 @@ std::string stop_words(const MapNow& now, const Placement& placement) {
   return test != nullptr ? fmt::format(" at the {}", test->keyword) : "";
 }
 
+bool has_finding(const MapNow& now, FindingKind kind) {
+  return std::ranges::any_of(now.subject().launch->findings, [&](const Finding& finding) {
+    return finding.kind == kind && finding.severity == Severity::Error;
+  });
+}
+
 std::optional<Headline> contest_headline(const MapNow& now) {
   for (const MapArray& array : now.subject().arrays) {
     const std::uint64_t contested = array.census.count(CellMark::Contested);
@@ -35,7 +43,7 @@ std::optional<Headline> contest_headline(const MapNow& now) {
     const std::string which = array.is_sampled() ? "Elements" : counted(contested, "element");
     return Headline{fmt::format("{} of {} {} written by more than one thread", which, array_label(array.array),
                                 contested == 1 && !array.is_sampled() ? "is" : "are"),
-                    Tone::Waste};
+                    has_finding(now, FindingKind::Race) ? Tone::Error : Tone::Waste};
   }
   return std::nullopt;
 }
@@ -53,8 +61,7 @@ Headline placed_headline(const MapNow& now, const MapArray& home, const Placemen
     return {fmt::format("{} in {}", covers, counted(turns, "turn"))};
 
   const std::uint64_t outside = placement.threads_outside();
-  const auto is_overrun = [](const Finding& finding) { return finding.kind == FindingKind::OutOfBounds; };
-  if (outside > 0 && std::ranges::any_of(now.subject().launch->findings, is_overrun))
+  if (outside > 0 && has_finding(now, FindingKind::OutOfBounds))
     return {fmt::format("{}, and nothing stops the {} outside", covers, grouped(outside)), Tone::Error};
   const Spot inside = placement.reach().within({{}, placement.size()}).size();
   const auto reached = static_cast<std::uint64_t>(std::max<std::int64_t>(0, inside.x * inside.y * inside.z));
@@ -69,13 +76,61 @@ Headline placed_headline(const MapNow& now, const MapArray& home, const Placemen
   const std::uint64_t skipped = home.census.count(CellMark::Skipped);
   if (placement.writes && skipped > 0 && !home.is_sampled())
     return {fmt::format("{}, and leave{} {} unwritten", covers, verb_ending(count), grouped(skipped))};
-  if (skipped > 0 || home.geometry.cells() % threads != 0) return {covers};
+  const std::uint64_t kept = home.census.count(CellMark::Kept);
+  if (kept > 0 && !home.is_sampled())
+    return {fmt::format("{}; {} stay{} unchanged", covers, counted(kept, "element"), verb_ending(kept))};
+  if (skipped + kept > 0 || home.geometry.cells() % threads != 0) return {covers};
   const std::uint64_t each = home.geometry.cells() / threads;
   if (each != placement.cells_each) return {covers};
   return {fmt::format("{}, {} {}", covers, each == 1 ? "one" : grouped(each), by_threads ? "each" : "for each thread")};
 }
 
+/// Such as "reads in[3] and writes out[3]", of what it has done so far.
+std::string deed_words(const MapNow& now, const ThreadStory& story) {
+  std::array<std::set<std::pair<const MapArray*, Spot>>, 2> cells;
+  for (const CellUse& use : story.uses) {
+    if (now.has_come(use.round)) cells[use.kind == SiteKind::Load ? 0 : 1].emplace(use.array, use.spot);
+  }
+  std::vector<std::string> parts;
+  for (const auto& [verb, some] : {std::pair{"reads", cells[0]}, {"writes", cells[1]}}) {
+    if (some.empty()) continue;
+    const auto& [array, spot] = *some.begin();
+    parts.push_back(
+        fmt::format("{} {}", verb,
+                    some.size() == 1 ? array->array.name + array->index_text(spot) : counted(some.size(), "element")));
+  }
+  return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+std::optional<Headline> thread_headline(const MapNow& now) {
+  const ThreadStory* story = now.story(now.selected());
+  if (story == nullptr || !story->is_whole) return std::nullopt;
+  const std::string who = "Thread " + position_text(now.begin().block, now.selected().thread);
+  if (story->faults) return Headline{who + " goes out of bounds", Tone::Error};
+  if (const Tested* test = now.stopping_test({now.selected()}); test != nullptr && story->uses.empty())
+    return Headline{fmt::format("{} stops at the {}", who, test->keyword)};
+  const std::string deeds = deed_words(now, *story);
+  return deeds.empty() ? std::nullopt : std::optional(Headline{fmt::format("{} {}", who, deeds)});
+}
+
 }  // namespace
+
+std::optional<Headline> zoomed_headline(const MapNow& now, double level) {
+  // A level is named from a little before the camera gets there.
+  const auto nearest = static_cast<int>(level + 0.25);
+  if (nearest == 0 || !now.is_end()) return std::nullopt;
+  if (std::optional<Headline> thread = nearest > 2 ? thread_headline(now) : std::nullopt) return thread;
+  const Dim3 block = now.begin().block;
+  const std::string name = position_text(now.begin().grid, now.selected().block);
+  if (nearest == 1 || warps_in(block) == 1) {
+    return Headline{fmt::format("Block {} has {}, in {}", name, counted(block.volume(), "thread"),
+                                counted(warps_in(block), "warp"))};
+  }
+  const std::uint32_t warp = now.selected().thread / kWarpSize;
+  const std::uint64_t last = std::min<std::uint64_t>(std::uint64_t{warp + 1} * kWarpSize, block.volume()) - 1;
+  return Headline{fmt::format("Warp {} of block {} is threads {} to {}", warp, name,
+                              position_text(block, std::uint64_t{warp} * kWarpSize), position_text(block, last))};
+}
 
 Headline grid_headline(const MapNow& now) {
   if (std::optional<Headline> contest = contest_headline(now)) return *contest;

@@ -33,7 +33,7 @@ CellLook MapNow::look_at_end(const MapArray& array, Sample sample, bool is_after
   const CellFacts& facts = look.facts;
   look.bytes = is_after ? facts.after : facts.before;
   const bool is_set = is_after ? facts.is_set_after() : facts.has(cell_state::kSetBefore);
-  const bool is_known = !array.is_from_traces || !facts.has(is_after ? kUnknownAfter : kUnknownBefore);
+  const bool is_known = !facts.has(is_after ? kUnknownAfter : kUnknownBefore);
   look.fill = !is_known ? CellLook::Fill::Unknown : is_set ? CellLook::Fill::Value : CellLook::Fill::Unwritten;
   look.is_pending = !is_after && facts.has(cell_state::kWritten);
   if (is_after) look.mark = array.mark_of(sample, facts);
@@ -42,10 +42,17 @@ CellLook MapNow::look_at_end(const MapArray& array, Sample sample, bool is_after
 }
 
 CellLook MapNow::look(const MapArray& array, Spot spot) const {
-  const std::optional<Sample> sample = array.sample_at(spot);
+  std::optional<Sample> sample = array.sample_at(spot);
   CellLook look = sample ? look_at_end(array, *sample, true) : CellLook{};
-  const bool is_neighbour =
-      sample && sample->patch->cells_per_sample() > 1 && sample->patch->spot_of(sample->index) != spot;
+  bool is_neighbour = sample && sample->patch->cells_per_sample() > 1 && sample->patch->spot_of(sample->index) != spot;
+  if (const std::optional<Sample> traced = is_neighbour ? array.traced_at(spot) : std::nullopt) {
+    // One block's reads would be too few, so the colour for reads stays the neighbour's.
+    const std::uint32_t reads = look.facts.reads;
+    sample = traced;
+    look = look_at_end(array, *traced, true);
+    look.facts.reads = reads;
+    is_neighbour = false;
+  }
   if (is_neighbour || !look.owner) {
     const std::optional<PlacedThread> placed = array.thread_at(spot);
     const bool is_used = look.owner || look.facts.reads > 0 || !sample;

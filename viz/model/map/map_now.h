@@ -24,6 +24,11 @@ struct CellLook {
   bool is_pending = false;
   /// It stands in for the cell that was asked for, which is not recorded.
   bool is_neighbour = false;
+
+  /// Whether `facts` has this very cell's reads, by the whole launch.
+  [[nodiscard]] bool knows_reads() const {
+    return fill != Fill::Unknown && !is_neighbour && !facts.has(cell_state::kUsesUnknown);
+  }
 };
 
 class MapNow {

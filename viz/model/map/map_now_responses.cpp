@@ -5,6 +5,7 @@
 
 #include "core/explain/wording.h"
 #include "viz/model/map/map_now.h"
+#include "viz/model/map/traced_cells.h"
 
 namespace wg::viz {
 namespace {
@@ -47,8 +48,8 @@ std::string value_words(const MapArray& array, Spot spot, const CellLook& look) 
   if (look.is_neighbour) return name + " is not recorded. Its colour is that of a sample nearby.";
   if (look.fill == CellLook::Fill::Unwritten) return name + " has no value: nothing has written it.";
   std::string text = fmt::format("{} = {}", name, cell_text(array.fields, look.bytes));
-  if (!look.facts.before.empty() && !std::ranges::equal(look.bytes, look.facts.before) && !array.is_from_traces &&
-      look.facts.has(cell_state::kSetBefore)) {
+  if (!look.facts.before.empty() && !std::ranges::equal(look.bytes, look.facts.before) &&
+      !look.facts.has(kUnknownBefore) && look.facts.has(cell_state::kSetBefore)) {
     text += fmt::format(" (was {})", cell_text(array.fields, look.facts.before));
   }
   return text;
@@ -62,6 +63,8 @@ std::string_view mark_words(CellMark mark) {
       return "\nIt is written more than once.";
     case CellMark::Unread:
       return "\nNothing ever reads this result.";
+    case CellMark::Kept:
+      return "\nIts thread leaves it as it was.";
     case CellMark::Skipped:
       return "\nNo thread of this launch writes it.";
     case CellMark::Contested:
@@ -117,7 +120,7 @@ Response MapNow::respond(const MapArray& array, Spot spot, bool is_clicked) cons
     response.tooltip += "\n" + respond(*placed, false).tooltip;
     target = placed->id;
   }
-  if (cell.facts.reads > 0 && !cell.is_neighbour && !array.is_from_traces)
+  if (cell.facts.reads > 0 && cell.knows_reads())
     response.tooltip +=
         fmt::format("\nThis launch reads it {}.", cell.facts.reads == 1 ? "once" : counted(cell.facts.reads, "time"));
   if (!cell.is_neighbour) response.tooltip += mark_words(cell.mark);

@@ -76,6 +76,14 @@ void add_uses(MapArray& array, const Kernel& kernel, const Launch& launch, const
   array.take_census(launch.begin);
 }
 
+void add_traced(MapArray& array, const Kernel& kernel, const Launch& launch) {
+  // Unless each cell has one writer, a later block may have replaced what a traced one wrote.
+  if (!array.is_sampled() || (array.is_written && !(array.placement && array.placement->writes))) return;
+  for (const KeptCells& cells : traced_cells(kernel, launch, array.index, array.geometry)) {
+    if (std::optional<Patch> patch = Patch::of(cells, array.geometry)) array.traced.push_back(std::move(*patch));
+  }
+}
+
 }  // namespace
 
 MapSubject MapSubject::of(const Recording& recording, const Launch& launch) {
@@ -92,6 +100,7 @@ MapSubject MapSubject::of(const Recording& recording, const Launch& launch) {
     shown.fields = fields_of(array);
     add_patches(shown, recording, launch);
     add_uses(shown, kernel, launch, traced);
+    add_traced(shown, kernel, launch);
     subject.arrays.push_back(std::move(shown));
   }
   const auto is_unused = [](const MapArray& array) { return !array.is_read && !array.is_written; };

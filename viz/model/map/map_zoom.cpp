@@ -68,6 +68,10 @@ bool MapZoom::update(const ZoomFrame& frame, const MapCursor& cursor, const Mous
     held_level_.reset();
   }
   note_level(frame.levels);
+  Point own = camera_.to_screen(frame.levels.back().center());
+  // A picture without height zooms sideways only.
+  if (frame.levels.front().h == 0) own.y = frame.viewport.center().y;
+  is_on_selection_ = !is_untouched_ && frame.viewport.contains(own);
   return is_clicked;
 }
 

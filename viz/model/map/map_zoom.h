@@ -38,10 +38,13 @@ class MapZoom {
 
   void centre_on(WorldPoint point);
 
+  [[nodiscard]] bool has_followed(const MapCursor& cursor) const { return cursor.zooms() == zooms_; }
   /// Only after update().
   [[nodiscard]] const Camera& camera() const { return camera_; }
   /// The level that comes nearest to what the camera shows.
   [[nodiscard]] double level() const { return level_; }
+  /// The same if the user has zoomed and the selected thread is in sight, and else 0.
+  [[nodiscard]] double level_on_selection() const { return is_on_selection_ ? level_ : 0; }
 
  private:
   [[nodiscard]] double scale_of(WorldRect rect) const;
@@ -59,6 +62,7 @@ class MapZoom {
   /// The level that was asked for, until the user moves the camera.
   std::optional<double> held_level_;
   bool is_untouched_ = true;
+  bool is_on_selection_ = false;
 };
 
 }  // namespace wg::viz

@@ -81,9 +81,11 @@ void lay_out_rows(StripLayout& strip, const Camera& camera) {
   const float turn_row = strip.turns > 1 ? kMinorRow : 0;
   const float warp_row = strip.threads > kWarpSize ? kMinorRow * grown(thread_pitch * kWarpSize, 7, 24) : 0;
   const float fact_row = kLabelRow * grown(thread_pitch, 10, 24);
+  // The bytes of a cell need more than its value does.
+  const float array_row = kArrayHeight * (1 + 1.5F * grown(thread_pitch, 150, kBytesCellWidth) / std::max(1.0F, rows));
   const float wanted = overview + turn_row + kLabelRow + warp_row + kThreadRow +
                        fact_row * static_cast<float>(strip.facts.size()) + kWiresHeight +
-                       rows * (kArrayHeight + kOperatorGap);
+                       rows * (array_row + kOperatorGap);
   const float stretch = std::min(kMostStretch, area.h / wanted);
   const float spare = area.h - wanted * stretch;
   strip.overview = area.cut_top(overview * stretch);
@@ -100,7 +102,7 @@ void lay_out_rows(StripLayout& strip, const Camera& camera) {
   const float taken =
       std::lerp(0.8F, 0.25F, grown(thread_pitch, 4, 30)) + 0.55F * grown(thread_pitch, 150, kBytesCellWidth);
   for (StripLayout::ArrayRow& row : strip.arrays) {
-    row.rect = area.cut_top(kArrayHeight * stretch + spare * taken / rows);
+    row.rect = area.cut_top(array_row * stretch + spare * taken / rows);
     strip.index_row = area.cut_top(kOperatorGap * stretch);
   }
 }

@@ -1,4 +1,4 @@
-// What a launch's traces tell of an array, for a recording that holds no whole arrays.
+// What a launch's traces tell of an array, where the recording does not hold it whole.
 #pragma once
 
 #include <cstdint>

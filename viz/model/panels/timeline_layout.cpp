@@ -157,8 +157,7 @@ Response respond(const WarpTimelineLayout& layout, const Navigator& navigator, c
   Response response;
   if (const auto id = mouse.point() ? layout.event_at(*mouse.point()) : std::nullopt) {
     const Site& site = navigator.block()->site(*id);
-    response.tooltip =
-        fmt::format("Warp {}: {}, line {}", id->warp, navigator.block()->name(*id), site.line);
+    response.tooltip = fmt::format("Warp {}: {}, line {}", id->warp, navigator.block()->name(*id), site.line);
   }
   for (const WarpTimelineLayout::Row& row : layout.rows) {
     if (mouse.over(row.label).clicked)

@@ -36,8 +36,8 @@ std::string cut_to_fit(std::string_view text, float width, Font font, const Scre
 
 std::optional<NameInLine> name_at(const CodeLine& line, std::size_t byte) {
   const std::string_view text = line.text;
-  if (byte >= text.size() || (line.syntax[byte] != Syntax::Plain && line.syntax[byte] != Syntax::Cuda &&
-                              line.syntax[byte] != Syntax::Type)) {
+  if (byte >= text.size() ||
+      (line.syntax[byte] != Syntax::Plain && line.syntax[byte] != Syntax::Cuda && line.syntax[byte] != Syntax::Type)) {
     return std::nullopt;
   }
   if (text[byte] == '.') ++byte;

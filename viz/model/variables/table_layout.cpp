@@ -43,7 +43,8 @@ TableLayout in_font(const VariableTable& table, const TableLayout::Request& requ
   for (const auto& [subject, column] : table.columns()) {
     TableLayout::Column& placed = all.emplace_back(subject, title_rows(column.title));
     for (const std::string& row : placed.title)
-      placed.band.width = std::max(placed.band.width, width_of(std::max<std::size_t>(column.characters, 2), row, layout.title_font));
+      placed.band.width =
+          std::max(placed.band.width, width_of(std::max<std::size_t>(column.characters, 2), row, layout.title_font));
   }
   const float room = area.w - layout.block.width - layout.thread.width - layout.state.width;
   const auto end_from = [&](std::size_t first) {
@@ -55,7 +56,8 @@ TableLayout in_font(const VariableTable& table, const TableLayout::Request& requ
   while (request.needed_column && first < *request.needed_column && end_from(first) <= *request.needed_column) ++first;
   while (first > 0 && end_from(first - 1) == all.size()) --first;
   layout.first_column = first;
-  layout.columns.assign(all.begin() + static_cast<std::ptrdiff_t>(first), all.begin() + static_cast<std::ptrdiff_t>(end_from(first)));
+  layout.columns.assign(all.begin() + static_cast<std::ptrdiff_t>(first),
+                        all.begin() + static_cast<std::ptrdiff_t>(end_from(first)));
 
   float spare = room;
   for (const TableLayout::Column& column : layout.columns) spare -= column.band.width;
@@ -84,7 +86,8 @@ TableLayout TableLayout::of(const VariableTable& table, const Request& request, 
   for (const Font font : {font::kValue, font::kLargeCode}) {
     TableLayout layout = in_font(table, request, area, font, metrics);
     const bool has_all_rows = static_cast<float>(table.size()) * layout.row_height <= layout.body.h + 1;
-    if (layout.columns.size() == table.columns().size() && (has_all_rows || font.size != font::kValue.size)) return layout;
+    if (layout.columns.size() == table.columns().size() && (has_all_rows || font.size != font::kValue.size))
+      return layout;
   }
   return in_font(table, request, area, font::kCode, metrics);
 }

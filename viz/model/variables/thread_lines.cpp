@@ -87,17 +87,19 @@ void ThreadLines::take_moment() {
     function.has_ended = end == steps.size() ? !steps_->is_capped(thread_) : steps[end].depth < depth;
 
     std::set<std::uint32_t> run;
-    for (std::size_t index = entered; index < end; ++index) run.insert(is_inside(steps[index]) ? step(index).first_line : 0);
+    for (std::size_t index = entered; index < end; ++index)
+      run.insert(is_inside(steps[index]) ? step(index).first_line : 0);
     // Others may be running lines that it has jumped over.
     const SourceLine now = steps_->rounds()[moment_.round];
-    const std::uint32_t reached = function.has_ended                ? function.last_line
+    const std::uint32_t reached = function.has_ended                 ? function.last_line
                                   : is_inside(LineStep{.line = now}) ? std::max(now.line, steps[end - 1].line.line)
                                                                      : steps[end - 1].line.line;
     for (const TwinLine& line : steps_->twin()->lines) {
       if (line.file != first.file || line.line < first.line || line.line > reached) continue;
       const auto statements = workings_->statements_at({line.file, line.line});
       if (!statements || run.contains(statements->first)) continue;
-      for (std::uint32_t number = statements->first; number <= statements->second; ++number) skipped_.insert({line.file, number});
+      for (std::uint32_t number = statements->first; number <= statements->second; ++number)
+        skipped_.insert({line.file, number});
     }
   }
 }
@@ -108,7 +110,8 @@ bool ThreadLines::is_old(std::uint32_t index) const {
   if (index < function->entered) return true;
   const std::vector<LoopTurn>& then = step(index).loops;
   const std::vector<LoopTurn>& now = step(*function->latest).loops;
-  for (std::size_t level = 0; level < std::min(then.size(), now.size()) && then[level].loop == now[level].loop; ++level) {
+  for (std::size_t level = 0; level < std::min(then.size(), now.size()) && then[level].loop == now[level].loop;
+       ++level) {
     if (then[level].turn != now[level].turn) return true;
   }
   return false;

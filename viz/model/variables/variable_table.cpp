@@ -34,7 +34,8 @@ std::size_t steps_with_work(const ThreadWorking& working) {
 }  // namespace
 
 ThreadId VariableTable::thread_at(std::size_t index) const {
-  return {steps_->blocks()[index / steps_->block_threads()], static_cast<std::uint32_t>(index % steps_->block_threads())};
+  return {steps_->blocks()[index / steps_->block_threads()],
+          static_cast<std::uint32_t>(index % steps_->block_threads())};
 }
 
 std::optional<std::size_t> VariableTable::index_of(ThreadId thread) const {
@@ -95,7 +96,8 @@ void VariableTable::start_function(ThreadId sample) {
       columns.try_emplace(subject_of(index), variable.name,
                           fmt::format("{} {}, from line {}", variable.type, variable.name, variable.line));
     } else if (given && variable.kind != VariableKind::Pointer) {
-      parameters_.append(parameters_.empty() ? "" : ", ").append(binding_text(*steps_, {index, *given}).of(variable.name));
+      parameters_.append(parameters_.empty() ? "" : ", ")
+          .append(binding_text(*steps_, {index, *given}).of(variable.name));
     }
   }
   for (const ThreadId thread : {thread_at(0), sample, thread_at(size() - 1)}) add_conditions(*workings_->of(thread));
@@ -105,7 +107,8 @@ void VariableTable::add_conditions(const ThreadWorking& working) {
   for (const Tested& test : working.tests) {
     const Subject subject{test.line.line, true, test.condition};
     if (!is_in_function(test.line) || columns().contains(subject)) continue;
-    columns_[function_].try_emplace(subject, test.text, fmt::format("{} ({}), on line {}", test.keyword, test.text, test.line.line),
+    columns_[function_].try_emplace(subject, test.text,
+                                    fmt::format("{} ({}), on line {}", test.keyword, test.text, test.line.line),
                                     std::string_view(test.is_loop ? "turn 1 of 1" : "false").size());
   }
 }
@@ -224,7 +227,8 @@ std::string VariableTable::round_headline() const {
       return own && own->truth;
     }));
     if (trues != 0 && trues != running.size())
-      return fmt::format("{} is true for {} and false for {}", test->text, counted(trues, "thread"), grouped(running.size() - trues));
+      return fmt::format("{} is true for {} and false for {}", test->text, counted(trues, "thread"),
+                         grouped(running.size() - trues));
     return fmt::format("{} is {} for {}{}", test->text, trues != 0 ? "true" : "false", running.size() > 1 ? "all " : "",
                        counted(running.size(), "thread"));
   }

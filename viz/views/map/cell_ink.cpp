@@ -104,8 +104,16 @@ void CellInk::draw_key(Canvas& canvas, Rect& row) const {
   canvas.text(row.cut_right(low_width), low, font::kSmall, theme_->muted);
 }
 
+void CellInk::draw_range(Canvas& canvas, Rect side) const {
+  if (coloring_ != MapColoring::Value || brightest_ > 0 || scale_.high <= scale_.low || side.h < 3 * size::kTextRow)
+    return;
+  canvas.text(side.cut_top(size::kTextRow), key_number(scale_.high), font::kSmall, theme_->muted);
+  canvas.text(side.cut_bottom(size::kTextRow), key_number(scale_.low), font::kSmall, theme_->muted);
+}
+
 Color mark_color(const Theme& theme, CellMark mark) {
   if (mark == CellMark::Contested) return theme.error;
+  if (mark == CellMark::Kept) return theme.muted;
   return mark == CellMark::Unread ? theme.constant : mark == CellMark::Skipped ? theme.waste : theme.warning;
 }
 

@@ -60,11 +60,13 @@ void paint_value(Canvas& canvas, const MapArray& array, const CellLook& look, Re
                     font::kCode, color);
 }
 
+bool is_left_out(CellMark mark) { return mark == CellMark::Skipped || mark == CellMark::Kept; }
+
 void paint_mark(const MapBrush& brush, CellMark mark, Rect body) {
   Canvas& canvas = brush.frame.canvas;
   const Color color = mark_color(brush.frame.theme, mark);
   const float side = std::clamp(std::min(body.w, body.h) / 4, size::kTight, size::kPad);
-  if (mark == CellMark::Skipped) canvas.hatch(body, color.faded(0.55F), size::kCellRadius);
+  if (is_left_out(mark)) canvas.hatch(body, color.faded(mark == CellMark::Kept ? 0.3F : 0.55F), size::kCellRadius);
   if (mark == CellMark::Contested) canvas.outline(body, color, size::kCellRadius, side / 3);
   const Rect corner{body.right() - side - size::kHair, body.y + size::kHair, side, side};
   if (mark == CellMark::WrittenTwice || mark == CellMark::Contested) canvas.fill(corner, color, side / 2);
@@ -93,7 +95,7 @@ void paint_bars(const MapBrush& brush, const MapArray& array, const EndlessRow& 
       canvas.fill(Rect(bar).cut_bottom(std::lerp(size::kRadius, bar.h, ink.height_of(look))), ink.of(look));
     }
     if (look.mark != CellMark::None)
-      canvas.hatch(look.mark == CellMark::Skipped ? bar : bar.cut_top(size::kPad), mark_color(theme, look.mark));
+      canvas.hatch(is_left_out(look.mark) ? bar : bar.cut_top(size::kPad), mark_color(theme, look.mark));
   }
 }
 
@@ -141,7 +143,7 @@ void paint_cell(const MapBrush& brush, const MapArray& array, Spot spot, Rect ce
                       look.owner->thread, quiet);
   if (has_value && cell.w >= kBytesCellWidth)
     paint_bytes(brush, array, spot, look, body.cut_bottom(body.h * 0.48F).inset(size::kGap, 2), quiet);
-  if (brush.ink(array).coloring() == MapColoring::Reads && !look.is_neighbour && !array.is_from_traces) {
+  if (brush.ink(array).coloring() == MapColoring::Reads && look.knows_reads()) {
     text_if_it_fits(canvas, body, fmt::format("{}×", look.facts.reads), font::kValue, words);
   } else if (has_value) {
     paint_value(canvas, array, look, body, words);
@@ -197,6 +199,12 @@ void paint_indices(const Frame& frame, const EndlessRow& row, std::int64_t origi
   }
 }
 
+void paint_ring(const Frame& frame, Rect rect, Color color, float radius, float width) {
+  if (std::min(rect.w, rect.h) > 4 * width)
+    frame.canvas.outline(rect.inset(width), frame.theme.background.faded(0.75F), radius, width * 0.6F);
+  frame.canvas.outline(rect, color, radius, width);
+}
+
 void paint_use(const MapBrush& brush, const CellUse& use, Rect cell) {
   const StepMoment moment = brush.now.moment();
   const bool is_strong = moment.is_end ? use.kind != SiteKind::Load : use.round == moment.round;
@@ -204,7 +212,7 @@ void paint_use(const MapBrush& brush, const CellUse& use, Rect cell) {
   constexpr float kLeastSide = 4;
   cell = cell.centered(std::max(cell.w, kLeastSide), std::max(cell.h, kLeastSide));
   const float width = std::clamp(std::min(cell.w, cell.h) / 10, size::kHair, size::kTight);
-  brush.frame.canvas.outline(cell, is_strong ? theme.selection : theme.working, std::min(cell.w, cell.h) / 12, width);
+  paint_ring(brush.frame, cell, is_strong ? theme.selection : theme.working, std::min(cell.w, cell.h) / 12, width);
 }
 
 }  // namespace wg::viz

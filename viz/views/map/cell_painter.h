@@ -39,6 +39,8 @@ void paint_outside_cell(const MapBrush& brush, PlacedThread thread, Rect cell);
 void paint_row(const MapBrush& brush, const MapArray& array, const EndlessRow& row);
 /// The numbers of as many of its cells as fit, in `rect`.
 void paint_indices(const Frame& frame, const EndlessRow& row, std::int64_t origin, Rect rect);
+/// With a dark lining, so that it shows on cells of any colour.
+void paint_ring(const Frame& frame, Rect rect, Color color, float radius, float width);
 /// Around a cell that the selected thread uses: strong for what it writes or uses just now.
 void paint_use(const MapBrush& brush, const CellUse& use, Rect cell);
 

@@ -40,9 +40,10 @@ void paint_cuts(const MapBrush& brush, const BlockHandle& dragged, const BlockHa
 
 /// The key of the marks that any array has.
 void paint_mark_key(const MapBrush& brush, Rect row) {
-  constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 4> kKeys{
+  constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 5> kKeys{
       {{CellMark::Contested, "several writers", Swatch::Hollow},
        {CellMark::Skipped, "not written", Swatch::Hatched},
+       {CellMark::Kept, "left as it was", Swatch::Hatched},
        {CellMark::Unread, "never read", Swatch::Hollow},
        {CellMark::WrittenTwice, "written again", Swatch::Dot}}};
   for (const auto& [mark, words, swatch] : kKeys) {
@@ -64,7 +65,12 @@ Headline GridScene::headline(const Frame& frame) {
     return {fmt::format("Try {} = {}: {}", constant->name,
                         value_for_block(*constant, sizing.own().begin.block, dragged->block), blocks)};
   }
-  return grid_headline(palette_->now(frame));
+  const MapNow now = palette_->now(frame);
+  // The camera follows a request only when it is drawn, which is after this.
+  const MapCursor& map = frame.navigator.map();
+  const double level = zoom_.has_followed(map) ? zoom_.level_on_selection() : map.zoom().level.value_or(zoom_.level());
+  const Headline whole = grid_headline(now);
+  return whole.tone == Tone::Error ? whole : zoomed_headline(now, level).value_or(whole);
 }
 
 void GridScene::want_detail(const MapBrush& brush, const MapArray& array, const SpotBox& seen) {

@@ -86,7 +86,7 @@ MapScene& MapPage::scene(const Frame& frame) {
   const MapPicture picture = frame.navigator.map().picture();
   std::unique_ptr<MapScene>& scene = scenes_[static_cast<std::size_t>(picture)];
   if (!scene) scene = picture == MapPicture::Table ? make_table_scene() : make_motion_scene(picture);
-  return scene ? *scene : *grid_;
+  return *scene;
 }
 
 Headline MapPage::headline(const Frame& frame) { return scene(frame).headline(frame); }

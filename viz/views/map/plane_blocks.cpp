@@ -11,7 +11,7 @@ namespace wg::viz {
 namespace {
 
 /// Lines between smaller blocks would hide the picture.
-constexpr double kLeastLinedBlock = 14;
+constexpr double kLeastLinedBlock = 7;
 /// From this size of a cell, a block is framed in its colour.
 constexpr double kFramedCell = 28;
 constexpr std::size_t kMostRunningDrawn = 4096;
@@ -71,7 +71,7 @@ class SlicePainter {
         along(edge.low, axis) = along(edge.high, axis) = run.first + index * run.pitch;
         const bool starts_turn = index % run.each_turn == 0 && index > 0 && index < run.count;
         const Color color =
-            starts_turn ? theme_.working : theme_.muted.faded(static_cast<float>(std::min(0.65, pitch / 70)));
+            starts_turn ? theme_.working : theme_.muted.faded(static_cast<float>(std::clamp(pitch / 70, 0.2, 0.65)));
         canvas_.fill(rect_of(edge).inset(starts_turn ? -size::kHair : -0.6F), color);
       }
     }
@@ -128,8 +128,8 @@ class SlicePainter {
     const ThreadId selected = brush_.now.selected();
     const Spot shift = placement.shift_of(selected.block);
     for (const Rect rect : rects_of(placement.block_box.moved(shift)))
-      canvas_.outline(rect.centered(std::max(rect.w, size::kGap), std::max(rect.h, size::kGap)), theme_.selection,
-                      size::kCellRadius, size::kLine);
+      paint_ring(brush_.frame, rect.centered(std::max(rect.w, size::kGap), std::max(rect.h, size::kGap)),
+                 theme_.selection, size::kCellRadius, size::kLine);
     const std::size_t first = selected.thread - selected.thread % kWarpSize;
     SpotBox warp = SpotBox::of(placement.firsts[first]);
     const std::size_t lanes = std::min<std::size_t>(kWarpSize, placement.firsts.size() - first);
@@ -159,7 +159,7 @@ class SlicePainter {
 
   template <typename Take>
   void for_each_block(const Placement& placement, const BlockRun& across, const BlockRun& down, Take take) const {
-    if (static_cast<double>(std::min(across.pitch, down.pitch)) * panel_.camera.scale() < kLeastLinedBlock) return;
+    if (static_cast<double>(std::min(across.pitch, down.pitch)) * panel_.camera.scale() < kFramedCell) return;
     const auto [left, right] = across.within(seen_.low.x, seen_.high.x);
     const auto [top, bottom] = down.within(seen_.low.y, seen_.high.y);
     for (std::int64_t y = top; y < bottom; ++y) {
@@ -197,8 +197,9 @@ void paint_ruler(Canvas& canvas, const BlockRun& run, std::pair<std::int64_t, st
     const Rect rect = place(from, from + run.pitch);
     const std::vector<std::string> names = name(run.number(index));
     if (run.pitch > 1 && step == 1) canvas.fill(rect.inset(size::kHair), color.faded(0.14F), size::kCellRadius);
-    const auto fits = std::ranges::find_if(
-        names, [&](const std::string& text) { return canvas.text_width(text, font::kSmall) < rect.w; });
+    const auto fits = std::ranges::find_if(names, [&](const std::string& text) {
+      return canvas.text_width(text, font::kSmall) + (text == names.back() ? 0 : size::kPad) < rect.w;
+    });
     canvas.text(rect.centered(std::max(rect.w, 3 * size::kControl), std::max(rect.h, size::kTextRow)),
                 fits != names.end() ? *fits : names.back(), font::kSmall, color, Align::Center);
   }
@@ -251,10 +252,14 @@ void paint_rulers(const MapBrush& brush, const PlanePanel& panel) {
                 });
     if (panel.rulers < 2 || !array.placement) continue;
     const BlockRun run = BlockRun::of(*array.placement, axis);
+    // A grid that has no blocks this way need not have that index at all.
+    const Dim3 block = brush.now.begin().block;
+    const bool has_index = run.count > 1 || along(Spot{block.x, block.y, block.z}, run.grid_axis) > 1;
     const float corner = panel.ruler_width + kRulerHeight + size::kGap;
     if (axis == 0)
       canvas.text({covered.x - corner, covered.y - 2 * kRulerHeight, corner, kRulerHeight}, "block", font::kSmall,
                   theme.builtin);
+    if (!has_index) continue;
     paint_ruler(canvas, run, stretch, label_cells(run.each_turn), theme.builtin,
                 place_in(depth, axis == 0 ? kRulerHeight : kRulerHeight + size::kGap), [&](std::int64_t index) {
                   return std::vector{fmt::format("blockIdx.{} = {}", "xyz"[run.grid_axis], index),

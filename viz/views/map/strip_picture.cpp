@@ -37,8 +37,9 @@ void paint_labels(const MapBrush& brush, const StripLayout& layout) {
     const MapArray& array = *row.array;
     label(row.rect, array.array.name, font::kLargeCode, theme.of(array.array.space));
     const char* role = array.is_written ? (array.is_read ? "updated" : "written") : array.is_read ? "read" : "";
-    canvas.text({layout.notes.x + size::kGap, row.rect.y, layout.notes.w - size::kGap, row.rect.h}, role, font::kSmall,
-                theme.muted);
+    const Rect side{layout.notes.x + size::kGap, row.rect.y, layout.notes.w - size::kGap, row.rect.h};
+    canvas.text(side, role, font::kSmall, theme.muted);
+    if (row.cells.pitch < kSingleCellWidth) brush.ink(array).draw_range(canvas, side);
   }
 }
 

@@ -80,7 +80,8 @@ void SourcePanel::reveal(const Frame& frame, SourceLine line, float height) {
   const std::pair own(line.line, line.line);
   // A call shows as much of its function as there is room for, and so does the return from it.
   const auto function = workings != nullptr ? workings->function_around(line) : std::nullopt;
-  if (function && std::exchange(followed_function_, {line.file, function->first}) != followed_function_) show(*function);
+  if (function && std::exchange(followed_function_, {line.file, function->first}) != followed_function_)
+    show(*function);
   show(workings != nullptr ? workings->statements_at(line).value_or(own) : own);
 }
 

@@ -75,11 +75,11 @@ void add_costs(const Frame& frame, std::int32_t file, LineNotes& notes) {
     const std::uint64_t splits = totals.branch.cost - std::min(totals.branch.cost, guards.splits_at(line));
     if (splits == 0) continue;
     const bool is_rare = fraction(splits, totals.branch.requests) < kRareDivergence;
-    notes.emplace(line.line,
-                  CostNote{"split",
-                           fmt::format("Divergent: {} of {}", grouped(splits), counted(totals.branch.requests, "branch")),
-                           "How often the lanes of a warp went different ways here.",
-                           is_rare ? frame.theme.control : frame.theme.waste});
+    notes.emplace(line.line, CostNote{"split",
+                                      fmt::format("Divergent: {} of {}", grouped(splits),
+                                                  counted(totals.branch.requests, "branch")),
+                                      "How often the lanes of a warp went different ways here.",
+                                      is_rare ? frame.theme.control : frame.theme.waste});
   }
 }
 
@@ -123,7 +123,8 @@ void draw_cost(const Frame& frame, const CostNote& cost, Rect row) {
 }  // namespace
 
 std::multimap<std::uint32_t, LineNote> line_notes(const Frame& frame, std::int32_t file,
-                                                  std::span<const CodeLine> lines, std::size_t columns, bool has_costs) {
+                                                  std::span<const CodeLine> lines, std::size_t columns,
+                                                  bool has_costs) {
   LineNotes notes;
   add_diagnostics(frame, file, columns, notes);
   if (frame.navigator.launch() == nullptr) return notes;

@@ -64,7 +64,8 @@ std::vector<std::string> SourceRows::working_rows(const StepWorking& working) co
   }
   // The end has the result.
   if (rows.size() > kMostWorkingRows)
-    *rows.erase(rows.begin() + kMostWorkingRows / 2, rows.end() - kMostWorkingRows / 2) = std::string(margin, ' ') + "…";
+    *rows.erase(rows.begin() + kMostWorkingRows / 2, rows.end() - kMostWorkingRows / 2) =
+        std::string(margin, ' ') + "…";
   return rows;
 }
 
@@ -116,8 +117,10 @@ bool SourceRows::lay_out(const Frame& frame, std::int32_t file, float width, Loo
   for (std::uint32_t line = 1; line <= lines_.size(); ++line) {
     add_code(line);
     const auto slots = slots_.find(line);
-    for (std::size_t index = 0; slots != slots_.end() && index < slots->second; ++index) rows_.emplace_back(line, Slot{index});
-    for (auto [note, end] = notes.equal_range(line); note != end; ++note) rows_.emplace_back(line, std::move(note->second));
+    for (std::size_t index = 0; slots != slots_.end() && index < slots->second; ++index)
+      rows_.emplace_back(line, Slot{index});
+    for (auto [note, end] = notes.equal_range(line); note != end; ++note)
+      rows_.emplace_back(line, std::move(note->second));
   }
   return is_rewrapped || has_grown;
 }
@@ -136,13 +139,15 @@ void SourceRows::explain_name(const Frame& frame, std::uint32_t line, const Code
   if (!pointer.hovered || workings == nullptr) return;
   const std::string_view text = lines_[line - 1].text;
   const auto left_of = [&](std::size_t byte) {
-    return rect.x + canvas.text_width(text.substr(code.begin, std::clamp(byte, code.begin, code.end) - code.begin), font_);
+    return rect.x +
+           canvas.text_width(text.substr(code.begin, std::clamp(byte, code.begin, code.end) - code.begin), font_);
   };
   std::size_t byte = code.begin;
   while (byte < code.end && left_of(byte + 1) <= pointer.position.x) ++byte;
   const std::optional<NameInLine> name = byte < code.end ? name_at(lines_[line - 1], byte) : std::nullopt;
   const std::optional<Meaning> meaning =
-      name ? workings->meaning(name->text, {file_, line}, frame.selection().thread_id(), thread_.taken()) : std::nullopt;
+      name ? workings->meaning(name->text, {file_, line}, frame.selection().thread_id(), thread_.taken())
+           : std::nullopt;
   if (!meaning) return;
   const float left = left_of(name->begin);
   canvas.fill({left, rect.bottom() - size::kLine, left_of(name->begin + name->text.size()) - left, size::kHair},
@@ -181,11 +186,13 @@ void SourceRows::draw(const Frame& frame, Rect area, Scroll& scroll, std::option
   std::pair<std::uint32_t, std::uint32_t> lit_lines;
   if (lit && lit->file == file_) {
     const Workings* workings = look_.follows_thread ? frame.navigator.map().workings() : nullptr;
-    lit_lines = (workings != nullptr ? workings->statements_at(*lit) : std::nullopt).value_or(std::pair(lit->line, lit->line));
+    lit_lines =
+        (workings != nullptr ? workings->statements_at(*lit) : std::nullopt).value_or(std::pair(lit->line, lit->line));
   }
   // Blank rows after the end let a kernel near it sit at the top.
   const auto fitting = static_cast<std::size_t>(std::max(0.0F, std::round(area.h / row_height())));
-  const auto before_focus = static_cast<std::size_t>(std::lround(stretch(focus_.first, focus_.first).first / row_height()));
+  const auto before_focus =
+      static_cast<std::size_t>(std::lround(stretch(focus_.first, focus_.first).first / row_height()));
   const std::size_t count = rows_.size() > fitting ? std::max(rows_.size(), before_focus + fitting) : rows_.size();
   scroll.rows(canvas, area, count, row_height(), [&](std::size_t index, Rect rect) {
     if (index >= rows_.size()) return;

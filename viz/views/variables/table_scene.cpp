@@ -92,7 +92,8 @@ class TableScene : public MapScene {
     table_.follow(frame.navigator);
     const std::optional<std::size_t> selected = table_.index_of(frame.selection().thread_id());
     // The rows that were last in sight say how wide the columns must be.
-    for (std::size_t index = first_row_; index < std::min(first_row_ + kRowsInSight, table_.size()); ++index) table_.row(index);
+    for (std::size_t index = first_row_; index < std::min(first_row_ + kRowsInSight, table_.size()); ++index)
+      table_.row(index);
     Rect top = area.cut_top(size::kControl);
     area.cut_right(size::kPad);
     const TableLayout layout = TableLayout::of(
@@ -101,8 +102,8 @@ class TableScene : public MapScene {
     first_column_ = layout.first_column;
     draw_paging(frame, layout, top);
     if (!table_.parameters().empty()) {
-      canvas.text(top, cut_to_fit("All have " + table_.parameters(), top.w, kTableNoteFont, canvas.metrics()), kTableNoteFont,
-                  frame.theme.muted);
+      canvas.text(top, cut_to_fit("All have " + table_.parameters(), top.w, kTableNoteFont, canvas.metrics()),
+                  kTableNoteFont, frame.theme.muted);
     }
     paint_table_head(frame, layout, table_);
     if (selected && std::exchange(revealed_, selected) != selected) {
@@ -117,7 +118,8 @@ class TableScene : public MapScene {
     first_row_ = std::min(first_row_, table_.size());
     const std::size_t blocks = frame.navigator.map().steps()->blocks().size();
     const std::uint64_t all = frame.launch().begin.grid.volume();
-    return (blocks < all ? fmt::format("{} of {}; ", grouped(blocks), counted(all, "block")) : "") + "values from a debug build";
+    return (blocks < all ? fmt::format("{} of {}; ", grouped(blocks), counted(all, "block")) : "") +
+           "values from a debug build";
   }
 
  private:
@@ -137,11 +139,13 @@ class TableScene : public MapScene {
     const std::size_t end = layout.first_column + layout.columns.size();
     const std::size_t all = table_.columns().size();
     if (layout.columns.size() == all) return;
-    if (button_at_right(frame.canvas, row, "›", end < all ? Look::Normal : Look::Disabled, "Later columns")) first_column_ = end;
-    if (button_at_right(frame.canvas, row, "‹", layout.first_column > 0 ? Look::Normal : Look::Disabled, "Earlier columns"))
+    if (button_at_right(frame.canvas, row, "›", end < all ? Look::Normal : Look::Disabled, "Later columns"))
+      first_column_ = end;
+    if (button_at_right(frame.canvas, row, "‹", layout.first_column > 0 ? Look::Normal : Look::Disabled,
+                        "Earlier columns"))
       first_column_ -= std::min(first_column_, layout.columns.size());
-    row.cut_right(frame.canvas.text(row, fmt::format("columns {} to {} of {}", layout.first_column + 1, end, all), font::kSmall,
-                                    frame.theme.muted, Align::Right) +
+    row.cut_right(frame.canvas.text(row, fmt::format("columns {} to {} of {}", layout.first_column + 1, end, all),
+                                    font::kSmall, frame.theme.muted, Align::Right) +
                   size::kPad);
   }
 

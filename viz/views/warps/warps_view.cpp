@@ -75,7 +75,8 @@ void paint(const Frame& frame, const StagesLayout& layout) {
 }
 
 /// What became of the lanes at this event, in a word or two.
-std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, const BranchWords& words, const Theme& theme) {
+std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, const BranchWords& words,
+                                        const Theme& theme) {
   const TraceEvent& event = block.event(id);
   const LaneMask jumped = event.mask() & event.detail();
   const LaneMask stayed = event.mask() & ~jumped;
@@ -87,11 +88,14 @@ std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, co
                           std::popcount(*jumps_if ? stayed : jumped)),
               color};
     }
-    return {block.wastes(id) ? fmt::format("split {} : {}", std::popcount(stayed), std::popcount(jumped)) : "guard", color};
+    return {block.wastes(id) ? fmt::format("split {} : {}", std::popcount(stayed), std::popcount(jumped)) : "guard",
+            color};
   }
   const LaneMask before = id.index == 0 ? event.mask() : block.event({id.warp, id.index - 1}).mask();
   if ((event.mask() & before) != 0 && (event.mask() & ~before) != 0) return {"rejoin", theme.good};
-  if (jumps_if) return {fmt::format("{} {}", std::popcount(event.mask()), jumped != 0 ? words.jumping : words.staying), theme.muted};
+  if (jumps_if)
+    return {fmt::format("{} {}", std::popcount(event.mask()), jumped != 0 ? words.jumping : words.staying),
+            theme.muted};
   return {lanes_text(event.mask()), theme.muted};
 }
 
