@@ -1,44 +1,24 @@
 // What the window's frames cost with large recordings and no display. docs/reference/performance.md has the figures.
 #include <benchmark/benchmark.h>
 #include <glad/glad.h>
-#include <imgui.h>
 #include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <ctime>
 #include <fstream>
 #include <map>
 
 #include "app/gui/offscreen/offscreen.h"
 #include "app/gui/shell/desktop_shell.h"
 #include "benchmarks/large_runs.h"
+#include "benchmarks/screen.h"
 #include "core/file/recording_reader.h"
 #include "core/system/files.h"
 #include "core/system/temp_folder.h"
 
 namespace wg {
 namespace {
-
-using namespace app;
-using namespace viz;
-
-constexpr double kFrameSeconds = 1.0 / 60;
-/// A scene is measured at this many places, spread over its timeline.
-constexpr int kPlaces = 15;
-constexpr int k4K = 2160;
-
-using Figures = std::map<std::string, double>;
-
-double now_ms(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-}
-double cpu_ms() { return now_ms(CLOCK_THREAD_CPUTIME_ID); }
-double process_ms() { return now_ms(CLOCK_PROCESS_CPUTIME_ID); }
-double wall_ms() { return now_ms(CLOCK_MONOTONIC); }
 
 /// Once the allocator has given back what it can. So a smaller run also reuses no pages that a larger must ask for.
 double resident_bytes() {
@@ -53,14 +33,6 @@ Recording recording_of(std::vector<Event> events) {
   for (Event& event : events) recording.apply(std::move(event));
   return recording;
 }
-
-/// A view at one zoom. Each starts from where the one before it left off.
-struct Scene {
-  std::string name;
-  std::vector<Action> actions;
-  std::string button;
-  bool is_large = false;
-};
 
 std::vector<Scene> scenes_of(Bulk bulk) {
   using action::Show;
@@ -83,83 +55,6 @@ std::vector<Scene> scenes_of(Bulk bulk) {
           {"arrays_global", {action::SelectElement{Element{}}}},
           {"arrays_zoomed", {}, "Zoom in"},
           {"all_warps", {Show{View::Block}, action::ToggleInterleaving{}}}};
-}
-
-struct FrameTime {
-  /// Of this thread: the actions, moving the cursor, and laying out every shape and text.
-  double build_ms = 0;
-  /// On the wall clock, until the driver has painted the last pixel.
-  double whole_ms = 0;
-  /// The CPU time of all threads until then, a software driver's included. Other programs do not add to it.
-  double threads_ms = 0;
-};
-
-double median(std::vector<FrameTime> times, double FrameTime::* part) {
-  std::ranges::sort(times, {}, part);
-  return times[times.size() / 2].*part;
-}
-
-/// A 16:9 window. Unless it `paints`, it has one pixel to paint into, which spares a software driver the rest.
-class Screen {
- public:
-  Screen(int height, bool paints) : height_(height), offscreen_(paints ? height * 16 / 9 : 1, paints ? height : 1) {}
-
-  FrameTime frame(Viewer& viewer, const std::vector<Action>& actions = {}) {
-    const FrameTime start{cpu_ms(), wall_ms(), process_ms()};
-    for (const Action& action : actions) viewer.navigator().apply(action);
-    viewer.navigator().advance(kFrameSeconds);
-    offscreen_.prepare_frame(1);
-    ImGui::GetIO().DisplaySize = {static_cast<float>(height_) * 16 / 9, static_cast<float>(height_)};
-    canvas_.begin_frame();
-    viewer.draw(canvas_, true);
-    const double build_ms = cpu_ms() - start.build_ms;
-    canvas_.end_frame();
-    glFinish();
-    return {build_ms, wall_ms() - start.whole_ms, process_ms() - start.threads_ms};
-  }
-
-  /// Returns the first frame's time, which includes the indexes that the scene needs.
-  FrameTime enter(Viewer& viewer, const Scene& scene) {
-    viewer.set_large(scene.is_large);
-    const FrameTime first = frame(viewer, scene.actions);
-    if (!scene.button.empty()) click(viewer, scene.button);
-    return first;
-  }
-
-  /// A playing frame at each place.
-  std::vector<FrameTime> play(Viewer& viewer) {
-    std::vector<FrameTime> times(kPlaces);
-    for (int place = 0; place < kPlaces; ++place) {
-      viewer.navigator().apply(action::Seek{viewer.navigator().duration() * (place + 0.5) / kPlaces});
-      viewer.navigator().apply(action::TogglePlay{});
-      times[place] = frame(viewer);
-    }
-    return times;
-  }
-
- private:
-  void click(Viewer& viewer, const std::string& label) {
-    const auto text = std::ranges::find(canvas_.drawn_texts(), label, &DrawnText::text);
-    if (text == canvas_.drawn_texts().end()) throw std::runtime_error("there is no button " + label);
-    const Point at = canvas_.to_window(text->bounds).center();
-    ImGui::GetIO().AddMousePosEvent(at.x, at.y);
-    for (const bool is_down : {true, false}) {
-      ImGui::GetIO().AddMouseButtonEvent(0, is_down);
-      frame(viewer);
-    }
-  }
-
-  int height_;
-  Offscreen offscreen_;
-  Canvas canvas_{data_folder() / "fonts"};
-};
-
-/// A counter for each figure. The benchmark's time is the worst of them.
-void report(benchmark::State& state, const Figures& figures_ms) {
-  double worst_ms = 0;
-  for (const auto& [name, ms] : figures_ms) worst_ms = std::max<double>(worst_ms, state.counters[name] = ms);
-  state.SetIterationTime(worst_ms / 1000);
-  state.SetLabel(describe_current_graphics());
 }
 
 void play_scenes(benchmark::State& state, Bulk bulk, int height, double FrameTime::* part) {
@@ -304,8 +199,6 @@ void window_start(benchmark::State& state, std::optional<Bulk> bulk) {
     report(state, {{"all", wall_ms() - start_ms}, {"graphics", graphics_ms}});
   }
 }
-
-void once(benchmark::Benchmark* each) { each->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(1); }
 
 BENCHMARK_CAPTURE(window_start, bundled, std::nullopt)->Apply(once);
 BENCHMARK_CAPTURE(window_start, blocks, Bulk::Blocks)->Apply(once);

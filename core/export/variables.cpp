@@ -8,7 +8,7 @@ namespace wg {
 namespace {
 
 Json step_json(const Recording& recording, const LaunchSteps& steps, ThreadId thread, std::size_t index,
- const StepWorking& working) {
+               const StepWorking& working) {
   const LineStep& step = steps.of(thread)[index];
   const Twin& twin = *steps.twin();
   Json numbers = Json::object();
@@ -48,7 +48,8 @@ ThreadVariables variables_json(const Recording& recording, const Launch& launch,
                                 {"remark", launch.steps.remark.empty() ? Json() : Json(launch.steps.remark)}});
   text += "\"steps\":[";
   for (std::size_t index = 0; index < steps.of(thread).size(); ++index)
-    text += (index == 0 ? "\n  " : ",\n  ") + json_line(step_json(recording, steps, thread, index, working.steps[index]));
+    text +=
+        (index == 0 ? "\n  " : ",\n  ") + json_line(step_json(recording, steps, thread, index, working.steps[index]));
   return {text + "]}\n", is_capped};
 }
 

@@ -185,6 +185,15 @@ class Driver {
     return canvas_.tooltip();
   }
 
+  /// Turns the wheel away from the user, or spreads two fingers by a factor.
+  void zoom_at(Point at, float notches, float pinch = 1) {
+    point_at(at);
+    ImGui::GetIO().AddMouseWheelEvent(0, notches);
+    canvas_.add_pinch(pinch);
+    frame();
+    point_at({});
+  }
+
   /// To the lesson that is being made.
   void add_step(const std::string& text) {
     press(ImGuiKey_F6);

@@ -23,7 +23,7 @@ constexpr Rect kRightColumn{1440, 130, 480, 870};
 constexpr Rect kSource{0, 70, 530, 930};
 
 Recording run_of(const std::string& name, const std::string& program = "ui/programs/bugs.cu") {
-  return run_on_cpu(program, {name}, {{6, 0, 0}});
+  return run_on_cpu(program, {name}, {.trace_blocks = {{6, 0, 0}}});
 }
 
 /// The first traced step of that kind that the thread takes at the line.

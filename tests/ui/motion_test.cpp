@@ -1,12 +1,7 @@
 // The Map's pictures of data in motion, drawn from a real run of programs/motion.cu.
 #include <fmt/format.h>
 
-#include <fstream>
-
-#include "core/system/temp_folder.h"
-#include "core/trace/retell.h"
-#include "tests/ui/driver.h"
-#include "tests/viz/sample_trials.h"
+#include "tests/ui/map_window.h"
 #include "viz/model/motion/tiles_layout.h"
 #include "viz/model/motion/tree_layout.h"
 
@@ -20,63 +15,11 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
 
-/// Right of the source, and between the bars.
-constexpr Rect kMotionStage{630, 70, 1290, 860};
+Recording run_of_motion() { return run_with_data("motion.cu"); }
 
-Recording run_of_motion() {
-  const TempFolder folder;
-  SessionOptions options{.inputs = {WG_SOURCE_DIR "/tests/ui/programs/motion.cu"},
-                         .build = {.cache_folder = folder.path()},
-                         .engine = EngineChoice::Cpu,
-                         .stdin_file = "/dev/null"};
-  options.local = local_engines();
-  options.engine_settings.keep_arrays = true;
-  options.engine_settings.steps = UnaskedSteps::Always;
-  const std::unique_ptr<Session> session = open_session(std::move(options));
-  Recording recording;
-  while (!recording.end()) {
-    session->wait();
-    sample::apply_all(recording, session->take_events());
-  }
-  return recording;
-}
-
-class MotionWindow : public Driver {
+class MotionWindow : public MapWindow {
  public:
-  explicit MotionWindow(const Recording& run, int width = 1366, int height = 768) : Driver(false, width, height) {
-    feed(events_of(run));
-  }
-
-  [[nodiscard]] Navigator& navigator() { return workbench().navigator(); }
-  [[nodiscard]] const MapCursor& map() { return navigator().map(); }
-  [[nodiscard]] std::string stage() const { return screen(kMotionStage); }
-
-  void act(const Action& action) {
-    navigator().apply(action);
-    frame();
-  }
-
-  /// Goes to the kernel's first launch.
-  void open(const std::string& kernel, std::uint64_t block = 0, std::uint32_t thread = 0) {
-    const Recording& run = navigator().recording();
-    const auto found =
-        std::ranges::find_if(run.launches(), [&](const Launch& each) { return run.kernel_of(each).name == kernel; });
-    ASSERT_NE(found, run.launches().end());
-    act(action::SelectLaunch{found->begin.launch});
-    act(action::SelectBlock{block});
-    act(action::SelectThread{0, thread});
-  }
-
-  /// Steps on until the selected thread has run a line that holds the text.
-  void step_to(const std::string& code) {
-    std::ifstream source(WG_SOURCE_DIR "/tests/ui/programs/motion.cu");
-    std::uint32_t line = 1;
-    for (std::string text; std::getline(source, text) && text.find(code) == std::string::npos;) ++line;
-    do {
-      press(ImGuiKey_RightArrow);
-      ASSERT_FALSE(map().moment().is_end) << code;
-    } while (map().steps()->rounds()[map().moment().round].line != line);
-  }
+  using MapWindow::MapWindow;
 
   /// As it is now, or part of the way through the current line.
   [[nodiscard]] TilesLayout tiles(float phase = 1) {
@@ -85,13 +28,13 @@ class MotionWindow : public Driver {
     StepMoment moment = map().moment();
     moment.phase = phase;
     return TilesLayout::of({block, *navigator().launch(), moment}, thread, Accumulator::of(block.flow, thread),
-                           kMotionStage, canvas().metrics());
+                           kMapStage, canvas().metrics());
   }
 
   /// The numbers in the row of a tree that has this caption.
   [[nodiscard]] std::string row_beside(const std::string& text) const {
-    const Rect caption = place_of(text, kMotionStage);
-    return screen({caption.right() + size::kTight, caption.y - size::kGap, kMotionStage.w, caption.h + 2 * size::kPad});
+    const Rect caption = place_of(text, kMapStage);
+    return screen({caption.right() + size::kTight, caption.y - size::kGap, kMapStage.w, caption.h + 2 * size::kPad});
   }
 };
 
@@ -149,7 +92,7 @@ TEST(TilesPicture, FramesTheTilesOfAProductAndCountsTheirReuse) {
     window.step_to("c[row * n + col] = sum");
     EXPECT_EQ(marked(window.tiles(), "c", &PanelCell::is_own), fmt::format("1,6={} ", sum));
 
-    const Rect name = window.place_of("as", kMotionStage);
+    const Rect name = window.place_of("as", kMapStage);
     const Point first_cell{name.x + size::kPad, name.bottom() + size::kHeading / 2 + size::kGap};
     EXPECT_EQ(window.point_at(first_cell), "as[0][0] = 2\nCopied from a[0][4] by thread (0, 0)\nUsed by 4 threads");
     window.click(first_cell);
@@ -189,7 +132,7 @@ TEST(TreePicture, HasARowForEachBarrierAndArrowsFromWhatWasRead) {
   EXPECT_EQ(window.row_beside("4 of 8 threads"), "2 12 4 14 2 7 3 8 ");
   EXPECT_EQ(window.row_beside("2 of 8 threads"), "6 26 4 14 2 7 3 8 ");
   EXPECT_EQ(window.row_beside("1 of 8 threads"), "32 26 4 14 2 7 3 8 ");
-  EXPECT_EQ(window.point_at(window.place_of("32", kMotionStage).center()),
+  EXPECT_EQ(window.point_at(window.place_of("32", kMapStage).center()),
             "s[0] = 32\nWritten by thread 0\nfrom s[1] = 26\nfrom s[0] = 6");
   window.point_at({});
   window.look("tree");
@@ -197,7 +140,7 @@ TEST(TreePicture, HasARowForEachBarrierAndArrowsFromWhatWasRead) {
   const BlockFlow flow(*window.map().steps(), 0);
   const ValueTree tree = ValueTree::of(flow).value();
   const TreeLayout layout =
-      TreeLayout::of(tree, flow, window.map().moment(), 0, {}, kMotionStage, window.canvas().metrics());
+      TreeLayout::of(tree, flow, window.map().moment(), 0, {}, kMapStage, window.canvas().metrics());
   const auto column_at = [&](float x) {
     return static_cast<int>((x - layout.rows[0].band.x) / layout.rows[0].cells[0].rect.w);
   };
@@ -241,7 +184,7 @@ TEST(BlocksPicture, ShowsDifferentBytesAtOneAddress) {
 
 TEST(RacePicture, ShowsBothOrdersAndTheirResults) {
   MotionWindow window(run_of_motion());
-  const auto card = [&](float side) { return window.screen(kMotionStage.column(side, 2)); };
+  const auto card = [&](float side) { return window.screen(kMapStage.column(side, 2)); };
   window.open("lost");
   EXPECT_EQ(window.map().picture(), MapPicture::Race);
   EXPECT_THAT(window.screen(),

@@ -13,16 +13,15 @@ namespace wg {
 
 /// `program` is a path within tests/.
 inline Recording run_on_cpu(const std::string& program, std::vector<std::string> arguments = {},
-                            std::vector<Dim3> traced = {}) {
+                            Configure settings = {}) {
   static const TempFolder kCache;
-  app::SessionOptions options{.inputs = {WG_SOURCE_DIR "/tests/" + program},
-                              .build = {.cache_folder = kCache.path()},
-                              .engine = app::EngineChoice::Cpu,
-                              .program_arguments = std::move(arguments),
-                              .stdin_file = "/dev/null"};
-  options.local = app::local_engines();
-  options.engine_settings.trace_blocks = std::move(traced);
-  const std::unique_ptr<app::Session> session = app::open_session(std::move(options));
+  const std::unique_ptr<app::Session> session = app::open_session({.inputs = {WG_SOURCE_DIR "/tests/" + program},
+                                                                   .build = {.cache_folder = kCache.path()},
+                                                                   .local = app::local_engines(),
+                                                                   .engine = app::EngineChoice::Cpu,
+                                                                   .engine_settings = std::move(settings),
+                                                                   .program_arguments = std::move(arguments),
+                                                                   .stdin_file = "/dev/null"});
   Recording recording;
   while (!recording.end()) {
     session->wait();

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/analysis/divide_up.h"
+#include "core/analysis/floor_divide.h"
 
 namespace wg::viz {
 
@@ -98,11 +99,6 @@ struct CellRow {
     return index_at(point, count, [this](std::uint32_t index) { return cell(index); });
   }
 };
-
-/// Rounds towards minus infinity. `divisor` is positive.
-[[nodiscard]] constexpr std::int64_t floor_divide(std::int64_t number, std::int64_t divisor) {
-  return number / divisor - (number % divisor < 0 ? 1 : 0);
-}
 
 /// `part` over `whole`, within 0 to 1; 0 when the whole is empty.
 template <typename Part, typename Whole>

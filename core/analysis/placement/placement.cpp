@@ -3,19 +3,16 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/analysis/floor_divide.h"
+
 namespace wg {
 namespace {
-
-/// `divisor` is positive.
-std::int64_t divide_down(std::int64_t number, std::int64_t divisor) {
-  return number / divisor - (number % divisor < 0 ? 1 : 0);
-}
 
 /// How many of `first`, `first + step`, and so on, `count` in all, lie from 0 up to `size`.
 std::uint64_t count_inside(std::int64_t first, std::int64_t step, std::int64_t count, std::int64_t size) {
   if (step < 0) return count_inside(size - 1 - first, -step, count, size);
-  const std::int64_t from = std::max<std::int64_t>(0, -divide_down(first, step));
-  const std::int64_t to = std::min(count, divide_down(size - 1 - first, step) + 1);
+  const std::int64_t from = std::max<std::int64_t>(0, -floor_divide(first, step));
+  const std::int64_t to = std::min(count, floor_divide(size - 1 - first, step) + 1);
   return static_cast<std::uint64_t>(std::max<std::int64_t>(0, to - from));
 }
 
@@ -37,8 +34,8 @@ Spot Placement::from_array(Spot spot) const {
 
 Spot Placement::to_array(Spot spot) const {
   if (!is_flat || (array_size.y == 1 && array_size.z == 1)) return spot;
-  const std::int64_t row = divide_down(spot.x, array_size.x);
-  const std::int64_t slice = array_size.z > 1 ? divide_down(row, array_size.y) : 0;
+  const std::int64_t row = floor_divide(spot.x, array_size.x);
+  const std::int64_t slice = array_size.z > 1 ? floor_divide(row, array_size.y) : 0;
   return {spot.x - row * array_size.x, row - slice * array_size.y, slice};
 }
 
@@ -80,7 +77,7 @@ std::optional<std::pair<PlacedThread, Spot>> Placement::block_at(Spot spot) cons
     const std::size_t axis = axes[k];
     std::int64_t& at = along(spot, axis);
     const std::int64_t ahead = steps[k] > 0 ? at - along(block_box.low, axis) : along(block_box.high, axis) - 1 - at;
-    const std::int64_t index = divide_down(ahead, std::abs(steps[k]));
+    const std::int64_t index = floor_divide(ahead, std::abs(steps[k]));
     if (index < 0 || index / along(counts, k) >= along(all_turns, axis)) return std::nullopt;
     along(place, k) = index % along(counts, k);
     along(turn, axis) = index / along(counts, k);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "viz/model/map/strip_facts.h"
 #include "viz/views/map/plane_picture.h"
@@ -11,7 +12,7 @@ namespace wg::viz {
 namespace {
 
 /// Lines between smaller blocks would hide the picture.
-constexpr double kLeastLinedBlock = 7;
+constexpr double kLeastLinedBlock = 9;
 /// From this size of a cell, a block is framed in its colour.
 constexpr double kFramedCell = 28;
 constexpr std::size_t kMostRunningDrawn = 4096;
@@ -224,6 +225,7 @@ void paint_rulers(const MapBrush& brush, const PlanePanel& panel) {
   const MapArray& array = *panel.array;
   const Rect covered = panel.covered();
   const std::vector<SpotBox> seen = panel.tiling.seen_in(panel.camera.visible());
+  bool is_named = false;
   for (const std::size_t axis : {0, 1}) {
     const auto place_in = [&](float away, float depth) {
       return [&, away, depth](std::int64_t from, std::int64_t to) {
@@ -256,10 +258,12 @@ void paint_rulers(const MapBrush& brush, const PlanePanel& panel) {
     const Dim3 block = brush.now.begin().block;
     const bool has_index = run.count > 1 || along(Spot{block.x, block.y, block.z}, run.grid_axis) > 1;
     const float corner = panel.ruler_width + kRulerHeight + size::kGap;
-    if (axis == 0)
-      canvas.text({covered.x - corner, covered.y - 2 * kRulerHeight, corner, kRulerHeight}, "block", font::kSmall,
-                  theme.builtin);
     if (!has_index) continue;
+    // It stands at the start of the first ruler that it names.
+    if (!std::exchange(is_named, true)) {
+      canvas.text({covered.x - corner, covered.y - (axis == 0 ? 2 : 1) * kRulerHeight, corner, kRulerHeight}, "block",
+                  font::kSmall, theme.builtin);
+    }
     paint_ruler(canvas, run, stretch, label_cells(run.each_turn), theme.builtin,
                 place_in(depth, axis == 0 ? kRulerHeight : kRulerHeight + size::kGap), [&](std::int64_t index) {
                   return std::vector{fmt::format("blockIdx.{} = {}", "xyz"[run.grid_axis], index),
