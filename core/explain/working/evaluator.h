@@ -32,6 +32,13 @@ class Evaluator {
     const NameDeclaration* declaration = nullptr;
     std::optional<Location> memory;
     std::optional<Term> value;
+    /// "a[1 * 7 + 2] is element 9", if the source gives it a single index, and works that out.
+    std::string indexing;
+
+    /// `indexing`, where the element's name hides it by having rows.
+    [[nodiscard]] std::string indexing_behind(std::string_view name) const {
+      return name.find("][") != std::string_view::npos ? indexing : "";
+    }
   };
 
   [[nodiscard]] Term evaluate_in_full(const Expression& expression);

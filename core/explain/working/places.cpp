@@ -118,7 +118,12 @@ Evaluator::Place Evaluator::indexed_place(const Expression& expression) {
   const Term pointer = is_member ? Term{} : read(whole);
   const Term index = evaluate(expression.operands[1]);
   if (is_member) return member_place(std::move(whole), index_text(index));
-  return {.text = whole.text + index_text(index), .memory = moved(pointer.target.value_or(Location{}), index, false)};
+  Place place{.text = whole.text + index_text(index),
+              .memory = moved(pointer.target.value_or(Location{}), index, false)};
+  const std::string worked = fmt::format("{}[{}]", whole.text, index.text);
+  if (worked != place.text && whole.text.find('[') == std::string::npos && place.memory->subscripts == 0)
+    place.indexing = fmt::format("{} is element {}", worked, term_of(*index.number).text);
+  return place;
 }
 
 Evaluator::Place Evaluator::member_place(Place whole, const std::string& member) const {
@@ -287,12 +292,14 @@ Term Evaluator::load(const Place& place) {
   const std::optional<NumberType> type = loads.size() == 1 ? scalar_at(memory, deed) : std::nullopt;
   if (!type || offset + type->bytes > deed.site->bytes) return term;
   Term value = term_of({*type, bits_at(deed.words, offset, type->bytes)}, attempt_.digits);
+  value.indexing = place.indexing_behind(term.text);
   value.element = std::move(term.text);
   value.operands = {{.deed = visit_.places[index]}};
   return value;
 }
 
 void Evaluator::note_assignment(const std::string& name, const Term& term, const Term* result) {
+  if (!term.element.empty() && !term.indexing.empty()) attempt_.note(term.indexing);
   attempt_.note(name + equation_text(term, result));
   if (result != nullptr) attempt_.notes.back().result = name + equation_text(*result, result);
 }
@@ -384,6 +391,7 @@ Term Evaluator::store(const Place& place, const Term& term) {
   const std::vector<const Deed*> stores = take_accesses(place, SiteKind::Store, found->first);
   const Deed& deed = *stores.front();
   const std::string name = name_at(place, deed, found->second);
+  if (const std::string indexing = place.indexing_behind(name); !indexing.empty()) attempt_.note(indexing);
   if (deed.is_left_out) {
     attempt_.note(fmt::format("{} is out of bounds", name));
     return {.text = name};

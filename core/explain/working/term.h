@@ -59,6 +59,8 @@ struct Term {
   bool is_doubtful = false;
   /// If it is one element, its name.
   std::string element;
+  /// If that name has rows where the source has one index: how the index comes about.
+  std::string indexing;
   /// If it is nothing but elements and operators.
   std::vector<Operand> operands;
   /// Where && or || make it come out as `decided_as`: the part that does so, and its text.

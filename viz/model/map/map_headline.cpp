@@ -62,7 +62,8 @@ Headline placed_headline(const MapNow& now, const MapArray& home, const Placemen
 
   const std::uint64_t outside = placement.threads_outside();
   if (outside > 0 && has_finding(now, FindingKind::OutOfBounds))
-    return {fmt::format("{}, and nothing stops the {} outside", covers, grouped(outside)), Tone::Error};
+    return {fmt::format("{}, and nothing stops the {} outside", covers, outside == 1 ? "one" : grouped(outside)),
+            Tone::Error};
   const Spot inside = placement.reach().within({{}, placement.size()}).size();
   const auto reached = static_cast<std::uint64_t>(std::max<std::int64_t>(0, inside.x * inside.y * inside.z));
   if (placement.writes && reached < home.geometry.cells() && home.census.count(CellMark::Skipped) > 0)

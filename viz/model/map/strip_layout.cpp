@@ -21,6 +21,7 @@ constexpr float kMostStretch = 1.25F;
 constexpr float kLeastLabels = 180;
 constexpr float kMostLabels = 300;
 constexpr float kNotesWidth = 104;
+constexpr double kWidestPinnedCell = 220;
 /// Without height, so that only the width decides what fits.
 constexpr double kNoHeight = 0;
 
@@ -55,6 +56,7 @@ void lay_out_world(StripLayout& strip, const MapNow& now) {
       row.start = static_cast<double>(home->geometry.origin.x - array.geometry.origin.x);
     } else {
       row.pitch = data_width / cells;
+      row.is_pinned = cells <= kMostOnBlackboard;
     }
     left = std::min(left, row.start);
     right = std::max(right, row.start + cells * row.pitch);
@@ -160,7 +162,13 @@ void StripLayout::look_through(const Camera& camera) {
     return EndlessRow{rect, lanes.x + (from - camera.visible().x) * camera.scale(), pitch * camera.scale(), count};
   };
   laid_blocks = row_of(band, start, block_width, static_cast<std::int64_t>(blocks * turns));
-  for (ArrayRow& row : arrays) row.cells = row_of(row.rect, row.start, row.pitch, row.array->geometry.size.x);
+  for (ArrayRow& row : arrays) {
+    row.cells = row_of(row.rect, row.start, row.pitch, row.array->geometry.size.x);
+    if (!row.is_pinned) continue;
+    const auto count = static_cast<double>(row.cells.count);
+    row.cells.pitch = std::min(kWidestPinnedCell, lanes.w / count);
+    row.cells.start = lanes.center().x - row.cells.pitch * count / 2;
+  }
 }
 
 EndlessRow StripLayout::threads_of(std::int64_t laid_block) const {

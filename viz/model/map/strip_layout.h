@@ -18,6 +18,8 @@ struct StripLayout {
     /// In the world.
     double start = 0;
     double pitch = 1;
+    /// A few cells that all threads share, such as a sum or some bins. They stay in sight at any zoom.
+    bool is_pinned = false;
     Rect rect;
     EndlessRow cells;
   };

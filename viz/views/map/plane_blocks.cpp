@@ -138,7 +138,7 @@ class SlicePainter {
     const Spot size = warp.size();
     const bool is_box = std::cmp_equal(size.x * size.y * size.z, lanes) && placement.firsts.size() > kWarpSize;
     for (const Rect rect : is_box&& panel_.camera.scale() >= 3 ? rects_of(warp.moved(shift)) : std::vector<Rect>())
-      canvas_.outline(rect, theme_.keyword, size::kCellRadius, size::kLine);
+      paint_ring(brush_.frame, rect, theme_.keyword, size::kCellRadius, size::kLine);
     for (const Rect rect : rects_of(SpotBox::of(placement.first_of(selected))))
       canvas_.outline(rect.centered(std::max(rect.w, size::kRadius), std::max(rect.h, size::kRadius)), theme_.selection,
                       rect.w / 12, size::kTight);
@@ -188,8 +188,8 @@ class SlicePainter {
 
 /// The numbers of things along one side of the picture. `place(from, to)` is the rectangle for a stretch of cells.
 template <typename Place, typename Name>
-void paint_ruler(Canvas& canvas, const BlockRun& run, std::pair<std::int64_t, std::int64_t> seen, double least_cells,
-                 Color color, Place place, Name name) {
+void paint_ruler(Canvas& canvas, bool is_across, const BlockRun& run, std::pair<std::int64_t, std::int64_t> seen,
+                 double least_cells, Color color, Place place, Name name) {
   const double least = least_cells / static_cast<double>(run.pitch);
   const std::int64_t step = least <= 1 ? 1 : round_step(1.6 * least, run.count % 8 == 0);
   const auto [first, end] = run.within(seen.first, seen.second);
@@ -198,6 +198,9 @@ void paint_ruler(Canvas& canvas, const BlockRun& run, std::pair<std::int64_t, st
     const Rect rect = place(from, from + run.pitch);
     const std::vector<std::string> names = name(run.number(index));
     if (run.pitch > 1 && step == 1) canvas.fill(rect.inset(size::kHair), color.faded(0.14F), size::kCellRadius);
+    // The number of one that the edge has cut short would lie over its neighbour's.
+    const float needed = is_across ? canvas.text_width(names.back(), font::kSmall) : font::kSmall.size;
+    if (step == 1 && (is_across ? rect.w : rect.h) < needed) continue;
     const auto fits = std::ranges::find_if(names, [&](const std::string& text) {
       return canvas.text_width(text, font::kSmall) + (text == names.back() ? 0 : size::kPad) < rect.w;
     });
@@ -246,8 +249,8 @@ void paint_rulers(const MapBrush& brush, const PlanePanel& panel) {
     const std::int64_t origin = along(array.geometry.origin, axis);
     const std::int64_t cells = along(panel.tiling.extent().high, axis);
     const std::string variable = axis == 0 ? index_variable(brush.now, array, axis) : "";
-    paint_ruler(canvas, {.count = cells, .each_turn = cells}, stretch, label_cells(stretch.second), theme.muted,
-                place_in(0, depth), [&](std::int64_t index) {
+    paint_ruler(canvas, axis == 0, {.count = cells, .each_turn = cells}, stretch, label_cells(stretch.second),
+                theme.muted, place_in(0, depth), [&](std::int64_t index) {
                   const std::string number = std::to_string(index - origin);
                   return variable.empty() ? std::vector{number}
                                           : std::vector{fmt::format("{} {}", variable, number), number};
@@ -264,7 +267,7 @@ void paint_rulers(const MapBrush& brush, const PlanePanel& panel) {
       canvas.text({covered.x - corner, covered.y - (axis == 0 ? 2 : 1) * kRulerHeight, corner, kRulerHeight}, "block",
                   font::kSmall, theme.builtin);
     }
-    paint_ruler(canvas, run, stretch, label_cells(run.each_turn), theme.builtin,
+    paint_ruler(canvas, axis == 0, run, stretch, label_cells(run.each_turn), theme.builtin,
                 place_in(depth, axis == 0 ? kRulerHeight : kRulerHeight + size::kGap), [&](std::int64_t index) {
                   return std::vector{fmt::format("blockIdx.{} = {}", "xyz"[run.grid_axis], index),
                                      std::to_string(index)};
