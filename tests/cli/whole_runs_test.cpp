@@ -121,8 +121,9 @@ __global__ void copies(float* p) {
   __pipeline_memcpy_async(&slot, p, 4);
 }
 int main(int, char** argv) {
+  std::ios::sync_with_stdio(false);  // It takes stdin's lock too, so it comes first.
   std::thread([] { flockfile(stdin); for (;;) std::this_thread::sleep_for(std::chrono::seconds(1)); }).detach();
-  std::ios::sync_with_stdio(false);
+  for (; ftrylockfile(stdin) == 0; std::this_thread::yield()) funlockfile(stdin);
   std::cout << "result 42\n";
   std::clog << "logged\n";
   fputs(argv[1], fopen("kept.txt", "w"));

@@ -66,7 +66,7 @@ void add_keys_of_version_3(std::vector<LessonStep>& steps) {
   steps.push_back(
       {.run = "racy",
        .text = "By its code",
-       .checks = {"tile.values == 256"},
+       .checks = {"line.threads == 256", "tile.unwritten == 0"},
        .place = {.launch = 2, .view = "map", .settings = {{"picture", "tiles"}, {"line", "__syncthreads"}}}});
 }
 

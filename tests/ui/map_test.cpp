@@ -46,9 +46,9 @@ TEST(MapGrid, ShowsEveryThreadIndexGuardAndValueAtBlackboardSizes) {
                 AllOf(HasSubstr("4 blocks cover 5 rows of 7; 29 threads fall outside"), HasSubstr("board 5 × 7")));
     for (int y = 0; y < 5; ++y) {
       EXPECT_EQ(window.row_of(fmt::format("1{}0", y)),
-                fmt::format("1{0}0 1{0}1 1{0}2 1{0}3 1{0}4 1{0}5 1{0}6 7 < 7 ", y));
+                fmt::format("{0} 1{0}0 1{0}1 1{0}2 1{0}3 1{0}4 1{0}5 1{0}6 7 < 7 ", y));
     }
-    EXPECT_EQ(window.row_of("6 < 5"), "6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 7 < 7 ");
+    EXPECT_EQ(window.row_of("6 < 5"), "6 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 7 < 7 ");
     EXPECT_THAT(window.point_at(window.place_of("6 < 5", kMapStage).center()),
                 HasSubstr("It stops at line 15: y < down is 6 < 5, which is false."));
     window.point_at({});
@@ -68,7 +68,7 @@ TEST(MapGrid, ShowsEveryThreadIndexGuardAndValueAtBlackboardSizes) {
   }
 }
 
-TEST(MapGrid, AClickLeadsToTheWriterInThisLaunchOrAnEarlierOne) {
+TEST(MapGrid, AClickLeadsToTheWriter) {
   MapWindow window(run_with_data("map.cu", {"blackboard"}));
   window.open("label");
   const Point cell = window.place_of("145", kMapStage).center();
@@ -77,7 +77,9 @@ TEST(MapGrid, AClickLeadsToTheWriterInThisLaunchOrAnEarlierOne) {
   window.click(cell);
   EXPECT_EQ(window.navigator().selection().thread_id(), (ThreadId{3, 1}));
   EXPECT_THAT(window.source(), HasSubstr("board[4 * 7 + 5] is element 33"));
+}
 
+TEST(MapGrid, AClickOnAnInputLeadsToItsWriterInAnEarlierLaunch) {
   MapWindow plate(run_with_data("map.cu", {"plate"}));
   plate.act(action::SelectLaunch{7});
   const MapNow now(plate.navigator(), nullptr);
@@ -137,9 +139,8 @@ TEST(MapGrid, ColoursByValueBlockWarpSmAndReads) {
   EXPECT_THAT(window.stage(), HasSubstr("5×")) << "each inner cell is read by its own thread and by four neighbours";
 }
 
-TEST(MapZooming, GoesFromTheGridToAThreadsBytesByKeysWheelAndPinch) {
-  const Recording run = run_with_data("map.cu", {"plate"});
-  MapWindow window(run);
+TEST(MapZooming, GoesFromTheGridToAThreadsBytesByKeys) {
+  MapWindow window(run_with_data("map.cu", {"plate"}));
   window.open("diffuse", 4, 2 * 16 + 9);
   const auto zoom = [&](ImGuiKey key) {
     window.press(key);
@@ -154,17 +155,21 @@ TEST(MapZooming, GoesFromTheGridToAThreadsBytesByKeysWheelAndPinch) {
   EXPECT_THAT(zoom(ImGuiKey_Equal), HasSubstr("00 00 a0 42")) << "the bytes of 80.0f";
   for (int level = 0; level < 4; ++level) zoom(ImGuiKey_Minus);
   EXPECT_THAT(window.stage(), HasSubstr("9 blocks cover 48 rows of 48; 188 elements stay unchanged"));
+}
 
+TEST(MapZooming, TheWheelAndAPinchKeepWhatIsUnderThePointer) {
+  const Recording run = run_with_data("map.cu", {"plate"});
   for (const auto& [notches, pinch] : {std::pair{12.0F, 1.0F}, {0.0F, 12.0F}}) {
-    MapWindow fresh(run);
+    MapWindow window(run);
     const Point at{1700, 500};
-    const std::string tip = fresh.point_at(at);
+    const std::string tip = window.point_at(at);
     const std::string name = tip.substr(0, tip.find(' '));
     ASSERT_THAT(name, testing::StartsWith("next["));
-    EXPECT_THAT(fresh.stage(), Not(HasSubstr("thread (")));
-    fresh.zoom_at(at, notches, pinch);
-    EXPECT_THAT(fresh.point_at(at), testing::StartsWith(name)) << "what is under the pointer stays there";
-    EXPECT_THAT(fresh.stage(), HasSubstr("thread ("));
+    window.point_at({});
+    EXPECT_THAT(window.stage(), Not(HasSubstr("thread (")));
+    window.zoom_at(at, notches, pinch);
+    EXPECT_THAT(window.stage(), HasSubstr("thread ("));
+    EXPECT_THAT(window.point_at(at), testing::StartsWith(name));
   }
 }
 
@@ -193,7 +198,7 @@ TEST(MapPlaying, AnImageHasItsOwnColoursAndFillsInAsBlocksFinish) {
   const auto [left, right] = painted();
   EXPECT_GT(left, 50'000);
   EXPECT_NEAR(right, left, left / 20.0);
-  EXPECT_THAT(window.screen(), HasSubstr("sampled: 1 element in 4"));
+  EXPECT_THAT(window.screen(), HasSubstr("sampled: 1 element in 9"));
   window.look("map-image");
   std::set<std::ptrdiff_t> seen;
   for (const double share : {0.0, 0.5, 0.8, 1.0}) {
@@ -212,11 +217,11 @@ TEST(MapLive, FetchesDetailOfALargeArrayWhileTheProgramLives) {
     window.act(action::SelectThread{0, 1});
     window.act(action::ZoomMap{.level = 3});
   };
-  // The cell to the left of thread 0 is another block's, so no trace has it.
+  // The cell above the thread is another block's, so no trace has it.
   zoom_to({10, 20, 0});
   window.wait_for("3190161");
   window.press(ImGuiKey_R);
-  window.wait_for("Finished");
+  window.wait_for("The program has finished");
   zoom_to({80, 50, 0});
   window.wait_for("Fetch detail");
   EXPECT_THAT(window.stage(), Not(HasSubstr("7991281")));

@@ -93,10 +93,10 @@ TEST_F(Stepping, AValueOfTheTileLeadsBackToItsThreadAndElement) {
     driver.click(fmt::format("writes {}", value));
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("warp 7  ›  lane 5"), HasSubstr("now line 20 reads")));
     driver.press(ImGuiKey_LeftArrow);
-    EXPECT_THAT(driver.screen(), HasSubstr("tile[7][5] unknown"));
+    EXPECT_THAT(driver.screen(), HasSubstr("tile[7][5] unwritten"));
     driver.click("in[39][101]");
     driver.click("Zoom in");
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("global float[262144], width inferred"),
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("global float[512 × 512], as it is indexed"),
                                        HasSubstr(fmt::format("in[39][101] {} History", value))));
     driver.look("transpose-zoom");
     driver.click("×2");
@@ -142,7 +142,7 @@ TEST_F(Stepping, ReductionsDifferInTheirLanesAndShowRightSumsAtEachBarrier) {
       driver.press(ImGuiKey_W);
       driver.press(ImGuiKey_RightArrow, 2, ImGuiMod_Shift);
       EXPECT_THAT(driver.screen(), HasSubstr(levels));
-      EXPECT_EQ(driver.screen().find("split 16 : 16") != std::string::npos, divergent);
+      EXPECT_EQ(driver.screen().find("16 true, 16 false") != std::string::npos, divergent);
       EXPECT_EQ(driver.screen().find("rejoin") != std::string::npos, divergent);
       driver.look(name + "-lanes");
     }
@@ -297,8 +297,7 @@ TEST_F(Stepping, RefusesTheTraceOfARunWithOtherInputsAndOffersDebug) {
   run_to_launch(driver, 2);
   for (const ImGuiKey key : {ImGuiKey_P, ImGuiKey_B, ImGuiKey_RightBracket}) driver.press(key);
   driver.wait_for("the program gave this launch other inputs");
-  EXPECT_THAT(driver.screen(),
-              AllOf(HasSubstr("Go to traced block 36"), HasSubstr("The optimiser removed this branch")));
+  EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Go to traced block 36"), HasSubstr("Use --debug Optimised away")));
   driver.look("other-inputs");
 
   driver.press(ImGuiKey_N);

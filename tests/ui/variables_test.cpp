@@ -44,15 +44,15 @@ TEST(Variables, ANameUnderTheMouseTellsItsValue) {
   for (int above = 0; above < 160; above += 16) {
     for (int x = 60; x < 600; x += 10) tips.insert(window.point_at({static_cast<float>(x), y - above}));
   }
-  EXPECT_THAT(tips, testing::IsSupersetOf(
-                        {"int i = 7 (variable)", "int count = 10 (parameter)", "unsigned blockIdx.x = 1 (built in)"}));
+  EXPECT_THAT(tips, testing::IsSupersetOf({"int i = 7 (variable)", "int count = 10 (parameter)",
+                                           "unsigned int blockIdx.x = 1 (its block's place in the grid)"}));
 }
 
 TEST(Variables, TheTableHasARowForEachThreadAndSaysWhyOneStops) {
   MapWindow window(run_with_data("map.cu", {"blackboard"}));
   window.click("Table");
   EXPECT_THAT(window.stage(), HasSubstr("All have count = 10"));
-  EXPECT_EQ(window.row_of("7"), "1 3 7 true done ");
+  EXPECT_EQ(window.row_of("7"), "1 3 7 true ");
   EXPECT_EQ(window.row_of("10"), "2 2 10 false stopped: 10 < 10 is false ");
   window.look("variables-table");
   window.click(window.place_of("7", kMapStage).center());

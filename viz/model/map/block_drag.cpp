@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/analysis/costs/shapes.h"
 
@@ -25,6 +26,21 @@ void stretch(Dim3& block, std::size_t axis, double length, double wanted, double
 }
 
 }  // namespace
+
+std::optional<Dim3> grid_on_data(const MapArray* home, Dim3 own_block, Dim3 block) {
+  if (home == nullptr || !home->placement) return std::nullopt;
+  const Placement& placement = *home->placement;
+  if (!placement.writes || placement.stride != Spot{} || placement.grid_box().low != Spot{}) return std::nullopt;
+  Dim3 grid = placement.grid;
+  for (std::size_t k = 0; k < placement.axes.size(); ++k) {
+    const auto cells = static_cast<std::uint64_t>(along(placement.size(), placement.axes[k]));
+    const std::uint64_t own_side = side_of(own_block, k);
+    if (std::cmp_not_equal(placement.steps[k], own_side) || side_of(grid, k) != divide_up(cells, own_side))
+      return std::nullopt;
+    side_of(grid, k) = static_cast<std::uint32_t>(divide_up(cells, std::uint64_t{side_of(block, k)}));
+  }
+  return grid;
+}
 
 bool BlockDrag::follow(const std::optional<BlockHandle>& handle, const Camera& camera, const Mouse& mouse,
                        const std::function<Dim3(Dim3)>& allowed) {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "core/analysis/placement/placement.h"
 #include "viz/model/camera/camera.h"
+#include "viz/model/map/map_array.h"
 #include "viz/model/mouse.h"
 
 namespace wg::viz {
@@ -21,6 +21,9 @@ struct BlockHandle {
 };
 
 inline constexpr float kKnobRadius = 14;
+
+/// The fewest such blocks that cover the array, if the launch's own grid is the fewest of its own that do.
+[[nodiscard]] std::optional<Dim3> grid_on_data(const MapArray* home, Dim3 own_block, Dim3 block);
 
 class BlockDrag {
  public:

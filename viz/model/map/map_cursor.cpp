@@ -10,6 +10,7 @@
 #include "core/analysis/steps/launch_steps.h"
 #include "core/explain/working/workings.h"
 #include "core/source/constants.h"
+#include "viz/model/map/block_drag.h"
 #include "viz/model/map/map_subject.h"
 #include "viz/model/motion/motion_pictures.h"
 #include "viz/model/navigation/navigator_parts.h"
@@ -71,12 +72,13 @@ void MapCursor::on(action::WantCells action, NavigatorParts& parts) {
 }
 
 void MapCursor::on(action::DropBlockCorner action, NavigatorParts& parts) {
-  if (!parts.has_shape()) return;
+  if (!parts.has_shape() || !subject_) return;
   const Sizing& sizing = parts.trials.sizing();
   if (const Constant* constant = sizing.block_constant(); constant != nullptr && parts.control.live()) {
     parts.control.want_constant({.value = value_for_block(*constant, sizing.own().begin.block, action.block)});
   } else {
-    parts.trials.on(action::Resize{.block = action.block}, parts);
+    const std::optional<Dim3> grid = grid_on_data(subject_->home(focus_), parts.launch()->begin.block, action.block);
+    parts.trials.on(action::Resize{.block = action.block, .grid = grid, .grid_follows = !grid}, parts);
   }
 }
 

@@ -41,8 +41,8 @@ class MapZoom {
   [[nodiscard]] bool has_followed(const MapCursor& cursor) const { return cursor.zooms() == zooms_; }
   /// Only after update().
   [[nodiscard]] const Camera& camera() const { return camera_; }
-  /// The level that comes nearest to what the camera shows.
-  [[nodiscard]] double level() const { return level_; }
+  /// The level that was asked for, or else the one that comes nearest to what the camera shows.
+  [[nodiscard]] double level() const { return held_level_.value_or(level_); }
   /// The same if the user has zoomed and the selected thread is in sight, and else 0.
   [[nodiscard]] double level_on_selection() const { return is_on_selection_ ? level_ : 0; }
 

@@ -21,7 +21,7 @@ constexpr float kCompassLength = 80;
 /// How much of the background is in each of a die's three sides.
 constexpr std::array<float, 3> kSideShades{0.4F, 0.22F, 0};
 
-void paint_die(const MapBrush& brush, const MapArray& array, const CubeLayout::Die& die, float cell_size,
+void paint_die(const MapBrush& brush, const MapArray& array, const CubeLayout& layout, const CubeLayout::Die& die,
                bool is_selected) {
   const Theme& theme = brush.frame.theme;
   const bool is_inside = array.box().holds(die.spot);
@@ -32,11 +32,17 @@ void paint_die(const MapBrush& brush, const MapArray& array, const CubeLayout::D
   if (is_selected) color = theme.selection;
   for (std::size_t side = 0; side < die.sides.size(); ++side)
     brush.frame.canvas.quad(die.sides[side], color.toward(theme.background, kSideShades[side]));
-  if (look.fill != CellLook::Fill::Value || cell_size < 2 * size::kTextRow) return;
+  if (look.fill != CellLook::Fill::Value || layout.cell_size() < 2 * size::kTextRow) return;
   const Quad& front = die.sides.back();
   const Point middle{(front[0].x + front[2].x) / 2, (front[0].y + front[2].y) / 2};
   const Rect label = Rect{middle.x, middle.y, 0, 0}.centered(std::abs(front[1].x - front[0].x), size::kTextRow);
-  text_if_it_fits(brush.frame.canvas, label, cell_text(array.fields, look.bytes), font::kCode, theme.ink_on(color));
+  const std::string text = cell_text(array.fields, look.bytes);
+  // A number that a nearer die hides in part would read as another.
+  const Rect ink = label.centered(brush.frame.canvas.text_width(text, font::kCode), font::kCode.size);
+  const std::array<Point, 4> corners{
+      {{ink.x, ink.y}, {ink.right(), ink.y}, {ink.x, ink.bottom()}, {ink.right(), ink.bottom()}}};
+  if (std::ranges::all_of(corners, [&](Point corner) { return layout.spot_at(corner) == die.spot; }))
+    text_if_it_fits(brush.frame.canvas, label, text, font::kCode, theme.ink_on(color));
 }
 
 void paint_compass(const Frame& frame, const CubeLayout& layout, Point origin) {
@@ -76,7 +82,7 @@ std::string CubeScene::draw(const Frame& frame, Rect area) {
   const CubeLayout layout(array, area, {turn_.yaw + 2 * std::numbers::pi * frame.navigator.map().share(), turn_.pitch});
   const Canvas::Clip clip(frame.canvas, area);
   const std::optional<Spot> own = selected_spot(now, array);
-  for (const CubeLayout::Die& die : layout.dice()) paint_die(brush, array, die, layout.cell_size(), die.spot == own);
+  for (const CubeLayout::Die& die : layout.dice()) paint_die(brush, array, layout, die, die.spot == own);
   const CellInk ink = brush.ink(array).seen_through();
   for (const CubeLayout::Sheet& sheet : array.is_from_traces ? std::span<const CubeLayout::Sheet>() : layout.sheets()) {
     const Patch& patch = array.patches.front();

@@ -56,16 +56,18 @@ void paint_mark_key(const MapBrush& brush, Rect row) {
 }  // namespace
 
 Headline GridScene::headline(const Frame& frame) {
+  const MapNow now = palette_->now(frame);
   if (const std::optional<BlockHandle>& dragged = drag_.dragged()) {
     const Sizing& sizing = frame.navigator.sizing();
-    const std::string blocks = fmt::format("blocks of {} threads, and {} of them", shape_text(dragged->block),
-                                           shape_text(choice_following(sizing.own().begin, dragged->block).grid));
+    const Dim3 grid = grid_on_data(now.home(), now.begin().block, dragged->block)
+                          .value_or(choice_following(sizing.own().begin, dragged->block).grid);
+    const std::string blocks =
+        fmt::format("blocks of {} threads, and {} of them", shape_text(dragged->block), shape_text(grid));
     const Constant* constant = sizing.block_constant();
     if (constant == nullptr) return {"Try " + blocks};
     return {fmt::format("Try {} = {}: {}", constant->name,
                         value_for_block(*constant, sizing.own().begin.block, dragged->block), blocks)};
   }
-  const MapNow now = palette_->now(frame);
   // The camera follows a request only when it is drawn, which is after this.
   const MapCursor& map = frame.navigator.map();
   const double level = zoom_.has_followed(map) ? zoom_.level_on_selection() : map.zoom().level.value_or(zoom_.level());
@@ -149,7 +151,8 @@ std::string GridScene::draw(const Frame& frame, Rect area) {
   const auto has_marks = [](const MapArray& array) { return !array.census.marked.empty(); };
   if (std::ranges::any_of(now.subject().arrays, has_marks)) paint_mark_key(brush, area.cut_bottom(size::kHeading));
   wanted_.reset();
-  now.home() != nullptr&& now.home()->geometry.rank > 1 ? draw_plane(brush, area) : draw_strip(brush, area);
+  const bool is_plane = now.home() != nullptr && now.home()->geometry.rank > 1;
+  is_plane ? draw_plane(brush, area) : draw_strip(brush, area);
 
   const RunControl& control = frame.navigator.control();
   if (wanted_ && control.can_ask_engine(frame.launch())) {
