@@ -48,7 +48,7 @@ TEST(MapGrid, ShowsEveryThreadIndexGuardAndValueAtBlackboardSizes) {
       EXPECT_EQ(window.row_of(fmt::format("1{}0", y)),
                 fmt::format("{0} 1{0}0 1{0}1 1{0}2 1{0}3 1{0}4 1{0}5 1{0}6 7 < 7 ", y));
     }
-    EXPECT_EQ(window.row_of("6 < 5"), "6 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 7 < 7 ");
+    EXPECT_EQ(window.row_of("6 < 5"), "6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 6 < 5 7 < 7 ");
     EXPECT_THAT(window.point_at(window.place_of("6 < 5", kMapStage).center()),
                 HasSubstr("It stops at line 15: y < down is 6 < 5, which is false."));
     window.point_at({});
@@ -166,9 +166,11 @@ TEST(MapZooming, TheWheelAndAPinchKeepWhatIsUnderThePointer) {
     const std::string name = tip.substr(0, tip.find(' '));
     ASSERT_THAT(name, testing::StartsWith("next["));
     window.point_at({});
-    EXPECT_THAT(window.stage(), Not(HasSubstr("thread (")));
+    // A cell's caption: its thread's place in the block.
+    const auto has_captions = testing::ContainsRegex("[0-9]+,[0-9]+");
+    EXPECT_THAT(window.stage(), Not(has_captions));
     window.zoom_at(at, notches, pinch);
-    EXPECT_THAT(window.stage(), HasSubstr("thread ("));
+    EXPECT_THAT(window.stage(), has_captions);
     EXPECT_THAT(window.point_at(at), testing::StartsWith(name));
   }
 }

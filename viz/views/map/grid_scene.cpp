@@ -82,6 +82,26 @@ void GridScene::want_detail(const MapBrush& brush, const MapArray& array, const 
     wanted_ = action::WantCells{array.index, *window};
 }
 
+void GridScene::ask_for_detail(const Frame& frame, Rect area) {
+  fetch_button_ = {};
+  if (!wanted_) return;
+  const RunControl& control = frame.navigator.control();
+  if (control.can_ask_engine(frame.launch())) return frame.ask(*wanted_);
+  if (!control.can_rerun(frame.launch()) || control.wait_for_cells(frame.launch()) != TraceWait::None) return;
+  constexpr std::string_view kLabel = "Fetch detail";
+  frame.canvas.begin_layer();
+  fetch_button_ = area.cut_bottom(size::kControl).cut_right(button_width(frame.canvas, kLabel));
+  wanted_->may_rerun = true;
+  if (button(frame.canvas, fetch_button_, kLabel, Look::Primary, "Runs the program again up to this launch."))
+    frame.ask(*wanted_);
+}
+
+Mouse GridScene::mouse_on_picture(const Frame& frame) const {
+  const Mouse& mouse = frame.canvas.mouse();
+  const std::optional<Point> point = mouse.point();
+  return is_on_knob_ || (point && fetch_button_.contains(*point)) ? Mouse() : mouse;
+}
+
 void GridScene::follow_drag(const MapBrush& brush, const std::optional<BlockHandle>& handle, Rect viewport) {
   const Frame& frame = brush.frame;
   const Sizing& sizing = frame.navigator.sizing();
@@ -107,7 +127,7 @@ void GridScene::follow_drag(const MapBrush& brush, const std::optional<BlockHand
 
 void GridScene::draw_strip(const MapBrush& brush, Rect area) {
   const Frame& frame = brush.frame;
-  const Mouse mouse = is_on_knob_ ? Mouse() : frame.canvas.mouse();
+  const Mouse mouse = mouse_on_picture(frame);
   StripLayout layout = StripLayout::of(brush.now, area, frame.canvas.metrics());
   const Pointer on_overview = mouse.over(overview_);
   const bool is_clicked =
@@ -126,7 +146,7 @@ void GridScene::draw_strip(const MapBrush& brush, Rect area) {
 
 void GridScene::draw_plane(const MapBrush& brush, Rect area) {
   const Frame& frame = brush.frame;
-  const Mouse mouse = is_on_knob_ ? Mouse() : frame.canvas.mouse();
+  const Mouse mouse = mouse_on_picture(frame);
   PlaneLayout layout = PlaneLayout::of(brush.now, area);
   const bool is_clicked = zoom_.update(layout.zoom_frame(brush.now), frame.navigator.map(), layout.in_main(mouse));
   layout.look_through(zoom_.camera(), brush.now);
@@ -153,19 +173,7 @@ std::string GridScene::draw(const Frame& frame, Rect area) {
   wanted_.reset();
   const bool is_plane = now.home() != nullptr && now.home()->geometry.rank > 1;
   is_plane ? draw_plane(brush, area) : draw_strip(brush, area);
-
-  const RunControl& control = frame.navigator.control();
-  if (wanted_ && control.can_ask_engine(frame.launch())) {
-    frame.ask(*wanted_);
-  } else if (wanted_ && control.can_rerun(frame.launch()) &&
-             control.wait_for_cells(frame.launch()) == TraceWait::None) {
-    frame.canvas.begin_layer();
-    Rect corner = area.cut_bottom(size::kControl);
-    wanted_->may_rerun = true;
-    if (button_at_right(frame.canvas, corner, "Fetch detail", Look::Primary,
-                        "Runs the program again up to this launch."))
-      frame.ask(*wanted_);
-  }
+  ask_for_detail(frame, area);
   return left_out_ > 0 ? fmt::format("{} not shown", counted(left_out_, "more array")) : source_note(now);
 }
 

@@ -25,12 +25,16 @@ class GridScene final : public MapScene {
   void draw_plane(const MapBrush& brush, Rect area);
   void follow_drag(const MapBrush& brush, const std::optional<BlockHandle>& handle, Rect viewport);
   void want_detail(const MapBrush& brush, const MapArray& array, const SpotBox& seen);
+  void ask_for_detail(const Frame& frame, Rect area);
+  [[nodiscard]] Mouse mouse_on_picture(const Frame& frame) const;
 
   MapPalette* palette_;
   MapZoom zoom_;
   BlockDrag drag_;
   /// Whether the mouse was on the block's knob in the last frame, and so is not the camera's.
   bool is_on_knob_ = false;
+  /// Where the button that fetches detail lay over the picture in the last frame.
+  Rect fetch_button_;
   /// What is missing for a sharp picture in this frame.
   std::optional<action::WantCells> wanted_;
   Rect overview_;
