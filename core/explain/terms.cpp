@@ -8,7 +8,7 @@
 namespace wg {
 namespace {
 
-constexpr auto kTerms = std::to_array<Term>({
+constexpr auto kTerms = std::to_array<GlossaryTerm>({
     {"Host", "", "The CPU, and the part of your program that runs on it. The GPU is the device"},
     {"Kernel", "", "A __global__ function. Many threads run it at once"},
     {"Launch", "launches,", "One call of a kernel, written kernel<<<grid, block>>>(…)"},
@@ -80,12 +80,12 @@ bool stands_alone(std::string_view text, std::size_t begin, std::size_t end) {
 
 }  // namespace
 
-std::span<const Term> terms() { return kTerms; }
+std::span<const GlossaryTerm> terms() { return kTerms; }
 
 std::optional<TermInText> term_at(std::string_view text, std::size_t byte) {
   const std::string lower = in_lower_case(text);
   std::optional<TermInText> best;
-  for (const Term& term : kTerms) {
+  for (const GlossaryTerm& term : kTerms) {
     const std::string forms = in_lower_case(term.name) + "," + std::string(term.forms);
     for (std::string_view rest = forms; !rest.empty(); rest.remove_prefix(rest.find(',') + 1)) {
       const std::string_view form = rest.substr(0, rest.find(','));

@@ -8,17 +8,17 @@
 
 namespace wg {
 
-struct Term {
+struct GlossaryTerm {
   std::string_view name;
   /// Its other forms, in lower case, with a comma after each. The name and each of these may also end in "s".
   std::string_view forms;
   std::string_view meaning;
 };
 
-[[nodiscard]] std::span<const Term> terms();
+[[nodiscard]] std::span<const GlossaryTerm> terms();
 
 struct TermInText {
-  const Term* term = nullptr;
+  const GlossaryTerm* term = nullptr;
   std::size_t begin = 0;
   std::size_t end = 0;
 };

@@ -16,7 +16,7 @@ TEST(Terms, SayWhatTheGlossarySays) {
   std::string glossary(std::istreambuf_iterator<char>(file), {});
   std::erase_if(glossary, [](char sign) { return sign == '`' || sign == '*'; });
   EXPECT_GT(terms().size(), 25);
-  for (const Term& term : terms()) {
+  for (const GlossaryTerm& term : terms()) {
     EXPECT_NE(glossary.find(fmt::format("| {} | {} |", term.name, term.meaning)), std::string::npos) << term.name;
     EXPECT_TRUE(term.forms.empty() || term.forms.ends_with(',')) << term.name;
   }

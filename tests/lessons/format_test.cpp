@@ -63,9 +63,9 @@ TEST(LessonFormat, ValuesComeFromTheRun) {
   const auto recording = transpose();
   Navigator navigator(*recording, false, built_in_views());
   go_to(navigator, {.launch = 2, .view = "block", .thread = 167, .event = "shared load"});
-  EXPECT_EQ(value_of(navigator, "event.element").text, "tile[7][5]");
-  EXPECT_EQ(value_of(navigator, "shared_load.cost").text, "4,194,304");
-  EXPECT_EQ(value_of(navigator, "1.global_store.cost / global_store.cost").text, "8");
+  EXPECT_EQ(lesson_value(navigator, "event.element").text, "tile[7][5]");
+  EXPECT_EQ(lesson_value(navigator, "shared_load.cost").text, "4,194,304");
+  EXPECT_EQ(lesson_value(navigator, "1.global_store.cost / global_store.cost").text, "8");
   for (const char* truth : {"1 < 2", "2 <= 2", "2 >= 2", "3 > 2", "2 == 2", "1 != 2", "kernel == 'tiled<0>'"})
     EXPECT_TRUE(holds(navigator, truth)) << truth;
   for (const char* lie : {"2 < 2", "3 <= 2", "1 >= 2", "2 > 2", "1 == 2", "2 != 2", "kernel == 'naive'"})

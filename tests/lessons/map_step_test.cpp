@@ -36,9 +36,9 @@ TEST(MapStep, FindsALineByItsCodeOrNumberAndCountsTheTurnsOfItsBlock) {
                      fmt::format("launch = 2\nthread = 7\nsettings = {{ line = {}, turn = {} }}", line, turn)),
           {});
       const Navigator& navigator = player.viewer().navigator();
-      EXPECT_EQ(value_of(navigator, "var.d").number, 16 >> turn);
-      EXPECT_EQ(value_of(navigator, "line.threads").number, 16 >> turn);
-      EXPECT_EQ(value_of(navigator, "line.turns").number, 1);
+      EXPECT_EQ(lesson_value(navigator, "var.d").number, 16 >> turn);
+      EXPECT_EQ(lesson_value(navigator, "line.threads").number, 16 >> turn);
+      EXPECT_EQ(lesson_value(navigator, "line.turns").number, 1);
     }
   }
 }
@@ -79,7 +79,7 @@ TEST(MapStep, TakesNoSampleForAWholeArray) {
 
 TEST(MapStep, ValuesAreThoseThatTheHostWorksOut) {
   const LessonPlayer player(map_lesson(lesson_recording("indexing"), ""), {});
-  const auto number = [&](const std::string& name) { return value_of(player.viewer().navigator(), name).number; };
+  const auto number = [&](const std::string& name) { return lesson_value(player.viewer().navigator(), name).number; };
   for (int row = 0; row < 5; ++row) {
     for (int col = 0; col < 7; ++col) {
       EXPECT_EQ(number(fmt::format("array.in[{}].before", row * 7 + col)), row * 7 + col);

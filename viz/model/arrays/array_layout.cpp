@@ -213,7 +213,7 @@ Response respond(const ArrayLayout& layout, const Navigator& navigator, const Mo
   return Response::of(
       fmt::format("{} = {}, {} so far",
                   cell_name(navigator, element, layout.shape == ArrayShape::Vector ? 0 : layout.in_sight.width),
-                  cell_text(navigator.block()->history(layout.array), cell->number, cell->state),
+                  state_text(navigator.block()->history(layout.array), cell->number, cell->state),
                   counted(cell->state.accesses, "access")),
       mouse.clicked,
       action::SelectElement{navigator.selection().element == element ? std::nullopt : std::optional(element)});
@@ -238,7 +238,7 @@ std::string cell_name(const Navigator& navigator, Element element, std::int64_t 
                      position_text(navigator.launch()->begin.block, element.cell / history.cells_per_thread()));
 }
 
-std::string cell_text(const ArrayHistory& history, std::int64_t cell, const CellState& state) {
+std::string state_text(const ArrayHistory& history, std::int64_t cell, const CellState& state) {
   const std::optional<std::uint64_t>& bits = state.bits;
   if (!bits) return state.is_unwritten ? "unwritten" : "unknown";
   if (!history.is_pixel()) return component_text(history.component_at(cell), *bits);

@@ -94,6 +94,6 @@ struct ArrayLayout {
 /// "tile[7][5]", or "counts[3] of thread 9" for a local array. `width` is 0 for a vector.
 [[nodiscard]] std::string cell_name(const Navigator& navigator, Element element, std::int64_t width);
 /// "unknown" or "unwritten" where it is.
-[[nodiscard]] std::string cell_text(const ArrayHistory& history, std::int64_t cell, const CellState& state);
+[[nodiscard]] std::string state_text(const ArrayHistory& history, std::int64_t cell, const CellState& state);
 
 }  // namespace wg::viz

@@ -13,7 +13,7 @@ constexpr std::size_t kMostPoints = 256;
 std::vector<std::pair<std::string, NamedValue>> points_of(const Navigator& navigator, const Chart& chart) {
   std::vector<std::pair<std::string, NamedValue>> points;
   points.reserve(chart.bars.size());
-  for (const auto& [label, expression] : chart.bars) points.emplace_back(label, value_of(navigator, expression));
+  for (const auto& [label, expression] : chart.bars) points.emplace_back(label, lesson_value(navigator, expression));
   if (!chart.curve.empty()) {
     for (const auto& [label, value] : printed_values(navigator.recording())) {
       if (label.starts_with(chart.curve + " ")) points.emplace_back(label.substr(chart.curve.size() + 1), value);
@@ -41,7 +41,7 @@ RichText fill_in(const Navigator& navigator, std::string_view text) {
     if (close == std::string_view::npos) throw LessonError(fmt::format("a {} is never closed", text[open]));
     const std::string_view inside = text.substr(open + 1, close - open - 1);
     phrases.push_back(is_code ? Phrase{std::string(inside), Phrase::Style::Code}
-                              : Phrase{value_of(navigator, inside).text, Phrase::Style::Value});
+                              : Phrase{lesson_value(navigator, inside).text, Phrase::Style::Value});
     text.remove_prefix(close + 1);
   }
   return phrases;

@@ -140,7 +140,7 @@ void add_selection(NamedValues& values, const Navigator& navigator) {
   values["event.element"] = text_value(navigator.block()->element(event.space(), address));
   const std::string text =
       value_text(*detail->site, detail->array ? &navigator.launch()->arrays[*detail->array] : nullptr,
-                 wg::value_of(*detail->warp, event, at.lane));
+                 value_of(*detail->warp, event, at.lane));
   const std::optional<double> number = number_in(text);
   values["event.value"] = number && *number == std::round(*number) ? number_value(*number) : text_value(text);
 }
@@ -188,7 +188,7 @@ std::string_view take_word(std::string_view& text) {
 
 }  // namespace
 
-NamedValue value_of(const Navigator& navigator, std::string_view expression) {
+NamedValue lesson_value(const Navigator& navigator, std::string_view expression) {
   std::string_view rest = expression;
   NamedValue value = term_value(navigator, take_word(rest));
   while (!rest.empty()) {
@@ -207,8 +207,8 @@ bool holds(const Navigator& navigator, std::string_view check) {
   for (const std::string_view sign : {" == ", " != ", " <= ", " >= ", " < ", " > "}) {
     const std::size_t at = check.find(sign);
     if (at == std::string_view::npos) continue;
-    const NamedValue a = value_of(navigator, check.substr(0, at));
-    const NamedValue b = value_of(navigator, check.substr(at + sign.size()));
+    const NamedValue a = lesson_value(navigator, check.substr(0, at));
+    const NamedValue b = lesson_value(navigator, check.substr(at + sign.size()));
     const bool is_equal = std::isnan(a.number) || std::isnan(b.number) ? a.text == b.text : a.number == b.number;
     if (sign[1] == '!') return !is_equal;
     return (sign[2] == '=' && is_equal) || (sign[1] == '<' && a.number < b.number) ||

@@ -12,7 +12,7 @@ namespace wg::viz {
 
 /// `expression` is a name, a number or 'text', or those joined by + - * / from left to right, with spaces between.
 /// The navigator must have a launch. Throws LessonError.
-[[nodiscard]] NamedValue value_of(const Navigator& navigator, std::string_view expression);
+[[nodiscard]] NamedValue lesson_value(const Navigator& navigator, std::string_view expression);
 
 /// `check` is two expressions with one of == != < <= > >= between them. Throws LessonError.
 [[nodiscard]] bool holds(const Navigator& navigator, std::string_view check);

@@ -14,7 +14,7 @@ constexpr float kPanelGap = 26;
 constexpr float kTitleHeight = 44;
 constexpr float kVectorHeight = 76;
 /// Cells of this size hold a short number.
-constexpr double kReadableCell = 34;
+constexpr double kReadablePlaneCell = 34;
 /// No cell is larger while all of its array is seen.
 constexpr double kLargestAtFirst = 130;
 constexpr float kSideShare = 0.3F;
@@ -89,7 +89,7 @@ std::vector<PlanePanel> equal_panels(std::span<const MapArray* const> arrays, Re
   };
   const double scale = std::min({scale_of(across, area.w), scale_of(down, area.h), kLargestAtFirst});
   // Where cells are too small to read, a picture may as well have all the room when it is enlarged.
-  const bool spreads = scale < kReadableCell || arrays.size() == 1;
+  const bool spreads = scale < kReadablePlaneCell || arrays.size() == 1;
   const auto stretch_of = [&](std::span<const Track> tracks, std::size_t index, float start, float room,
                               float own_margin) {
     const double each = spreads ? scale_of(tracks, room) : scale;
@@ -196,7 +196,7 @@ PlaneLayout PlaneLayout::of(const MapNow& now, Rect area) {
   const bool is_pair = arrays.size() == 2 && arrays[0]->geometry.rank == arrays[1]->geometry.rank &&
                        now.navigator().map().focus().empty();
   if (arrays.size() > 1 && !is_pair &&
-      (least_scale(layout.panels) < kReadableCell || !now.navigator().map().focus().empty()))
+      (least_scale(layout.panels) < kReadablePlaneCell || !now.navigator().map().focus().empty()))
     layout.panels = main_and_side(arrays, home, area);
   return layout;
 }

@@ -19,8 +19,8 @@ namespace {
 /// The width of a digit of the mono face, as a share of the font's size.
 constexpr float kDigitShare = 0.49F;
 constexpr float kNumberMargin = 7;
-constexpr float kSliceGap = 0.5F;
-constexpr float kPanelGap = 36;
+constexpr float kCellsBetweenSlices = 0.5F;
+constexpr float kCellPanelGap = 36;
 
 Spot spot_in(Spot size, std::int64_t index) {
   return {index % size.x, index / size.x % size.y, index / size.x / size.y};
@@ -76,10 +76,10 @@ Point size_panel(CellPanel& panel, float width, CellScale scale, const ScreenMet
     panel.grid.w = panel.across * panel.pitch.x;
     panel.grid.h = ((size.x + panel.across - 1) / panel.across) * panel.pitch.y;
   } else {
-    const Point slice{(size.x + kSliceGap) * panel.pitch.x, (size.y + kSliceGap) * panel.pitch.y};
+    const Point slice{(size.x + kCellsBetweenSlices) * panel.pitch.x, (size.y + kCellsBetweenSlices) * panel.pitch.y};
     panel.across = std::clamp<std::int64_t>(static_cast<std::int64_t>(width / slice.x), 1, size.z);
-    panel.grid.w = panel.across * slice.x - kSliceGap * panel.pitch.x;
-    panel.grid.h = ((size.z + panel.across - 1) / panel.across) * slice.y - kSliceGap * panel.pitch.y;
+    panel.grid.w = panel.across * slice.x - kCellsBetweenSlices * panel.pitch.x;
+    panel.grid.h = ((size.z + panel.across - 1) / panel.across) * slice.y - kCellsBetweenSlices * panel.pitch.y;
   }
   panel.has_footnotes = panel.is_line && scale.has_numbers && panel.across == size.x && size.x > 1;
   const float words = metrics.text_width(panel.name, font::kLargeCode) + size::kPad +
@@ -135,9 +135,9 @@ Rect CellPanel::rect_of(Spot spot) const {
   const Spot at = spot - window.low;
   const Spot size = window.size();
   const auto whole_rows = [this](std::int64_t index) { return static_cast<float>(index / across); };
-  const Point place =
-      is_line ? Point{static_cast<float>(at.x % across), whole_rows(at.x)}
-              : Point{at.x + at.z % across * (size.x + kSliceGap), at.y + whole_rows(at.z) * (size.y + kSliceGap)};
+  const Point place = is_line ? Point{static_cast<float>(at.x % across), whole_rows(at.x)}
+                              : Point{at.x + at.z % across * (size.x + kCellsBetweenSlices),
+                                      at.y + whole_rows(at.z) * (size.y + kCellsBetweenSlices)};
   return {grid.x + place.x * pitch.x, grid.y + place.y * pitch.y, pitch.x, pitch.y};
 }
 
@@ -204,13 +204,14 @@ float shelve(std::span<CellPanel> panels, Rect area, CellScale scale, const Scre
   for (std::size_t first = 0, end = 0; first < panels.size(); first = end) {
     float used = 0;
     float height = 0;
-    for (; end < panels.size() && (end == first || used + (end - first) * kPanelGap + sizes[end].x <= area.w); ++end) {
+    for (; end < panels.size() && (end == first || used + (end - first) * kCellPanelGap + sizes[end].x <= area.w);
+         ++end) {
       used += sizes[end].x;
       height = std::max(height, sizes[end].y);
     }
     fits &= used <= area.w;
     const auto count = static_cast<float>(end - first);
-    const float gap = std::max(kPanelGap, (area.w - used) / (count + 1));
+    const float gap = std::max(kCellPanelGap, (area.w - used) / (count + 1));
     float left = area.x + (area.w - used - (count - 1) * gap) / 2;
     if (first > 0) top += size::kGap;
     for (CellPanel& panel : panels.subspan(first, end - first)) {

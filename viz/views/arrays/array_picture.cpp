@@ -131,7 +131,7 @@ class ArrayPainter {
   [[nodiscard]] std::string label_of(std::int64_t cell, const CellState& state) const {
     if (coloring_ == ArrayColoring::Accesses) return std::to_string(state.accesses);
     if (coloring_ != ArrayColoring::Value) return state.owner ? std::to_string(owner_number(state)) : "";
-    return history_.is_pixel() ? cell_text(history_, cell, state)
+    return history_.is_pixel() ? state_text(history_, cell, state)
                                : short_component_text(history_.component_at(cell), *state.bits);
   }
 

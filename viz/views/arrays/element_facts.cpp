@@ -38,9 +38,9 @@ void draw_touch(const Frame& frame, Rect& column, const ArrayHistory& history, c
   canvas.text(
       first,
       fmt::format("{} {}", verb,
-                  cell_text(history, touch.cell,
-                            history.state_of(touch.cell, touch.rank + 1).is_unwritten ? CellState{.is_unwritten = true}
-                                                                                      : CellState{touch.after})),
+                  state_text(history, touch.cell,
+                             history.state_of(touch.cell, touch.rank + 1).is_unwritten ? CellState{.is_unwritten = true}
+                                                                                       : CellState{touch.after})),
       font::kSmallBold, is_past ? theme.text : theme.muted);
   canvas.text(entry.row(1, 2), "thread " + position_text(frame.launch().begin.block, touch.thread), font::kSmall,
               theme.muted);
@@ -69,7 +69,7 @@ void draw_element_facts(const Frame& frame, Rect& column, std::int64_t width) {
     frame.ask(action::SelectElement{});
   const std::string name = cell_name(frame.navigator, element, width);
   fitted_text(canvas, title, name, font::kLargeCode, theme.of(frame.launch().arrays[element.array].space));
-  const std::string value = cell_text(history, element.cell, state);
+  const std::string value = state_text(history, element.cell, state);
   fitted_text(canvas, column.cut_top(font::kHero.size + size::kGap), value, font::kHero,
               state.bits ? theme.text : theme.muted);
   column.cut_top(size::kGap);

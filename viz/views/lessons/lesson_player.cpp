@@ -15,7 +15,7 @@
 namespace wg::viz {
 namespace {
 
-constexpr float kBarHeight = 60;
+constexpr float kLessonBarHeight = 60;
 constexpr float kColumnWidth = 576;
 constexpr float kTextSize = 38;
 constexpr float kLargeTextSize = 52;
@@ -224,7 +224,7 @@ LessonRequest LessonPlayer::draw(Canvas& canvas, bool interactive) {
     is_blank_ = !canvas.pointer(area).clicked;
     return typed;
   }
-  const LessonRequest clicked = draw_bar(canvas, area.cut_top(kBarHeight));
+  const LessonRequest clicked = draw_bar(canvas, area.cut_top(kLessonBarHeight));
   area = area.inset(size::kGap);
   move(draw_buttons(canvas, Rect{area}.cut_left(kColumnWidth).cut_bottom(size::kControl)));
   const bool shows_view = !is_asking_ && !step().chart && step().place.view != kSourceView;
