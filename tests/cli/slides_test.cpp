@@ -53,8 +53,8 @@ struct Gif {
 
 class Slides : public InFolder {
  protected:
-  ToolResult render(std::vector<std::string> words) {
-    words.insert(words.begin(), {"render", kRecording, "--size", "480x320"});
+  ToolResult render(std::vector<std::string> words, const char* recording = kRecording) {
+    words.insert(words.begin(), {"render", recording, "--size", "480x320"});
     return run_to_end({.executable = WG_PROGRAM,
                        .arguments = std::move(words),
                        .working_folder = path(""),
@@ -106,6 +106,21 @@ TEST_F(Slides, RenderPlaysARangeOfEachViewInTurn) {
   EXPECT_THAT(gif.ticks, ElementsAre(25, 25, 25, 25, 25, 25, 25, 25, 100));
   for (const char* at : {"10", "90"}) ASSERT_EQ(render({"--at", at, "-o", std::string(at) + ".png"}).status.code, 0);
   EXPECT_FALSE(read_file(path("10.png")) == read_file(path("90.png")));
+}
+
+TEST_F(Slides, RenderZoomsIntoTheMapAndPlaysItAcrossLaunches) {
+  const auto film = [&](std::vector<std::string> words) {
+    words.insert(words.end(), {"--view", "map", "--seconds", "2", "--fps", "4", "-o", "a.gif"});
+    const ToolResult result = render(std::move(words), WG_SOURCE_DIR "/assets/lessons/recordings/heat.wgr");
+    EXPECT_EQ(result.status.code, 1) << "launch 5 has a race";
+    return Gif(path("a.gif")).frames;
+  };
+  const std::vector<Image> time = film({"--launch", "6"});
+  const std::vector<Image> zoom = film({"--launch", "6", "--zoom", "thread"});
+  EXPECT_EQ(time.size(), 8U);
+  EXPECT_GE(zoom.size(), 6U);
+  EXPECT_TRUE(zoom.front().pixels == time.front().pixels);
+  EXPECT_FALSE(zoom.back().pixels == time.back().pixels);
 }
 
 TEST_F(Slides, RenderRefusesWhatTheFormatCannotDo) {

@@ -84,6 +84,8 @@ TEST(Step, KeepsTheMap) {
     navigator.apply(action);
     driver.frame();
   }
+  // The block's handle shows once there is a pointer.
+  driver.point_at({1, 1});
   EXPECT_THAT(driver.screen(), HasSubstr("row = 0 * 4 + 2 = 2"));
   expect_same_screen(driver);
 }

@@ -167,7 +167,7 @@ TEST(MapZooming, TheWheelAndAPinchKeepWhatIsUnderThePointer) {
     ASSERT_THAT(name, testing::StartsWith("next["));
     window.point_at({});
     // A cell's caption: its thread's place in the block.
-    const auto has_captions = testing::ContainsRegex("[0-9]+,[0-9]+");
+    const auto has_captions = testing::ContainsRegex("[0-9]+, ?[0-9]+");
     EXPECT_THAT(window.stage(), Not(has_captions));
     window.zoom_at(at, notches, pinch);
     EXPECT_THAT(window.stage(), has_captions);

@@ -16,7 +16,7 @@ namespace wg::viz {
 namespace {
 
 constexpr float kLessonBarHeight = 60;
-constexpr float kColumnWidth = 576;
+constexpr float kColumnWidth = 640;
 constexpr float kTextSize = 38;
 constexpr float kLargeTextSize = 52;
 constexpr float kLeastTextSize = font::kSmall.size;
@@ -24,7 +24,8 @@ constexpr float kLeastTextSize = font::kSmall.size;
 constexpr float kAskedShare = 0.72F;
 constexpr float kLeastSourceHeight = 300;
 constexpr float kLeastMemoryHeight = 720;
-constexpr float kSourceZoom = 1.2F;
+/// The column then holds lines of 40 letters.
+constexpr float kSourceZoom = 1.1F;
 constexpr float kCodeZoom = 1.9F;
 constexpr Font kLaunchFont{Face::Mono, 40};
 constexpr Font kStatusFont{Face::Regular, 24};

@@ -106,8 +106,7 @@ class SlicePainter {
         canvas_.fill(rect.inset(std::min(1.0F, rect.w / 12)), theme_.busy_sm.faded(0.9F));
         if (rect.w < size::kTextRow) continue;
         const Rect label = rect.clipped_to(panel_.viewport);
-        text_if_it_fits(canvas_, label, fmt::format("SM {}", resident.sm), font::kSmall, theme_.text) ||
-            text_if_it_fits(canvas_, label, std::to_string(resident.sm), font::kTiny, theme_.text);
+        text_if_it_fits(canvas_, label, fmt::format("SM {}", resident.sm), font::kSmall, theme_.text);
       }
     }
   }
