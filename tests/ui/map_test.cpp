@@ -155,6 +155,9 @@ TEST(MapZooming, GoesFromTheGridToAThreadsBytesByKeys) {
   EXPECT_THAT(zoom(ImGuiKey_Equal), HasSubstr("00 00 a0 42")) << "the bytes of 80.0f";
   for (int level = 0; level < 4; ++level) zoom(ImGuiKey_Minus);
   EXPECT_THAT(window.stage(), HasSubstr("9 blocks cover 48 rows of 48; 188 elements stay unchanged"));
+
+  window.press(ImGuiKey_Equal, 3);
+  EXPECT_THAT(zoom(ImGuiKey_Minus), HasSubstr("Warp 1 of block (1, 1)")) << "each key counts while the camera moves";
 }
 
 TEST(MapZooming, TheWheelAndAPinchKeepWhatIsUnderThePointer) {

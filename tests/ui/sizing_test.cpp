@@ -76,13 +76,14 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("<<<391, 256>>>"), Not(HasSubstr("Trial with"))));
 
     driver.press(ImGuiKey_S);
-    for (const auto& [button, file] : {std::pair{"CSV", "saxpy-sweep1.csv"},
-                                       {"CSV", "saxpy-sweep1-2.csv"},
-                                       {"JSON", "saxpy-sweep1.json"},
-                                       {"Save", "saxpy.wgr"}}) {
+    for (const auto& [button, file] :
+         {std::pair{"CSV", "saxpy-sweep1.csv"}, {"CSV", "saxpy-sweep1-2.csv"}, {"JSON", "saxpy-sweep1.json"}}) {
       driver.click(button);
       driver.wait_for(std::string("Saved ") + file);
     }
+    driver.click("More");
+    driver.click("Save recording");
+    driver.wait_for("Saved saxpy.wgr");
   }
   std::ifstream csv("saxpy-sweep1.csv");
   EXPECT_EQ(std::count(std::istreambuf_iterator<char>(csv), {}, '\n'), 33);

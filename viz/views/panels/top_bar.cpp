@@ -111,8 +111,9 @@ Dialog draw_more_menu(const Frame& frame, Rect under, const ViewList& views) {
   }
   Canvas& canvas = frame.canvas;
   canvas.begin_layer();
+  const bool can_save = frame.navigator.live();
   Rect card{under.right() - kMenuWidth, under.bottom() + size::kGap, kMenuWidth,
-            static_cast<float>(more.size() + kItems.size()) * kMenuRowHeight + 3 * size::kGap};
+            static_cast<float>(more.size() + kItems.size() + (can_save ? 1 : 0)) * kMenuRowHeight + 3 * size::kGap};
   canvas.fill(card, frame.theme.panel, size::kPanelRadius);
   canvas.outline(card, frame.theme.faint, size::kPanelRadius, size::kHair);
   card = card.inset(size::kGap);
@@ -127,6 +128,7 @@ Dialog draw_more_menu(const Frame& frame, Rect under, const ViewList& views) {
     if (is_chosen(view->name, {&view->key, 1})) frame.ask(action::Show{view->id});
   }
   canvas.fill(card.cut_top(size::kGap).centered(card.w, size::kHair), frame.theme.raised);
+  if (can_save && is_chosen("Save recording", "")) frame.ask(action::Save{SaveFormat::Recording});
   Dialog asked = Dialog::None;
   for (const Item& item : kItems) {
     if (is_chosen(item.name, item.key)) asked = item.dialog;

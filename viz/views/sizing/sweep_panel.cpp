@@ -180,10 +180,6 @@ void draw_buttons(const Frame& frame, Rect& row, const SweepPoints& sweep) {
   std::vector<std::uint32_t> numbers;
   for (const Launch* trial : sweep.trials()) numbers.push_back(trial->begin.launch);
   if (numbers.empty()) return;
-  if (frame.navigator.live() &&
-      button_at_right(canvas, row, "Save", Look::Quiet,
-                      "Save a recording of the run so far, with its trials, in the current folder"))
-    frame.ask(action::Save{SaveFormat::Recording});
   if (button_at_right(canvas, row, "JSON", Look::Quiet, "Write this sweep to a file in the current folder"))
     frame.ask(action::Save{SaveFormat::Json, numbers});
   if (button_at_right(canvas, row, "CSV", Look::Quiet, "Write this sweep to a file in the current folder"))

@@ -46,6 +46,10 @@ void SourceRows::add_code(std::uint32_t line) {
   const std::string_view text = lines_[line - 1].text;
   const std::size_t margin = margin_of(lines_[line - 1], kWrapIndent, columns_ / 2);
   Code code;
+  // A line that is pushed far right to stand under a bracket moves left, where that saves a wrap.
+  if (const std::size_t lead = text.find_first_not_of(' ');
+      text.size() > columns_ && lead < text.size() && 5 * lead > 2 * columns_)
+    code = {lead, lead, std::max(columns_ / 5, columns_ - std::min(columns_, text.size() - lead))};
   do {
     code.end = code.begin + row_bytes(text.substr(code.begin), columns_ - code.indent);
     rows_.emplace_back(line, code);
