@@ -43,7 +43,7 @@ TEST(MapGrid, ShowsEveryThreadIndexGuardAndValueAtBlackboardSizes) {
 
     window.open("label");
     EXPECT_THAT(window.stage(),
-                AllOf(HasSubstr("4 blocks cover 5 rows of 7; 29 threads fall outside"), HasSubstr("board 5 × 7")));
+                AllOf(HasSubstr("4 blocks cover 5 × 7 elements; 29 threads fall outside"), HasSubstr("board 5 × 7")));
     for (int y = 0; y < 5; ++y) {
       EXPECT_EQ(window.row_of(fmt::format("1{}0", y)),
                 fmt::format("{0} 1{0}0 1{0}1 1{0}2 1{0}3 1{0}4 1{0}5 1{0}6 7 < 7 ", y));
@@ -154,7 +154,7 @@ TEST(MapZooming, GoesFromTheGridToAThreadsBytesByKeys) {
               AllOf(HasSubstr("Thread (9, 2) reads 5 elements and writes next[18][25]"), HasSubstr("80")));
   EXPECT_THAT(zoom(ImGuiKey_Equal), HasSubstr("00 00 a0 42")) << "the bytes of 80.0f";
   for (int level = 0; level < 4; ++level) zoom(ImGuiKey_Minus);
-  EXPECT_THAT(window.stage(), HasSubstr("9 blocks cover 48 rows of 48; 188 elements stay unchanged"));
+  EXPECT_THAT(window.stage(), HasSubstr("9 blocks cover 48 × 48 elements; 188 stay unchanged"));
 
   window.press(ImGuiKey_Equal, 3);
   EXPECT_THAT(zoom(ImGuiKey_Minus), HasSubstr("Warp 1 of block (1, 1)")) << "each key counts while the camera moves";
@@ -237,7 +237,7 @@ TEST(MapLive, FetchesDetailOfALargeArrayWhileTheProgramLives) {
 TEST(MapLive, DraggingABlocksCornerCutsTheDataAnewAndRunsThat) {
   MapWindow window("map.cu", {"blackboard"});
   window.press(ImGuiKey_N);
-  window.wait_for("4 blocks cover 5 rows of 7");
+  window.wait_for("4 blocks cover 5 × 7 elements");
   window.wait_for("146");
   window.click(window.place_of("100", kMapStage).center());
   const auto corner_after = [&](const std::string& value, const std::string& next) {
@@ -247,7 +247,7 @@ TEST(MapLive, DraggingABlocksCornerCutsTheDataAnewAndRunsThat) {
   };
   EXPECT_THAT(window.point_at(corner_after("133", "144")), HasSubstr("Drag to run the launch with another block size"));
   window.drag(corner_after("133", "144"), corner_after("112", "123"));
-  window.wait_for("9 blocks cover 5 rows of 7; 19 threads fall outside");
+  window.wait_for("9 blocks cover 5 × 7 elements; 19 threads fall outside");
   EXPECT_EQ(window.navigator().launch()->begin.block, (Dim3{3, 2, 1}));
   window.look("map-trial");
 }

@@ -65,7 +65,7 @@ TEST(TilesPicture, FramesTheTilesOfAProductAndCountsTheirReuse) {
     MotionWindow window(run, width, height);
     window.open("product", 1, 6);
     EXPECT_EQ(window.map().picture(), MapPicture::Tiles);
-    EXPECT_THAT(window.stage(), AllOf(HasSubstr("Each value is fetched once and used by 4 threads"),
+    EXPECT_THAT(window.stage(), AllOf(HasSubstr("The block fetches each value once, and 4 threads use it"),
                                       HasSubstr("one copy for block (1, 0)"), HasSubstr("sum, in a register")));
     window.look("tiles-end");
     int sum = 0;
@@ -102,10 +102,11 @@ TEST(TilesPicture, FramesTheTilesOfAProductAndCountsTheirReuse) {
 
 TEST(TilesPicture, SaysWhatOtherKernelsUseSharedMemoryFor) {
   MotionWindow window(run_of_motion());
-  for (const auto& [kernel, headline] : {std::pair{"smooth", "Each value is fetched once and used by up to 5 threads"},
-                                         {"turned", "Values enter the tile by rows, and leave it by columns"},
-                                         {"tally", "This block makes 16 atomic updates in shared memory, 4 in global"},
-                                         {"gaps", "s[4] is read, but nothing has written it"}}) {
+  for (const auto& [kernel, headline] :
+       {std::pair{"smooth", "The block fetches each value once, and up to 5 threads use it"},
+        {"turned", "Values enter the tile by rows, and leave it by columns"},
+        {"tally", "This block makes 16 atomic updates in shared memory, 4 in global"},
+        {"gaps", "s[4] is read, but nothing has written it"}}) {
     window.open(kernel);
     EXPECT_EQ(window.map().picture(), MapPicture::Tiles) << kernel;
     EXPECT_THAT(window.stage(), HasSubstr(headline));

@@ -61,6 +61,7 @@ class Canvas {
   [[nodiscard]] const Theme& theme() const { return theme_; }
   void set_theme(const Theme& theme) { theme_ = theme; }
   [[nodiscard]] Rect bounds() const { return transform_.bounds; }
+  [[nodiscard]] Rect clip() const { return transform_.clip; }
   /// The design units in one of the window's units, in which ImGui and the mouse work.
   [[nodiscard]] float window_unit() const { return 1 / transform_.scale; }
   /// The design units in one pixel. A dense screen has several to each of the window's units.

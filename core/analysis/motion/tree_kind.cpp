@@ -88,6 +88,13 @@ bool mark_reduction(ValueTree& tree) {
     TreeNode& node = tree.nodes[index];
     node.is_spare = node.row > first_row && node.row <= tree.nodes[root].row && !needed.contains(index);
   }
+  std::set<std::uint32_t> columns;
+  for (const std::uint32_t node : needed) columns.insert(tree.nodes[node].column);
+  tree.lost = static_cast<std::uint32_t>(std::ranges::count_if(tree.rows[first_row].nodes, [&](std::uint32_t index) {
+    const TreeNode& node = tree.nodes[index];
+    return node.slot != kNoIndex && node.thread != kNoIndex && node.bits.value_or(0) != 0 &&
+           !columns.contains(node.column);
+  }));
   tree.values = values;
   tree.results = static_cast<std::uint32_t>(results.size());
   tree.steps = static_cast<std::uint32_t>(steps.size());

@@ -56,6 +56,8 @@ struct ValueTree {
   std::uint32_t values = 0;
   std::uint32_t results = 0;
   std::uint32_t steps = 0;
+  /// In a reduction: values other than 0 that stand ready beside those, and are in no result.
+  std::uint32_t lost = 0;
 
   /// Empty unless values pass from thread to thread, or cell to cell, in two steps or more. Empty too where a race
   /// has made threads read other values than the rows would show.

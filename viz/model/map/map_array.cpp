@@ -67,7 +67,8 @@ CellMark MapArray::mark_of(Sample sample, const CellFacts& facts) const {
     return thread_at(sample.patch->spot_of(sample.index)) ? CellMark::Kept : CellMark::Skipped;
   }
   if (facts.has(cell_state::kWrittenAgain))
-    return facts.has(cell_state::kManyWriters) && facts.reads == 0 ? CellMark::Contested : CellMark::WrittenTwice;
+    return facts.has(cell_state::kManyWriters) && (facts.reads == 0 || is_raced) ? CellMark::Contested
+                                                                                 : CellMark::WrittenTwice;
   const bool is_unread = sample.patch == patches.data() && !unread.empty() && unread[sample.index];
   return is_unread ? CellMark::Unread : CellMark::None;
 }

@@ -63,6 +63,8 @@ struct MapArray {
   std::vector<Field> fields;
   bool is_read = false;
   bool is_written = false;
+  /// A race has been found on it.
+  bool is_raced = false;
   /// The recording holds no whole arrays, so the patches have only what its traces show.
   bool is_from_traces = false;
   /// The coarsest first.

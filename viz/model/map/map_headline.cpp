@@ -17,23 +17,38 @@ constexpr std::uint64_t kFewThreads = 4096;
 std::string data_words(const MapArray& array) {
   const Spot size = array.geometry.size;
   if (array.geometry.rank == 1) return counted(size.x, "element");
-  const std::string rows = fmt::format("{} of {}", counted(size.y, "row"), grouped(size.x));
-  return array.geometry.rank == 2 ? rows : fmt::format("{} × {} × {} elements", size.z, size.y, size.x);
+  const std::string slices = array.geometry.rank == 2 ? "" : grouped(size.z) + " × ";
+  return fmt::format("{}{} × {} elements", slices, grouped(size.y), grouped(size.x));
 }
 
 std::string_view verb_ending(std::uint64_t count) { return count == 1 ? "s" : ""; }
 
-/// " at the if", where a thread outside the array is known to stop at one.
-std::string stop_words(const MapNow& now, const Placement& placement) {
+/// "2 stop at the if", where that is known of the threads outside the array.
+std::string outside_words(const MapNow& now, const Placement& placement) {
+  const std::uint64_t outside = placement.threads_outside();
   const ThreadId last{placement.grid.volume() - 1, static_cast<std::uint32_t>(placement.firsts.size() - 1)};
-  const Tested* test = now.stopping_test({last});
-  return test != nullptr ? fmt::format(" at the {}", test->keyword) : "";
+  if (const Tested* test = now.stopping_test({last}))
+    return fmt::format("{} stop{} at the {}", grouped(outside), verb_ending(outside), test->keyword);
+  return fmt::format("{} {} none", grouped(outside), outside == 1 ? "has" : "have");
 }
 
-bool has_finding(const MapNow& now, FindingKind kind) {
-  return std::ranges::any_of(now.subject().launch->findings, [&](const Finding& finding) {
-    return finding.kind == kind && finding.severity == Severity::Error;
-  });
+/// Empty unless a thread goes out of bounds although its own place is inside the array, so that no guard is missing.
+std::optional<Headline> overrun_headline(const MapNow& now) {
+  const Finding* finding = now.subject().error(FindingKind::OutOfBounds);
+  if (finding == nullptr || finding->moments.empty()) return std::nullopt;
+  const ThreadId thread{finding->moments.front().block(), finding->moments.front().thread()};
+  const MapArray* home = now.home();
+  if (home != nullptr && home->placement &&
+      !SpotBox{{}, home->placement->size()}.holds(home->placement->first_of(thread)))
+    return std::nullopt;
+  const std::string who = fmt::format("Thread {} of block {}", position_text(now.begin().block, thread.thread),
+                                      position_text(now.begin().grid, thread.block));
+  const ThreadStory* story = now.story(thread);
+  if (story == nullptr || story->overruns.empty()) return Headline{who + " goes out of bounds", Tone::Error};
+  const CellUse& use = story->overruns.front();
+  return Headline{fmt::format("{} {} {}{}, which does not exist", who, access_verb(use.kind), use.array->array.name,
+                              use.array->index_text(use.spot)),
+                  Tone::Error};
 }
 
 std::optional<Headline> contest_headline(const MapNow& now) {
@@ -43,7 +58,7 @@ std::optional<Headline> contest_headline(const MapNow& now) {
     const std::string which = array.is_sampled() ? "Elements" : counted(contested, "element");
     return Headline{fmt::format("{} of {} {} written by more than one thread", which, array_label(array.array),
                                 contested == 1 && !array.is_sampled() ? "is" : "are"),
-                    has_finding(now, FindingKind::Race) ? Tone::Error : Tone::Waste};
+                    now.subject().error(FindingKind::Race) != nullptr ? Tone::Error : Tone::Waste};
   }
   return std::nullopt;
 }
@@ -61,25 +76,28 @@ Headline placed_headline(const MapNow& now, const MapArray& home, const Placemen
     return {fmt::format("{} in {}", covers, counted(turns, "turn"))};
 
   const std::uint64_t outside = placement.threads_outside();
-  if (outside > 0 && has_finding(now, FindingKind::OutOfBounds))
+  if (outside > 0 && now.subject().error(FindingKind::OutOfBounds) != nullptr)
     return {fmt::format("{}, and nothing stops the {} outside", covers, outside == 1 ? "one" : grouped(outside)),
             Tone::Error};
   const Spot inside = placement.reach().within({{}, placement.size()}).size();
   const auto reached = static_cast<std::uint64_t>(std::max<std::int64_t>(0, inside.x * inside.y * inside.z));
   if (placement.writes && reached < home.geometry.cells() && home.census.count(CellMark::Skipped) > 0)
     return {fmt::format("{} only {} of {}", who, grouped(reached), counted(home.geometry.cells(), "element"))};
-  if (outside > 0 && by_threads)
-    return {
-        fmt::format("{}, so {} stop{}{}", covers, grouped(outside), verb_ending(outside), stop_words(now, placement))};
+  if (outside > 0 && by_threads) return {fmt::format("{}, so {}", covers, outside_words(now, placement))};
   if (outside > 0)
     return {fmt::format("{}; {} fall{} outside", covers, counted(outside, "thread"), verb_ending(outside))};
 
+  if (home.is_written && home.is_read && !home.is_sampled() && !home.is_from_traces &&
+      home.census.written < home.geometry.cells()) {
+    return {fmt::format("{} update{} {} of {}", counted(count, by_threads ? "thread" : "block"), verb_ending(count),
+                        grouped(home.census.written), counted(home.geometry.cells(), "element"))};
+  }
   const std::uint64_t skipped = home.census.count(CellMark::Skipped);
   if (placement.writes && skipped > 0 && !home.is_sampled())
     return {fmt::format("{}, and leave{} {} unwritten", covers, verb_ending(count), grouped(skipped))};
   const std::uint64_t kept = home.census.count(CellMark::Kept);
   if (kept > 0 && !home.is_sampled())
-    return {fmt::format("{}; {} stay{} unchanged", covers, counted(kept, "element"), verb_ending(kept))};
+    return {fmt::format("{}; {} stay{} unchanged", covers, grouped(kept), verb_ending(kept))};
   if (skipped + kept > 0 || home.geometry.cells() % threads != 0) return {covers};
   const std::uint64_t each = home.geometry.cells() / threads;
   if (each != placement.cells_each) return {covers};
@@ -134,6 +152,7 @@ std::optional<Headline> zoomed_headline(const MapNow& now, double level) {
 }
 
 Headline grid_headline(const MapNow& now) {
+  if (std::optional<Headline> overrun = overrun_headline(now)) return *overrun;
   if (std::optional<Headline> contest = contest_headline(now)) return *contest;
   const MapArray* home = now.home();
   if (home != nullptr && home->placement) return placed_headline(now, *home, *home->placement);

@@ -16,9 +16,9 @@ namespace {
 constexpr std::uint64_t kMostCheckedWriters = 2048;
 constexpr std::size_t kMostMapArrays = 16;
 
-std::array<std::size_t, 6> stamp_of(const Recording& recording, const Launch& launch) {
-  return {launch.arrays.size(),      launch.cells.size(),         launch.traces.size(),
-          launch.counts.has_value(), recording.end().has_value(), recording.launches().size()};
+std::array<std::size_t, 7> stamp_of(const Recording& recording, const Launch& launch) {
+  return {launch.arrays.size(),        launch.cells.size(),         launch.traces.size(),  launch.counts.has_value(),
+          recording.end().has_value(), recording.launches().size(), launch.findings.size()};
 }
 
 /// The launch itself, or if it has no traces, an earlier one of its series that has.
@@ -61,6 +61,14 @@ void add_patches(MapArray& array, const Recording& recording, const Launch& laun
   array.unread = unread_cells(recording, launch, array.patches.front().cells);
 }
 
+bool has_race_on(const Launch& launch, const Array& array) {
+  return std::ranges::any_of(launch.findings, [&](const Finding& finding) {
+    return finding.kind == FindingKind::Race && std::ranges::any_of(finding.moments, [&](const Moment& moment) {
+             return moment.space() == array.space && moment.address() - array.base < array.bytes;
+           });
+  });
+}
+
 void add_uses(MapArray& array, const Kernel& kernel, const Launch& launch, const Launch& traced) {
   if (launch.counts) {
     const auto traffic = std::ranges::find(launch.counts->traffic, array.index, &ArrayTraffic::array);
@@ -73,6 +81,7 @@ void add_uses(MapArray& array, const Kernel& kernel, const Launch& launch, const
     array.is_read = array.is_read || seen.is_read;
     array.is_written = array.is_written || seen.is_written;
   }
+  array.is_raced = has_race_on(launch, array.array);
   array.take_census(launch.begin);
 }
 
@@ -129,7 +138,19 @@ const MapArray* MapSubject::with_base(Space space, std::uint64_t base) const {
   return found != arrays.end() ? &*found : nullptr;
 }
 
+const Finding* MapSubject::error(FindingKind kind) const {
+  const auto found = std::ranges::find_if(launch->findings, [&](const Finding& finding) {
+    return finding.kind == kind && finding.severity == Severity::Error;
+  });
+  return found != launch->findings.end() ? &*found : nullptr;
+}
+
 std::optional<ThreadId> MapSubject::telling_thread(ThreadId usual) const {
+  for (const FindingKind kind : {FindingKind::OutOfBounds, FindingKind::Race}) {
+    const Finding* finding = error(kind);
+    if (finding != nullptr && !finding->moments.empty() && launch->traces.contains(finding->moments.front().block()))
+      return ThreadId{finding->moments.front().block(), finding->moments.front().thread()};
+  }
   const MapArray* shown = home();
   const auto is_error = [](const Finding& finding) { return finding.severity == Severity::Error; };
   if (shown == nullptr || !shown->placement || std::ranges::any_of(launch->findings, is_error)) return std::nullopt;
@@ -139,8 +160,10 @@ std::optional<ThreadId> MapSubject::telling_thread(ThreadId usual) const {
     const std::optional<PlacedThread> placed = shown->thread_at(spot);
     if (!sample || !placed || !launch->traces.contains(placed->id.block)) return std::nullopt;
     const CellFacts facts = facts_of(sample->patch->cells, sample->index, launch->begin);
-    return (placement.writes ? facts.has(cell_state::kWritten) : facts.reads > 0) ? std::optional(placed->id)
-                                                                                  : std::nullopt;
+    const bool is_its_writer =
+        facts.has(cell_state::kWritten) && (shown->is_sampled() || facts.writer.value_or(placed->id) == placed->id);
+    return (placement.writes || facts.writer ? is_its_writer : facts.reads > 0) ? std::optional(placed->id)
+                                                                                : std::nullopt;
   };
   if (shown->geometry.rank == 1 && placement.threads_outside() > 0) {
     if (const auto last = works_at(shown->geometry.size - Spot{1, 1, 1})) return last;

@@ -17,7 +17,7 @@ struct MapSubject {
   /// As series_of(), if it is one of a series; else empty.
   std::vector<std::uint32_t> series;
   /// What it was worked out from.
-  std::array<std::size_t, 6> stamp{};
+  std::array<std::size_t, 7> stamp{};
   /// Tells it from any other that the same navigator has had.
   std::uint64_t revision = 0;
 
@@ -29,7 +29,10 @@ struct MapSubject {
   /// Null if there are none.
   [[nodiscard]] const MapArray* home(std::string_view focus = {}) const;
   [[nodiscard]] const MapArray* with_base(Space space, std::uint64_t base) const;
-  /// A thread at work that shows much, such as the last before those that stop. Its block has a trace.
+  /// The launch's first error of a kind, or null.
+  [[nodiscard]] const Finding* error(FindingKind kind) const;
+  /// One that goes out of bounds or races; or one at work that shows much, such as the last before those that stop. Its
+  /// block has a trace.
   [[nodiscard]] std::optional<ThreadId> telling_thread(ThreadId usual) const;
 };
 

@@ -189,9 +189,15 @@ PlaneLayout PlaneLayout::of(const MapNow& now, Rect area) {
   PlaneLayout layout{.arrays_left_out = arrays.size() - std::min(arrays.size(), kMostPanels)};
   while (arrays.size() > kMostPanels) arrays.erase(arrays.begin() + (arrays.front() == &home ? 1 : 0));
   layout.main = std::ranges::find(arrays, &home) - arrays.begin();
+  double best = 0;
   for (std::size_t columns = 1; columns <= arrays.size(); ++columns) {
     std::vector<PlanePanel> panels = equal_panels(arrays, area, columns);
-    if (layout.panels.empty() || least_scale(panels) >= least_scale(layout.panels)) layout.panels = std::move(panels);
+    // A product reads best with its inputs in line with the result, even if that makes it a little smaller.
+    constexpr double kInLineWorth = 1.15;
+    const double worth = least_scale(panels) * (arrays.size() == 3 && columns == 2 ? kInLineWorth : 1);
+    if (worth < best) continue;
+    best = worth;
+    layout.panels = std::move(panels);
   }
   const bool is_pair = arrays.size() == 2 && arrays[0]->geometry.rank == arrays[1]->geometry.rank &&
                        now.navigator().map().focus().empty();

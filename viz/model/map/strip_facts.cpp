@@ -60,6 +60,23 @@ bool is_index_along(const MapNow& now, const MapArray& array, std::size_t axis, 
   });
 }
 
+/// Whether a thread gets to several cells in its first turn, and the variable differs between them.
+bool changes_in_turn(const MapNow& now, ThreadId thread, Binding first) {
+  if (now.home() == nullptr) return false;
+  const ThreadStory& story = *now.story(thread);
+  const CellUse* start = story.use_of(*now.home(), 0);
+  const CellUse* next = story.use_of(*now.home(), 1);
+  const bool has_turns = now.home()->placement && now.home()->placement->stride != Spot{};
+  for (const CellUse& use :
+       std::views::reverse(std::span(start, has_turns && next != nullptr ? next : std::to_address(story.uses.end())))) {
+    if (use.array != start->array || use.kind != start->kind) continue;
+    const std::vector<Binding> last = now.threads()->steps().variables_after(thread, use.step);
+    const auto same = std::ranges::find(last, first.variable, &Binding::variable);
+    return same != last.end() && same->bits != first.bits;
+  }
+  return false;
+}
+
 const Tested* guard_of(const MapNow& now, ThreadId sample) {
   const MapArray* home = now.home();
   if (home == nullptr) return nullptr;
@@ -75,6 +92,15 @@ const Tested* guard_of(const MapNow& now, ThreadId sample) {
   const auto first =
       std::ranges::find_if(story.tests, [&](const Tested& test) { return test.step <= step && test.is_loop == loops; });
   return first != story.tests.end() ? &*first : nullptr;
+}
+
+/// Whether a thread tests it again and again on its way to one cell, so that no one answer is true of it.
+bool is_retested(const MapNow& now, const Tested& guard, std::span<const ThreadId> samples) {
+  const std::optional<Placement>& placement = now.home()->placement;
+  if (placement && placement->stride != Spot{}) return false;
+  return std::ranges::any_of(samples, [&](ThreadId thread) {
+    return std::ranges::count(now.story(thread)->tests, guard.condition, &Tested::condition) > 1;
+  });
 }
 
 }  // namespace
@@ -95,6 +121,12 @@ std::vector<ThreadFact> thread_facts(const MapNow& now) {
              });
            });
   });
+  for (const ThreadId thread : samples) {
+    for (const Binding binding : index_bindings(now, {thread})) {
+      if (changes_in_turn(now, thread, binding))
+        std::erase_if(own, [&](Binding each) { return each.variable == binding.variable; });
+    }
+  }
   for (std::size_t i = own.size(); i > 0 && own.size() > kMostVariableRows; --i) {
     if (!is_index(own[i - 1])) own.erase(own.begin() + static_cast<std::ptrdiff_t>(i) - 1);
   }
@@ -103,7 +135,8 @@ std::vector<ThreadFact> thread_facts(const MapNow& now) {
   facts.reserve(own.size() + 1);
   for (const Binding binding : own)
     facts.push_back({now.threads()->steps().twin()->variables[binding.variable].name, false, binding.variable});
-  if (const Tested* guard = guard_of(now, samples.front())) facts.push_back({guard->text, true, guard->condition});
+  if (const Tested* guard = guard_of(now, samples.front()); guard != nullptr && !is_retested(now, *guard, samples))
+    facts.push_back({guard->text, true, guard->condition});
   return facts;
 }
 

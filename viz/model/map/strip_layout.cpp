@@ -62,6 +62,11 @@ void lay_out_world(StripLayout& strip, const MapNow& now) {
     right = std::max(right, row.start + cells * row.pitch);
     strip.arrays.push_back(row);
   }
+  // Room for the cell that a thread has reached for beyond either end.
+  if (now.subject().error(FindingKind::OutOfBounds) != nullptr) {
+    left -= 1;
+    right += 1;
+  }
   strip.world = {left, 0, std::max(right - left, kLeastOnBlackboard), kNoHeight};
 }
 

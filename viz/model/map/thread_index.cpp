@@ -6,9 +6,36 @@
 #include "core/analysis/arrays/atomics.h"
 
 namespace wg::viz {
+namespace {
+
+bool is_placed_by_writes(const MapArray& home) { return home.placement ? home.placement->writes : home.is_written; }
+
+/// The vector that an address misses by the fewest cells, and the index that it has there.
+std::optional<std::pair<const MapArray*, Spot>> nearest_vector(const MapSubject& subject, const Deed& deed) {
+  constexpr std::int64_t kMostCellsOutside = 64;
+  std::optional<std::pair<const MapArray*, Spot>> nearest;
+  std::int64_t least = kMostCellsOutside + 1;
+  for (const MapArray& array : subject.arrays) {
+    if (array.array.space != deed.space || array.geometry.rank != 1) continue;
+    const std::int64_t index = floor_divide(static_cast<std::int64_t>(deed.address - array.array.base),
+                                            static_cast<std::int64_t>(array.geometry.cell_bytes));
+    const std::int64_t outside = index < 0 ? -index : index - array.geometry.size.x + 1;
+    if (outside <= 0 || outside >= least) continue;
+    least = outside;
+    nearest = {&array, Spot{index}};
+  }
+  return nearest;
+}
+
+}  // namespace
+
+bool ThreadStory::stops_before(const MapArray& home, std::uint64_t turn) const {
+  // One that only has nothing to fetch goes on to help its block.
+  return is_whole && !faults && use_of(home, turn) == nullptr && (!cooperates || is_placed_by_writes(home));
+}
 
 const CellUse* ThreadStory::use_of(const MapArray& home, std::uint64_t turn) const {
-  const bool writes = home.placement ? home.placement->writes : home.is_written;
+  const bool writes = is_placed_by_writes(home);
   const auto found = std::ranges::find_if(uses, [&](const CellUse& use) {
     if (use.array != &home || (use.kind != SiteKind::Load) != writes) return false;
     return !home.placement || home.placement->stride == Spot{} ||
@@ -18,14 +45,12 @@ const CellUse* ThreadStory::use_of(const MapArray& home, std::uint64_t turn) con
 }
 
 template <typename Take>
-bool ThreadIndex::for_each_access(ThreadId thread, Take take) const {
+void ThreadIndex::for_each_access(ThreadId thread, Take take) const {
   const std::span<const LineStep> own = steps_->of(thread);
-  bool faults = false;
   for (std::uint32_t step = 0; step < own.size(); ++step) {
     const std::vector<Deed> deeds = steps_->deeds(thread, step);
     for (std::uint32_t index = 0; index < deeds.size(); ++index) {
       const Deed& deed = deeds[index];
-      faults = faults || deed.is_left_out;
       if (!deed.array || deed.is_left_out) continue;
       const Array& reached = steps_->arrays()[*deed.array];
       const MapArray* array = subject_->with_base(reached.space, reached.base);
@@ -51,7 +76,21 @@ bool ThreadIndex::for_each_access(ThreadId thread, Take take) const {
       }
     }
   }
-  return faults;
+}
+
+void ThreadIndex::note_other_deeds(ThreadId thread, ThreadStory& story) const {
+  const std::span<const LineStep> own = steps_->of(thread);
+  for (std::uint32_t step = 0; step < own.size(); ++step) {
+    for (const Deed& deed : steps_->deeds(thread, step)) {
+      if (deed.site == nullptr) continue;
+      story.cooperates = story.cooperates || deed.space == Space::Shared || deed.site->kind == SiteKind::Barrier ||
+                         deed.site->kind == SiteKind::Shuffle;
+      if (!deed.is_left_out) continue;
+      story.faults = true;
+      if (const auto missed = nearest_vector(*subject_, deed))
+        story.overruns.push_back({missed->first, missed->second, deed.site->kind, own[step].round, step});
+    }
+  }
 }
 
 const ThreadStory* ThreadIndex::of(ThreadId thread) const {
@@ -59,7 +98,8 @@ const ThreadStory* ThreadIndex::of(ThreadId thread) const {
   const auto [entry, is_new] = stories_.try_emplace(thread);
   ThreadStory& story = entry->second;
   if (!is_new) return &story;
-  story.faults = for_each_access(thread, [&](const Write& access) { story.uses.push_back(access.use); });
+  for_each_access(thread, [&](const Write& access) { story.uses.push_back(access.use); });
+  note_other_deeds(thread, story);
   story.is_whole = !steps_->is_capped(thread);
   // A thread that stops does so early, and one that works has passed its guard early.
   constexpr std::size_t kMostStepsRead = 256;

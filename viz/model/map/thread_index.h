@@ -28,15 +28,17 @@ struct ThreadStory {
   std::vector<Tested> tests;
   /// One of its accesses was out of bounds.
   bool faults = false;
+  /// Those of them that lie just before or after a vector.
+  std::vector<CellUse> overruns;
+  /// It passes a barrier or uses shared memory, so it has work to do even without an element of its own.
+  bool cooperates = false;
   /// Whether it has been followed to its end.
   bool is_whole = false;
 
   /// Its first use of the array in a turn of its placement, of the kind that placed it.
   [[nodiscard]] const CellUse* use_of(const MapArray& home, std::uint64_t turn) const;
-  /// Whether it is known to end without that use.
-  [[nodiscard]] bool stops_before(const MapArray& home, std::uint64_t turn) const {
-    return is_whole && !faults && use_of(home, turn) == nullptr;
-  }
+  /// Whether it is known to end where it would have had that use.
+  [[nodiscard]] bool stops_before(const MapArray& home, std::uint64_t turn) const;
 };
 
 class ThreadIndex {
@@ -60,9 +62,11 @@ class ThreadIndex {
     std::span<const std::byte> bytes;
   };
 
-  /// Calls `take(Write)` for each cell that each of its accesses reaches. Returns whether any was left out.
+  /// Calls `take(Write)` for each cell that each of its accesses reaches.
   template <typename Take>
-  bool for_each_access(ThreadId thread, Take take) const;
+  void for_each_access(ThreadId thread, Take take) const;
+  /// Fills in what the thread does besides using cells.
+  void note_other_deeds(ThreadId thread, ThreadStory& story) const;
   void list_writes() const;
   void apply(const Write& write) const;
 

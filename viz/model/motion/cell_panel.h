@@ -37,6 +37,8 @@ struct PanelCell {
   bool is_filler = false;
   bool is_never_read = false;
   bool is_read_unwritten = false;
+  /// The selected thread reads it in this round and, in a race, finds an older value. That one is its label.
+  bool is_read_early = false;
 };
 
 struct CellPanel {

@@ -120,8 +120,9 @@ Headline staging_headline(const BlockMoment& now) {
                         counted(staging.shared_updates, "atomic update"), grouped(staging.global_updates))};
   }
   if (staging.staged.most > 1) {
-    return {fmt::format("Each value is {} and used by {}",
-                        staging.fetches_once ? "fetched once" : "put in shared memory", reuse_words(staging.staged))};
+    if (staging.fetches_once)
+      return {fmt::format("The block fetches each value once, and {} use it", reuse_words(staging.staged))};
+    return {"Each value is put in shared memory and used by " + reuse_words(staging.staged)};
   }
   if (staging.turn == TileTurn::RowsToColumns) return {"Values enter the tile by rows, and leave it by columns"};
   if (staging.turn == TileTurn::ColumnsToRows) return {"Values enter the tile by columns, and leave it by rows"};
@@ -142,6 +143,10 @@ Headline tree_headline(const ValueTree& tree) {
   const std::string steps = counted(tree.steps, "step");
   switch (tree.kind) {
     case TreeKind::Reduction:
+      if (tree.lost > 0)
+        return {fmt::format("Only {} of {} reach the result", grouped(tree.values),
+                            counted(tree.values + tree.lost, "value")),
+                Tone::Waste};
       return {fmt::format("{} become {} in {}", values, grouped(tree.results), steps)};
     case TreeKind::Scan:
       return {fmt::format("A scan of {} in {}: each gathers those before it", values, steps)};
@@ -155,7 +160,7 @@ Headline tree_headline(const ValueTree& tree) {
 
 std::string flow_remark(const BlockFlow& flow) {
   if (flow.is_cut()) return "The block goes on beyond its recorded steps";
-  return flow.steps().twin() != nullptr ? "Values from the -G twin" : "From the trace, in the compiler's order";
+  return flow.steps().twin() != nullptr ? "Values from a debug build" : "From the trace, in the compiler's order";
 }
 
 Response offer_thread(std::string tooltip, std::optional<ThreadId> thread, const Mouse& mouse) {

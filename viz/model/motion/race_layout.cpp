@@ -37,11 +37,18 @@ std::string order_title(const RaceOrders& race, const RaceLayout& layout, std::s
   return (by_block ? "B" + who.substr(who.find("lock")) : "T" + who.substr(1)) + " writes first";
 }
 
+/// Whether other threads went on to leave something that neither order of these two does.
+bool ends_otherwise(const RaceOrders& race) {
+  return race.kind != RaceKind::ReadWrite && race.at_end &&
+         std::ranges::none_of(race.orders, [&](const RaceOrder& order) { return order.result.bits == race.at_end; });
+}
+
 std::string order_result(const RaceOrders& race, const RaceLayout& layout, const RaceValue& result) {
   const std::string reader = "T" + layout.parties[1][0].substr(1);
   if (result.is_unwritten) return reader + " reads an unwritten value";
   if (!result.bits) return "The result cannot be known";
   const std::string number = raced_number(race, result);
+  if (ends_otherwise(race)) return "These two leave " + number;
   return race.kind == RaceKind::ReadWrite ? reader + " reads " + number
                                           : fmt::format("{} = {}", layout.cell_name, number);
 }
@@ -116,6 +123,11 @@ Headline race_headline(const RaceOrders& race, const Launch& launch) {
     return {fmt::format("A race: {} can be read before its {} is written", name, words(first)), Tone::Error};
   if (race.kind == RaceKind::ReadWrite) {
     return {fmt::format("A race: {} is read as {} or {}, depending on the order", name, words(first), words(second)),
+            Tone::Error};
+  }
+  if (race.at_end && ends_otherwise(race)) {
+    return {fmt::format("A race: two threads leave {} or {} in {}; all together left {}", words(first), words(second),
+                        name, brief_number(race.type, *race.at_end)),
             Tone::Error};
   }
   return {fmt::format("A race: two threads leave {} or {} in {}, depending on the order", words(first), words(second),

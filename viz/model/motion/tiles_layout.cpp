@@ -119,7 +119,8 @@ class TilesArranger {
     layout.is_caption_beside = height_in(wide) == beside;
     const float height = height_in(layout.is_caption_beside ? between : wide).first;
     register_room.h = std::max(height, has_register_ || layout.is_caption_beside ? kLeastSide : 0);
-    layout.sm = {area.x, area.y, area.w,
+    // A register is one thread's, and so no part of the block's shared memory.
+    layout.sm = {area.x, area.y, has_register_ ? register_room.x - area.x : area.w,
                  register_room.h + size::kPad + (layout.is_caption_beside ? size::kTight : size::kTextRow)};
     layout.sm_caption = layout.is_caption_beside
                             ? layout.sm.inset(size::kPad, size::kGap).cut_left(kSideWidth - size::kGap)
@@ -209,8 +210,12 @@ class TilesMarker {
     for (const std::uint32_t index : flow_.touches_of(thread_)) {
       const Touch& touch = flow_.touches()[index];
       if (touch.slot == kNoIndex) continue;
-      if (index >= now_.begun() && index < now_.ended()) mark(touch, &PanelCell::is_current);
       const Slot& slot = flow_.slot_of(touch);
+      if (PanelCell* cell = index >= now_.begun() && index < now_.ended() ? cell_of(touch) : nullptr) {
+        cell->is_current = true;
+        cell->is_read_early = cell->is_read_early || (flow_.is_shared(touch) && flow_.is_out_of_order(touch));
+        if (cell->is_read_early && !cell->label.empty()) cell->label = brief_number(slot.type, touch.bits);
+      }
       if (!flow_.is_shared(touch)) {
         const ArrayVisit& visit = *now_.visit(slot.array);
         const bool is_direct =
@@ -285,7 +290,10 @@ TileRegister register_of(const TilesMarker& marker, const BlockMoment& now, std:
   TileRegister held{.caption = room.cut_bottom(size::kTextRow), .name = "result"};
   held.rect = room.cut_top(kRegisterSize.y).centered(kRegisterSize.x, kRegisterSize.y);
   const Touch* output = computed_output(now, thread, accumulator.has_value());
-  if (const PanelCell* cell = output != nullptr ? marker.cell_of(*output) : nullptr) held.output = cell->rect;
+  // A sum that is divided or scaled on its way out is not what the cell holds.
+  const bool is_stored = output != nullptr && (!accumulator || std::ranges::count(accumulator->changes, output->bits,
+                                                                                  &Accumulator::Change::bits) > 0);
+  if (const PanelCell* cell = is_stored ? marker.cell_of(*output) : nullptr) held.output = cell->rect;
   const StepMoment moment = now.moment();
   if (accumulator) {
     const Variable& variable = flow.steps().twin()->variables[accumulator->variable];

@@ -109,7 +109,9 @@ std::size_t row_bytes(std::string_view text, std::size_t columns) {
     depth += (text[at - 1] == '[' ? 1 : 0) - (text[at - 1] == ']' ? 1 : 0);
     if (text[at] != ' ' || at < end / 3) continue;
     const auto follows = [&](std::string_view marks) { return marks.find(text[at - 1]) != kNone; };
-    const int badness = 3 * depth + (follows(",;") ? 0 : follows("=)") ? 1 : 2);
+    const bool ends_clause = follows(",;") || text.substr(0, at).ends_with("&&") ||
+                             text.substr(0, at).ends_with("||") || text.substr(at).starts_with(" is ");
+    const int badness = 4 * depth + (ends_clause ? 0 : follows("=)") ? 1 : follows("+-*/%<>?:") ? 2 : 3);
     if (badness > least) continue;
     least = badness;
     best = at + 1;

@@ -104,12 +104,15 @@ void CellInk::draw_key(Canvas& canvas, Rect& row) const {
   canvas.text(row.cut_right(low_width), low, font::kSmall, theme_->muted);
 }
 
-void CellInk::draw_range(Canvas& canvas, Rect side) const {
-  if (coloring_ != MapColoring::Value || brightest_ > 0 || scale_.high <= scale_.low || side.h < 3 * size::kTextRow)
-    return;
-  canvas.text(side.cut_top(size::kTextRow), key_number(scale_.high), font::kSmall, theme_->muted);
-  canvas.text(side.cut_bottom(size::kTextRow), key_number(scale_.low), font::kSmall, theme_->muted);
+void CellInk::draw_range(Canvas& canvas, Rect row) const {
+  if (coloring_ != MapColoring::Value || brightest_ > 0 || scale_.high <= scale_.low) return;
+  const std::string range = fmt::format("values from {} to {}", key_number(scale_.low), key_number(scale_.high));
+  const Rect tag = row.cut_top(size::kTextRow).cut_left(canvas.text_width(range, font::kSmall) + size::kPad);
+  canvas.fill(tag, theme_->background.faded(0.8F));
+  canvas.text(tag, range, font::kSmall, theme_->text, Align::Center);
 }
+
+std::string CellInk::shortest_number() const { return key_number(std::min(std::max(0.0, scale_.low), scale_.high)); }
 
 Color mark_color(const Theme& theme, CellMark mark) {
   if (mark == CellMark::Contested) return theme.error;

@@ -23,8 +23,10 @@ class CellInk {
   [[nodiscard]] float height_of(const CellLook& look) const;
   /// Cuts the key of the scale off the right of `row`, if there is room.
   void draw_key(Canvas& canvas, Rect& row) const;
-  /// The values of the highest and the lowest bar, beside a row of bars.
-  void draw_range(Canvas& canvas, Rect side) const;
+  /// The values of the lowest and the highest bar, in the corner of a row of bars.
+  void draw_range(Canvas& canvas, Rect row) const;
+  /// That of the scale which is nearest to 0.
+  [[nodiscard]] std::string shortest_number() const;
 
  private:
   [[nodiscard]] Color of_value(std::span<const std::uint8_t> bytes) const;

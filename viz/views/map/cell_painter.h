@@ -31,17 +31,29 @@ bool text_if_it_fits(Canvas& canvas, Rect rect, std::string_view text, Font font
 
 /// Less its gap to the next.
 [[nodiscard]] Rect cell_body(Rect cell);
-/// With `names_thread`, a large cell also says whose it is.
-void paint_cell(const MapBrush& brush, const MapArray& array, Spot spot, Rect cell, bool names_thread);
+/// What a cell adds to its value if it is large enough.
+struct CellExtras {
+  bool thread = false;
+  bool old_value = false;
+  bool bytes = true;
+};
+void paint_cell(const MapBrush& brush, const MapArray& array, Spot spot, Rect cell, CellExtras extras);
 /// A place beside the array, of a thread that has no cell.
 void paint_outside_cell(const MapBrush& brush, PlacedThread thread, Rect cell);
 /// A vector: its cells, or where they are too narrow, bars as high as their values.
-void paint_row(const MapBrush& brush, const MapArray& array, const EndlessRow& row);
+void paint_row(const MapBrush& brush, const MapArray& array, const EndlessRow& row, CellExtras extras = {});
 /// The numbers of as many of its cells as fit, in `rect`.
 void paint_indices(const Frame& frame, const EndlessRow& row, std::int64_t origin, Rect rect);
-/// With a dark lining, so that it shows on cells of any colour.
-void paint_ring(const Frame& frame, Rect rect, Color color, float radius, float width);
-/// Around a cell that the selected thread uses: strong for what it writes or uses just now.
-void paint_use(const MapBrush& brush, const CellUse& use, Rect cell);
+
+struct Ring {
+  Rect rect;
+  Color color;
+  float radius = size::kCellRadius;
+  float width = size::kLine;
+};
+/// Each lies on its rectangle's edge, lined in the background's colour so that it shows on cells of any other.
+void paint_rings(const Frame& frame, const std::vector<Ring>& rings);
+/// Around a cell that the selected thread writes or reads; thin if that was before the present line.
+[[nodiscard]] Ring ring_of(const MapBrush& brush, const CellUse& use, Rect cell);
 
 }  // namespace wg::viz

@@ -38,6 +38,12 @@ void paint_cuts(const MapBrush& brush, const BlockHandle& dragged, const BlockHa
         [&](Point p) { return Rect{viewport.x, p.y, viewport.w, 0}; });
 }
 
+/// Beside a vector, the overhang has words of its own.
+bool has_overhang_on_plane(const MapNow& now) {
+  const MapArray* home = now.home();
+  return home != nullptr && home->geometry.rank > 1 && home->placement && home->placement->threads_outside() > 0;
+}
+
 /// The key of the marks that any array has.
 void paint_mark_key(const MapBrush& brush, Rect row) {
   constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 5> kKeys{
@@ -51,6 +57,8 @@ void paint_mark_key(const MapBrush& brush, Rect row) {
     if (std::ranges::any_of(brush.now.subject().arrays, has_it))
       legend(brush.frame.canvas, row, mark_color(brush.frame.theme, mark), words, swatch);
   }
+  if (has_overhang_on_plane(brush.now))
+    legend(brush.frame.canvas, row, brush.frame.theme.overhang, "a thread outside the array");
 }
 
 }  // namespace
@@ -169,7 +177,8 @@ std::string GridScene::draw(const Frame& frame, Rect area) {
   const MapNow now = palette_->now(frame);
   const MapBrush brush = palette_->brush(frame, now);
   const auto has_marks = [](const MapArray& array) { return !array.census.marked.empty(); };
-  if (std::ranges::any_of(now.subject().arrays, has_marks)) paint_mark_key(brush, area.cut_bottom(size::kHeading));
+  if (has_overhang_on_plane(now) || std::ranges::any_of(now.subject().arrays, has_marks))
+    paint_mark_key(brush, area.cut_bottom(size::kHeading));
   wanted_.reset();
   const bool is_plane = now.home() != nullptr && now.home()->geometry.rank > 1;
   is_plane ? draw_plane(brush, area) : draw_strip(brush, area);

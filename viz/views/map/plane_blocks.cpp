@@ -127,9 +127,9 @@ class SlicePainter {
   void paint_selection(const Placement& placement) const {
     const ThreadId selected = brush_.now.selected();
     const Spot shift = placement.shift_of(selected.block);
+    std::vector<Ring> rings;
     for (const Rect rect : rects_of(placement.block_box.moved(shift)))
-      paint_ring(brush_.frame, rect.centered(std::max(rect.w, size::kGap), std::max(rect.h, size::kGap)),
-                 theme_.selection, size::kCellRadius, size::kLine);
+      rings.push_back({rect.centered(std::max(rect.w, size::kGap), std::max(rect.h, size::kGap)), theme_.selection});
     const std::size_t first = selected.thread - selected.thread % kWarpSize;
     SpotBox warp = SpotBox::of(placement.firsts[first]);
     const std::size_t lanes = std::min<std::size_t>(kWarpSize, placement.firsts.size() - first);
@@ -137,10 +137,13 @@ class SlicePainter {
     const Spot size = warp.size();
     const bool is_box = std::cmp_equal(size.x * size.y * size.z, lanes) && placement.firsts.size() > kWarpSize;
     for (const Rect rect : is_box&& panel_.camera.scale() >= 3 ? rects_of(warp.moved(shift)) : std::vector<Rect>())
-      paint_ring(brush_.frame, rect, theme_.keyword, size::kCellRadius, size::kLine);
-    for (const Rect rect : rects_of(SpotBox::of(placement.first_of(selected))))
-      canvas_.outline(rect.centered(std::max(rect.w, size::kRadius), std::max(rect.h, size::kRadius)), theme_.selection,
-                      rect.w / 12, size::kTight);
+      rings.push_back({rect, theme_.keyword});
+    // On an input, white would say that the thread writes there. Its reads have rings of their own.
+    const bool shows_place = &array_ == brush_.now.home() || brush_.now.story(selected) == nullptr;
+    for (const Rect rect : shows_place ? rects_of(SpotBox::of(placement.first_of(selected))) : std::vector<Rect>())
+      rings.push_back({rect.centered(std::max(rect.w, size::kTight), std::max(rect.h, size::kTight)), theme_.selection,
+                       rect.w / 12});
+    paint_rings(brush_.frame, rings);
   }
 
  private:

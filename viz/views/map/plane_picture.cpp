@@ -63,7 +63,7 @@ void paint_single_cells(const MapBrush& brush, const PlanePanel& panel, const Sp
     for (spot.x = seen.low.x; spot.x < seen.high.x; ++spot.x) {
       const Rect cell = panel.camera.to_screen(panel.tiling.rect_of(spot));
       if (array.box().holds(spot)) {
-        paint_cell(brush, array, spot, cell, array.placement || array.is_written);
+        paint_cell(brush, array, spot, cell, {.thread = array.placement || array.is_written});
       } else if (const std::optional<PlacedThread> thread = array.thread_at(spot)) {
         paint_outside_cell(brush, *thread, cell);
       }
@@ -101,15 +101,18 @@ void paint_own_uses(const MapBrush& brush, const PlanePanel& panel) {
   const MapNow& now = brush.now;
   const ThreadStory* story = now.story(now.selected());
   if (story == nullptr || now.is_flitting()) return;
+  std::vector<Ring> rings;
   // What it writes goes on top.
   for (const bool writes : {false, true}) {
     for (const CellUse& use : story->uses) {
       if (use.array != panel.array || !now.has_come(use.round) || (use.kind != SiteKind::Load) != writes) continue;
-      paint_use(brush, use,
-                panel.array->geometry.rank == 1 ? panel.row().cell(use.spot.x)
-                                                : panel.camera.to_screen(panel.tiling.rect_of(use.spot)));
+      rings.push_back(ring_of(brush, use,
+                              panel.array->geometry.rank == 1
+                                  ? panel.row().cell(use.spot.x)
+                                  : panel.camera.to_screen(panel.tiling.rect_of(use.spot))));
     }
   }
+  paint_rings(brush.frame, rings);
 }
 
 std::vector<SpotBox> slices_seen(const PlanePanel& panel) {

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "core/explain/wording.h"
 #include "viz/views/map/strip_picture.h"
@@ -33,6 +35,14 @@ bool is_stopped(const MapBrush& brush, const StripLayout& layout, PlacedThread t
                                   placement.stride * static_cast<std::int64_t>(thread.turn));
 }
 
+/// Numbers that are wider than a thread stand at every second, fourth or eighth one, and take their neighbours' room.
+void paint_variable(Canvas& canvas, std::uint32_t thread, Rect place, std::string_view text, Font font, Color ink) {
+  if (text_if_it_fits(canvas, place, text, font, ink)) return;
+  const float width = canvas.text_width(text, {font.face, font::kTiny.size}) + size::kGap;
+  const std::uint32_t every = std::bit_ceil(static_cast<std::uint32_t>(std::ceil(width / place.w)));
+  if (thread % every == every / 2) text_if_it_fits(canvas, place.centered(width, place.h), text, font, ink);
+}
+
 void paint_thread(const MapBrush& brush, const StripLayout& layout, PlacedThread thread, Rect cell) {
   Canvas& canvas = brush.frame.canvas;
   const Theme& theme = brush.frame.theme;
@@ -41,17 +51,26 @@ void paint_thread(const MapBrush& brush, const StripLayout& layout, PlacedThread
   Color color = brush.block_color(thread.id.block);
   if (brush.now.navigator().map().coloring() == MapColoring::Warp)
     color = theme.owner(thread.id.block * warps_in(brush.now.begin().block) + thread.id.thread / kWarpSize);
+  const ThreadStory* story = brush.now.story(thread.id);
+  if (story != nullptr && story->faults && brush.now.is_end()) color = theme.error;
   canvas.fill(body, stops ? theme.raised : color, std::min(size::kRadius, body.w / 6));
   if (cell.w < kLeastFactWidth) return;
   text_if_it_fits(canvas, body, position_text(brush.now.begin().block, thread.id.thread), font::kLarge,
                   stops ? theme.muted : theme.ink_on(color));
+  const bool spells_truth = canvas.text_width("false", {Face::Mono, font::kTiny.size}) + size::kTight <= cell.w;
   for (const StripLayout::FactRow& row : layout.facts) {
     const Rect place{cell.x, row.rect.y, cell.w, row.rect.h};
     const std::string text = fact_text(brush.now, row.fact, thread);
-    const Color ink = !row.fact.is_guard ? theme.working : stops ? theme.waste : theme.muted;
-    if (text.empty() || text_if_it_fits(canvas, place, text, row.fact.is_guard ? font::kCode : font::kLargeCode, ink))
-      continue;
-    if (row.fact.is_guard) text_if_it_fits(canvas, place, text == "true" ? "T" : "F", font::kCode, ink);
+    if (text.empty()) continue;
+    if (!row.fact.is_guard) {
+      paint_variable(canvas, thread.id.thread, place, text, font::kLargeCode, theme.working);
+    } else {
+      text_if_it_fits(canvas, place,
+                      spells_truth     ? text
+                      : text == "true" ? "T"
+                                       : "F",
+                      font::kCode, stops ? theme.waste : theme.muted);
+    }
   }
 }
 
@@ -99,15 +118,25 @@ void paint_block_groups(const MapBrush& brush, const StripLayout& layout) {
   const EndlessRow& blocks = layout.laid_blocks;
   constexpr double kGroupWidth = 110;
   const std::int64_t each = round_step(kGroupWidth / blocks.pitch, true);
-  for (std::int64_t first = blocks.first() - blocks.first() % each; first < blocks.end(); first += each) {
-    const Rect span =
-        blocks.span(static_cast<double>(first), static_cast<double>(std::min(first + each, blocks.count))).inset(1, 0);
-    const Color color = first / each % 2 == 0 ? theme.even_warp : theme.odd_warp;
+  // A group lies within one turn, or else is made of whole turns.
+  const auto grid = static_cast<std::int64_t>(layout.blocks);
+  const std::int64_t period = each > 2 * grid ? each - each % grid : grid;
+  const std::int64_t start = blocks.first() - blocks.first() % period % each;
+  bool is_even = (start / period * ((period + each - 1) / each) + start % period / each) % 2 != 0;
+  for (std::int64_t first = start, end = 0; first < blocks.end(); first = end) {
+    end = std::min({first + each, first - first % period + period, blocks.count});
+    const Rect span = blocks.span(static_cast<double>(first), static_cast<double>(end)).inset(1, 0);
+    is_even = !is_even;
+    const Color color = is_even ? theme.even_warp : theme.odd_warp;
     brush.frame.canvas.fill(span, color.faded(0.15F), size::kCellRadius);
     brush.frame.canvas.hatch(in_row(span, layout.thread_row).inset(0, size::kTight), color, size::kCellRadius,
                              size::kTight);
-    const std::string name = position_text(brush.now.begin().grid, layout.thread_of(first, 0).id.block);
-    text_if_it_fits(brush.frame.canvas, in_row(span, layout.block_row), name + "…", font::kBody, theme.text);
+    const auto name = [&](std::int64_t laid) {
+      return position_text(brush.now.begin().grid, layout.thread_of(laid, 0).id.block);
+    };
+    const Rect title = in_row(span, layout.block_row);
+    text_if_it_fits(brush.frame.canvas, title, name(first) + "–" + name(end - 1), font::kBody, theme.text) ||
+        text_if_it_fits(brush.frame.canvas, title, name(first) + "…", font::kBody, theme.text);
   }
 }
 
@@ -142,7 +171,8 @@ void paint_overhang(const MapBrush& brush, const StripLayout& layout) {
     canvas.fill(across(layout.thread_row).inset(0, size::kTight), theme.overhang);
   const Rect beside = cell_body(across(home->rect));
   canvas.fill(beside, theme.overhang, size::kRadius);
-  text_if_it_fits(canvas, beside.clipped_to(layout.lanes), "no data", font::kBody, theme.text);
+  if (brush.now.subject().error(FindingKind::OutOfBounds) == nullptr)
+    text_if_it_fits(canvas, beside.clipped_to(layout.lanes), "no data", font::kBody, theme.text);
 }
 
 }  // namespace

@@ -39,7 +39,6 @@ void paint_labels(const MapBrush& brush, const StripLayout& layout) {
     const char* role = array.is_written ? (array.is_read ? "updated" : "written") : array.is_read ? "read" : "";
     const Rect side{layout.notes.x + size::kGap, row.rect.y, layout.notes.w - size::kGap, row.rect.h};
     canvas.text(side, role, font::kSmall, theme.muted);
-    if (row.cells.pitch < kSingleCellWidth) brush.ink(array).draw_range(canvas, side);
   }
 }
 
@@ -77,7 +76,28 @@ void paint_thread_wires(const MapBrush& brush, const StripLayout& layout, Placed
   }
 }
 
-void paint_wires(const MapBrush& brush, const StripLayout& layout) {
+/// The cells beyond a vector's ends that the thread reaches for.
+void paint_overruns(const MapBrush& brush, const StripLayout& layout, PlacedThread thread, float x) {
+  const ThreadStory* story = brush.now.story(thread.id);
+  if (story == nullptr || thread.turn + 1 != layout.turns) return;
+  Canvas& canvas = brush.frame.canvas;
+  const Theme& theme = brush.frame.theme;
+  for (const CellUse& use : std::span(story->overruns).first(std::min(story->overruns.size(), kMostWires))) {
+    const StripLayout::ArrayRow* row = row_of(layout, use.array);
+    if (row == nullptr || !brush.now.has_come(use.round)) continue;
+    const Rect cell = cell_body(row->cells.cell(use.spot.x));
+    if (&use == story->overruns.data())
+      paint_wire(brush, layout, {x, layout.band.bottom()}, cell.top_center(), theme.error, size::kTight);
+    canvas.fill(cell, theme.dim(theme.error), size::kCellRadius);
+    canvas.outline(cell, theme.error, size::kCellRadius, size::kLine);
+    text_if_it_fits(canvas, cell, use.array->index_text(use.spot), font::kCode, theme.text) ||
+        text_if_it_fits(canvas, cell, "!", font::kLarge, theme.text);
+  }
+}
+
+/// Calls `take(thread, its middle)`; only for the selected thread where they are too narrow to tell apart.
+template <typename Take>
+void for_each_thread_seen(const MapBrush& brush, const StripLayout& layout, Take take) {
   const EndlessRow& blocks = layout.laid_blocks;
   if (layout.arrays.empty()) return;
   const ThreadId selected = brush.now.selected();
@@ -85,15 +105,14 @@ void paint_wires(const MapBrush& brush, const StripLayout& layout) {
     constexpr std::uint64_t kMostTurns = 32;
     for (std::uint64_t turn = 0; turn < std::min(layout.turns, kMostTurns); ++turn) {
       const auto laid = static_cast<std::int64_t>(turn * layout.blocks + selected.block);
-      paint_thread_wires(brush, layout, {selected, turn}, layout.threads_of(laid).cell(selected.thread).center().x);
+      take(PlacedThread{selected, turn}, layout.threads_of(laid).cell(selected.thread).center().x);
     }
     return;
   }
   for (std::int64_t laid = blocks.first(); laid < blocks.end(); ++laid) {
     const EndlessRow threads = layout.threads_of(laid);
     for (std::int64_t thread = threads.first(); thread < threads.end(); ++thread)
-      paint_thread_wires(brush, layout, layout.thread_of(laid, static_cast<std::uint32_t>(thread)),
-                         threads.cell(thread).center().x);
+      take(layout.thread_of(laid, static_cast<std::uint32_t>(thread)), threads.cell(thread).center().x);
   }
 }
 
@@ -115,7 +134,7 @@ std::string_view joiner_of(const MapNow& now, const CellUse& use, const CellUse&
   if (!is_operand(above) || rows.size() != working.operands.size()) return "";
   if (use.kind != SiteKind::Load)
     return operand(above) + 1 == working.operands.end() && working.accumulates_by.empty() ? "=" : "";
-  return operand(use) == operand(above) + 1 ? operand(use)->joined_by : "";
+  return is_operand(use) && operand(use) == operand(above) + 1 ? operand(use)->joined_by : "";
 }
 
 /// Rings around the selected thread's cells, and its way from each row to the next.
@@ -124,11 +143,12 @@ void paint_own_uses(const MapBrush& brush, const StripLayout& layout) {
   const ThreadStory* story = now.story(now.selected());
   if (story == nullptr || now.is_flitting()) return;
   const CellUse* last = nullptr;
+  std::vector<Ring> rings;
   for (const CellUse& use : std::span(story->uses).first(std::min(story->uses.size(), kMostOwnWires))) {
     const StripLayout::ArrayRow* row = row_of(layout, use.array);
     if (row == nullptr || !now.has_come(use.round)) continue;
     const Rect cell = row->cells.cell(use.spot.x);
-    paint_use(brush, use, cell);
+    rings.push_back(ring_of(brush, use, cell));
     if (const StripLayout::ArrayRow* above = last != nullptr ? row_of(layout, last->array) : nullptr;
         above != nullptr && above + 1 == row) {
       const Point from = above->cells.cell(last->spot.x).bottom_center();
@@ -142,6 +162,7 @@ void paint_own_uses(const MapBrush& brush, const StripLayout& layout) {
     }
     last = &use;
   }
+  paint_rings(brush.frame, rings);
 }
 
 /// The whole grid and the home array in small, with what the picture below enlarges.
@@ -199,16 +220,23 @@ void paint(const MapBrush& brush, const StripLayout& layout, const Camera& camer
   if (layout.overview.h > size::kPad) paint_overview(brush, layout, camera);
   const Canvas::Clip clip(brush.frame.canvas, layout.lanes.inset(-size::kLine));
   paint_thread_band(brush, layout);
-  paint_wires(brush, layout);
+  for_each_thread_seen(brush, layout,
+                       [&](PlacedThread thread, float x) { paint_thread_wires(brush, layout, thread, x); });
   for (const StripLayout::ArrayRow& row : layout.arrays) {
-    paint_row(brush, *row.array, row.cells);
+    paint_row(brush, *row.array, row.cells, {.old_value = true, .bytes = camera.scale() >= kBytesCellWidth});
     const bool is_like_next =
         &row != &layout.arrays.back() && (&row + 1)->start == row.start && (&row + 1)->pitch == row.pitch;
     if (!is_like_next)
       paint_indices(brush.frame, row.cells, row.array->geometry.origin.x,
                     {row.rect.x, row.rect.bottom(), row.rect.w, layout.index_row.h});
   }
+  for_each_thread_seen(brush, layout, [&](PlacedThread thread, float x) { paint_overruns(brush, layout, thread, x); });
   paint_own_uses(brush, layout);
+  const auto has_bars = [](const StripLayout::ArrayRow& row) { return row.cells.pitch < kSingleCellWidth; };
+  if (std::ranges::any_of(layout.arrays, has_bars)) brush.frame.canvas.begin_layer();
+  for (const StripLayout::ArrayRow& row : layout.arrays) {
+    if (has_bars(row)) brush.ink(*row.array).draw_range(brush.frame.canvas, row.rect);
+  }
 }
 
 }  // namespace wg::viz

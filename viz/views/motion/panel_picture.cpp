@@ -34,10 +34,11 @@ void paint_cell(const Frame& frame, const CellPanel& panel, const PanelCell& cel
   Canvas& canvas = frame.canvas;
   const Theme& theme = frame.theme;
   const Rect rect = cell.rect.inset(panel.pitch.y >= 20 ? size::kHair : panel.pitch.y >= 8 ? 0.7F : 0);
-  if (cell.is_read_unwritten) {
+  if (cell.is_read_unwritten || cell.is_read_early) {
     canvas.fill(rect, theme.dim(theme.error), size::kCellRadius);
     canvas.outline(rect, theme.error, size::kCellRadius, size::kLine);
-    if (panel.font.size > 0) canvas.text(rect, "!", {Face::Bold, panel.font.size}, theme.error, Align::Center);
+    if (panel.font.size > 0)
+      paint_number(frame, rect, cell.is_read_early ? cell.label : "!", {Face::Bold, panel.font.size}, theme.error);
     return;
   }
   if (cell.state == CellContent::State::Unwritten) {
@@ -120,6 +121,7 @@ void paint_key(const Frame& frame, std::span<const CellPanel> panels, Rect row) 
   };
   const std::string thread = position_text(frame.launch().begin.block, frame.selection().thread());
   key(&PanelCell::is_read_unwritten, theme.error, "read, but not written", Swatch::Hollow);
+  key(&PanelCell::is_read_early, theme.error, "read too early", Swatch::Hollow);
   key(&PanelCell::is_never_read, theme.waste, "never read", Swatch::Hatched);
   key(&PanelCell::is_own, theme.selection, "used by thread " + thread, Swatch::Hollow);
   key(&PanelCell::is_current, theme.working, "on this line", Swatch::Hollow);

@@ -64,7 +64,11 @@ void paint_sm_caption(const Frame& frame, const TilesLayout& layout, const Block
   Rect room = layout.sm_caption;
   if (layout.is_caption_beside) {
     canvas.text(room.cut_top(size::kTextRow), title, font::kSmallBold, frame.theme.shared);
-    return canvas.paragraph(room, whose, font::kSmall, frame.theme.muted);
+    // The block starts a line, so that its coordinates stay together.
+    const std::size_t block = uses_shared ? whose.find("block") : 0;
+    if (block > 0)
+      canvas.text(room.cut_top(size::kTextRow), whose.substr(0, block - 1), font::kSmall, frame.theme.muted);
+    return canvas.paragraph(room, whose.substr(block), font::kSmall, frame.theme.muted);
   }
   room.cut_left(canvas.text(room, title, font::kSmallBold, frame.theme.shared) + size::kGap);
   canvas.text(room, whose, font::kSmall, frame.theme.muted);

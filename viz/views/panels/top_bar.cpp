@@ -34,7 +34,10 @@ std::array<std::string, 2> launch_crumbs(const Frame& frame) {
   std::string name = short_kernel_name(frame.navigator.kernel().name);
   if (frame.navigator.recording().launches().size() > 1) name = fmt::format("{}: {}", grouped(begin.launch), name);
   if (begin.grid.volume() == 0) return {name, name};
-  return {fmt::format("{}<<<{}, {}>>>", name, launch_extent_text(begin.grid), launch_extent_text(begin.block)), name};
+  const std::string shared = begin.dynamic_shared_bytes == 0 ? "" : fmt::format(", {}", begin.dynamic_shared_bytes);
+  return {
+      fmt::format("{}<<<{}, {}{}>>>", name, launch_extent_text(begin.grid), launch_extent_text(begin.block), shared),
+      name};
 }
 
 /// What is selected in the launch, from the outside inwards, as far as the view goes.

@@ -108,7 +108,11 @@ bool SourceRows::lay_out(const Frame& frame, std::int32_t file, float width, Loo
   const std::size_t old_columns = columns_;
   choose_font(frame, width);
   const bool is_rewrapped = is_new_file || is_new_look || columns_ != old_columns;
-  const bool starts_over = is_rewrapped || focus_ != old_focus;
+  const LaunchSteps* steps = navigator.map().steps();
+  const bool has_twin = steps != nullptr && steps->twin() != nullptr;
+  // The steps of a trace, which stand in until the twin's arrive, can need far more rows.
+  const bool twin_arrives = steps != nullptr && !std::exchange(had_twin_, has_twin) && has_twin;
+  const bool starts_over = is_rewrapped || focus_ != old_focus || twin_arrives;
   if (starts_over) slots_.clear();
   if (!look.follows_thread) thread_.clear();
   const bool is_new_thread = look.follows_thread && thread_.follow(navigator);

@@ -75,6 +75,7 @@ class SourceRows {
   ThreadLines thread_;
   /// By line. They only grow, so that the code stays where it is from step to step and from thread to thread.
   std::map<std::uint32_t, std::size_t> slots_;
+  bool had_twin_ = false;
   /// The recording's revision, the launch, the theme and the drawer that rows_ is for.
   std::tuple<std::uint64_t, std::uint32_t, bool, bool> key_;
 };
