@@ -249,6 +249,7 @@ TEST(MapLive, DraggingABlocksCornerCutsTheDataAnewAndRunsThat) {
   window.drag(corner_after("133", "144"), corner_after("112", "123"));
   window.wait_for("9 blocks cover 5 × 7 elements; 19 threads fall outside");
   EXPECT_EQ(window.navigator().launch()->begin.block, (Dim3{3, 2, 1}));
+  EXPECT_THAT(window.screen(), HasSubstr(" 2: label<<<(3, 3), (3, 2)>>>"));
   window.look("map-trial");
 }
 

@@ -11,6 +11,9 @@
 namespace wg::engine {
 namespace {
 
+/// Few, since a recorded sweep has dozens of trials. The window asks for more of one that it shows.
+constexpr std::uint64_t kTrialSamples = std::uint64_t{128} * 128;
+
 std::vector<const BlockTrace*> in_order(std::span<const BlockTrace> traces) {
   std::vector<const BlockTrace*> sorted;
   sorted.reserve(traces.size());
@@ -37,7 +40,7 @@ LaunchCells::LaunchCells(const LaunchCells& own, LaunchReporter& reporter, const
       subject_(subject),
       begin_(own.begin_),
       has_room_(true),
-      samples_(own.samples_ != 0 ? own.samples_ : run_.layers.samples_after(0)) {
+      samples_(kTrialSamples) {
   begin_.grid = subject.shape.grid;
   begin_.block = subject.shape.block;
   begin_.dynamic_shared_bytes = subject.shape.dynamic_shared_bytes;

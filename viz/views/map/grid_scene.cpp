@@ -84,8 +84,9 @@ Headline GridScene::headline(const Frame& frame) {
 }
 
 void GridScene::want_detail(const MapBrush& brush, const MapArray& array, const SpotBox& seen) {
-  // The overview is sharp enough until the user zooms in.
-  if (wanted_ || zoom_.level() == 0 || zoom_.camera().is_moving() || brush.now.is_flitting()) return;
+  // Until the user zooms in, the overview is sharp enough, unless it is a trial's.
+  const bool suffices = zoom_.level() == 0 && !brush.now.begin().trial;
+  if (wanted_ || suffices || zoom_.camera().is_moving() || brush.now.is_flitting()) return;
   if (const std::optional<CellWindow> window = wanted_detail(array, seen))
     wanted_ = action::WantCells{array.index, *window};
 }

@@ -32,7 +32,8 @@ std::string launch_extent_text(Dim3 extent) {
 std::array<std::string, 2> launch_crumbs(const Frame& frame) {
   const LaunchBegin& begin = frame.launch().begin;
   std::string name = short_kernel_name(frame.navigator.kernel().name);
-  if (frame.navigator.recording().launches().size() > 1) name = fmt::format("{}: {}", grouped(begin.launch), name);
+  if (frame.navigator.recording().launches().size() > 1)
+    name = fmt::format("{}: {}", grouped(frame.selection().launch), name);
   if (begin.grid.volume() == 0) return {name, name};
   const std::string shared = begin.dynamic_shared_bytes == 0 ? "" : fmt::format(", {}", begin.dynamic_shared_bytes);
   return {
