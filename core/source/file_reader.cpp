@@ -78,10 +78,9 @@ void read_file(SourceTokens tokens, std::int32_t file, const KnownNames& names, 
       add_globals(std::move(declared), file, program);
     } else if (text == "}") {
       if (in_class.size() > 1) in_class.pop_back();
-    } else if (text == ":" && head.size() == 1) {
-      // `public:`
     } else if (text != "{") {
-      continue;
+      // `public:` is a declaration by itself.
+      if (text != ":" || head.size() != 1) continue;
     } else if (has_token(head, "enum")) {
       add_globals(enumerators_in(group, names), file, program);
     } else if (const std::optional<FunctionHead> function = function_head(head)) {

@@ -89,7 +89,8 @@ std::optional<std::uint64_t> calculate_whole(NumberType type, std::int64_t left,
   const auto a = static_cast<std::uint64_t>(left);
   const auto b = static_cast<std::uint64_t>(right);
   const bool is_signed = type.kind == NumberKind::Signed;
-  const bool can_divide = right != 0 && !(is_signed && left == INT64_MIN && right == -1);
+  const bool overflows = is_signed && left == INT64_MIN && right == -1;
+  const bool can_divide = right != 0 && !overflows;
   const bool can_shift = b < 8 * type.bytes;
   switch (operation) {
     case Operator::Add:

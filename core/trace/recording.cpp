@@ -217,7 +217,7 @@ void Recording::add(HostCall call) {
   host_calls_[static_cast<std::uint32_t>(launches_.size())].push_back(std::move(call));
 }
 
-void Recording::add(Cells cells) {
+void Recording::add(Cells cells) {  // NOLINT(performance-unnecessary-value-param): its layers are moved from
   Launch& launch = launch_numbered(cells.launch);
   require(cells.array < launch.arrays.size(), "cells name an unknown array");
   const CellWindow& window = cells.window;

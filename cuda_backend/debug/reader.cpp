@@ -73,11 +73,9 @@ class Reader {
 
   /// The entry that has the name and type of what is inlined, or declared elsewhere.
   [[nodiscard]] const Entry& declaration_of(const Entry& entry) const {
-    for (const std::uint16_t attribute : {DW_AT_abstract_origin, DW_AT_specification}) {
-      if (const Entry* other = referred(entry, attribute); other != nullptr && entry.name.empty())
-        return declaration_of(*other);
-    }
-    return entry;
+    const Entry* other = referred(entry, DW_AT_abstract_origin);
+    if (other == nullptr) other = referred(entry, DW_AT_specification);
+    return *(other != nullptr && entry.name.empty() ? &declaration_of(*other) : &entry);
   }
 
   static Declared position(const Entry& entry, std::uint16_t file, std::uint16_t line) {

@@ -111,7 +111,7 @@ class Marker {
 
   std::string show(std::size_t local, std::string_view guard, const std::string& value) {
     const Slot& slot = scopes_.locals()[local].slot;
-    const std::string text = store_mark(MarkKind::Value, variables_[local], guard, slot.bytes, value);
+    std::string text = store_mark(MarkKind::Value, variables_[local], guard, slot.bytes, value);
     if (!frame_.is_exposed(slot)) return text;
     return text + fmt::format("{}mov.b{} {}, {};\n", guard, slot.register_bits(), shown_register(local), value);
   }

@@ -25,6 +25,7 @@ DebugCode compiled_with_g(const std::string& text, const std::string& arch) {
 
 std::vector<std::string> declarations(const DebugInfo& info, const Scope& scope) {
   std::vector<std::string> all;
+  all.reserve(scope.variables.size());
   for (const Variable& variable : scope.variables) all.push_back(info.types[variable.type].name + " " + variable.name);
   return all;
 }

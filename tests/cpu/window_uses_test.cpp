@@ -55,7 +55,7 @@ class PlainCount {
 
 TEST(CellUses, EqualAPlainCountForAnyWindowAndAccess) {
   constexpr std::uint64_t kBase = 1 << 20;
-  std::mt19937 random(17);
+  std::mt19937 random(17);  // NOLINT(bugprone-random-generator-seed)
   const auto one_of = [&](std::initializer_list<int> some) { return some.begin()[random() % some.size()]; };
   for (int round = 0; round < 400; ++round) {
     CellWindow window{.first_byte = static_cast<std::uint64_t>(one_of({0, 0, 2, 16})),

@@ -167,7 +167,8 @@ TEST_F(KeptArrays, SampleALargeArrayAndGiveDetailOnRequest) {
 
   for (const auto& [number, trial] : recording.trials()) {
     ASSERT_THAT(trial.cells, SizeIs(1));
-    EXPECT_EQ(trial.cells[0].window, number == kFirstTrial ? overview.window : kDetail);
+    const CellWindow coarse = Geometry::of(launch(1).arrays[0]).window({}, {1024, 768, 1}, {13, 13, 1});
+    EXPECT_EQ(trial.cells[0].window, number == kFirstTrial ? coarse : kDetail);
     expect_painted(trial, trial.cells[0]);
   }
   EXPECT_THAT(recording.trials(), SizeIs(2));

@@ -1,5 +1,7 @@
 // The Map's Grid and Cube, drawn from real runs of programs/map.cu.
 #include <fmt/format.h>
+#include <chrono>
+#include <thread>
 
 #include <set>
 
@@ -232,6 +234,20 @@ TEST(MapLive, FetchesDetailOfALargeArrayWhileTheProgramLives) {
   EXPECT_THAT(window.stage(), Not(HasSubstr("7991281")));
   window.click("Fetch detail");
   window.wait_for("7991281");
+}
+
+TEST(MapLive, ATrialOnALargeArraySharpensWithoutAZoom) {
+  MapWindow window("map.cu", {"wide"});
+  window.wait_for("sampled");
+  window.act(action::DropBlockCorner{{8, 8, 1}});
+  window.wait_for("24,576 blocks cover");
+  const auto finest = [&] { return window.map().subject()->home()->patches.back().cells_per_sample(); };
+  for (int attempt = 0; attempt < 6000 && finest() > 16; ++attempt) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    window.frame();
+  }
+  EXPECT_LE(finest(), 16);
+  EXPECT_GT(window.map().subject()->home()->patches.front().cells_per_sample(), 100);
 }
 
 TEST(MapLive, DraggingABlocksCornerCutsTheDataAnewAndRunsThat) {

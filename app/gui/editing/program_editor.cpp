@@ -172,6 +172,7 @@ void ProgramEditor::try_block_constant(const Recording& shown, const Launch& lau
   if (!value && state_.is_busy) return;
   if (!value && !state_.is_current) return say("Run your edits first", Tone::Waste, "Ctrl+Enter runs them.");
   std::vector<SourceFile> files;
+  files.reserve(state_.files.size());
   for (const viz::EditedFile& file : state_.files) files.push_back(file.source);
   const Dim3 block = launch.begin.block;
   const std::optional<Constant> constant =

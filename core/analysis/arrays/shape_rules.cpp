@@ -74,7 +74,7 @@ std::optional<ShapeClaim> ShapeRules::claim_of(const Walk& walk) const {
   // A block that is as wide as its matrix leaves no gaps, but neither does one that is flattened.
   const bool has_rows = moving.size() > 1 && (!run || array_->rank > 1 || is_named_width(moving[1].stride));
   if (has_rows ? !is_found(across_threads(walk, moving))
-               : !(moving.size() <= 1 && is_found(along_loop(walk, threads))) && !is_found(across_blocks(walk)) &&
+               : (moving.size() > 1 || !is_found(along_loop(walk, threads))) && !is_found(across_blocks(walk)) &&
                      !is_found(from_one_run(walk, threads))) {
     return std::nullopt;
   }
@@ -145,7 +145,7 @@ std::int64_t ShapeRules::channels_of(const Walk& walk, std::int64_t step, std::i
   if (!has_colours || (sizes_->is_size(length) && !sizes_->is_size(length / step))) return 1;
   const bool is_told = sizes_->is_size(length / step);
   if (array_->element_bytes != 1) return row != 0 && is_told && walk.width == 1 ? step : 1;
-  return is_told || step == 3 || row != 0 || !(reaches(walk, 3) || walk.width == step) ? step : 1;
+  return is_told || step == 3 || row != 0 || (!reaches(walk, 3) && walk.width != step) ? step : 1;
 }
 
 /// `threads` has no stride if all reach the same element.
@@ -230,7 +230,7 @@ std::optional<ShapeClaim> ShapeRules::across_blocks(const Walk& walk) const {
   }
   if (grid_.x == 1) return std::nullopt;
   const bool is_even_share = count_ / grid_.x % threads == 0 || count_ / grid_.x < threads;
-  const std::int64_t row = rows_by({1, 0, 0}, grid_.x, is_even_share && !(threads == 1 && grid_.y > 1));
+  const std::int64_t row = rows_by({1, 0, 0}, grid_.x, is_even_share && (threads != 1 || grid_.y == 1));
   if (row == 0 || !(is_named_width(row) || keeps_columns(walk, row))) return std::nullopt;
   return ShapeClaim{ShapeProof::Blocks, row};
 }

@@ -21,6 +21,7 @@ BlockFlow::BlockFlow(const LaunchSteps& steps, std::uint64_t block, std::size_t 
   for (const Array& each : steps.arrays()) geometries_.push_back(Geometry::of(each));
   const std::uint32_t threads = steps.block_threads();
   std::vector<std::span<const LineStep>> own;
+  own.reserve(threads);
   for (std::uint32_t thread = 0; thread < threads; ++thread) own.push_back(steps.of({block, thread}));
   std::vector<std::size_t> next(threads);
   for (std::uint32_t round = 0; round < steps.rounds().size() && !is_cut_; ++round) {

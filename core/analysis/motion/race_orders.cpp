@@ -92,7 +92,8 @@ class RaceReader {
     own = access_in(warp, warp.events[id->index], lane).value_or(*own);
     racer.is_traced = own->bits.has_value();
     if (site.kind == SiteKind::Atomic) return racer;
-    for (std::size_t index = id->index; (is_load ? ++index : --index) < warp.events.size();) {
+    const auto beside = [&](std::size_t index) { return is_load ? index + 1 : index - 1; };
+    for (std::size_t index = beside(id->index); index < warp.events.size(); index = beside(index)) {
       if (kernel_.sites[warp.events[index].site()].kind == SiteKind::Barrier) break;
       const std::optional<RacedAccess> other = access_in(warp, warp.events[index], lane);
       if (!other) continue;

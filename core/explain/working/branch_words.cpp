@@ -181,9 +181,11 @@ class BranchReader::State {
     auto origin = std::ranges::find(origins, static_cast<std::int32_t>(site), &LineOrigin::site);
     if (origin == origins.end()) return true;
     std::set<SourceLine> lines;
-    while (origin != origins.begin() &&
-           ((--origin)->site() < 0 || kernel_.sites[origin->site()].kind != SiteKind::Branch))
+    while (origin != origins.begin()) {
+      --origin;
+      if (origin->site() >= 0 && kernel_.sites[origin->site()].kind == SiteKind::Branch) break;
       lines.insert({origin->file(), origin->line()});
+    }
     return std::ranges::any_of(lines, [&](SourceLine line) {
       return std::ranges::any_of(parts_at(line.file, line.line), [&](std::uint32_t index) {
         const FlowPart& part = program_.parts[index];

@@ -97,6 +97,7 @@ std::vector<HeldValue> latest_values(WorkingContext& context, std::uint32_t func
     }
     std::ranges::sort(values, {}, &Binding::variable);
     std::vector<HeldValue> held;
+    held.reserve(values.size());
     // One that is declared on the line may be out of scope at its end, but not while it runs.
     for (const Binding& value : values) {
       held.push_back({value, context.variable(value.variable).line == line.line ||

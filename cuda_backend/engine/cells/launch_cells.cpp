@@ -12,7 +12,7 @@ namespace wg::engine {
 namespace {
 
 /// Few, since a recorded sweep has dozens of trials. The window asks for more of one that it shows.
-constexpr std::uint64_t kTrialSamples = std::uint64_t{128} * 128;
+constexpr std::uint64_t kTrialSamples = std::uint64_t{64} * 64;
 
 std::vector<const BlockTrace*> in_order(std::span<const BlockTrace> traces) {
   std::vector<const BlockTrace*> sorted;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <tuple>
 #include <vector>
 
 #include "cuda_backend/engine/memory/memory_map.h"
@@ -22,7 +23,7 @@ class TwinModule {
   [[nodiscard]] const std::vector<Allocation>& variables() const { return variables_; }
 
   /// The context has taken the module with it, or soon will.
-  void abandon() { static_cast<void>(module_.release()); }
+  void abandon() { std::ignore = module_.release(); }
 
  private:
   std::unique_ptr<CUmod_st, decltype(Driver::module_unload)> module_;

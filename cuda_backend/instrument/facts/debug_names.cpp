@@ -92,6 +92,7 @@ void name_local_arrays(KernelPlan& plan, const DebugInfo& info, const ptx::Funct
     return;
   }
   std::vector<Array*> parts;
+  parts.reserve(plan.local_arrays.size());
   for (Array& array : plan.local_arrays) parts.push_back(&array);
   name_by_size(std::move(parts), info, declared);
   if (plan.local_arrays.size() <= 1) name_by_size({frame->array.get()}, info, declared);

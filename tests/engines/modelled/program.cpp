@@ -38,6 +38,7 @@ std::array<std::uint32_t, 3> sides_of(Dim3 shape) { return {shape.x, shape.y, sh
 
 std::vector<Cell> cells(int count, const std::function<std::optional<Value>(int)>& value) {
   std::vector<Cell> all;
+  all.reserve(count);
   for (int k = 0; k < count; ++k) all.push_back({value(k), value(k)});
   return all;
 }
@@ -168,6 +169,7 @@ class KernelWriter {
     }
     const Statements::Body indexed = [&] {
       std::vector<Name> axes;
+      axes.reserve(rank_);
       for (int axis = 0; axis < rank_; ++axis) axes.push_back(code.named(kAxes[axis]));
       const auto flat = [axes, size = size_](const Thread& thread) {
         Value index = 0;

@@ -22,7 +22,7 @@ Statements::Effect step_noter(std::uint32_t line, std::vector<Name> names) {
 }
 
 /// `goes_on` runs the loop's line for one thread, and is told whether that is the first time.
-Statement looping(Statement body, std::function<bool(Thread&, bool)> goes_on) {
+Statement looping(const Statement& body, const std::function<bool(Thread&, bool)>& goes_on) {
   return [=](const Threads& all) {
     Threads threads = all;
     for (bool is_first = true; !threads.empty(); is_first = false) {
@@ -202,6 +202,7 @@ Statement Statements::random_call() {
   const Function function = dice_->one_of(functions_);
   std::vector<Expression> arguments;
   std::vector<std::string> texts;
+  texts.reserve(function.parameters.size());
   for (const Name& parameter : function.parameters)
     texts.push_back(arguments.emplace_back(expression(parameter.type, dice_->between(0, 1))).text);
   const Effect note_call = step_noter(source_->lines + 1, visible());

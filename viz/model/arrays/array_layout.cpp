@@ -232,7 +232,7 @@ std::string cell_name(const Navigator& navigator, Element element, std::int64_t 
       array.extents = {std::max<std::uint64_t>(1, array.bytes / array.element_bytes / row),
                        std::max<std::uint64_t>(1, row / array.channels)};
   }
-  const std::string name = element_text(array, history.address_of(element.cell), bytes);
+  std::string name = element_text(array, history.address_of(element.cell), bytes);
   if (history.cells_per_thread() == 0) return name;
   return fmt::format("{} of thread {}", name,
                      position_text(navigator.launch()->begin.block, element.cell / history.cells_per_thread()));

@@ -90,9 +90,10 @@ std::int64_t ElementTarget::index_of(std::uint64_t address) const {
 
 CloseUpLayout CloseUpLayout::of(const ElementTarget& target, std::uint64_t row_elements, Rect area) {
   const std::vector<std::optional<std::int64_t>> indices = close_up_indices(target);
-  const bool is_tall = area.h > kRoomyHeight && !(target.is_tail && row_elements != 0);
+  const bool is_matrix = target.is_tail && row_elements != 0;
+  const bool is_tall = area.h > kRoomyHeight && !is_matrix;
   const Rect row = area.cut_top(is_tall ? kTallCellHeight : kCellHeight);
-  CloseUpLayout layout{.indices = area.cut_top(size::kTextRow), .is_matrix = target.is_tail && row_elements != 0};
+  CloseUpLayout layout{.indices = area.cut_top(size::kTextRow), .is_matrix = is_matrix};
   for (std::size_t i = 0; i < indices.size(); ++i) {
     Cell& cell = layout.cells.emplace_back(indices[i], row.column(i, indices.size(), size::kTight),
                                            layout.indices.column(i, indices.size()));

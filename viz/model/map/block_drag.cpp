@@ -19,7 +19,7 @@ std::uint32_t& side_of(Dim3& block, std::size_t axis) { return axis == 0 ? block
 void stretch(Dim3& block, std::size_t axis, double length, double wanted, double scale) {
   std::uint32_t& side = side_of(block, axis);
   const double each = length / side;
-  const double most = static_cast<double>(kMostBlockThreads * side / block.volume());
+  const double most = std::floor(static_cast<double>(kMostBlockThreads * side) / static_cast<double>(block.volume()));
   double threads = std::max(1.0, wanted / each);
   threads = each * scale >= kAimedUnits ? std::round(threads) : std::exp2(std::round(std::log2(threads)));
   side = static_cast<std::uint32_t>(std::min(threads, most));

@@ -31,7 +31,7 @@ Enum setting_word(const std::string& name, const std::string& value, std::span<c
 double setting_number(const std::string& name, const std::string& value, double least, double most) {
   char* end = nullptr;
   const double number = std::strtod(value.c_str(), &end);
-  if (value.empty() || *end != 0 || !(number >= least && number <= most))
+  if (value.empty() || *end != 0 || std::isnan(number) || number < least || number > most)
     throw LessonError(fmt::format("`{}` must be a number from {} to {}", name, least, most));
   return number;
 }

@@ -23,8 +23,8 @@ std::array<std::size_t, 7> stamp_of(const Recording& recording, const Launch& la
 
 /// The launch itself, or if it has no traces, an earlier one of its series that has.
 const Launch& traced_twin_of(const Recording& recording, const Launch& launch, std::span<const std::uint32_t> series) {
-  if (!launch.traces.empty()) return launch;
   const Launch* traced = &launch;
+  if (!launch.traces.empty()) return *traced;
   for (const std::uint32_t number : series) {
     const Launch& other = recording.launches()[number - 1];
     if (!other.traces.empty() && other.begin.arguments == launch.begin.arguments) traced = &other;

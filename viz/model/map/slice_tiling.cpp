@@ -36,8 +36,8 @@ SliceTiling::SliceTiling(const MapArray& array, double aspect) : extent_(array.b
   const double wide = static_cast<double>(size.x) + gap_;
   const double high = static_cast<double>(size.y) + gap_;
   const auto length = [&](std::int64_t columns) {
-    return std::max(static_cast<double>(columns) * wide / aspect,
-                    static_cast<double>((size.z + columns - 1) / columns) * high);
+    const std::int64_t rows = (size.z + columns - 1) / columns;
+    return std::max(static_cast<double>(columns) * wide / aspect, static_cast<double>(rows) * high);
   };
   const auto even = static_cast<std::int64_t>(std::sqrt(static_cast<double>(size.z) * aspect * high / wide));
   for (const std::int64_t columns : {even - 1, even, even + 1}) {

@@ -74,12 +74,14 @@ Point size_panel(CellPanel& panel, float width, CellScale scale, const ScreenMet
     const auto most = static_cast<std::uint64_t>(std::max(1.0F, width / panel.pitch.x));
     panel.across = std::cmp_less_equal(size.x, most) ? size.x : static_cast<std::int64_t>(std::bit_floor(most));
     panel.grid.w = panel.across * panel.pitch.x;
-    panel.grid.h = ((size.x + panel.across - 1) / panel.across) * panel.pitch.y;
+    const std::int64_t rows = (size.x + panel.across - 1) / panel.across;
+    panel.grid.h = rows * panel.pitch.y;
   } else {
     const Point slice{(size.x + kCellsBetweenSlices) * panel.pitch.x, (size.y + kCellsBetweenSlices) * panel.pitch.y};
     panel.across = std::clamp<std::int64_t>(static_cast<std::int64_t>(width / slice.x), 1, size.z);
     panel.grid.w = panel.across * slice.x - kCellsBetweenSlices * panel.pitch.x;
-    panel.grid.h = ((size.z + panel.across - 1) / panel.across) * slice.y - kCellsBetweenSlices * panel.pitch.y;
+    const std::int64_t rows = (size.z + panel.across - 1) / panel.across;
+    panel.grid.h = rows * slice.y - kCellsBetweenSlices * panel.pitch.y;
   }
   panel.has_footnotes = panel.is_line && scale.has_numbers && panel.across == size.x && size.x > 1;
   const float words = metrics.text_width(panel.name, font::kLargeCode) + size::kPad +
@@ -134,7 +136,10 @@ CellPanel CellPanel::of(const BlockMoment& now, std::uint32_t array, Spot size, 
 Rect CellPanel::rect_of(Spot spot) const {
   const Spot at = spot - window.low;
   const Spot size = window.size();
-  const auto whole_rows = [this](std::int64_t index) { return static_cast<float>(index / across); };
+  const auto whole_rows = [this](std::int64_t index) {
+    const std::int64_t rows = index / across;
+    return static_cast<float>(rows);
+  };
   const Point place = is_line ? Point{static_cast<float>(at.x % across), whole_rows(at.x)}
                               : Point{at.x + at.z % across * (size.x + kCellsBetweenSlices),
                                       at.y + whole_rows(at.z) * (size.y + kCellsBetweenSlices)};
@@ -245,7 +250,7 @@ std::vector<Rect> outline_of(std::span<const Rect> cells, float width) {
 }
 
 std::vector<std::uint32_t> arrays_to_show(const BlockMoment& now, bool shared) {
-  constexpr std::size_t kMostPanels = 8;
+  constexpr std::size_t kMostArraysShown = 8;
   const std::span<const Array> arrays = now.flow().steps().arrays();
   std::vector<std::uint32_t> shown;
   for (std::uint32_t index = 0; index < arrays.size(); ++index) {
@@ -262,7 +267,7 @@ std::vector<std::uint32_t> arrays_to_show(const BlockMoment& now, bool shared) {
     return std::pair{is_output(index),
                      now.visit(index) != nullptr ? now.staging().arrays[index].visits[0].first_touch : kNoIndex};
   });
-  if (shown.size() > kMostPanels) shown.erase(shown.begin() + kMostPanels - 1, shown.end() - 1);
+  if (shown.size() > kMostArraysShown) shown.erase(shown.begin() + kMostArraysShown - 1, shown.end() - 1);
   return shown;
 }
 

@@ -26,8 +26,12 @@ void paint_cuts(const MapBrush& brush, const BlockHandle& dragged, const BlockHa
   const auto cut = [&](std::size_t axis, double start, double was, double pitch, double from, double to, auto line) {
     if (pitch * camera.scale() < kLeastCutPitch) return;
     start -= was * static_cast<double>(along(Spot{at.x, at.y, at.z}, axis));
-    for (double index = std::max(0.0, std::ceil((from - start) / pitch)); start + index * pitch <= to; ++index)
-      canvas.fill(line(camera.to_screen(WorldPoint{start + index * pitch, start + index * pitch})).inset(-1), color);
+    const auto last = static_cast<std::int64_t>(std::floor((to - start) / pitch));
+    for (auto index = static_cast<std::int64_t>(std::max(0.0, std::ceil((from - start) / pitch))); index <= last;
+         ++index) {
+      const double place = start + static_cast<double>(index) * pitch;
+      canvas.fill(line(camera.to_screen(WorldPoint{place, place})).inset(-1), color);
+    }
   };
   const WorldRect seen = camera.visible();
   if (handle.across)

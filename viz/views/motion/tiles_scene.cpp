@@ -87,6 +87,7 @@ void paint(const Frame& frame, const TilesLayout& layout, const BlockMoment& now
   paint_sm(frame, layout.sm);
   paint_sm_caption(frame, layout, now);
   std::vector<Point> necks;
+  necks.reserve(layout.ribbons.size());
   for (const TileRibbon& ribbon : layout.ribbons) necks.push_back(paint_ribbon_head(frame, ribbon));
   for (const CellPanel& panel : layout.panels) paint(frame, panel);
   for (std::size_t index = 0; index < necks.size(); ++index) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -90,8 +91,8 @@ void draw_view_tabs(const Frame& frame, Rect& row, const ViewList& views) {
       tabs, [&](const ViewInfo* tab) { return !views.entry(tab->id).layout.is_under_more; });
   tabs.erase(hidden.begin(), hidden.end());
   if (views.entry(lit).layout.is_under_more) tabs.push_back(views.find(lit.word()));
-  for (auto tab = tabs.rbegin(); tab != tabs.rend(); ++tab) {
-    const ViewInfo& view = **tab;
+  for (const ViewInfo* tab : std::views::reverse(tabs)) {
+    const ViewInfo& view = *tab;
     const Rect rect = row.cut_right(button_width(frame.canvas, view.name));
     if (button(frame.canvas, rect, view.name, view.id == lit ? Look::Primary : Look::Quiet,
                fmt::format("{} ({})", view.help, view.key)) &&

@@ -207,7 +207,7 @@ void SourceRows::draw(const Frame& frame, Rect area, Scroll& scroll, std::option
     const Row& row = rows_[index];
     const bool is_lit = row.line >= lit_lines.first && row.line <= lit_lines.second;
     if (is_lit) canvas.fill(rect, frame.theme.highlight);
-    if (look_.is_linked && canvas.pointer(rect).hovered) frame.hover.next = {{file_, row.line}};
+    if (look_.is_linked && canvas.pointer(rect).hovered) frame.hover.next = {{{file_, row.line}}};
     const Gutter gutter{{file_, row.line},
                         rect.cut_left(marks_width()),
                         rect.cut_left(number_width_),
