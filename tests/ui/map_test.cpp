@@ -242,11 +242,11 @@ TEST(MapLive, ATrialOnALargeArraySharpensWithoutAZoom) {
   window.act(action::DropBlockCorner{{8, 8, 1}});
   window.wait_for("24,576 blocks cover");
   const auto finest = [&] { return window.map().subject()->home()->patches.back().cells_per_sample(); };
-  for (int attempt = 0; attempt < 6000 && finest() > 16; ++attempt) {
+  for (int attempt = 0; attempt < 6000 && finest() > 8 * 4; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     window.frame();
   }
-  EXPECT_LE(finest(), 16);
+  EXPECT_EQ(finest(), 8 * 4) << "the steps that leave at most 256 samples each way";
   EXPECT_GT(window.map().subject()->home()->patches.front().cells_per_sample(), 100);
 }
 

@@ -26,7 +26,7 @@ Headline status_of(const Navigator& navigator) {
     case RunState::Failed:
       return {"The run failed", Tone::Error};
     case RunState::Cancelled:
-      return {"The run was cancelled"};
+      return {navigator.live() ? "The run was cancelled" : "Recorded up to here"};
     default:
       break;
   }
