@@ -103,8 +103,10 @@ void MapCursor::follow(NavigatorParts& parts) {
 void MapCursor::follow_subject(NavigatorParts& parts) {
   const Launch& launch = *parts.launch();
   if (subject_ && subject_->is_current(*parts.recording, launch)) return;
-  MapSubject subject = MapSubject::of(*parts.recording, launch);
+  std::optional<MapSubject> sharper = subject_ ? subject_->with_new_detail(*parts.recording, launch) : std::nullopt;
+  MapSubject subject = sharper ? std::move(*sharper) : MapSubject::of(*parts.recording, launch);
   subject.revision = ++steps_revision_;
+  if (!sharper) subject.overview_revision = subject.revision;
   subject_ = std::make_shared<const MapSubject>(std::move(subject));
   if (launch.traces.empty()) return;
   const ThreadId usual{most_telling_block(parts.kernel(), launch),

@@ -16,8 +16,9 @@ namespace {
 constexpr std::uint64_t kMostCheckedWriters = 2048;
 constexpr std::size_t kMostMapArrays = 16;
 
+/// It starts with the number of windows.
 std::array<std::size_t, 7> stamp_of(const Recording& recording, const Launch& launch) {
-  return {launch.arrays.size(),        launch.cells.size(),         launch.traces.size(),  launch.counts.has_value(),
+  return {launch.cells.size(),         launch.arrays.size(),        launch.traces.size(),  launch.counts.has_value(),
           recording.end().has_value(), recording.launches().size(), launch.findings.size()};
 }
 
@@ -115,6 +116,25 @@ MapSubject MapSubject::of(const Recording& recording, const Launch& launch) {
   const auto is_unused = [](const MapArray& array) { return !array.is_read && !array.is_written; };
   if (!std::ranges::all_of(subject.arrays, is_unused)) std::erase_if(subject.arrays, is_unused);
   std::ranges::stable_sort(subject.arrays, {}, &MapArray::is_written);
+  return subject;
+}
+
+std::optional<MapSubject> MapSubject::with_new_detail(const Recording& recording, const Launch& shown) const {
+  const auto now = stamp_of(recording, shown);
+  if (launch != &shown || !std::ranges::equal(std::span(now).subspan(1), std::span(stamp).subspan(1)))
+    return std::nullopt;
+  MapSubject subject = *this;
+  subject.stamp = now;
+  for (const KeptCells& cells : std::span(shown.cells).subspan(stamp.front())) {
+    const auto array = std::ranges::find(subject.arrays, cells.array, &MapArray::index);
+    if (array == subject.arrays.end() || array->is_from_traces) return std::nullopt;
+    std::optional<Patch> patch = Patch::of(cells, array->geometry);
+    if (!patch) continue;
+    const auto place =
+        std::ranges::upper_bound(array->patches, patch->cells_per_sample(), std::greater(), &Patch::cells_per_sample);
+    if (place == array->patches.begin()) return std::nullopt;
+    array->patches.insert(place, std::move(*patch));
+  }
   return subject;
 }
 

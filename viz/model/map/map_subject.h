@@ -20,9 +20,14 @@ struct MapSubject {
   std::array<std::size_t, 7> stamp{};
   /// Tells it from any other that the same navigator has had.
   std::uint64_t revision = 0;
+  /// The same, but it stays while only detail is added.
+  std::uint64_t overview_revision = 0;
 
   /// The launch has a shape.
   [[nodiscard]] static MapSubject of(const Recording& recording, const Launch& launch);
+  /// A copy with the detail that has arrived since, which saves going over the overviews again. Empty if more than that
+  /// has changed.
+  [[nodiscard]] std::optional<MapSubject> with_new_detail(const Recording& recording, const Launch& shown) const;
   [[nodiscard]] bool is_current(const Recording& recording, const Launch& shown) const;
 
   /// The array on which the grid is drawn: the one named `focus`, else one on which each thread has a cell of its own.

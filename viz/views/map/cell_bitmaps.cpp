@@ -31,9 +31,12 @@ void for_each_pixel(const Patch& patch, std::int64_t slice, Take take) {
 void CellBitmaps::begin_frame(const MapNow& now, const Theme& theme) {
   theme_ = &theme;
   const Navigator& navigator = now.navigator();
-  const decltype(made_for_) wanted{now.subject().revision, navigator.map().steps_revision(), navigator.map().coloring(),
-                                   theme.is_light, navigator.schedule() != nullptr};
+  const decltype(made_for_) wanted{now.subject().overview_revision, navigator.map().coloring(), theme.is_light,
+                                   navigator.schedule() != nullptr};
   if (std::exchange(made_for_, wanted) != wanted) entries_.clear();
+  if (std::exchange(steps_revision_, navigator.map().steps_revision()) != navigator.map().steps_revision()) {
+    for (auto& [key, entry] : entries_) entry.shown = Entry().shown;
+  }
   for (auto entry = entries_.begin(); entry != entries_.end();)
     entry = std::exchange(entry->second.is_used, false) ? std::next(entry) : entries_.erase(entry);
 }
@@ -63,7 +66,8 @@ void CellBitmaps::add_start(Entry& entry, const MapNow& now, const CellInk& ink,
 std::shared_ptr<const Bitmap> CellBitmaps::of(const MapNow& now, const CellInk& ink, const Patch& patch,
                                               std::int64_t slice) {
   const MapArray& array = ink.array();
-  Entry& entry = entries_[{array.index, &patch - array.patches.data(), slice, ink.is_seen_through()}];
+  Entry& entry = entries_[{array.index, patch.first, patch.step, patch.count, patch.cells.states.bytes.get(), slice,
+                           ink.is_seen_through()}];
   entry.is_used = true;
   if (!entry.at_end) {
     Bitmap bitmap{pixels_for(patch.count.x), pixels_for(patch.count.y)};

@@ -36,8 +36,10 @@ class CellBitmaps {
   void add_start(Entry& entry, const MapNow& now, const CellInk& ink, const Patch& patch, std::int64_t slice) const;
 
   const Theme* theme_ = nullptr;
-  std::tuple<std::uint64_t, std::uint64_t, MapColoring, bool, bool> made_for_;
-  std::map<std::tuple<std::uint32_t, std::size_t, std::int64_t, bool>, Entry> entries_;
+  std::tuple<std::uint64_t, MapColoring, bool, bool> made_for_;
+  std::uint64_t steps_revision_ = 0;
+  /// By the array, the patch's first cell, step, count and states, the slice, and whether it is seen through.
+  std::map<std::tuple<std::uint32_t, Spot, Spot, Spot, const void*, std::int64_t, bool>, Entry> entries_;
 };
 
 }  // namespace wg::viz
