@@ -97,7 +97,7 @@ void paint_old_value(Canvas& canvas, const MapArray& array, const CellLook& look
 void paint_value(Canvas& canvas, const CellInk& ink, const CellLook& look, Rect rect, Color color) {
   const MapArray& array = ink.array();
   const bool is_huge = rect.h >= kIndexCell / 2 && rect.w > kIndexCell;
-  const bool is_roomy = rect.h >= size::kControl && rect.w >= kCaptionCell - size::kGap;
+  const bool is_roomy = rect.h >= font::kValue.size && rect.w >= kCaptionCell - size::kGap;
   const Font font = is_huge ? Font{Face::Mono, font::kHero.size} : is_roomy ? font::kValue : font::kCode;
   if (text_if_it_fits(canvas, rect, cell_text(array.fields, look.bytes), font, color)) return;
   if (array.fields.size() == 1) return paint_rounded(canvas, ink, look, rect, color);
