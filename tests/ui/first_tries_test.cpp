@@ -61,6 +61,11 @@ TEST_F(FirstTries, AThreadWithSeveralElementsHasNoRowForWhatChangesBetweenThem) 
   EXPECT_EQ(window().row_of("t"), "t 0 1 2 3 4 5 ");
 }
 
+TEST_F(FirstTries, ALineThatIsMovedLeftToFitKeepsItsNumber) {
+  show(5);
+  EXPECT_THAT(window().source(), HasSubstr(" 57 const "));
+}
+
 TEST_F(FirstTries, ARaceOfManyThreadsIsMarkedAndGivesWhatAllOfThemLeft) {
   EXPECT_THAT(show(6), AllOf(HasSubstr("is written by more than one thread"), HasSubstr("several writers")));
   EXPECT_THAT(show(6, MapPicture::Race), AllOf(HasSubstr("all together left 9"), HasSubstr("These two leave 6")));

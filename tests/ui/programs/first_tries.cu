@@ -53,7 +53,8 @@ __global__ void reverse(int* v, int n) {
 
 __global__ void thirds(float* v) { v[threadIdx.x] = 100 + threadIdx.x / 3.0f; }
 
-__global__ void chunks(int* v, int n) {
+__global__ void chunks(int* v,
+                       const int n /* of elements, not of threads */) {
   int t = blockIdx.x * blockDim.x + threadIdx.x;
   for (int k = 0; k < 3; ++k) {
     int at = 3 * t + k;

@@ -218,7 +218,7 @@ void SourceRows::draw(const Frame& frame, Rect area, Scroll& scroll, std::option
     rect.cut_right(-size::kPad);
     if (const auto* slot = std::get_if<Slot>(&row.content)) return draw_slot(frame, row.line, *slot, rect);
     const Code& code = std::get<Code>(row.content);
-    if (code.begin == 0) draw_gutter(frame, gutter, lines_);
+    if (index == 0 || rows_[index - 1].line != row.line) draw_gutter(frame, gutter, lines_);
     draw_code(frame, row.line, code, rect, is_lit);
   });
 }
