@@ -70,6 +70,8 @@ class Camera {
   void advance(double seconds);
   /// While it is, the window must keep drawing.
   [[nodiscard]] bool is_moving() const { return move_.has_value(); }
+  /// The scale once the move has ended, if there is one.
+  [[nodiscard]] double final_scale() const { return move_ ? allowed_scale(fitting_scale(move_->target)) : scale_; }
 
  private:
   struct Aim {

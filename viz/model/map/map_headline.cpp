@@ -34,9 +34,9 @@ std::string outside_words(const MapNow& now, const Placement& placement) {
 
 /// Empty unless a thread goes out of bounds although its own place is inside the array, so that no guard is missing.
 std::optional<Headline> overrun_headline(const MapNow& now) {
-  const Finding* finding = now.subject().error(FindingKind::OutOfBounds);
-  if (finding == nullptr || finding->moments.empty()) return std::nullopt;
-  const ThreadId thread{finding->moments.front().block(), finding->moments.front().thread()};
+  const std::optional<ThreadId> culprit = now.subject().culprit(FindingKind::OutOfBounds);
+  if (!culprit) return std::nullopt;
+  const ThreadId thread = *culprit;
   const MapArray* home = now.home();
   if (home != nullptr && home->placement &&
       !SpotBox{{}, home->placement->size()}.holds(home->placement->first_of(thread)))

@@ -1,10 +1,16 @@
 #include "viz/model/map/map_now.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "viz/model/map/traced_cells.h"
 
 namespace wg::viz {
+
+bool CellLook::has_changed() const {
+  return !facts.before.empty() && facts.has(cell_state::kSetBefore) && !facts.has(kUnknownBefore) &&
+         !std::ranges::equal(bytes, facts.before);
+}
 
 MapNow::MapNow(const Navigator& navigator, const ThreadIndex* threads)
     : navigator_(&navigator),

@@ -29,6 +29,8 @@ struct CellLook {
   [[nodiscard]] bool knows_reads() const {
     return fill != Fill::Unknown && !is_neighbour && !facts.has(cell_state::kUsesUnknown);
   }
+  /// Whether the launch is known to have found another value there.
+  [[nodiscard]] bool has_changed() const;
 };
 
 class MapNow {

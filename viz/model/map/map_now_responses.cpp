@@ -48,10 +48,7 @@ std::string value_words(const MapArray& array, Spot spot, const CellLook& look) 
   if (look.is_neighbour) return name + " is not recorded. Its colour is that of a sample nearby.";
   if (look.fill == CellLook::Fill::Unwritten) return name + " has no value: nothing has written it.";
   std::string text = fmt::format("{} = {}", name, cell_text(array.fields, look.bytes));
-  if (!look.facts.before.empty() && !std::ranges::equal(look.bytes, look.facts.before) &&
-      !look.facts.has(kUnknownBefore) && look.facts.has(cell_state::kSetBefore)) {
-    text += fmt::format(" (was {})", cell_text(array.fields, look.facts.before));
-  }
+  if (look.has_changed()) text += fmt::format(" (was {})", cell_text(array.fields, look.facts.before));
   return text;
 }
 

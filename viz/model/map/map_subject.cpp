@@ -158,18 +158,23 @@ const MapArray* MapSubject::with_base(Space space, std::uint64_t base) const {
   return found != arrays.end() ? &*found : nullptr;
 }
 
-const Finding* MapSubject::error(FindingKind kind) const {
+const Finding* MapSubject::error(const FindingKind& kind) const {
   const auto found = std::ranges::find_if(launch->findings, [&](const Finding& finding) {
     return finding.kind == kind && finding.severity == Severity::Error;
   });
   return found != launch->findings.end() ? &*found : nullptr;
 }
 
+std::optional<ThreadId> MapSubject::culprit(const FindingKind& kind) const {
+  const Finding* finding = error(kind);
+  if (finding == nullptr || finding->moments.empty()) return std::nullopt;
+  return ThreadId{finding->moments.front().block(), finding->moments.front().thread()};
+}
+
 std::optional<ThreadId> MapSubject::telling_thread(ThreadId usual) const {
-  for (const FindingKind kind : {FindingKind::OutOfBounds, FindingKind::Race}) {
-    const Finding* finding = error(kind);
-    if (finding != nullptr && !finding->moments.empty() && launch->traces.contains(finding->moments.front().block()))
-      return ThreadId{finding->moments.front().block(), finding->moments.front().thread()};
+  for (const auto kind : {FindingKind::OutOfBounds, FindingKind::Race}) {
+    if (const std::optional<ThreadId> thread = culprit(kind); thread && launch->traces.contains(thread->block))
+      return thread;
   }
   const MapArray* shown = home();
   const auto is_error = [](const Finding& finding) { return finding.severity == Severity::Error; };

@@ -35,7 +35,9 @@ struct MapSubject {
   [[nodiscard]] const MapArray* home(std::string_view focus = {}) const;
   [[nodiscard]] const MapArray* with_base(Space space, std::uint64_t base) const;
   /// The launch's first error of a kind, or null.
-  [[nodiscard]] const Finding* error(FindingKind kind) const;
+  [[nodiscard]] const Finding* error(const FindingKind& kind) const;
+  /// The first thread that this error names.
+  [[nodiscard]] std::optional<ThreadId> culprit(const FindingKind& kind) const;
   /// One that goes out of bounds or races; or one at work that shows much, such as the last before those that stop. Its
   /// block has a trace.
   [[nodiscard]] std::optional<ThreadId> telling_thread(ThreadId usual) const;

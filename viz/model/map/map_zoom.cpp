@@ -90,15 +90,15 @@ void MapZoom::follow_request(const ZoomFrame& frame, const MapCursor& cursor) {
   if (cursor.zoom().level) return;
   const bool goes_in = cursor.zoom().levels > 0;
   // A second key before the first has landed goes a level further.
-  const double from = camera_.is_moving() ? scale_of(target_) : camera_.scale();
-  target_ = goes_in ? frame.levels.back() : frame.levels.front();
+  const double from = camera_.final_scale();
+  WorldRect target = goes_in ? frame.levels.back() : frame.levels.front();
   for (std::size_t i = 0; i < frame.levels.size(); ++i) {
     const WorldRect level = frame.levels[goes_in ? frame.levels.size() - 1 - i : i];
     const double closer = scale_of(level) / from;
-    if (goes_in ? closer > kLeastZoomStep : closer < 1 / kLeastZoomStep) target_ = level;
+    if (goes_in ? closer > kLeastZoomStep : closer < 1 / kLeastZoomStep) target = level;
   }
   seconds_left_ = cursor.zoom_seconds();
-  camera_.move_to(target_, seconds_left_);
+  camera_.move_to(target, seconds_left_);
 }
 
 void MapZoom::note_level(const ZoomLevels& levels) {

@@ -58,8 +58,6 @@ class MapZoom {
   std::uint32_t launch_ = 0;
   std::uint64_t zooms_ = 0;
   double seconds_left_ = 0;
-  /// Where the camera is going, while it moves.
-  WorldRect target_;
   double level_ = 0;
   /// The level that was asked for, until the user moves the camera.
   std::optional<double> held_level_;

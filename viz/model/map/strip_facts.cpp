@@ -60,21 +60,26 @@ bool is_index_along(const MapNow& now, const MapArray& array, std::size_t axis, 
   });
 }
 
-/// Whether a thread gets to several cells in its first turn, and the variable differs between them.
-bool changes_in_turn(const MapNow& now, ThreadId thread, Binding first) {
-  if (now.home() == nullptr) return false;
+/// Whether the home array has a grid-stride loop.
+bool has_turns(const MapNow& now) { return now.home()->placement && now.home()->placement->stride != Spot{}; }
+
+/// Leaves out the variables that differ between the first cell that a thread gets to and the last of that turn.
+void drop_changing(const MapNow& now, ThreadId thread, std::vector<Binding>& shown) {
+  if (now.home() == nullptr) return;
   const ThreadStory& story = *now.story(thread);
-  const CellUse* start = story.use_of(*now.home(), 0);
-  const CellUse* next = story.use_of(*now.home(), 1);
-  const bool has_turns = now.home()->placement && now.home()->placement->stride != Spot{};
-  for (const CellUse& use :
-       std::views::reverse(std::span(start, has_turns && next != nullptr ? next : std::to_address(story.uses.end())))) {
-    if (use.array != start->array || use.kind != start->kind) continue;
-    const std::vector<Binding> last = now.threads()->steps().variables_after(thread, use.step);
-    const auto same = std::ranges::find(last, first.variable, &Binding::variable);
-    return same != last.end() && same->bits != first.bits;
+  const CellUse* first = story.use_of(*now.home(), 0);
+  const CellUse* next = has_turns(now) ? story.use_of(*now.home(), 1) : nullptr;
+  const CellUse* last = first;
+  for (const CellUse& use : std::span(first, next != nullptr ? next : std::to_address(story.uses.end()))) {
+    if (use.array == first->array && use.kind == first->kind) last = &use;
   }
-  return false;
+  if (last == first) return;
+  const std::vector<Binding> at_last = now.threads()->steps().variables_after(thread, last->step);
+  for (const Binding at_first : index_bindings(now, {thread})) {
+    const auto same = std::ranges::find(at_last, at_first.variable, &Binding::variable);
+    if (same != at_last.end() && same->bits != at_first.bits)
+      std::erase_if(shown, [&](Binding each) { return each.variable == at_first.variable; });
+  }
 }
 
 const Tested* guard_of(const MapNow& now, ThreadId sample) {
@@ -96,9 +101,7 @@ const Tested* guard_of(const MapNow& now, ThreadId sample) {
 
 /// Whether a thread tests it again and again on its way to one cell, so that no one answer is true of it.
 bool is_retested(const MapNow& now, const Tested& guard, std::span<const ThreadId> samples) {
-  const std::optional<Placement>& placement = now.home()->placement;
-  if (placement && placement->stride != Spot{}) return false;
-  return std::ranges::any_of(samples, [&](ThreadId thread) {
+  return !has_turns(now) && std::ranges::any_of(samples, [&](ThreadId thread) {
     return std::ranges::count(now.story(thread)->tests, guard.condition, &Tested::condition) > 1;
   });
 }
@@ -121,12 +124,7 @@ std::vector<ThreadFact> thread_facts(const MapNow& now) {
              });
            });
   });
-  for (const ThreadId thread : samples) {
-    for (const Binding binding : index_bindings(now, {thread})) {
-      if (changes_in_turn(now, thread, binding))
-        std::erase_if(own, [&](Binding each) { return each.variable == binding.variable; });
-    }
-  }
+  for (const ThreadId thread : samples) drop_changing(now, thread, own);
   for (std::size_t i = own.size(); i > 0 && own.size() > kMostVariableRows; --i) {
     if (!is_index(own[i - 1])) own.erase(own.begin() + static_cast<std::ptrdiff_t>(i) - 1);
   }

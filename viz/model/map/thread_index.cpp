@@ -44,13 +44,14 @@ const CellUse* ThreadStory::use_of(const MapArray& home, std::uint64_t turn) con
   return found != uses.end() ? &*found : nullptr;
 }
 
-template <typename Take>
-void ThreadIndex::for_each_access(ThreadId thread, Take take) const {
+template <typename Take, typename See>
+void ThreadIndex::for_each_access(ThreadId thread, Take take, See see) const {
   const std::span<const LineStep> own = steps_->of(thread);
   for (std::uint32_t step = 0; step < own.size(); ++step) {
     const std::vector<Deed> deeds = steps_->deeds(thread, step);
     for (std::uint32_t index = 0; index < deeds.size(); ++index) {
       const Deed& deed = deeds[index];
+      see(deed, step);
       if (!deed.array || deed.is_left_out) continue;
       const Array& reached = steps_->arrays()[*deed.array];
       const MapArray* array = subject_->with_base(reached.space, reached.base);
@@ -78,28 +79,22 @@ void ThreadIndex::for_each_access(ThreadId thread, Take take) const {
   }
 }
 
-void ThreadIndex::note_other_deeds(ThreadId thread, ThreadStory& story) const {
-  const std::span<const LineStep> own = steps_->of(thread);
-  for (std::uint32_t step = 0; step < own.size(); ++step) {
-    for (const Deed& deed : steps_->deeds(thread, step)) {
-      if (deed.site == nullptr) continue;
-      story.cooperates = story.cooperates || deed.space == Space::Shared || deed.site->kind == SiteKind::Barrier ||
-                         deed.site->kind == SiteKind::Shuffle;
-      if (!deed.is_left_out) continue;
-      story.faults = true;
-      if (const auto missed = nearest_vector(*subject_, deed))
-        story.overruns.push_back({missed->first, missed->second, deed.site->kind, own[step].round, step});
-    }
-  }
-}
-
 const ThreadStory* ThreadIndex::of(ThreadId thread) const {
   if (!steps_->has_block(thread.block) || thread.thread >= steps_->block_threads()) return nullptr;
   const auto [entry, is_new] = stories_.try_emplace(thread);
   ThreadStory& story = entry->second;
   if (!is_new) return &story;
-  for_each_access(thread, [&](const Write& access) { story.uses.push_back(access.use); });
-  note_other_deeds(thread, story);
+  const auto note_use = [&](const Write& access) { story.uses.push_back(access.use); };
+  const auto note_deed = [&](const Deed& deed, std::uint32_t step) {
+    if (deed.site == nullptr) return;
+    story.cooperates = story.cooperates || deed.space == Space::Shared || deed.site->kind == SiteKind::Barrier ||
+                       deed.site->kind == SiteKind::Shuffle;
+    if (!deed.is_left_out) return;
+    story.faults = true;
+    if (const auto missed = nearest_vector(*subject_, deed))
+      story.overruns.push_back({missed->first, missed->second, deed.site->kind, steps_->of(thread)[step].round, step});
+  };
+  for_each_access(thread, note_use, note_deed);
   story.is_whole = !steps_->is_capped(thread);
   // A thread that stops does so early, and one that works has passed its guard early.
   constexpr std::size_t kMostStepsRead = 256;
@@ -109,12 +104,12 @@ const ThreadStory* ThreadIndex::of(ThreadId thread) const {
 
 void ThreadIndex::list_writes() const {
   std::vector<Write> writes;
+  const auto keep_write = [&](const Write& access) {
+    if (access.use.kind != SiteKind::Load) writes.push_back(access);
+  };
   for (const std::uint64_t block : steps_->blocks()) {
-    for (std::uint32_t thread = 0; thread < steps_->block_threads(); ++thread) {
-      for_each_access({block, thread}, [&](const Write& access) {
-        if (access.use.kind != SiteKind::Load) writes.push_back(access);
-      });
-    }
+    for (std::uint32_t thread = 0; thread < steps_->block_threads(); ++thread)
+      for_each_access({block, thread}, keep_write, [](const Deed& /*deed*/, std::uint32_t /*step*/) {});
   }
   std::ranges::stable_sort(writes, {}, [](const Write& write) { return write.use.round; });
   writes_ = std::move(writes);

@@ -62,11 +62,9 @@ class ThreadIndex {
     std::span<const std::byte> bytes;
   };
 
-  /// Calls `take(Write)` for each cell that each of its accesses reaches.
-  template <typename Take>
-  void for_each_access(ThreadId thread, Take take) const;
-  /// Fills in what the thread does besides using cells.
-  void note_other_deeds(ThreadId thread, ThreadStory& story) const;
+  /// Calls `take(Write)` for each cell that each of its accesses reaches, and `see(Deed, step)` for all that it does.
+  template <typename Take, typename See>
+  void for_each_access(ThreadId thread, Take take, See see) const;
   void list_writes() const;
   void apply(const Write& write) const;
 

@@ -1,4 +1,5 @@
 #include "viz/views/lessons/lesson_player.h"
+#include "viz/model/panels/launch_brackets.h"
 
 #include <fmt/format.h>
 #include <imgui.h>
@@ -33,15 +34,7 @@ constexpr Font kStatusFont{Face::Regular, 24};
 bool pressed(std::initializer_list<ImGuiKey> keys) { return std::ranges::any_of(keys, pressed_once); }
 
 std::string launch_text(const Navigator& navigator) {
-  const auto shape = [](Dim3 size) {
-    if (size.y == 1 && size.z == 1) return std::to_string(size.x);
-    return size.z == 1 ? fmt::format("dim3({}, {})", size.x, size.y)
-                       : fmt::format("dim3({}, {}, {})", size.x, size.y, size.z);
-  };
-  const LaunchBegin& begin = navigator.launch()->begin;
-  return fmt::format("{}<<<{}, {}{}>>>", short_kernel_name(navigator.kernel().name), shape(begin.grid),
-                     shape(begin.block),
-                     begin.dynamic_shared_bytes == 0 ? "" : fmt::format(", {}", begin.dynamic_shared_bytes));
+  return short_kernel_name(navigator.kernel().name) + launch_brackets(navigator.launch()->begin, "dim3");
 }
 
 }  // namespace

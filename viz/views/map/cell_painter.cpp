@@ -8,7 +8,6 @@
 
 #include "core/explain/wording.h"
 #include "viz/model/map/map_zoom.h"
-#include "viz/model/map/traced_cells.h"
 
 namespace wg::viz {
 namespace {
@@ -24,12 +23,17 @@ constexpr float kThreeLineCell = 112;
 constexpr float kBarPitch = 3;
 constexpr std::size_t kMostBytesShown = 8;
 
-std::optional<Font> fitting_font(const Canvas& canvas, Rect rect, std::string_view text, Font font) {
+struct TextFit {
+  Font font;
+  float width = 0;
+};
+
+std::optional<TextFit> fit_of(const Canvas& canvas, Rect rect, std::string_view text, Font font) {
   for (const float size : {font.size, font::kLargeCode.size, font::kCode.size, font::kTiny.size}) {
+    if (size > font.size || size > rect.h + size::kTight) continue;
     const Font tried{font.face, size};
-    if (size <= font.size && size <= rect.h + size::kTight &&
-        canvas.text_width(text, tried) <= rect.w - std::min(rect.w / 16, size::kGap))
-      return tried;
+    const float width = canvas.text_width(text, tried);
+    if (width <= rect.w - std::min(rect.w / 16, size::kGap)) return TextFit{tried, width};
   }
   return std::nullopt;
 }
@@ -77,17 +81,13 @@ void paint_rounded(Canvas& canvas, const CellInk& ink, const CellLook& look, Rec
     if (text.starts_with("0.") && text_if_it_fits(canvas, rect, text.substr(1), font::kCode, color)) return;
   }
   if (has_fraction && std::abs(number) < 0.1 && text_if_it_fits(canvas, rect, "≈0", font::kCode, color)) return;
-  if (fitting_font(canvas, rect, ink.shortest_number(), font::kCode))
-    text_if_it_fits(canvas, rect, "…", font::kCode, color);
+  if (fit_of(canvas, rect, ink.shortest_number(), font::kCode)) text_if_it_fits(canvas, rect, "…", font::kCode, color);
 }
 
 /// Above the value that has replaced it: "was 3", or in a narrow cell a 3 that is struck out.
 void paint_old_value(Canvas& canvas, const MapArray& array, const CellLook& look, Rect row, Color color) {
-  const CellFacts& facts = look.facts;
-  if (!array.is_read || !facts.has(cell_state::kSetBefore) || facts.has(kUnknownBefore) ||
-      std::ranges::equal(look.bytes, facts.before))
-    return;
-  const std::string text = cell_text(array.fields, facts.before);
+  if (!array.is_read || !look.has_changed()) return;
+  const std::string text = cell_text(array.fields, look.facts.before);
   const Font font = font::kTiny;
   if (canvas.text_width("was 00", font) < row.w && text_if_it_fits(canvas, row, "was " + text, font, color)) return;
   if (text_if_it_fits(canvas, row, text, font, color))
@@ -156,12 +156,12 @@ void paint_bars(const MapBrush& brush, const MapArray& array, const EndlessRow& 
 }  // namespace
 
 bool text_if_it_fits(Canvas& canvas, Rect rect, std::string_view text, Font font, Color color) {
-  const std::optional<Font> fitting = fitting_font(canvas, rect, text, font);
-  if (!fitting) return false;
+  const std::optional<TextFit> fit = fit_of(canvas, rect, text, font);
+  if (!fit) return false;
   // A number that the picture's edge cuts through would read as another.
-  const Rect letters = rect.centered(canvas.text_width(text, *fitting) - size::kLine, rect.h);
+  const Rect letters = rect.centered(fit->width - size::kLine, rect.h);
   if (letters.x >= canvas.clip().x && letters.right() <= canvas.clip().right())
-    canvas.text(rect, text, *fitting, color, Align::Center);
+    canvas.text(rect, text, fit->font, color, Align::Center);
   return true;
 }
 

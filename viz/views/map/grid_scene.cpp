@@ -49,7 +49,7 @@ bool has_overhang_on_plane(const MapNow& now) {
 }
 
 /// The key of the marks that any array has.
-void paint_mark_key(const MapBrush& brush, Rect row) {
+void paint_mark_key(const MapBrush& brush, Rect row, bool has_overhang) {
   constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 5> kKeys{
       {{CellMark::Contested, "several writers", Swatch::Hollow},
        {CellMark::Skipped, "not written", Swatch::Hatched},
@@ -61,8 +61,7 @@ void paint_mark_key(const MapBrush& brush, Rect row) {
     if (std::ranges::any_of(brush.now.subject().arrays, has_it))
       legend(brush.frame.canvas, row, mark_color(brush.frame.theme, mark), words, swatch);
   }
-  if (has_overhang_on_plane(brush.now))
-    legend(brush.frame.canvas, row, brush.frame.theme.overhang, "a thread outside the array");
+  if (has_overhang) legend(brush.frame.canvas, row, brush.frame.theme.overhang, "a thread outside the array");
 }
 
 }  // namespace
@@ -182,8 +181,9 @@ std::string GridScene::draw(const Frame& frame, Rect area) {
   const MapNow now = palette_->now(frame);
   const MapBrush brush = palette_->brush(frame, now);
   const auto has_marks = [](const MapArray& array) { return !array.census.marked.empty(); };
-  if (has_overhang_on_plane(now) || std::ranges::any_of(now.subject().arrays, has_marks))
-    paint_mark_key(brush, area.cut_bottom(size::kHeading));
+  const bool has_overhang = has_overhang_on_plane(now);
+  if (has_overhang || std::ranges::any_of(now.subject().arrays, has_marks))
+    paint_mark_key(brush, area.cut_bottom(size::kHeading), has_overhang);
   wanted_.reset();
   const bool is_plane = now.home() != nullptr && now.home()->geometry.rank > 1;
   is_plane ? draw_plane(brush, area) : draw_strip(brush, area);

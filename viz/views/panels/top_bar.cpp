@@ -11,6 +11,7 @@
 
 #include "core/explain/kernel_name.h"
 #include "core/explain/wording.h"
+#include "viz/model/panels/launch_brackets.h"
 #include "viz/views/panels/drawer.h"
 #include "viz/views/view_list.h"
 #include "viz/widgets/controls.h"
@@ -23,12 +24,6 @@ constexpr float kMaxBadgeWidth = 460;
 constexpr float kMenuWidth = 320;
 constexpr float kMenuRowHeight = 50;
 
-/// As it stands between <<< and >>>.
-std::string launch_extent_text(Dim3 extent) {
-  if (extent.z > 1) return fmt::format("({}, {}, {})", extent.x, extent.y, extent.z);
-  return extent.y > 1 ? fmt::format("({}, {})", extent.x, extent.y) : std::to_string(extent.x);
-}
-
 /// The ways to name the launch, the fullest first.
 std::array<std::string, 2> launch_crumbs(const Frame& frame) {
   const LaunchBegin& begin = frame.launch().begin;
@@ -36,10 +31,7 @@ std::array<std::string, 2> launch_crumbs(const Frame& frame) {
   if (frame.navigator.recording().launches().size() > 1)
     name = fmt::format("{}: {}", grouped(frame.selection().launch), name);
   if (begin.grid.volume() == 0) return {name, name};
-  const std::string shared = begin.dynamic_shared_bytes == 0 ? "" : fmt::format(", {}", begin.dynamic_shared_bytes);
-  return {
-      fmt::format("{}<<<{}, {}{}>>>", name, launch_extent_text(begin.grid), launch_extent_text(begin.block), shared),
-      name};
+  return {name + launch_brackets(begin, ""), name};
 }
 
 /// What is selected in the launch, from the outside inwards, as far as the view goes.
