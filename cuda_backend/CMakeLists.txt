@@ -35,15 +35,25 @@ wg_library(wg_twin twin wg_instrument)
 
 wg_library(wg_engine engine wg_verdicts wg_explain wg_plan wg_link wg_fmt CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})
 wg_library(wg_gpu gpu wg_engine ${CMAKE_DL_LIBS})
+add_subdirectory(stand_ins)
 
 # The hook lives in the user's program, whose compiler may not be ours. So it exports C functions only, and brings its
 # own C++ library.
 add_library(warpglass_hook SHARED)
 wg_sources(warpglass_hook hook)
-target_link_libraries(warpglass_hook PRIVATE wg_gpu)
+target_link_libraries(warpglass_hook PRIVATE wg_stand_ins wg_gpu)
+# Each function of the runtime that can fail gets a stand-in. Those of this list give way to the hook's own.
+find_file(WG_RUNTIME_HEADER cuda_runtime_api.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+file(READ "${WG_RUNTIME_HEADER}" runtime_header)
+string(REGEX MATCHALL "cudaError_t CUDARTAPI cuda[A-Za-z0-9]+\\(" runtime_functions "${runtime_header}")
+list(TRANSFORM runtime_functions REPLACE ".* (cuda.*)\\(" "WG_CHECKED(\\1)")
+list(REMOVE_DUPLICATES runtime_functions)
+list(JOIN runtime_functions "\n" runtime_functions)
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/runtime_functions.inc" CONTENT "${runtime_functions}\n")
+set_source_files_properties(hook/other_api.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_precompile_headers(warpglass_hook REUSE_FROM wg_headers)
 target_link_options(warpglass_hook PRIVATE -static-libstdc++ -static-libgcc
-                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hook/exports.map")
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stand_ins/exports.map")
 set_target_properties(warpglass_hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
 
 find_package(nlohmann_json CONFIG REQUIRED)

@@ -244,7 +244,8 @@ void settle_run(Arguments& arguments) {
   if (picture.block) settings.trace_blocks.push_back(*picture.block);
   const bool shows_data = action == Action::Record ? arguments.session.records_data
                                                    : picture.draws(viz::View::Map) || picture.draws(viz::View::Data);
-  settings.keep_arrays = shows_data || action == Action::Array;
+  settings.keep_arrays =
+      shows_data || action == Action::Array || (action == Action::Render && picture.draws(viz::View::Timeline));
   if (shows_data || action == Action::Variables) settings.steps = UnaskedSteps::Always;
 }
 
@@ -321,6 +322,10 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   CLI::App& render =
       add_command("render", Action::Render, "Draw a launch to a picture or an animation, with no display");
   add_render_options(render, arguments);
+  for (CLI::App* command : {&record, &report, &render}) {
+    command->add_flag("--measure", arguments.session.measures_times,
+                      "On a GPU, run the program again to time its copies and launches");
+  }
   add_command("lessons", Action::Lessons, "List the lessons");
   CLI::App& lesson = add_command("lesson", Action::Lesson, "Open a lesson");
   lesson.add_option("NAME", arguments.lesson, "A name that `lessons` lists, or a lesson's file")

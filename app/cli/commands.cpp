@@ -43,10 +43,7 @@ ExitStatus conclude(const Recording& recording, std::ostream& out, std::ostream&
     err << "warpglass: The program exited with status " << end.exit_code << ".\n";
     return ExitStatus::Failed;
   }
-  for (const Launch& launch : recording.launches()) {
-    if (first_error(launch) != nullptr) return ExitStatus::Failed;
-  }
-  return ExitStatus::Fine;
+  return first_error(recording) != nullptr ? ExitStatus::Failed : ExitStatus::Fine;
 }
 
 /// For commands that print no report, so that a status of 1 comes with its reason, and a guessed launch with a word on
@@ -58,6 +55,9 @@ ExitStatus conclude_with_errors(const Recording& recording, std::ostream& out, s
     for (const Finding& finding : launch.findings) {
       if (finding.severity == Severity::Error || !guess.empty()) err << finding_line(recording, finding);
     }
+  }
+  for (const Finding& finding : recording.findings()) {
+    if (finding.severity == Severity::Error) err << finding_line(recording, finding);
   }
   if (const std::string text = unrecorded_text(recording); !text.empty()) err << "warpglass: " << text << '\n';
   return conclude(recording, out, err);
@@ -136,19 +136,27 @@ ExitStatus sweep(const Arguments& arguments, std::ostream& out, std::ostream& er
   return conclude_with_errors(recording, out, err);
 }
 
-ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  const std::uint32_t launch = arguments.picture.launch;
-  // The Map plays across launches, and reads the others to tell what is never read.
-  const Recording recording =
-      run_unattended(arguments.session, arguments.picture.draws(viz::View::Map) ? kEveryLaunch : launch, out, err);
-  const Launch& shown = require_launch(recording, launch);
-  if (const std::optional<Dim3> block = arguments.picture.block) {
+void require_place(const Launch& shown, const PictureOptions& picture) {
+  if (const std::optional<Dim3> block = picture.block) {
     // The Map draws every block, and needs a trace only to step through one.
-    const bool is_map_alone = arguments.picture.view == viz::View::Map && arguments.picture.later_views.empty();
+    const bool is_map_alone = picture.view == viz::View::Map && picture.later_views.empty();
     require_block(shown, *block);
     if (!is_map_alone) require_trace(shown, *block);
   }
-  if (arguments.picture.thread) require_thread(shown, *arguments.picture.thread);
+  if (picture.thread) require_thread(shown, *picture.thread);
+}
+
+ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  const std::uint32_t launch = arguments.picture.launch;
+  // The Map and the Timeline play across launches.
+  const PictureOptions& picture = arguments.picture;
+  const bool is_of_run = picture.view == viz::View::Timeline && picture.later_views.empty();
+  const Recording recording = run_unattended(
+      arguments.session, picture.draws(viz::View::Map) || picture.draws(viz::View::Timeline) ? kEveryLaunch : launch,
+      out, err);
+  require_run(recording);
+  if (!is_of_run || !recording.launches().empty() || picture.block || picture.thread)
+    require_place(require_launch(recording, launch), picture);
   if (film_format(arguments.picture_file) == FilmFormat::Png) {
     render_png(recording, arguments.picture, data_folder(), arguments.picture_file);
   } else {

@@ -1,3 +1,4 @@
+#include "app/cli/host_report.h"
 #include "app/cli/report.h"
 #include "core/explain/findings.h"
 #include "core/export/json_parts.h"
@@ -27,6 +28,15 @@ Json file_json(const Recording& recording, std::int32_t file) {
   return file < 0 ? Json() : Json(file_name(recording, file));
 }
 
+Json finding_json(const Recording& recording, const Finding& finding, const Json& threads) {
+  return {{"kind", finding.kind.name()},
+          {"severity", name_of(finding.severity)},
+          {"file", file_json(recording, finding.file)},
+          {"lines", finding.lines},
+          {"threads", threads},
+          {"message", finding.message}};
+}
+
 Json launch_json(const Recording& recording, const Launch& launch) {
   const Kernel& kernel = recording.kernel_of(launch);
   const LaunchBegin& begin = launch.begin;
@@ -46,12 +56,7 @@ Json launch_json(const Recording& recording, const Launch& launch) {
                          {"thread", shape_json(begin.block.position_of(moment.thread()))},
                          {"line", kernel.sites[moment.site()].line}});
     }
-    findings.push_back({{"kind", finding.kind.name()},
-                        {"severity", name_of(finding.severity)},
-                        {"file", file_json(recording, finding.file)},
-                        {"lines", finding.lines},
-                        {"threads", threads},
-                        {"message", finding.message}});
+    findings.push_back(finding_json(recording, finding, threads));
   }
   Json notices = Json::array();
   for (const Notice& notice : launch.notices) {
@@ -101,13 +106,17 @@ std::string json_report(const Recording& recording) {
   }
   const std::optional<Device>& device = recording.device();
   const std::string& reason = recording.info().engine_reason;
-  const Json report = {{"engine", recording.info().engine},
-                       {"engine_reason", reason.empty() ? Json() : Json(reason)},
-                       {"device", device ? Json{{"name", device->name}, {"simulated", device->simulated}} : Json()},
-                       {"program", program_json(recording)},
-                       {"diagnostics", diagnostics},
-                       {"unrecorded_launches", recording.end() ? recording.end()->unrecorded_launches : 0},
-                       {"launches", Json::array()}};
+  Json report = {{"engine", recording.info().engine},
+                 {"engine_reason", reason.empty() ? Json() : Json(reason)},
+                 {"device", device ? Json{{"name", device->name}, {"simulated", device->simulated}} : Json()},
+                 {"program", program_json(recording)},
+                 {"diagnostics", diagnostics},
+                 {"unrecorded_launches", recording.end() ? recording.end()->unrecorded_launches : 0},
+                 {"findings", Json::array()}};
+  for (const Finding& finding : recording.findings())
+    report["findings"].push_back(finding_json(recording, finding, Json::array()));
+  add_host_json(report, recording);
+  report["launches"] = Json::array();
   // A tree takes many times the memory of its text, so only one launch is a tree at a time.
   std::string text = json_text(report);
   const std::size_t list = text.rfind("[]") + 1;

@@ -17,6 +17,9 @@ namespace wg::app::cli {
 /// Lines about the source begin with "file:line:", so that editors can follow them.
 [[nodiscard]] std::string text_report(const Recording& recording);
 
+/// "file:line: ", with as much of that as is known.
+[[nodiscard]] std::string place(const std::string& file, std::uint32_t line);
+
 /// One line each, in the same style.
 [[nodiscard]] std::string diagnostic_line(const Diagnostic& diagnostic);
 [[nodiscard]] std::string finding_line(const Recording& recording, const Finding& finding);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "app/cli/host_report.h"
 #include "app/cli/launch_folds.h"
 #include "app/cli/repeated_findings.h"
 #include "app/cli/report.h"
@@ -14,11 +15,6 @@
 
 namespace wg::app::cli {
 namespace {
-
-std::string place(const std::string& file, std::uint32_t line) {
-  if (file.empty()) return "";
-  return line == 0 ? file + ": " : fmt::format("{}:{}: ", file, line);
-}
 
 /// One phrase for each kind of traffic that there was.
 std::vector<std::string> cost_phrases(const Totals& totals) {
@@ -161,6 +157,11 @@ std::string fold_text(const Recording& recording, const LaunchFold& fold, const 
 
 }  // namespace
 
+std::string place(const std::string& file, std::uint32_t line) {
+  if (file.empty()) return "";
+  return line == 0 ? file + ": " : fmt::format("{}:{}: ", file, line);
+}
+
 std::string compact_shape(Dim3 shape) {
   if (shape.z != 1) return fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
   return shape.y != 1 ? fmt::format("{}x{}", shape.x, shape.y) : fmt::format("{}", shape.x);
@@ -199,6 +200,7 @@ std::string text_report(const Recording& recording) {
   });
   const RepeatedFindings repeated(recording, folds);
   for (const LaunchFold& fold : folds) text += "\n" + fold_text(recording, fold, repeated);
+  if (const std::string host = host_text(recording); !host.empty()) text += "\n" + host;
   if (const std::string rest = unrecorded_text(recording); !rest.empty()) text += "\nnote: " + rest + "\n";
   if (recording.end() && is_late_refusal(*recording.end()))
     text += "\nnote: The program was ended here, since it went on to something that its engine cannot run.\n";

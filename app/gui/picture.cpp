@@ -41,6 +41,7 @@ class OffscreenViewer {
     if (!options_.block && !options_.thread && view.value_or(viz::View::Block) == viz::View::Block &&
         first_error(*navigator().launch()) != nullptr)
       navigator().apply(viz::action::ShowFinding{0});
+    if (view == viz::View::Timeline && !options_.at) show_run_finding();
     select_thread();
     if (view == viz::View::Map) pose_map();
     if (options_.at) navigator().apply(viz::action::Seek{*options_.at * navigator().duration()});
@@ -54,6 +55,12 @@ class OffscreenViewer {
   }
 
  private:
+  void show_run_finding() {
+    const std::vector<Finding>& all = navigator().findings().all();
+    if (const auto first = std::ranges::find(all, 0U, &Finding::launch); first != all.end())
+      navigator().apply(viz::action::ShowFinding{first - all.begin()});
+  }
+
   void select_thread() {
     if (!options_.thread) return;
     const auto thread = static_cast<std::uint32_t>(navigator().launch()->begin.block.index_of(*options_.thread));

@@ -59,6 +59,27 @@ void Rerun::ask_cells(const Recording& first_run, AskCells wanted) {
   wanted_cells_ = wanted;
 }
 
+void Rerun::measure_times() {
+  cancel();
+  timed_ = {};
+  timing_ = opener_(options_for_times(options_));
+}
+
+std::optional<std::string> Rerun::add_times(Recording& first_run) {
+  if (!timing_) return std::nullopt;
+  const std::vector<Event> events = timing_->take_events();
+  for (const Event& event : events) timed_.note(event);
+  const RunEnd* end = events.empty() ? nullptr : std::get_if<RunEnd>(&events.back());
+  if (end == nullptr) return std::nullopt;
+  timing_.reset();
+  try {
+    first_run.apply(carry_times(CallsOfRun(first_run), std::exchange(timed_, {}), *end));
+    return "";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
 void Rerun::run_to(const Recording& first_run, std::uint32_t launch, std::optional<std::uint64_t> block) {
   const LaunchBegin& begin = find_launch(first_run, launch)->begin;
   if (begin.trial) launch = begin.trial->of_launch;

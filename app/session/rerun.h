@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "app/session/session.h"
+#include "app/session/times_run.h"
 #include "core/trace/recording.h"
 
 namespace wg::app {
@@ -33,7 +34,14 @@ class Rerun {
   void try_shape(const Recording& first_run, const TryShape& wanted);
   void ask_steps(const Recording& first_run, AskSteps wanted);
   void ask_cells(const Recording& first_run, AskCells wanted);
-  void cancel() { session_.reset(); }
+  /// Starts a run of its own, which has the GPU to itself.
+  void measure_times();
+  /// Once that run is over: empty if its times have been added, and else why not. Never blocks.
+  [[nodiscard]] std::optional<std::string> add_times(Recording& first_run);
+  void cancel() {
+    session_.reset();
+    timing_.reset();
+  }
   /// Adds what has arrived, in the first run's addresses, but only if both runs gave the launch the same inputs. Never
   /// blocks.
   [[nodiscard]] std::optional<Failure> add_traces(Recording& first_run);
@@ -61,6 +69,8 @@ class Rerun {
   SessionOpener opener_;
   std::unique_ptr<Session> session_;
   Recording second_run_;
+  std::unique_ptr<Session> timing_;
+  CallsOfRun timed_;
   std::uint32_t launch_ = 0;
   std::optional<TraceBlock> wanted_trace_;
   std::optional<TryShape> wanted_trial_;

@@ -8,8 +8,10 @@
 #include <thread>
 #include <utility>
 
+#include "app/session/input_copy.h"
 #include "app/session/output_cap.h"
 #include "app/session/runner.h"
+#include "app/session/times_run.h"
 #include "core/explain/run_wording.h"
 #include "core/file/recording_reader.h"
 #include "core/file/recording_writer.h"
@@ -20,7 +22,7 @@ namespace {
 
 bool is_program_data(const Event& event) {
   return std::holds_alternative<Cells>(event) || std::holds_alternative<Twin>(event) ||
-         std::holds_alternative<Steps>(event);
+         std::holds_alternative<Steps>(event) || std::holds_alternative<CallValues>(event);
 }
 
 /// Produces the events on a thread of its own, saves them if asked to, and holds them until they are taken.
@@ -89,7 +91,11 @@ class ThreadedSession final : public Session {
         facts_ = known;
       };
       Runner& runner = options_.remote ? *options_.remote : *options_.local;
-      RunEnd end = live_ ? runner.run(options_, commands_, sink, facts, stop) : replay(sink, stop);
+      if (!live_ && options_.measures_times)
+        throw std::runtime_error("--measure runs the program again, so it needs the source files.");
+      RunEnd end = !live_                    ? replay(sink, stop)
+                   : options_.measures_times ? run_and_measure(runner, sink, facts, stop)
+                                             : runner.run(options_, commands_, sink, facts, stop);
       if (writer && (end.outcome != Outcome::CouldNotRun || (has_launch && is_late_refusal(end)))) writer->write(end);
       return end;
     } catch (const Cancelled& cancelled) {
@@ -97,6 +103,33 @@ class ThreadedSession final : public Session {
     } catch (const std::exception& error) {
       return {.outcome = Outcome::CouldNotRun, .message = error.what()};
     }
+  }
+
+  RunEnd run_and_measure(Runner& runner, const EventSink& sink, const build::FactSink& facts,
+                         const std::stop_token& stop) {
+    const InputCopy input(options_);
+    CallsOfRun first;
+    bool is_on_gpu = false;
+    const EventSink noting = [&](Event event) {
+      if (const auto* info = std::get_if<RunInfo>(&event)) is_on_gpu = info->engine == "gpu";
+      first.note(event);
+      sink(std::move(event));
+    };
+    RunEnd end = runner.run(input.for_first_run(options_), commands_, noting, facts, stop);
+    if (end.outcome != Outcome::Exited) return end;
+    try {
+      if (!is_on_gpu) throw std::runtime_error("That takes a GPU.");
+      CallsOfRun second;
+      CommandQueue none;
+      const RunEnd second_end = runner.run(
+          options_for_times(input.for_rerun(options_)), none, [&](const Event& event) { second.note(event); }, facts,
+          stop);
+      sink(carry_times(first, second, second_end));
+    } catch (const std::runtime_error& error) {
+      sink(Diagnostic{.severity = Severity::Warning,
+                      .message = fmt::format("the times are estimated, not measured. {}", error.what())});
+    }
+    return end;
   }
 
   [[nodiscard]] RunEnd replay(const EventSink& sink, const std::stop_token& stop) const {

@@ -51,6 +51,9 @@ struct SessionOptions {
   /// The file that the program reads as stdin. When empty, it reads ours.
   std::filesystem::path stdin_file;
 
+  /// Whether a run on a GPU is followed by one for the times of its calls.
+  bool measures_times = false;
+
   /// Where to write the recording as the run goes. Empty for nowhere.
   std::filesystem::path record_to;
   /// Whether that file gets whole arrays and variables, which can be private.

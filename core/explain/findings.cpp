@@ -10,6 +10,7 @@
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/waste.h"
 #include "core/analysis/races/moments.h"
+#include "core/analysis/races/skipped_barriers.h"
 #include "core/explain/comparison.h"
 #include "core/explain/story.h"
 #include "core/explain/wording.h"
@@ -118,6 +119,20 @@ std::string tail_evidence(const Device& device, const LaunchBegin& begin) {
       grouped(waves.last_blocks), percent_text(idle));
 }
 
+Finding advice_on(const Kernel& kernel, const Launch& launch, const SkippedBarrier& skipped) {
+  const Site& site = kernel.sites[skipped.waiting.site()];
+  Finding finding = advice(
+      launch, FindingKind::PartialBarrier, {site.file, site.line},
+      fmt::format(
+          "{} of the {} threads of block {} leave the kernel without reaching this barrier. It still opens, since "
+          "from Volta on a barrier waits only for threads that have not left. On older GPUs it could hang: to be "
+          "safe, let all threads reach it, and put only the work under the condition.",
+          grouped(skipped.absent), grouped(launch.begin.block.volume()),
+          position_text(launch.begin.grid, skipped.waiting.block())));
+  finding.moments = {skipped.waiting};
+  return finding;
+}
+
 void add_advice(std::vector<Finding>& findings, const Device& device, const Kernel& kernel, const Launch& launch) {
   // What a wrong access costs says nothing about the right one.
   std::set<SourceLine> wrong_lines;
@@ -127,6 +142,11 @@ void add_advice(std::vector<Finding>& findings, const Device& device, const Kern
   }
   for (const Waste& waste : find_waste(kernel, launch)) {
     if (!wrong_lines.contains(waste.line)) findings.push_back(advice_on(kernel, launch, waste));
+  }
+  if (const std::optional<SkippedBarrier> skipped =
+          wrong_lines.empty() ? find_skipped_barrier(kernel, launch) : std::nullopt;
+      skipped && kernel.sites[skipped->waiting.site()].file >= 0) {
+    findings.push_back(advice_on(kernel, launch, *skipped));
   }
   const auto add = [&](FindingKind::Known kind, std::string message) {
     if (!message.empty()) findings.push_back(advice(launch, kind, {kernel.file, kernel.line}, std::move(message)));

@@ -42,6 +42,7 @@ double cost_ratio(const Tally& tally) {
 bool is_wasteful(const Tally& tally) { return cost_ratio(tally) >= 1.05; }
 
 std::string finding_title(const Finding& finding) {
+  if (finding.kind == FindingKind::ApiError) return "failed call";
   std::string title = finding.kind.name();
   std::ranges::replace(title, '_', ' ');
   return title;
@@ -74,6 +75,18 @@ Headline headline_of(const Kernel& kernel, const Launch& launch) {
   if (totals.global_atomic.requests > 0) return {"global atomics"};
   if (splits == warps && warps > 1) return {"divergent branches"};
   return {"no wasted traffic", Tone::Good};
+}
+
+Headline headline_of(const Recording& recording, const Launch& launch) {
+  const auto is_about_it = [&](const Finding& finding) {
+    return std::ranges::count(finding.calls, launch.begin.call) > 0;
+  };
+  const auto own = std::ranges::find_if(recording.findings(), is_about_it);
+  Headline headline = headline_of(recording.kernel_of(launch), launch);
+  if (own != recording.findings().end() && headline.tone != Tone::Error)
+    return {finding_title(*own), own->severity == Severity::Error ? Tone::Error : Tone::Waste};
+  if (headline.tone != Tone::Good || !has_host_finding(recording)) return headline;
+  return {finding_title(*std::ranges::max_element(recording.findings(), {}, &Finding::severity)) + " in the run"};
 }
 
 }  // namespace wg

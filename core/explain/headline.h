@@ -35,6 +35,11 @@ struct Headline {
 
 /// The worst thing about a launch, such as "8× store sectors" or "32-way conflict".
 [[nodiscard]] Headline headline_of(const Kernel& kernel, const Launch& launch);
+/// The same, but never good while the run has a finding of its own.
+[[nodiscard]] Headline headline_of(const Recording& recording, const Launch& launch);
+
+/// Whether an error or warning belongs to the run as a whole.
+[[nodiscard]] inline bool has_host_finding(const Recording& recording) { return !recording.findings().empty(); }
 
 /// "out of bounds" for "out_of_bounds".
 [[nodiscard]] std::string finding_title(const Finding& finding);

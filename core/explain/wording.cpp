@@ -31,6 +31,7 @@ std::string abbreviated(std::uint64_t number) {
 }
 
 std::string plural(std::string_view noun) {
+  if (noun.ends_with("py")) return fmt::format("{}ies", noun.substr(0, noun.size() - 1));
   return fmt::format("{}{}", noun, noun.ends_with("s") || noun.ends_with("ch") ? "es" : "s");
 }
 

@@ -14,6 +14,8 @@ namespace wg {
 /// and does nothing where they are not set.
 inline constexpr const char* kChannelVariable = "WARPGLASS_CHANNEL";
 inline constexpr const char* kPlanVariable = "WARPGLASS_PLAN";
+/// Names a file with the program's HostLines, unless its host code is Warpglass's own.
+inline constexpr const char* kHostLinesVariable = "WARPGLASS_HOST_LINES";
 /// A folder whose name is the number of a launch. The engine saves there what that launch writes.
 inline constexpr const char* kDumpVariable = "WARPGLASS_DUMP";
 

@@ -9,8 +9,10 @@
 namespace wg {
 
 using wire::Activity;
+using wire::CallTime;
 using wire::ElementDifference;
 using wire::HostCallKind;
+using wire::HostMemory;
 using wire::LineOrigin;
 using wire::Mark;
 using wire::MarkKind;
@@ -60,6 +62,8 @@ using Stopped = wire::StoppedT;
 using LaunchEnd = wire::LaunchEndT;
 using Inputs = wire::InputsT;
 using HostCall = wire::HostCallT;
+using CallValues = wire::CallValuesT;
+using CallTimes = wire::CallTimesT;
 using Trial = wire::TrialT;
 using ArrayDifference = wire::ArrayDifferenceT;
 using Verdict = wire::VerdictT;
@@ -83,11 +87,23 @@ inline constexpr std::uint32_t kFirstTrial = 1U << 31;
 /// Alternatives are in the order of the schema's unions.
 using Event = std::variant<RunInfo, Sources, Device, Progress, Diagnostic, Output, RunEnd, Kernel, LaunchBegin, Arrays,
                            Counts, Footprints, Schedule, BlockTrace, Timing, Finding, Notice, Stopped, LaunchEnd,
-                           Inputs, HostCall, Verdict, Cells, Twin, Steps>;
+                           Inputs, HostCall, Verdict, Cells, Twin, Steps, CallValues, CallTimes>;
 using Command = std::variant<Configure, Resume, TraceBlock, Cancel, TryShape, AskSteps, AskCells>;
 
 [[nodiscard]] constexpr bool is_access(SiteKind kind) {
   return kind == SiteKind::Load || kind == SiteKind::Store || kind == SiteKind::Atomic;
+}
+
+[[nodiscard]] constexpr bool is_copy(HostCallKind kind) {
+  return kind == HostCallKind::CopyToDevice || kind == HostCallKind::CopyToHost || kind == HostCallKind::CopyOnDevice;
+}
+
+/// Whether it makes, frees, reads or changes device memory, other than by a kernel.
+[[nodiscard]] constexpr bool uses_device_memory(HostCallKind kind) { return kind <= HostCallKind::Fill; }
+
+/// Whether it gives the GPU something to do that takes time.
+[[nodiscard]] constexpr bool is_work(HostCallKind kind) {
+  return is_copy(kind) || kind == HostCallKind::Fill || kind == HostCallKind::Launch || kind == HostCallKind::Graph;
 }
 
 }  // namespace wg

@@ -27,6 +27,14 @@ std::string_view stored_name(FindingKind::Known kind) {
       return "cancelled";
     case FindingKind::Fault:
       return "fault";
+    case FindingKind::ApiError:
+      return "api_error";
+    case FindingKind::HostAccess:
+      return "host_access";
+    case FindingKind::StreamRace:
+      return "stream_race";
+    case FindingKind::ShortCopy:
+      return "short_copy";
     case FindingKind::Uncoalesced:
       return "uncoalesced";
     case FindingKind::BankConflict:
@@ -39,6 +47,8 @@ std::string_view stored_name(FindingKind::Known kind) {
       return "low_occupancy";
     case FindingKind::Tail:
       return "tail";
+    case FindingKind::PartialBarrier:
+      return "partial_barrier";
     case FindingKind::Unknown:
       break;
   }

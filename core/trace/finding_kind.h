@@ -22,6 +22,10 @@ class FindingKind {
     Timeout,
     Cancelled,
     Fault,
+    ApiError,
+    HostAccess,
+    StreamRace,
+    ShortCopy,
     // The rest are advice.
     Uncoalesced,
     BankConflict,
@@ -29,6 +33,7 @@ class FindingKind {
     LocalMemory,
     LowOccupancy,
     Tail,
+    PartialBarrier,
     /// Only a newer Warpglass knows it. This stays last.
     Unknown,
   };

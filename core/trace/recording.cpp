@@ -184,6 +184,11 @@ void Recording::add(Timing timing) { launch_numbered(timing.launch).timing = tim
 void Recording::add(Finding finding) {
   require_file(finding.file);
   require(finding.severity <= Severity::MAX, "a finding has an unknown severity");
+  if (finding.launch == 0) {
+    require(finding.moments.empty(), "a finding of no launch names a thread");
+    findings_.push_back(std::move(finding));
+    return;
+  }
   Launch& launch = launch_numbered(finding.launch);
   for (const Moment& moment : finding.moments) {
     require(moment.site() < kernel_of(launch).sites.size() && moment.block() < launch.begin.grid.volume() &&
@@ -213,8 +218,26 @@ void Recording::add(LaunchEnd end) {
 void Recording::add(Inputs inputs) { launch_numbered(inputs.launch).input_checksum = inputs.checksum; }
 
 void Recording::add(HostCall call) {
-  require(call.kind <= HostCallKind::MAX, "a host call is of an unknown kind");
-  host_calls_[static_cast<std::uint32_t>(launches_.size())].push_back(std::move(call));
+  require(call.kind <= HostCallKind::MAX && call.host_memory <= HostMemory::MAX, "a host call is of an unknown kind");
+  require_file(call.file);
+  if (uses_device_memory(call.kind)) {
+    host_calls_[static_cast<std::uint32_t>(launches_.size())].push_back(std::move(call));
+  } else {
+    other_calls_.push_back(std::move(call));
+  }
+}
+
+void Recording::add(CallValues values) {
+  const std::uint32_t call = values.call;
+  call_values_[call] = std::move(values);
+}
+
+void Recording::add(const CallTimes& times) {
+  for (const CallTime& time : times.times) {
+    require(time.host_start_ns() <= time.host_end_ns() && time.start_ns() <= time.end_ns(),
+            "a call ends before it starts");
+  }
+  for (const CallTime& time : times.times) call_times_[time.call()] = time;
 }
 
 void Recording::add(Cells cells) {  // NOLINT(performance-unnecessary-value-param): its layers are moved from

@@ -80,8 +80,16 @@ class Recording {
   /// Null until it has come. A launch that has the steps of a block has one.
   [[nodiscard]] const Twin* twin_of(const Launch& launch) const;
 
-  /// What the host did after launch `launch` and before the next; 0 for before the first.
+  /// What the host did to device memory after launch `launch` and before the next; 0 for before the first.
   [[nodiscard]] std::span<const HostCall> host_calls_after(std::uint32_t launch) const;
+  /// Its other calls, in order of arrival.
+  [[nodiscard]] const std::deque<HostCall>& other_calls() const { return other_calls_; }
+  /// By the numbers of the calls.
+  [[nodiscard]] const std::map<std::uint32_t, CallValues>& call_values() const { return call_values_; }
+  /// The same. Empty unless they have been measured.
+  [[nodiscard]] const std::map<std::uint32_t, CallTime>& call_times() const { return call_times_; }
+  /// Those that belong to no launch.
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
   /// The launch at which the program has stopped, if any.
   [[nodiscard]] std::optional<std::uint32_t> stopped_at() const { return stopped_at_; }
@@ -118,6 +126,8 @@ class Recording {
   void add(LaunchEnd end);
   void add(Inputs inputs);
   void add(HostCall call);
+  void add(CallValues values);
+  void add(const CallTimes& times);
   void add(Verdict verdict);
   void add(Cells cells);
   void add(Twin twin);
@@ -136,6 +146,10 @@ class Recording {
   std::deque<Launch> launches_;
   std::map<std::uint32_t, Launch> trials_;
   std::map<std::uint32_t, std::vector<HostCall>> host_calls_;
+  std::deque<HostCall> other_calls_;
+  std::map<std::uint32_t, CallValues> call_values_;
+  std::map<std::uint32_t, CallTime> call_times_;
+  std::vector<Finding> findings_;
   std::optional<std::uint32_t> stopped_at_;
   std::uint64_t stops_ = 0;
   std::uint64_t revision_ = 0;

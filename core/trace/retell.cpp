@@ -1,5 +1,6 @@
 #include "core/trace/retell.h"
 
+#include <ranges>
 #include <set>
 
 namespace wg {
@@ -94,6 +95,11 @@ std::vector<Event> events_of(const Recording& recording) {
   for (const auto& [number, trial] : recording.trials()) {
     if (trial.ended) add_launch(trial);
   }
+  add_all(recording.other_calls());
+  add_all(std::views::values(recording.call_values()));
+  if (const auto times = std::views::values(recording.call_times()); !times.empty())
+    events.emplace_back(CallTimes{.times = {times.begin(), times.end()}});
+  add_all(recording.findings());
   add_all(recording.output());
   events.emplace_back(recording.end().value_or(
       RunEnd{.outcome = Outcome::Cancelled, .message = "The recording was saved before the program had ended."}));

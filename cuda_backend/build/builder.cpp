@@ -54,6 +54,8 @@ std::vector<std::uint64_t> hashes_of(const ProgramCode& code) {
 
 }  // namespace
 
+fs::path BuiltProgram::host_lines() const { return executable.parent_path() / kHostLinesFile; }
+
 void require_engine(Target target) {
   if (const fs::path library = engine_library(target); !fs::exists(library)) {
     throw BuildError(fmt::format("Warpglass is not completely installed: {} is missing.", library.string()));

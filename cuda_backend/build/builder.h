@@ -27,6 +27,9 @@ struct BuiltProgram {
   /// What keeps it: the folder of a fresh build, or a hold on the cache's entry.
   std::unique_ptr<TempFolder> scratch;
   Descriptor hold;
+
+  /// The file of its HostLines.
+  [[nodiscard]] std::filesystem::path host_lines() const;
 };
 
 /// Throws BuildError if the library of that engine is not installed.

@@ -141,7 +141,7 @@ std::optional<std::string> CpuLaunch::go_ahead(const LaunchContext& /*context*/)
   if (exclusive_->journal.is_whole()) {
     std::vector<Allocation> written;
     for (const std::uint64_t base : exclusive_->journal.regions()) written.push_back(*memory().find(base));
-    unwritten.note_launch(*request_.kernel, written, passes_->store_ends());
+    unwritten.note_launch(*request_.kernel, written, passes_->store_ends(), passes_->known_touches());
   } else {
     unwritten.note_unknown_work();
   }

@@ -81,6 +81,7 @@ CountResult CpuPasses::count(const CountRequest& request) {
   std::vector<LaunchObserver*> observers;
   if (checks_) observers.push_back(&*checks_);
   if (expected_cells_) observers.push_back(&*expected_cells_);
+  if (request.wants_touches) observers.push_back(&reads_.emplace(launch_.sites));
   GridRun grid(launch_, exclusive_, std::move(observers), {0, launch_.shape.grid.volume()}, request.blocks_to_trace);
   CountResult result{.failure = run_grid(grid), .faults = totals_.faults()};
   has_finished_ = grid.is_finished();
@@ -180,6 +181,17 @@ void CpuPasses::run_for(LaunchObserver& observer, Exclusive& exclusive) {
 }
 
 void CpuPasses::mark_reads(ReadMarks& reads) { run_for(reads, exclusive_); }
+
+Touches CpuPasses::touches(bool all) {
+  if (reads_) touches_.reads = reads_->ranges();
+  reads_.reset();
+  for (const std::uint64_t base : exclusive_.journal.regions()) {
+    const Region& region = *launch_.memory->find(base);
+    if (all || launch_.memory->unwritten().has_some_of(base, region.bytes))
+      touches_.writes[base] = exclusive_.journal.written_in(region);
+  }
+  return touches_;
+}
 
 void CpuPasses::check_order(std::span<const std::uint64_t> /*unusual*/) {
   if (!checks_) return;

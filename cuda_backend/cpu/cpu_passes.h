@@ -57,6 +57,7 @@ class CpuPasses final : public PassExecutor, public Lookahead {
   [[nodiscard]] CountResult count(const CountRequest& request) override;
   /// The count has seen them.
   [[nodiscard]] std::vector<SiteFault> check_reads() override { return {}; }
+  [[nodiscard]] Touches touches(bool all) override;
   /// Takes another run only if the count has shown that more can race than the code had told.
   void check_order(std::span<const std::uint64_t> unusual) override;
   [[nodiscard]] std::optional<Schedule> schedule() override;
@@ -78,6 +79,9 @@ class CpuPasses final : public PassExecutor, public Lookahead {
   [[nodiscard]] LaunchResult result() const { return result_; }
   /// As StoreEnds. Empty unless the count has come to the kernel's end with no fault.
   [[nodiscard]] std::span<const std::uint64_t> store_ends() const { return store_ends_; }
+
+  /// What touches() has told.
+  [[nodiscard]] const Touches& known_touches() const { return touches_; }
 
   /// In place of the count.
   void mark_reads(ReadMarks& reads);
@@ -112,6 +116,9 @@ class CpuPasses final : public PassExecutor, public Lookahead {
   std::optional<LaunchChecks> checks_;
   /// From expect_cells() until read_cells().
   std::optional<CellWatch> expected_cells_;
+  /// From the count until touches().
+  std::optional<ReadMarks> reads_;
+  Touches touches_;
   HazardFindings hazard_findings_;
   std::vector<Finding> new_hazards_;
   std::vector<Notice> coverage_;

@@ -27,8 +27,8 @@ std::string file_name(const ModulePlan& module, std::int32_t file) {
 
 }  // namespace
 
-Engine::Engine(Client& client, Configure settings, SimulatedGpu gpu)
-    : client_(&client), state_(std::move(gpu)), policy_(client, std::move(settings), kTraits) {
+Engine::Engine(Client& client, HostWatch& host, Configure settings, SimulatedGpu gpu)
+    : client_(&client), host_(&host), state_(std::move(gpu)), policy_(client, host, std::move(settings), kTraits) {
   policy_.describe(state_.device);
 }
 
@@ -37,7 +37,7 @@ Engine::~Engine() = default;
 LoadedModule& Engine::load(const ModulePlan& module) {
   std::unique_ptr<LoadedModule>& loaded = modules_[&module];
   if (!loaded) {
-    const PausableClock::Pause hold = hold_program();
+    const PausableClock::Pause hold = host_->hold_program();
     loaded = std::make_unique<LoadedModule>(module, state_.memory);
   }
   return *loaded;
@@ -60,7 +60,7 @@ void Engine::reset() {
 }
 
 const Program& Engine::program_of(const LaunchRequest& request) {
-  const PausableClock::Pause hold = hold_program();
+  const PausableClock::Pause hold = host_->hold_program();
   const Decoded& decoded = load(*request.module).kernel(*request.kernel);
   if (decoded.refusals.empty()) return decoded.program;
   std::set<ptx::SourcePosition> lines;
@@ -87,7 +87,7 @@ LaunchResult Engine::launch(const LaunchRequest& request) {
       *executor);
   const LaunchResult result = executor->result();
   // Freeing a large journal takes time too.
-  const PausableClock::Pause hold = hold_program();
+  const PausableClock::Pause hold = host_->hold_program();
   executor.reset();
   return result;
 }

@@ -27,8 +27,8 @@ struct VariablePlace {
 /// Not thread-safe. Methods throw Unsupported, EndProgram, and std::exception for a failure of the engine itself.
 class Engine {
  public:
-  /// `client` must outlive this. Sends the Device.
-  Engine(Client& client, Configure settings, SimulatedGpu gpu);
+  /// `client` and `host` must outlive this. Sends the Device.
+  Engine(Client& client, HostWatch& host, Configure settings, SimulatedGpu gpu);
   ~Engine();
 
   /// Before the first launch.
@@ -63,17 +63,13 @@ class Engine {
   /// A steady clock that stands still while the program waits for the viewer.
   [[nodiscard]] std::chrono::nanoseconds program_time() const { return policy_.time_without_stops(); }
 
-  /// These three are as in LaunchPolicy.
-  void report(const HostCall& call, CallOrigin origin) { policy_.report(call, origin); }
-  [[nodiscard]] CallOrigin origin_now() const { return policy_.origin_now(); }
-  [[nodiscard]] PausableClock::Pause hold_program() { return policy_.hold_program(); }
-
  private:
   LoadedModule& load(const ModulePlan& module);
   /// Throws Unsupported.
   const Program& program_of(const LaunchRequest& request);
 
   Client* client_;
+  HostWatch* host_;
   DeviceState state_;
   LaunchPolicy policy_;
   std::map<const ModulePlan*, std::unique_ptr<LoadedModule>> modules_;

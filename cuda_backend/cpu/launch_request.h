@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "cuda_backend/engine/device_limits.h"
-#include "cuda_backend/engine/host_clock.h"
+#include "cuda_backend/engine/host/host_watch.h"
 #include "cuda_backend/plan/plan.h"
 
 namespace wg::engine::cpu {

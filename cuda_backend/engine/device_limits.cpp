@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <climits>
 #include <utility>
 
 #include "core/analysis/costs/occupancy.h"
@@ -56,10 +57,7 @@ std::optional<std::string> broken_dimension(const DeviceAttributes& device, std:
     // The attributes for y and z follow that for x.
     const auto limit = static_cast<std::uint32_t>(device(static_cast<CUdevice_attribute>(x_limit + axis)));
     if (sizes[axis] != 0 && sizes[axis] <= limit) continue;
-    const std::string cause =
-        sizes[axis] != 0 ? excess_text(sizes[axis], limit)
-        : what == "grid" ? " n / threads is 0 when n is less than threads; (n + threads - 1) / threads rounds up."
-                         : "";
+    const std::string cause = sizes[axis] != 0 ? excess_text(sizes[axis], limit) : "";
     return fmt::format("The {}'s {} size is {}; it must be from 1 to {}.{}", what, "xyz"[axis], sizes[axis], limit,
                        cause);
   }
@@ -143,6 +141,11 @@ Device describe_device(const DeviceAttributes& device, std::string name, std::ui
   description.shared_bytes_per_sm = properties.sharedMemPerMultiprocessor;
   description.reserved_shared_bytes = properties.reservedSharedMemPerBlock;
   description.memory_bytes = memory_bytes;
+  description.clock_khz = device(CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
+  // Memory moves data twice a cycle.
+  description.dram_bytes_per_us = std::int64_t{device(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)} * 2 *
+                                  device(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / CHAR_BIT / 1000;
+  description.copy_engines = device(CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT);
   return description;
 }
 

@@ -1,14 +1,38 @@
 #include "cuda_backend/gpu/engine.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "cuda_backend/engine/link/host_calls.h"
 #include "cuda_backend/gpu/driver/driver_queries.h"
 #include "cuda_backend/gpu/gpu_launch.h"
 
 namespace wg::engine::gpu {
 
-void Engine::note_allocated(CallOrigin origin, std::uint64_t base, std::uint64_t bytes, bool managed, Pitch pitch) {
+StreamKey Engine::key_of(CUstream stream) const {
+  if (stream == CU_STREAM_LEGACY) return {};
+  if (stream == CU_STREAM_PER_THREAD) return StreamKey::of_this_thread();
+  return {non_blocking_.contains(stream) ? StreamKey::Kind::NonBlocking : StreamKey::Kind::Blocking,
+          reinterpret_cast<std::uint64_t>(stream)};
+}
+
+Engine::Stamps Engine::start_timing(CUstream stream) try {
+  if (is_capturing()) return nullptr;
+  if (!timer_) timer_.emplace(state_.driver, *host_);
+  return timer_->begin(stream);
+} catch (const DriverError&) {
+  return nullptr;
+}
+
+void Engine::end_timing(Stamps stamps, std::uint32_t call) {
+  if (timer_) timer_->end(std::move(stamps), call);
+}
+
+void Engine::report_times() {
+  if (timer_) timer_->report();
+  timer_.reset();
+}
+
+void Engine::note_allocated(std::uint64_t base, std::uint64_t bytes, bool managed, Pitch pitch) {
   state_.memory.add({.base = base,
                      .bytes = bytes,
                      .is_shared = managed,
@@ -16,42 +40,55 @@ void Engine::note_allocated(CallOrigin origin, std::uint64_t base, std::uint64_t
                      .number = ++state_.allocations});
   state_.memory.note_pitch(base, pitch);
   if (!managed && state_.libraries == Libraries::None) state_.unwritten.note_allocated(base, bytes);
-  note_host_call(origin, HostCallKind::Allocate, base, bytes);
+  host_->allocated(base, bytes, managed ? ArrayHome::Managed : ArrayHome::Device, pitch);
 }
 
 void Engine::note_freed(std::uint64_t base) {
   const Allocation* allocation = state_.memory.find(base);
   if (allocation == nullptr || allocation->base != base) return;
-  note_host_call(origin_now(), HostCallKind::Free, base, allocation->bytes);
   state_.unwritten.note_written(base, allocation->bytes);
   state_.memory.note_freed(*allocation);
 }
 
-void Engine::note_copied(CallOrigin origin, Rows to, Rows from, const cudaExtent& extent, cudaMemcpyKind kind) {
-  note_written(to.address, to.span(extent));
-  std::optional<HostCall> call =
-      copy_call(state_.memory, to.address, from.address, extent.width * extent.height * extent.depth, kind,
-                {to.span(extent), from.span(extent)});
-  if (call) report(std::move(*call), origin);
+std::uint32_t Engine::note_transfer(Transfer transfer, CUstream stream, Stamps stamps) {
+  if (is_capturing()) {
+    state_.unwritten.note_written(transfer.to.address, transfer.to.span(transfer.extent));
+    return 0;
+  }
+  transfer.stream = key_of(stream);
+  const std::uint32_t call = host_->transferred(transfer, state_.unwritten);
+  end_timing(std::move(stamps), call);
+  return call;
 }
 
-void Engine::note_filled(CallOrigin origin, Rows to, const cudaExtent& extent) {
-  note_written(to.address, to.span(extent));
-  report(host_call(state_.memory, HostCallKind::Fill, to.address, extent.width * extent.height * extent.depth,
-                   to.span(extent)),
-         origin);
+void Engine::forget_context(CUdevice device) {
+  report_times();
+  host_->device_reset();
+  state_.forget_context(device);
 }
 
-void Engine::note_host_call(CallOrigin origin, HostCallKind kind, std::uint64_t address, std::uint64_t bytes,
-                            std::string name) {
-  HostCall call = host_call(state_.memory, kind, address, bytes);
-  if (!name.empty()) call.name = std::move(name);
-  report(std::move(call), origin);
+void Engine::note_capture(int change) {
+  state_.open_captures += change;
+  // What the other streams do meanwhile is not followed.
+  host_->forget_order();
 }
 
-void Engine::report(HostCall call, CallOrigin origin) {
-  // In a capture the call only adds a node to a graph.
-  if (state_.open_captures <= 0) policy_.report(std::move(call), origin);
+void Engine::note_stream(CUstream stream, unsigned flags) {
+  if ((flags & CU_STREAM_NON_BLOCKING) != 0) non_blocking_.insert(stream);
+  host_->stream_created();
+}
+
+void Engine::note_stream_destroyed(CUstream stream) {
+  host_->stream_destroyed(key_of(stream));
+  non_blocking_.erase(stream);
+}
+
+void Engine::note_stream_waits(CUstream stream, CUevent event) {
+  if (!is_capturing()) host_->stream_waits(key_of(stream), event);
+}
+
+void Engine::note_host_function(CUstream stream) {
+  if (!is_capturing()) host_->submit_host_function(key_of(stream));
 }
 
 void Engine::note_driver_function(std::string_view name) {
@@ -59,10 +96,12 @@ void Engine::note_driver_function(std::string_view name) {
   state_.libraries = Libraries::OfTheGpu;
   state_.unwritten.note_unknown_work();
   state_.pending.note_unseen_work();
+  host_->give_up_on_order();
 }
 
-void Engine::note_event_recorded(CUevent event) {
-  if (!state_.is_on_first_device()) return;
+void Engine::note_event_recorded(CUevent event, CUstream stream) {
+  if (!is_capturing()) host_->event_recorded(event, key_of(stream));
+  if (only_times_ || !state_.is_on_first_device()) return;
   const CUdevice device = state_.driver.current_device();
   if (!state_.clock || device != state_.clock_device) state_.clock.emplace(state_.driver);
   state_.clock_device = device;
@@ -70,6 +109,7 @@ void Engine::note_event_recorded(CUevent event) {
 }
 
 void Engine::note_event_destroyed(CUevent event) {
+  host_->event_destroyed(event);
   if (state_.clock) state_.clock->forget(event);
 }
 
@@ -79,20 +119,32 @@ std::optional<float> Engine::elapsed_ms(CUevent start, CUevent end) const {
 
 void Engine::choose_device() {
   if (state_.first_device) return;
-  const PausableClock::Pause hold = hold_program();
+  const PausableClock::Pause hold = host_->hold_program();
   state_.first_device = state_.driver.current_device();
   if (state_.clock_device != *state_.first_device) state_.clock.reset();
   state_.device = describe_device(state_.driver, *state_.first_device);
   policy_.describe(state_.device);
 }
 
-void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real) {
+void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, const RealLaunch& real, Stamps stamps) {
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   if (state_.driver.stream_is_capturing(request.stream, &capture) != CUDA_SUCCESS ||
       capture != CU_STREAM_CAPTURE_STATUS_NONE) {
     real();  // It only adds a node to a graph, or fails as it would anyway.
     return;
   }
+  if (only_times_) {
+    real();
+    const CallOrigin origin = host_->submit_launch(key_of(request.stream));
+    end_timing(std::move(stamps), origin.call);
+    return host_->launched(origin, {});
+  }
+  const auto records_event = [](const CUlaunchAttribute& attribute) {
+    return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
+           attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT;
+  };
+  if (std::ranges::any_of(request.attributes, records_event)) host_->give_up_on_order();
+  const CallOrigin origin = host_->submit_launch(key_of(request.stream));
   choose_device();
   state_.has_device_heap = state_.has_device_heap || (kernel.plan != nullptr && kernel.plan->uses_heap);
   GpuLaunch executor(state_, kernel, request, real);
@@ -101,19 +153,23 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
                     .plan = kernel.plan,
                     .shape = request.shape(),
                     .arguments = request.arguments,
-                    .origin = origin_now(),
+                    .origin = origin,
                     .is_graph_node = request.is_graph_node},
                    executor);
   } catch (const ContextSpoilt&) {
+    host_->launched(origin, {});
     real();  // The program hears of it as it would have.
   }
 }
 
-void Engine::note_untouched_graph(const std::string& reason) {
+void Engine::note_untouched_graph(std::uint32_t call, const std::string& reason) {
   choose_device();
   policy_.list_untouched(
-      "graph", "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted, since " + reason + ".");
+      "graph", call,
+      "This is the launch of a CUDA graph. Its kernels ran untouched and uncounted, since " + reason + ".");
   state_.unwritten.note_unknown_work();
+  // Its nodes may record events, and wait for them.
+  host_->forget_order();
 }
 
 std::optional<std::chrono::duration<double>> Engine::time_to_wait() {

@@ -58,6 +58,8 @@ class GpuPasses final : public PassExecutor {
   [[nodiscard]] std::uint64_t input_checksum() override;
   [[nodiscard]] CountResult count(const CountRequest& request) override;
   [[nodiscard]] std::vector<SiteFault> check_reads() override;
+  /// A replay for the writes and one for the reads, unless the launch is routine.
+  [[nodiscard]] Touches touches(bool all) override;
   /// In traces that are not sent, and so can be longer.
   void check_order(std::span<const std::uint64_t> unusual) override;
   [[nodiscard]] std::optional<Schedule> schedule() override;
@@ -128,6 +130,7 @@ class GpuPasses final : public PassExecutor {
   bool is_clean_ = false;
   std::vector<Allocation> written_;
   std::vector<std::uint64_t> store_ends_;
+  Touches touches_;
 };
 
 }  // namespace wg::engine::gpu

@@ -7,6 +7,7 @@
 
 #include "cuda_backend/engine/waits.h"
 #include "cuda_backend/gpu/gpu_passes.h"
+#include "cuda_backend/gpu/passes/touches_pass.h"
 
 namespace wg::engine::gpu {
 namespace {
@@ -145,8 +146,24 @@ std::optional<std::vector<Allocation>> GpuPasses::mark_reads(unsigned char* mark
   time_out(timeout);
 }
 
+Touches GpuPasses::touches(bool all) try {
+  if (setup_.plan->hidden_writes || runner_.request().is_routine) return {};
+  const auto marked = [&](std::span<const Allocation> arrays, probes::MarkUse use) {
+    return run_touches_pass(runner_, *guard_, memory_, arrays, use, setup_.device->sm_count);
+  };
+  std::vector<Allocation> outputs = written_;
+  std::erase_if(outputs, [&](const Allocation& array) {
+    return !all && !setup_.unwritten->has_some_of(array.base, array.bytes);
+  });
+  if (all) touches_.reads = marked(guard_->inputs(), probes::MarkUse::Reads);
+  touches_.writes = marked(outputs, probes::MarkUse::Writes);
+  return touches_;
+} catch (const ReplayTimeout& timeout) {
+  time_out(timeout);
+}
+
 bool GpuPasses::note_writes(UnwrittenMemory& memory) const {
-  if (is_clean_) memory.note_launch(*setup_.plan, written_, store_ends_);
+  if (is_clean_) memory.note_launch(*setup_.plan, written_, store_ends_, touches_);
   return is_clean_;
 }
 

@@ -5,6 +5,7 @@
 
 namespace {
 
+using wg::engine::hook::api_call;
 using wg::engine::hook::Hook;
 using wg::engine::hook::with_hook;
 
@@ -34,7 +35,7 @@ wg::engine::gpu::KnownKernel identify(Hook& hook, wg::engine::gpu::LaunchRequest
 }
 
 template <class Real>
-cudaError_t launch(cudaGraphExec_t executable, cudaStream_t stream, Real real) {
+cudaError_t hold_graph(cudaGraphExec_t executable, cudaStream_t stream, Real real) {
   std::optional<cudaError_t> result;
   with_hook([&](Hook& hook) {
     // This also makes the context current. In a capture, or if it fails, the program's own call fails too.
@@ -43,18 +44,23 @@ cudaError_t launch(cudaGraphExec_t executable, cudaStream_t stream, Real real) {
     result = cudaSuccess;
     hook.graphs().launch(
         executable, stream, [&](wg::engine::gpu::LaunchRequest& request) { return identify(hook, request); },
-        [&] { result = real(); });
+        [&] { result = real(); }, hook.start_timing(stream));
   });
   return result ? *result : real();
 }
 
-cudaError_t capture(cudaError_t result, int change) {
+cudaError_t note_capture(cudaError_t result, int change) {
   // Ending a spoilt or unjoined capture fails, but ends it all the same.
   const bool ends_badly = result == cudaErrorStreamCaptureInvalidated || result == cudaErrorStreamCaptureUnjoined;
   if (result == cudaSuccess || (change < 0 && ends_badly)) {
     with_hook([&](Hook& hook) { hook.engine().note_capture(change); });
   }
   return result;
+}
+
+template <class Real>
+cudaError_t capture(Real real, int change, const char* name = __builtin_FUNCTION()) {
+  return api_call(name, [&] { return note_capture(real(), change); });
 }
 
 }  // namespace
@@ -97,24 +103,26 @@ WG_CHANGE(cudaGraphExecEventRecordNodeSetEvent, (cudaEvent_t event), (event))
 WG_CHANGE(cudaGraphExecEventWaitNodeSetEvent, (cudaEvent_t event), (event))
 WG_CHANGE(cudaGraphNodeSetEnabled, (unsigned int is_enabled), (is_enabled))
 
-#define WG_GRAPH_FUNCTIONS(suffix, default_stream)                                                                \
-  WG_NOTED(cudaGraphInstantiateWithParams##suffix,                                                                \
-           (cudaGraphExec_t * executable, cudaGraph_t graph, cudaGraphInstantiateParams * settings),              \
-           (executable, graph, settings), instantiated(hook, *executable, graph, settings->flags))                \
-  cudaError_t cudaGraphLaunch##suffix(cudaGraphExec_t executable, cudaStream_t stream) {                          \
-    return launch(executable, stream != nullptr ? stream : default_stream,                                        \
-                  [&] { return WG_REAL(cudaGraphLaunch##suffix)(executable, stream); });                          \
-  }                                                                                                               \
-  cudaError_t cudaStreamBeginCapture##suffix(cudaStream_t stream, cudaStreamCaptureMode mode) {                   \
-    return capture(WG_REAL(cudaStreamBeginCapture##suffix)(stream, mode), 1);                                     \
-  }                                                                                                               \
-  cudaError_t cudaStreamBeginCaptureToGraph##suffix(cudaStream_t stream, cudaGraph_t graph,                       \
-                                                    const cudaGraphNode_t* nodes, const cudaGraphEdgeData* edges, \
-                                                    size_t count, cudaStreamCaptureMode mode) {                   \
-    return capture(WG_REAL(cudaStreamBeginCaptureToGraph##suffix)(stream, graph, nodes, edges, count, mode), 1);  \
-  }                                                                                                               \
-  cudaError_t cudaStreamEndCapture##suffix(cudaStream_t stream, cudaGraph_t* graph) {                             \
-    return capture(WG_REAL(cudaStreamEndCapture##suffix)(stream, graph), -1);                                     \
+#define WG_GRAPH_FUNCTIONS(suffix, default_stream)                                                                    \
+  WG_NOTED(cudaGraphInstantiateWithParams##suffix,                                                                    \
+           (cudaGraphExec_t * executable, cudaGraph_t graph, cudaGraphInstantiateParams * settings),                  \
+           (executable, graph, settings), instantiated(hook, *executable, graph, settings->flags))                    \
+  cudaError_t cudaGraphLaunch##suffix(cudaGraphExec_t executable, cudaStream_t stream) {                              \
+    const auto real = [&] { return WG_REAL(cudaGraphLaunch##suffix)(executable, stream); };                           \
+    return api_call(__func__,                                                                                         \
+                    [&] { return hold_graph(executable, stream != nullptr ? stream : default_stream, real); });       \
+  }                                                                                                                   \
+  cudaError_t cudaStreamBeginCapture##suffix(cudaStream_t stream, cudaStreamCaptureMode mode) {                       \
+    return capture([&] { return WG_REAL(cudaStreamBeginCapture##suffix)(stream, mode); }, 1);                         \
+  }                                                                                                                   \
+  cudaError_t cudaStreamBeginCaptureToGraph##suffix(cudaStream_t stream, cudaGraph_t graph,                           \
+                                                    const cudaGraphNode_t* nodes, const cudaGraphEdgeData* edges,     \
+                                                    size_t count, cudaStreamCaptureMode mode) {                       \
+    return capture(                                                                                                   \
+        [&] { return WG_REAL(cudaStreamBeginCaptureToGraph##suffix)(stream, graph, nodes, edges, count, mode); }, 1); \
+  }                                                                                                                   \
+  cudaError_t cudaStreamEndCapture##suffix(cudaStream_t stream, cudaGraph_t* graph) {                                 \
+    return capture([&] { return WG_REAL(cudaStreamEndCapture##suffix)(stream, graph); }, -1);                         \
   }
 
 WG_GRAPH_FUNCTIONS(, CU_STREAM_LEGACY)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include "core/text/regex.h"
 
 namespace wg::engine::hook {
@@ -43,8 +44,24 @@ Hook* start() noexcept try {
 
 }  // namespace
 
+Hook::Hook(RunLink& link, gpu::Libraries libraries) : link_(&link), registry_(link), libraries_(libraries) {
+  watch_host_code(host());
+  host().leave_managed_memory_alone();
+  if (libraries == gpu::Libraries::OfTheGpu) host().give_up_on_order();
+}
+
+std::unique_ptr<gpu::WorkTimer::Stamps> Hook::start_timing(cudaStream_t stream) {
+  // This also makes the context current.
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  if (!link_->settings().only_times || cudaStreamIsCapturing(stream, &capture) != cudaSuccess) return nullptr;
+  // The runtime has been set up by now, so this comes before it is taken apart.
+  if (!std::exchange(reports_times_at_exit_, true))
+    std::atexit([] { with_hook([](Hook& hook) { hook.engine().report_times(); }); });
+  return engine().start_timing(stream);
+}
+
 gpu::Engine& Hook::engine() {
-  if (!engine_) engine_.emplace(link_->client(), link_->settings(), libraries_, link_->twin_source());
+  if (!engine_) engine_.emplace(link_->client(), host(), link_->settings(), libraries_, link_->twin_source());
   return *engine_;
 }
 

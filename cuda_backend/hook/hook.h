@@ -1,6 +1,7 @@
 // What the hook's stand-ins for the CUDA runtime's functions share.
 #pragma once
 
+#include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
 #include <exception>
@@ -12,19 +13,23 @@
 #include "cuda_backend/engine/host_threads.h"
 #include "cuda_backend/gpu/graphs/graph_launches.h"
 #include "cuda_backend/hook/kernel_registry.h"
+#include "cuda_backend/stand_ins/host_code.h"
 
 namespace wg::engine::hook {
 
 class Hook {
  public:
-  Hook(RunLink& link, gpu::Libraries libraries) : link_(&link), registry_(link), libraries_(libraries) {}
+  Hook(RunLink& link, gpu::Libraries libraries);
 
   [[nodiscard]] KernelRegistry& registry() { return registry_; }
+  [[nodiscard]] HostWatch& host() { return link_->host(); }
 
   /// Made on first use, so that the driver is not loaded before the program has it loaded.
   [[nodiscard]] gpu::Engine& engine();
   [[nodiscard]] bool has_engine() const { return engine_.has_value(); }
   [[nodiscard]] gpu::GraphLaunches& graphs();
+  /// Call this before work is put in the stream. Null but in a run for times.
+  [[nodiscard]] std::unique_ptr<gpu::WorkTimer::Stamps> start_timing(cudaStream_t stream);
   /// Call this before the context is destroyed.
   void forget_context();
 
@@ -44,6 +49,7 @@ class Hook {
   gpu::Libraries libraries_;
   std::optional<gpu::Engine> engine_;
   std::optional<gpu::GraphLaunches> graphs_;
+  bool reports_times_at_exit_ = false;
 };
 
 /// The process's hook, or null if Warpglass did not start the process. Functions with the runtime's signatures have
@@ -116,6 +122,19 @@ cudaError_t noting(Real real, Note note) {
   });
 }
 
+/// The whole of one of the program's calls. `function` is a literal.
+template <class Call>
+cudaError_t api_call(const char* function, Call call) {
+  ApiCall scope(watch_of_process(), function);
+  return scope.finish(call(), cudaGetErrorString);
+}
+
+/// What a null stream stands for, in each of a function's two forms.
+inline cudaStream_t or_legacy(cudaStream_t stream) { return stream != nullptr ? stream : CU_STREAM_LEGACY; }
+inline cudaStream_t or_per_thread(cudaStream_t stream) { return stream != nullptr ? stream : CU_STREAM_PER_THREAD; }
+
+inline std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
+
 }  // namespace wg::engine::hook
 
 /// The runtime's own function of this name.
@@ -127,10 +146,22 @@ cudaError_t noting(Real real, Note note) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 /// Defines a stand-in. `note` is what to do with `hook` once the call has succeeded.
-#define WG_NOTED(name, parameters, arguments, note)                               \
-  cudaError_t name parameters {                                                   \
-    return wg::engine::hook::noting([&] { return WG_REAL(name) arguments; },      \
-                                    [&](wg::engine::hook::Hook& hook) { note; }); \
+#define WG_NOTED(name, parameters, arguments, note)                                 \
+  cudaError_t name parameters {                                                     \
+    return wg::engine::hook::api_call(#name, [&] {                                  \
+      return wg::engine::hook::noting([&] { return WG_REAL(name) arguments; },      \
+                                      [&](wg::engine::hook::Hook& hook) { note; }); \
+    });                                                                             \
+  }
+
+/// The same for a call that may wait for the GPU.
+#define WG_BLOCKING(name, parameters, arguments, note)                                                     \
+  cudaError_t name parameters {                                                                            \
+    return wg::engine::hook::api_call(#name, [&] {                                                         \
+      const cudaError_t result = wg::engine::hook::blocking([&] { return WG_REAL(name) arguments; });      \
+      if (result == cudaSuccess) wg::engine::hook::with_hook([&](wg::engine::hook::Hook& hook) { note; }); \
+      return result;                                                                                       \
+    });                                                                                                    \
   }
 
 #define WG_LIST(...) __VA_ARGS__

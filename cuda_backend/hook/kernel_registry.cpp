@@ -8,7 +8,7 @@ namespace wg::engine::hook {
 
 KernelRegistry::Image KernelRegistry::image_for(void* wrapper) {
   const auto& original = *static_cast<const FatBinaryWrapper*>(wrapper);
-  const ModulePlan* module = link_->module_of(original);
+  const ModulePlan* module = link_->settings().only_times ? nullptr : link_->module_of(original);
   if (module == nullptr) return {wrapper};
 
   // Version 1 has no list of relocatable images, from which the driver could link the original code anew.

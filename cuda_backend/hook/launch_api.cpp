@@ -7,6 +7,7 @@
 namespace {
 
 using wg::engine::gpu::LaunchRequest;
+using wg::engine::hook::api_call;
 using wg::engine::hook::Hook;
 using wg::engine::hook::with_hook;
 
@@ -40,19 +41,27 @@ LaunchRequest cooperative(LaunchRequest request) {
 
 /// Lets the engine decide when the program's own call is made, and returns that call's result.
 template <class Real>
-cudaError_t launch(const void* function, LaunchRequest request, Real real) {
+cudaError_t hold_launch(const void* function, LaunchRequest& request, Real real) {
   std::optional<cudaError_t> result;
   with_hook([&](Hook& hook) {
     const auto [host_function, kernel] = hook.registry().find(function);
     // This also makes the context current. If it fails, so does the launch, with the same error.
     if (host_function != nullptr && cudaGetFuncBySymbol(&request.function, host_function) != cudaSuccess) return;
     if (host_function != nullptr && WG_REAL(cudaGetKernel)(&request.kernel, host_function) != cudaSuccess) return;
-    hook.engine().launch(kernel, request, [&]() -> std::optional<std::string> {
-      result = real();
-      return *result == cudaSuccess ? std::nullopt : std::optional<std::string>(cudaGetErrorString(*result));
-    });
+    hook.engine().launch(
+        kernel, request,
+        [&]() -> std::optional<std::string> {
+          result = real();
+          return *result == cudaSuccess ? std::nullopt : std::optional<std::string>(cudaGetErrorString(*result));
+        },
+        hook.start_timing(request.stream));
   });
   return result ? *result : real();
+}
+
+template <class Real>
+cudaError_t launch(const void* function, LaunchRequest request, Real real, const char* name = __builtin_FUNCTION()) {
+  return api_call(name, [&] { return hold_launch(function, request, real); });
 }
 
 cudaError_t alias(cudaError_t result, const cudaKernel_t* handle, const void* host_function) {
@@ -88,6 +97,11 @@ void __cudaRegisterVar(void** handle, char* host_variable, char* device_address,
                        size_t bytes, int is_constant, int is_global) {
   with_hook([&](Hook& hook) { hook.registry().add_variable(host_variable, symbol); });
   WG_REAL(__cudaRegisterVar)(handle, host_variable, device_address, symbol, is_extern, bytes, is_constant, is_global);
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+  wg::engine::ApiCall::note_brackets(wg::engine::watch_of_process());
+  return WG_REAL(__cudaPushCallConfiguration)(grid, block, shared_bytes, stream);
 }
 
 cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* function) {

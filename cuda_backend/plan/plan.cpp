@@ -24,6 +24,8 @@ Table unpack_table(std::string_view bytes) {
 template std::string pack_table(const ModuleRequest&);
 template std::string pack_table(const PlannedModule&);
 template std::string pack_table(const ProgramCode&);
+template std::string pack_table(const HostLines&);
+template HostLines unpack_table(std::string_view);
 template ModuleRequest unpack_table(std::string_view);
 template PlannedModule unpack_table(std::string_view);
 template ProgramCode unpack_table(std::string_view);

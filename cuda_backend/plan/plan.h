@@ -29,9 +29,10 @@ using UnitCode = wire::UnitCodeT;
 using ModuleFile = wire::ModuleFileT;
 using DebugCode = wire::DebugCodeT;
 using ModuleCode = wire::ModuleCodeT;
+using HostLines = wire::HostLinesT;
 using ProgramCode = wire::ProgramCodeT;
 
-/// For a ModuleRequest, a PlannedModule or a ProgramCode. Unpacking throws MalformedData.
+/// For a ModuleRequest, a PlannedModule, HostLines or a ProgramCode. Unpacking throws MalformedData.
 template <class Table>
 [[nodiscard]] std::string pack_table(const Table& table);
 template <class Table>

@@ -56,6 +56,7 @@ outputs:
         - cuda-cudart-dev
         - cuda-driver-dev
         - cuda-nvrtc-dev
+        - cuda-nvtx-dev
         - cuda-profiler-api
         - imgui 1.92.3.*
         - implot 0.17.*
@@ -97,6 +98,7 @@ outputs:
         - cuda-cccl
         - cuda-cuobjdump
         - cuda-nvdisasm
+        - cuda-nvtx-dev
         - cuda-profiler-api
         - libcurand-dev
       ignore_run_exports:

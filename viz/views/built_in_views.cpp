@@ -8,6 +8,7 @@
 #include "viz/views/memory/memory_page.h"
 #include "viz/views/sizing/occupancy_page.h"
 #include "viz/views/sizing/sizing_page.h"
+#include "viz/views/timeline/timeline_page.h"
 #include "viz/views/view_list.h"
 #include "viz/views/warps/warps_page.h"
 
@@ -16,6 +17,7 @@ namespace wg::viz {
 const ViewList& built_in_views() {
   static const ViewList kViews({
       MapPage::entry(),
+      TimelinePage::entry(),
       GpuPage::entry(),
       BlockPage::entry(),
       WarpsPage::entry(),

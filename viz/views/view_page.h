@@ -25,7 +25,7 @@ class ViewPage {
 
   /// Before each draw(), for a view that must bring the navigator up to date with something that it keeps.
   virtual void prepare(Navigator& /*navigator*/) {}
-  /// There is a launch. Unless the view fills the stage, that has a shape.
+  /// Unless the view is of the run there is a launch, and unless it fills the stage that has a shape.
   virtual void draw(const Frame& frame, Rect area) = 0;
   /// The one point that the picture makes, in a line. Called after prepare(), where draw() will be.
   [[nodiscard]] virtual Headline headline(const Frame& /*frame*/) { return {}; }
@@ -71,6 +71,8 @@ struct ViewLayout {
   bool spans_lesson = false;
   /// Whether it is found under "More", and has a tab only while it is shown.
   bool is_under_more = false;
+  /// Whether it shows the run as a whole, and so needs no launch.
+  bool is_of_run = false;
 };
 
 struct ViewKeys {

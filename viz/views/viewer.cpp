@@ -72,7 +72,7 @@ void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) 
 }
 
 void Viewer::draw_view(const Frame& frame, Rect area) {
-  if (!fills_stage() && !navigator_.has_shape()) {
+  if (!fills_stage() && !layout().is_of_run && !navigator_.has_shape()) {
     draw_shapeless_launch(frame, area);
   } else if (navigator_.draws_finding()) {
     draw_finding_picture(frame, area);
@@ -148,7 +148,9 @@ Dialog Viewer::draw(Canvas& canvas, bool interactive) {
     drawer_.draw(frame, area, shown_page());
     if (has_left) draw_left_column(frame, area, interactive && !is_under_menu);
     if (!has_left && interactive && edits_ != nullptr) edits_->follow_keys(frame);
-    navigator_.launch() != nullptr ? draw_launch(frame, area) : draw_run_card(frame, area);
+    const bool has_subject =
+        navigator_.launch() != nullptr || (layout().is_of_run && !navigator_.timeline().calls.empty());
+    has_subject ? draw_launch(frame, area) : draw_run_card(frame, area);
     draw_bottom_bar(frame, bottom, drawer_, typed_launch_);
     canvas.set_interactive(interactive);
     asked = top_bar_.draw(frame, top, *views_, drawer_, has_lesson_);

@@ -24,6 +24,7 @@ std::vector<Event> SessionJob::take_events() { return is_released_ ? std::vector
 
 void SessionJob::ask_second_run(const Recording& first, const viz::Requests& requests) {
   if (requests.ends_rerun) rerun_.cancel();
+  if (requests.measures_times) rerun_.measure_times();
   if (requests.rerun) rerun_.trace(first, *requests.rerun);
   if (requests.rerun_trial) rerun_.try_shape(first, *requests.rerun_trial);
   if (requests.rerun_steps) rerun_.ask_steps(first, *requests.rerun_steps);
@@ -33,6 +34,7 @@ void SessionJob::ask_second_run(const Recording& first, const viz::Requests& req
 void SessionJob::follow_second_run(Recording& first, viz::RunControl& control) {
   if (const std::optional<Rerun::Failure> failure = rerun_.add_traces(first))
     control.note_rerun_failed(failure->launch, failure->reason);
+  if (std::optional<std::string> failure = rerun_.add_times(first)) control.note_measured(std::move(*failure));
   for (const Command& request : rerun_.take_answered()) control.note_answered(request);
 }
 

@@ -219,10 +219,8 @@ bool DesktopShell::animating() const {
 
 std::optional<RunEnd> DesktopShell::outcome() const {
   if (end() && end()->outcome == Outcome::CouldNotRun) return end();
-  for (const Launch& launch : player_.run().recording().launches()) {
-    if (const Finding* error = first_error(launch))
-      return RunEnd{.outcome = Outcome::Crashed, .message = error->message};
-  }
+  if (const Finding* error = first_error(player_.run().recording()))
+    return RunEnd{.outcome = Outcome::Crashed, .message = error->message};
   return end();
 }
 

@@ -5,10 +5,10 @@
 #include "app/session/local/engine_choice.h"
 #include "app/session/local/gpu_turn.h"
 #include "app/session/local/kernel_run.h"
+#include "core/link/channel.h"
 #include "core/system/encodings.h"
 #include "cuda_backend/build/kernel_file/kernel_file.h"
 #include "cuda_backend/build/planning/module_service.h"
-#include "cuda_backend/build/source_files.h"
 #include "cuda_backend/profile/profile.h"
 
 namespace wg::app {
@@ -33,12 +33,7 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
   build.sources = options.inputs;
   build.target = engine.profile ? build::Target::Cpu : build::Target::Gpu;
   if (!engine.arch.empty()) build.arch = engine.arch;
-  std::vector<SourceFile> files;
-  const EventSink from_build = [&](Event event) {
-    if (const auto* sources = std::get_if<Sources>(&event)) files = sources->files;
-    sink(std::move(event));
-  };
-  build::ModuleService modules(build, from_build, facts, stop);
+  build::ModuleService modules(build, sink, facts, stop);
   ProgramSetup setup{.process = {.arguments = options.program_arguments,
                                  .name = "./" + first.stem().string(),
                                  .working_folder = options.working_folder,
@@ -60,12 +55,8 @@ RunEnd run_live(const SessionOptions& options, CommandQueue& commands, const Eve
 
   sink(program_starts());
   setup.process.executable = program.executable;
-  const EventSink from_program = [&](Event event) {
-    if (auto* diagnostic = std::get_if<Diagnostic>(&event); diagnostic != nullptr && !diagnostic->call.empty())
-      build::place_at_call(*diagnostic, diagnostic->call, files);
-    sink(std::move(event));
-  };
-  return run_program(std::move(setup), commands, from_program, stop);
+  setup.process.environment[kHostLinesVariable] = program.host_lines();
+  return run_program(std::move(setup), commands, sink, stop);
 }
 
 }  // namespace wg::app

@@ -106,10 +106,11 @@ class ProgramRun {
               .message = verdict_};
     }
     if (status.signal == 0) return {.outcome = Outcome::Exited, .exit_code = status.code};
-    return {
-        .outcome = Outcome::Crashed,
-        .exit_code = status.code,
-        .message = fmt::format("The program was ended by signal {} ({}).", status.signal, strsignal(status.signal))};
+    const std::string message =
+        device_access_line_ != 0
+            ? fmt::format("The program crashed, because line {} uses device memory on the host.", device_access_line_)
+            : fmt::format("The program was ended by signal {} ({}).", status.signal, strsignal(status.signal));
+    return {.outcome = Outcome::Crashed, .exit_code = status.code, .message = message};
   }
 
  private:
@@ -183,6 +184,8 @@ class ProgramRun {
     if (finding != nullptr && finding->kind == FindingKind::Timeout && finding->launch < kFirstTrial) {
       verdict_ = fmt::format("The program was ended because launch {} did not finish in time.", finding->launch);
     }
+    if (finding != nullptr && finding->kind == FindingKind::HostAccess && !finding->lines.empty())
+      device_access_line_ = finding->lines.front();
     if (const auto* end = std::get_if<RunEnd>(&*event)) {
       verdict_ = end->message;
       was_refused_ = end->outcome == Outcome::CouldNotRun;
@@ -206,6 +209,7 @@ class ProgramRun {
   std::string verdict_;
   /// The engine lacks something that the program needs.
   bool was_refused_ = false;
+  std::uint32_t device_access_line_ = 0;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ void BlockChecks::start(std::uint64_t block, std::uint32_t warps, std::uint64_t 
   shared_.start(first_shared_byte);
   loose_ends_ = block == 0 ? std::optional(LooseEnds()) : std::nullopt;
   first_arrival_.reset();
+  local_.start(warps);
+  has_fault_ = false;
 }
 
 template <class Judge>
@@ -33,6 +35,13 @@ void BlockChecks::access_global(std::uint32_t site, std::uint32_t warp, const Wa
   access(site, warp, grid_, [&](const Stamp& stamp) {
     if (lanes != nullptr && (*rules_)[site].used_bytes != 0) log.add(*lanes, stamp, order_.of(warp));
   });
+}
+
+void BlockChecks::access_local(std::uint32_t site, std::uint32_t warp, const WarpAccess& lanes) {
+  const LaneMask unwritten = local_.enter(warp, lanes, (*rules_)[site]);
+  if (unwritten == 0 || has_fault_) return;
+  const Moment moment = moment_of({site, warp, unwritten}, Space::Local, lanes.address_of(std::countr_zero(unwritten)));
+  hazards.add({Hazard::Kind::UnwrittenRead, moment, moment});
 }
 
 void BlockChecks::shuffle(LanesAt at, LaneMask present, LaneMask members, const LaneAddresses& sources) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/analysis/races/global_history.h"
+#include "core/analysis/races/local_history.h"
 #include "core/analysis/races/loose_ends.h"
 #include "core/analysis/races/shared_history.h"
 #include "core/trace/lanes.h"
@@ -37,6 +38,7 @@ class BlockChecks {
   void access_shared(std::uint32_t site, std::uint32_t warp, const WarpAccess& lanes, const Hull& hull);
   /// `lanes` is null if the access cannot race, though it may still set or watch a flag.
   void access_global(std::uint32_t site, std::uint32_t warp, const WarpAccess* lanes);
+  void access_local(std::uint32_t site, std::uint32_t warp, const WarpAccess& lanes);
   /// The warp's latest read that was not plain may have seen what has been released since.
   void acquire_again(std::uint32_t warp, Space space) {
     order_.acquire(warp, space == Space::Global ? grid_ : nullptr);
@@ -55,8 +57,11 @@ class BlockChecks {
   void arrive(LanesAt at, std::uint32_t barrier);
   void pass(std::uint32_t warp, std::uint32_t barrier);
 
-  /// A thread has trapped or had an access left out, which explains any shared memory that is not written.
-  void note_fault() { shared_.assume_written(); }
+  /// A thread has trapped or had an access left out, which explains any shared or local memory that is not written.
+  void note_fault() {
+    shared_.assume_written();
+    has_fault_ = true;
+  }
 
   /// A hazard of the first of the lanes alone.
   void report(Hazard::Kind kind, LanesAt at, std::uint32_t detail);
@@ -79,6 +84,8 @@ class BlockChecks {
   GridOrder* grid_;
   BlockOrder order_;
   SharedHistory shared_;
+  LocalHistory local_;
+  bool has_fault_ = false;
   std::optional<LooseEnds> loose_ends_;
   /// The first at a barrier that all must reach through one instruction.
   std::optional<Moment> first_arrival_;

@@ -18,6 +18,14 @@ const Finding* first_error(const Launch& launch) {
   return error == launch.findings.end() ? nullptr : &*error;
 }
 
+const Finding* first_error(const Recording& recording) {
+  for (const Launch& launch : recording.launches()) {
+    if (const Finding* error = first_error(launch)) return error;
+  }
+  const auto error = std::ranges::find(recording.findings(), Severity::Error, &Finding::severity);
+  return error == recording.findings().end() ? nullptr : &*error;
+}
+
 Moment moment_of(const Kernel& kernel, const BlockTrace& trace, EventId id, std::uint32_t lane) {
   const WarpTrace& warp = trace.warps[id.warp];
   const TraceEvent& event = warp.events[id.index];

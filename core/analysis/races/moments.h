@@ -10,6 +10,8 @@ namespace wg {
 
 /// Null if the launch has no finding of severity error.
 [[nodiscard]] const Finding* first_error(const Launch& launch);
+/// Of any launch, or else of the run as a whole.
+[[nodiscard]] const Finding* first_error(const Recording& recording);
 
 /// Whether a branch sends the lanes of a warp different ways.
 [[nodiscard]] inline bool splits(const TraceEvent& branch) {

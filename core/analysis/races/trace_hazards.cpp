@@ -130,7 +130,7 @@ class TraceWalk {
 
   void access(Warp& warp, const TraceEvent& event, const SyncRule& rule) {
     const bool is_shared = event.space() == Space::Shared;
-    if ((!is_shared && event.space() != Space::Global) || rule.bytes > kMaxLaneBytes) return;
+    if (event.space() == Space::Constant || rule.bytes > kMaxLaneBytes) return;
     std::array<std::int64_t, kWarpSize> offsets{};
     std::array<std::byte, kWarpSize * kMaxLaneBytes> values{};
     const LaneAddresses addresses = addresses_of(*warp.trace, event);
@@ -143,6 +143,7 @@ class TraceWalk {
       std::memcpy(&values[lane * rule.bytes], value_of(*warp.trace, event, lane).data(), rule.bytes);
     }
     if (access.lanes == 0 || (is_shared && hull.end > kMaxSharedBytes)) return;
+    if (event.space() == Space::Local) return checks_.access_local(event.site(), warp.number, access);
     is_shared ? checks_.access_shared(event.site(), warp.number, access, hull)
               : checks_.access_global(event.site(), warp.number, &access);
     if (rule.strength == Strength::Plain || !traits_of(rule.kind).reads || !rules_.has_fences()) return;

@@ -71,12 +71,17 @@ bool GuessedLaunch::may_come_from_guess(const Finding& finding) const {
     case FindingKind::BarrierDivergence:
     case FindingKind::Timeout:
     case FindingKind::Cancelled:
+    case FindingKind::ApiError:
+    case FindingKind::HostAccess:
+    case FindingKind::StreamRace:
+    case FindingKind::ShortCopy:
     case FindingKind::Uncoalesced:
     case FindingKind::BankConflict:
     case FindingKind::Divergence:
     case FindingKind::LocalMemory:
     case FindingKind::LowOccupancy:
     case FindingKind::Tail:
+    case FindingKind::PartialBarrier:
     case FindingKind::Unknown:
       break;
   }

@@ -9,6 +9,7 @@
 #include "core/system/files.h"
 #include "cuda_backend/build/inputs/includes.h"
 #include "cuda_backend/build/program/link.h"
+#include "cuda_backend/debug/host_lines.h"
 
 namespace wg::build {
 namespace {
@@ -75,6 +76,10 @@ void write_build_record(const BuildSteps& build, const ProgramCode& code, const 
   for (const fs::path& path : build.folder.paths()) paths += path.native() + '\0';
   write_file(products / kPathsFile, paths);
   write_file(products / kModulesFile, compressed(pack_table(code)));
+  const auto index_of = [&](const std::string& spelled) { return build.folder.file_index(spelled); };
+  write_file(products / kHostLinesFile,
+             pack_table(HostLines{.ranges = debug::read_host_ranges(products / kExecutable, index_of),
+                                  .files = build.folder.files()}));
   RecordingWriter events(products / kEventsFile);
   events.write(Sources{.files = build.folder.files()});
   for (const Diagnostic& diagnostic : build.messages.all()) events.write(diagnostic);

@@ -55,8 +55,9 @@ std::string as_prefix(const std::string& folder_name) { return folder_name == ".
 BuildFolder::BuildFolder(fs::path folder, const Recipe& recipe, SourceFiles files)
     : folder_(std::move(folder)), files_(std::move(files)) {
   mirror_edited_headers(recipe);
-  // -g1 lets the linker name the line of an undefined reference.
-  std::vector<std::string> flags = {"-g1", "-fno-working-directory", "-fdiagnostics-color=never"};
+  // -g1 gives host code its lines. A call that became a jump would leave its line off the stack.
+  std::vector<std::string> flags = {"-g1", "-fno-optimize-sibling-calls", "-fno-working-directory",
+                                    "-fdiagnostics-color=never"};
   for (const Source& source : recipe.sources) header_folders_.emplace_back(link_to(source.path.parent_path()));
   for (const fs::path& include : recipe.include_folders) {
     flags.insert(flags.end(), {"-I", header_folders_.emplace_back(link_to(include))});

@@ -38,6 +38,19 @@ bool UndoJournal::touches(const Region& region) const {
   return chunks_.lower_bound(region.data) != chunks_.lower_bound(region.data + region.bytes);
 }
 
+ByteRanges UndoJournal::written_in(const Region& region) const {
+  ByteRanges ranges;
+  const auto end = chunks_.lower_bound(region.data + region.bytes);
+  for (auto entry = chunks_.lower_bound(region.data); entry != end && ranges.is_whole; ++entry) {
+    std::uint64_t sector = region.base + (entry->first - region.data) - offset_in_sector(entry->first);
+    for (const std::uint32_t bits : entry->second.written) {
+      ranges.add_bits(sector, bits);
+      sector += kSectorBytes;
+    }
+  }
+  return ranges;
+}
+
 void UndoJournal::save(const Region& region, const std::byte* place) {
   const std::span<std::byte> part = chunk_at(region, place);
   const auto [entry, is_new] = chunks_.try_emplace(part.data());

@@ -56,6 +56,7 @@ class UndoJournal {
   /// Null if nothing was written to the chunk that starts there.
   [[nodiscard]] const Chunk* find(const std::byte* start) const;
   [[nodiscard]] bool touches(const Region& region) const;
+  [[nodiscard]] ByteRanges written_in(const Region& region) const;
 
   /// The bases of the regions that it touches.
   [[nodiscard]] const std::set<std::uint64_t>& regions() const { return regions_; }

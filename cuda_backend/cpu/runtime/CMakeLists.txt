@@ -2,10 +2,10 @@
 # own C++ library.
 add_library(warpglass_cpu SHARED)
 wg_sources(warpglass_cpu .)
-target_link_libraries(warpglass_cpu PRIVATE wg_cpu wg_ptx wg_profile ${CMAKE_DL_LIBS})
+target_link_libraries(warpglass_cpu PRIVATE wg_stand_ins wg_cpu wg_ptx wg_profile ${CMAKE_DL_LIBS})
 target_precompile_headers(warpglass_cpu REUSE_FROM wg_headers)
 target_link_options(warpglass_cpu PRIVATE -static-libstdc++ -static-libgcc
-                    "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cuda_backend/hook/exports.map")
+                    "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cuda_backend/stand_ins/exports.map")
 set_target_properties(warpglass_cpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
 # A C program may pass any number for an enum, and gets an error code for it.
 target_compile_options(warpglass_cpu PRIVATE $<$<CONFIG:Sanitize>:-fno-sanitize=enum>)

@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace wg::engine::cpu {
-namespace {
-
-bool keeps_order(StreamKey later, StreamKey earlier) {
-  using enum StreamKey::Kind;
-  return later == earlier || later.kind == Last || (later.kind == Legacy && earlier.kind == Blocking) ||
-         (later.kind == Blocking && earlier.kind == Legacy);
-}
-
-}  // namespace
 
 bool Backlog::follows_any(StreamKey stream, std::uint64_t number) const {
   return std::ranges::any_of(queues_, [&](const auto& queue) {

@@ -2,29 +2,14 @@
 // holds behind it.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
 
+#include "cuda_backend/engine/host/order/stream_key.h"
+
 namespace wg::engine::cpu {
-
-struct StreamKey {
-  enum class Kind {
-    /// The default stream of old, which keeps its order with every blocking one.
-    Legacy,
-    Blocking,
-    NonBlocking,
-    /// No stream of the program's: its work follows all that came before, and holds nothing up.
-    Last,
-  };
-
-  Kind kind = Kind::Legacy;
-  std::uint64_t id = 0;
-
-  auto operator<=>(const StreamKey&) const = default;
-};
 
 class Backlog {
  public:

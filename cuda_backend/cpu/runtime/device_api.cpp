@@ -8,16 +8,19 @@
 namespace wg::engine::cpu {
 namespace {
 
-cudaError_t answer(int* result, int value) {
-  return serve(Needs::Device, [&](Runtime&) { required(result) = value; });
+cudaError_t answer(int* result, int value, FunctionName function = {}) {
+  return serve(Needs::Device, [&](Runtime&) { required(result) = value; }, function);
 }
 
 /// For a call that a GPU with no peers fails.
-cudaError_t fail_on(int device, cudaError_t error) {
-  return serve(Needs::Context, [&](Runtime&) {
-    require_device(device);
-    throw CallFailure(error);
-  });
+cudaError_t fail_on(int device, cudaError_t error, FunctionName function = {}) {
+  return serve(
+      Needs::Context,
+      [&](Runtime&) {
+        require_device(device);
+        throw CallFailure(error);
+      },
+      function);
 }
 
 void set_flags(Runtime& runtime, unsigned flags) {

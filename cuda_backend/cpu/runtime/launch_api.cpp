@@ -3,6 +3,7 @@
 
 #include "cuda_backend/cpu/runtime/kernels.h"
 #include "cuda_backend/cpu/runtime/serve.h"
+#include "cuda_backend/stand_ins/host_code.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -66,8 +67,8 @@ void apply(const cudaLaunchAttribute& attribute, LaunchCall& call, const std::st
   }
 }
 
-cudaError_t launch(const void* function, const LaunchCall& call) {
-  return serve(Needs::Context, [&](Runtime& runtime) { runtime.launch(find_kernel(runtime, function), call); });
+cudaError_t launch(const void* function, const LaunchCall& call, FunctionName name = {}) {
+  return serve(Needs::Context, [&](Runtime& runtime) { runtime.launch(find_kernel(runtime, function), call); }, name);
 }
 
 }  // namespace
@@ -92,6 +93,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
   if (configurations.depth == configurations.entries.size()) {
     return serve(Needs::Nothing, [](Runtime&) { refuse("The program", "<<<>>> nested more than 32 deep"); });
   }
+  ApiCall::note_brackets(watch_of_process());
   configurations.entries[configurations.depth++] = {grid, block, shared_bytes, stream};
   return 0;
 }

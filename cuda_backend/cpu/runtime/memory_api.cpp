@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "cuda_backend/cpu/runtime/serve.h"
-#include "cuda_backend/engine/link/host_calls.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -12,8 +11,9 @@ constexpr std::uint64_t kPitchBytes = 512;
 bool is_on_host(MemoryKind kind) { return kind == MemoryKind::Pinned || kind == MemoryKind::Registered; }
 
 /// Null for no bytes.
-void* allocate(Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory own = {}) {
+void* allocate(Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory own = {}, Pitch pitch = {}) {
   if (bytes == 0) return nullptr;
+  ApiCall::subject().wanted_bytes = bytes;
   DeviceMemory& memory = runtime.memory();
   const Region* region = memory.allocate(bytes, kind);
   if (region == nullptr && kind != MemoryKind::Pinned && bytes <= memory.free_bytes()) {
@@ -24,14 +24,19 @@ void* allocate(Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory
   }
   require(region != nullptr, cudaErrorMemoryAllocation);
   runtime.context().own_memory[region->base] = own;
-  if (kind != MemoryKind::Pinned) runtime.report(host_call(memory.map(), HostCallKind::Allocate, region->base, bytes));
+  memory.note_pitch(region->base, pitch);
+  const ArrayHome home = kind == MemoryKind::Pinned    ? ArrayHome::Pinned
+                         : kind == MemoryKind::Managed ? ArrayHome::Managed
+                                                       : ArrayHome::Device;
+  runtime.host().allocated(region->base, bytes, home, pitch);
   return pointer_to(region->base);
 }
 
 /// Leaves null in `pointer` if it fails.
-void allocate_to(void** pointer, Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory own = {}) {
+void allocate_to(void** pointer, Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory own = {},
+                 Pitch pitch = {}) {
   required(pointer) = nullptr;
-  *pointer = allocate(runtime, bytes, kind, own);
+  *pointer = allocate(runtime, bytes, kind, own, pitch);
 }
 
 std::uint64_t pitch_for(std::uint64_t width) {
@@ -50,7 +55,9 @@ void allocate_from(cudaMemPool_t handle, void** pointer, Runtime& runtime, std::
 }
 
 /// `pointer` must be the start of something of one of those kinds that the program owns.
-void release(Runtime& runtime, const void* pointer, std::initializer_list<MemoryKind> kinds) {
+void release(Runtime& runtime, const void* pointer, std::initializer_list<MemoryKind> kinds,
+             std::optional<StreamKey> stream = {}) {
+  ApiCall::subject().freed = address_of(pointer);
   Context& context = runtime.context();
   const auto own = context.own_memory.find(address_of(pointer));
   require(own != context.own_memory.end());
@@ -58,8 +65,7 @@ void release(Runtime& runtime, const void* pointer, std::initializer_list<Memory
   require(std::ranges::find(kinds, region.kind) != kinds.end());
   if (MemoryPool* pool = context.pools.find(own->second.pool)) pool->used_bytes -= region.bytes;
   context.own_memory.erase(own);
-  if (!is_on_host(region.kind))
-    runtime.report(host_call(runtime.memory().map(), HostCallKind::Free, region.base, region.bytes));
+  runtime.host().freed(region.base, stream);
   runtime.in_stream({StreamKey::Kind::Last}, [&runtime, &region] { runtime.memory().release(region); });
 }
 
@@ -92,17 +98,15 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
   return serve(Needs::Context, [&](Runtime& runtime) {
     required(pitch) = pitch_for(width);
-    allocate_to(pointer, runtime, checked_size(*pitch, height), MemoryKind::Device);
-    runtime.memory().note_pitch(address_of(*pointer), {*pitch, width});
+    allocate_to(pointer, runtime, checked_size(*pitch, height), MemoryKind::Device, {}, {*pitch, width});
   });
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
   return serve(Needs::Context, [&](Runtime& runtime) {
     required(pitched) = {nullptr, pitch_for(extent.width), extent.width, extent.height};
-    pitched->ptr =
-        allocate(runtime, checked_size(pitched->pitch, checked_size(extent.height, extent.depth)), MemoryKind::Device);
-    runtime.memory().note_pitch(address_of(pitched->ptr), {pitched->pitch, extent.width, extent.height});
+    pitched->ptr = allocate(runtime, checked_size(pitched->pitch, checked_size(extent.height, extent.depth)),
+                            MemoryKind::Device, {}, {pitched->pitch, extent.width, extent.height});
   });
 }
 
@@ -131,8 +135,8 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t 
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return serve(Needs::Context, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
-    if (pointer != nullptr) release(runtime, pointer, {MemoryKind::Device});
+    const StreamKey key = runtime.key_of(stream);
+    if (pointer != nullptr) release(runtime, pointer, {MemoryKind::Device}, key);
   });
 }
 
@@ -143,7 +147,9 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   });
 }
 
-cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return cudaHostAlloc(pointer, bytes, 0); }
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return serve(Needs::Context, [&](Runtime& runtime) { allocate_to(pointer, runtime, bytes, MemoryKind::Pinned); });
+}
 
 cudaError_t cudaFreeHost(void* pointer) {
   return serve(Needs::Idle, [&](Runtime& runtime) {
@@ -163,6 +169,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     require(taken == nullptr || taken->kind == MemoryKind::Registered);
     require(memory.register_host(pointer, bytes) != nullptr, cudaErrorHostMemoryAlreadyRegistered);
     runtime.context().own_memory[start] = {.host_flags = flags};
+    runtime.host().allocated(start, bytes, ArrayHome::Registered);
   });
 }
 

@@ -1,5 +1,6 @@
 // The runtime's functions through which a program's kernels and variables are registered as it starts.
 #include "cuda_backend/cpu/runtime/serve.h"
+#include "cuda_backend/plan/symbols.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -50,7 +51,9 @@ char __cudaInitModule(void** handle) {
     const RegisteredModule& module = module_of(handle);
     for (const auto& [pointer, symbol] : module.managed) {
       const RegisteredVariable variable{&module, symbol};
-      *pointer = pointer_to(runtime.variable(variable).base);
+      const Region place = runtime.variable(variable);
+      *pointer = pointer_to(place.base);
+      runtime.host().add_variable(variable_name_of(symbol), place.base, place.bytes);
       runtime.registry().variables.try_emplace(*pointer, variable);
     }
   });

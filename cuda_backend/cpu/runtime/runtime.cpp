@@ -1,8 +1,6 @@
 #include "cuda_backend/cpu/runtime/runtime.h"
 
 #include <fmt/format.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "cuda_backend/cpu/engine.h"
 #include "cuda_backend/cpu/runtime/kernels.h"
@@ -65,22 +63,20 @@ DeviceAttributes Runtime::device() const {
   return [this](CUdevice_attribute which) { return profile_.attribute(which); };
 }
 
+HostWatch& Runtime::host() { return link_->host(); }
+
 DeviceMemory& Runtime::memory() { return engine_->memory(); }
 
 Textures& Runtime::textures() { return engine_->textures(); }
 
 bool Runtime::has_heap() const { return engine_->has_heap(); }
 
-void Runtime::enter(Needs needs, std::optional<CallOrigin>& origin) {
+void Runtime::enter(Needs needs) {
   if (needs >= Needs::Device && !engine_) {
-    engine_ = std::make_unique<Engine>(link_->client(), link_->settings(),
+    engine_ = std::make_unique<Engine>(link_->client(), host(), link_->settings(),
                                        SimulatedGpu{profile_.name, profile_.memory_bytes, device()});
     engine_->take_twins_from(link_->twin_source());
     apply_limits();
-  }
-  if (needs >= Needs::Device) {
-    if (!origin) origin = engine_->origin_now();
-    origin_ = *origin;
   }
   if (needs >= Needs::Idle && !backlog_.is_empty()) throw MustWait();
   if (needs >= Needs::Wait) flush_output();
@@ -109,8 +105,7 @@ StreamKey Runtime::key_of(cudaStream_t stream) {
   using enum StreamKey::Kind;
   if (stream == nullptr) stream = has_per_thread_streams_ ? cudaStreamPerThread : cudaStreamLegacy;
   if (stream == cudaStreamLegacy) return {};
-  // Handles lie far above the numbers of threads.
-  if (stream == cudaStreamPerThread) return {Blocking, static_cast<std::uint64_t>(syscall(SYS_gettid))};
+  if (stream == cudaStreamPerThread) return StreamKey::of_this_thread();
   return {(context_.stream(stream).flags & cudaStreamNonBlocking) != 0 ? NonBlocking : Blocking, address_of(stream)};
 }
 
@@ -135,8 +130,10 @@ void Runtime::launch(const RegisteredKernel& kernel, const LaunchCall& call) {
                     .arguments = call.arguments,
                     .is_cooperative = call.is_cooperative,
                     .has_cluster_size = call.has_cluster_size || kernel.facts->cluster_blocks != 0,
-                    .origin = origin_},
+                    .origin = host().submit_launch(stream)},
       *kernel.facts);
+  // A kernel that polls can wait for any other work.
+  if (!kernel.plan->waits.empty()) host().give_up_on_order();
   // A launch that cannot run fails its own call, whatever its stream holds.
   if (backlog_.holds_up(stream) && !engine_->fits(queued->request) && go_on(*queued)) return;
   backlog_.submit(stream, [this, queued] { return go_on(*queued); });
@@ -178,6 +175,7 @@ void Runtime::flush_output_at_exit() {
 void Runtime::reset() {
   if (!backlog_.is_empty()) throw MustWait();
   flush_output();
+  host().device_reset();
   engine_->reset();
   context_.reset();
   apply_limits();
@@ -193,12 +191,8 @@ void Runtime::apply_limits() {
 
 std::chrono::nanoseconds Runtime::now() const { return engine_->program_time(); }
 
-void Runtime::report(const HostCall& call, CallOrigin origin) { engine_->report(call, origin); }
-
-void Runtime::warn_once(const std::string& message, std::string call) {
-  if (warnings_.insert(message).second) {
-    link_->client().send(Diagnostic{.severity = Severity::Warning, .message = message, .call = std::move(call)});
-  }
+void Runtime::warn_once(const std::string& message) {
+  if (warnings_.insert(message).second) host().warn(message);
 }
 
 void refuse(const std::string& user, const std::string& feature) {

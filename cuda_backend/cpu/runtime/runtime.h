@@ -11,7 +11,7 @@
 #include "cuda_backend/cpu/runtime/context.h"
 #include "cuda_backend/cpu/runtime/registry.h"
 #include "cuda_backend/engine/device_limits.h"
-#include "cuda_backend/engine/host_clock.h"
+#include "cuda_backend/engine/host/host_watch.h"
 #include "cuda_backend/profile/profile.h"
 
 namespace wg::engine {
@@ -62,14 +62,13 @@ class Runtime {
   [[nodiscard]] Context& context() { return context_; }
   [[nodiscard]] Registry& registry() { return registry_; }
   [[nodiscard]] Backlog& backlog() { return backlog_; }
+  [[nodiscard]] HostWatch& host();
   [[nodiscard]] DeviceMemory& memory();
   [[nodiscard]] Textures& textures();
   [[nodiscard]] bool has_heap() const;
 
-  /// Does what comes before the call's own work. `origin` is empty at its first try, and is kept for the later ones.
-  void enter(Needs needs, std::optional<CallOrigin>& origin);
-  /// Of the call that is being served, if that needs the device.
-  [[nodiscard]] CallOrigin origin() const { return origin_; }
+  /// Does what comes before the call's own work.
+  void enter(Needs needs);
   /// After a kernel's fault a GPU drops the work that follows, even before the program learns why.
   [[nodiscard]] bool drops_work() const { return fault_ != cudaSuccess; }
   [[nodiscard]] cudaError_t fault() const { return fault_; }
@@ -97,13 +96,8 @@ class Runtime {
   void apply_limits();
   [[nodiscard]] std::chrono::nanoseconds now() const;
 
-  /// Tells the viewer what the host has done to device memory, in the call that is being served or in an earlier one.
-  void report(const HostCall& call) { report(call, origin_); }
-  void report(const HostCall& call, CallOrigin origin);
-  /// Tells the user, outside the program's output, unless it has been said before. A message that begins with a
-  /// function's name is shown at its first call in the source.
-  /// `call` is the function of the runtime that it is about, if any.
-  void warn_once(const std::string& message, std::string call = {});
+  /// As HostWatch::warn(), unless it has been said before.
+  void warn_once(const std::string& message);
 
  private:
   struct QueuedLaunch;
@@ -117,7 +111,6 @@ class Runtime {
   Context context_;
   std::unique_ptr<Engine> engine_;
   Backlog backlog_;
-  CallOrigin origin_;
   bool has_per_thread_streams_ = false;
   cudaError_t fault_ = cudaSuccess;
   bool fault_is_known_ = false;

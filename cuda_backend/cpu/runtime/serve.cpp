@@ -13,6 +13,7 @@
 #include "cuda_backend/cpu/engine.h"
 #include "cuda_backend/engine/host_threads.h"
 #include "cuda_backend/engine/link/run_link.h"
+#include "cuda_backend/stand_ins/host_code.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -47,6 +48,7 @@ Service* start() noexcept try {
   // Never deleted: the program's static destructors may still call CUDA.
   auto* service = new Service(*link, parse_profile(profile, kProfileVariable));
   unsetenv(kProfileVariable);
+  watch_host_code(link->host());
   return service;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "warpglass: the CPU engine cannot start: %s\n", error.what());
@@ -115,12 +117,11 @@ void work_on_backlog(Service& service) {
 
 cudaError_t serve_own(Service& service, Needs needs, void (*invoke)(const void*, Runtime&), const void* body) {
   Runtime& runtime = service.runtime;
-  std::optional<CallOrigin> origin;
   for (std::optional<Clock::time_point> waiting_since;; std::this_thread::sleep_for(kBreak)) {
     bool must_wait = false;
     const cudaError_t result = locked(service, [&] {
       try {
-        runtime.enter(in_callback ? std::min(needs, Needs::Wait) : needs, origin);
+        runtime.enter(in_callback ? std::min(needs, Needs::Wait) : needs);
         require(!in_callback || needs < Needs::Context, cudaErrorNotPermitted);
         invoke(body, runtime);
       } catch (const MustWait&) {
@@ -146,11 +147,13 @@ const char* ask_toolkit(const char* function, cudaError_t error) {
 
 }  // namespace
 
-cudaError_t serve(Needs needs, void (*invoke)(const void*, Runtime&), const void* body) noexcept {
+cudaError_t serve(Needs needs, void (*invoke)(const void*, Runtime&), const void* body,
+                  FunctionName function) noexcept {
   Service* service = process_service();
+  ApiCall call(service != nullptr && needs != Needs::Nothing ? &service->link->host() : nullptr, function.text);
   const cudaError_t result = service != nullptr ? serve_own(*service, needs, invoke, body) : serve_stranger(needs);
   if (result != cudaSuccess && result != cudaErrorNotReady) last_error = result;
-  return result;
+  return call.finish(result, cudaGetErrorString);
 }
 
 InCallback::InCallback() { in_callback = true; }

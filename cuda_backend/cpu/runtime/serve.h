@@ -5,15 +5,24 @@
 
 namespace wg::engine::cpu {
 
+/// As a default argument, the name of the runtime's function that has called.
+struct FunctionName {
+  FunctionName(const char* name = __builtin_FUNCTION()) : text(name) {}
+
+  const char* text;
+};
+
 /// Calls `invoke` with `body` and the process's runtime, locked. The result becomes the thread's last error unless it
 /// is success or "not ready". After a MustWait the call is made again. No exception reaches the program: all but a
 /// CallFailure end it.
-cudaError_t serve(Needs needs, void (*invoke)(const void* body, Runtime&), const void* body) noexcept;
+cudaError_t serve(Needs needs, void (*invoke)(const void* body, Runtime&), const void* body,
+                  FunctionName function) noexcept;
 
 template <class Body>
-cudaError_t serve(Needs needs, const Body& body) noexcept {
+cudaError_t serve(Needs needs, const Body& body, FunctionName function = {}) noexcept {
   return serve(
-      needs, [](const void* erased, Runtime& runtime) { (*static_cast<const Body*>(erased))(runtime); }, &body);
+      needs, [](const void* erased, Runtime& runtime) { (*static_cast<const Body*>(erased))(runtime); }, &body,
+      function);
 }
 
 /// While one exists, this thread is in a stream's callback, which may do no work on the device.

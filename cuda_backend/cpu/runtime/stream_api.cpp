@@ -14,48 +14,73 @@ constexpr int kGreatestPriority = -5;
 /// A host function that takes longer may be waiting for the thread that has queued it.
 constexpr std::chrono::milliseconds kTimeForCallback{250};
 
-/// `is_pending` is given the runtime.
-template <class IsPending>
-cudaError_t query(const IsPending& is_pending) {
-  return serve(Needs::Poll, [&](Runtime& runtime) { require(!is_pending(runtime), cudaErrorNotReady); });
+bool is_pending(Runtime& runtime, cudaStream_t stream) { return runtime.backlog().is_busy(runtime.key_of(stream)); }
+
+bool is_pending(Runtime& runtime, cudaEvent_t event) {
+  return runtime.backlog().is_pending(runtime.context().events.at(event).ticket);
 }
 
-template <class IsPending>
-cudaError_t synchronize(const IsPending& is_pending) {
-  return serve(Needs::Wait, [&](Runtime& runtime) {
-    if (is_pending(runtime)) throw MustWait();
-  });
+void note_over(Runtime& runtime, cudaStream_t stream) { runtime.host().waited_for(runtime.key_of(stream)); }
+void note_over(Runtime& runtime, cudaEvent_t event) { runtime.host().waited_for_event(event); }
+
+/// `awaited` is a stream or an event.
+cudaError_t query(auto awaited, FunctionName function = {}) {
+  const auto ask = [&](Runtime& runtime) {
+    require(!is_pending(runtime, awaited), cudaErrorNotReady);
+    note_over(runtime, awaited);
+  };
+  return serve(Needs::Poll, ask, function);
 }
 
-auto is_pending(cudaStream_t stream) {
-  return [stream](Runtime& runtime) { return runtime.backlog().is_busy(runtime.key_of(stream)); };
-}
-
-auto is_pending(cudaEvent_t event) {
-  return [event](Runtime& runtime) { return runtime.backlog().is_pending(runtime.context().events.at(event).ticket); };
+cudaError_t synchronize(auto awaited, FunctionName function = {}) {
+  const auto wait = [&](Runtime& runtime) {
+    if (is_pending(runtime, awaited)) throw MustWait();
+    note_over(runtime, awaited);
+  };
+  return serve(Needs::Wait, wait, function);
 }
 
 /// Calls `callback` with the fault of an earlier kernel, if any, on a thread of its own as a GPU's driver does.
-cudaError_t call_back(cudaStream_t stream, bool is_valid, const std::function<void(cudaError_t)>& callback) {
+cudaError_t call_back(cudaStream_t stream, bool is_valid, const std::function<void(cudaError_t)>& callback,
+                      FunctionName function = {}) {
   std::shared_future<void> begun_at_once;
-  const cudaError_t result = serve(Needs::Context, [&](Runtime& runtime) {
-    require(is_valid);
-    const auto call = std::make_shared<std::shared_future<void>>();
-    runtime.backlog().submit(runtime.key_of(stream), [&runtime, call, callback] {
-      if (!call->valid()) {
-        runtime.flush_output();
-        *call = std::async(std::launch::async, [callback, fault = runtime.fault()] {
-          const InCallback scope;
-          callback(fault);
+  const cudaError_t result = serve(
+      Needs::Context,
+      [&](Runtime& runtime) {
+        require(is_valid);
+        runtime.host().submit_host_function(runtime.key_of(stream));
+        const auto call = std::make_shared<std::shared_future<void>>();
+        runtime.backlog().submit(runtime.key_of(stream), [&runtime, call, callback] {
+          if (!call->valid()) {
+            runtime.flush_output();
+            *call = std::async(std::launch::async, [callback, fault = runtime.fault()] {
+              const InCallback scope;
+              callback(fault);
+            });
+          }
+          return call->wait_for(std::chrono::seconds(0)) == std::future_status::ready;
         });
-      }
-      return call->wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-    });
-    begun_at_once = *call;
-  });
+        begun_at_once = *call;
+      },
+      function);
   if (begun_at_once.valid() && begun_at_once.wait_for(kTimeForCallback) == std::future_status::ready)
     serve(Needs::Nothing, [](Runtime& runtime) { runtime.backlog().advance(); });
   return result;
+}
+
+cudaError_t record(cudaEvent_t event, cudaStream_t stream, unsigned flags, FunctionName function = {}) {
+  return serve(
+      Needs::Context,
+      [&](Runtime& runtime) {
+        const StreamKey key = runtime.key_of(stream);
+        require_flags(flags, cudaEventRecordExternal);
+        StreamEvent& recorded = runtime.context().events.at(event);
+        runtime.host().event_recorded(event, key);
+        recorded.ticket = runtime.in_stream(key, [&runtime, event] {
+          if (StreamEvent* live = runtime.context().events.find(event)) live->recorded_at = runtime.now();
+        });
+      },
+      function);
 }
 
 std::chrono::nanoseconds time_of(const StreamEvent& event) {
@@ -80,6 +105,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
     require(stream != nullptr);
     require_flags(flags, cudaStreamNonBlocking);
     *stream = runtime.context().streams.add({flags, std::clamp(priority, kGreatestPriority, kLeastPriority)});
+    runtime.host().stream_created();
   });
 }
 
@@ -124,10 +150,10 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
   });
 }
 
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return query(is_pending(stream)); }
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return synchronize(is_pending(stream)); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return query(stream); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return synchronize(stream); }
 cudaError_t cudaDeviceSynchronize() {
-  return serve(Needs::Idle, [](Runtime&) {});
+  return serve(Needs::Idle, [](Runtime& runtime) { runtime.host().waited_for_all(); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
@@ -135,6 +161,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     const StreamKey key = runtime.key_of(stream);
     const Backlog::Ticket awaited = runtime.context().events.at(event).ticket;
     require_flags(flags, cudaEventWaitExternal);
+    runtime.host().stream_waits(key, event);
     runtime.backlog().submit(key, [&runtime, awaited] { return !runtime.backlog().is_pending(awaited); });
   });
 }
@@ -161,36 +188,33 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return serve(Needs::Context, [&](Runtime& runtime) { runtime.context().events.remove(event); });
-}
-
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   return serve(Needs::Context, [&](Runtime& runtime) {
-    const StreamKey key = runtime.key_of(stream);
-    require_flags(flags, cudaEventRecordExternal);
-    StreamEvent& recorded = runtime.context().events.at(event);
-    recorded.ticket = runtime.in_stream(key, [&runtime, event] {
-      if (StreamEvent* live = runtime.context().events.find(event)) live->recorded_at = runtime.now();
-    });
+    runtime.context().events.remove(event);
+    runtime.host().event_destroyed(event);
   });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return record(event, stream, flags);
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return query(is_pending(event)); }
-cudaError_t cudaEventSynchronize(cudaEvent_t event) { return synchronize(is_pending(event)); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return record(event, stream, cudaEventRecordDefault);
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) { return query(event); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return synchronize(event); }
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
   return serve(Needs::Poll, [&](Runtime& runtime) {
     require(ms != nullptr);
-    require(!is_pending(start)(runtime) && !is_pending(end)(runtime), cudaErrorNotReady);
+    require(!is_pending(runtime, start) && !is_pending(runtime, end), cudaErrorNotReady);
     auto& events = runtime.context().events;
     *ms = std::chrono::duration<float, std::milli>(time_of(events.at(end)) - time_of(events.at(start))).count();
     runtime.warn_once(
-        "cudaEventElapsedTime gives the time that this CPU took to simulate the work. It says nothing about a GPU.",
-        "cudaEventElapsedTime");
+        "cudaEventElapsedTime gives the time that this CPU took to simulate the work. It says nothing about a GPU.");
+    note_over(runtime, start);
+    note_over(runtime, end);
   });
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "cuda_backend/cpu/runtime/serve.h"
-#include "cuda_backend/engine/link/host_calls.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -111,8 +110,9 @@ Texture texture_of(const Image& image, const cudaTextureDesc& given, bool is_lin
   return texture;
 }
 
-cudaError_t destroy_object(std::uint64_t handle) {
-  return serve(Needs::Context, [&](Runtime& runtime) { require(handle == 0 || runtime.textures().remove(handle)); });
+cudaError_t destroy_object(std::uint64_t handle, FunctionName function = {}) {
+  return serve(
+      Needs::Context, [&](Runtime& runtime) { require(handle == 0 || runtime.textures().remove(handle)); }, function);
 }
 
 }  // namespace
@@ -136,7 +136,7 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* c
     require(region != nullptr, cudaErrorMemoryAllocation);
     image.address = region->base;
     *array = runtime.context().arrays.add({image, *channels, extent, flags});
-    runtime.report(host_call(runtime.memory().map(), HostCallKind::Allocate, region->base, region->bytes));
+    runtime.host().allocated(region->base, region->bytes, ArrayHome::Device);
   });
 }
 
@@ -150,7 +150,7 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
     if (array == nullptr) return;
     const Region& region = *runtime.memory().find(runtime.context().arrays.at(array).image.address);
     runtime.context().arrays.remove(array);
-    runtime.report(host_call(runtime.memory().map(), HostCallKind::Free, region.base, region.bytes));
+    runtime.host().freed(region.base);
     runtime.memory().release(region);
   });
 }

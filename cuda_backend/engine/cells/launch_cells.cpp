@@ -30,9 +30,7 @@ LaunchCells::LaunchCells(RunCells& run, LaunchReporter& reporter, const PassSubj
       subject_(subject),
       begin_(begin),
       has_room_(run.layers.has_room()),
-      samples_(run.layers.samples_after(subject.earlier_launches)) {
-  run.unset.begin_launch(reporter.launch());
-}
+      samples_(run.layers.samples_after(subject.earlier_launches)) {}
 
 LaunchCells::LaunchCells(const LaunchCells& own, LaunchReporter& reporter, const PassSubject& subject)
     : run_(own.run_),
@@ -103,18 +101,6 @@ void LaunchCells::send_overviews(PassExecutor& executor) {
   if (samples_ == 0 && std::ranges::any_of(arrays, is_sampled))
     tell_limit("Overviews of large arrays", LayerStore::kOverviewBytes, "only its small arrays");
   overviews_ = send_windows(executor, overview_requests(arrays), reporter_.is_trial());
-  if (!reporter_.is_trial()) note_unset_cells(arrays);
-}
-
-void LaunchCells::note_unset_cells(std::span<const Array> arrays) {
-  for (const Array& array : arrays) {
-    if (array.space == Space::Global) run_.unset.note_unseen(array.base);
-  }
-  for (const auto& [request, cells] : overviews_) {
-    if (arrays[request.array].space == Space::Global)
-      run_.unset.note(arrays[request.array].base, request.window, cells);
-  }
-  if (!subject_.plan->hidden_writes && !reporter_.is_detached()) run_.unset.end_launch(reporter_.launch());
 }
 
 void LaunchCells::send_asked(PassExecutor& executor, const CellRequest& request) {
@@ -135,7 +121,6 @@ std::vector<SentWindow> LaunchCells::send_windows(PassExecutor& executor, std::s
   reporter_.send_arrays(executor.arrays());
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const Array& array = executor.arrays().list()[requests[i].array];
-    run_.unset.refine(array.base, requests[i].window, results.at(i));
     using enum LayerStore::Account;
     reporter_.send(run_.layers.event_of(requests[i], results[i],
                                         is_asked                 ? Asked

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "cuda_backend/engine/cells/layer_store.h"
-#include "cuda_backend/engine/cells/unset_cells.h"
 #include "cuda_backend/engine/launch/pass_sequence.h"
 #include "cuda_backend/engine/memory/array_shaper.h"
 
@@ -16,7 +15,6 @@ namespace wg::engine {
 /// What a run knows of arrays from one launch to the next.
 struct RunCells {
   LayerStore layers;
-  UnsetCells unset;
   ArrayShaper shaper;
   /// Those of each kernel's latest launch that neither its arguments nor its variables lead to directly.
   std::map<const KernelPlan*, std::vector<Array>> reached;
@@ -56,7 +54,6 @@ class LaunchCells {
   /// Empty if the executor has failed.
   [[nodiscard]] std::vector<SentWindow> send_windows(PassExecutor& executor, std::span<const CellRequest> requests,
                                                      bool is_asked);
-  void note_unset_cells(std::span<const Array> arrays);
 
   RunCells& run_;
   LaunchReporter& reporter_;

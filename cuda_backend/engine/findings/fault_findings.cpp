@@ -10,6 +10,7 @@
 #include "core/analysis/opcodes/opcode.h"
 #include "core/trace/array_offset.h"
 #include "core/trace/site_traits.h"
+#include "cuda_backend/engine/host/host_watch.h"
 
 namespace wg::engine {
 namespace {
@@ -90,7 +91,53 @@ std::string place_text(const SiteFault& fault, const KernelPlan& plan, std::span
   return fmt::format("{}, but {} has {} element{}", place, array->name, count, count == "1" ? "" : "s");
 }
 
+/// A sentence on why the access leaves its array, after a space; else nothing.
+std::string overrun_cause(const SiteFault& fault, const KernelPlan& plan, std::span<const Array> arrays,
+                          const FaultContext& context) {
+  constexpr std::int64_t kInts = std::int64_t{1} << 32;
+  const std::optional<Array> array = meant_array(fault, plan, arrays);
+  if (!array) return {};
+  const Site& site = plan.kernel->sites[fault.site];
+  const std::int64_t element = array->element_bytes != 0 ? array->element_bytes : site.bytes;
+  const std::int64_t index = offset_in(*array, fault.address) / element;
+  const auto length = static_cast<std::int64_t>(array->bytes) / element;
+  const std::string size = array->type.empty() ? "the size of an element" : "sizeof(" + array->type + ")";
+  if (index < -kInts / 64 && index >= -kInts / 2) {
+    return fmt::format(
+        " An index so far below 0 comes from an int that has overflowed{}. Work it out in size_t or long long.",
+        index + kInts < length ? fmt::format(": {} was meant, and an int ends at 2147483647", index + kInts) : "");
+  }
+  if (index < kInts && index >= kInts - kInts / 4096)
+    return fmt::format(" That is {} as an unsigned number, which is what threadIdx and blockIdx are.", index - kInts);
+  const OriginPlan& origin = plan.origins[fault.site];
+  if (fault.space == Space::Shared && origin.space == Space::Shared && origin.bytes == 0 && index > 0) {
+    return fmt::format(
+        " Its size is the third argument in <<<>>>, which counts bytes: the number of elements times {}.", size);
+  }
+  const bool counts_elements = element > 1 && index > 0 && std::cmp_less(index, array->bytes) &&
+                               (context.sizes.contains(array->bytes) || array->bytes % element != 0);
+  if (fault.space != Space::Global || !counts_elements) return {};
+  return fmt::format(" Its allocation{} asks for {} bytes, which looks like a number of elements: multiply it by {}.",
+                     context.host != nullptr ? context.host->made_on_line(array->base, site.file) : "", array->bytes,
+                     size);
+}
+
+std::string unwritten_cause(const SiteFault& fault, const KernelPlan& plan, std::span<const Array> arrays) {
+  if (fault.space == Space::Shared) return "Shared memory starts with what another block left in it.";
+  if (fault.space == Space::Local) return "A local array starts with whatever was there. Declare it with = {0}.";
+  const std::optional<Array> array = meant_array(fault, plan, arrays);
+  if (!array || !is_row_padding(*array, fault.address)) return "cudaMalloc does not clear memory.";
+  return fmt::format(
+      "That is the padding after a row. Rows are {} bytes apart: row y starts at (char*)pointer + y * pitch.",
+      array->row_bytes);
+}
+
 }  // namespace
+
+bool is_row_padding(const Array& array, std::uint64_t address) {
+  return array.row_bytes != 0 && !array.extents.empty() &&
+         (address - array.base) % array.row_bytes >= array.extents.back() * array.element_bytes * array.channels;
+}
 
 Finding error_finding(FindingKind kind, std::int32_t file, std::uint32_t line, std::string message) {
   Finding finding;
@@ -103,7 +150,7 @@ Finding error_finding(FindingKind kind, std::int32_t file, std::uint32_t line, s
 }
 
 std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const KernelPlan& plan, Dim3 grid, Dim3 block,
-                                    std::span<const Array> arrays) {
+                                    std::span<const Array> arrays, const FaultContext& context) {
   std::vector<Finding> findings;
   std::set<std::tuple<std::int32_t, std::uint32_t, Problem>> seen;
   for (const SiteFault& fault : faults) {
@@ -130,12 +177,12 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
     } else if (fault.problem == Problem::Unwritten) {
       add(FindingKind::UninitializedRead,
           fmt::format("{} {} {}, which nothing has written. {}", who, traits_of(site).writes ? "updates" : "reads",
-                      place_text(fault, plan, arrays),
-                      fault.space == Space::Shared ? "Shared memory starts with what another block left in it."
-                                                   : "cudaMalloc does not clear memory."));
+                      place_text(fault, plan, arrays), unwritten_cause(fault, plan, arrays)));
       findings.back().severity = Severity::Warning;
     } else if (fault.problem == Problem::Freed) {
-      add(FindingKind::OutOfBounds, fmt::format("{} {} memory that has been freed.", who, verb));
+      add(FindingKind::OutOfBounds,
+          fmt::format("{} {} memory that has been freed{}.", who, verb,
+                      context.host != nullptr ? context.host->freed_on_line(fault.address, site.file) : ""));
     } else if (fault.problem == Problem::HostMemory) {
       add(FindingKind::OutOfBounds,
           fmt::format("{} {} the host's own memory, which does not come from cudaMalloc or cudaMallocManaged.{}", who,
@@ -149,7 +196,8 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
           fmt::format("{} {} {} bytes at {}. That address is {} past a multiple of {}.", who, verb, site.bytes,
                       place_text(fault, plan, arrays), fault.address % site.bytes, site.bytes));
     } else {
-      add(FindingKind::OutOfBounds, fmt::format("{} {} {}.", who, verb, place_text(fault, plan, arrays)));
+      add(FindingKind::OutOfBounds, fmt::format("{} {} {}.{}", who, verb, place_text(fault, plan, arrays),
+                                                overrun_cause(fault, plan, arrays, context)));
     }
   }
   return findings;

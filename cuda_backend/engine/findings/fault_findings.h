@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,11 +37,24 @@ struct SiteFault {
   std::optional<std::uint64_t> origin;
 };
 
+class HostWatch;
+
+/// What the host's side can add about the causes of faults.
+struct FaultContext {
+  /// As size_arguments().
+  std::set<std::uint64_t> sizes;
+  const HostWatch* host = nullptr;
+};
+
+/// Whether the address lies between the end of one row and the start of the next.
+[[nodiscard]] bool is_row_padding(const Array& array, std::uint64_t address);
+
 /// Its launch is the caller's to fill in.
 [[nodiscard]] Finding error_finding(FindingKind kind, std::int32_t file, std::uint32_t line, std::string message);
 
 /// One for each line and kind of problem.
 [[nodiscard]] std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const KernelPlan& plan, Dim3 grid,
-                                                  Dim3 block, std::span<const Array> arrays);
+                                                  Dim3 block, std::span<const Array> arrays,
+                                                  const FaultContext& context = {});
 
 }  // namespace wg::engine

@@ -33,10 +33,11 @@ bool is_volatile_load(const Site& site) {
   return site.kind == SiteKind::Load && opcode_of(site).order() == MemoryOrder::Volatile;
 }
 
-/// Whether an unwritten read only copies a part of a struct, which may be its padding.
-bool may_copy_padding(const Kernel& kernel, const Array& array, std::uint32_t site) {
-  return size_of_type(array.type) == 0 && !array.type.empty() &&
-         std::ranges::count(kernel.sites, static_cast<std::int32_t>(site), &Site::copies) > 0;
+/// Whether an unwritten read only copies the padding of a row, or a part of a struct, which may be its padding.
+bool may_copy_padding(const Kernel& kernel, const Array& array, const Moment& read) {
+  const bool is_struct = size_of_type(array.type) == 0 && !array.type.empty();
+  return (is_struct || is_row_padding(array, read.address())) &&
+         std::ranges::count(kernel.sites, static_cast<std::int32_t>(read.site()), &Site::copies) > 0;
 }
 
 bool has_global_flags(const Kernel& kernel) {
@@ -195,7 +196,7 @@ std::vector<Finding> HazardFindings::add(const Hazards& hazards, std::span<const
     if (hazard.kind != UnwrittenRead) return hazard.kind;
     // The system keeps shared memory of its own, which is in no array.
     const std::optional<std::size_t> array = array_at(arrays, hazard.first.space(), hazard.first.address());
-    return hazard.kept_if(array && !may_copy_padding(*plan_->kernel, arrays[*array], hazard.first.site()));
+    return hazard.kept_if(array && !may_copy_padding(*plan_->kernel, arrays[*array], hazard.first));
   });
   std::vector<Finding> findings;
   for (const Cause& cause : causes_of(certain, plan_->kernel->sites, arrays)) {

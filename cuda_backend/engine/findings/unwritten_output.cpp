@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstring>
 #include <set>
 
+#include "core/analysis/divide_up.h"
+#include "core/explain/wording.h"
 #include "cuda_backend/engine/findings/fault_findings.h"
+#include "cuda_backend/engine/host/launch_use.h"
 
 namespace wg::engine {
 namespace {
@@ -14,21 +16,6 @@ namespace {
 /// More elements for each thread than this are no usual way to share out work.
 constexpr std::uint64_t kMaxElementsPerThread = 32;
 constexpr std::uint64_t kMaxSpareElements = 2;
-
-std::set<std::uint64_t> integer_arguments(const KernelPlan& plan, void* const* arguments) {
-  std::set<std::uint64_t> values;
-  for (std::size_t i = 0; i < plan.parameters.size(); ++i) {
-    const ParameterPlan& parameter = plan.parameters[i];
-    std::uint64_t value = 0;
-    if (!parameter.is_scalar || parameter.bytes > sizeof value ||
-        (parameter.value_type != ValueType::Signed && parameter.value_type != ValueType::Unsigned)) {
-      continue;
-    }
-    std::memcpy(&value, arguments[i], parameter.bytes);
-    if (value > 1) values.insert(value);
-  }
-  return values;
-}
 
 /// One axis of an array, and how far along it the last write is.
 struct Axis {
@@ -57,39 +44,108 @@ std::optional<std::string> rounding_down(const Axis& axis, std::uint64_t blocks,
 
 struct Shortfall {
   std::string text;
-  /// The thread of the last block that makes the last write.
+  /// Who makes the last write.
+  std::uint64_t block = 0;
   std::uint32_t thread = 0;
 };
 
-std::optional<Shortfall> shortfall(std::uint64_t length, std::uint64_t reached, Dim3 grid, Dim3 block,
-                                   const std::set<std::uint64_t>& sizes) {
-  if (grid.z * block.z > 1) return {};
-  if (grid.y * block.y == 1) {
-    const std::optional<std::string> text = rounding_down({length, reached}, grid.x, block.x, sizes);
-    return text ? std::optional(Shortfall{*text, block.x - 1}) : std::nullopt;
-  }
-  std::set<std::uint64_t> widths = sizes;
-  if (const auto side = static_cast<std::uint64_t>(std::llround(std::sqrt(length))); side * side == length)
+/// An array that a site has stored to.
+struct Stores {
+  const std::string& name;
+  std::uint64_t length = 0;
+  /// Past the last element that was written.
+  std::uint64_t reached = 0;
+  /// How many stores there were.
+  std::uint64_t lanes = 0;
+};
+
+/// The ways to read it as a matrix: across, and down.
+std::vector<std::pair<Axis, Axis>> as_matrices(const Stores& stores, std::set<std::uint64_t> widths) {
+  if (const auto side = static_cast<std::uint64_t>(std::llround(std::sqrt(stores.length)));
+      side * side == stores.length)
     widths.insert(side);
+  std::vector<std::pair<Axis, Axis>> matrices;
   for (const std::uint64_t width : widths) {
-    if (length % width != 0) continue;
-    const Axis across{width, (reached - 1) % width + 1, "columns"};
-    const Axis down{length / width, (reached - 1) / width + 1, "rows"};
-    for (const auto& [x, y] : {std::pair(across, down), std::pair(down, across)}) {
-      std::optional<std::string> text = rounding_down(x, grid.x, block.x, sizes);
-      if (!text) text = rounding_down(y, grid.y, block.y, sizes);
-      if (text)
-        return Shortfall{*text,
-                         static_cast<std::uint32_t>((y.reached - 1) % block.y * block.x + (x.reached - 1) % block.x)};
+    if (stores.length % width != 0) continue;
+    const Axis across{width, (stores.reached - 1) % width + 1, "columns"};
+    const Axis down{stores.length / width, (stores.reached - 1) / width + 1, "rows"};
+    matrices.insert(matrices.end(), {{across, down}, {down, across}});
+  }
+  return matrices;
+}
+
+std::uint32_t thread_at(const Axis& x, const Axis& y, Dim3 block) {
+  return static_cast<std::uint32_t>((y.reached - 1) % block.y * block.x + (x.reached - 1) % block.x);
+}
+
+/// What the index along an axis lacks, if the grid was sized for the axis and its blocks overlap there.
+std::optional<std::string> wrong_index(const Axis& axis, std::uint64_t blocks, std::uint64_t threads, char name) {
+  if (blocks < 2 || threads < 2 || axis.reached >= axis.length || axis.length > blocks * threads) return {};
+  const std::string cure = fmt::format("Use blockIdx.{0} * blockDim.{0} + threadIdx.{0}.", name);
+  if (axis.reached == threads) return fmt::format("The index lacks blockIdx.{}. {}", name, cure);
+  if (axis.reached != threads + blocks - 1) return {};
+  return fmt::format("Each block starts only 1 after the one before, as with blockIdx.{0} + threadIdx.{0}. {1}", name,
+                     cure);
+}
+
+std::optional<Shortfall> overlapping_blocks(const Stores& stores, const Axis& x, const Axis& y, Dim3 grid, Dim3 block) {
+  // A thread that stores several times, or few threads that store, are other matters.
+  if (stores.lanes < stores.length || stores.lanes > grid.volume() * block.volume()) return {};
+  const Axis* axis = &x;
+  std::optional<std::string> cause = wrong_index(x, grid.x, block.x, 'x');
+  if (!cause) cause = wrong_index(*(axis = &y), grid.y, block.y, 'y');
+  if (!cause) return {};
+  return Shortfall{fmt::format("The {} blocks write the same {} of {}: only the first {} of its {} are written. {}",
+                               grouped(grid.volume()), axis->unit, stores.name, grouped(axis->reached),
+                               grouped(axis->length), *cause)};
+}
+
+std::optional<Shortfall> swapped_axes(const Stores& stores, const Axis& x, const Axis& y, Dim3 grid, Dim3 block) {
+  const auto is_sized_for = [&](std::uint64_t blocks, const Axis& axis) {
+    return blocks == divide_up(axis.length, block.x) || blocks == divide_up(axis.length, block.y);
+  };
+  const auto is_covered = [](const Axis& axis, std::uint64_t threads) {
+    return axis.reached == std::min(axis.length, threads);
+  };
+  if (stores.reached == stores.length || grid.x == grid.y || !is_sized_for(grid.x, y) || !is_sized_for(grid.y, x) ||
+      !is_covered(x, std::uint64_t{grid.x} * block.x) || !is_covered(y, std::uint64_t{grid.y} * block.y)) {
+    return {};
+  }
+  const Axis& missed = x.reached < x.length ? x : y;
+  return Shortfall{
+      fmt::format("The grid's axes are swapped, so the last {} of the {} {} of {} are not written. x runs along its {} "
+                  "{}, and y along its {} {}: the grid should be {} × {}, not {} × {}.",
+                  missed.length - missed.reached, missed.length, missed.unit, stores.name, x.length, x.unit, y.length,
+                  y.unit, divide_up(x.length, block.x), divide_up(y.length, block.y), grid.x, grid.y),
+      (y.reached - 1) / block.y * grid.x + (x.reached - 1) / block.x, thread_at(x, y, block)};
+}
+
+std::optional<Shortfall> shortfall(const Stores& stores, Dim3 grid, Dim3 block, const std::set<std::uint64_t>& sizes) {
+  if (grid.z * block.z > 1) return {};
+  const bool is_line = grid.y * block.y == 1;
+  const std::vector<std::pair<Axis, Axis>> readings =
+      is_line ? std::vector{std::pair(Axis{stores.length, stores.reached}, Axis{1, 1})} : as_matrices(stores, sizes);
+  for (const auto& [x, y] : readings) {
+    std::optional<std::string> text = rounding_down(x, grid.x, block.x, sizes);
+    if (!text) text = rounding_down(y, grid.y, block.y, sizes);
+    if (text) {
+      return Shortfall{fmt::format("The grid does not reach the end of {}. {}", stores.name, *text), grid.volume() - 1,
+                       is_line ? block.x - 1 : thread_at(x, y, block)};
     }
+    if (std::optional<Shortfall> found = overlapping_blocks(stores, x, y, grid, block)) {
+      found->block = grid.volume() - 1;
+      found->thread = static_cast<std::uint32_t>(block.volume() - 1);
+      return found;
+    }
+    if (std::optional<Shortfall> found = is_line ? std::nullopt : swapped_axes(stores, x, y, grid, block)) return found;
   }
   return {};
 }
 
 }  // namespace
 
-std::vector<Finding> unwritten_output_findings(const KernelPlan& plan, void* const* arguments, Dim3 grid, Dim3 block,
-                                               const LaunchArrays& arrays, StoreEnds ends) {
+std::vector<Finding> unwritten_output_findings(const CountedLaunch& launch, const LaunchArrays& arrays) {
+  const auto& [plan, arguments, grid, block, counts, ends] = launch;
   std::vector<Finding> findings;
   const std::set<std::uint64_t> sizes = integer_arguments(plan, arguments);
   for (const Array& array : arrays.list()) {
@@ -98,15 +154,16 @@ std::vector<Finding> unwritten_output_findings(const KernelPlan& plan, void* con
     if (!index) continue;
     const Site& site = plan.kernel->sites[*index];
     const std::uint64_t element = array.element_bytes != 0 ? array.element_bytes : site.bytes;
-    const std::uint64_t reached = (ends[*index] - array.base + element - 1) / element;
-    const std::optional<Shortfall> found = shortfall(array.bytes / element, reached, grid, block, sizes);
-    if (site.kind != SiteKind::Store || !found) continue;
-    Finding& finding = findings.emplace_back(
-        error_finding(FindingKind::UnwrittenOutput, site.file, site.line,
-                      fmt::format("The grid does not reach the end of {}. {}", array.name, found->text)));
+    const auto count = std::ranges::find(counts.sites, *index, &SiteCount::site);
+    const Stores stores{array.name, array.bytes / element, divide_up(ends[*index] - array.base, element),
+                        count != counts.sites.end() ? count->tally.lanes : 0};
+    if (site.kind != SiteKind::Store || stores.length == 0) continue;
+    const std::optional<Shortfall> found = shortfall(stores, grid, block, sizes);
+    if (!found) continue;
+    Finding& finding =
+        findings.emplace_back(error_finding(FindingKind::UnwrittenOutput, site.file, site.line, found->text));
     finding.severity = Severity::Warning;
-    finding.moments.emplace_back(grid.volume() - 1, ends[*index] - site.bytes, found->thread, *index, -1,
-                                 Space::Global);
+    finding.moments.emplace_back(found->block, ends[*index] - site.bytes, found->thread, *index, -1, Space::Global);
   }
   return findings;
 }

@@ -1,4 +1,4 @@
-// Finds the end of an output that a grid leaves out because its size was rounded down.
+// Finds output that a launch leaves out because of how its grid is sized or indexed.
 #pragma once
 
 #include <vector>
@@ -8,9 +8,18 @@
 
 namespace wg::engine {
 
-/// Warns of each array whose last write is the last thread's, where the grid is the quotient of the array's size and
-/// the block's with a remainder left over.
-[[nodiscard]] std::vector<Finding> unwritten_output_findings(const KernelPlan& plan, void* const* arguments, Dim3 grid,
-                                                             Dim3 block, const LaunchArrays& arrays, StoreEnds ends);
+/// A launch that has been counted to its end.
+struct CountedLaunch {
+  const KernelPlan& plan;
+  void* const* arguments;
+  Dim3 grid;
+  Dim3 block;
+  const Counts& counts;
+  StoreEnds ends;
+};
+
+/// Warns of each array whose last write is just where it would be if the grid had been rounded down or had its axes
+/// swapped, or if the index lacked blockIdx or blockDim.
+[[nodiscard]] std::vector<Finding> unwritten_output_findings(const CountedLaunch& launch, const LaunchArrays& arrays);
 
 }  // namespace wg::engine

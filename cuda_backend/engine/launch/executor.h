@@ -13,12 +13,15 @@
 #include "cuda_backend/engine/findings/fault_findings.h"
 #include "cuda_backend/engine/launch/interruptions.h"
 #include "cuda_backend/engine/link/launch_reporter.h"
+#include "cuda_backend/engine/memory/byte_ranges.h"
 #include "cuda_backend/engine/verdicts/memory_dump.h"
 
 namespace wg::engine {
 
 struct CountRequest {
   bool wants_footprints = false;
+  /// Whether touches() is likely to be asked for all.
+  bool wants_touches = false;
   /// For an executor that can trace while it counts. They are asked for again later.
   std::vector<std::uint64_t> blocks_to_trace;
 };
@@ -116,6 +119,9 @@ class PassExecutor {
   [[nodiscard]] virtual CountResult count(const CountRequest& request) = 0;
   /// Looks for reads of unwritten memory, which become hazards. Returns the other faults that it has met.
   [[nodiscard]] virtual std::vector<SiteFault> check_reads() = 0;
+  /// After a count with no fault: the bytes that it writes of allocations that have unwritten parts; with `all`, all
+  /// that it reads and writes. It may leave out what would take too long.
+  [[nodiscard]] virtual Touches touches(bool all) = 0;
   /// Looks for races and faults of barriers. If it cannot do so in all blocks, it prefers `unusual`.
   virtual void check_order(std::span<const std::uint64_t> unusual) = 0;
   /// These two are empty if the executor cannot tell, as after a fault.

@@ -1,6 +1,7 @@
 #include "cuda_backend/engine/launch/launch_policy.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
 
@@ -8,6 +9,23 @@
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::engine {
+namespace {
+
+/// A sentence on why a grid has no blocks, after a space; else nothing.
+std::string empty_grid_cause(const ProgramLaunch& call) {
+  if (call.shape.grid.volume() != 0) return {};
+  const std::vector<std::string> zeros =
+      call.plan != nullptr ? zero_arguments(*call.plan, call.arguments) : std::vector<std::string>();
+  const bool has_size = call.plan != nullptr && !integer_arguments(*call.plan, call.arguments).empty();
+  const std::string rounding = "n / threads is 0 when n is less than threads; (n + threads - 1) / threads rounds up.";
+  if (zeros.empty()) return " " + rounding;
+  return fmt::format(
+      " The kernel is given 0 for {}. Rounding up cannot cure a size of 0: find out why it is 0, or skip "
+      "the launch.{}",
+      fmt::join(zeros, " and "), has_size ? " If that is no size: " + rounding : "");
+}
+
+}  // namespace
 
 /// One launch, from when the program asks for it until it has gone ahead.
 class LaunchPolicy::OpenLaunch {
@@ -16,7 +34,7 @@ class LaunchPolicy::OpenLaunch {
       : policy_(policy),
         call_(call),
         executor_(executor),
-        hold_(std::in_place, policy.host_clock_),
+        hold_(new PausableClock::Pause(policy.host_->hold_program())),
         reporter_(policy.reporter_of(policy.launches_ + 1)),
         context_{.reporter = reporter_,
                  .is_recorded = policy.client_->has_room(),
@@ -36,13 +54,23 @@ class LaunchPolicy::OpenLaunch {
     hold_.reset();
     // For a launch that is known to be invalid, one finding is enough.
     if (const std::optional<std::string> refusal = executor_.go_ahead(context_); refusal && context_.is_valid)
-      reporter_.report_error(kernel(), FindingKind::InvalidLaunch, "CUDA refused the launch: " + *refusal + ".");
+      report_invalid("CUDA refused the launch: " + *refusal + ".");
+    use_.plan = call_.plan;
+    use_.has_error = !reporter_.summary().first_error.empty();
+    policy_.host_->launched(call_.origin, std::move(use_));
   }
 
  private:
   [[nodiscard]] const Kernel* kernel() const { return call_.plan != nullptr ? call_.plan->kernel.get() : nullptr; }
-  [[nodiscard]] PassSubject subject() const {
-    return {call_.plan, call_.arguments, call_.shape, context_.earlier_launches};
+  [[nodiscard]] PassSubject subject() {
+    return {call_.plan, call_.arguments, call_.shape, context_.earlier_launches, policy_.host_, &use_};
+  }
+
+  void report_invalid(std::string message) {
+    if (ApiCall* api = ApiCall::current()) api->is_explained = true;
+    const SourceLine line = call_.origin.line;
+    if (line.file < 0) return reporter_.report_error(kernel(), FindingKind::InvalidLaunch, std::move(message));
+    reporter_.send(error_finding(FindingKind::InvalidLaunch, line.file, line.line, std::move(message)));
   }
 
   void record() {
@@ -67,7 +95,7 @@ class LaunchPolicy::OpenLaunch {
     if (call_.plan != nullptr) begin_.arguments = argument_texts(*call_.plan, call_.arguments, executor_.memory());
     policy_.send_begin(begin_, call_);
     context_.is_valid = !broken;
-    if (broken) reporter_.report_error(kernel(), FindingKind::InvalidLaunch, *broken + " The kernel does not run.");
+    if (broken) report_invalid(*broken + empty_grid_cause(call_) + " The kernel does not run.");
   }
 
   void run_unstudied() {
@@ -114,24 +142,29 @@ class LaunchPolicy::OpenLaunch {
   const ProgramLaunch& call_;
   LaunchExecutor& executor_;
   /// While the program cannot go on.
-  std::optional<PausableClock::Pause> hold_;
+  std::unique_ptr<PausableClock::Pause> hold_;
   LaunchReporter reporter_;
   LaunchContext context_;
   LaunchBegin begin_;
+  LaunchUse use_;
   /// Only for a launch that is studied.
   std::optional<LaunchStop> stop_;
 };
 
-LaunchPolicy::LaunchPolicy(Client& client, Configure settings, EngineTraits traits)
-    : client_(&client), settings_(std::move(settings)), traits_(traits), kernel_pattern_(settings_.kernel_pattern) {}
+LaunchPolicy::LaunchPolicy(Client& client, HostWatch& host, Configure settings, EngineTraits traits)
+    : client_(&client),
+      host_(&host),
+      settings_(std::move(settings)),
+      traits_(traits),
+      kernel_pattern_(settings_.kernel_pattern) {}
 
 void LaunchPolicy::launch(const ProgramLaunch& call, LaunchExecutor& executor) {
   OpenLaunch(*this, call, executor).run();
 }
 
-void LaunchPolicy::list_untouched(std::string_view name, std::string reason) {
+void LaunchPolicy::list_untouched(std::string_view name, std::uint32_t call, std::string reason) {
   LaunchBegin begin = launch_begin({});
-  send_begin(begin, {.symbol = name, .origin = origin_now()});
+  send_begin(begin, {.symbol = name, .origin = {.call = call, .host_ns = host_->now_ns()}});
   LaunchReporter reporter = reporter_of(begin.launch);
   reporter.notice(NoticeKind::Untouched, std::move(reason));
   reporter.end();
@@ -168,21 +201,11 @@ void LaunchPolicy::send_begin(LaunchBegin& begin, const ProgramLaunch& call) {
   begin.kernel = introduce(call).id;
   begin.launch = ++launches_;
   begin.host_ns = call.origin.host_ns;
-  begin.host_thread = thread_number(call.origin);
+  begin.host_thread = call.origin.host_thread;
+  begin.call = call.origin.call;
   // What the program has printed comes before its launch.
   std::fflush(stdout);
   client_->send(begin);
-}
-
-void LaunchPolicy::report(HostCall call, CallOrigin origin) {
-  call.host_ns = origin.host_ns;
-  call.host_thread = thread_number(origin);
-  values_.cells.unset.note(call);
-  client_->send(std::move(call));
-}
-
-std::uint32_t LaunchPolicy::thread_number(CallOrigin origin) {
-  return thread_numbers_.try_emplace(origin.thread, thread_numbers_.size() + 1).first->second;
 }
 
 std::optional<std::chrono::duration<double>> LaunchPolicy::longest_wait() const {

@@ -1,4 +1,4 @@
-// What happens at each launch and host call of a run, whichever engine runs it.
+// What happens at each launch of a run, whichever engine runs it.
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "core/text/regex.h"
-#include "cuda_backend/engine/host_clock.h"
+#include "cuda_backend/engine/host/host_watch.h"
 #include "cuda_backend/engine/launch/executor.h"
 #include "cuda_backend/engine/launch/launch_replays.h"
 #include "cuda_backend/engine/waits.h"
@@ -43,8 +43,8 @@ struct EngineTraits {
 /// Not thread-safe, but a launch that has been detached may be paused while others come and go.
 class LaunchPolicy {
  public:
-  /// `client` must outlive this.
-  LaunchPolicy(Client& client, Configure settings, EngineTraits traits = {});
+  /// `client` and `host` must outlive this.
+  LaunchPolicy(Client& client, HostWatch& host, Configure settings, EngineTraits traits = {});
 
   /// These two come before the first launch.
   void describe(const Device& device) { client_->send(device); }
@@ -53,15 +53,10 @@ class LaunchPolicy {
   /// Takes a launch from its first event to its last. Throws EndProgram, and what the executor does not recover from.
   void launch(const ProgramLaunch& call, LaunchExecutor& executor);
   /// Lists work that runs out of the engine's sight as one launch, with a sentence on why.
-  void list_untouched(std::string_view name, std::string reason);
+  void list_untouched(std::string_view name, std::uint32_t call, std::string reason);
   /// Whether it is the program's own, and one that the user wants to see.
   [[nodiscard]] bool studies(const KernelPlan* plan) const;
 
-  void report(HostCall call, CallOrigin origin);
-  /// Of a call that this thread is making.
-  [[nodiscard]] CallOrigin origin_now() const { return CallOrigin::on_this_thread(host_clock_.now()); }
-  /// For an engine's own work outside launch(): the program's time stands still while this exists.
-  [[nodiscard]] PausableClock::Pause hold_program() { return PausableClock::Pause(host_clock_); }
   /// A steady clock that stands still only while the program waits for the viewer.
   [[nodiscard]] std::chrono::nanoseconds time_without_stops() const { return stop_clock_.now(); }
 
@@ -86,10 +81,10 @@ class LaunchPolicy {
   void send_begin(LaunchBegin& begin, const ProgramLaunch& call);
   /// For the next launch.
   [[nodiscard]] std::optional<std::string> reason_not_to_study(const KernelPlan* plan) const;
-  [[nodiscard]] std::uint32_t thread_number(CallOrigin origin);
   [[nodiscard]] LaunchReporter reporter_of(std::uint32_t launch) { return {*client_, settings_, budget_, launch}; }
 
   Client* client_;
+  HostWatch* host_;
   Configure settings_;
   EngineTraits traits_;
   Regex kernel_pattern_;
@@ -100,10 +95,7 @@ class LaunchPolicy {
   std::map<std::pair<const KernelPlan*, std::string>, KernelRecord> kernels_;
   std::uint32_t next_unplanned_kernel_ = kFirstUnplannedKernel;
   std::set<LaunchReporter*> detached_;
-  PausableClock host_clock_;
   PausableClock stop_clock_;
-  /// By CallOrigin::thread.
-  std::map<std::uint64_t, std::uint32_t> thread_numbers_;
 };
 
 }  // namespace wg::engine

@@ -68,17 +68,18 @@ void PassSequence::send_inputs() {
 
 CountResult PassSequence::count() {
   reporter_.send_arrays(executor_.arrays());
-  CountResult counted =
-      executor_.count({.wants_footprints = reporter_.has_room(),
-                       .blocks_to_trace = blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches)});
+  CountResult counted = executor_.count(
+      {.wants_footprints = reporter_.has_room(),
+       .wants_touches = !reporter_.is_trial() && subject_.host->wants_touches(executor_.arrays().list()),
+       .blocks_to_trace = blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches)});
   has_counts_ = true;
   is_clean_ = counted.counts.complete && counted.faults.empty();
   complete_arrays(executor_.arrays(), subject_.shape, executor_);
   reporter_.send_arrays(executor_.arrays());
-  reporter_.send(std::move(counted.counts));
+  reporter_.send(counted.counts);
   send_errors(counted);
   if (executor_.runs_once()) check_order(counted.unusual_blocks);
-  if (counted.footprints && reporter_.has_room()) reporter_.send_footprints(std::move(*counted.footprints));
+  if (counted.footprints && reporter_.has_room()) reporter_.send_footprints(*counted.footprints);
   return counted;
 }
 
@@ -87,9 +88,13 @@ void PassSequence::check(const CountResult& counted) {
   const bool stops = reporter_.settings().stop_at_launches;
   if (!is_clean_ || (!executor_.runs_once() && reporter_.only_traces() && !stops)) return;
   if (!reporter_.is_trial() && !reporter_.is_detached()) {
-    for (Finding& finding : unwritten_output_findings(*subject_.plan, subject_.arguments, subject_.shape.grid,
-                                                      subject_.shape.block, executor_.arrays(), counted.store_ends))
+    for (Finding& finding : unwritten_output_findings({*subject_.plan, subject_.arguments, subject_.shape.grid,
+                                                       subject_.shape.block, counted.counts, counted.store_ends},
+                                                      executor_.arrays())) {
+      subject_.use->leaves_output_out = true;
       reporter_.send(std::move(finding));
+    }
+    note_use(counted);
   }
   if (subject_.earlier_launches < kCheckedLaunchesPerKernel || stops) {
     const std::vector<SiteFault> faults = executor_.check_reads();
@@ -98,6 +103,16 @@ void PassSequence::check(const CountResult& counted) {
   }
   // Its traces are too few and too short for the checks.
   if (reporter_.is_trial() && !executor_.runs_once()) check_order(counted.unusual_blocks);
+}
+
+void PassSequence::note_use(const CountResult& counted) {
+  LaunchUse& use = *subject_.use;
+  const std::vector<Array>& arrays = executor_.arrays().list();
+  use.arrays =
+      array_uses(*subject_.plan, arrays, counted.footprints ? &*counted.footprints : nullptr, counted.store_ends);
+  use.sizes = size_arguments(*subject_.plan, subject_.arguments);
+  use.blocks = subject_.shape.grid.volume();
+  use.touches = executor_.touches(subject_.host->wants_touches(arrays));
 }
 
 void PassSequence::check_order(std::span<const std::uint64_t> unusual) {
@@ -146,8 +161,10 @@ void PassSequence::send_errors(const CountResult& counted) {
 }
 
 void PassSequence::send_faults(std::span<const SiteFault> faults) {
-  for (Finding& finding :
-       fault_findings(faults, *subject_.plan, subject_.shape.grid, subject_.shape.block, executor_.arrays().list()))
+  if (faults.empty()) return;
+  const FaultContext context{size_arguments(*subject_.plan, subject_.arguments), subject_.host};
+  for (Finding& finding : fault_findings(faults, *subject_.plan, subject_.shape.grid, subject_.shape.block,
+                                         executor_.arrays().list(), context))
     reporter_.send(std::move(finding));
 }
 

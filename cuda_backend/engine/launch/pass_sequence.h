@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda_backend/engine/host/host_watch.h"
 #include "cuda_backend/engine/launch/executor.h"
 
 namespace wg::engine {
@@ -19,6 +20,9 @@ struct PassSubject {
   LaunchShape shape;
   /// How many launches of the kernel have been studied.
   std::uint32_t earlier_launches = 0;
+  const HostWatch* host = nullptr;
+  /// The passes over the program's own launch fill it in.
+  LaunchUse* use = nullptr;
   /// For a trial: the hazards of the program's own launch.
   std::span<const Finding> own_hazards;
 };
@@ -55,6 +59,7 @@ class PassSequence {
   void send_inputs();
   [[nodiscard]] CountResult count();
   void check(const CountResult& counted);
+  void note_use(const CountResult& counted);
   void check_order(std::span<const std::uint64_t> unusual);
   void measure();
   void trace(std::span<const std::uint64_t> faulty, std::span<const std::uint64_t> unusual);

@@ -3,10 +3,12 @@
 namespace wg::engine {
 
 void HostCallLimiter::send(const Event& event) {
-  if (std::holds_alternative<LaunchBegin>(event) || std::holds_alternative<RunEnd>(event)) flush();
-  const std::scoped_lock lock(mutex_);
   const auto* call = std::get_if<HostCall>(&event);
-  if (call == nullptr || sent_since_launch_ < kMaxBetweenLaunches) {
+  const bool is_launch =
+      std::holds_alternative<LaunchBegin>(event) || (call != nullptr && call->kind == HostCallKind::Launch);
+  if (is_launch || std::holds_alternative<RunEnd>(event)) flush();
+  const std::scoped_lock lock(mutex_);
+  if (call == nullptr || call->kind == HostCallKind::HostCode || sent_since_launch_ < kMaxBetweenLaunches) {
     sent_since_launch_ += call != nullptr ? 1 : 0;
     next_->send(event);
     return;

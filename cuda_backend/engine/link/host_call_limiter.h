@@ -11,7 +11,7 @@ namespace wg::engine {
 /// Passes everything on, but past a limit it sums HostCalls by kind, until the next launch or flush().
 class HostCallLimiter final : public Client {
  public:
-  static constexpr std::uint32_t kMaxBetweenLaunches = 32;
+  static constexpr std::uint32_t kMaxBetweenLaunches = 256;
 
   /// `next` must outlive this.
   explicit HostCallLimiter(Client& next) : next_(&next) {}

@@ -37,6 +37,9 @@ void RunLimit::Unmap::operator()(std::uint64_t* word) const { munmap(word, sizeo
 
 bool RunLimit::admits(const Event& event) const {
   if (begins_own_launch(event)) return has_room();
+  if (const auto* finding = std::get_if<Finding>(&event); finding != nullptr && finding->launch == 0) return true;
+  // A program with few launches can make calls without end.
+  if (std::holds_alternative<HostCall>(event) && bytes_ > max_bytes_) return false;
   return !is_reached() || std::holds_alternative<Diagnostic>(event) || std::holds_alternative<RunEnd>(event);
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
 #include <stdexcept>
 
 #include "cuda_backend/plan/module_link.h"
@@ -30,6 +32,13 @@ Configure first_command(Client& client) {
   return std::get<Configure>(std::move(command));
 }
 
+std::optional<HostLines> read_host_lines() {
+  const char* path = std::getenv(kHostLinesVariable);
+  if (path == nullptr) return std::nullopt;
+  std::ifstream file(path, std::ios::binary);
+  return unpack_table<HostLines>(std::string(std::istreambuf_iterator<char>(file), {}));
+}
+
 }  // namespace
 
 RunLink* RunLink::connect() {
@@ -42,15 +51,21 @@ RunLink* RunLink::connect() {
   static auto* const link = new RunLink(socket_path, plan_socket);
   static const pid_t owner = getpid();
   std::atexit([] {
-    if (getpid() == owner) link->client_.flush();
+    if (getpid() != owner) return;
+    link->host_.finish();
+    link->client_.flush();
   });
   unsetenv(kChannelVariable);
   unsetenv(kPlanVariable);
+  unsetenv(kHostLinesVariable);
   return link;
 }
 
 RunLink::RunLink(const char* socket_path, std::filesystem::path plan_socket)
-    : link_(socket_path), settings_(first_command(client_)), plan_socket_(std::move(plan_socket)) {}
+    : link_(socket_path),
+      settings_(first_command(client_)),
+      host_(client_, settings_, read_host_lines()),
+      plan_socket_(std::move(plan_socket)) {}
 
 const ModulePlan* RunLink::module_of(const FatBinaryWrapper& wrapper) {
   const auto* header = static_cast<const FatBinaryHeader*>(wrapper.image);

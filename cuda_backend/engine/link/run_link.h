@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 
+#include "cuda_backend/engine/host/host_watch.h"
 #include "cuda_backend/engine/link/host_call_limiter.h"
 #include "cuda_backend/engine/link/socket_client.h"
 #include "cuda_backend/engine/link/twin_source.h"
@@ -31,6 +32,7 @@ class RunLink {
 
   [[nodiscard]] Client& client() { return client_; }
   [[nodiscard]] const Configure& settings() const { return settings_; }
+  [[nodiscard]] HostWatch& host() { return host_; }
 
   /// Asks Warpglass the first time, and blocks until it has planned the module. The plan then lasts as long as the
   /// process. Null for an image that has none. Any thread may call. Throws std::runtime_error.
@@ -50,6 +52,7 @@ class RunLink {
   SocketClient link_;
   HostCallLimiter client_{link_};
   Configure settings_;
+  HostWatch host_;
   std::filesystem::path plan_socket_;
   std::mutex modules_mutex_;
   /// By hash.

@@ -9,10 +9,14 @@
 namespace wg::engine {
 
 bool is_host_memory(std::uint64_t address) {
-  char byte = 0;
-  const iovec to{&byte, 1};
-  const iovec from{std::bit_cast<void*>(address), 1};
-  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+  std::uint8_t byte = 0;
+  return read_host_memory(address, {&byte, 1});
+}
+
+bool read_host_memory(std::uint64_t address, std::span<std::uint8_t> into) {
+  const iovec to{into.data(), into.size()};
+  const iovec from{std::bit_cast<void*>(address), into.size()};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == std::ssize(into);
 }
 
 MemoryMap::MemoryMap(const MemoryMap& whole, int device) : whole_(&whole), device_(device) {

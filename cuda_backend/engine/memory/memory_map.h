@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <span>
 
 #include "core/trace/events.h"
 
@@ -33,6 +34,8 @@ struct Allocation {
 /// Whether the host can read there. The address space that the driver reserves for device memory is mapped too, but
 /// without access.
 [[nodiscard]] bool is_host_memory(std::uint64_t address);
+/// Returns whether it could.
+[[nodiscard]] bool read_host_memory(std::uint64_t address, std::span<std::uint8_t> into);
 
 class MemoryMap {
  public:

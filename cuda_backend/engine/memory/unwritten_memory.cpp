@@ -18,9 +18,15 @@ void UnwrittenMemory::note_written(std::uint64_t address, std::uint64_t bytes) {
   }
 }
 
-void UnwrittenMemory::note_launch(const KernelPlan& plan, std::span<const Allocation> written, StoreEnds ends) {
+void UnwrittenMemory::note_launch(const KernelPlan& plan, std::span<const Allocation> written, StoreEnds ends,
+                                  const Touches& touches) {
   if (plan.hidden_writes) return note_unknown_work();
   for (const Allocation& allocation : written) {
+    if (const auto exact = touches.writes.find(allocation.base);
+        exact != touches.writes.end() && exact->second.is_whole) {
+      for (const ByteRange range : exact->second.list) note_written(range.begin, range.bytes());
+      continue;
+    }
     const std::optional<std::uint32_t> site = highest_store(plan, allocation, ends);
     note_written(allocation.base, site ? ends[*site] - allocation.base : allocation.bytes);
   }
@@ -35,6 +41,14 @@ std::vector<ByteRange> UnwrittenMemory::within(std::uint64_t address, std::uint6
     if (part.begin < part.end) parts.push_back(part);
   }
   return parts;
+}
+
+ByteRange UnwrittenMemory::hull_within(std::uint64_t address, std::uint64_t bytes) const {
+  const auto end = ends_by_begin_.lower_bound(address + bytes);
+  if (end == ends_by_begin_.begin() || std::prev(end)->second <= address) return {};
+  auto first = ends_by_begin_.upper_bound(address);
+  if (first != ends_by_begin_.begin() && std::prev(first)->second > address) --first;
+  return {std::max(first->first, address), std::min(std::prev(end)->second, address + bytes)};
 }
 
 std::optional<std::uint32_t> highest_store(const KernelPlan& plan, const Allocation& allocation, StoreEnds ends) {

@@ -32,8 +32,9 @@ bool is_objection(const Kernel& kernel, const Finding& warning, std::span<const 
     case FindingKind::Race:
       return !is_idiom(kernel, warning) && is_new(warning, own);
     case FindingKind::UninitializedRead:
-      // What shared memory starts with changes from run to run, so an equal output is luck.
-      return warning.moments.front().space() == Space::Shared || is_new(warning, own);
+      // What shared or local memory starts with changes from run to run, so an equal output is luck.
+      return warning.moments.front().space() == Space::Shared || warning.moments.front().space() == Space::Local ||
+             is_new(warning, own);
     // These errors are warnings in a launch that was guessed.
     case FindingKind::OutOfBounds:
     case FindingKind::Misaligned:
@@ -45,12 +46,17 @@ bool is_objection(const Kernel& kernel, const Finding& warning, std::span<const 
       return true;
     case FindingKind::UnwrittenOutput:
     case FindingKind::Cancelled:
+    case FindingKind::ApiError:
+    case FindingKind::HostAccess:
+    case FindingKind::StreamRace:
+    case FindingKind::ShortCopy:
     case FindingKind::Uncoalesced:
     case FindingKind::BankConflict:
     case FindingKind::Divergence:
     case FindingKind::LocalMemory:
     case FindingKind::LowOccupancy:
     case FindingKind::Tail:
+    case FindingKind::PartialBarrier:
     case FindingKind::Unknown:
       break;
   }

@@ -12,19 +12,25 @@ std::uint64_t address_in(CUmemorytype type, const void* host, CUdeviceptr device
   return type == CU_MEMORYTYPE_HOST ? reinterpret_cast<std::uint64_t>(host) : device;
 }
 
-void note_copy(Engine& engine, const CUDA_MEMCPY3D& copy) {
-  const std::uint64_t to = address_in(copy.dstMemoryType, copy.dstHost, copy.dstDevice);
-  const std::uint64_t from = address_in(copy.srcMemoryType, copy.srcHost, copy.srcDevice);
-  const cudaExtent extent{copy.WidthInBytes, copy.Height, copy.Depth};
-  const Rows target = Rows{to, copy.dstPitch, copy.dstHeight}.from({copy.dstXInBytes, copy.dstY, copy.dstZ});
-  const Rows source = Rows{from, copy.srcPitch, copy.srcHeight}.from({copy.srcXInBytes, copy.srcY, copy.srcZ});
-  if (to == 0) return;
-  if (from == 0) return engine.note_written(target.address, target.span(extent));
-  engine.note_copied(engine.origin_now(), target, source, extent, cudaMemcpyDefault);
+Transfer transfer_of(const CUDA_MEMCPY3D& copy) {
+  const auto rows = [](std::uint64_t address, std::size_t pitch, std::size_t height, cudaPos position) {
+    return address == 0 ? Rows{} : Rows{address, pitch, pitch * height}.from(position);
+  };
+  return {.to = rows(address_in(copy.dstMemoryType, copy.dstHost, copy.dstDevice), copy.dstPitch, copy.dstHeight,
+                     {copy.dstXInBytes, copy.dstY, copy.dstZ}),
+          .from = rows(address_in(copy.srcMemoryType, copy.srcHost, copy.srcDevice), copy.srcPitch, copy.srcHeight,
+                       {copy.srcXInBytes, copy.srcY, copy.srcZ}),
+          .extent = {copy.WidthInBytes, copy.Height, copy.Depth},
+          .is_async = true};
 }
 
-void note_fill(Engine& engine, const CUDA_MEMSET_NODE_PARAMS& fill) {
-  engine.note_filled(engine.origin_now(), {fill.dst, fill.pitch}, {fill.width * fill.elementSize, fill.height, 1});
+Transfer transfer_of(const CUDA_MEMSET_NODE_PARAMS& fill) {
+  // Only a value that is the same in each byte can be told.
+  const bool is_plain = fill.elementSize == 1 || fill.value == 0;
+  return {.to = {fill.dst, fill.pitch},
+          .extent = {fill.width * fill.elementSize, fill.height, 1},
+          .is_async = true,
+          .fill = is_plain ? static_cast<int>(fill.value) : Transfer::kUntoldFill};
 }
 
 }  // namespace
@@ -95,16 +101,27 @@ std::optional<std::string> GraphLaunches::begin_steps(CUgraphExec executable, CU
 }
 
 void GraphLaunches::launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify,
-                           const std::function<void()>& whole) {
+                           const std::function<void()>& whole, Engine::Stamps stamps) {
+  HostWatch& host = engine_->host();
+  const std::uint32_t call = host.submit_graph(engine_->key_of(stream));
+  if (engine_->only_times()) {
+    whole();
+    return engine_->end_timing(std::move(stamps), call);
+  }
   if (const std::optional<std::string> reason = begin_steps(executable, stream, identify)) {
-    engine_->note_untouched_graph(*reason);
+    engine_->note_untouched_graph(call, *reason);
     return engine_->pending().add(stream, graphs_[executable].suspicion, whole);
   }
   try {
     GraphSteps& graph = *graphs_.at(executable).steps;
-    for (const GraphStep& step : graph.steps()) run(step, stream, identify);
+    for (std::size_t index = 0; const GraphStep& step : graph.steps()) {
+      host.enter_node({index++, step.branch, {step.follows.begin(), step.follows.end()}});
+      run(step, stream, identify);
+    }
+    host.end_graph(engine_->key_of(stream));
     graph.end_launch(stream);
   } catch (const DriverError&) {
+    host.end_graph(engine_->key_of(stream));
     // If a node has spoilt the context, the program hears of it at its next call, as it would have.
     if (engine_->driver().context_synchronize() == CUDA_SUCCESS) throw;
   }
@@ -122,11 +139,15 @@ void GraphLaunches::run(const GraphStep& step, CUstream stream, const IdentifyKe
     const KnownKernel kernel = identify(request);
     return engine_->launch(kernel, request, real);
   }
-  if (step.calls_host) return engine_->pending().add(stream, Suspicion::May, real);
+  if (step.calls_host) {
+    engine_->pending().add(stream, Suspicion::May, real);
+    return engine_->note_host_function(stream);
+  }
   real();
-  if (step.copy) note_copy(*engine_, *step.copy);
-  if (step.fill) note_fill(*engine_, *step.fill);
-  if (step.recorded_event != nullptr) engine_->note_event_recorded(step.recorded_event);
+  if (step.copy) engine_->note_transfer(transfer_of(*step.copy), stream);
+  if (step.fill) engine_->note_transfer(transfer_of(*step.fill), stream);
+  if (step.recorded_event != nullptr) engine_->note_event_recorded(step.recorded_event, stream);
+  if (step.awaited_event != nullptr) engine_->note_stream_waits(stream, step.awaited_event);
 }
 
 }  // namespace wg::engine::gpu

@@ -34,7 +34,7 @@ class GraphLaunches {
 
   /// Launches its nodes one by one, or else calls `whole`, which is the program's own launch.
   void launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify,
-              const std::function<void()>& whole);
+              const std::function<void()>& whole, Engine::Stamps stamps);
 
  private:
   struct Known {

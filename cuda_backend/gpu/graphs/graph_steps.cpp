@@ -15,6 +15,7 @@ struct OrderedNode {
   CUgraphNode node = nullptr;
   /// Whether some node after it does not depend on it.
   bool overlaps_later = false;
+  std::vector<CUgraphNode> follows;
 };
 
 template <class Value>
@@ -41,9 +42,11 @@ std::vector<OrderedNode> nodes_in_order(const Driver& driver, CUgraph graph) {
   for (std::size_t index = 0; index < nodes.size(); ++index) index_of[nodes[index]] = index;
   std::vector<std::vector<std::size_t>> followers(nodes.size());
   std::vector<std::size_t> awaited(nodes.size());
+  std::vector<std::vector<CUgraphNode>> leaders(nodes.size());
   for (std::size_t edge = 0; edge < count; ++edge) {
     followers[index_of.at(from[edge])].push_back(index_of.at(to[edge]));
     ++awaited[index_of.at(to[edge])];
+    leaders[index_of.at(to[edge])].push_back(from[edge]);
   }
   std::set<std::pair<bool, std::size_t>> ready;
   const auto make_ready = [&](std::size_t index) {
@@ -55,7 +58,7 @@ std::vector<OrderedNode> nodes_in_order(const Driver& driver, CUgraph graph) {
   std::vector<OrderedNode> ordered;
   while (!ready.empty()) {
     const std::size_t index = ready.extract(ready.begin()).value().second;
-    ordered.push_back({nodes[index], !ready.empty()});
+    ordered.push_back({nodes[index], !ready.empty(), leaders[index]});
     for (const std::size_t follower : followers[index]) {
       if (--awaited[follower] == 0) make_ready(follower);
     }
@@ -117,7 +120,8 @@ GraphStep step_of(const Driver& driver, CUgraphNode node, CUgraphNodeType type) 
     step.recorded_event = read(driver, driver.node_recorded_event, node);
     add(driver.graph_add_event_record, step.recorded_event);
   } else if (type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
-    add(driver.graph_add_event_wait, read(driver, driver.node_awaited_event, node));
+    step.awaited_event = read(driver, driver.node_awaited_event, node);
+    add(driver.graph_add_event_wait, step.awaited_event);
   } else {
     throw std::runtime_error("it has a node that cannot be launched alone");
   }
@@ -127,15 +131,47 @@ GraphStep step_of(const Driver& driver, CUgraphNode node, CUgraphNodeType type) 
   return step;
 }
 
-void add_steps(std::vector<GraphStep>& steps, const Driver& driver, CUgraph graph, bool all_overlap) {
-  for (const auto& [node, overlaps_later] : nodes_in_order(driver, graph)) {
+using StepSet = std::set<std::size_t>;
+
+/// The graph's nodes all follow the steps `before`. Returns the steps that come before whatever follows the graph.
+StepSet add_steps(std::vector<GraphStep>& steps, const Driver& driver, CUgraph graph, bool all_overlap,
+                  const StepSet& before) {
+  std::map<CUgraphNode, StepSet> ends;
+  std::set<CUgraphNode> last;
+  for (const auto& [node, overlaps_later, leaders] : nodes_in_order(driver, graph)) {
+    StepSet follows = leaders.empty() ? before : StepSet();
+    for (CUgraphNode leader : leaders) {
+      follows.insert(ends[leader].begin(), ends[leader].end());
+      last.erase(leader);
+    }
+    last.insert(node);
     const CUgraphNodeType type = read(driver, driver.node_type, node);
     if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
-      add_steps(steps, driver, read(driver, driver.node_child, node), all_overlap || overlaps_later);
-    } else if (type != CU_GRAPH_NODE_TYPE_EMPTY) {
+      ends[node] =
+          add_steps(steps, driver, read(driver, driver.node_child, node), all_overlap || overlaps_later, follows);
+    } else if (type == CU_GRAPH_NODE_TYPE_EMPTY) {
+      ends[node] = std::move(follows);
+    } else {
       if (steps.size() == kMaxSteps) throw std::runtime_error(fmt::format("it has over {} nodes", kMaxSteps));
-      steps.emplace_back(step_of(driver, node, type)).overlaps_later = all_overlap || overlaps_later;
+      ends[node] = {steps.size()};
+      GraphStep& step = steps.emplace_back(step_of(driver, node, type));
+      step.overlaps_later = all_overlap || overlaps_later;
+      step.follows = std::move(follows);
     }
+  }
+  StepSet after = last.empty() ? before : StepSet();
+  for (CUgraphNode node : last) after.insert(ends[node].begin(), ends[node].end());
+  return after;
+}
+
+/// A step goes on the branch of one that it follows, if nothing else has.
+void choose_branches(std::vector<GraphStep>& steps) {
+  std::vector<std::size_t> tips;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    auto tip = std::ranges::find_if(tips, [&](std::size_t each) { return steps[index].follows.contains(each); });
+    if (tip == tips.end()) tip = tips.insert(tip, index);
+    *tip = index;
+    steps[index].branch = static_cast<std::uint32_t>(tip - tips.begin()) + 1;
   }
 }
 
@@ -163,7 +199,8 @@ CUgraphNode GraphSteps::node_to_change(CUgraphNode original) {
 const std::vector<GraphStep>& GraphSteps::steps() {
   if (steps_) return *steps_;
   std::vector<GraphStep> steps;
-  add_steps(steps, *driver_, graph_.get(), false);
+  add_steps(steps, *driver_, graph_.get(), false, {});
+  choose_branches(steps);
   return steps_.emplace(std::move(steps));
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "cuda_backend/probes/control.h"
-#include "cuda_backend/probes/differences.h"
+#include "cuda_backend/probes/edges.h"
 #include "tests/driver/fake/operations.h"
 #include "tests/driver/fake/scripts.h"
 #include "tests/driver/fake/settings.h"
@@ -35,6 +35,17 @@ void compare(const Memory& memory, const probes::Comparison& job, std::uint64_t 
         .add(layout, index, expected.at(index, layout.bytes), actual.at(index, layout.bytes));
 }
 
+void find_edges(const Memory& memory, probes::EdgeSearch job) {
+  job.marks = &memory.at(job.marks, job.end - 1) - (job.end - 1);
+  // A GPU's threads find them in any order.
+  for (std::uint64_t word = job.end + 1; word-- > job.first;) {
+    for (std::uint32_t bits = job.edges_in(word); bits != 0; bits &= bits - 1) {
+      if (const std::uint64_t place = memory.at(job.edges)++; place < job.room)
+        memory.at(job.edges, 1 + place) = word * probes::kBytesPerMark + std::countr_zero(bits);
+    }
+  }
+}
+
 void read_cells(const Memory& memory, const probes::CellReading& reading, const KernelCall& call) {
   for (std::uint32_t row = 0; row < call.grid.y; ++row) {
     const probes::CellJob job = fake::on_host(memory, memory.at(reading.jobs, row));
@@ -51,6 +62,8 @@ bool run_helper(Gpu& gpu, const Function& function, const KernelCall& call) {
     gpu.memory.at(argument<probes::ClockPace*>(call, 0)) = {500 * kTickNs, 500 * kTickNs, kTickNs};
   } else if (function.name == probes::kCompareSymbol) {
     compare(gpu.memory, argument<probes::Comparison>(call, 0), call.grid.x);
+  } else if (function.name == probes::kEdgesSymbol) {
+    find_edges(gpu.memory, argument<probes::EdgeSearch>(call, 0));
   } else if (function.name == probes::kReadCellsSymbol) {
     read_cells(gpu.memory, argument<probes::CellReading>(call, 0), call);
   }

@@ -12,10 +12,12 @@
 #include "core/explain/comparison.h"
 #include "core/explain/findings.h"
 #include "core/explain/kernel_name.h"
+#include "core/explain/timeline_words.h"
 #include "core/explain/wording.h"
 #include "core/lesson/lesson.h"
 #include "viz/model/lessons/array_values.h"
 #include "viz/model/lessons/map_values.h"
+#include "viz/model/timeline/call_axis.h"
 
 namespace wg::viz {
 namespace {
@@ -109,8 +111,30 @@ NamedValues launch_values(const Recording& recording, const Launch& launch) {
   for (const Finding& finding : launch.findings)
     values["findings." + finding.kind.name()] =
         count_value(std::ranges::count(launch.findings, finding.kind, &Finding::kind));
+  for (const Finding& finding : recording.findings())
+    values["run.findings." + finding.kind.name()] =
+        count_value(std::ranges::count(recording.findings(), finding.kind, &Finding::kind));
   add_sweep(values, recording, launch);
   return values;
+}
+
+void add_timeline(NamedValues& values, const Navigator& navigator) {
+  const RunTimeline& timeline = navigator.timeline();
+  const auto add_time = [&](const char* name, double ns) { values[name] = {ns / 1000, duration_text(ns)}; };
+  values["run.findings"] = count_value(navigator.recording().findings().size());
+  values["run.source"] = text_value(time_source(timeline));
+  add_time("run.time", timeline.total.length());
+  add_time("run.copy_time", timeline.copy_ns);
+  add_time("run.kernel_time", timeline.kernel_ns);
+  add_time("run.overlap", std::max(0.0, timeline.overlap_ns()));
+  const std::optional<CallCursor> at =
+      navigator.view() == View::Timeline ? call_at(timeline, navigator.time()) : std::nullopt;
+  if (!at) return;
+  const TimedCall& timed = timeline.calls[at->index];
+  values["call.function"] = text_value(timed.call->function);
+  values["call.bytes"] = bytes(timed.call->bytes);
+  add_time("call.time", timed.stream.length());
+  add_time("call.host_time", timed.host.length());
 }
 
 void add_selection(NamedValues& values, const Navigator& navigator) {
@@ -171,6 +195,7 @@ NamedValue term_value(const Navigator& navigator, std::string_view term) {
   if (const std::optional<NamedValue> value = array_value(recording, meant, name)) return *value;
   NamedValues values = launch_values(recording, meant);
   if (!names_launch) add_selection(values, navigator);
+  if (name.starts_with("run.") || name.starts_with("call.")) add_timeline(values, navigator);
   if (!names_launch && !values.contains(name)) add_map_values(values, navigator, name);
   const auto found = values.find(name);
   if (found == values.end()) throw LessonError(fmt::format("the run has no value `{}` here", term));

@@ -147,6 +147,8 @@ struct Run {};
 struct CancelRun {};
 /// Ends the second run that is tracing the selected block.
 struct CancelRerun {};
+/// Runs the program again on the GPU, for the times of its calls.
+struct MeasureTimes {};
 /// Starts the program again, built with --debug.
 struct RunUnoptimised {};
 /// It is drawn for every launch that it suits.
@@ -192,6 +194,6 @@ using Action =
                  action::SelectTrial, action::Resize, action::StepSize, action::Calculate, action::StepCalculator,
                  action::ToggleSweep, action::Save, action::ShowFinding, action::StepFinding, action::CompareRequests,
                  action::PoseAt, action::ChoosePicture, action::ChooseColoring, action::GoToRound, action::ZoomMap,
-                 action::WantCells, action::FocusArray, action::DropBlockCorner>;
+                 action::WantCells, action::FocusArray, action::DropBlockCorner, action::MeasureTimes>;
 
 }  // namespace wg::viz

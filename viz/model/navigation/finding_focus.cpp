@@ -5,6 +5,7 @@
 #include "core/analysis/costs/occupancy.h"
 #include "core/explain/findings.h"
 #include "viz/model/navigation/navigator_parts.h"
+#include "viz/model/timeline/call_axis.h"
 
 namespace wg::viz {
 namespace {
@@ -31,6 +32,13 @@ void show_launch_finding(const Finding& finding, NavigatorParts& parts) {
   }
 }
 
+void show_run_finding(const Finding& finding, NavigatorParts& parts) {
+  parts.view.switch_to(View::Timeline);
+  if (finding.calls.empty() || parts.view.info().id != View::Timeline) return;
+  if (const auto index = parts.calls.timeline(*parts.recording).index_of(finding.calls.back()))
+    parts.axis().seek(parts, time_after(*index));
+}
+
 }  // namespace
 
 bool FindingFocus::draws_finding() const {
@@ -46,12 +54,12 @@ void FindingFocus::note(const Action& action) {
 void FindingFocus::on(action::ShowFinding action, NavigatorParts& parts) {
   list_.open(action.index, action.moment);
   const Finding* finding = list_.opened();
-  is_at_finding_ = finding != nullptr && parts.has_shape();
+  is_at_finding_ = finding != nullptr && (parts.has_shape() || finding->launch == 0);
   awaits_trace_ = is_at_finding_ && !finding->moments.empty();
   if (!is_at_finding_) return;
   parts.playhead.hold_still();
   if (!awaits_trace_) {
-    show_launch_finding(*finding, parts);
+    finding->launch == 0 ? show_run_finding(*finding, parts) : show_launch_finding(*finding, parts);
     return;
   }
   const Moment& moment = finding->moments[list_.moment_index()];

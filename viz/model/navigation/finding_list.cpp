@@ -25,8 +25,8 @@ bool has_word(std::string_view text, std::string_view word) {
 }  // namespace
 
 void FindingList::update(const Recording& recording, const Launch& launch) {
-  const std::array<std::size_t, 4> known{launch.findings.size(), launch.traces.size(), launch.arrays.size(),
-                                         launch.counts && launch.counts->complete ? 1U : 0U};
+  const std::array<std::size_t, 5> known{recording.findings().size(), launch.findings.size(), launch.traces.size(),
+                                         launch.arrays.size(), launch.counts && launch.counts->complete ? 1U : 0U};
   if (launch_ == &launch && known_ == known) return;
   std::optional<Finding> before;
   if (launch_ == &launch && open_) before = all_[*open_];
@@ -34,6 +34,8 @@ void FindingList::update(const Recording& recording, const Launch& launch) {
   launch_ = &launch;
   known_ = known;
   all_ = findings_of(recording, launch);
+  all_.insert(all_.end(), recording.findings().begin(), recording.findings().end());
+  std::ranges::stable_sort(all_, std::greater(), &Finding::severity);
   // Advice is worded anew from each trace that arrives.
   const auto same = std::ranges::find_if(all_, [&](const Finding& now) {
     return before && (now == *before || (now.severity == Severity::Advice && now.kind == before->kind &&

@@ -16,7 +16,7 @@ class FindingList {
   void update(const Recording& recording, const Launch& launch);
   void open(std::optional<std::size_t> index, std::size_t moment = 0);
 
-  /// As findings_of() gives them.
+  /// As findings_of() gives them, with those of the run among them.
   [[nodiscard]] const std::vector<Finding>& all() const { return all_; }
   [[nodiscard]] std::optional<std::size_t> open_index() const { return open_; }
   /// Null while none is open.
@@ -30,7 +30,7 @@ class FindingList {
   const Kernel* kernel_ = nullptr;
   const Launch* launch_ = nullptr;
   /// How much of the launch all_ is for.
-  std::array<std::size_t, 4> known_{};
+  std::array<std::size_t, 5> known_{};
   std::vector<Finding> all_;
   std::optional<std::size_t> open_;
   std::size_t moment_ = 0;

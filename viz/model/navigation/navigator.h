@@ -81,10 +81,14 @@ class Navigator {
   [[nodiscard]] std::optional<std::uint32_t> selected_sm() const { return parts_.derived.sm_of(selection().block); }
 
   [[nodiscard]] const MapCursor& map() const { return parts_.map; }
+  [[nodiscard]] const RunTimeline& timeline() const { return parts_.calls.timeline(recording()); }
+  [[nodiscard]] const CallArrays& call_arrays() const { return parts_.calls.arrays(recording()); }
 
   [[nodiscard]] const Cursor& cursor() const { return parts_.playhead.cursor(); }
   /// The cursor on the current view's timeline.
   [[nodiscard]] double time() const { return axis().time(parts_); }
+  /// As TimeAxis::line().
+  [[nodiscard]] std::optional<SourceLine> axis_line() const { return axis().line(parts_); }
   /// 0 when the view has nothing to play.
   [[nodiscard]] double duration() const { return axis().duration(parts_); }
   /// Such as "event 3 of 12". Only where there is something to play.

@@ -11,6 +11,7 @@
 #include "viz/model/playback/playhead.h"
 #include "viz/model/playback/time_axis.h"
 #include "viz/model/sizing/trial_choice.h"
+#include "viz/model/timeline/run_calls.h"
 
 namespace wg::viz {
 
@@ -25,6 +26,7 @@ struct NavigatorParts {
   Playhead playhead;
   DerivedData derived;
   MapCursor map;
+  RunCalls calls;
 
   /// Brings every part in line with the recording and the selection, each after those that it depends on.
   void settle();

@@ -33,9 +33,27 @@ void RunControl::on(const action::ToggleBreakpoint& action, NavigatorParts& /*pa
 void RunControl::on(action::CancelRun /*action*/, NavigatorParts& /*parts*/) { cancel(); }
 
 void RunControl::on(action::CancelRerun /*action*/, NavigatorParts& parts) {
+  is_measuring_ = false;
   cancel_rerun();
   parts.trials.stop_sweep();
   parts.selector.release_block(parts.launch());
+}
+
+bool RunControl::can_measure() const {
+  return live_ && !is_measuring_ && !holds_trials_ && recording_->info().engine == "gpu" && recording_->end() &&
+         recording_->end()->outcome == Outcome::Exited;
+}
+
+void RunControl::on(action::MeasureTimes /*action*/, NavigatorParts& parts) {
+  if (!can_measure()) return;
+  on(action::CancelRerun{}, parts);
+  measuring_failure_.clear();
+  requests_.measures_times = is_measuring_ = true;
+}
+
+void RunControl::note_measured(std::string failure) {
+  is_measuring_ = false;
+  measuring_failure_ = std::move(failure);
 }
 
 void RunControl::on(action::RunUnoptimised /*action*/, NavigatorParts& /*parts*/) { requests_.unoptimised_run = live_; }

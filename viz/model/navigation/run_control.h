@@ -36,6 +36,8 @@ struct Requests {
   std::optional<AskCells> rerun_cells;
   std::optional<action::Save> save;
   bool ends_rerun = false;
+  /// Answered by RunControl::note_measured().
+  bool measures_times = false;
   bool unoptimised_run = false;
 };
 
@@ -57,6 +59,7 @@ class RunControl {
   void on(const action::ToggleBreakpoint& action, NavigatorParts& parts);
   void on(action::CancelRun action, NavigatorParts& parts);
   void on(action::CancelRerun action, NavigatorParts& parts);
+  void on(action::MeasureTimes action, NavigatorParts& parts);
   void on(action::RunUnoptimised action, NavigatorParts& parts);
   void on(const action::Save& action, NavigatorParts& parts);
 
@@ -103,6 +106,13 @@ class RunControl {
   [[nodiscard]] bool holds_trials() const { return holds_trials_; }
   /// Gives the trial its number, and sends it to the engine or, if the launch is over, to another run.
   void try_shape(TryShape shape);
+
+  /// That takes a program that has come to its end on a GPU.
+  [[nodiscard]] bool can_measure() const;
+  [[nodiscard]] bool is_measuring() const { return is_measuring_; }
+  /// `failure` is empty if the times have come.
+  void note_measured(std::string failure);
+  [[nodiscard]] const std::string& measuring_failure() const { return measuring_failure_; }
 
   /// Only where block_constant() finds one.
   void want_constant(ConstantWish wish) { constant_wish_ = wish; }
@@ -173,6 +183,8 @@ class RunControl {
   };
   std::optional<CellsWish> cells_wish_;
   std::optional<ConstantWish> constant_wish_;
+  bool is_measuring_ = false;
+  std::string measuring_failure_;
   Headline saved_;
 };
 

@@ -14,7 +14,7 @@ class View {
   constexpr bool operator==(const View&) const = default;
 
   /// For code that goes to a particular view, as a finding does. A view that nothing goes to needs no constant.
-  static const View Map, Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator;
+  static const View Map, Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator, Timeline;
 
  private:
   std::string_view word_;
@@ -30,5 +30,6 @@ inline constexpr View View::Code{"code"};
 inline constexpr View View::Sizing{"sizing"};
 inline constexpr View View::Compare{"compare"};
 inline constexpr View View::Calculator{"occupancy"};
+inline constexpr View View::Timeline{"timeline"};
 
 }  // namespace wg::viz

@@ -21,14 +21,14 @@ struct Words {
   const char* where;
 };
 
-/// By HostCallKind.
+/// By HostCallKind, of the calls on device memory.
 constexpr std::array<Words, 6> kWords{{{"allocate", "allocation", "allocations", ""},
                                        {"free", "free", "frees", ""},
                                        {"copy", "copy", "copies", " to GPU"},
                                        {"copy", "copy", "copies", " to host"},
                                        {"copy to", "copy", "copies", " on GPU"},
                                        {"fill", "fill", "fills", ""}}};
-static_assert(kWords.size() == static_cast<std::size_t>(HostCallKind::MAX) + 1);
+static_assert(kWords.size() == static_cast<std::size_t>(HostCallKind::Fill) + 1);
 
 std::string call_text(const HostCall& call, std::string_view name) {
   const Words& words = kWords[static_cast<std::size_t>(call.kind)];

@@ -83,6 +83,7 @@ void Playhead::set_calm(bool calm) {
 void Playhead::start_launch(const NavigatorParts& parts) {
   cursor_ = {};
   start_block(parts);
+  if (const std::optional<double> time = parts.axis().time_of_launch(parts)) set_time_on(parts.axis(), *time);
   rest_seconds_ = 0;
   end_step();
   playing_ = !is_calm_ && parts.axis().plays_unasked();

@@ -1,6 +1,7 @@
 // What a view's timeline measures, and how the cursor plays, steps and rests on it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -74,6 +75,12 @@ class TimeAxis {
   virtual void start_playing(NavigatorParts& /*parts*/) const {}
   /// After the user has turned to a view that has this axis.
   virtual void enter(NavigatorParts& /*parts*/) const {}
+  /// For an axis across launches with a clock of its own: where the cursor goes when a launch is selected.
+  [[nodiscard]] virtual std::optional<double> time_of_launch(const NavigatorParts& /*parts*/) const {
+    return std::nullopt;
+  }
+  /// The source line at the cursor, for an axis that goes through host code.
+  [[nodiscard]] virtual std::optional<SourceLine> line(const NavigatorParts& /*parts*/) const { return std::nullopt; }
   /// Goes to where a still picture says most.
   virtual void pose(NavigatorParts& parts) const;
 

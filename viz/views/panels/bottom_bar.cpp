@@ -72,7 +72,7 @@ void draw_bottom_bar(const Frame& frame, Rect area, Drawer& drawer, std::string_
   if (!is_only_launch && button_at_right(frame.canvas, row, "Next launch", look, "Go on to the next launch (N)"))
     frame.ask(action::NextLaunch{});
   draw_status(frame, row, typed);
-  if (navigator.launch() != nullptr) draw_transport(frame, row);
+  if (navigator.launch() != nullptr || navigator.view() == View::Timeline) draw_transport(frame, row);
 }
 
 }  // namespace wg::viz

@@ -76,7 +76,7 @@ void draw_row(const Frame& frame, const LaunchRow& launches, Rect row, LaunchHea
 const Headline& LaunchHeadlines::of(const Recording& recording, const Launch& launch) {
   if (std::exchange(revision_, recording.revision()) != recording.revision()) known_.clear();
   const auto [entry, is_new] = known_.try_emplace(&launch);
-  if (is_new) entry->second = headline_of(recording.kernel_of(launch), launch);
+  if (is_new) entry->second = headline_of(recording, launch);
   return entry->second;
 }
 

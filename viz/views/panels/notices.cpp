@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/explain/findings.h"
 #include "core/explain/run_wording.h"
 #include "core/explain/wording.h"
 #include "viz/views/findings/finding_list_panel.h"
@@ -70,6 +71,14 @@ void draw_run_card(const Frame& frame, Rect area) {
   const Canvas::Clip clip(canvas, area);
   const Progress& progress = frame.navigator.recording().progress();
   Rect card = card_in(area);
+  if (const Recording& recording = frame.navigator.recording(); recording.end() && has_host_finding(recording)) {
+    const Finding& finding = *std::ranges::max_element(recording.findings(), {}, &Finding::severity);
+    card_text(frame, card, finding_heading(finding).c_str(), frame.theme.of(finding.severity), finding.message);
+    constexpr std::string_view kLabel = "Show the timeline";
+    if (button(canvas, card.cut_top(2 * size::kControl).centered(button_width(canvas, kLabel), size::kControl), kLabel))
+      frame.ask(action::Pose{View::Timeline});
+    return;
+  }
   switch (frame.navigator.run_state()) {
     case RunState::Failed:
       draw_failure(frame, card);
@@ -101,11 +110,16 @@ void draw_failure_banner(const Frame& frame, Rect& area) {
   if (const std::string text = unrecorded_text(recording); !text.empty())
     banner(frame, area, text, frame.theme.warning);
   // Every value in the picture rests on the guess.
-  if (const std::string& guess = frame.launch().begin.guess; !guess.empty() && !frame.is_drawer_open) {
+  const Launch* launch = frame.navigator.launch();
+  if (const std::string guess = launch != nullptr ? launch->begin.guess : ""; !guess.empty() && !frame.is_drawer_open) {
     const Rect row = area.cut_top(size::kTextRow);
     frame.canvas.text(row, "The file launches nothing, so this launch was guessed.", font::kSmall, frame.theme.warning);
     if (frame.canvas.pointer(row).hovered) frame.canvas.set_tooltip(guess);
   }
+  // With a launch, the run's findings are listed among its own.
+  if (launch == nullptr && has_host_finding(recording))
+    return banner(frame, area, recording.findings().front().message,
+                  frame.theme.of(recording.findings().front().severity));
   if (frame.navigator.run_state() != RunState::Failed) return;
   const RunEnd& end = *recording.end();
   if (is_late_refusal(end)) {
@@ -117,7 +131,8 @@ void draw_failure_banner(const Frame& frame, Rect& area) {
 
 void draw_progress_banner(const Frame& frame, Rect& area) {
   const Progress& progress = frame.navigator.recording().progress();
-  if (!frame.device().simulated || !frame.counting() || progress.text.empty()) return;
+  if (frame.navigator.launch() == nullptr || !frame.device().simulated || !frame.counting() || progress.text.empty())
+    return;
   Canvas& canvas = frame.canvas;
   Rect row = panel(canvas, area.cut_top(size::kControl + 2 * size::kGap));
   area.cut_top(size::kTight);

@@ -25,6 +25,7 @@ std::optional<SourceLine> current_line(const Navigator& navigator) {
     if (site.file >= 0) return SourceLine{site.file, site.line};
   }
   if (navigator.view() == View::Map) return line_of_round(navigator);
+  if (const std::optional<SourceLine> line = navigator.axis_line()) return line;
   const EventDetail* event = navigator.inside_block() ? navigator.event() : nullptr;
   if (event == nullptr || event->site->file < 0) return std::nullopt;
   return SourceLine{event->site->file, event->site->line};
@@ -35,6 +36,10 @@ std::optional<SourceLine> home_line(const Navigator& navigator) {
   if (navigator.launch() != nullptr) {
     if (navigator.kernel().file < 0) return std::nullopt;
     return SourceLine{navigator.kernel().file, navigator.kernel().line};
+  }
+  for (const Finding& finding : navigator.recording().findings()) {
+    if (!finding.lines.empty() && finding.file >= 0)
+      return SourceLine{finding.file, std::max(finding.lines.front(), 4U) - 3};
   }
   for (const Diagnostic& diagnostic : navigator.recording().diagnostics()) {
     const auto file = file_named(navigator.recording(), diagnostic.file_name);

@@ -37,7 +37,8 @@ std::array<std::string, 2> launch_crumbs(const Frame& frame) {
 /// What is selected in the launch, from the outside inwards, as far as the view goes.
 std::vector<std::string> inner_crumbs(const Frame& frame, const ViewLayout& layout) {
   const Navigator& navigator = frame.navigator;
-  if (!navigator.has_shape() || (layout.width == ViewWidth::Stage && !navigator.inside_block())) return {};
+  if (!navigator.has_shape() || layout.is_of_run || (layout.width == ViewWidth::Stage && !navigator.inside_block()))
+    return {};
   const LaunchBegin& begin = frame.launch().begin;
   const Selection& at = frame.selection();
   std::vector<std::string> crumbs{"block " + position_text(begin.grid, at.block)};

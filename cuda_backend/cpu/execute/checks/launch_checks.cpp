@@ -52,7 +52,7 @@ bool LaunchChecks::is_unwritten(const Region& region, std::uint64_t address, std
     if (*place != std::byte{}) return false;
     const UndoJournal::Chunk* chunk = journal_.find(UndoJournal::chunk_at(region, place).data());
     if ((chunk != nullptr && chunk->written_at(place, 1) != 0) || pending.holds_any(place, 1) ||
-        launch_.memory->unwritten().within(at, 1).empty()) {
+        !launch_.memory->unwritten().has_some_of(at, 1)) {
       return false;
     }
   }
@@ -64,7 +64,7 @@ class LaunchChecks::OfBlock final : public BlockObserver {
   OfBlock(LaunchChecks& whole, BlockState& block)
       : whole_(whole), block_(block), checks_(whole.rules_, whole.history_.order()) {}
 
-  [[nodiscard]] bool watches(Space space) const override { return space == Space::Shared; }
+  [[nodiscard]] bool watches(Space space) const override { return space == Space::Shared || space == Space::Local; }
 
   bool subscribes(const RegionUse& use, AccessKind kind) override {
     Watch& watch = watch_of(use);
@@ -80,7 +80,8 @@ class LaunchChecks::OfBlock final : public BlockObserver {
   }
 
   void access(const ObservedAccess& access) override {
-    if (access.space() != Space::Shared) return check_global(access);
+    if (access.space() == Space::Global) return check_global(access);
+    if (access.space() == Space::Local) return checks_.access_local(access.at().site, access.at().warp, access.lanes());
     if (access.is_store()) return check_shared_store(access);
     checks_.access_shared(access.at().site, access.at().warp, access.lanes(), access.hull());
   }
@@ -124,8 +125,8 @@ class LaunchChecks::OfBlock final : public BlockObserver {
     watch = {.region = &region, .is_heap = region.kind == MemoryKind::Heap};
     if (watch.is_heap) return watch;
     watch.is_mixed = whole_.was_known_to_mix(region.base);
-    for (const ByteRange& part : whole_.launch_.memory->unwritten().within(region.base, region.bytes))
-      watch.unwritten.add({part.begin, part.end});
+    const ByteRange unwritten = whole_.launch_.memory->unwritten().hull_within(region.base, region.bytes);
+    if (unwritten.bytes() > 0) watch.unwritten = {unwritten.begin, unwritten.end};
     return watch;
   }
 

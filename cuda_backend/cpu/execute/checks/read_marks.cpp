@@ -21,6 +21,15 @@ void mark_bytes(std::span<std::uint64_t> bits, std::uint64_t offset, std::uint32
   add_bits(bits[offset / kWordBits + 1], static_cast<std::uint64_t>(shifted >> kWordBits));
 }
 
+/// Calls `visit` with each word of bits that has some of these bytes, and those bits, until it returns false.
+bool all_words(std::span<std::uint64_t> bits, ByteRange offsets, const auto& visit) {
+  for (std::uint64_t at = offsets.begin; at < offsets.end; at = (at / kWordBits + 1) * kWordBits) {
+    const std::uint64_t count = std::min(kWordBits - at % kWordBits, offsets.end - at);
+    if (!visit(bits[at / kWordBits], UINT64_MAX >> (kWordBits - count) << at % kWordBits)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 class ReadMarks::OfBlock final : public BlockObserver {
@@ -39,6 +48,15 @@ class ReadMarks::OfBlock final : public BlockObserver {
     auto& [known_region, bits] = known_[access.use().index()];
     if (std::exchange(known_region, &region) != &region) bits = marks_.bits_of(region);
     const std::uint32_t bytes = used_bytes_of(site);
+    const ByteRange hull{access.hull().begin - region.base, std::min(access.hull().end - region.base, region.bytes)};
+    if (site.unused_bytes == 0 && access.lanes().lanes == kAllLanes && access.pattern().has_stride(site.bytes)) {
+      all_words(bits, hull, [](std::uint64_t& word, std::uint64_t some) { return add_bits(word, some), true; });
+      return;
+    }
+    const auto are_marked = [](std::uint64_t& word, std::uint64_t some) {
+      return (some & ~std::atomic_ref(word).load(std::memory_order_relaxed)) == 0;
+    };
+    if (hull.bytes() <= kWarpSize * kWordBits / 4 && all_words(bits, hull, are_marked)) return;
     for_each_lane(access.lanes().lanes,
                   [&](U32 lane) { mark_bytes(bits, access.lanes().address_of(lane) - region.base, bytes); });
   }
@@ -54,6 +72,17 @@ std::unique_ptr<BlockObserver> ReadMarks::for_block(BlockState& /*block*/) { ret
 ReadMarks::Bits ReadMarks::bits_of(const Region& region) {
   const std::scoped_lock lock(mutex_);
   return by_base_.try_emplace(region.base, region.bytes / kWordBits + 2).first->second;
+}
+
+std::map<std::uint64_t, ByteRanges> ReadMarks::ranges() const {
+  std::map<std::uint64_t, ByteRanges> all;
+  for (const auto& [base, bits] : by_base_) {
+    ByteRanges& ranges = all[base];
+    for (std::size_t word = 0; word < bits.size() && ranges.is_whole; ++word) {
+      if (bits[word] != 0) ranges.add_bits(base + word * kWordBits, bits[word]);
+    }
+  }
+  return all;
 }
 
 std::uint32_t ReadMarks::read_at(std::uint64_t base, std::uint64_t offset, std::uint32_t count) const {

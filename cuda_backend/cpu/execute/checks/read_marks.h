@@ -21,6 +21,8 @@ class ReadMarks final : public LaunchObserver {
   [[nodiscard]] bool touches(std::uint64_t base) const { return by_base_.contains(base); }
   /// One bit for each of `count` bytes, which is 1, 2, 4 or 8 and divides `offset`.
   [[nodiscard]] std::uint32_t read_at(std::uint64_t base, std::uint64_t offset, std::uint32_t count) const;
+  /// As Touches::reads.
+  [[nodiscard]] std::map<std::uint64_t, ByteRanges> ranges() const;
 
  private:
   class OfBlock;

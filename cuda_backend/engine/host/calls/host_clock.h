@@ -2,11 +2,12 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
+#include <mutex>
+#include <optional>
 
 namespace wg::engine {
 
-/// A steady clock that starts at 0, and stands still while it has a Pause. Not thread-safe.
+/// A steady clock that starts at 0 when it is first used, and stands still while it has a Pause. Any thread may use it.
 class PausableClock {
  public:
   /// Pauses may overlap.
@@ -26,21 +27,11 @@ class PausableClock {
  private:
   using Steady = std::chrono::steady_clock;
 
+  mutable std::mutex mutex_;
   /// Each pause moves it on by its length.
-  Steady::time_point zero_ = Steady::now();
+  mutable std::optional<Steady::time_point> zero_;
   Steady::time_point paused_at_;
   int pauses_ = 0;
-};
-
-/// When the program made a call, and on which of its threads.
-struct CallOrigin {
-  /// Never 0, which events keep for a time that is not known.
-  std::uint64_t host_ns = 1;
-  /// Unlike the system's, these are never used again.
-  std::uint64_t thread = 0;
-
-  /// Of a call that this thread makes at `time`.
-  [[nodiscard]] static CallOrigin on_this_thread(std::chrono::nanoseconds time);
 };
 
 }  // namespace wg::engine
