@@ -37,6 +37,9 @@ class OffscreenViewer {
   void pose(std::optional<viz::View> view) {
     // A view poses for the selected warp, and may then select another lane.
     select_thread();
+    const Finding* error = first_error(navigator().recording());
+    if (!view && !options_.block && !options_.thread && error != nullptr && error->launch == 0)
+      view = viz::View::Timeline;
     navigator().apply(viz::action::Pose{view.value_or(viz::View::Gpu)});
     if (!options_.block && !options_.thread && view.value_or(viz::View::Block) == viz::View::Block &&
         first_error(*navigator().launch()) != nullptr)

@@ -14,6 +14,8 @@ namespace {
 constexpr double kLeastOverlapShare = 0.15;
 constexpr double kLeastRatio = 1.5;
 constexpr double kLeastIdleShare = 0.9;
+/// A shorter run is a blackboard example, in which nothing is worth saving.
+constexpr double kLeastWastefulNs = 100'000;
 
 std::string waiting_deed(const RunTimeline& timeline, const HostCall& call) {
   if (call.after.empty()) return "has nothing to wait for";
@@ -94,17 +96,18 @@ Headline time_headline(const RunTimeline& timeline) {
   });
   if (launches == 0)
     return {fmt::format("Copies and fills take {}{}, and no kernel has run", about, duration_text(serial))};
+  const Tone waste = timeline.total.length() < kLeastWastefulNs ? Tone::Neutral : Tone::Waste;
   const char* kernels = launches == 1 ? "kernel" : "kernels";
   const char* take = launches == 1 ? "takes" : "take";
   if (timeline.kernel_ns > 0 && timeline.copy_ns >= kLeastRatio * timeline.kernel_ns) {
     return {fmt::format("Copies take {}{} times as long as the {}", about,
                         short_number(timeline.copy_ns / timeline.kernel_ns), kernels),
-            Tone::Waste};
+            waste};
   }
   if (timeline.busy_ns < (1 - kLeastIdleShare) * timeline.total.length()) {
     return {fmt::format("The GPU works for only {}{} of {}, and waits for the host", about,
                         duration_text(timeline.busy_ns), duration_text(timeline.total.length())),
-            Tone::Waste};
+            waste};
   }
   if (timeline.copy_ns <= 0)
     return {

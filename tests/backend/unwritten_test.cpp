@@ -38,8 +38,9 @@ std::string warning(std::uint64_t length, std::uint64_t reached, int n, Dim3 gri
   std::uint64_t pointer = kBase;
   const std::array<void*, 2> arguments{&pointer, &n};
   const std::array ends{kBase + 4 * reached};
-  const std::vector<Finding> findings = unwritten_output_findings(plan, arguments.data(), grid, block,
-                                                                  LaunchArrays(plan, arguments.data(), memory), ends);
+  const Counts counts;
+  const std::vector<Finding> findings = unwritten_output_findings({plan, arguments.data(), grid, block, counts, ends},
+                                                                  LaunchArrays(plan, arguments.data(), memory));
   return findings.empty() ? "" : findings[0].message;
 }
 
@@ -86,8 +87,18 @@ TEST(UnwrittenMemory, ShrinksWithEachWrite) {
               ElementsAre(ByteRange{kBase + 10, kBase + 20}, ByteRange{kBase + 30, kBase + 90},
                           ByteRange{kBase + 110, kBase + 115}));
   const std::array written{Allocation{.base = kBase, .bytes = 100}};
-  memory.note_launch(one_store(), written, std::array{kBase + 60});
+  memory.note_launch(one_store(), written, std::array{kBase + 60}, {});
   EXPECT_THAT(memory.within(kBase, 100), ElementsAre(ByteRange{kBase + 60, kBase + 90}));
+}
+
+TEST(UnwrittenMemory, KeepsTheHolesOfALaunchWhoseBytesAreKnown) {
+  UnwrittenMemory memory;
+  memory.note_allocated(kBase, 100);
+  Touches touches;
+  touches.writes[kBase].list = {{kBase, kBase + 10}, {kBase + 50, kBase + 60}};
+  memory.note_launch(one_store(), std::array{Allocation{.base = kBase, .bytes = 100}}, std::array{kBase + 60}, touches);
+  EXPECT_THAT(memory.within(kBase, 100),
+              ElementsAre(ByteRange{kBase + 10, kBase + 50}, ByteRange{kBase + 60, kBase + 100}));
 }
 
 TEST(UnwrittenMemory, IsWrittenWhereAStoreMayReachSeveralArrays) {
@@ -96,7 +107,8 @@ TEST(UnwrittenMemory, IsWrittenWhereAStoreMayReachSeveralArrays) {
   KernelPlan plan = one_store();
   plan.kernel->sites.resize(2);
   plan.origins.resize(2);
-  memory.note_launch(plan, std::array{Allocation{.base = kBase, .bytes = 100}}, std::array{kBase + 4, kBase + 5000});
+  memory.note_launch(plan, std::array{Allocation{.base = kBase, .bytes = 100}}, std::array{kBase + 4, kBase + 5000},
+                     {});
   EXPECT_THAT(memory.within(kBase, 100), IsEmpty());
 }
 

@@ -17,11 +17,17 @@ struct KnownBug {
   const char* words;
   std::size_t moments = 1;
   Severity severity = Severity::Error;
+  /// The kind of another finding, which is this one's symptom.
+  std::string_view symptom = {};
 };
 
 constexpr const char* kBounds = "out_of_bounds";
 constexpr const char* kUnset = "uninitialized_read";
 constexpr const char* kLaunch = "invalid_launch";
+constexpr const char* kUnwritten = "unwritten_output";
+constexpr const char* kCall = "api_error";
+constexpr const char* kHostAccess = "host_access";
+constexpr const char* kOrder = "stream_race";
 constexpr Severity kWarning = Severity::Warning;
 
 const std::vector<KnownBug> kMemoryBugs{
@@ -37,24 +43,78 @@ const std::vector<KnownBug> kMemoryBugs{
     {"local_overrun", kBounds, R"(writes window\[8\], but window has 8)"},
     {"constant_overrun", kBounds, R"(reads weights\[4\], but weights has 4)"},
     {"null_pointer", kBounds, "null pointer"},
-    {"freed_pointer", kBounds, "has been freed"},
+    {"freed_pointer", kBounds, "was freed on line [0-9]+"},
     {"host_pointer", kBounds, "the host's own memory"},
     {"misaligned_vector", "misaligned", R"(16 bytes at in\[1\].* 4 past a multiple of 16)"},
     {"misaligned_shared", "misaligned", R"(8 bytes at bytes\[5\].* 5 past a multiple of 8)"},
     {"failed_assert", "assert", "Thread 31 of block 3 fails an assert"},
     {"sum_never_cleared", kUnset, R"(reads sums\[[0-9]+\], which nothing has written)", 1, kWarning},
     {"total_never_cleared", kUnset, R"(updates total\[0\], which nothing has written)", 1, kWarning},
-    {"copy_too_short", kUnset, R"(reads in\[([89]|[123][0-9])\], which nothing)", 1, kWarning},
+    {"copy_too_short", kUnset, R"(reads in\[(1[6-9]|[23][0-9])\], which nothing)", 1, kWarning},
     {"shared_partly_filled", kUnset, R"(Thread 31 of block 0 reads part\[63\], which nothing)", 1, kWarning},
     {"bins_never_cleared", kUnset, R"(updates bins\[[0-7]\], which nothing)", 1, kWarning},
-    {"grid_rounded_down", "unwritten_output", "of out. The last 232 of its 1000 elements", 1, kWarning},
-    {"rows_rounded_down", "unwritten_output", "of image. The last 2 of its 50 rows", 1, kWarning},
+    {"grid_rounded_down", kUnwritten, "of out. The last 232 of its 1000 elements", 1, kWarning},
+    {"rows_rounded_down", kUnwritten, "of image. The last 2 of its 50 rows", 1, kWarning},
+    {"no_block_index", kUnwritten, "The 4 blocks write the same elements of out.*lacks blockIdx.x", 1, kWarning},
+    {"block_index_added", kUnwritten, R"(first 67 of its 256.*blockIdx.x \* blockDim.x \+ threadIdx.x)", 1, kWarning},
+    {"axes_swapped", kUnwritten, "swap", 1, kWarning},
+    {"local_never_cleared", kUnset, R"(reads seen\[[0-9]+\], which nothing has written. A local array)", 1, kWarning},
+    {"allocated_in_elements", kBounds, R"(out has 125 elements.*asks for 1000 bytes.*sizeof\(double\))"},
+    {"index_overflows", kBounds, "int that has overflowed: 2500000000 was meant"},
+};
+
+const std::vector<KnownBug> kHostBugs{
+    {"wrong_direction", kCall, "The target, on_host, is host memory, and values is on the GPU", 0},
+    {"swapped_ends", kCall, "cudaMemcpy fails .* swap the two", 0},
+    {"copy_too_large", kCall, "values, was given 1,000 bytes on line [0-9]+, but this needs 4,000.*sizeof", 0},
+    {"fill_too_large", kCall, "cudaMemset fails .* needs 4,000 from byte 4 on", 0},
+    {"address_of_pointer", kCall, "&values is the address of the pointer", 0},
+    {"never_allocated", kCall, "values, is a null pointer", 0},
+    {"copy_after_free", kCall, "The source, values, was freed on line", 0},
+    {"second_free", kCall, "values was already freed on line", 0},
+    {"free_of_host_memory", kCall, "values is ordinary host memory", 0},
+    {"free_in_the_middle", kCall, "256 bytes past the start of values", 0},
+    {"symbol_too_small", kCall, "weights has no room for 32 bytes", 0},
+    {"no_such_device", kCall, "cudaSetDevice fails .* no GPU with that number", 0},
+    {"out_of_memory", kCall, "out of memory.*no room for 4", 0, kWarning},
+    {"size_overflows", kCall, "The size is -694967296, as when an int overflows", 0, kWarning},
+    {"event_never_recorded", kCall, "Both events must have been .* recorded", 0},
+    {"host_reads_device", kHostAccess, R"(Host code reads values\[7\], but that is device memory)", 0},
+    {"host_writes_device", kHostAccess, R"(Host code writes values\[0\], but that is device memory)", 0},
+    {"host_follows_null", kHostAccess, "null pointer", 0},
+    {"input_in_elements", "short_copy", R"(only 250 of the 1,000 elements of in. Use kCount \* sizeof\(float\))", 0,
+     kWarning, kUnset},
+    {"output_in_elements", "short_copy", "only 250 of the 1,000 elements of out", 0, kWarning},
+    {"wrong_array_fetched", kUnwritten, "nothing has written there. No kernel has been given that array", 0, kWarning},
+    {"pitch_ignored", kUnwritten, "Its rows are 512 bytes apart, not 200", 0, kWarning},
+    {"nothing_to_round_up", kLaunch, "Rounding up cannot cure a size of 0", 0},
     {"no_blocks", kLaunch, "The grid's x size is 0.*rounds up", 0},
     {"too_many_threads", kLaunch, "64 × 32 = 2048 threads; the GPU allows 1024. That is 1024 too many", 0},
     {"too_many_registers", kLaunch, "1024 threads of 1[0-9][0-9] registers each, which is 1[0-9]{5} .* 65536", 0},
     {"past_launch_bounds", kLaunch, "256 threads; this kernel's __launch_bounds__ allow 128", 0},
     {"too_much_shared", kLaunch, "49152 bytes .* allowed 48128, which is 49152 less its 1024 .*cudaFuncSetAttribute",
      0},
+};
+
+const std::vector<KnownBug> kOrderBugs{
+    {"two_streams", kOrder, R"(fill on line .* stream 1, and .* twice .* stream 2. The first writes values\[0\])", 0},
+    {"overwritten_while_read", kOrder, R"(The first reads values\[0\] and the second writes it)", 0},
+    {"chunks_overlap", kOrder, R"(The first writes values\[1023\] and the second writes it)", 0},
+    {"same_halves", kOrder, R"(The first writes values\[0\] and the second writes it)", 0},
+    {"event_recorded_too_early", kOrder, "record an event after the first", 0},
+    {"non_blocking_stream", kOrder, "cudaStreamNonBlocking keeps no order with the default stream", 0},
+    {"kernel_before_its_input", kOrder, "Nothing orders the copy .* and the launch of twice", 0},
+    {"copy_before_its_kernel", kOrder, "Nothing orders the launch of fill .* and the copy", 0},
+    {"result_read_too_early", kOrder, R"(Host code reads host\[1500\], but has not waited for the copy)", 0},
+    {"wrong_stream_awaited", kOrder, R"(Host code reads host\[0\].*cudaStreamSynchronize on its stream)", 0},
+    {"source_reused_too_early", kOrder, R"(Host code writes host\[1027\].*which reads it)", 0},
+    {"two_host_threads", kOrder, "Nothing orders the launch of fill .* and the launch of twice", 0},
+};
+
+const std::vector<KnownBug> kManagedBugs{
+    {"read_without_waiting", kOrder, R"(Host code reads out\[9\].*cudaDeviceSynchronize)", 0},
+    {"input_changed_too_early", kOrder, R"(Host code writes in\[255\].*which reads it)", 0},
+    {"saved_without_waiting", kOrder, R"(Host code reads out\[0\])", 0},
 };
 
 const std::vector<KnownBug> kSyncBugs{
@@ -86,14 +146,15 @@ const std::vector<KnownBug> kSyncBugs{
     {"shuffle_from_nobody", kUnset, "Thread 4 of block 0 shuffles a value from lane 20", 1, kWarning},
 };
 
-/// The lines that are marked in the kernel of that name.
+/// The lines that are marked in the function of that name.
 std::vector<std::uint32_t> marked_lines(const std::string& source, const std::string& kernel) {
   std::vector<std::uint32_t> marked;
   std::istringstream lines(source);
   bool is_inside = false;
   std::uint32_t number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
-    if (line.starts_with("__global__")) is_inside = line.find(" " + kernel + "(") != std::string::npos;
+    if (line.starts_with("__global__") || line.starts_with("void"))
+      is_inside = line.find(" " + kernel + "(") != std::string::npos;
     if (is_inside && line.ends_with("// bug")) marked.push_back(number);
   }
   return marked;
@@ -101,15 +162,6 @@ std::vector<std::uint32_t> marked_lines(const std::string& source, const std::st
 
 class Findings : public OnEngine {
  protected:
-  [[nodiscard]] std::vector<Finding> errors_and_warnings() const {
-    std::vector<Finding> found;
-    for (const Launch& each : recording.launches()) {
-      std::ranges::copy_if(each.findings, std::back_inserter(found),
-                           [](const Finding& finding) { return finding.severity != Severity::Advice; });
-    }
-    return found;
-  }
-
   [[nodiscard]] std::string messages() const {
     std::string text;
     for (const Finding& finding : errors_and_warnings()) text += finding.message + "\n";
@@ -119,7 +171,9 @@ class Findings : public OnEngine {
   void expect_found(const char* source, const KnownBug& bug) {
     options.program_arguments = {bug.name};
     run(program(source));
-    const std::vector<Finding> found = errors_and_warnings();
+    std::vector<Finding> found = errors_and_warnings();
+    const auto is_symptom = [&](const Finding& each) { return each.kind.name() == bug.symptom; };
+    EXPECT_EQ(std::erase_if(found, is_symptom), bug.symptom.empty() ? 0 : 1);
     ASSERT_EQ(found.size(), 1) << messages() << recording.end()->message;
     const Finding& finding = found[0];
     EXPECT_EQ(finding.kind, bug.kind);
@@ -145,8 +199,8 @@ class Findings : public OnEngine {
       expect_found(source, bug);
       options.program_arguments = {bug.name, "twin"};
       run_cleanly(program(source));
-      ASSERT_EQ(recording.launches().size(), 1);
-      EXPECT_TRUE(launch(1).counts.value().complete);
+      EXPECT_GE(recording.launches().size(), std::min<std::size_t>(bug.moments, 1));
+      for (const Launch& each : recording.launches()) EXPECT_TRUE(each.counts.value().complete);
       EXPECT_THAT(messages(), IsEmpty()) << "the twin";
     }
     options.program_arguments = {"list"};
@@ -156,7 +210,16 @@ class Findings : public OnEngine {
   }
 };
 
-TEST_F(Findings, OfMemoryAndLaunches) { expect_each("memory_bugs.cu", kMemoryBugs); }
+TEST_F(Findings, OfMemory) { expect_each("memory_bugs.cu", kMemoryBugs); }
+
+TEST_F(Findings, OfCallsLaunchesAndHostCode) { expect_each("host_bugs.cu", kHostBugs); }
+
+TEST_F(Findings, OfMissingOrder) { expect_each("order_bugs.cu", kOrderBugs); }
+
+TEST_F(Findings, OfManagedMemory) {
+  if (options.engine == EngineChoice::Gpu) GTEST_SKIP() << "only the CPU engine watches the host use managed memory";
+  expect_each("managed_bugs.cu", kManagedBugs);
+}
 
 TEST_F(Findings, OfRacesBarriersAndMasks) { expect_each("sync_bugs.cu", kSyncBugs); }
 

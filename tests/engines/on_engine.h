@@ -58,9 +58,18 @@ class OnEngine : public testing::Test {
     run(source, react);
     EXPECT_EQ(recording.end()->outcome, Outcome::Exited) << recording.end()->message;
     EXPECT_EQ(recording.end()->exit_code, 0) << printed(OutputStream::Stderr);
-    for (const Launch& each : recording.launches()) {
-      for (const Finding& finding : each.findings) EXPECT_NE(finding.severity, Severity::Error) << finding.message;
-    }
+    for (const Finding& finding : errors_and_warnings())
+      EXPECT_NE(finding.severity, Severity::Error) << finding.message;
+  }
+
+  /// Those of the launches, and then those of the run.
+  [[nodiscard]] std::vector<Finding> errors_and_warnings() const {
+    std::vector<Finding> found;
+    for (const Launch& each : recording.launches())
+      found.insert(found.end(), each.findings.begin(), each.findings.end());
+    found.insert(found.end(), recording.findings().begin(), recording.findings().end());
+    std::erase_if(found, [](const Finding& finding) { return finding.severity == Severity::Advice; });
+    return found;
   }
 
   [[nodiscard]] std::string printed(OutputStream stream = OutputStream::Stdout) const {

@@ -95,8 +95,10 @@ TEST_F(SecondRun, HostCallsComeBetweenTheLaunches) {
   const std::uint64_t bytes = sizeof(int) * 72 * 64;
   const auto all = [&](std::uint32_t number) {
     const std::span<const HostCall> calls = recording.host_calls_after(number);
-    std::vector<HostCall> untimed(calls.begin(), calls.end());
-    for (HostCall& call : untimed) call.host_ns = call.host_thread = 0;
+    std::vector<HostCall> untimed;
+    for (const HostCall& call : calls)
+      untimed.push_back(
+          {.kind = call.kind, .calls = call.calls, .bytes = call.bytes, .base = call.base, .span = call.span});
     return untimed;
   };
   EXPECT_THAT(
@@ -108,7 +110,7 @@ TEST_F(SecondRun, HostCallsComeBetweenTheLaunches) {
   std::uint64_t calls = 0;
   for (const HostCall& call : all(21)) calls += call.calls;
   EXPECT_EQ(calls, 1001);
-  EXPECT_LT(all(21).size(), 40);
+  EXPECT_EQ(all(21).size(), 258) << "256 calls, and the sums of two kinds";
 }
 
 }  // namespace

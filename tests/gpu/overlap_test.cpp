@@ -1,6 +1,7 @@
 // Work that only the GPU engine can run side by side, and the schedule by a coarse timer.
 #include <sstream>
 
+#include "core/analysis/timeline/run_timeline.h"
 #include "cuda_backend/engine/sm_clock.h"
 #include "tests/backend/residency.h"
 #include "tests/engines/on_engine.h"
@@ -26,6 +27,20 @@ class Overlap : public OnEngine {
 TEST_F(Overlap, AKernelWaitsForAParallelBranch) { run_case("graph", "waiting for a parallel branch"); }
 TEST_F(Overlap, AKernelWaitsForAStreamToWriteAValue) { run_case("write", "polls memory on line 10"); }
 TEST_F(Overlap, AStreamWaitsForALaterKernel) { run_case("wait", "Earlier work was still running"); }
+
+TEST_F(Overlap, OfAPipelineIsMeasuredWithinItsRange) {
+  options.program_arguments = {"8388608", "3000"};
+  options.measures_times = true;
+  run_cleanly(program("pipeline.cu"));
+  const RunTimeline timeline = timeline_of(recording);
+  ASSERT_TRUE(timeline.is_measured);
+  EXPECT_GT(timeline.overlap_ns(), 0);
+  const auto is_range = [](HostCallKind kind) {
+    return [=](const TimedCall& timed) { return timed.call->kind == kind; };
+  };
+  EXPECT_LE(std::ranges::find_if(timeline.calls, is_range(HostCallKind::BeginRange))->host.start, timeline.total.start);
+  EXPECT_GE(timeline.calls.back().host.start, timeline.total.start + timeline.copy_ns / 2);
+}
 
 using CoarseTimer = OnEngine;
 

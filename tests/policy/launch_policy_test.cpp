@@ -60,7 +60,7 @@ TEST_F(Policy, NumbersLaunchesAndDescribesEachKernelAtItsFirst) {
   launch(&blur);
   launch();
   launch(nullptr, "_Z4fillPi");
-  policy().list_untouched("graph", "It ran whole.");
+  policy().list_untouched("graph", 0, "It ran whole.");
   EXPECT_THAT(each(&Kernel::name), ElementsAre("scale", "fill", "blur", "graph"));
   EXPECT_THAT(each(&LaunchBegin::launch), ElementsAre(1, 2, 3, 4, 5, 6));
   EXPECT_EQ(each(&LaunchEnd::launch), each(&LaunchBegin::launch));
@@ -294,7 +294,7 @@ TEST_F(Policy, StopsTheHostsTimeFromPreparingToTheEndOfTheStop) {
   std::vector<std::uint64_t> held;
   const auto sleep_and_read = [&](LaunchContext* /*context*/ = nullptr) {
     std::this_thread::sleep_for(2ms);
-    held.push_back(policy().origin_now().host_ns);
+    held.push_back(host.now_ns());
   };
   for (const char* call : {"prepare", "count", "trial count", "close_replays"}) script.during[call] = sleep_and_read;
   viewer.at_stop = sleep_and_read;
@@ -302,7 +302,7 @@ TEST_F(Policy, StopsTheHostsTimeFromPreparingToTheEndOfTheStop) {
   std::uint64_t going_ahead = 0;
   script.during["go_ahead"] = [&](LaunchContext*) {
     std::this_thread::sleep_for(2ms);
-    going_ahead = policy().origin_now().host_ns;
+    going_ahead = host.now_ns();
   };
   launch();
   EXPECT_EQ(held, std::vector(6, held.at(0)));
@@ -313,31 +313,30 @@ TEST_F(Policy, LetsTheHostsTimeRunBesideADetachedLaunch) {
   script.runs_once = true;
   std::uint64_t passed = 0;
   script.during["count"] = [&](LaunchContext* context) {
-    const std::uint64_t before = policy().origin_now().host_ns;
+    const std::uint64_t before = host.now_ns();
     context->detach(0);
     std::this_thread::sleep_for(2ms);
-    passed = policy().origin_now().host_ns - before;
+    passed = host.now_ns() - before;
   };
   launch();
   EXPECT_GE(passed, 2'000'000);
 }
 
 TEST_F(Policy, NumbersHostThreadsAsTheyFirstAppear) {
-  const CallOrigin first_asked = policy().origin_now();
   // The system gives the second the id of the first.
-  for (int i = 0; i < 2; ++i) std::thread([this] { policy().report({}, policy().origin_now()); }).join();
-  policy().report({}, first_asked);
+  for (int i = 0; i < 2; ++i) std::thread([this] { launch(); }).join();
   launch();
   EXPECT_THAT(each(&HostCall::host_thread), ElementsAre(1, 2, 3));
-  EXPECT_EQ(each(&HostCall::host_ns).back(), first_asked.host_ns);
-  EXPECT_THAT(each(&LaunchBegin::host_thread), ElementsAre(3));
+  EXPECT_EQ(each(&LaunchBegin::host_thread), each(&HostCall::host_thread));
+  EXPECT_EQ(each(&LaunchBegin::host_ns), each(&HostCall::host_ns));
+  EXPECT_EQ(each(&LaunchBegin::call), each(&HostCall::number));
 }
 
 TEST_F(Policy, ASumOfHostCallsHasTheTimeAndThreadOfItsFirst) {
   HostCallLimiter limiter(viewer);
-  for (std::uint32_t call = 1; call <= 40; ++call) limiter.send(HostCall{.host_ns = 10 * call, .host_thread = call});
+  for (std::uint32_t call = 1; call <= 264; ++call) limiter.send(HostCall{.host_ns = 10 * call, .host_thread = call});
   limiter.flush();
-  EXPECT_EQ(viewer.all<HostCall>().back(), (HostCall{.calls = 8, .host_ns = 330, .host_thread = 33}));
+  EXPECT_EQ(viewer.all<HostCall>().back(), (HostCall{.calls = 8, .host_ns = 2570, .host_thread = 257}));
 }
 
 }  // namespace

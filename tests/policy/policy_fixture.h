@@ -29,13 +29,15 @@ inline TryShape trial_with(std::uint32_t threads, std::uint32_t number = kFirstT
 
 class Policy : public testing::Test {
  protected:
-  engine::LaunchPolicy& policy() { return policy_ ? *policy_ : policy_.emplace(viewer, settings, traits); }
+  engine::LaunchPolicy& policy() { return policy_ ? *policy_ : policy_.emplace(viewer, host, settings, traits); }
 
   /// The log starts anew.
   void launch(const KernelPlan* of, std::string_view symbol = {}) {
+    const engine::ApiCall call(&host, engine::kBracketLaunch);
+    const engine::CallOrigin origin = host.submit_launch({});
     log.clear();
     ScriptedExecutor executor(script, scale, log);
-    policy().launch({.symbol = symbol, .plan = of, .shape = shape, .origin = policy().origin_now()}, executor);
+    policy().launch({.symbol = symbol, .plan = of, .shape = shape, .origin = origin}, executor);
   }
   void launch() { launch(&scale); }
 
@@ -57,6 +59,7 @@ class Policy : public testing::Test {
   Script script;
   Log log;
   ScriptedViewer viewer{log};
+  engine::HostWatch host{viewer, settings, std::nullopt};
 
  private:
   std::optional<engine::LaunchPolicy> policy_;

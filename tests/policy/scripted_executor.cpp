@@ -64,6 +64,7 @@ class ScriptedExecutor::Passes final : public PassExecutor {
     note("check_reads");
     return {};
   }
+  engine::Touches touches(bool /*all*/) override { return {}; }
   void check_order(std::span<const std::uint64_t> /*unusual*/) override {
     note("check_order");
     has_looked_ = true;

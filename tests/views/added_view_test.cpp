@@ -52,14 +52,8 @@ class RunAxis final : public TimeAxis {
   }
 };
 
-/// A letter that no built-in view has, nor any other key.
-char free_key() {
-  for (const char key : {'Y', 'Z'}) {
-    const auto has_it = [key](const ViewEntry& entry) { return entry.info.key == key; };
-    if (std::ranges::none_of(built_in_views().entries(), has_it)) return key;
-  }
-  throw std::logic_error("no letter is free");
-}
+/// That of the Timeline, whose place the toy takes.
+constexpr char kToyKey = 'Z';
 
 class ToyPage final : public ViewPage {
  public:
@@ -68,7 +62,7 @@ class ToyPage final : public ViewPage {
     const Shortcut rewind{"Backspace", "Rewind the toy", {ImGuiKey_Backspace}, [](const Navigator&, int) -> Action {
                             return action::Seek{0};
                           }};
-    return {.info = {.id = kToy, .name = "Toy", .key = free_key(), .help = "Toy view (a test)", .axis = &kAxis},
+    return {.info = {.id = kToy, .name = "Toy", .key = kToyKey, .help = "Toy view (a test)", .axis = &kAxis},
             .keys = {.inside = {rewind}},
             .make = make_page<ToyPage>};
   }
@@ -98,8 +92,9 @@ class ToyPage final : public ViewPage {
 };
 
 /// The program's views, with another before the one at `index`.
-ViewList list_with(const ViewEntry& added, std::size_t index = built_in_views().entries().size()) {
+ViewList list_with(const ViewEntry& added, std::size_t index = built_in_views().entries().size() - 1) {
   std::vector<ViewEntry> entries(built_in_views().entries().begin(), built_in_views().entries().end());
+  std::erase_if(entries, [](const ViewEntry& entry) { return entry.info.key == kToyKey; });
   entries.insert(entries.begin() + static_cast<std::ptrdiff_t>(index), added);
   return ViewList(std::move(entries));
 }
@@ -173,7 +168,7 @@ TEST_F(AddedView, IsReachedByItsKeyAndHasKeysOfItsOwn) {
   EXPECT_EQ(navigator.time(), 100) << "the toy's key means nothing in another view";
   EXPECT_THAT(screen(), Not(HasSubstr("Toy facts")));
 
-  press(static_cast<ImGuiKey>(ImGuiKey_A + free_key() - 'A'));
+  press(static_cast<ImGuiKey>(ImGuiKey_A + kToyKey - 'A'));
   EXPECT_THAT(describe(navigator), HasSubstr("| Toy view |"));
   press(ImGuiKey_RightArrow);
   for (const char* text : {"A light toy in launch 2", "Toy facts", "1.0 launches in", "The toy's headline"})
@@ -193,7 +188,7 @@ TEST_F(AddedView, IsReachedByItsTab) {
 
 TEST_F(AddedView, IsInTheListOfKeysWhichStillFits) {
   const std::string text = key_list(views);
-  EXPECT_THAT(text, HasSubstr(fmt::format(" D, {} Compare view (differences) or Toy view (a test) ", free_key())));
+  EXPECT_THAT(text, HasSubstr(fmt::format(" D, {} Compare view (differences) or Toy view (a test) ", kToyKey)));
   EXPECT_THAT(text, HasSubstr("In the Toy view Backspace Rewind the toy"));
   for (const DrawnText& drawn : canvas.drawn_texts()) EXPECT_LE(drawn.bounds.bottom(), canvas.bounds().h) << drawn.text;
 }
@@ -239,7 +234,7 @@ TEST_F(AddedView, IsKeptInALessonWithItsSettings) {
 
 TEST_F(AddedView, PlaysAcrossLaunchesAndStartsOver) {
   navigator.set_calm(true);
-  press(static_cast<ImGuiKey>(ImGuiKey_A + free_key() - 'A'));
+  press(static_cast<ImGuiKey>(ImGuiKey_A + kToyKey - 'A'));
   press(ImGuiKey_Space);
   std::vector<std::uint32_t> launches;
   for (int turn = 0; turn < 5; ++turn) {
@@ -304,7 +299,7 @@ TEST(ViewList, RefusesANameOrAKeyThatIsTaken) {
     entry.info.key = key;
     EXPECT_THAT([&] { list_with(entry); }, ThrowsMessage<std::invalid_argument>(HasSubstr(why))) << key;
   };
-  refused(View::Code, free_key(), "two views are called `code`");
+  refused(View::Code, kToyKey, "two views are called `code`");
   refused(kToy, 'G', "two views have the key G");
   for (const char key : {'N', 'F', 'V', 'H', 'O', 'y'}) refused(kToy, key, "`toy` cannot have the key");
   EXPECT_THROW(ViewList(std::vector<ViewEntry>{}), std::invalid_argument);

@@ -104,6 +104,11 @@ std::string failure_of(const ObservedRun& own, const ObservedRun& tried) {
   if (auto objection = engine::objection_to(tried.recording.kernel_of(*tried.launch()), tried.launch()->findings,
                                             own.launch()->findings))
     return std::move(*objection);
+  for (const Finding& finding : tried.recording.findings()) {
+    if (finding.severity == Severity::Error &&
+        std::ranges::count(own.recording.findings(), finding.kind, &Finding::kind) == 0)
+      return finding.message;
+  }
   const std::vector<Notice>& notices = tried.launch()->notices;
   const auto unseen = std::ranges::find_if(
       notices, [](const Notice& notice) { return notice.kind == NoticeKind::Untouched || notice.races_unseen; });

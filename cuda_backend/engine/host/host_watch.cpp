@@ -38,6 +38,8 @@ std::uint64_t HostWatch::enter_call() {
 void HostWatch::leave_call(const ApiCall& call) {
   const Lock lock(mutex_);
   log_.note_return(call.numbers);
+  // Only now has a blocking copy surely arrived.
+  log_.carry_finished(order_);
   if (--threads_in_calls_ > 0 || uses_.pending().all().empty() || !uses_.watches_host() || !open_launches_.empty())
     return;
   if (is_handled_ != nullptr && is_handled_()) guards_.raise(uses_.pending());

@@ -146,10 +146,7 @@ void HostWatch::send_wait(StreamOrder::Calls after, std::uint32_t stream) {
   note_wait();
 }
 
-void HostWatch::note_wait() {
-  uses_.pending().forget_finished(order_);
-  log_.carry_finished(order_);
-}
+void HostWatch::note_wait() { uses_.pending().forget_finished(order_); }
 
 void HostWatch::waited_for(StreamKey stream) {
   const Lock lock(mutex_);

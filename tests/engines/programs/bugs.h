@@ -1,5 +1,6 @@
 // The frame of the programs with faulty kernels. `PROGRAM NAME` runs one, `PROGRAM NAME twin` its correct twin, and
-// `PROGRAM list` prints the names. A kernel has its bug's name, and the lines to blame end in the comment "bug".
+// `PROGRAM list` prints the names. A kernel or host function has its bug's name, and the lines to blame end in the
+// comment "bug".
 #pragma once
 
 #include <cstdio>
@@ -49,6 +50,9 @@ struct Bug {
      const auto kernel = name<kTwin>;                \
      __VA_ARGS__;                                    \
    })}
+
+/// For a host function that takes kTwin.
+#define HOST_BUG(name) {#name, Bug([](auto twin) { name<decltype(twin)::value>(); })}
 
 inline int run_bug(const std::map<std::string, Bug>& bugs, int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";

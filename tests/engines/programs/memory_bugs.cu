@@ -1,4 +1,4 @@
-// Bad addresses, memory that nothing wrote, and launches that fail. See bugs.h.
+// Bad addresses, and memory that nothing wrote. See bugs.h.
 #include <cassert>
 
 #include "bugs.h"
@@ -162,33 +162,38 @@ __global__ void rows_rounded_down(float* image, int width, int height) {
 }
 
 template <bool kTwin>
-__global__ void no_blocks() {}  // bug
-
-template <bool kTwin>
-__global__ void too_many_threads() {}  // bug
-
-template <bool kTwin>
-__global__ void too_many_registers(float* values, int rounds) {  // bug
-  float held[100];
-#pragma unroll
-  for (int i = 0; i < 100; ++i) held[i] = values[i * 1024 + threadIdx.x];
-  for (int round = 0; round < rounds; ++round) {
-#pragma unroll
-    for (int i = 0; i < 100; ++i) held[i] += held[(i + 7) % 100];
-  }
-#pragma unroll
-  for (int i = 0; i < 100; ++i) values[i * 1024 + threadIdx.x] = held[i];
+__global__ void no_block_index(float* out) {
+  out[(kTwin ? blockIdx.x * blockDim.x : 0) + threadIdx.x] = 1;  // bug
 }
 
 template <bool kTwin>
-__global__ void __launch_bounds__(128) past_launch_bounds() {}  // bug
+__global__ void block_index_added(float* out) {
+  out[blockIdx.x * (kTwin ? blockDim.x : 1) + threadIdx.x] = 1;  // bug
+}
 
 template <bool kTwin>
-__global__ void too_much_shared(float* out) {  // bug
-  __shared__ float fixed[256];
-  fixed[threadIdx.x] = threadIdx.x;
-  __syncthreads();
-  out[threadIdx.x] = fixed[255 - threadIdx.x];
+__global__ void axes_swapped(float* image, int width, int height) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < width && y < height) image[y * width + x] = 1;  // bug
+}
+
+template <bool kTwin>
+__global__ void local_never_cleared(const int* in, int* out) {
+  int seen[16];
+  for (int i = 0; kTwin && i < 16; ++i) seen[i] = 0;
+  for (int i = 0; i < in[40]; ++i) seen[in[i] % 16] += 1;  // bug
+  out[threadIdx.x] = seen[in[threadIdx.x] % 16];
+}
+
+template <bool kTwin>
+__global__ void allocated_in_elements(double* out, int n) {
+  if (thread_in_grid() < n) out[thread_in_grid()] = 1;  // bug
+}
+
+template <bool kTwin>
+__global__ void index_overflows(char* out, int row, int width, long long first) {
+  const long long start = kTwin ? static_cast<long long>(row) * width - first : row * width;
+  out[start + threadIdx.x] = 1;  // bug
 }
 
 int main(int argc, char** argv) {
@@ -218,17 +223,18 @@ int main(int argc, char** argv) {
       BUG(total_never_cleared, int* total = fresh<int>(1); if (kTwin) cudaMemset(total, 0, sizeof(int));
           kernel<<<2, 32>>>(total)),
       BUG(copy_too_short, float* in = fresh(32);
-          cudaMemcpy(in, on_host, kTwin ? sizeof on_host : 32, cudaMemcpyHostToDevice); kernel<<<1, 32>>>(in, fresh(32))),
+          cudaMemcpy(in, on_host, sizeof on_host / (kTwin ? 1 : 2), cudaMemcpyHostToDevice); kernel<<<1, 32>>>(in, fresh(32))),
       BUG(shared_partly_filled, kernel<<<1, 64>>>(filled(63), fresh(32), 63)),
       BUG(bins_never_cleared, kernel<<<1, 64>>>(fresh<int>(8))),
       BUG(grid_rounded_down, kernel<<<(1000 + (kTwin ? 255 : 0)) / 256, 256>>>(fresh(1000), 1000)),
       BUG(rows_rounded_down, kernel<<<dim3(4, (50 + (kTwin ? 15 : 0)) / 16), dim3(16, 16)>>>(fresh(64 * 50), 64, 50)),
-      BUG(no_blocks, kernel<<<(100 + (kTwin ? 255 : 0)) / 256, 256>>>()),
-      BUG(too_many_threads, kernel<<<1, dim3(kTwin ? 32 : 64, 32)>>>()),
-      BUG(too_many_registers, kernel<<<1, kTwin ? 256 : 1024>>>(zeros(100 * 1024), 1)),
-      BUG(past_launch_bounds, kernel<<<1, kTwin ? 128 : 256>>>()),
-      BUG(too_much_shared, if (kTwin) cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 49152);
-          kernel<<<1, 256, 49152>>>(fresh(256))),
+      BUG(no_block_index, kernel<<<4, 64>>>(fresh(256))),
+      BUG(block_index_added, kernel<<<4, 64>>>(fresh(256))),
+      BUG(axes_swapped, kernel<<<kTwin ? dim3(4, 2) : dim3(2, 4), dim3(16, 16)>>>(fresh(64 * 32), 64, 32)),
+      BUG(local_never_cleared, kernel<<<1, 16>>>(filled<int>(41, 0), fresh<int>(16))),
+      BUG(allocated_in_elements, double* out; cudaMalloc(&out, 1000 * (kTwin ? sizeof(double) : 1));
+          kernel<<<4, 256>>>(out, 1000)),
+      BUG(index_overflows, kernel<<<1, 32>>>(fresh<char>(32), 50000, 50000, 2500000000)),
   };
   return run_bug(bugs, argc, argv);
 }

@@ -13,10 +13,14 @@ namespace {
 
 constexpr float kBetweenMemories = 70;
 constexpr float kMemoryRowHeight = 88;
+constexpr float kTallRowHeight = 150;
 /// With its name beside its values.
 constexpr float kFlatRowHeight = 46;
 constexpr float kFlatNameWidth = 130;
 constexpr float kValueCellWidth = 84;
+/// For an array that then fits whole.
+constexpr float kNarrowCellWidth = 56;
+constexpr float kWideCellWidth = 130;
 constexpr float kMoreWidth = 30;
 
 std::uint32_t element_bytes_of(const CallArray& array) {
@@ -54,8 +58,9 @@ MemoryRow row_of(const CallArray& array, const ArrayState& state, Rect area) {
   row.name_place = area.h < kMemoryRowHeight ? rest.cut_left(kFlatNameWidth) : rest.cut_top(size::kTextRow);
   rest.cut_bottom(size::kTight);
   const std::uint64_t length = array.bytes / std::max<std::uint32_t>(element_bytes_of(array), 1);
-  const auto room = static_cast<std::uint64_t>(std::max(1.0F, (rest.w - kMoreWidth) / kValueCellWidth));
-  const float width = (rest.w - kMoreWidth) / static_cast<float>(room);
+  const bool fits = static_cast<float>(length) * kNarrowCellWidth <= rest.w;
+  const auto room = fits ? length : static_cast<std::uint64_t>(std::max(1.0F, (rest.w - kMoreWidth) / kValueCellWidth));
+  const float width = std::min(kWideCellWidth, (rest.w - (fits ? 0 : kMoreWidth)) / static_cast<float>(room));
   for (std::size_t index = 0; index < std::min(length, room); ++index)
     row.cells.push_back(cell_of(array, state.bytes, index, rest.cut_left(width).inset(size::kHair, 0)));
   if (length > room) row.more = rest;
@@ -103,13 +108,14 @@ std::size_t most_together(const RunTimeline& timeline, const CallArrays& arrays)
 }  // namespace
 
 float MemoriesLayout::wanted_height(const RunTimeline& timeline, const CallArrays& arrays) {
-  return size::kHeading + size::kGap + kMemoryRowHeight * static_cast<float>(most_together(timeline, arrays));
+  return size::kHeading + size::kGap + kTallRowHeight * static_cast<float>(most_together(timeline, arrays));
 }
 
 MemoriesLayout MemoriesLayout::of(const RunTimeline& timeline, const CallArrays& arrays, const ArrayStates& states,
                                   std::optional<CallCursor> cursor, Rect area) {
   MemoriesLayout layout;
-  const float height = area.h >= wanted_height(timeline, arrays) ? kMemoryRowHeight : kFlatRowHeight;
+  const float each = (area.h - size::kHeading - size::kGap) / static_cast<float>(most_together(timeline, arrays));
+  const float height = each >= kMemoryRowHeight ? each : kFlatRowHeight;
   const Movement movement = cursor ? movement_of(timeline, arrays, cursor->index) : Movement{};
   const MemoryRow* from = nullptr;
   const MemoryRow* to = nullptr;

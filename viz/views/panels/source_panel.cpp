@@ -87,6 +87,12 @@ void SourcePanel::reveal(const Frame& frame, SourceLine line, float height) {
   const auto function = workings != nullptr ? workings->function_around(line) : std::nullopt;
   if (function && std::exchange(followed_function_, {line.file, function->first}) != followed_function_)
     show(*function);
+  // A host call often goes on for a line or two.
+  if (frame.navigator.view() == View::Timeline) {
+    const auto last =
+        static_cast<std::uint32_t>(std::ranges::count(frame.navigator.recording().files()[file_].text, '\n'));
+    show({line.line, std::max(line.line, std::min(line.line + 3, last))});
+  }
   show(workings != nullptr ? workings->statements_at(line).value_or(own) : own);
 }
 
@@ -110,6 +116,7 @@ void SourcePanel::draw(const Frame& frame, Rect area) {
   const bool is_map = navigator.view() == View::Map && navigator.has_shape();
   const SourceRows::Look look{.follows_thread = is_map && shows_cursor_,
                               .is_large = is_map,
+                              .stresses_kernel = navigator.view() != View::Timeline,
                               .has_notes = !is_bare_,
                               .has_costs = !is_bare_ && !is_map && frame.is_drawer_open,
                               .is_linked = is_linked_};

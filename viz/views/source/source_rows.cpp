@@ -97,10 +97,10 @@ bool SourceRows::lay_out(const Frame& frame, std::int32_t file, float width, Loo
   const bool is_new_file = std::exchange(file_, file) != file;
   // Sources can be sent again before the first launch, once the compiler has named the headers.
   const bool may_have_changed = recording.launches().empty() && std::get<0>(old_key) != std::get<0>(key);
-  if (is_new_file || may_have_changed || std::get<1>(old_key) != std::get<1>(key)) {
+  if (is_new_file || is_new_look || may_have_changed || std::get<1>(old_key) != std::get<1>(key)) {
     lines_ = highlight(recording.files()[file].text);
     focus_ = {1, lines_.size()};
-    if (navigator.launch() != nullptr && navigator.kernel().file == file) {
+    if (look.stresses_kernel && navigator.launch() != nullptr && navigator.kernel().file == file) {
       const std::size_t first = std::max(1U, navigator.kernel().line);
       focus_ = {first, closing_line(lines_, first - 1) + 1};
     }

@@ -21,6 +21,8 @@ class SourceRows {
     /// Whether the selected thread's working stands under the lines.
     bool follows_thread = false;
     bool is_large = false;
+    /// Otherwise the host's code is drawn as strongly as the kernel.
+    bool stresses_kernel = true;
     bool has_notes = true;
     bool has_costs = false;
     bool is_linked = false;

@@ -14,9 +14,11 @@ void paint_value(const Frame& frame, const ValueCell& cell, Color fill) {
   } else {
     canvas.fill(cell.rect, fill, size::kCellRadius);
   }
-  const Font font = canvas.text_width(cell.text, font::kBody) <= cell.rect.w - size::kTight ? font::kBody : font::kTiny;
-  if (canvas.text_width(cell.text, font) <= cell.rect.w)
+  for (const Font font : {font::kValue, font::kBody, font::kTiny}) {
+    if (canvas.text_width(cell.text, font) > cell.rect.w - size::kTight || font.size > cell.rect.h) continue;
     canvas.text(cell.rect, cell.text, font, frame.theme.ink_on(fill), Align::Center);
+    break;
+  }
   if (!canvas.pointer(cell.rect).hovered) return;
   canvas.set_tooltip(cell.state == KnownByte::State::Known       ? cell.text
                      : cell.state == KnownByte::State::Unwritten ? "Nothing has written this"
