@@ -171,7 +171,7 @@ int main() {
 
 TEST_F(ProgramData, AReportListsCopiesAndTheFindingsOfTheRun) {
   const std::string program = WG_SOURCE_DIR "/assets/lessons/programs/two_memories.cu";
-  const json report = output_of({"report", program, "--json"});
+  const json report = output_of({"report", program, "--json", "-"});
   ASSERT_EQ(report["copies"].size(), 2);
   EXPECT_EQ(report["copies"][1]["line"], 17);
   EXPECT_EQ(report["copies"][1]["from"], "d");
@@ -179,7 +179,7 @@ TEST_F(ProgramData, AReportListsCopiesAndTheFindingsOfTheRun) {
   EXPECT_EQ(report["timeline"]["source"], "estimated");
   EXPECT_THAT(run({"report", program}).out, HasSubstr("two_memories.cu:12: 1 copy to the GPU: h to d, 32 B, pageable"));
 
-  const ToolResult crash = run({"report", program, "--json", "--", "wrong"});
+  const ToolResult crash = run({"report", program, "--json", "-", "--", "wrong"});
   EXPECT_EQ(crash.status.code, 1);
   EXPECT_EQ(json::parse(crash.out)["findings"][0]["kind"], "host_access");
   EXPECT_THAT(run({"report", program, "--measure"}).err, HasSubstr("estimated, not measured. That takes a GPU."));

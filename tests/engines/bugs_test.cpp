@@ -43,7 +43,7 @@ const std::vector<KnownBug> kMemoryBugs{
     {"local_overrun", kBounds, R"(writes window\[8\], but window has 8)"},
     {"constant_overrun", kBounds, R"(reads weights\[4\], but weights has 4)"},
     {"null_pointer", kBounds, "null pointer"},
-    {"freed_pointer", kBounds, "was freed on line [0-9]+"},
+    {"freed_pointer", kBounds, "has been freed on line [0-9]+"},
     {"host_pointer", kBounds, "the host's own memory"},
     {"misaligned_vector", "misaligned", R"(16 bytes at in\[1\].* 4 past a multiple of 16)"},
     {"misaligned_shared", "misaligned", R"(8 bytes at bytes\[5\].* 5 past a multiple of 8)"},
@@ -60,7 +60,7 @@ const std::vector<KnownBug> kMemoryBugs{
     {"axes_swapped", kUnwritten, "swap", 1, kWarning},
     {"local_never_cleared", kUnset, R"(reads seen\[[0-9]+\], which nothing has written. A local array)", 1, kWarning},
     {"allocated_in_elements", kBounds, R"(out has 125 elements.*asks for 1000 bytes.*sizeof\(double\))"},
-    {"index_overflows", kBounds, "int that has overflowed: 2500000000 was meant"},
+    {"index_overflows", kBounds, "writes out.-1794967296.*int that has overflowed"},
 };
 
 const std::vector<KnownBug> kHostBugs{
@@ -79,9 +79,9 @@ const std::vector<KnownBug> kHostBugs{
     {"out_of_memory", kCall, "out of memory.*no room for 4", 0, kWarning},
     {"size_overflows", kCall, "The size is -694967296, as when an int overflows", 0, kWarning},
     {"event_never_recorded", kCall, "Both events must have been .* recorded", 0},
-    {"host_reads_device", kHostAccess, R"(Host code reads values\[7\], but that is device memory)", 0},
-    {"host_writes_device", kHostAccess, R"(Host code writes values\[0\], but that is device memory)", 0},
-    {"host_follows_null", kHostAccess, "null pointer", 0},
+    {"host_reads_device", kHostAccess, R"(Host code reads byte 28 of values, but that is device memory)", 0},
+    {"host_writes_device", kHostAccess, R"(Host code writes byte 0 of values, but that is device memory)", 0},
+    {"host_follows_null", "fault", "null pointer", 0},
     {"input_in_elements", "short_copy", R"(only 250 of the 1,000 elements of in. Use kCount \* sizeof\(float\))", 0,
      kWarning, kUnset},
     {"output_in_elements", "short_copy", "only 250 of the 1,000 elements of out", 0, kWarning},
@@ -105,9 +105,9 @@ const std::vector<KnownBug> kOrderBugs{
     {"non_blocking_stream", kOrder, "cudaStreamNonBlocking keeps no order with the default stream", 0},
     {"kernel_before_its_input", kOrder, "Nothing orders the copy .* and the launch of twice", 0},
     {"copy_before_its_kernel", kOrder, "Nothing orders the launch of fill .* and the copy", 0},
-    {"result_read_too_early", kOrder, R"(Host code reads host\[1500\], but has not waited for the copy)", 0},
-    {"wrong_stream_awaited", kOrder, R"(Host code reads host\[0\].*cudaStreamSynchronize on its stream)", 0},
-    {"source_reused_too_early", kOrder, R"(Host code writes host\[1027\].*which reads it)", 0},
+    {"result_read_too_early", kOrder, R"(Host code reads byte 6000 of host, but has not waited for the copy)", 0},
+    {"wrong_stream_awaited", kOrder, R"(Host code reads byte 0 of host.*cudaStreamSynchronize on its stream)", 0},
+    {"source_reused_too_early", kOrder, R"(Host code writes byte 4108 of host.*which reads it)", 0},
     {"two_host_threads", kOrder, "Nothing orders the launch of fill .* and the launch of twice", 0},
 };
 
@@ -179,7 +179,10 @@ class Findings : public OnEngine {
     EXPECT_EQ(finding.kind, bug.kind);
     EXPECT_EQ(finding.severity, bug.severity);
     EXPECT_THAT(finding.message, ContainsRegex(bug.words));
-    EXPECT_EQ(finding.lines, marked_lines(recording.files().at(finding.file).text, bug.name));
+    std::vector<std::uint32_t> marked = marked_lines(recording.files().at(finding.file).text, bug.name);
+    // A missing order is blamed on the later call.
+    if (finding.kind == FindingKind::StreamRace) std::ranges::reverse(marked);
+    EXPECT_EQ(finding.lines, marked);
     ASSERT_EQ(finding.moments.size(), bug.moments);
     std::set<std::uint32_t> lines;
     for (const Moment& moment : finding.moments) lines.insert(recording.kernel_of(launch(1)).sites[moment.site()].line);

@@ -101,6 +101,15 @@ std::string summary_of(const Recording& run) {
     }
     add_host_calls(launch.begin.launch);
   }
+  for (const HostCall& call : run.other_calls())
+    text += fmt::format("call {}: {} on line {}, stream {}, after {}\n", call.number, call.function, call.line,
+                        call.stream, call.after);
+  for (const auto& [call, values] : run.call_values())
+    text += fmt::format("values of call {} sum to {}\n", call, sum_of(values.bytes));
+  for (const auto& [call, time] : run.call_times())
+    text += fmt::format("call {} works for {} ns\n", call, time.end_ns() - time.start_ns());
+  for (const Finding& finding : run.findings())
+    text += fmt::format("{} of calls {}: {}\n", finding.kind, finding.calls, finding.message);
   for (const auto& [number, trial] : run.trials()) text += summary_of(run.kernel_of(trial), trial);
   return text;
 }

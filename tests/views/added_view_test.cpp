@@ -207,7 +207,7 @@ TEST_F(AddedView, IsReachedByNameOnTheCommandLine) {
   EXPECT_THAT(picture.later_views, ElementsAre(View::Block));
   EXPECT_THAT([&] { app::cli::parse_views("toy", built_in_views(), picture); },
               ThrowsMessage<app::cli::UsageError>(
-                  testing::AllOf(HasSubstr("map, gpu, block, warps, arrays"), HasSubstr(", not 'toy'"))));
+                  testing::AllOf(HasSubstr("map, timeline, gpu, block, warps, arrays"), HasSubstr(", not 'toy'"))));
 }
 
 TEST_F(AddedView, IsKeptInALessonWithItsSettings) {

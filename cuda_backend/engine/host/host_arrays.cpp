@@ -13,10 +13,22 @@ std::string HostArray::element_text(std::uint64_t address) const {
   return fmt::format("{}[{}]", label, (address - base) / element_bytes);
 }
 
+void HostArray::offer_label(const std::string& offered) {
+  if (offered.empty() || offered == label || (!label.empty() && !shares_label)) return;
+  label = offered;
+  shares_label = false;
+}
+
 HostArray& HostArrays::add(HostArray array) {
   if (const HostArray* stale = find(array.base)) live_.erase(stale->base);
   live_.erase(live_.lower_bound(array.base), live_.lower_bound(array.base + array.bytes));
   const std::uint64_t base = array.base;
+  if (const auto [earlier, is_first] = first_by_line_.try_emplace(array.made_at, base); !is_first) {
+    HostArray* first = find(earlier->second);
+    array.shares_label = first != nullptr;
+    if (first == nullptr) earlier->second = base;
+    if (first != nullptr && first->label == array.label) first->shares_label = true;
+  }
   return live_[base] = std::move(array);
 }
 

@@ -29,7 +29,11 @@ struct HostArray {
   /// These two are known once a kernel has had it.
   std::string type;
   std::uint32_t element_bytes = 0;
+  /// As when a function makes several arrays.
+  bool shares_label = false;
 
+  /// It is taken if the array has none of its own.
+  void offer_label(const std::string& offered);
   [[nodiscard]] bool is_on_host() const { return home >= ArrayHome::Pinned; }
   [[nodiscard]] std::string name() const { return label.empty() ? "an array" : label; }
   /// "a[3]", or "byte 12 of a".
@@ -52,6 +56,8 @@ class HostArrays {
  private:
   std::map<std::uint64_t, HostArray> live_;
   std::deque<HostArray> freed_;
+  /// The base of an array that the line has made.
+  std::map<SourceLine, std::uint64_t> first_by_line_;
 };
 
 }  // namespace wg::engine

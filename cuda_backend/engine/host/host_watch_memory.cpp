@@ -96,7 +96,9 @@ void HostWatch::describe_ends(HostCall& call, const Transfer& transfer, bool to_
   call.bytes = transfer.bytes();
   call.name = transfer.variable;
   call.label = transfer.variable;
-  if (const HostArray* array = arrays_.find(device.address)) {
+  const TransferArguments places = arguments_of_transfer(call.function);
+  if (HostArray* array = arrays_.find(device.address)) {
+    array->offer_label(written_call(call).array(to_device ? places.to : places.from));
     call.base = array->base;
     call.offset = device.address - array->base;
     call.span = device.span(transfer.extent);
@@ -104,17 +106,18 @@ void HostWatch::describe_ends(HostCall& call, const Transfer& transfer, bool to_
   }
   if (transfer.fill) return;
   const std::uint64_t address = (to_device ? transfer.from : transfer.to).address;
-  const HostArray* other = arrays_.find(address);
+  const std::string other_name = written_call(call).array(to_device ? places.from : places.to);
+  HostArray* other = arrays_.find(address);
+  if (other != nullptr) other->offer_label(other_name);
   if (to_device && from_device) {
     call.source_base = other != nullptr ? other->base : 0;
     call.host_offset = other != nullptr ? address - other->base : 0;
     return;
   }
-  const TransferArguments places = arguments_of_transfer(call.function);
   call.host_memory = memory_of(other);
   call.host_base = other != nullptr ? other->base : address;
   call.host_offset = address - call.host_base;
-  call.host_label = other != nullptr ? other->label : written_call(call).array(to_device ? places.from : places.to);
+  call.host_label = other != nullptr ? other->label : other_name;
 }
 
 std::uint32_t HostWatch::transferred(const Transfer& transfer, UnwrittenMemory& unwritten) {

@@ -59,7 +59,7 @@ void HostWatch::launched(const CallOrigin& origin, LaunchUse use) {
     HostArray variable{.base = each.array.base, .bytes = each.array.bytes};
     HostArray* known = arrays_.find(each.array.base);
     HostArray& array = known != nullptr ? *known : variable;
-    if (array.label.empty()) array.label = each.array.name;
+    array.offer_label(each.array.name);
     if (each.array.element_bytes != 0) {
       array.type = each.array.type;
       array.element_bytes = each.array.element_bytes;

@@ -14,13 +14,12 @@ constexpr std::uint64_t kMaxEdges = 2 * ByteRanges::kMost;
 /// In order. If there are more than kMaxEdges, then so many of them and one more.
 std::vector<std::uint64_t> find_edges(KernelRunner& runner, probes::EdgeSearch job) {
   constexpr std::uint32_t kThreads = 256;
-  constexpr std::uint64_t kMaxBlocks = 4096;
   const Stream& stream = runner.stream();
   const DeviceBuffer edges(runner.driver(), (kMaxEdges + 2) * sizeof(std::uint64_t));
   stream.zero(edges.address(), sizeof(std::uint64_t));
   job.edges = edges.at<std::uint64_t>();
   job.room = kMaxEdges + 1;
-  const auto blocks = static_cast<std::uint32_t>(std::min(divide_up(job.end - job.first + 1, kThreads), kMaxBlocks));
+  const auto blocks = static_cast<std::uint32_t>(divide_up(job.end - job.first + 1, kThreads));
   launch_helper(runner.driver(), runner.request().function, probes::kEdgesSymbol, {{blocks, 1, 1}, {kThreads, 1, 1}},
                 &job, stream.get());
   std::vector<std::uint64_t> found =

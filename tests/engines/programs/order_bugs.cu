@@ -23,10 +23,10 @@ cudaEvent_t new_event() {
 }
 
 float* pinned() {
-  float* values;
-  cudaMallocHost(&values, kBytes);
-  for (int i = 0; i < kCount; ++i) values[i] = i;
-  return values;
+  float* host;
+  cudaMallocHost(&host, kBytes);
+  for (int i = 0; i < kCount; ++i) host[i] = i;
+  return host;
 }
 
 template <bool kTwin>
