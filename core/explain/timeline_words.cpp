@@ -15,7 +15,7 @@ constexpr double kLeastOverlapShare = 0.15;
 constexpr double kLeastRatio = 1.5;
 constexpr double kLeastIdleShare = 0.9;
 /// A shorter run is a blackboard example, in which nothing is worth saving.
-constexpr double kLeastWastefulNs = 100'000;
+constexpr double kLeastWastefulNs = 500'000;
 
 std::string waiting_deed(const RunTimeline& timeline, const HostCall& call) {
   if (call.after.empty()) return "has nothing to wait for";

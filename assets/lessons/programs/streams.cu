@@ -59,6 +59,9 @@ int main(int argc, char** argv) {
     cudaMallocHost(&h, N * sizeof(float));
   std::fill(h, h + N, 0.0f);
   cudaMalloc(&d, N * sizeof(float));
+  // A kernel is loaded at its first use. That should not be in the middle of the work.
+  cudaFuncAttributes attributes;
+  cudaFuncGetAttributes(&attributes, polish);
   if (way == "streams") {
     in_parts(h, d, streams);
   } else if (way == "racing") {

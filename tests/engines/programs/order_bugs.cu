@@ -6,9 +6,9 @@
 constexpr int kCount = 2048;
 constexpr size_t kBytes = kCount * sizeof(float);
 
-__global__ void fill(float* out) { out[thread_in_grid()] = 1; }
-__global__ void twice(const float* in, float* out) { out[thread_in_grid()] = 2 * in[thread_in_grid()]; }
-__global__ void fill_every_other(float* out) { out[2 * thread_in_grid()] = 1; }
+__global__ void fill(float* values) { values[thread_in_grid()] = 1; }
+__global__ void twice(const float* values, float* out) { out[thread_in_grid()] = 2 * values[thread_in_grid()]; }
+__global__ void fill_every_other(float* values) { values[2 * thread_in_grid()] = 1; }
 
 cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
   cudaStream_t stream;
