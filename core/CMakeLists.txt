@@ -7,6 +7,7 @@ wg_library(wg_analysis analysis wg_trace)
 # cuda_occupancy.h is all header, and needs neither a GPU nor a CUDA library.
 set_source_files_properties(analysis/costs/occupancy.cpp PROPERTIES COMPILE_OPTIONS
                             "$<LIST:TRANSFORM,${CUDAToolkit_INCLUDE_DIRS},PREPEND,-isystem>")
+wg_library(wg_speed speed wg_analysis)
 wg_library(wg_link link wg_trace)
 
 find_package(zstd CONFIG REQUIRED)
@@ -16,10 +17,10 @@ wg_library(wg_file file wg_format Threads::Threads)
 add_subdirectory(system)
 
 wg_library(wg_source source wg_trace)
-wg_library(wg_explain explain wg_analysis wg_source wg_fmt)
+wg_library(wg_explain explain wg_speed wg_source wg_fmt)
 
 find_package(nlohmann_json CONFIG REQUIRED)
-wg_library(wg_export export wg_analysis wg_fmt nlohmann_json::nlohmann_json)
+wg_library(wg_export export wg_speed wg_fmt nlohmann_json::nlohmann_json)
 
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(libzip CONFIG REQUIRED)

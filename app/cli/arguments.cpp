@@ -14,6 +14,7 @@
 #include "app/session/runner.h"
 #include "app/slides/film.h"
 #include "core/file/recording_reader.h"
+#include "viz/model/speed/speed_picture.h"
 #include "viz/views/view_list.h"
 
 namespace wg::app::cli {
@@ -121,7 +122,18 @@ void add_choice(CLI::App& app, const char* name, const char* help, std::span<con
 
 void add_map_options(CLI::App& app, PictureOptions& picture) {
   app.option_defaults()->group("With --view map");
-  add_choice(app, "--picture", "What to draw", viz::kMapPictureWords, picture.map_picture);
+  app.add_option_function<std::string>(
+         "--picture",
+         [&picture](const std::string& text) {
+           if (std::ranges::count(viz::kSpeedPictureWords, text) > 0) {
+             picture.speed_picture = text;
+           } else {
+             picture.map_picture = static_cast<viz::MapPicture>(parse_word("--picture", text, viz::kMapPictureWords));
+           }
+         },
+         fmt::format("What to draw: {}. With --view speed: {}", fmt::join(viz::kMapPictureWords, ", "),
+                     fmt::join(viz::kSpeedPictureWords, ", ")))
+      ->type_name("NAME");
   add_choice(app, "--colour", "What the colours stand for", viz::kMapColoringWords, picture.coloring);
   app.add_option("--step", picture.step, "For a PNG: the thread's Nth line, from 1 (default: the launch's end)")
       ->type_name("N")
@@ -208,7 +220,10 @@ void settle_render_options(const CLI::App& app, Arguments& arguments) {
     throw UsageError("--step needs a .png. An animation takes --from and --to.");
   }
   for (const char* option : {"--picture", "--colour", "--step", "--zoom"}) {
-    if (app.count(option) > 0 && !picture.draws(viz::View::Map))
+    const bool is_of_speed = option == std::string_view("--picture") && !picture.speed_picture.empty();
+    if (is_of_speed && !picture.draws(viz::View::Speed))
+      throw UsageError(fmt::format("--picture {} needs --view speed.", picture.speed_picture));
+    if (app.count(option) > 0 && !is_of_speed && !picture.draws(viz::View::Map))
       throw UsageError(fmt::format("{} needs --view map.", option));
   }
   if (format != FilmFormat::Png) picture.clip.zoom = std::exchange(picture.zoom, std::nullopt).value_or(0);
@@ -251,7 +266,8 @@ void settle_run(Arguments& arguments) {
 
 void check(const Arguments& arguments) {
   const bool needs_input = arguments.action != Action::Window && arguments.action != Action::Doctor &&
-                           arguments.action != Action::Lessons && arguments.action != Action::Lesson;
+                           arguments.action != Action::Lessons && arguments.action != Action::Lesson &&
+                           arguments.action != Action::Calibrate;
   if (needs_input && arguments.session.inputs.empty()) throw UsageError("Name source files or a recording.");
   if (arguments.action == Action::Record && arguments.session.record_to.empty())
     throw UsageError("-o needs a file name.");
@@ -332,6 +348,9 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
       ->type_name("")
       ->required();
   add_run_options(lesson, arguments.session);
+  CLI::App& calibrate = add_command("calibrate", Action::Calibrate, "Measure this GPU for estimates of time");
+  calibrate.add_option("-o,--output", arguments.json_file, "The profile to write (default: where later runs find it)")
+      ->type_name("F");
   CLI::App& doctor = add_command("doctor", Action::Doctor,
                                  "Say what was found (toolkit, driver, GPU, OpenGL) and how to fix what was not");
   for (CLI::App* command : {&record, &report, &trace, &variables, &array, &sweep, &render, &app}) {
@@ -339,7 +358,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
     add_run_options(*command, arguments.session);
   }
   remote::Route route;
-  for (CLI::App* command : {&record, &report, &trace, &variables, &array, &sweep, &render, &lesson, &doctor, &app})
+  for (CLI::App* command :
+       {&record, &report, &trace, &variables, &array, &sweep, &render, &lesson, &calibrate, &doctor, &app})
     add_remote_options(*command, route);
 
   try {

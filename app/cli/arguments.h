@@ -14,7 +14,20 @@
 
 namespace wg::app::cli {
 
-enum class Action { Window, Record, Report, Trace, Variables, Array, Sweep, Render, Lessons, Lesson, Doctor };
+enum class Action {
+  Window,
+  Record,
+  Report,
+  Trace,
+  Variables,
+  Array,
+  Sweep,
+  Render,
+  Lessons,
+  Lesson,
+  Doctor,
+  Calibrate
+};
 
 struct Arguments {
   Action action = Action::Window;

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "app/cli/arguments.h"
+#include "app/cli/calibrate.h"
 #include "app/cli/constant_sweep.h"
 #include "app/cli/destination.h"
 #include "app/cli/doctor.h"
@@ -148,11 +149,14 @@ void require_place(const Launch& shown, const PictureOptions& picture) {
 
 ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   const std::uint32_t launch = arguments.picture.launch;
-  // The Map and the Timeline play across launches.
+  // The Map and the Timeline play across launches, and the roofline has them all.
   const PictureOptions& picture = arguments.picture;
   const bool is_of_run = picture.view == viz::View::Timeline && picture.later_views.empty();
   const Recording recording = run_unattended(
-      arguments.session, picture.draws(viz::View::Map) || picture.draws(viz::View::Timeline) ? kEveryLaunch : launch,
+      arguments.session,
+      picture.draws(viz::View::Map) || picture.draws(viz::View::Timeline) || picture.draws(viz::View::Speed)
+          ? kEveryLaunch
+          : launch,
       out, err);
   require_run(recording);
   if (!is_of_run || !recording.launches().empty() || picture.block || picture.thread)
@@ -201,6 +205,9 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
       return ExitStatus::Fine;
     case Action::Lesson:
       open_lesson(arguments);
+      return ExitStatus::Fine;
+    case Action::Calibrate:
+      calibrate(arguments, out, err);
       return ExitStatus::Fine;
     case Action::Doctor:
       return run_doctor(arguments.session, out);

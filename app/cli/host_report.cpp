@@ -61,14 +61,6 @@ bool has_own_host_code(const Recording& recording, const RunTimeline& timeline) 
           std::ranges::any_of(timeline.calls, [](const TimedCall& timed) { return timed.call->file >= 0; }));
 }
 
-/// A report is in ASCII.
-std::string in_ascii(std::string text) {
-  constexpr std::string_view kMicro = "µ";
-  for (std::size_t at = text.find(kMicro); at != std::string::npos; at = text.find(kMicro))
-    text.replace(at, kMicro.size(), "u");
-  return text;
-}
-
 std::string copy_line(const Recording& recording, const CopyGroup& group) {
   const HostCall& call = *group.first;
   const char* where = call.kind == HostCallKind::CopyOnDevice   ? "on the GPU"

@@ -2,6 +2,7 @@
 #include "app/cli/report.h"
 #include "core/explain/findings.h"
 #include "core/export/json_parts.h"
+#include "core/export/speed_json.h"
 
 namespace wg::app::cli {
 namespace {
@@ -37,7 +38,9 @@ Json finding_json(const Recording& recording, const Finding& finding, const Json
           {"message", finding.message}};
 }
 
-Json launch_json(const Recording& recording, const Launch& launch) {
+Json launch_json(SpeedModel& speeds, const Launch& launch) {
+  const Recording& recording = speeds.recording();
+  const std::shared_ptr<const Speed> speed = speeds.of(launch);
   const Kernel& kernel = recording.kernel_of(launch);
   const LaunchBegin& begin = launch.begin;
   const Counts none;
@@ -49,7 +52,7 @@ Json launch_json(const Recording& recording, const Launch& launch) {
         {{"file", file_json(recording, where.file)}, {"line", where.line}, {"totals", totals_json(totals)}});
   }
   Json findings = Json::array();
-  for (const Finding& finding : findings_of(recording, launch)) {
+  for (const Finding& finding : findings_of(speeds, launch)) {
     Json threads = Json::array();
     for (const Moment& moment : finding.moments) {
       threads.push_back({{"block", shape_json(begin.grid.position_of(moment.block()))},
@@ -73,6 +76,8 @@ Json launch_json(const Recording& recording, const Launch& launch) {
                {"occupancy", occupancy_json(begin.occupancy.get())},
                {"counted", counts.complete},
                {"totals", totals_json(totals_of(kernel, counts))},
+               {"traffic", speed ? detailed_traffic_json(recording, launch, *speed) : Json()},
+               {"estimate", estimate_json(speed.get())},
                {"lines", lines},
                {"findings", findings},
                {"notices", notices}};
@@ -122,8 +127,9 @@ std::string json_report(const Recording& recording) {
   const std::size_t list = text.rfind("[]") + 1;
   const std::string end = text.substr(list);
   text.resize(list);
+  SpeedModel speeds(recording);
   for (const Launch& launch : recording.launches())
-    text.append(launch.begin.launch == 1 ? "\n" : ",\n").append(json_text(launch_json(recording, launch))).pop_back();
+    text.append(launch.begin.launch == 1 ? "\n" : ",\n").append(json_text(launch_json(speeds, launch))).pop_back();
   return std::move(text) + end;
 }
 

@@ -30,11 +30,10 @@ struct KernelFolds {
 
 }  // namespace
 
-std::vector<LaunchFold> fold_launches(const Recording& recording,
-                                      const std::function<std::string(const Launch&)>& describe) {
+std::vector<LaunchFold> fold_launches(SpeedModel& speeds, const std::function<std::string(const Launch&)>& describe) {
   std::vector<LaunchFold> gathered;
   std::map<std::uint32_t, KernelFolds> kernels;
-  for (const Launch& launch : recording.launches()) {
+  for (const Launch& launch : speeds.recording().launches()) {
     KernelFolds& kernel = kernels[launch.begin.kernel];
     ++kernel.launches;
     std::string text = describe(launch);
@@ -43,7 +42,7 @@ std::vector<LaunchFold> fold_launches(const Recording& recording,
       continue;
     }
     const std::size_t known = kernel.findings.size();
-    for (const Finding& finding : findings_of(recording, launch)) kernel.findings.insert(identity_of(finding));
+    for (const Finding& finding : findings_of(speeds, launch)) kernel.findings.insert(identity_of(finding));
     if (kernel.by_text.size() < kReportsPerKernel || kernel.findings.size() > known) {
       kernel.by_text.emplace(std::move(text), gathered.size());
       gathered.push_back({{&launch}});

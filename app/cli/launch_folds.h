@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/trace/recording.h"
+#include "core/speed/speed_model.h"
 
 namespace wg::app::cli {
 
@@ -19,7 +19,7 @@ struct LaunchFold {
 };
 
 /// In the order of their first launches. Two launches are alike if `describe` gives them the same text.
-[[nodiscard]] std::vector<LaunchFold> fold_launches(const Recording& recording,
+[[nodiscard]] std::vector<LaunchFold> fold_launches(SpeedModel& speeds,
                                                     const std::function<std::string(const Launch&)>& describe);
 
 /// For rising numbers: "3, 7 to 9, 20 to 90 in steps of 10". A long list ends with a count of the rest.

@@ -27,13 +27,13 @@ std::string identity_of(const Finding& finding) {
                      kNumber.replace_all(words, "#"));
 }
 
-RepeatedFindings::RepeatedFindings(const Recording& recording, const std::vector<LaunchFold>& folds) {
+RepeatedFindings::RepeatedFindings(SpeedModel& speeds, const std::vector<LaunchFold>& folds) {
   for (const LaunchFold& fold : folds) {
     std::set<std::string> keys;
     for (const Launch* launch : fold.launches) {
       if (!fold.are_alike || launch == fold.launches.front()) {
         keys.clear();
-        for (const Finding& finding : findings_of(recording, *launch)) keys.insert(key_of(finding));
+        for (const Finding& finding : findings_of(speeds, *launch)) keys.insert(key_of(finding));
       }
       for (const std::string& key : keys) {
         Repeats& repeats = repeats_[{launch->begin.kernel, key}];

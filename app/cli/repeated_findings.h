@@ -23,7 +23,7 @@ class RepeatedFindings {
     std::vector<std::uint32_t> launches;
   };
 
-  RepeatedFindings(const Recording& recording, const std::vector<LaunchFold>& folds);
+  RepeatedFindings(SpeedModel& speeds, const std::vector<LaunchFold>& folds);
 
   /// For a finding of the first launch of a fold of launches that are alike.
   [[nodiscard]] const Repeats& of(const Launch& launch, const Finding& finding) const;

@@ -24,6 +24,8 @@ namespace wg::app::cli {
 [[nodiscard]] std::string diagnostic_line(const Diagnostic& diagnostic);
 [[nodiscard]] std::string finding_line(const Recording& recording, const Finding& finding);
 
+/// With "us" for microseconds.
+[[nodiscard]] std::string in_ascii(std::string text);
 /// In ASCII and without spaces, unlike shape_text(), so that it can be searched for.
 [[nodiscard]] std::string compact_shape(Dim3 shape);
 /// "warps and shared memory".

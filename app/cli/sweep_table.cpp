@@ -11,6 +11,7 @@
 #include "core/analysis/costs/totals.h"
 #include "core/analysis/races/moments.h"
 #include "core/explain/comparison.h"
+#include "core/explain/speed_words.h"
 #include "core/explain/wording.h"
 
 namespace wg::app::cli {
@@ -23,7 +24,8 @@ std::string label(const LaunchBegin& begin, bool with_shared) {
   return compact_shape(begin.block) + (with_shared ? fmt::format(" with {} B", begin.dynamic_shared_bytes) : "");
 }
 
-Row row_of(const Recording& recording, const Launch& own, const Launch& trial, std::span<const Launch* const> fastest) {
+Row row_of(SpeedModel& speeds, const Launch& own, const Launch& trial, std::span<const Launch* const> fastest) {
+  const Recording& recording = speeds.recording();
   const LaunchBegin& begin = trial.begin;
   Row row{compact_shape(begin.block), compact_shape(begin.grid), grouped(begin.dynamic_shared_bytes)};
   const bool is_constant = is_constant_trial(trial);
@@ -49,9 +51,13 @@ Row row_of(const Recording& recording, const Launch& own, const Launch& trial, s
   } else if (!recording.device()->simulated) {
     row.insert(row.end(), 2, "-");
   }
+  const std::shared_ptr<const Speed> speed = result <= Result::Reordered ? speeds.of(trial) : nullptr;
+  row.insert(row.end(), {speed ? fmt::format("{:.1f}", speed->time_ns() / 1000) : "-",
+                         speed ? std::string(limit_noun(speed->bound_by())) : "-"});
   Row remarks{result == Result::Reordered ? "same but for rounding" : name_of(result)};
   if (!is_wrong(trial) && !trial.verdict->checked) remarks.emplace_back("not checked for races");
-  if (std::ranges::count(fastest, &trial) > 0) remarks.emplace_back(fastest.size() == 1 ? "BEST" : "tied for best");
+  if (std::ranges::count(fastest, &trial) > 0)
+    remarks.emplace_back(!trial.timing ? "likely best" : fastest.size() == 1 ? "BEST" : "tied for best");
   if (begin.occupancy && begin.block.volume() == begin.suggested_threads) remarks.emplace_back("suggested size");
   if (!is_constant && is_same_shape(begin, own.begin)) remarks.emplace_back("the program's own");
   row.push_back(fmt::format("{}", fmt::join(remarks, ", ")));
@@ -74,8 +80,7 @@ std::string aligned(std::span<const Row> rows) {
   return text;
 }
 
-std::string conclusion(const Device& device, std::span<const Launch* const> fastest, bool with_shared) {
-  if (device.simulated) return "The CPU engine measures no time, so no shape is called the best.\n";
+std::string conclusion(std::span<const Launch* const> fastest, bool with_shared) {
   if (fastest.empty()) return "No shape has both the program's output and a time, so none is called the best.\n";
   const Launch& first = *fastest.front();
   if (fastest.size() == 1) {
@@ -90,9 +95,11 @@ std::string conclusion(const Device& device, std::span<const Launch* const> fast
 
 std::string sweep_table(const Recording& recording, const Launch& launch, std::span<const Launch* const> trials) {
   const Device& device = *recording.device();
-  const std::vector<const Launch*> fastest = fastest_correct(trials);
+  SpeedModel speeds(recording);
+  const std::vector<const Launch*> fastest = device.simulated ? speeds.likely_best(trials) : fastest_correct(trials);
   Row heads{"block", "grid", "shared", "blocks/SM", "theoretical occupancy", "limited by", "sectors", "conflicts"};
   if (!device.simulated) heads.insert(heads.end(), {"time (us)", "range"});
+  heads.insert(heads.end(), {"estimate (us)", "bound by"});
   const std::string& constant = trials.front()->begin.trial->constant;
   if (!constant.empty()) heads.insert(heads.begin(), constant);
   heads.emplace_back("output");
@@ -101,7 +108,7 @@ std::string sweep_table(const Recording& recording, const Launch& launch, std::s
       std::ranges::adjacent_find(trials, {}, [](const Launch* trial) { return trial->begin.block; }) != trials.end();
   std::string reasons;
   for (const Launch* trial : trials) {
-    rows.push_back(row_of(recording, launch, *trial, fastest));
+    rows.push_back(row_of(speeds, launch, *trial, fastest));
     if (trial->verdict->result == Result::Same && constant.empty()) continue;
     const Finding* error = first_error(*trial);
     reasons += fmt::format("{}{}: {}", constant.empty() ? "block " : "", label(trial->begin, with_shared),
@@ -114,7 +121,9 @@ std::string sweep_table(const Recording& recording, const Launch& launch, std::s
   if (launch.begin.suggested_threads > 0)
     text += fmt::format("cudaOccupancyMaxPotentialBlockSize suggests {} threads.\n", launch.begin.suggested_threads);
   if (const std::string unranked = why_unranked(trials); !unranked.empty()) return text + unranked + "\n";
-  return text + conclusion(device, fastest, with_shared);
+  if (!device.simulated) return text + conclusion(fastest, with_shared);
+  const auto name = [&](const Launch& trial) { return label(trial.begin, with_shared); };
+  return text + in_ascii(likely_best_text(speeds, launch, trials, name)) + "\n";
 }
 
 }  // namespace wg::app::cli

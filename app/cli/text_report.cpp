@@ -8,9 +8,11 @@
 #include "app/cli/launch_folds.h"
 #include "app/cli/repeated_findings.h"
 #include "app/cli/report.h"
+#include "core/analysis/costs/request_cost.h"
 #include "core/analysis/costs/totals.h"
 #include "core/explain/findings.h"
 #include "core/explain/run_wording.h"
+#include "core/explain/speed_words.h"
 #include "core/explain/wording.h"
 
 namespace wg::app::cli {
@@ -83,9 +85,18 @@ std::string lines_text(const Recording& recording, const Kernel& kernel, const C
   return text;
 }
 
+std::string speed_lines(const Speed& speed) {
+  const Flow& flow = speed.traffic.total;
+  const auto bytes = [](double amount) { return bytes_text(std::llround(amount)); };
+  return fmt::format("  modelled reads: {} from L1, {} from L2, {} from DRAM\n  {}: {:.1f} us, bound by {}\n",
+                     bytes(flow.read_sectors * kSectorBytes), bytes(flow.l2_read_sectors * kSectorBytes),
+                     bytes(flow.dram_read_bytes), estimate_label(speed), speed.time_ns() / 1000,
+                     limit_noun(speed.bound_by()));
+}
+
 /// What follows the kernel's name, up to the findings. `more` goes below that line.
 std::string launch_text(const Recording& recording, const Launch& launch, const std::string& more = "",
-                        const std::string& time = "") {
+                        const std::string& time = "", const Speed* speed = nullptr) {
   const Kernel& kernel = recording.kernel_of(launch);
   const LaunchBegin& begin = launch.begin;
   std::string text;
@@ -102,16 +113,18 @@ std::string launch_text(const Recording& recording, const Launch& launch, const 
     if (!launch.counts->complete) text += "  counting stopped early, so these numbers are too low\n";
     for (const std::string& phrase : cost_phrases(totals_of(kernel, *launch.counts))) text += "  " + phrase + "\n";
   }
+  if (speed != nullptr) text += speed_lines(*speed);
   for (const Notice& notice : launch.notices) text += "  note: " + notice.text + "\n";
   if (launch.counts) text += lines_text(recording, kernel, *launch.counts);
   return text;
 }
 
 /// For launches that are alike. What an earlier launch of the kernel has too is only named.
-std::string findings_text(const Recording& recording, const LaunchFold& fold, const RepeatedFindings& repeated) {
+std::string findings_text(SpeedModel& speeds, const LaunchFold& fold, const RepeatedFindings& repeated) {
+  const Recording& recording = speeds.recording();
   const Launch& launch = *fold.launches.front();
   std::string text;
-  for (const Finding& finding : findings_of(recording, launch)) {
+  for (const Finding& finding : findings_of(speeds, launch)) {
     const auto& [given_at, launches] = repeated.of(launch, finding);
     if (given_at != launch.begin.launch) {
       text += fmt::format("  as in launch {}: {}\n", given_at, finding_heading(finding));
@@ -141,7 +154,8 @@ std::string sum_text(const Recording& recording, const LaunchFold& fold) {
   return text + lines_text(recording, kernel, all);
 }
 
-std::string fold_text(const Recording& recording, const LaunchFold& fold, const RepeatedFindings& repeated) {
+std::string fold_text(SpeedModel& speeds, const LaunchFold& fold, const RepeatedFindings& repeated) {
+  const Recording& recording = speeds.recording();
   const Launch& first = *fold.launches.front();
   const Kernel& kernel = recording.kernel_of(first);
   const std::string where = place(file_name(recording, kernel.file), kernel.line);
@@ -152,7 +166,8 @@ std::string fold_text(const Recording& recording, const LaunchFold& fold, const 
           ? ""
           : fmt::format("  the same in each of {}: {}\n", counted(fold.launches.size(), "launch"), numbers_text(fold));
   return fmt::format("{}launch {}: {}{}{}", where, first.begin.launch, kernel.name,
-                     launch_text(recording, first, repeats, time_text(fold)), findings_text(recording, fold, repeated));
+                     launch_text(recording, first, repeats, time_text(fold), speeds.of(first).get()),
+                     findings_text(speeds, fold, repeated));
 }
 
 }  // namespace
@@ -160,6 +175,13 @@ std::string fold_text(const Recording& recording, const LaunchFold& fold, const 
 std::string place(const std::string& file, std::uint32_t line) {
   if (file.empty()) return "";
   return line == 0 ? file + ": " : fmt::format("{}:{}: ", file, line);
+}
+
+std::string in_ascii(std::string text) {
+  constexpr std::string_view kMicro = "µ";
+  for (std::size_t at = text.find(kMicro); at != std::string::npos; at = text.find(kMicro))
+    text.replace(at, kMicro.size(), "u");
+  return text;
 }
 
 std::string compact_shape(Dim3 shape) {
@@ -182,7 +204,7 @@ std::string diagnostic_line(const Diagnostic& diagnostic) {
 std::string finding_line(const Recording& recording, const Finding& finding) {
   return fmt::format("{}{}: {} [{}]\n",
                      place(file_name(recording, finding.file), finding.lines.empty() ? 0 : finding.lines.front()),
-                     name_of(finding.severity), finding.message, finding.kind);
+                     name_of(finding.severity), in_ascii(finding.message), finding.kind);
 }
 
 std::string text_report(const Recording& recording) {
@@ -193,13 +215,14 @@ std::string text_report(const Recording& recording) {
     text += fmt::format(" on {}{}", device->name, device->simulated ? " (simulated)" : "");
   }
   text += "\n";
-  const std::vector<LaunchFold> folds = fold_launches(recording, [&](const Launch& launch) {
+  SpeedModel speeds(recording);
+  const std::vector<LaunchFold> folds = fold_launches(speeds, [&](const Launch& launch) {
     std::string whole = launch_text(recording, launch);
-    for (const Finding& finding : findings_of(recording, launch)) whole += finding_line(recording, finding);
+    for (const Finding& finding : findings_of(speeds, launch)) whole += finding_line(recording, finding);
     return whole;
   });
-  const RepeatedFindings repeated(recording, folds);
-  for (const LaunchFold& fold : folds) text += "\n" + fold_text(recording, fold, repeated);
+  const RepeatedFindings repeated(speeds, folds);
+  for (const LaunchFold& fold : folds) text += "\n" + fold_text(speeds, fold, repeated);
   if (const std::string host = host_text(recording); !host.empty()) text += "\n" + host;
   if (const std::string rest = unrecorded_text(recording); !rest.empty()) text += "\nnote: " + rest + "\n";
   if (recording.end() && is_late_refusal(*recording.end()))

@@ -12,7 +12,7 @@
 namespace wg::app::cli {
 namespace {
 
-/// Advice reads traces, so a run with no launch of interest keeps this much of them.
+/// Advice and estimates read traces and footprints, so a run with no launch of interest keeps this much of them.
 constexpr std::int64_t kAdviceTraceBytes = std::int64_t{256} << 20;
 
 /// Takes what a trace needs from `room`.
@@ -20,15 +20,23 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch, std::
   const auto is_far = [&](std::int64_t launch) {
     return detailed_launch == 0 || std::abs(launch - detailed_launch) > 1;
   };
+  const auto is_kept_trial = [&](std::uint32_t launch) {
+    return launch >= kFirstTrial && detailed_launch != kNoLaunch;
+  };
   if (const auto* trace = std::get_if<BlockTrace>(&event)) {
-    if (detailed_launch != 0) return trace->launch != detailed_launch;
+    if (detailed_launch != 0) return trace->launch != detailed_launch && !is_kept_trial(trace->launch);
     room -= static_cast<std::int64_t>(bytes_of(*trace));
     return room < 0;
   }
   if (std::holds_alternative<Cells>(event) || std::holds_alternative<Steps>(event))
     return detailed_launch == 0 || detailed_launch == kNoLaunch;
   if (const auto* schedule = std::get_if<Schedule>(&event)) return is_far(schedule->launch);
-  if (const auto* footprints = std::get_if<Footprints>(&event)) return is_far(footprints->launch);
+  if (const auto* footprints = std::get_if<Footprints>(&event)) {
+    if (detailed_launch != 0) return is_far(footprints->launch) && !is_kept_trial(footprints->launch);
+    for (const Footprint& array : footprints->arrays)
+      room -= static_cast<std::int64_t>((array.loads.size() + array.stores.size()) * sizeof(std::uint64_t));
+    return room < 0;
+  }
   return false;
 }
 

@@ -33,6 +33,8 @@ struct PictureOptions {
   std::optional<Dim3> block;
   /// In that block. Else the view chooses.
   std::optional<Dim3> thread;
+  /// One of kSpeedPictureWords, or empty.
+  std::string speed_picture;
   /// These four are for the Map, which otherwise chooses. `step` counts the thread's lines from 1. An animation's zoom
   /// is its clip's.
   std::optional<viz::MapPicture> map_picture;

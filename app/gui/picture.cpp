@@ -47,6 +47,8 @@ class OffscreenViewer {
     if (view == viz::View::Timeline && !options_.at) show_run_finding();
     select_thread();
     if (view == viz::View::Map) pose_map();
+    if (view == viz::View::Speed && !options_.speed_picture.empty())
+      viewer_.page(viz::View::Speed).take_setting("picture", options_.speed_picture);
     if (options_.at) navigator().apply(viz::action::Seek{*options_.at * navigator().duration()});
     // Scroll bars and plots take their size from the frame before.
     draw();

@@ -1,15 +1,21 @@
 #include "app/session/profiles.h"
 
+#include <algorithm>
+#include <cctype>
+#include <climits>
+
 #include "core/analysis/costs/occupancy.h"
 #include "core/file/json_text.h"
 #include "core/system/encodings.h"
 #include "core/system/files.h"
 #include "core/trace/lanes.h"
+#include "core/trace/rates.h"
 
 namespace wg::app {
 namespace {
 
-Device device_in(const nlohmann::json& profile) {
+Device device_in(const std::filesystem::path& file) {
+  const nlohmann::json profile = parse_json(displayable_text(read_file(file)));
   const std::string capability = profile.at("compute_capability");
   const auto major = static_cast<std::uint32_t>(std::stoul(capability));
   Device device{.name = profile.at("name"),
@@ -20,7 +26,18 @@ Device device_in(const nlohmann::json& profile) {
                 .registers_per_sm = profile.at("registers_per_sm"),
                 .shared_bytes_per_sm = profile.at("shared_bytes_per_sm"),
                 .reserved_shared_bytes = major >= 8 ? 1024U : 0U,
-                .memory_bytes = profile.at("memory_bytes")};
+                .memory_bytes = profile.at("memory_bytes"),
+                .clock_khz = profile.at("clock_khz"),
+                // Memory moves data twice a cycle.
+                .dram_bytes_per_us =
+                    static_cast<std::uint32_t>(profile.at("memory_clock_khz").get<std::uint64_t>() * 2 *
+                                               profile.at("memory_bus_bits").get<std::uint64_t>() / CHAR_BIT / 1000),
+                .copy_engines = profile.at("copy_engines"),
+                .l2_bytes = profile.at("l2_bytes"),
+                .single_to_double_ratio = profile.at("single_to_double_ratio")};
+  if (profile.contains("speeds")) {
+    for (const char* name : kRateNames) device.rates.push_back(profile.at("speeds").at(name));
+  }
   // The calculator knows how many blocks an SM holds when nothing else limits them.
   Device roomy = device;
   roomy.warps_per_sm = UINT32_MAX;
@@ -38,8 +55,7 @@ std::map<std::string, Device> bundled_profiles() {
   std::error_code ignored;
   for (const auto& file : std::filesystem::directory_iterator(profile_folder(), ignored)) {
     try {
-      if (file.path().extension() == ".json")
-        devices.emplace(file.path().stem(), device_in(parse_json(displayable_text(read_file(file)))));
+      if (file.path().extension() == ".json") devices.emplace(file.path().stem(), device_in(file));
     } catch (const std::exception&) {
       continue;  // Choosing it with --gpu says what is wrong.
     }
@@ -51,6 +67,26 @@ std::vector<Device> profile_devices() {
   std::vector<Device> devices;
   for (const auto& [name, device] : bundled_profiles()) devices.push_back(device);
   return devices;
+}
+
+std::filesystem::path calibrated_profile_file(const std::string& gpu_name) {
+  std::string stem = gpu_name;
+  for (char& letter : stem) {
+    const auto code = static_cast<unsigned char>(letter);
+    letter = std::isalnum(code) != 0 ? static_cast<char>(std::tolower(code)) : '-';
+  }
+  return config_folder().empty() ? "" : config_folder() / "profiles" / (stem + ".json");
+}
+
+std::vector<double> calibrated_rates(const std::string& gpu_name) {
+  try {
+    return device_in(calibrated_profile_file(gpu_name)).rates;
+  } catch (const std::exception&) {
+    // Most GPUs have no such file. With a damaged one, estimates say that they are not calibrated.
+    const std::vector<Device> bundled = profile_devices();
+    const auto found = std::ranges::find(bundled, gpu_name, &Device::name);
+    return found != bundled.end() ? found->rates : std::vector<double>();
+  }
 }
 
 }  // namespace wg::app

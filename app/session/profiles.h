@@ -15,4 +15,9 @@ namespace wg::app {
 [[nodiscard]] std::map<std::string, Device> bundled_profiles();
 [[nodiscard]] std::vector<Device> profile_devices();
 
+/// Where `calibrate` puts the profile of a GPU. Empty if there is no home.
+[[nodiscard]] std::filesystem::path calibrated_profile_file(const std::string& gpu_name);
+/// Those of that file, or else of a bundled profile for a GPU of that name. Empty if neither has any.
+[[nodiscard]] std::vector<double> calibrated_rates(const std::string& gpu_name);
+
 }  // namespace wg::app

@@ -10,6 +10,7 @@
 
 #include "app/session/input_copy.h"
 #include "app/session/output_cap.h"
+#include "app/session/profiles.h"
 #include "app/session/runner.h"
 #include "app/session/times_run.h"
 #include "core/explain/run_wording.h"
@@ -75,6 +76,8 @@ class ThreadedSession final : public Session {
       bool has_launch = false;
       const EventSink sink = [&](Event event) {
         has_launch = has_launch || std::holds_alternative<LaunchBegin>(event);
+        if (auto* device = std::get_if<Device>(&event); device != nullptr && live_ && !device->simulated)
+          device->rates = calibrated_rates(device->name);
         auto* output = std::get_if<Output>(&event);
         if (output == nullptr || !live_) {
           if (writer && (options_.records_data || !is_program_data(event))) writer->write(event);

@@ -8,6 +8,7 @@
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/shapes.h"
 #include "core/analysis/races/moments.h"
+#include "core/explain/speed_words.h"
 #include "core/explain/wording.h"
 
 namespace wg {
@@ -19,13 +20,15 @@ constexpr double kNotableRatio = 1.05;
 struct Facts {
   const char* name;
   const Launch& launch;
+  const Speed* speed;
   std::optional<Totals> totals;
   std::optional<double> occupancy;
   Waves waves;
   std::uint64_t idle_lanes = 0;      ///< Of each block's last warp.
   std::optional<std::string> fault;  ///< Why it is wrong, if it is.
 
-  Facts(const char* side, ComparedLaunch of) : name(side), launch(of.launch), fault(fault_of(of)) {
+  Facts(const char* side, const ComparedLaunch& of)
+      : name(side), launch(of.launch), speed(of.speed.get()), fault(fault_of(of)) {
     const LaunchBegin& begin = launch.begin;
     if (launch.counts && launch.counts->complete) totals = totals_of(of.recording.kernel_of(launch), *launch.counts);
     if (!begin.occupancy) return;
@@ -75,6 +78,14 @@ std::optional<Headline> cost_sentence(const CostRow& row, const Facts& a, const 
   if (more.requests != less.requests)
     text += fmt::format(", in {} requests against {}", grouped(more.requests), grouped(less.requests));
   return Headline{text + ".", tone};
+}
+
+Headline estimate_sentence(const Speed& a, const Speed& b) {
+  const double ratio = a.time_ns() / b.time_ns();
+  const double factor = std::max(ratio, 1 / ratio);
+  if (factor < kNotableRatio) return {fmt::format("The estimates are about the same, {}.", duration_text(b.time_ns()))};
+  return {fmt::format("B is estimated to be {}× as {} as A. {} is bound by {}.", short_number(factor),
+                      ratio > 1 ? "fast" : "slow", ratio > 1 ? "A" : "B", limit_noun((ratio > 1 ? a : b).bound_by()))};
 }
 
 void add_fit_sentences(std::vector<Headline>& words, const Facts& a, const Facts& b) {
@@ -157,7 +168,7 @@ std::string speed_relation(const Launch& launch, const Launch& reference) {
   return "within the noise of";
 }
 
-std::optional<std::string> fault_of(ComparedLaunch side) {
+std::optional<std::string> fault_of(const ComparedLaunch& side) {
   if (is_wrong(side.launch)) return side.launch.verdict->message;
   if (side.edit != nullptr && side.edit->result > Result::Reordered) return side.edit->message;
   if (const Finding* error = first_error(side.launch)) return error->message;
@@ -166,7 +177,7 @@ std::optional<std::string> fault_of(ComparedLaunch side) {
 
 bool share_a_clock(const Recording& a, const Recording& b) { return !a.device()->simulated && !b.device()->simulated; }
 
-std::vector<Figure> compare_figures(ComparedLaunch a, ComparedLaunch b) {
+std::vector<Figure> compare_figures(const ComparedLaunch& a, const ComparedLaunch& b) {
   const Facts first("A", a);
   const Facts second("B", b);
   std::vector<Figure> figures;
@@ -178,6 +189,11 @@ std::vector<Figure> compare_figures(ComparedLaunch a, ComparedLaunch b) {
     if (side.fault) return {0, "wrong output"};
     if (!side.launch.timing) return {};
     return {side.launch.timing->median_us, duration_text(side.launch.timing->median_us * 1000)};
+  });
+  add("Estimated time", Space::None, [](const Facts& side) -> Figure::Value {
+    if (side.fault) return {0, "wrong output"};
+    return side.speed != nullptr ? Figure::Value{side.speed->time_ns(), duration_text(side.speed->time_ns())}
+                                 : Figure::Value{};
   });
   for (const CostRow& row : rows_of_either(first, second)) {
     add(fmt::format("{}, {}", row.label, plural(cost_unit(row.space))), row.space,
@@ -200,7 +216,7 @@ std::vector<Figure> compare_figures(ComparedLaunch a, ComparedLaunch b) {
   return figures;
 }
 
-std::vector<Headline> compare_in_words(ComparedLaunch a, ComparedLaunch b) {
+std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLaunch& b) {
   const Facts first("A", a);
   const Facts second("B", b);
   std::vector<Headline> words;
@@ -221,8 +237,8 @@ std::vector<Headline> compare_in_words(ComparedLaunch a, ComparedLaunch b) {
   const bool lacks_verdict = !were_compared && (b.edit == nullptr || &a.recording == &b.recording);
   if (!speed.empty())
     words.push_back({fmt::format("B is {} A{}.", speed, lacks_verdict ? ", but their outputs were not compared" : "")});
-  if (is_sound && !share_a_clock(a.recording, b.recording))
-    words.push_back({"A simulation has no time, so neither is called faster. Only a GPU can tell."});
+  const bool can_estimate = is_sound && a.speed && b.speed && !proves_nothing(a.launch) && !proves_nothing(b.launch);
+  if (can_estimate && !share_a_clock(a.recording, b.recording)) words.push_back(estimate_sentence(*a.speed, *b.speed));
   const std::size_t before_costs = words.size();
   if (first.totals && second.totals) {
     for (const CostRow& row : rows_of_either(first, second)) {

@@ -1,6 +1,7 @@
 // Trials and their verdicts as words, and how two launches differ, in figures and in sentences.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,7 +9,7 @@
 #include <vector>
 
 #include "core/explain/headline.h"
-#include "core/trace/recording.h"
+#include "core/speed/estimate.h"
 
 namespace wg {
 
@@ -44,10 +45,12 @@ struct ComparedLaunch {
   const Launch& launch;
   /// For a launch of an edited program: how its output compares with that before the edit, if that is known.
   const Verdict* edit = nullptr;
+  /// Null if it has no estimate.
+  std::shared_ptr<const Speed> speed;
 };
 
 /// Why it is wrong, if it is.
-[[nodiscard]] std::optional<std::string> fault_of(ComparedLaunch side);
+[[nodiscard]] std::optional<std::string> fault_of(const ComparedLaunch& side);
 
 /// Whether both schedules were measured, so that they can be played against each other on one clock. The length of a
 /// simulated one says nothing about speed.
@@ -65,8 +68,8 @@ struct Figure {
 };
 
 /// Those that at least one side has. A wrong side has no time here.
-[[nodiscard]] std::vector<Figure> compare_figures(ComparedLaunch a, ComparedLaunch b);
+[[nodiscard]] std::vector<Figure> compare_figures(const ComparedLaunch& a, const ComparedLaunch& b);
 /// Sentences that call the sides A and B, the weightiest first. Never empty.
-[[nodiscard]] std::vector<Headline> compare_in_words(ComparedLaunch a, ComparedLaunch b);
+[[nodiscard]] std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLaunch& b);
 
 }  // namespace wg

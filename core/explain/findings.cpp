@@ -7,11 +7,13 @@
 #include <set>
 
 #include "core/analysis/arrays/array_shapes.h"
+#include "core/analysis/arrays/elements.h"
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/waste.h"
 #include "core/analysis/races/moments.h"
 #include "core/analysis/races/skipped_barriers.h"
 #include "core/explain/comparison.h"
+#include "core/explain/speed_advice.h"
 #include "core/explain/story.h"
 #include "core/explain/wording.h"
 
@@ -25,6 +27,19 @@ constexpr std::uint64_t kLongWarp = 1000;
 constexpr double kLeastTailShare = 0.25;
 constexpr std::size_t kMaxNamedLines = 3;
 
+/// A sentence and a space; or nothing, if the array is not known.
+std::string local_cause(const Launch& launch, const Waste& waste) {
+  if (!waste.example) return {};
+  const WarpTrace& warp = waste.example->trace->warps[waste.example->id.warp];
+  const TraceEvent& event = warp.events[waste.example->id.index];
+  const std::optional<std::size_t> array = array_of(launch.arrays, warp, event);
+  const std::span<const std::uint64_t> addresses = active_addresses(warp, event);
+  if (!array || addresses.empty()) return {};
+  const bool varies = std::ranges::count(addresses, addresses.front()) != std::ssize(addresses);
+  return fmt::format("This line uses {}{}. ", array_label(launch.arrays[*array]),
+                     varies ? " with an index that differs from lane to lane, and registers cannot be indexed" : "");
+}
+
 std::string evidence_of(const Kernel& kernel, const Launch& launch, const Waste& waste) {
   const Tally& tally = waste.tally;
   if (waste.kind == WasteKind::Divergence) {
@@ -36,9 +51,10 @@ std::string evidence_of(const Kernel& kernel, const Launch& launch, const Waste&
   }
   if (waste.kind == WasteKind::LocalMemory) {
     return fmt::format(
-        "Each thread keeps {} in local memory, which lies in device memory: {} cost {}. An array stays in registers "
+        "Each thread keeps {} in local memory, which lies in device memory: {} cost {}. {}An array stays in registers "
         "only if it is small and its indices are known at compile time.",
-        counted(launch.begin.local_bytes, "byte"), counted(tally.requests, "request"), counted(tally.cost, "sector"));
+        counted(launch.begin.local_bytes, "byte"), counted(tally.requests, "request"), counted(tally.cost, "sector"),
+        local_cause(launch, waste));
   }
   const auto loads =
       std::ranges::count(waste.sites, SiteKind::Load, [&](auto site) { return kernel.sites[site].kind; });
@@ -133,15 +149,37 @@ Finding advice_on(const Kernel& kernel, const Launch& launch, const SkippedBarri
   return finding;
 }
 
-void add_advice(std::vector<Finding>& findings, const Device& device, const Kernel& kernel, const Launch& launch) {
+/// The advice on where time goes, what would save most first.
+std::vector<Finding> ranked_advice(const Device& device, const Kernel& kernel, const Launch& launch,
+                                   const Speed* speed) {
+  std::vector<std::pair<Saving, Finding>> ranked;
+  for (const Waste& waste : find_waste(kernel, launch)) {
+    if (speed != nullptr && is_served_by_l1(*speed, waste)) continue;
+    ranked.emplace_back(speed != nullptr ? saving_of(*speed, waste) : Saving{}, advice_on(kernel, launch, waste));
+  }
+  for (SpeedAdvice& each : speed != nullptr ? speed_advice(device, kernel, launch, *speed) : std::vector<SpeedAdvice>())
+    ranked.emplace_back(each.saving, advice(launch, each.kind, each.line, std::move(each.message)));
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.first; });
+  std::vector<Finding> findings;
+  for (auto& [saving, finding] : ranked) {
+    if (speed != nullptr) finding.message += saving_sentence(*speed, saving);
+    findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+void add_advice(std::vector<Finding>& findings, SpeedModel& speeds, const Launch& launch) {
+  const Device& device = *speeds.recording().device();
+  const Kernel& kernel = speeds.recording().kernel_of(launch);
   // What a wrong access costs says nothing about the right one.
   std::set<SourceLine> wrong_lines;
   for (const Finding& finding : launch.findings) {
     if (finding.severity != Severity::Error) continue;
     for (const std::uint32_t line : finding.lines) wrong_lines.insert({finding.file, line});
   }
-  for (const Waste& waste : find_waste(kernel, launch)) {
-    if (!wrong_lines.contains(waste.line)) findings.push_back(advice_on(kernel, launch, waste));
+  for (Finding& each : ranked_advice(device, kernel, launch, speeds.of(launch).get())) {
+    if (each.lines.empty() || !wrong_lines.contains({each.file, each.lines.front()}))
+      findings.push_back(std::move(each));
   }
   if (const std::optional<SkippedBarrier> skipped =
           wrong_lines.empty() ? find_skipped_barrier(kernel, launch) : std::nullopt;
@@ -159,18 +197,25 @@ void add_advice(std::vector<Finding>& findings, const Device& device, const Kern
                     counted(launch.begin.local_bytes, "byte")));
   }
   if (!launch.begin.occupancy) return;
-  add(FindingKind::LowOccupancy, occupancy_evidence(device, launch));
+  // Blocks that are too small for a warp are the cause, and the empty warp slots only follow.
+  if (std::ranges::count(findings, FindingKind(FindingKind::IdleLanes), &Finding::kind) == 0)
+    add(FindingKind::LowOccupancy, occupancy_evidence(device, launch));
   add(FindingKind::Tail, tail_evidence(device, launch.begin));
 }
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Recording& recording, const Launch& launch) {
+std::vector<Finding> findings_of(SpeedModel& speeds, const Launch& launch) {
   std::vector<Finding> findings = launch.findings;
   std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
   if (launch.counts && launch.counts->complete && launch.begin.grid.volume() * warps_in(launch.begin.block) > 0)
-    add_advice(findings, *recording.device(), recording.kernel_of(launch), launch);
+    add_advice(findings, speeds, launch);
   return findings;
+}
+
+std::vector<Finding> findings_of(const Recording& recording, const Launch& launch) {
+  SpeedModel speeds(recording);
+  return findings_of(speeds, launch);
 }
 
 std::string finding_heading(const Finding& finding) {

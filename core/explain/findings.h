@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "core/trace/recording.h"
+#include "core/speed/speed_model.h"
 
 namespace wg {
 
 /// Errors, then warnings, then advice by rank. It reads traces, so keep the result from one frame to the next.
+[[nodiscard]] std::vector<Finding> findings_of(SpeedModel& speeds, const Launch& launch);
+/// For one launch alone.
 [[nodiscard]] std::vector<Finding> findings_of(const Recording& recording, const Launch& launch);
 
 /// "race, lines 7 and 9".

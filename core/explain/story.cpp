@@ -40,6 +40,19 @@ struct Access {
     return std::min(step, 0 - step);
   }
 
+  /// Where a warp spans several rows of its block: the same distance within each row, and how many rows there are.
+  [[nodiscard]] std::optional<std::pair<std::uint64_t, std::size_t>> stride_in_rows() const {
+    if (addresses.size() < 4 || stride()) return std::nullopt;
+    const std::uint64_t step = addresses[1] - addresses[0];
+    std::size_t width = 2;
+    while (addresses[width] - addresses[width - 1] == step) ++width;
+    if (addresses.size() % width != 0 || step == 0) return std::nullopt;
+    for (std::size_t i = width; i < addresses.size(); ++i) {
+      if (addresses[i] - addresses[i - width] != addresses[width] - addresses[0]) return std::nullopt;
+    }
+    return std::pair(std::min(step, 0 - step), addresses.size() / width);
+  }
+
   [[nodiscard]] bool walks_a_column() const {
     return row_elements != 0 && stride() == row_elements * array->element_bytes;
   }
@@ -67,6 +80,12 @@ std::string why_sectors(const Access& access) {
   if (stride) {
     return fmt::format("The addresses are {} apart, but each lane uses {}, and memory moves whole 32-byte sectors.",
                        counted(*stride, "byte"), access.request.bytes);
+  }
+  if (const auto rows = access.stride_in_rows();
+      rows && !ideal && access.row_elements != 0 && rows->first == access.row_elements * access.array->element_bytes) {
+    return fmt::format(
+        "The lanes walk down a column of {}. A row is {}, so only the warp's {} rows of threads share a sector.",
+        array_label(*access.array), counted(rows->first, "byte"), rows->second);
   }
   return fmt::format("The lanes name {}, which {} {}.", counted(access.distinct(), "address"),
                      ideal ? "fit in" : "are spread over", counted(access.cost.cost, "sector"));
@@ -104,6 +123,10 @@ std::string why_conflict(const Access& access) {
                        kRule);
   }
   if (stride) return fmt::format("The addresses are {} apart, so {}. {}", counted(*stride, "byte"), where, kRule);
+  if (const auto rows = access.stride_in_rows(); rows && access.request.bytes <= kBankBytes) {
+    return fmt::format("The warp spans {} rows of threads, whose words meet in the same banks. {}",
+                       rows->second == 2 ? "two" : std::to_string(rows->second), kRule);
+  }
   return fmt::format("The lanes want up to {} different words from one bank. {}",
                      (access.cost.cost + access.cost.ideal - 1) / access.cost.ideal, kRule);
 }
@@ -111,8 +134,12 @@ std::string why_conflict(const Access& access) {
 std::string why_no_conflict(const Access& access) {
   const std::uint64_t groups = access.cost.ideal / (access.request.compares_and_swaps ? 2 : 1);
   if (groups > 1) {
-    return fmt::format("A wavefront carries 128 bytes, so {}-byte accesses are served in {} of lanes. None conflicts.",
-                       access.request.bytes, counted(groups, "group"));
+    const bool could_merge = access.site.kind == SiteKind::Load && 2 * access.distinct() <= access.addresses.size();
+    return fmt::format(
+        "A wavefront carries 128 bytes, so {}-byte accesses are served in {} of lanes. None conflicts.{}",
+        access.request.bytes, counted(groups, "group"),
+        could_merge ? " Groups merge in pairs only if each lane has the address of lane ^ 1, or each that of lane ^ 2."
+                    : "");
   }
   if (access.addresses.size() == 1) return "One lane is active, so nothing can conflict.";
   if (access.distinct() < access.addresses.size()) {
@@ -132,7 +159,7 @@ std::string padding_sentence(const Access& access, std::span<const WarpTrace> wa
   if (!padding) return {};
   const std::string_view element = access.array->type.empty() ? "element" : std::string_view(access.array->type);
   const std::string change =
-      access.row_elements != 0
+      access.row_elements != 0 || padding->is_of_strides
           ? fmt::format("rows of {}", counted(padding->row_elements + padding->extra_elements, element))
           : fmt::format("{} of padding after every {}", counted(padding->extra_elements, element),
                         padding->row_elements);

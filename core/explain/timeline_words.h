@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "core/analysis/timeline/call_arrays.h"
 #include "core/explain/headline.h"
+#include "core/speed/timeline/call_arrays.h"
 
 namespace wg {
 

@@ -10,11 +10,23 @@
 #include "core/analysis/costs/shapes.h"
 #include "core/export/json_parts.h"
 #include "core/export/names.h"
+#include "core/export/speed_json.h"
+#include "core/speed/speed_model.h"
 
 namespace wg {
 namespace {
 
-Json trial_json(const Recording& recording, const Launch& trial, std::span<const Launch* const> fastest) {
+struct Ranking {
+  Ranking(const Recording& recording, std::span<const Launch* const> trials)
+      : speeds(recording), fastest(fastest_correct(trials)), likely_best(speeds.likely_best(trials)) {}
+
+  SpeedModel speeds;
+  std::vector<const Launch*> fastest;
+  std::vector<const Launch*> likely_best;
+};
+
+Json trial_json(const Recording& recording, const Launch& trial, Ranking& ranking) {
+  const std::shared_ptr<const Speed> speed = ranking.speeds.of(trial);
   const LaunchBegin& begin = trial.begin;
   const bool is_constant = is_constant_trial(trial);
   const std::optional<Timing>& timing = trial.timing;
@@ -38,7 +50,10 @@ Json trial_json(const Recording& recording, const Launch& trial, std::span<const
           {"checked", trial.verdict->checked},
           {"message", trial.verdict->message},
           {"suggested", begin.block.volume() == begin.suggested_threads && begin.occupancy},
-          {"fastest", std::ranges::count(fastest, &trial) > 0}};
+          {"fastest", std::ranges::count(ranking.fastest, &trial) > 0},
+          {"traffic", speed ? traffic_json(*speed) : Json()},
+          {"estimate", estimate_json(speed.get())},
+          {"likely_best", std::ranges::count(ranking.likely_best, &trial) > 0}};
 }
 
 /// A spreadsheet takes a cell that starts with one of these for a formula, even in quotes.
@@ -74,17 +89,21 @@ std::vector<std::pair<std::string, std::string>> columns() {
     for (const auto& [number, zero] : numbers.items())
       all.emplace_back(fmt::format("{}_{}", kind, number), fmt::format("/totals/{}/{}", kind, number));
   }
-  all.emplace_back("message", "/message");
+  all.insert(all.end(), {{"message", "/message"},
+                         {"estimated_time_us", "/estimate/time_us"},
+                         {"bound_by", "/estimate/bound_by"},
+                         {"active_lanes", "/estimate/active_lanes"},
+                         {"likely_best", "/likely_best"}});
   return all;
 }
 
 }  // namespace
 
 std::string sweep_json(const Recording& recording, const Launch& launch, std::span<const Launch* const> trials) {
-  const std::vector<const Launch*> fastest = fastest_correct(trials);
+  Ranking ranking(recording, trials);
   Json shapes = Json::array();
   for (const Launch* trial : trials) {
-    if (trial->verdict) shapes.push_back(trial_json(recording, *trial, fastest));
+    if (trial->verdict) shapes.push_back(trial_json(recording, *trial, ranking));
   }
   const Device& device = *recording.device();
   const LaunchBegin& begin = launch.begin;
@@ -99,14 +118,14 @@ std::string sweep_json(const Recording& recording, const Launch& launch, std::sp
 }
 
 std::string sweep_csv(const Recording& recording, std::span<const Launch* const> trials) {
-  const std::vector<const Launch*> fastest = fastest_correct(trials);
+  Ranking ranking(recording, trials);
   const auto all = columns();
   std::string text = "kernel";
   for (const auto& [name, place] : all) text += "," + name;
   text += "\r\n";
   for (const Launch* trial : trials) {
     if (!trial->verdict) continue;
-    const Json row = trial_json(recording, *trial, fastest);
+    const Json row = trial_json(recording, *trial, ranking);
     text += text_cell(recording.kernel_of(*trial).name);
     for (const auto& [name, place] : all) {
       const Json::json_pointer pointer(place);

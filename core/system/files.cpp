@@ -40,6 +40,12 @@ std::filesystem::path library_folder() { return install_prefix() / "lib/warpglas
 
 std::filesystem::path data_folder() { return install_prefix() / "share/warpglass"; }
 
+std::filesystem::path config_folder() {
+  std::filesystem::path folder = environment_variable("XDG_CONFIG_HOME");
+  if (!folder.is_absolute()) folder = std::filesystem::path(environment_variable("HOME")) / ".config";
+  return folder.is_absolute() ? folder / "warpglass" : std::filesystem::path();
+}
+
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

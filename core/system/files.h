@@ -15,6 +15,8 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 [[nodiscard]] std::filesystem::path install_prefix();
 [[nodiscard]] std::filesystem::path library_folder();
 [[nodiscard]] std::filesystem::path data_folder();
+/// $XDG_CONFIG_HOME/warpglass. Empty if there is no home.
+[[nodiscard]] std::filesystem::path config_folder();
 
 /// The value of an environment variable; empty if it is not set.
 [[nodiscard]] std::string environment_variable(const char* name);

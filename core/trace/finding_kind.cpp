@@ -49,6 +49,12 @@ std::string_view stored_name(FindingKind::Known kind) {
       return "tail";
     case FindingKind::PartialBarrier:
       return "partial_barrier";
+    case FindingKind::IdleLanes:
+      return "idle_lanes";
+    case FindingKind::AtomicContention:
+      return "atomic_contention";
+    case FindingKind::DoublePrecision:
+      return "double_precision";
     case FindingKind::Unknown:
       break;
   }

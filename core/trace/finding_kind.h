@@ -34,6 +34,9 @@ class FindingKind {
     LowOccupancy,
     Tail,
     PartialBarrier,
+    IdleLanes,
+    AtomicContention,
+    DoublePrecision,
     /// Only a newer Warpglass knows it. This stays last.
     Unknown,
   };

@@ -18,6 +18,7 @@ struct SimulatedGpu {
   std::string name;
   std::uint64_t memory_bytes = 0;
   DeviceAttributes attributes;
+  std::vector<double> rates;
 };
 
 struct KernelLimits {
@@ -33,6 +34,7 @@ struct DeviceState {
         device(describe_device(attributes, std::move(gpu.name), gpu.memory_bytes)),
         memory(gpu.memory_bytes) {
     device.simulated = true;
+    device.rates = std::move(gpu.rates);
   }
 
   DeviceAttributes attributes;

@@ -146,6 +146,8 @@ Device describe_device(const DeviceAttributes& device, std::string name, std::ui
   description.dram_bytes_per_us = std::int64_t{device(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)} * 2 *
                                   device(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / CHAR_BIT / 1000;
   description.copy_engines = device(CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT);
+  description.l2_bytes = device(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+  description.single_to_double_ratio = device(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
   return description;
 }
 

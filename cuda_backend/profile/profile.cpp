@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/file/json_text.h"
+#include "core/trace/rates.h"
 
 namespace wg {
 namespace {
@@ -119,6 +120,21 @@ class Fields {
     return static_cast<Number>(given);
   }
 
+  /// Empty if the profile has not been calibrated.
+  std::vector<double> rates() {
+    if (!object_.contains("speeds")) return {};
+    const Json& speeds = take("speeds");
+    std::vector<double> all;
+    for (const char* name : kRateNames) {
+      const bool is_given = speeds.is_object() && speeds.contains(name) && speeds.at(name).is_number();
+      all.push_back(is_given ? speeds.at(name).get<double>() : 0);
+      if (all.back() < kLeastRate || all.back() > kMostRate)
+        reject("speeds",
+               fmt::format("an object in which \"{}\" is a number from {} to {}", name, kLeastRate, kMostRate));
+    }
+    return all;
+  }
+
   void reject_others() const {
     for (const auto& item : object_.items()) {
       if (taken_.contains(item.key())) continue;
@@ -219,6 +235,7 @@ GpuProfile parse_profile(std::string json, const std::string& file_name) {
   profile.memory_bytes = fields.number("memory_bytes", std::uint64_t{1} << 20, std::uint64_t{1} << 40);
   read_architecture(fields, profile.attributes);
   read_figures(fields, profile.attributes);
+  profile.rates = fields.rates();
   fields.reject_others();
   return profile;
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace wg {
 
@@ -24,6 +25,8 @@ struct GpuProfile {
   std::string name;
   std::uint64_t memory_bytes = 0;
   std::map<CUdevice_attribute, int> attributes;
+  /// As Device::rates.
+  std::vector<double> rates;
   /// What it was parsed from.
   std::string json;
 

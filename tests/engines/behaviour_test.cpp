@@ -85,12 +85,12 @@ INSTANTIATE_TEST_SUITE_P(
             "cudaSuccess cudaSuccess\n"},
         Bug{"aligned", "out_of_bounds", 8, "values[1024]", "cudaSuccess cudaSuccess\n"},
         Bug{"freed", "out_of_bounds", 8, "Thread 0 of block 0 writes", "cudaSuccess cudaSuccess\n"},
-        Bug{"cooperative", "invalid_launch", 6, "too many blocks", "cudaErrorCooperativeLaunchTooLarge cudaSuccess\n"},
+        Bug{"cooperative", "invalid_launch", 60, "too many blocks", "cudaErrorCooperativeLaunchTooLarge cudaSuccess\n"},
         Bug{"null", "out_of_bounds", 8, "null pointer", "cudaSuccess cudaErrorIllegalAddress\n"},
         Bug{"misaligned", "misaligned", 11, "2 past a multiple of 4", "cudaSuccess cudaErrorMisalignedAddress\n"},
         Bug{"shared", "out_of_bounds", 15, "tile has 32 elements", "cudaSuccess cudaErrorIllegalAddress\n"},
         Bug{"assert", "assert", 20, "Thread 7 of block 0", "cudaSuccess cudaErrorAssert\n"},
-        Bug{"invalid", "invalid_launch", 6, "4096 threads", "cudaErrorInvalidValue cudaSuccess\n"}),
+        Bug{"invalid", "invalid_launch", 66, "4096 threads", "cudaErrorInvalidValue cudaSuccess\n"}),
     [](const auto& test) { return test.param.argument; });
 
 TEST_F(Behaviour, AnEndlessKernelStopsAtTheTimeoutWithItsLoop) {

@@ -37,7 +37,7 @@ TEST_F(Outline, IsTheLaunchThatTheEngineThenMakes) {
     EXPECT_FALSE(first.counts.has_value());
 
     LaunchBegin made = launch(1).begin;
-    made.suggested_threads = made.max_threads = made.max_dynamic_shared_bytes = made.host_thread = 0;
+    made.suggested_threads = made.max_threads = made.max_dynamic_shared_bytes = made.host_thread = made.call = 0;
     made.host_ns = 0;
     EXPECT_EQ(first.begin.arguments, made.arguments);
     EXPECT_TRUE(*first.begin.occupancy == *made.occupancy);

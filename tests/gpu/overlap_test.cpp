@@ -1,7 +1,7 @@
 // Work that only the GPU engine can run side by side, and the schedule by a coarse timer.
 #include <sstream>
 
-#include "core/analysis/timeline/run_timeline.h"
+#include "core/speed/timeline/run_timeline.h"
 #include "cuda_backend/engine/sm_clock.h"
 #include "tests/backend/residency.h"
 #include "tests/engines/on_engine.h"

@@ -152,7 +152,9 @@ TEST(ViewerAlone, ReadsTheProfilesAsTheEngineDoes) {
   for (const std::string& name : profile_names(profile_folder())) {
     const GpuProfile profile = find_profile(name, profile_folder());
     const auto attribute = [&](CUdevice_attribute which) { return profile.attribute(which); };
-    EXPECT_EQ(devices.at(name), describe_device(attribute, profile.name, profile.memory_bytes)) << name;
+    Device expected = describe_device(attribute, profile.name, profile.memory_bytes);
+    expected.rates = profile.rates;
+    EXPECT_EQ(devices.at(name), expected) << name;
   }
 }
 

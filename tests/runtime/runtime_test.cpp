@@ -234,7 +234,7 @@ TEST_F(CpuRuntime, AKernelWithNoSourceIsRefusedAndTheHostCannotReadDeviceMemory)
     int main(int count, char**) { int* p; cudaMalloc(&p, 4); if (count > 1) return *p; launch(); })");
   EXPECT_THAT(refusal_of({main, path("part.o")}), HasSubstr("The kernel hidden comes from an object file"));
   options.program_arguments = {"read"};
-  EXPECT_THAT(run({main, path("part.o")}).message, HasSubstr("Segmentation fault"));
+  EXPECT_THAT(run({main, path("part.o")}).message, HasSubstr("line 3 uses device memory on the host"));
 }
 
 TEST_F(CpuRuntime, WhatOnlyTheGpuEngineHasIsNamedAtItsLine) {

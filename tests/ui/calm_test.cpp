@@ -26,7 +26,7 @@ TEST(CalmScreen, OpensInTheMapAndKeepsFiguresInTheDrawer) {
   EXPECT_EQ(driver.workbench().navigator().view(), View::Map);
   EXPECT_THAT(driver.screen({0, 0, 1920, 64}),
               AllOf(HasSubstr("tiled<<<(4, 4), (32, 32)>>> ›  block (3, 1)  ›  thread ("),
-                    HasSubstr("Live on Test GPU"), HasSubstr("More Sizing Block GPU Map")));
+                    HasSubstr("Live on Test GPU"), HasSubstr("More Sizing Speed Block GPU Timeline Map")));
   driver.press(ImGuiKey_G);
   EXPECT_THAT(driver.screen(),
               AllOf(HasSubstr("16 blocks take turns on 4 SMs, 2 at a time on each"), HasSubstr("Stopped at launch 1"),
@@ -89,7 +89,8 @@ TEST(Errors, ShowInEveryViewAndFromOtherLaunchesWithTheDrawerClosed) {
                        .lines = {4},
                        .message = "Two threads meet."}});
   for (const ViewInfo& view : built_in_views().all()) {
-    driver.press(static_cast<ImGuiKey>(ImGuiKey_A + view.key - 'A'));
+    driver.press(static_cast<ImGuiKey>(ImGuiKey_A + view.key - 'A'), 1,
+                 view.needs_shift ? ImGuiMod_Shift : ImGuiMod_None);
     EXPECT_THAT(driver.screen(), HasSubstr("Error: race, line 4")) << view.name;
     driver.look(fmt::format("error-{}", view.id.word()));
   }

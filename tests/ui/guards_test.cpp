@@ -77,7 +77,8 @@ TEST(EveryView, HasAHeadlineAndNoTextThatIsSmallOrCutOnAProjector) {
     go_to_launch(driver, launch);
     for (const ViewInfo& view : built_in_views().all()) {
       const std::string name = fmt::format("calm-{}-{}", launch, view.id.word());
-      driver.press(static_cast<ImGuiKey>(ImGuiKey_A + view.key - 'A'));
+      driver.press(static_cast<ImGuiKey>(ImGuiKey_A + view.key - 'A'), 1,
+                   view.needs_shift ? ImGuiMod_Shift : ImGuiMod_None);
       expect_readable(driver, name);
       const auto is_headline = [](const DrawnText& drawn) {
         return drawn.font.face == Face::Bold && Rect{620, 74, 1300, 72}.contains(drawn.bounds.center());

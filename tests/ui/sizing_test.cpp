@@ -56,7 +56,7 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     EXPECT_THAT(driver.screen(), HasSubstr("31 idle lanes"));
 
     driver.click("Sweep");
-    driver.wait_for("32 same. A simulation has no time");
+    driver.wait_for("32 same.");
     driver.look("sizing-sweep-1d");
     driver.hide_details();
     driver.drag(in_field(driver, 1, 0.1F), in_field(driver, 1, 35 / 36.0F));

@@ -188,7 +188,7 @@ TEST_F(AddedView, IsReachedByItsTab) {
 
 TEST_F(AddedView, IsInTheListOfKeysWhichStillFits) {
   const std::string text = key_list(views);
-  EXPECT_THAT(text, HasSubstr(fmt::format(" D, {} Compare view (differences) or Toy view (a test) ", kToyKey)));
+  EXPECT_THAT(text, HasSubstr(fmt::format(" {} Toy view (a test) ", kToyKey)));
   EXPECT_THAT(text, HasSubstr("In the Toy view Backspace Rewind the toy"));
   for (const DrawnText& drawn : canvas.drawn_texts()) EXPECT_LE(drawn.bounds.bottom(), canvas.bounds().h) << drawn.text;
 }

@@ -43,9 +43,10 @@ TEST(Advice, NamesWhatEachExampleTeachesAndLeavesTheGoodKernelsAlone) {
   EXPECT_THAT(kinds_of(example("coalescing")),
               ElementsAre("", kSectors, kSectors, kSectors, kSectors, "", kSectors, ""));
   EXPECT_THAT(kinds_of(example("private_array")), ElementsAre("", "local_memory"));
-  EXPECT_THAT(kinds_of(example("surprises")), ElementsAre(kBanks, "", "bank_conflict bank_conflict", kBanks, "", ""));
-  for (const char* name : {"matmul", "convolve", "histogram"})
-    EXPECT_THAT(kinds_of(example(name)), ElementsAre("", "")) << name;
+  EXPECT_THAT(kinds_of(example("surprises")),
+              ElementsAre(kBanks, "", "bank_conflict bank_conflict", kBanks, "partial_barrier", ""));
+  EXPECT_THAT(kinds_of(example("histogram")), ElementsAre("atomic_contention", ""));
+  for (const char* name : {"matmul", "convolve"}) EXPECT_THAT(kinds_of(example(name)), ElementsAre("", "")) << name;
 }
 
 TEST(Advice, GivesItsNumbersAPaddingThatWorksAndItsRequest) {

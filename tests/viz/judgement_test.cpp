@@ -25,7 +25,7 @@ TEST(Judgement, IsWhatASweepCounts) {
   using enum Judgement;
   EXPECT_THAT(judgements, testing::ElementsAre(Same, Same, Differs, Differs, Failed));
   EXPECT_EQ(judgement_of(recording.launches().front()), NotJudged);
-  EXPECT_THAT(sweep.summary(*recording.device()), testing::StartsWith("2 same, 2 differ, 1 failed."));
+  EXPECT_THAT(sweep.summary(), testing::StartsWith("2 same, 2 differ, 1 failed."));
 }
 
 }  // namespace

@@ -44,9 +44,7 @@ struct Bench {
   }
   [[nodiscard]] const Launch& own() const { return recording.launches().front(); }
   [[nodiscard]] const Sizing& sizing() const { return navigator.sizing(); }
-  [[nodiscard]] std::string summary() const {
-    return shape_points(recording, sizing(), true).summary(*recording.device());
-  }
+  [[nodiscard]] std::string summary() const { return shape_points(recording, sizing(), true).summary(); }
 
   Recording recording;
   Navigator navigator;
@@ -180,14 +178,13 @@ TEST(Sweep, AWrongTrialNeverWinsAndNoiseHasNoWinner) {
   const std::vector<SweepPoints> constants = constant_points(bench.recording, bench.own());
   ASSERT_EQ(constants.size(), 1);
   EXPECT_EQ(constants[0].points[0].value, 8);
-  EXPECT_THAT(constants[0].summary(sample::hopper()), HasSubstr("Fastest correct: TILE = 16"));
+  EXPECT_THAT(constants[0].summary(), HasSubstr("Fastest correct: TILE = 16"));
   EXPECT_THAT(bench.summary(), HasSubstr("2 same,"));
 
   Recording retold;
   sample::apply_all(retold, events_of(bench.recording));
   EXPECT_EQ(retold.end()->outcome, Outcome::Cancelled);
-  EXPECT_EQ(shape_points(retold, Sizing(retold, retold.launches().front(), false), true).summary(sample::hopper()),
-            bench.summary());
+  EXPECT_EQ(shape_points(retold, Sizing(retold, retold.launches().front(), false), true).summary(), bench.summary());
   EXPECT_EQ(retold.launches().front().schedule, bench.own().schedule);
 }
 
@@ -212,9 +209,9 @@ TEST(Sweep, CallsNoneFastestWhereInputsDifferInSizeOrNothingIsWritten) {
     });
   }
   const std::vector<SweepPoints> constants = constant_points(bench.recording, bench.own());
-  EXPECT_THAT(constants.at(0).summary(sample::hopper()), HasSubstr("The input's size changes with it"));
+  EXPECT_THAT(constants.at(0).summary(), HasSubstr("The input's size changes with it"));
   EXPECT_THAT(fastest_correct(constants.at(0).trials()), IsEmpty());
-  EXPECT_THAT(constants.at(1).summary(sample::hopper()), HasSubstr("Fastest correct: threads = 32"));
+  EXPECT_THAT(constants.at(1).summary(), HasSubstr("Fastest correct: threads = 32"));
   EXPECT_EQ(bench.summary(), "2 ran. It writes no global memory, so none is called fastest.");
   const Launch& silent = bench.recording.trials().rbegin()->second;
   EXPECT_THAT(fastest_correct(std::array{&silent}), IsEmpty());

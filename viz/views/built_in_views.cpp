@@ -8,6 +8,7 @@
 #include "viz/views/memory/memory_page.h"
 #include "viz/views/sizing/occupancy_page.h"
 #include "viz/views/sizing/sizing_page.h"
+#include "viz/views/speed/speed_page.h"
 #include "viz/views/timeline/timeline_page.h"
 #include "viz/views/view_list.h"
 #include "viz/views/warps/warps_page.h"
@@ -24,6 +25,7 @@ const ViewList& built_in_views() {
       ArraysPage::entry(),
       MemoryPage::entry(),
       CodePage::entry(),
+      SpeedPage::entry(),
       SizingPage::entry(),
       ComparePage::entry(),
       OccupancyPage::entry(),

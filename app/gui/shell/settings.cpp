@@ -38,11 +38,7 @@ void Settings::note_opened(const fs::path& file) {
   recent.resize(std::min(recent.size(), kMostRecent));
 }
 
-fs::path settings_file() {
-  fs::path folder = environment_variable("XDG_CONFIG_HOME");
-  if (!folder.is_absolute()) folder = fs::path(environment_variable("HOME")) / ".config";
-  return folder.is_absolute() ? folder / "warpglass/settings.json" : fs::path();
-}
+fs::path settings_file() { return config_folder().empty() ? fs::path() : config_folder() / "settings.json"; }
 
 Settings read_settings(const fs::path& file) {
   nlohmann::json stored = read_object(file);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace wg {
 namespace {
@@ -33,12 +34,28 @@ std::optional<Tally> padded_cost(const std::vector<Request>& requests, const Arr
   return sum;
 }
 
+/// The bytes that all distances between its lanes are multiples of.
+std::uint64_t least_distance(const Request& request) {
+  const std::uint64_t first = request.addresses[std::countr_zero(request.mask) % kWarpSize];
+  std::uint64_t distance = 0;
+  for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
+    const std::uint64_t address = request.addresses[lane];
+    if (has_lane(request.mask, lane))
+      distance = std::gcd(distance, std::max(address, first) - std::min(address, first));
+  }
+  return distance;
+}
+
 }  // namespace
 
 std::optional<Padding> find_padding(const Kernel& kernel, std::span<const WarpTrace> warps, const Request& request,
                                     const Array& array, std::uint64_t row_elements) {
   if (array.element_bytes == 0) return std::nullopt;
-  const std::uint64_t row = row_elements != 0 ? row_elements : std::max(1U, kBanks * kBankBytes / array.element_bytes);
+  std::vector<std::uint64_t> rows{row_elements != 0 ? row_elements
+                                                    : std::max(1U, kBanks * kBankBytes / array.element_bytes)};
+  if (const std::uint64_t stride = least_distance(request) / array.element_bytes;
+      row_elements == 0 && stride > rows.front())
+    rows.push_back(stride);
   std::vector<Request> requests;
   Tally unpadded;
   for (const WarpTrace& warp : warps) {
@@ -55,13 +72,15 @@ std::optional<Padding> find_padding(const Kernel& kernel, std::span<const WarpTr
   const std::uint64_t wavefronts = cost_of(request).cost;
   std::optional<Padding> best;
   std::uint64_t best_total = unpadded.cost;
-  for (std::uint64_t extra = 1; extra <= kMaxExtraElements && (!best || best->conflicts_remain); ++extra) {
-    const std::optional<Tally> own = padded_cost(request, array, row, extra);
-    if (!own || own->cost >= wavefronts) continue;
-    const std::optional<Tally> total = padded_cost(requests, array, row, extra);
-    if (!total || total->cost >= best_total) continue;
-    best_total = total->cost;
-    best = Padding{row, extra, own->cost, total->cost > total->ideal};
+  for (const std::uint64_t row : rows) {
+    for (std::uint64_t extra = 1; extra <= kMaxExtraElements && (!best || best->conflicts_remain); ++extra) {
+      const std::optional<Tally> own = padded_cost(request, array, row, extra);
+      if (!own || own->cost >= wavefronts) continue;
+      const std::optional<Tally> total = padded_cost(requests, array, row, extra);
+      if (!total || total->cost >= best_total) continue;
+      best_total = total->cost;
+      best = Padding{row, extra, own->cost, row != rows.front(), total->cost > total->ideal};
+    }
   }
   return best;
 }

@@ -18,11 +18,6 @@ std::uint32_t covering(std::uint32_t blocks, std::uint32_t threads, std::uint32_
       std::min<std::uint64_t>((std::uint64_t{blocks} * threads + new_threads - 1) / new_threads, UINT32_MAX));
 }
 
-bool is_right(const Launch* trial) {
-  return trial->verdict && trial->verdict->result <= Result::Reordered && first_error(*trial) == nullptr &&
-         !proves_nothing(*trial);
-}
-
 /// Of the arrays that it only reads; failing those, of all that it touches. An output often has a part for each block.
 std::uint64_t input_bytes(const Launch& launch) {
   std::uint64_t only_read = 0;
@@ -86,15 +81,20 @@ bool proves_nothing(const Launch& trial) {
 bool differ_in_size(std::span<const Launch* const> trials) {
   std::set<std::uint64_t> sizes;
   for (const Launch* trial : trials) {
-    if (is_right(trial) && is_constant_trial(*trial) && trial->counts) sizes.insert(input_bytes(*trial));
+    if (is_right(*trial) && is_constant_trial(*trial) && trial->counts) sizes.insert(input_bytes(*trial));
   }
   return sizes.size() > 1;
+}
+
+bool is_right(const Launch& trial) {
+  return trial.verdict && trial.verdict->result <= Result::Reordered && first_error(trial) == nullptr &&
+         !proves_nothing(trial);
 }
 
 std::vector<const Launch*> fastest_correct(std::span<const Launch* const> trials) {
   std::vector<const Launch*> correct;
   std::ranges::copy_if(trials, std::back_inserter(correct),
-                       [](const Launch* trial) { return trial->timing && is_right(trial); });
+                       [](const Launch* trial) { return trial->timing && is_right(*trial); });
   if (correct.empty() || differ_in_size(trials)) return {};
   std::ranges::stable_sort(correct, {}, [](const Launch* trial) { return trial->timing->median_us; });
   const Timing best = *correct.front()->timing;

@@ -42,6 +42,8 @@ template <class A, class B>
 
 /// Whether it is a trial of a shape that stores nothing to global memory, so that being the same proves nothing.
 [[nodiscard]] bool proves_nothing(const Launch& trial);
+/// Whether it has the program's output, and no error.
+[[nodiscard]] bool is_right(const Launch& trial);
 /// Whether the right ones among trials of a constant were given inputs of different sizes, and so did different work.
 [[nodiscard]] bool differ_in_size(std::span<const Launch* const> trials);
 

@@ -82,6 +82,9 @@ bool GuessedLaunch::may_come_from_guess(const Finding& finding) const {
     case FindingKind::LowOccupancy:
     case FindingKind::Tail:
     case FindingKind::PartialBarrier:
+    case FindingKind::IdleLanes:
+    case FindingKind::AtomicContention:
+    case FindingKind::DoublePrecision:
     case FindingKind::Unknown:
       break;
   }

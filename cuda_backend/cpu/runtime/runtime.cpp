@@ -74,7 +74,7 @@ bool Runtime::has_heap() const { return engine_->has_heap(); }
 void Runtime::enter(Needs needs) {
   if (needs >= Needs::Device && !engine_) {
     engine_ = std::make_unique<Engine>(link_->client(), host(), link_->settings(),
-                                       SimulatedGpu{profile_.name, profile_.memory_bytes, device()});
+                                       SimulatedGpu{profile_.name, profile_.memory_bytes, device(), profile_.rates});
     engine_->take_twins_from(link_->twin_source());
     apply_limits();
   }

@@ -20,12 +20,12 @@ void PassSequence::run(const std::function<void()>& on_output) {
   guarded([&] {
     if (executor_.runs_once()) send_inputs();
     const CountResult counted = count();
-    const std::vector<std::uint64_t> faulty = faulty_blocks(counted.faults);
+    std::vector<std::uint64_t> faulty = faulty_blocks(counted.faults);
     if (on_output && is_clean_ && reporter_.summary().first_error.empty() && !objection()) on_output();
     if (!executor_.runs_once()) send_inputs();
     for (const std::string& text : subject_.plan->uncounted) reporter_.notice(NoticeKind::Uncounted, text);
     for (const std::string& text : counted.limits) reporter_.notice(NoticeKind::Limited, text);
-    check(counted);
+    check(counted, faulty);
     measure();
     trace(faulty, counted.unusual_blocks);
   });
@@ -83,7 +83,7 @@ CountResult PassSequence::count() {
   return counted;
 }
 
-void PassSequence::check(const CountResult& counted) {
+void PassSequence::check(const CountResult& counted, std::vector<std::uint64_t>& faulty) {
   // A launch that stops may have trials, which are held against what it is found to have itself.
   const bool stops = reporter_.settings().stop_at_launches;
   if (!is_clean_ || (!executor_.runs_once() && reporter_.only_traces() && !stops)) return;
@@ -92,6 +92,7 @@ void PassSequence::check(const CountResult& counted) {
                                                        subject_.shape.block, counted.counts, counted.store_ends},
                                                       executor_.arrays())) {
       subject_.use->leaves_output_out = true;
+      faulty.push_back(finding.moments.front().block());
       reporter_.send(std::move(finding));
     }
     note_use(counted);

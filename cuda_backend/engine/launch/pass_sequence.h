@@ -58,7 +58,8 @@ class PassSequence {
 
   void send_inputs();
   [[nodiscard]] CountResult count();
-  void check(const CountResult& counted);
+  /// Adds the blocks that its findings name to `faulty`.
+  void check(const CountResult& counted, std::vector<std::uint64_t>& faulty);
   void note_use(const CountResult& counted);
   void check_order(std::span<const std::uint64_t> unusual);
   void measure();

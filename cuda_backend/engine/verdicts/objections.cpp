@@ -57,6 +57,9 @@ bool is_objection(const Kernel& kernel, const Finding& warning, std::span<const 
     case FindingKind::LowOccupancy:
     case FindingKind::Tail:
     case FindingKind::PartialBarrier:
+    case FindingKind::IdleLanes:
+    case FindingKind::AtomicContention:
+    case FindingKind::DoublePrecision:
     case FindingKind::Unknown:
       break;
   }

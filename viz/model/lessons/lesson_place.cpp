@@ -10,6 +10,7 @@
 
 #include "core/explain/wording.h"
 #include "viz/model/map/map_look.h"
+#include "viz/model/timeline/call_place.h"
 
 namespace wg::viz {
 namespace {
@@ -149,6 +150,7 @@ void go_to(Navigator& navigator, const Place& place) {
   if (place.block) navigator.apply(action::SelectBlock{*place.block});
   if (place.requests) navigator.apply(action::CompareRequests{});
   navigator.apply(action::Pose{view});
+  if (view == View::Timeline) go_to_call(navigator, place);
   if (place.thread || !place.event.empty()) {
     const std::uint32_t thread = place.thread.value_or(navigator.selection().lane);
     navigator.apply(action::SelectThread{thread / kWarpSize, thread % kWarpSize});

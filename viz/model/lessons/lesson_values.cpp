@@ -12,6 +12,7 @@
 #include "core/explain/comparison.h"
 #include "core/explain/findings.h"
 #include "core/explain/kernel_name.h"
+#include "core/explain/speed_words.h"
 #include "core/explain/timeline_words.h"
 #include "core/explain/wording.h"
 #include "core/lesson/lesson.h"
@@ -137,6 +138,17 @@ void add_timeline(NamedValues& values, const Navigator& navigator) {
   add_time("call.host_time", timed.host.length());
 }
 
+void add_speed(NamedValues& values, const Speed& speed) {
+  const Flow& flow = speed.traffic.total;
+  values["speed.time"] = {speed.time_ns() / 1000, duration_text(speed.time_ns())};
+  values["speed.bound_by"] = text_value(std::string(limit_key(speed.bound_by())));
+  values["speed.l1_bytes"] = bytes(std::llround(flow.read_sectors * kSectorBytes));
+  values["speed.l2_bytes"] = bytes(std::llround(flow.l2_read_sectors * kSectorBytes));
+  values["speed.dram_bytes"] = bytes(std::llround(flow.dram_read_bytes));
+  values["speed.l1_hits"] = {100 * flow.l1_hit_share(), percent_text(flow.l1_hit_share())};
+  values["speed.flops_per_byte"] = {speed.flops_per_byte(), short_number(speed.flops_per_byte())};
+}
+
 void add_selection(NamedValues& values, const Navigator& navigator) {
   if (!navigator.has_shape()) return;
   const Selection& at = navigator.selection();
@@ -196,6 +208,7 @@ NamedValue term_value(const Navigator& navigator, std::string_view term) {
   NamedValues values = launch_values(recording, meant);
   if (!names_launch) add_selection(values, navigator);
   if (name.starts_with("run.") || name.starts_with("call.")) add_timeline(values, navigator);
+  if (const auto speed = name.starts_with("speed.") ? navigator.speeds().of(meant) : nullptr) add_speed(values, *speed);
   if (!names_launch && !values.contains(name)) add_map_values(values, navigator, name);
   const auto found = values.find(name);
   if (found == values.end()) throw LessonError(fmt::format("the run has no value `{}` here", term));

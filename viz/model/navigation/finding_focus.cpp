@@ -25,6 +25,9 @@ void show_launch_finding(const Finding& finding, NavigatorParts& parts) {
     const std::uint64_t waves = begin.occupancy ? waves_of(device, *begin.occupancy, begin.grid.volume()).count : 1;
     parts.playhead.cursor().set_launch_time(schedule->duration_ns() *
                                             (1 - 0.2 / static_cast<double>(std::max<std::uint64_t>(waves, 1))));
+  } else if (finding.kind == FindingKind::IdleLanes || finding.kind == FindingKind::AtomicContention ||
+             finding.kind == FindingKind::DoublePrecision) {
+    parts.view.switch_to(View::Speed);
   } else if (finding.kind == FindingKind::LocalMemory) {
     parts.view.switch_to(View::Memory);
   } else if (!finding.lines.empty()) {

@@ -27,7 +27,10 @@ void hand_over(const Chosen& action, NavigatorParts& all, Parts&... parts) {
 }  // namespace
 
 Navigator::Navigator(const Recording& recording, bool live, const ViewCatalog& views)
-    : parts_{.recording = &recording, .control = RunControl(recording, live), .view = ViewChoice(views)} {
+    : parts_{.recording = &recording,
+             .control = RunControl(recording, live),
+             .view = ViewChoice(views),
+             .speeds = SpeedModel(recording)} {
   sync();
 }
 

@@ -82,6 +82,7 @@ class Navigator {
 
   [[nodiscard]] const MapCursor& map() const { return parts_.map; }
   [[nodiscard]] const RunTimeline& timeline() const { return parts_.calls.timeline(recording()); }
+  [[nodiscard]] SpeedModel& speeds() const { return parts_.speeds; }
   [[nodiscard]] const CallArrays& call_arrays() const { return parts_.calls.arrays(recording()); }
 
   [[nodiscard]] const Cursor& cursor() const { return parts_.playhead.cursor(); }

@@ -1,6 +1,7 @@
 // The Navigator's state, in parts. Each owns its fields, and has an on() for each action that is its to carry out.
 #pragma once
 
+#include "core/speed/speed_model.h"
 #include "core/trace/recording.h"
 #include "viz/model/map/map_cursor.h"
 #include "viz/model/navigation/derived_data.h"
@@ -27,6 +28,8 @@ struct NavigatorParts {
   DerivedData derived;
   MapCursor map;
   RunCalls calls;
+  /// It only keeps what follows from the recording.
+  mutable SpeedModel speeds;
 
   /// Brings every part in line with the recording and the selection, each after those that it depends on.
   void settle();

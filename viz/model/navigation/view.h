@@ -14,7 +14,7 @@ class View {
   constexpr bool operator==(const View&) const = default;
 
   /// For code that goes to a particular view, as a finding does. A view that nothing goes to needs no constant.
-  static const View Map, Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator, Timeline;
+  static const View Map, Gpu, Block, Warps, Data, Memory, Code, Sizing, Compare, Calculator, Timeline, Speed;
 
  private:
   std::string_view word_;
@@ -31,5 +31,6 @@ inline constexpr View View::Sizing{"sizing"};
 inline constexpr View View::Compare{"compare"};
 inline constexpr View View::Calculator{"occupancy"};
 inline constexpr View View::Timeline{"timeline"};
+inline constexpr View View::Speed{"speed"};
 
 }  // namespace wg::viz

@@ -13,7 +13,7 @@ ViewCatalog::ViewCatalog(std::vector<ViewInfo> views) : views_(std::move(views))
   for (const ViewInfo& view : views_) {
     if (find(view.id.word()) != &view)
       throw std::invalid_argument(fmt::format("two views are called `{}`", view.id.word()));
-    if (std::ranges::count(views_, view.key, &ViewInfo::key) > 1)
+    if (std::ranges::count(views_, view.key_text(), &ViewInfo::key_text) > 1)
       throw std::invalid_argument(fmt::format("two views have the key {}", view.key));
   }
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -28,6 +29,11 @@ struct ViewInfo {
   void (*pose)(NavigatorParts& parts) = nullptr;
   /// For a view that has no tab of its own: the one whose tab is lit for it.
   std::optional<View> under_tab;
+  /// Every letter is in use, so a further view shares one, with Shift.
+  bool needs_shift = false;
+
+  /// "G", or "Shift+S".
+  [[nodiscard]] std::string key_text() const { return (needs_shift ? "Shift+" : "") + std::string(1, key); }
 };
 
 class ViewCatalog {

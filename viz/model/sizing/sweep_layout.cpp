@@ -7,6 +7,7 @@
 
 #include "core/analysis/costs/shapes.h"
 #include "core/explain/comparison.h"
+#include "core/explain/speed_words.h"
 #include "core/explain/wording.h"
 
 namespace wg::viz {
@@ -25,6 +26,10 @@ std::string point_text(const SweepPoints& sweep, const SweepPoint& point) {
     const Timing& time = *point.trial->timing;
     text += fmt::format("\n{}, from {} to {}", duration_text(time.median_us * 1000), duration_text(time.min_us * 1000),
                         duration_text(time.max_us * 1000));
+  }
+  if (amount_of(point, SweepMetric::Estimate)) {
+    text += fmt::format("\nEstimated {}, bound by {}", duration_text(point.speed->time_ns()),
+                        limit_noun(point.speed->bound_by()));
   }
   if (point.can_run)
     text += fmt::format("\nTheoretical occupancy {}, limited by {}", percent_text(point.warp_share),
@@ -57,6 +62,8 @@ std::optional<double> amount_of(const SweepPoint& point, SweepMetric metric) {
   if (point.trial == nullptr || is_bad(point)) return std::nullopt;
   if (metric == SweepMetric::Time)
     return point.trial->timing ? std::optional(point.trial->timing->median_us) : std::nullopt;
+  if (metric == SweepMetric::Estimate) return point.speed ? std::optional(point.speed->time_ns() / 1000) : std::nullopt;
+  if (metric == SweepMetric::Lanes) return point.speed ? std::optional(point.speed->active_lanes) : std::nullopt;
   return metric == SweepMetric::Sectors ? point.sectors : point.wavefronts;
 }
 

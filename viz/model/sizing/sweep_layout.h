@@ -13,7 +13,7 @@
 
 namespace wg::viz {
 
-enum class SweepMetric { Time, Occupancy, Sectors, Wavefronts };
+enum class SweepMetric { Time, Occupancy, Sectors, Wavefronts, Estimate, Lanes };
 
 /// Whether it cannot run, or gave a wrong result.
 [[nodiscard]] bool is_bad(const SweepPoint& point);

@@ -9,6 +9,7 @@
 #include "core/analysis/costs/shapes.h"
 #include "core/analysis/costs/totals.h"
 #include "core/explain/comparison.h"
+#include "core/explain/speed_words.h"
 #include "core/explain/wording.h"
 
 namespace wg::viz {
@@ -57,6 +58,17 @@ std::string judgement_counts(std::span<const Launch* const> trials) {
 
 }  // namespace
 
+void SweepPoints::add_estimates(SpeedModel& speeds, const Launch& own) {
+  const std::vector<const Launch*> finished = trials();
+  const std::vector<const Launch*> best = speeds.likely_best(finished);
+  for (SweepPoint& point : points) {
+    if (point.trial != nullptr) point.speed = speeds.of(*point.trial);
+    point.is_likely_best = std::ranges::count(best, point.trial) != 0;
+  }
+  if (!best.empty())
+    forecast = likely_best_text(speeds, own, finished, [](const Launch& trial) { return variant_name(trial.begin); });
+}
+
 bool SweepPoints::is_two_dimensional() const {
   return constant.empty() &&
          std::ranges::any_of(points, [&](const SweepPoint& point) { return point.block.y != points.front().block.y; });
@@ -74,18 +86,17 @@ std::size_t SweepPoints::untried() const {
   return std::ranges::count_if(points, [](const SweepPoint& point) { return point.trial == nullptr && point.can_run; });
 }
 
-std::string SweepPoints::summary(const Device& device) const {
+std::string SweepPoints::summary() const {
   const std::vector<const Launch*> finished = trials();
   if (finished.empty()) return {};
   const std::string unranked = why_unranked(finished);
   const std::string text = judgement_counts(finished);
   if (!unranked.empty()) return text + ". " + unranked;
-  const auto is_right = [](const Launch* trial) { return !is_wrong(*trial); };
-  if (constant.empty() && untried() == 0 && finished.size() > 1 && std::ranges::count_if(finished, is_right) == 1)
+  const auto works = [](const Launch* trial) { return !is_wrong(*trial); };
+  if (constant.empty() && untried() == 0 && finished.size() > 1 && std::ranges::count_if(finished, works) == 1)
     return text + ". Only one shape works: perhaps a constant must change with it.";
   const std::vector<const Launch*> fastest = fastest_correct(finished);
-  if (fastest.empty())
-    return text + (device.simulated ? ". A simulation has no time, so none is called fastest." : ".");
+  if (fastest.empty()) return text + ".";
   const std::string time = duration_text(fastest.front()->timing->median_us * 1000);
   if (fastest.size() > 1)
     return fmt::format("{}. No winner: {} are within the noise of {}.", text, fastest.size(), time);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/speed/speed_model.h"
 #include "viz/model/sizing/sizing.h"
 
 namespace wg::viz {
@@ -20,20 +21,27 @@ struct SweepPoint {
   /// Absent unless the trial was counted in full.
   std::optional<std::uint64_t> sectors;
   std::optional<std::uint64_t> wavefronts;
-  bool is_fastest = false;    ///< Correct, and not to be told from the fastest correct one.
-  bool is_suggested = false;  ///< Of the size that cudaOccupancyMaxPotentialBlockSize gives.
+  std::shared_ptr<const Speed> speed;
+  bool is_likely_best = false;  ///< By its estimate.
+  bool is_fastest = false;      ///< Correct, and not to be told from the fastest correct one.
+  bool is_suggested = false;    ///< Of the size that cudaOccupancyMaxPotentialBlockSize gives.
 };
 
 struct SweepPoints {
   std::string constant;            ///< Empty for shapes.
   std::vector<SweepPoint> points;  ///< By value.
+  /// What the estimates say, in sentences.
+  std::string forecast;
+
+  /// `own` is the launch that they are trials of.
+  void add_estimates(SpeedModel& speeds, const Launch& own);
 
   [[nodiscard]] bool is_two_dimensional() const;
   [[nodiscard]] std::vector<const Launch*> trials() const;
   /// How many shapes can run and have not.
   [[nodiscard]] std::size_t untried() const;
   /// Such as "32 same. Fastest: 128 threads, 4.1 µs." Empty before the first trial.
-  [[nodiscard]] std::string summary(const Device& device) const;
+  [[nodiscard]] std::string summary() const;
 };
 
 /// The shapes that `sizing` sweeps. With `all_held`, also each other block that was tried in the same way.

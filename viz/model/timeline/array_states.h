@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/analysis/timeline/call_arrays.h"
+#include "core/speed/timeline/call_arrays.h"
 
 namespace wg::viz {
 

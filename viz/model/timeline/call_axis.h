@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "core/analysis/timeline/run_timeline.h"
+#include "core/speed/timeline/run_timeline.h"
 #include "viz/model/playback/time_axis.h"
 
 namespace wg::viz {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/analysis/timeline/run_timeline.h"
+#include "core/speed/timeline/run_timeline.h"
 
 namespace wg::viz {
 

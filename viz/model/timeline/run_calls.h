@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/analysis/timeline/call_arrays.h"
+#include "core/speed/timeline/call_arrays.h"
 
 namespace wg::viz {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/timeline/call_arrays.h"
+#include "core/speed/timeline/call_arrays.h"
 #include "viz/model/response.h"
 #include "viz/model/timeline/folded_time.h"
 

@@ -227,6 +227,8 @@ std::pair<ComparedLaunch, ComparedLaunch> ComparePage::sides(const Frame& frame)
   const Navigator& other = *reference_.navigator();
   ComparedLaunch a{other.recording(), *other.launch()};
   ComparedLaunch b{frame.navigator.recording(), frame.launch()};
+  a.speed = other.speeds().of(a.launch);
+  b.speed = frame.navigator.speeds().of(b.launch);
   if (const EditState* edits = frame.edits) {
     a.edit = verdict_on(other, &a.recording != &b.recording ? edits->earlier_verdict : edits->verdict);
     b.edit = verdict_on(frame.navigator, edits->verdict);
@@ -247,9 +249,9 @@ Headline ComparePage::headline(const Frame& frame) {
     return {fmt::format("This {} takes {} in A, and {} in B", event_name(*event->site, *event->event),
                         other->event()->story.headline, event->story.headline)};
   }
-  // That a simulation has no time says nothing of these two, and stands under each of them.
+  // That the estimates are the same says less than what differs.
   std::vector<Headline> words = compare_in_words(a, b);
-  Headline first = words[words.size() > 1 && words[0].text.starts_with("A simulation") ? 1 : 0];
+  Headline first = words[words.size() > 1 && words[0].text.starts_with("The estimates are") ? 1 : 0];
   // A sentence on a cost goes on with its figures, which the picture has.
   const bool is_of_cost = first.tone != Tone::Error && first.text.find(':') < first.text.find(", ");
   first.text = first.text.substr(0, first.text.find(is_of_cost ? ", " : ". "));

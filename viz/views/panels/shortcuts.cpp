@@ -163,7 +163,9 @@ ImGuiKey key_of(char letter) { return static_cast<ImGuiKey>(ImGuiKey_A + (letter
 
 void follow_view_keys(const Frame& frame, const ViewList& views) {
   for (const ViewEntry& view : views.entries()) {
-    if (is_pressed(key_of(view.info.key), ImGuiMod_None, true)) frame.ask(action::Show{view.info.id});
+    const bool shares_letter = std::ranges::count(views.all(), view.info.key, &ViewInfo::key) > 1;
+    const bool is_meant = !shares_letter || view.info.needs_shift == ImGui::GetIO().KeyShift;
+    if (is_meant && is_pressed(key_of(view.info.key), ImGuiMod_None, true)) frame.ask(action::Show{view.info.id});
     follow_shortcuts(frame, view.keys.everywhere, true);
   }
 }
@@ -184,15 +186,15 @@ void add_view_rows(std::vector<KeyRow>& rows, const ViewList& views) {
   bool has_room = false;
   for (const ViewInfo* tab : views.tabs()) {
     if (has_room) {
-      rows.back().keys += fmt::format(", {}", tab->key);
+      rows.back().keys += fmt::format(", {}", tab->key_text());
       rows.back().meaning += fmt::format(" or {}", tab->help);
     } else {
-      rows.push_back({std::string(1, tab->key), tab->help});
+      rows.push_back({tab->key_text(), tab->help});
     }
     has_room = !has_room;
   }
   for (const ViewEntry& view : views.entries()) {
-    if (view.info.under_tab) rows.push_back({std::string(1, view.info.key), view.info.help});
+    if (view.info.under_tab) rows.push_back({view.info.key_text(), view.info.help});
     add_rows(rows, view.keys.everywhere);
   }
 }

@@ -88,7 +88,7 @@ void draw_view_tabs(const Frame& frame, Rect& row, const ViewList& views) {
     const ViewInfo& view = *tab;
     const Rect rect = row.cut_right(button_width(frame.canvas, view.name));
     if (button(frame.canvas, rect, view.name, view.id == lit ? Look::Primary : Look::Quiet,
-               fmt::format("{} ({})", view.help, view.key)) &&
+               fmt::format("{} ({})", view.help, view.key_text())) &&
         view.id != lit)
       frame.ask(action::Show{view.id});
   }
@@ -123,7 +123,7 @@ Dialog draw_more_menu(const Frame& frame, Rect under, const ViewList& views) {
     return canvas.pointer(row).clicked;
   };
   for (const ViewInfo* view : more) {
-    if (is_chosen(view->name, {&view->key, 1})) frame.ask(action::Show{view->id});
+    if (is_chosen(view->name, view->key_text())) frame.ask(action::Show{view->id});
   }
   canvas.fill(card.cut_top(size::kGap).centered(card.w, size::kHair), frame.theme.raised);
   if (can_save && is_chosen("Save recording", "")) frame.ask(action::Save{SaveFormat::Recording});

@@ -14,13 +14,23 @@ namespace {
 
 constexpr float kRing = 18;
 
+bool is_a_time(SweepMetric metric) { return metric == SweepMetric::Time || metric == SweepMetric::Estimate; }
+
+/// In the plot of that metric.
+bool is_marked_best(const SweepPoint& point, SweepMetric metric) {
+  return metric == SweepMetric::Time ? point.is_fastest : metric == SweepMetric::Estimate && point.is_likely_best;
+}
+
 std::string amount_text(SweepMetric metric, double amount) {
-  if (metric == SweepMetric::Time) return duration_text(amount * 1000);
+  if (is_a_time(metric)) return duration_text(amount * 1000);
+  if (metric == SweepMetric::Lanes) return short_number(amount);
   return metric == SweepMetric::Occupancy ? percent_text(amount) : abbreviated(static_cast<std::uint64_t>(amount));
 }
 
 Color metric_color(const Theme& theme, SweepMetric metric) {
-  return std::array{theme.text, theme.control, theme.global, theme.shared}[static_cast<std::size_t>(metric)];
+  return std::array{
+      theme.text, theme.control, theme.global, theme.shared, theme.working, theme.control}[static_cast<std::size_t>(
+      metric)];
 }
 
 bool has_winner(const SweepPoints& sweep) { return std::ranges::count_if(sweep.points, &SweepPoint::is_fastest) == 1; }
@@ -67,9 +77,9 @@ void paint(const Frame& frame, const SweepCurveLayout& layout, const SweepPoints
                       .centered(size::kPad, size::kTextRow)
                       .inset(std::max(0.0F, (size::kPad - column.w) / 2), 0),
                   "×", font::kTiny, frame.theme.error, Align::Center);
-    if (!point.is_fastest || metric != SweepMetric::Time) continue;
+    if (!is_marked_best(point, metric)) continue;
     canvas.fill(Rect{column}.cut_bottom(size::kRadius), frame.theme.good);
-    if (has_winner(sweep)) {
+    if (metric == SweepMetric::Time && has_winner(sweep)) {
       const Point at = plot.place(i, *amount);
       canvas.outline(Rect{at.x, at.y, 0, 0}.centered(kRing, kRing), frame.theme.good, kRing, size::kLine);
     }
@@ -92,6 +102,7 @@ float place_of(const SweepPoint& point, SweepMetric metric, double least, double
   if (metric == SweepMetric::Occupancy)
     return 1 + 2 * static_cast<float>(limiter_of(point.occupancy).value_or(Resource::Warps)) +
            static_cast<float>(*amount);
+  if (metric == SweepMetric::Lanes) return 2 - fraction(*amount, kWarpSize);
   return 1 + (least > 0 ? fraction(std::log2(*amount / least), std::max(1.0, std::log2(most / least))) : 0);
 }
 
@@ -104,7 +115,7 @@ void mark_cell(const Frame& frame, Rect cell, const SweepPoint& point, SweepMetr
     return;
   }
   std::string label = amount_text(metric, *amount);
-  if (metric == SweepMetric::Time) label = short_number(most >= 1000 ? *amount / 1000 : *amount);
+  if (is_a_time(metric)) label = short_number(most >= 1000 ? *amount / 1000 : *amount);
   if (const auto limiter = metric == SweepMetric::Occupancy ? limiter_of(point.occupancy) : std::nullopt)
     label = *amount == 1 ? "100%" : fmt::format("{:.0f}% {}", 100 * *amount, resource_letter(*limiter));
   if (canvas.text_width(label, font::kTiny) > cell.w) std::erase(label, label.ends_with('%') ? '%' : ' ');
@@ -141,8 +152,7 @@ void paint(const Frame& frame, const SweepTableLayout& layout, const SweepPoints
     canvas.outline(place.inset(-canvas.pixel()), frame.theme.panel, 0, 2 * canvas.pixel());
     mark_cell(frame, cell, point, metric, most, map.color_at(index));
     if (point.is_suggested) canvas.fill(Rect{cell}.cut_bottom(size::kLine), frame.theme.warning);
-    if (point.is_fastest && metric == SweepMetric::Time)
-      canvas.outline(cell, frame.theme.good, size::kCellRadius, size::kLine);
+    if (is_marked_best(point, metric)) canvas.outline(cell, frame.theme.good, size::kCellRadius, size::kLine);
     if (is_selected(frame.navigator.sizing(), sweep, point)) selected = cell;
   }
   if (selected) selection_ring(canvas, selected->inset(size::kHair), frame.theme.selection);
@@ -164,8 +174,12 @@ std::pair<std::string_view, std::string> metric_title(const Frame& frame, const 
                                                       SweepMetric metric) {
   if (metric == SweepMetric::Occupancy)
     return {"Theoretical occupancy", sweep.is_two_dimensional() ? "and its limiter" : "calculated"};
-  if (metric == SweepMetric::Sectors) return {"Global sectors", frame.provenance()};
-  if (metric == SweepMetric::Wavefronts) return {"Shared wavefronts", frame.provenance()};
+  if (metric == SweepMetric::Estimate) {
+    const char* unit = largest_amount(sweep, metric) >= 1000 ? "in ms" : "in µs";
+    return {"Estimated time", frame.device().rates.empty() ? "not calibrated"
+                              : sweep.is_two_dimensional() ? unit
+                                                           : "calibrated"};
+  }
   if (!sweep.is_two_dimensional()) return {"Time", "measured: median, least to most"};
   return {"Time", largest_amount(sweep, metric) >= 1000 ? "measured, median in ms" : "measured, median in µs"};
 }
@@ -188,7 +202,7 @@ void draw_buttons(const Frame& frame, Rect& row, const SweepPoints& sweep) {
 
 std::string status_text(const Frame& frame, const SweepPoints& sweep) {
   const Sizing& sizing = frame.navigator.sizing();
-  if (std::string summary = sweep.summary(frame.device()); !summary.empty())
+  if (std::string summary = sweep.summary(); !summary.empty())
     return fmt::format("{}Outputs: {}", sizing.sweeping() ? fmt::format("{} to go. ", sweep.untried()) : "", summary);
   if (sizing.sweeping()) return "Starting…";
   if (frame.navigator.control().can_try(sizing.own()))
@@ -204,6 +218,8 @@ void draw_keys(const Frame& frame, Rect row, const SweepPoints& sweep) {
                   size::kGap);
   if (any(&SweepPoint::is_fastest))
     legend(canvas, row, frame.theme.good, has_winner(sweep) ? "fastest correct" : "within the noise", Swatch::Hollow);
+  if (frame.device().simulated && any(&SweepPoint::is_likely_best))
+    legend(canvas, row, frame.theme.good, "likely best", Swatch::Hollow);
   if (any(&SweepPoint::is_suggested)) {
     if (canvas.pointer(row).hovered)
       canvas.set_tooltip(
@@ -265,7 +281,8 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
     sweep_ = choices(canvas, top.cut_left(choices_width(canvas, names)), names, sweep_);
     top.cut_left(size::kGap);
   }
-  const SweepPoints& sweep = sweeps[sweep_];
+  SweepPoints& sweep = sweeps[sweep_];
+  sweep.add_estimates(frame.navigator.speeds(), own);
   draw_buttons(frame, top, sweep);
   if (const Sizing& sizing = frame.navigator.sizing(); sweep_ == 0 && sizing.sweeps_constant())
     return draw_constant_offer(frame, area, *sizing.block_constant());
@@ -273,18 +290,29 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
   fitted_text(canvas, top, status, font::kBody, frame.theme.text);
   draw_keys(frame, area.cut_bottom(size::kTextRow), sweep);
 
-  std::vector<SweepMetric> metrics{SweepMetric::Occupancy, SweepMetric::Sectors};
-  if (largest_amount(sweep, SweepMetric::Wavefronts) > 0) metrics.push_back(SweepMetric::Wavefronts);
-  if (!frame.device().simulated) metrics.insert(metrics.begin(), SweepMetric::Time);
-  const bool chooses_traffic = metrics.size() > 3;
-  if (chooses_traffic) metrics.erase(metrics.end() - 1 - static_cast<std::ptrdiff_t>(traffic_));
+  const bool is_simulated = frame.device().simulated;
+  if (is_simulated && !sweep.forecast.empty())
+    fitted_text(canvas, area.cut_top(size::kTextRow), sweep.forecast, font::kBody, frame.theme.working);
+  std::vector<SweepMetric> others{SweepMetric::Sectors, SweepMetric::Lanes};
+  std::vector<const char*> names{"Sectors", "Lanes"};
+  const auto offer = [&](SweepMetric metric, const char* name) {
+    others.push_back(metric);
+    names.push_back(name);
+  };
+  if (largest_amount(sweep, SweepMetric::Wavefronts) > 0) offer(SweepMetric::Wavefronts, "Shared");
+  if (!is_simulated) offer(SweepMetric::Estimate, "Estimate");
+  traffic_ = std::min(traffic_, others.size() - 1);
+  const std::array metrics{is_simulated ? SweepMetric::Estimate : SweepMetric::Time, SweepMetric::Occupancy,
+                           others[traffic_]};
   for (std::size_t i = 0; i < metrics.size(); ++i) {
     Rect plot = area.column(i, metrics.size(), size::kTextRow);
-    Rect title = plot.cut_top(size::kTextRow + size::kLine);
-    if (chooses_traffic && i + 1 == metrics.size()) {
-      constexpr std::array kTraffic{"Global sectors", "Shared wavefronts"};
-      traffic_ =
-          choices(canvas, title.cut_left(choices_width(canvas, kTraffic)).inset(0, size::kHair), kTraffic, traffic_);
+    const Rect title = plot.cut_top(size::kTextRow + size::kLine);
+    if (i + 1 == metrics.size()) {
+      const Rect place = Rect{title}.cut_left(std::min(title.w, choices_width(canvas, names, font::kTiny)));
+      traffic_ = choices(canvas, place.inset(0, size::kHair), names, traffic_, font::kTiny);
+      if (canvas.pointer(place).hovered)
+        canvas.set_tooltip(
+            "Global sectors; the active lanes of an average instruction; shared wavefronts; estimated time");
     } else {
       const auto [name, note] = metric_title(frame, sweep, metrics[i]);
       caption(canvas, title, name, note);

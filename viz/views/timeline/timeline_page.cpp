@@ -128,10 +128,7 @@ void TimelinePage::note_look(const Navigator& navigator, Place& place) const {
   if (navigator.view() == View::Timeline) note_call(navigator, place);
 }
 
-void TimelinePage::take_look(Navigator& navigator, const Place& place) {
-  window_ = {};
-  if (navigator.view() == View::Timeline) go_to_call(navigator, place);
-}
+void TimelinePage::take_look(Navigator& /*navigator*/, const Place& /*place*/) { window_ = {}; }
 
 bool TimelinePage::take_setting(const std::string& name, const std::string& /*value*/) { return is_call_setting(name); }
 

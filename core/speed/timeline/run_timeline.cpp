@@ -1,10 +1,10 @@
-#include "core/analysis/timeline/run_timeline.h"
+#include "core/speed/timeline/run_timeline.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
-#include "core/analysis/timeline/work_estimate.h"
+#include "core/speed/timeline/work_estimate.h"
 
 namespace wg {
 namespace {
@@ -49,6 +49,7 @@ double ready_at(const RunTimeline& timeline, const HostCall& call, double earlie
 
 void estimate_times(RunTimeline& timeline, const Recording& recording) {
   const Device device = recording.device().value_or(Device{});
+  WorkEstimates estimates(recording);
   std::map<std::uint32_t, double> thread_times;
   // A thread's calls come after all that any thread has waited for.
   double waited_until = 0;
@@ -64,7 +65,7 @@ void estimate_times(RunTimeline& timeline, const Recording& recording) {
       const bool shares_engine = *timed.unit == GpuUnit::CopyOut && device.copy_engines == 1;
       double& free = free_at.at(static_cast<std::size_t>(shares_engine ? GpuUnit::CopyIn : *timed.unit));
       const bool leaves_room = timed.launch != nullptr && timed.launch->begin.grid.volume() < device.sm_count;
-      length = work_ns(device, call, timed.launch);
+      length = estimates.ns_of(call, timed.launch);
       start = std::max(start, free);
       if (!leaves_room) free = start + length;
     }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/timeline/run_timeline.h"
+#include "core/speed/timeline/run_timeline.h"
 
 namespace wg {
 

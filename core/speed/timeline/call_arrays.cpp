@@ -1,4 +1,4 @@
-#include "core/analysis/timeline/call_arrays.h"
+#include "core/speed/timeline/call_arrays.h"
 
 #include <algorithm>
 #include <map>
