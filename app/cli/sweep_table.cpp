@@ -123,7 +123,8 @@ std::string sweep_table(const Recording& recording, const Launch& launch, std::s
   if (const std::string unranked = why_unranked(trials); !unranked.empty()) return text + unranked + "\n";
   if (!device.simulated) return text + conclusion(fastest, with_shared);
   const auto name = [&](const Launch& trial) { return label(trial.begin, with_shared); };
-  return text + in_ascii(likely_best_text(speeds, launch, trials, name)) + "\n";
+  const auto [choice, reason] = forecast_of(speeds, launch, trials, name);
+  return text + in_ascii(choice + (reason.empty() ? "" : " ") + reason) + "\n";
 }
 
 }  // namespace wg::app::cli

@@ -24,7 +24,7 @@ bool is_unwanted_detail(const Event& event, std::uint32_t detailed_launch, std::
     return launch >= kFirstTrial && detailed_launch != kNoLaunch;
   };
   if (const auto* trace = std::get_if<BlockTrace>(&event)) {
-    if (detailed_launch != 0) return trace->launch != detailed_launch && !is_kept_trial(trace->launch);
+    if (detailed_launch != 0) return is_far(trace->launch) && !is_kept_trial(trace->launch);
     room -= static_cast<std::int64_t>(bytes_of(*trace));
     return room < 0;
   }

@@ -20,7 +20,7 @@ using StopAnswer = std::function<void(const Recording&, Session&)>;
 
 /// Passes a live program's output on to `program_out` and `err`, and compiler messages and the reason for the engine to
 /// `err`. SIGINT, SIGTERM and SIGHUP cancel the run. The result always has an end. Traces, schedules and footprints,
-/// which are the bulk of a run, are kept for `detailed_launch` only; the last two also for its neighbours,
+/// which are the bulk of a run, are kept for `detailed_launch`, for trials, and for its neighbours,
 /// with which it may be compared. With 0, only the first traces and footprints are kept, and no cells or steps. A run
 /// that stops at launches needs an `answer`.
 [[nodiscard]] Recording run_unattended(const SessionOptions& options, std::uint32_t detailed_launch,

@@ -237,7 +237,8 @@ std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLa
   const bool lacks_verdict = !were_compared && (b.edit == nullptr || &a.recording == &b.recording);
   if (!speed.empty())
     words.push_back({fmt::format("B is {} A{}.", speed, lacks_verdict ? ", but their outputs were not compared" : "")});
-  const bool can_estimate = is_sound && a.speed && b.speed && !proves_nothing(a.launch) && !proves_nothing(b.launch);
+  const bool can_estimate = is_sound && a.speed && b.speed && a.speed->is_sampled == b.speed->is_sampled &&
+                            !proves_nothing(a.launch) && !proves_nothing(b.launch);
   if (can_estimate && !share_a_clock(a.recording, b.recording)) words.push_back(estimate_sentence(*a.speed, *b.speed));
   const std::size_t before_costs = words.size();
   if (first.totals && second.totals) {

@@ -67,6 +67,10 @@ std::optional<SpeedAdvice> doubles_advice(const Device& device, const Launch& la
   const double ratio = hardware[Rate::Fp32Flops] / hardware[Rate::Fp64Flops];
   PartTimes better = speed.parts;
   better[Limit::Fp32] += std::exchange(better[Limit::Fp64], 0) / ratio;
+  // The conversions between the two would go too.
+  double conversions = 0;
+  for (const auto& [where, work] : speed.work_by_line) conversions += work.fp64 > 0 ? work.special : 0;
+  if (conversions > 0) better[Limit::Special] *= 1 - conversions / speed.work.special;
   const Saving saving = saving_with(speed, better);
   if (saving.ns == 0) return std::nullopt;
   const auto line = std::ranges::max_element(speed.work_by_line, {}, [](const auto& each) { return each.second.fp64; });

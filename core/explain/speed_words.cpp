@@ -92,10 +92,10 @@ Headline speed_headline(const Speed& speed) {
   }
 }
 
-std::string likely_best_text(SpeedModel& speeds, const Launch& own, std::span<const Launch* const> trials,
-                             const std::function<std::string(const Launch&)>& name_of) {
+Forecast forecast_of(SpeedModel& speeds, const Launch& own, std::span<const Launch* const> trials,
+                     const std::function<std::string(const Launch&)>& name_of) {
   const std::vector<const Launch*> best = speeds.likely_best(trials);
-  if (best.empty()) return "No shape has the program's output, so none is called the best.";
+  if (best.empty()) return {"No shape has the program's output, so none is called the best."};
   const std::shared_ptr<const Speed> speed = speeds.of(*best.front());
   const std::string time = duration_text(speed->time_ns());
   // It is held against the program's own shape, or else against the slowest.
@@ -108,12 +108,14 @@ std::string likely_best_text(SpeedModel& speeds, const Launch& own, std::span<co
   }
   const Launch* other = same != nullptr ? same : slowest;
   const char* doubt = speed->is_calibrated ? "" : " (not calibrated)";
-  if (other == nullptr)
-    return fmt::format("Every right shape is estimated at about {}{}, bound by {}.", time, doubt,
-                       limit_noun(speed->bound_by()));
-  return fmt::format("Likely best: {}{}, at an estimated {}{}. Against {}, {}.", name_of(*best.front()),
-                     best.size() > 1 ? fmt::format(" and {} more", best.size() - 1) : "", time, doubt, name_of(*other),
-                     relief_for(greatest_relief(*speeds.of(*other), *speed)));
+  if (other == nullptr) {
+    return {fmt::format("Each is estimated at about {}{}.", time, doubt),
+            fmt::format("They are bound by {}.", limit_noun(speed->bound_by()))};
+  }
+  return {fmt::format("Likely best: {}{}.", name_of(*best.front()),
+                      best.size() > 1 ? fmt::format(" and {} more", best.size() - 1) : ""),
+          fmt::format("An estimated {}{}. Against {}, {}.", time, doubt, name_of(*other),
+                      relief_for(greatest_relief(*speeds.of(*other), *speed)))};
 }
 
 }  // namespace wg

@@ -20,8 +20,14 @@ namespace wg {
 /// Such as "L1 is the limit: DRAM is almost idle".
 [[nodiscard]] Headline speed_headline(const Speed& speed);
 
+/// A sentence each. There may be no reason.
+struct Forecast {
+  std::string choice;
+  std::string reason;
+};
+
 /// Which of the trials of `own` is likely best, and why.
-[[nodiscard]] std::string likely_best_text(SpeedModel& speeds, const Launch& own, std::span<const Launch* const> trials,
-                                           const std::function<std::string(const Launch&)>& name_of);
+[[nodiscard]] Forecast forecast_of(SpeedModel& speeds, const Launch& own, std::span<const Launch* const> trials,
+                                   const std::function<std::string(const Launch&)>& name_of);
 
 }  // namespace wg

@@ -179,6 +179,12 @@ TEST_F(ProgramData, AReportListsCopiesAndTheFindingsOfTheRun) {
   EXPECT_EQ(report["timeline"]["source"], "estimated");
   EXPECT_THAT(run({"report", program}).out, HasSubstr("two_memories.cu:12: 1 copy to the GPU: h to d, 32 B, pageable"));
 
+  const json& launch = report["launches"][0];
+  EXPECT_EQ(launch["traffic"]["l2_read_sectors"], 1);
+  EXPECT_EQ(launch["traffic"]["arrays"][0]["dram_read_bytes"], 64);
+  EXPECT_EQ(launch["estimate"]["bound_by"], "launch");
+  EXPECT_TRUE(launch["time_us"].is_null());
+
   const ToolResult crash = run({"report", program, "--json", "-", "--", "wrong"});
   EXPECT_EQ(crash.status.code, 1);
   EXPECT_EQ(json::parse(crash.out)["findings"][0]["kind"], "host_access");

@@ -64,7 +64,7 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
                                        HasSubstr("cannot span SMs"), HasSubstr("Costs of another shape")));
     driver.look("sizing-impossible");
 
-    const Rect plot = driver.place_of("Global sectors");
+    const Rect plot = driver.place_of("Sectors");
     driver.click_tooltip("128 threads: same", {plot.x + 100, plot.y + 100, 120, 1});
     driver.study_costs();
     driver.wait_for("room for 16 blocks each");

@@ -54,7 +54,7 @@ std::optional<Padding> find_padding(const Kernel& kernel, std::span<const WarpTr
   std::vector<std::uint64_t> rows{row_elements != 0 ? row_elements
                                                     : std::max(1U, kBanks * kBankBytes / array.element_bytes)};
   if (const std::uint64_t stride = least_distance(request) / array.element_bytes;
-      row_elements == 0 && stride > rows.front())
+      array.rank < 2 && stride != rows.front() && stride * array.element_bytes > kBanks * kBankBytes)
     rows.push_back(stride);
   std::vector<Request> requests;
   Tally unpadded;

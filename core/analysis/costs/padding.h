@@ -13,7 +13,7 @@ struct Padding {
   std::uint64_t row_elements = 0;    ///< The row before padding.
   std::uint64_t extra_elements = 0;  ///< Added to each row.
   std::uint64_t wavefronts = 0;      ///< What the request would then cost.
-  bool is_of_strides = false;        ///< The array has no rows, and the row is the distance between two lanes.
+  bool is_of_strides = false;        ///< The array declares no rows, and the row is the distance between two lanes.
   bool conflicts_remain = false;     ///< In any of the warps' requests to the array.
 };
 

@@ -66,7 +66,7 @@ void SweepPoints::add_estimates(SpeedModel& speeds, const Launch& own) {
     point.is_likely_best = std::ranges::count(best, point.trial) != 0;
   }
   if (!best.empty())
-    forecast = likely_best_text(speeds, own, finished, [](const Launch& trial) { return variant_name(trial.begin); });
+    forecast = forecast_of(speeds, own, finished, [](const Launch& trial) { return variant_name(trial.begin); });
 }
 
 bool SweepPoints::is_two_dimensional() const {

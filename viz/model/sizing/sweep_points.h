@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/speed/speed_model.h"
+#include "core/explain/speed_words.h"
 #include "viz/model/sizing/sizing.h"
 
 namespace wg::viz {
@@ -30,8 +30,7 @@ struct SweepPoint {
 struct SweepPoints {
   std::string constant;            ///< Empty for shapes.
   std::vector<SweepPoint> points;  ///< By value.
-  /// What the estimates say, in sentences.
-  std::string forecast;
+  Forecast forecast;
 
   /// `own` is the launch that they are trials of.
   void add_estimates(SpeedModel& speeds, const Launch& own);

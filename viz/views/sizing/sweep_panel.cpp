@@ -286,13 +286,14 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
   draw_buttons(frame, top, sweep);
   if (const Sizing& sizing = frame.navigator.sizing(); sweep_ == 0 && sizing.sweeps_constant())
     return draw_constant_offer(frame, area, *sizing.block_constant());
-  const std::string status = status_text(frame, sweep);
-  fitted_text(canvas, top, status, font::kBody, frame.theme.text);
+  const bool is_simulated = frame.device().simulated;
+  const bool has_forecast = is_simulated && !sweep.forecast.choice.empty();
+  fitted_text(canvas, top, status_text(frame, sweep) + (has_forecast ? " " + sweep.forecast.choice : ""), font::kBody,
+              frame.theme.text);
   draw_keys(frame, area.cut_bottom(size::kTextRow), sweep);
 
-  const bool is_simulated = frame.device().simulated;
-  if (is_simulated && !sweep.forecast.empty())
-    fitted_text(canvas, area.cut_top(size::kTextRow), sweep.forecast, font::kBody, frame.theme.working);
+  if (has_forecast)
+    fitted_text(canvas, area.cut_top(size::kTextRow), sweep.forecast.reason, font::kBody, frame.theme.working);
   std::vector<SweepMetric> others{SweepMetric::Sectors, SweepMetric::Lanes};
   std::vector<const char*> names{"Sectors", "Lanes"};
   const auto offer = [&](SweepMetric metric, const char* name) {

@@ -24,7 +24,7 @@ void paint_roof_axes(const Frame& frame, Rect plot, const Roofline& roofline) {
   for (int power = roofline.least_x; power <= roofline.most_x; power += x_step) {
     const float x = roofline.place(plot, std::pow(10.0, power), 1).x;
     canvas.fill({x, plot.y, size::kHair, plot.h}, frame.theme.raised);
-    canvas.text(Rect{x, plot.bottom() + size::kPad, 0, 0}.centered(100, size::kTextRow),
+    canvas.text(Rect{x, plot.bottom() + size::kTextRow, 0, 0}.centered(100, size::kTextRow),
                 fmt::format("{:g}", std::pow(10.0, power)), font::kSmall, frame.theme.muted, Align::Center);
   }
   for (int power = roofline.least_y; power <= roofline.most_y; power += y_step) {
@@ -52,7 +52,7 @@ void paint_roofline(const Frame& frame, Rect area, const Roofline& roofline) {
   }
   canvas.text(area.cut_bottom(size::kTextRow), "Operations for each byte that DRAM moves, modelled", font::kSmall,
               frame.theme.muted, Align::Center);
-  area.cut_bottom(size::kHeading);
+  area.cut_bottom(size::kHeading + size::kGap);
   area.cut_left(kRoofAxisWidth + size::kGap);
   area.cut_right(size::kHeading);
   area.cut_top(size::kPad);

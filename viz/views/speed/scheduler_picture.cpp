@@ -9,7 +9,7 @@ namespace wg::viz {
 
 void paint_scheduler(const Frame& frame, Rect area, const SchedulerRun& run, float played) {
   constexpr float kNameWidth = 130;
-  constexpr float kTallestWarp = 64;
+  constexpr float kTallestWarp = 110;
   Canvas& canvas = frame.canvas;
   Rect key = area.cut_bottom(size::kHeading);
   legend(canvas, key, frame.theme.running, "issues");
