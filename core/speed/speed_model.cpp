@@ -16,15 +16,14 @@ std::array<std::uint32_t, 7> shape_key(const LaunchBegin& begin) {
 
 }  // namespace
 
-const Launch& SpeedModel::traced_like(const Launch& launch) {
-  if (!launch.traces.empty()) return launch;
+const Launch* SpeedModel::latest_traced_like(const Launch& launch) {
   for (const auto& all = recording_->launches(); looked_at_ < all.size() && all[looked_at_].ended; ++looked_at_) {
     if (!all[looked_at_].traces.empty()) traced_[shape_key(all[looked_at_].begin)] = looked_at_;
   }
   const auto found = traced_.find(shape_key(launch.begin));
-  if (found == traced_.end()) return launch;
+  if (found == traced_.end()) return nullptr;
   const Launch& traced = recording_->launches()[found->second];
-  return traced.begin.occupancy ? traced : launch;
+  return traced.begin.occupancy ? &traced : nullptr;
 }
 
 std::shared_ptr<const Speed> SpeedModel::of(const Launch& launch) {
@@ -33,7 +32,8 @@ std::shared_ptr<const Speed> SpeedModel::of(const Launch& launch) {
       begin.grid.volume() == 0 || warps_in(begin.block) == 0) {
     return nullptr;
   }
-  const Launch& traced = traced_like(launch);
+  const Launch* other = launch.traces.empty() ? latest_traced_like(launch) : nullptr;
+  const Launch& traced = other != nullptr ? *other : launch;
   const Source source{traced.begin.launch, traced.traces.size()};
   if (speeds_.size() == kMostKeptSpeeds) speeds_.clear();
   std::shared_ptr<const Speed>& kept = speeds_[{begin.launch, source, launch.footprints.has_value()}];

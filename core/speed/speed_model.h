@@ -30,7 +30,8 @@ class SpeedModel {
   /// A launch's number, and how many traces it has.
   using Source = std::pair<std::uint32_t, std::size_t>;
 
-  [[nodiscard]] const Launch& traced_like(const Launch& launch);
+  /// Null if there is none.
+  [[nodiscard]] const Launch* latest_traced_like(const Launch& launch);
 
   const Recording* recording_;
   std::map<std::uint32_t, KernelCode> code_;

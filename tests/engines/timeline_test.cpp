@@ -15,6 +15,7 @@ class HostTimeline : public OnEngine {
     const RunTimeline timeline = timeline_of(recording);
     const CallArrays arrays = call_arrays_of(timeline);
     std::vector<std::string> all;
+    all.reserve(timeline.calls.size());
     for (std::size_t index = 0; index < timeline.calls.size(); ++index)
       all.push_back(call_sentence(recording, timeline, arrays, index));
     return all;

@@ -378,7 +378,7 @@ TEST(BundledRecording, NothingClipsOrOverlapsAtEitherSize) {
         driver.press(key);
         EXPECT_THAT(driver.layout_faults(), IsEmpty()) << driver.workbench().title() << " at " << width;
       }
-      EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Recording · H200"), HasSubstr(cost)));
+      EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Recording · H100"), HasSubstr(cost)));
       driver.press(ImGuiKey_N);
     }
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "core/explain/kernel_name.h"
@@ -247,14 +248,15 @@ LaneList::LaneList(const RunTimeline& timeline) : time(timeline) {
 
 void TimeWindow::follow(const Mouse& mouse, Rect tracks) {
   constexpr double kLeastShare = 1e-7;
-  constexpr double kZoomPerNotch = 0.8;
+  constexpr double kShareOfANotch = 0.8;
   const Pointer pointer = mouse.over(tracks);
   const double across = fraction(pointer.position.x - tracks.x, tracks.w);
   const double under = std::lerp(from, to, across);
   if (!pointer.dragging) held_.reset();
   if (pointer.clicked) held_ = under;
   if (!pointer.hovered && !held_) return;
-  const double share = std::clamp((to - from) * std::pow(kZoomPerNotch, pointer.wheel) / mouse.pinch, kLeastShare, 1.0);
+  const double share =
+      std::clamp((to - from) * std::pow(kShareOfANotch, pointer.wheel) / mouse.pinch, kLeastShare, 1.0);
   from = std::clamp(held_.value_or(under) - across * share, 0.0, 1 - share);
   to = from + share;
 }
@@ -266,21 +268,21 @@ TracksLayout TracksLayout::of(const Subject& subject, TimeWindow window, Rect ar
 }
 
 Response respond(const TracksLayout& layout, const TracksLayout::Subject& subject, const Mouse& mouse) {
-  for (auto bar = layout.bars.rbegin(); bar != layout.bars.rend(); ++bar) {
-    const Pointer pointer = mouse.over(bar->rect.inset(-size::kHair, 0));
+  for (const CallBar& bar : std::views::reverse(layout.bars)) {
+    const Pointer pointer = mouse.over(bar.rect.inset(-size::kHair, 0));
     if (!pointer.hovered) continue;
-    const TimedCall& timed = subject.timeline.calls[bar->index];
-    Response response{call_sentence(subject.recording, subject.timeline, subject.arrays, bar->index)};
-    if (timed.unit || bar->look == CallBar::Look::Wait) {
-      const TimeSpan span = bar->look == CallBar::Look::Work ? timed.stream : timed.host;
+    const TimedCall& timed = subject.timeline.calls[bar.index];
+    Response response{call_sentence(subject.recording, subject.timeline, subject.arrays, bar.index)};
+    if (timed.unit || bar.look == CallBar::Look::Wait) {
+      const TimeSpan span = bar.look == CallBar::Look::Work ? timed.stream : timed.host;
       response.tooltip +=
-          fmt::format("\n{} {}, {}", bar->look == CallBar::Look::Work ? "It takes" : "The host is in the call for",
+          fmt::format("\n{} {}, {}", bar.look == CallBar::Look::Work ? "It takes" : "The host is in the call for",
                       duration_text(span.length()), time_source(subject.timeline));
     }
     if (timed.launch != nullptr) response.tooltip += "\nDouble-click for its Map";
     if (pointer.clicked && timed.launch != nullptr)
       response.actions.emplace_back(action::SelectLaunch{timed.launch->begin.launch});
-    if (pointer.clicked) response.actions.emplace_back(action::Seek{time_after(bar->index)});
+    if (pointer.clicked) response.actions.emplace_back(action::Seek{time_after(bar.index)});
     if (pointer.double_clicked && timed.launch != nullptr) response.actions.emplace_back(action::Show{View::Map});
     return response;
   }

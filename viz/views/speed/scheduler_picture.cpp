@@ -8,7 +8,7 @@
 namespace wg::viz {
 
 void paint_scheduler(const Frame& frame, Rect area, const SchedulerRun& run, float played) {
-  constexpr float kNameWidth = 130;
+  constexpr float kWarpNameWidth = 130;
   constexpr float kTallestWarp = 110;
   Canvas& canvas = frame.canvas;
   Rect key = area.cut_bottom(size::kHeading);
@@ -17,8 +17,8 @@ void paint_scheduler(const Frame& frame, Rect area, const SchedulerRun& run, flo
   legend(canvas, key, frame.theme.faint, "ready, but must take its turn", Swatch::Hatched);
   legend(canvas, key, frame.theme.waste, "idle", Swatch::Hatched);
   Rect own = area.cut_top(size::kControl + size::kPad).inset(0, size::kGap);
-  canvas.text(own.cut_left(kNameWidth), "scheduler", font::kSmallBold, frame.theme.text);
-  const Rect names = area.cut_left(kNameWidth);
+  canvas.text(own.cut_left(kWarpNameWidth), "scheduler", font::kSmallBold, frame.theme.text);
+  const Rect names = area.cut_left(kWarpNameWidth);
   const float height = std::min(kTallestWarp, area.h / static_cast<float>(run.warps));
   const auto row_of = [&](Rect column, std::uint32_t warp) {
     return Rect{column.x, column.y + height * static_cast<float>(warp), column.w, height};
