@@ -247,7 +247,6 @@ void settle_run(Arguments& arguments) {
   if ((is_of_one_block || action == Action::Array) && arguments.json_file.empty()) arguments.json_file = "-";
   if (action == Action::Sweep && arguments.sweep.constant.empty()) arguments.sweep.launches = {picture.launch};
   SweepOptions& sweep = arguments.sweep;
-  sweep.detailed = action == Action::Record;
   sweep.defines = arguments.session.build.defines;
   // Whoever names shapes, or reads the results with a program, expects shapes.
   sweep.yields_to_constant = action == Action::Sweep && sweep.constant.empty() && !sweep.names_shapes() &&

@@ -20,7 +20,8 @@ std::vector<TryShape> shapes_of(const LaunchBegin& launch, const SweepOptions& o
                            .grid = options.grid.value_or(covering_grid(launch, block)),
                            .block = block,
                            .dynamic_shared_bytes = shared_bytes,
-                           .detailed = options.detailed};
+                           // Estimates need its trace and footprints.
+                           .detailed = true};
       if (std::ranges::count(shapes, shape) == 0) shapes.push_back(shape);
     }
   }

@@ -21,7 +21,6 @@ struct SweepOptions {
   std::optional<Dim3> grid;
   /// Each is tried with each block. Empty for scaled_shared_bytes().
   std::vector<std::uint32_t> shared_bytes;
-  bool detailed = false;
   /// Whether to try no shapes where a constant sets the block, and that constant's values in their place.
   bool yields_to_constant = false;
   /// Those of the build, which block_constant() must know.

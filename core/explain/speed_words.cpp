@@ -95,7 +95,7 @@ Headline speed_headline(const Speed& speed) {
 Forecast forecast_of(SpeedModel& speeds, const Launch& own, std::span<const Launch* const> trials,
                      const std::function<std::string(const Launch&)>& name_of) {
   const std::vector<const Launch*> best = speeds.likely_best(trials);
-  if (best.empty()) return {"No shape has the program's output, so none is called the best."};
+  if (best.empty()) return {"No shape has both the program's output and an estimate, so none is called the best."};
   const std::shared_ptr<const Speed> speed = speeds.of(*best.front());
   const std::string time = duration_text(speed->time_ns());
   // It is held against the program's own shape, or else against the slowest.

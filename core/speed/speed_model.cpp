@@ -51,7 +51,7 @@ std::shared_ptr<const Speed> SpeedModel::of(const Launch& launch) {
 std::vector<const Launch*> SpeedModel::likely_best(std::span<const Launch* const> trials) {
   std::vector<const Launch*> best;
   std::ranges::copy_if(trials, std::back_inserter(best),
-                       [&](const Launch* trial) { return is_right(*trial) && of(*trial); });
+                       [&](const Launch* trial) { return is_right(*trial) && of(*trial) && of(*trial)->is_sampled; });
   if (best.empty() || differ_in_size(trials)) return {};
   const auto time_of = [&](const Launch* trial) { return of(*trial)->time_ns(); };
   std::ranges::stable_sort(best, {}, time_of);

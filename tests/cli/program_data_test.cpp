@@ -169,6 +169,15 @@ int main() {
   EXPECT_THAT(shapes.err, HasSubstr("add --constant TILE=4,8,16,32"));
 }
 
+TEST_F(ProgramData, ASweepWithNoGpuRanksItsShapesByTheirTracedEstimates) {
+  const json shapes = output_of({"sweep", WG_SOURCE_DIR "/assets/examples/matmul.cu", "--blocks", "2x64,32x8", "--json",
+                                 "-", "--", "256"})["shapes"];
+  for (const json& shape : shapes) EXPECT_EQ(shape["estimate"]["complete"], true);
+  EXPECT_GT(shapes[0]["estimate"]["time_us"], 3 * shapes[1]["estimate"]["time_us"].get<double>());
+  EXPECT_EQ(shapes[0]["likely_best"], false);
+  EXPECT_EQ(shapes[1]["likely_best"], true);
+}
+
 TEST_F(ProgramData, AReportListsCopiesAndTheFindingsOfTheRun) {
   const std::string program = WG_SOURCE_DIR "/assets/lessons/programs/two_memories.cu";
   const json report = output_of({"report", program, "--json", "-"});

@@ -52,7 +52,8 @@ TEST_P(RunLive, BearsOutEveryStepOfEveryLesson) {
       // A run that names its own profile is the same on all.
       if (run.needs_gpu || (!run.profile.empty() && run.profile != GetParam())) continue;
       const std::shared_ptr<const Recording> recording = run_live(bundle, name, GetParam());
-      EXPECT_EQ(recording->end()->outcome, Outcome::Exited) << listed.name << ": " << recording->end()->message;
+      EXPECT_EQ(recording->end()->outcome, bundle.recordings.at(name)->end()->outcome)
+          << listed.name << ": " << recording->end()->message;
       for (std::size_t index = 0; index < bundle.lesson.steps.size(); ++index) {
         const LessonStep& step = bundle.lesson.steps[index];
         if (step.run != name) continue;

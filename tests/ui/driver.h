@@ -212,7 +212,7 @@ class Driver {
 
   /// Clicks the place in `area` whose tooltip starts with `tip`.
   void click_tooltip(const std::string& tip, Rect area) {
-    constexpr int kPitch = 12;
+    constexpr int kPitch = 6;
     for (int y = 0; y < area.h; y += kPitch) {
       for (int x = 0; x < area.w; x += kPitch) {
         const Point at{area.x + x, area.y + y};

@@ -56,7 +56,7 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     EXPECT_THAT(driver.screen(), HasSubstr("31 idle lanes"));
 
     driver.click("Sweep");
-    driver.wait_for("32 same.");
+    driver.wait_for("Outputs: 32 same. Likely best");
     driver.look("sizing-sweep-1d");
     driver.hide_details();
     driver.drag(in_field(driver, 1, 0.1F), in_field(driver, 1, 35 / 36.0F));
@@ -65,7 +65,7 @@ TEST_F(SizingUi, DragsSweepsSavesAndOpensAPoint) {
     driver.look("sizing-impossible");
 
     const Rect plot = driver.place_of("Sectors");
-    driver.click_tooltip("128 threads: same", {plot.x + 100, plot.y + 100, 120, 1});
+    driver.click_tooltip("128 threads: same", {plot.x + 40, plot.y + 70, 160, 1});
     driver.study_costs();
     driver.wait_for("room for 16 blocks each");
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Trial with 128 threads: same"), HasSubstr("<<<782, 128>>>")));

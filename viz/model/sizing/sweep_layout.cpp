@@ -62,7 +62,8 @@ std::optional<double> amount_of(const SweepPoint& point, SweepMetric metric) {
   if (point.trial == nullptr || is_bad(point)) return std::nullopt;
   if (metric == SweepMetric::Time)
     return point.trial->timing ? std::optional(point.trial->timing->median_us) : std::nullopt;
-  if (metric == SweepMetric::Estimate) return point.speed ? std::optional(point.speed->time_ns() / 1000) : std::nullopt;
+  if (metric == SweepMetric::Estimate)
+    return point.speed && point.speed->is_sampled ? std::optional(point.speed->time_ns() / 1000) : std::nullopt;
   if (metric == SweepMetric::Lanes) return point.speed ? std::optional(point.speed->active_lanes) : std::nullopt;
   return metric == SweepMetric::Sectors ? point.sectors : point.wavefronts;
 }

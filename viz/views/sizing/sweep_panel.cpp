@@ -301,7 +301,7 @@ void SweepPanel::draw(const Frame& frame, Rect area) {
     names.push_back(name);
   };
   if (largest_amount(sweep, SweepMetric::Wavefronts) > 0) offer(SweepMetric::Wavefronts, "Shared");
-  if (!is_simulated) offer(SweepMetric::Estimate, "Estimate");
+  if (!is_simulated && largest_amount(sweep, SweepMetric::Estimate) > 0) offer(SweepMetric::Estimate, "Estimate");
   traffic_ = std::min(traffic_, others.size() - 1);
   const std::array metrics{is_simulated ? SweepMetric::Estimate : SweepMetric::Time, SweepMetric::Occupancy,
                            others[traffic_]};
