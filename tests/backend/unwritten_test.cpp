@@ -53,6 +53,7 @@ TEST(UnwrittenOutput, ShowsTheDivisionThatWasRoundedDown) {
   EXPECT_THAT(warning(160, 128, 0, {2, 1, 1}, {64, 1, 1}), HasSubstr("as if 160 / 64 was rounded down"));
   EXPECT_THAT(warning(5000, 4096, 5000, {4, 1, 1}, {256, 1, 1}), HasSubstr("4 blocks of 1024"));
   EXPECT_THAT(warning(10000, 9596, 100, {6, 6, 1}, {16, 16, 1}), HasSubstr("last 4 of its 100 columns"));
+  EXPECT_THAT(warning(2048, 1024, 64, {4, 2, 1}, {32, 8, 1}), HasSubstr("should be 2 × 4, not 4 × 2"));
 }
 
 TEST(UnwrittenOutput, LeavesRoomThatWasMeantAlone) {
@@ -61,6 +62,7 @@ TEST(UnwrittenOutput, LeavesRoomThatWasMeantAlone) {
   EXPECT_EQ(warning(129, 128, 0, {2, 1, 1}, {64, 1, 1}), "") << "a sentinel";
   EXPECT_EQ(warning(1026, 1025, 1026, {4, 1, 1}, {256, 1, 1}), "") << "a halo";
   EXPECT_EQ(warning(4096, 1024, 4096, {4, 1, 1}, {256, 1, 1}), "") << "the first of several parts";
+  EXPECT_EQ(warning(1 << 24, 1 << 22, 2048, {64, 256, 1}, {32, 8, 1}), "") << "a matrix in a buffer for four";
 }
 
 TEST(Parameters, ConfineTheirAccessesUnlessTheyAreEndsOrPointIntoTheMiddle) {

@@ -111,6 +111,8 @@ std::optional<Shortfall> swapped_axes(const Stores& stores, const Axis& x, const
       !is_covered(x, std::uint64_t{grid.x} * block.x) || !is_covered(y, std::uint64_t{grid.y} * block.y)) {
     return {};
   }
+  // With no block to spare along the other axis, the buffer is just larger than the work.
+  if (grid.x <= divide_up(x.length, block.x) && grid.y <= divide_up(y.length, block.y)) return {};
   const Axis& missed = x.reached < x.length ? x : y;
   return Shortfall{
       fmt::format("The grid's axes are swapped, so the last {} of the {} {} of {} are not written. x runs along its {} "
