@@ -32,7 +32,7 @@ string(APPEND system "|(thread|future|mutex|shared_mutex|condition_variable|stop
 forbid(viz "${system}")
 forbid(core "${system}" "/core/(file|link|system|lesson/disk)/")
 
-set(portable "wg_(player|views|widgets|render|model|lesson|source|explain|analysis|format|trace|text|fmt)")
+set(portable "wg_(player|views|widgets|render|model|lesson|source|explain|speed|analysis|format|trace|text|fmt)")
 set(third_party "(imgui|implot|glad|zstd|libzip|tomlplusplus)::.*")
 if(NOT PLAYER_ARCHIVES OR NOT VIEWER_LINKS)
   message(SEND_ERROR "There are no links to check")

@@ -134,8 +134,8 @@ TEST_F(Warpglass, SweepsARunAndTheRecordingOfOne) {
       (json{shapes[1]["block"], shapes[1]["grid"], shapes[1]["occupancy"]["blocks_per_sm"], shapes[1]["time_us"]}),
       json::parse("[[16, 16, 1], [16, 16, 1], 8, null]"));
   EXPECT_EQ(shapes[0]["totals"]["global_store"]["sectors"], 32768);
-  EXPECT_THAT(live.out, AllOf(HasSubstr("same, suggested size, the program's own"), HasSubstr("3072 too many"),
-                              HasSubstr("no shape is called the best")));
+  EXPECT_THAT(live.out, AllOf(HasSubstr("same, likely best, suggested size, the program's own"),
+                              HasSubstr("3072 too many"), HasSubstr("Each is estimated at about")));
 
   ASSERT_EQ(run({"record", source, "--engine", "cpu", "--sweep", "1,3", "--blocks", "32x32,16x16,64x64", "--grid",
                  "16x16", "-o", "run.wgr"})
@@ -186,7 +186,7 @@ TEST_F(Warpglass, ASweepsBestShapeIsCorrectAndClearOfTheNoise) {
   EXPECT_THAT(
       read_file(path("sweep.csv")),
       AllOf(testing::StartsWith("kernel,block_x,block_y,block_z,grid_x,"), HasSubstr("\"tiled<0>\",64,1,1,2,2,1,"),
-            HasSubstr(",50,50,50,\"same\",true,"), testing::EndsWith(",\"'=1+\"\"2\"\"\"\r\n")));
+            HasSubstr(",50,50,50,\"same\",true,"), HasSubstr(",\"'=1+\"\"2\"\"\",")));
 }
 
 TEST_F(Warpglass, ReportsARecordingAsJson) {
@@ -209,6 +209,10 @@ TEST_F(Warpglass, ReportsARecordingAsJson) {
   EXPECT_EQ(launch["findings"][0]["severity"], "advice");
   EXPECT_EQ(launch["findings"][1]["kind"], "uncoalesced");
   launch.erase("findings");
+  EXPECT_EQ(launch["estimate"]["calibrated"], false);
+  EXPECT_TRUE(launch["traffic"]["fp32_flops"].is_null()) << "it has no listing";
+  launch.erase("estimate");
+  launch.erase("traffic");
   EXPECT_EQ(launch, json::parse(R"({
     "kernel": "tiled<0>", "grid": [2, 2, 1], "block": [64, 1, 1], "registers": 14, "time_us": 9.5,
     "static_shared_bytes": 4096, "dynamic_shared_bytes": 0, "local_bytes": 0, "counted": true,
@@ -336,7 +340,8 @@ TEST_F(Warpglass, WithNoUsableGpuTheCpuEngineRunsAndSaysWhy) {
   const ToolResult result = run({"report", "a.cu", "--json", "report.json"}, "12040");
   EXPECT_EQ(result.status.code, 0);
   EXPECT_THAT(result.err, AllOf(HasSubstr("driver is too old"), HasSubstr("Using the CPU engine.")));
-  EXPECT_THAT(result.out, AllOf(HasSubstr("1 launch on NVIDIA H100 80GB HBM3 (simulated)"), Not(HasSubstr(" us"))));
+  EXPECT_THAT(result.out, AllOf(HasSubstr("1 launch on NVIDIA H100 80GB HBM3 (simulated)"),
+                                Not(testing::ContainsRegex("\n  [0-9.]+ us")), HasSubstr("estimate (calibrated): ")));
   json all = report();
   EXPECT_EQ(all["engine"], "cpu");
   EXPECT_THAT(all["engine_reason"].get<std::string>(), HasSubstr("driver is too old"));

@@ -57,7 +57,7 @@ TEST(SimulatedSchedules, ShowNoLengthThatCouldPassForATime) {
     driver.frame(12);
     driver.look(simulated ? "compare-simulated" : "compare-measured");
     if (simulated) {
-      EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Not timed"), HasSubstr("neither is called faster"),
+      EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Not timed"), HasSubstr("is estimated to be"),
                                          Not(HasSubstr("done")), Not(HasSubstr("steps"))));
     } else {
       EXPECT_THAT(driver.screen(), AllOf(HasSubstr("done after 10.0 µs"), Not(HasSubstr("Not timed"))));

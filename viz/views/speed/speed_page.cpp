@@ -105,7 +105,7 @@ void SpeedPage::draw_warps(const Frame& frame, Rect area, float played) {
   const SchedulerLoad& load = speed_->scheduler;
   const SchedulerRun run = scheduler_run(frame.device());
   fitted_text(canvas, area.cut_top(size::kHeading),
-              fmt::format("Simulated: a warp issues {}, then waits {} for {}. {} would hide that.",
+              fmt::format("Modelled: a warp issues {}, then waits {} for {}. {} would hide that.",
                           counted(std::llround(load.instructions), "instruction"),
                           counted(std::llround(load.waiting_cycles), "cycle"),
                           load.waits_for_memory ? "memory" : "a result", counted(run.warps_needed, "warp")),
