@@ -1,4 +1,6 @@
 // A step shows what was on screen when it was made, and its question gives none of that away.
+#include <imgui_internal.h>
+
 #include "app/gui/teaching/lesson_rerun.h"
 #include "app/session/local/local_engines.h"
 #include "core/lesson/disk/lesson_file.h"
@@ -46,6 +48,8 @@ TEST(Step, ComesBackToEveryMomentOfABlock) {
 void expect_same_screen(Driver& driver) {
   const auto picture = [&] {
     driver.frame(10);
+    // The edge of a glyph can show a trace of its neighbour in the atlas, so each picture starts from an empty one.
+    ImFontAtlasBuildClear(ImGui::GetIO().Fonts);
     driver.frame();
     // Without the top bar, which has a button for the lesson; and the launches, which scroll as they are visited.
     const Rect area{600, 70, 1320, 1010};
