@@ -170,8 +170,8 @@ int main() {
 }
 
 TEST_F(ProgramData, ASweepWithNoGpuRanksItsShapesByTheirTracedEstimates) {
-  const json shapes = output_of({"sweep", WG_SOURCE_DIR "/assets/examples/matmul.cu", "--blocks", "2x64,32x8", "--json",
-                                 "-", "--", "256"})["shapes"];
+  const std::string program = WG_SOURCE_DIR "/assets/examples/matmul.cu";
+  const json shapes = output_of({"sweep", program, "--blocks", "2x64,32x8", "--json", "-", "--", "256"})["shapes"];
   for (const json& shape : shapes) EXPECT_EQ(shape["estimate"]["complete"], true);
   EXPECT_GT(shapes[0]["estimate"]["time_us"], 3 * shapes[1]["estimate"]["time_us"].get<double>());
   EXPECT_EQ(shapes[0]["likely_best"], false);
