@@ -33,7 +33,8 @@ std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::
     std::string title = shell.title();
     canvas.add_pinch(input.pinch);
     shell.frame(canvas, input.seconds);
-    return WindowState{std::move(title), shell.animating(), shell.wants_full_screen(), shell.is_closed()};
+    const bool needs_frame = shell.animating() || shell.title() != title;
+    return WindowState{std::move(title), needs_frame, shell.wants_full_screen(), shell.is_closed()};
   });
   return shell.outcome();
 }

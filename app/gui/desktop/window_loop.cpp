@@ -46,15 +46,16 @@ void WindowLoop::run(const std::function<WindowState(WindowInput)>& redraw) {
   WindowState state;
   auto last_frame = std::chrono::steady_clock::now();
   while (!state.is_closed) {
-    if (is_woken_) pacer.wake();
-    if (pacer.take_frame(state.is_animating && glfwGetWindowAttrib(window_->handle(), GLFW_ICONIFIED) == GLFW_FALSE)) {
+    const bool is_seen = glfwGetWindowAttrib(window_->handle(), GLFW_ICONIFIED) == GLFW_FALSE;
+    if (pacer.take_frame(is_woken_ || (state.is_animating && is_seen))) {
       std::this_thread::sleep_until(last_frame + kMinFrameTime);
       glfwPollEvents();
     } else {
       glfwWaitEvents();
       pacer.wake();
     }
-    is_woken_ = false;
+    // Only now: polling takes the wake-up's event away, and news that came with the last frame due needs more frames.
+    if (is_woken_.exchange(false)) pacer.wake();
     const bool wants_close = window_->take_close_request();
     const auto now = std::chrono::steady_clock::now();
     const std::chrono::duration<double> elapsed = now - std::exchange(last_frame, now);
