@@ -1,4 +1,5 @@
 add_subdirectory(session)
+add_subdirectory(exercises)
 add_subdirectory(slides)
 add_subdirectory(gui)
 add_subdirectory(remote)
@@ -14,7 +15,7 @@ endif()
 
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/assets"
      "${PROJECT_SOURCE_DIR}/assets/examples/*" "${PROJECT_SOURCE_DIR}/assets/profiles/*"
-     "${PROJECT_SOURCE_DIR}/assets/calibration/*"
+     "${PROJECT_SOURCE_DIR}/assets/calibration/*" "${PROJECT_SOURCE_DIR}/assets/exercises/*"
      "${PROJECT_SOURCE_DIR}/assets/recordings/*" "${PROJECT_SOURCE_DIR}/assets/lessons/*.toml"
      "${PROJECT_SOURCE_DIR}/assets/lessons/*.wgr")
 foreach(asset IN LISTS assets)

@@ -1,4 +1,3 @@
-#version 330 core
 in vec2 position;
 flat in vec4 center_and_half;
 flat in vec3 box_style;

@@ -1,4 +1,3 @@
-#version 330 core
 // One instance is one rounded rectangle. Lengths are in window pixels, from the top left.
 layout(location = 0) in vec4 box;    // left, top, right, bottom
 layout(location = 1) in vec4 clip;   // the same

@@ -1,4 +1,3 @@
-#version 330 core
 in vec2 along_and_across;
 in vec4 inside_clip;
 flat in vec2 curve_style;

@@ -1,4 +1,3 @@
-#version 330 core
 // One instance is one S-curve that leaves and arrives vertically, drawn as a strip. Lengths are in window pixels.
 layout(location = 0) in vec4 ends;   // from, to
 layout(location = 1) in vec4 clip;   // left, top, right, bottom

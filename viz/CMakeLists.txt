@@ -1,10 +1,9 @@
 # GLOBAL, because app/gui and the tests link these too.
 find_package(imgui CONFIG REQUIRED GLOBAL)
-find_package(implot CONFIG REQUIRED GLOBAL)
 find_package(glad CONFIG REQUIRED GLOBAL)
 
 wg_library(wg_model model wg_explain wg_lesson wg_source)
-wg_library(wg_render render wg_model implot::implot imgui::imgui glad::glad)
+wg_library(wg_render render wg_model imgui::imgui glad::glad)
 wg_library(wg_widgets widgets wg_render)
 wg_library(wg_views views wg_widgets)
 wg_library(wg_player player wg_views)

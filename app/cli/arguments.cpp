@@ -9,11 +9,13 @@
 #include <ranges>
 #include <utility>
 
+#include "app/cli/lessons.h"
 #include "app/remote/remote_runner.h"
 #include "app/session/profiles.h"
 #include "app/session/runner.h"
 #include "app/slides/film.h"
 #include "core/file/recording_reader.h"
+#include "core/format/extension.h"
 #include "viz/model/speed/speed_picture.h"
 #include "viz/views/view_list.h"
 
@@ -125,11 +127,10 @@ void add_map_options(CLI::App& app, PictureOptions& picture) {
   app.add_option_function<std::string>(
          "--picture",
          [&picture](const std::string& text) {
-           if (std::ranges::count(viz::kSpeedPictureWords, text) > 0) {
-             picture.speed_picture = text;
-           } else {
-             picture.map_picture = static_cast<viz::MapPicture>(parse_word("--picture", text, viz::kMapPictureWords));
-           }
+           const bool is_of_speed = std::ranges::count(viz::kSpeedPictureWords, text) > 0;
+           if (!is_of_speed) std::ignore = parse_word("--picture", text, viz::kMapPictureWords);
+           picture.picture_view = is_of_speed ? viz::View::Speed : viz::View::Map;
+           picture.picture = text;
          },
          fmt::format("What to draw: {}. With --view speed: {}", fmt::join(viz::kMapPictureWords, ", "),
                      fmt::join(viz::kSpeedPictureWords, ", ")))
@@ -159,7 +160,7 @@ void check_sweep(const Arguments& arguments) {
   const SweepOptions& sweep = arguments.sweep;
   if (std::ranges::count(sweep.launches, 0U) > 0) throw UsageError("Launches count from 1.");
   if (sweep.launches.empty() && sweep.names_shapes()) throw UsageError("--blocks, --grid and --shared need --sweep.");
-  if (arguments.action == Action::Record && !sweep.launches.empty() && is_recording(arguments.session.inputs.front()))
+  if (arguments.action != Action::Sweep && !sweep.launches.empty() && is_recording(arguments.session.inputs.front()))
     throw UsageError("--sweep needs source files: a recording cannot be replayed with other shapes.");
   if (!sweep.constant.empty() && is_recording(arguments.session.inputs.front()))
     throw UsageError("--constant needs source files: a recording cannot be built again.");
@@ -167,9 +168,20 @@ void check_sweep(const Arguments& arguments) {
     throw UsageError("--json and --csv need different files.");
 }
 
+/// What goes into a recording.
+void add_saving_options(CLI::App& app, Arguments& arguments) {
+  app.add_flag_callback(
+      "--no-data", [&arguments] { arguments.session.records_data = false; }, "Leave out whole arrays and variables");
+  add_repeated(app, "--sweep", "N,...", "Also save a sweep of these launches",
+               [&arguments](const std::string& text) { parse_list("--sweep", text, arguments.sweep.launches); });
+  add_sweep_options(app, arguments.sweep);
+}
+
 void add_render_options(CLI::App& app, Arguments& arguments) {
   PictureOptions& picture = arguments.picture;
-  app.add_option("-o,--output", arguments.picture_file, "The .png, .gif or .mp4 to write")->type_name("F")->required();
+  app.add_option("-o,--output", arguments.output_file, "The .png, .gif, .mp4 or .html to write")
+      ->type_name("F")
+      ->required();
   add_place_options(app, picture, "The block (default: a traced one)");
   add_thread_option(app, picture, "The thread of that block");
   const viz::ViewCatalog& views = viz::built_in_views();
@@ -182,6 +194,11 @@ void add_render_options(CLI::App& app, Arguments& arguments) {
          "--size", [&picture](const std::string& text) { parse_size(text, picture); },
          "In pixels (default: 1920x1080, and 1280x720 for a GIF)")
       ->type_name("WxH");
+  app.add_option("--link", picture.link, "The moment that a page's address names after its #")
+      ->type_name("TEXT")
+      ->excludes("--launch", "--block", "--thread", "--view");
+  app.add_flag("--alone", picture.is_alone, "Draw the picture without the panels around it");
+  app.add_flag("--light", picture.is_light, "Draw it dark on white");
   add_choice(app, "--drawer", "Open the drawer at this page", kDrawerWords, picture.drawer);
   const auto add_share = [&app](const char* name, auto& share, const char* help) {
     app.add_option_function<std::string>(
@@ -202,28 +219,44 @@ void add_render_options(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, Film::kMaxFramesPerSecond).description(""))
       ->type_name("N");
   add_map_options(app, picture);
+  app.option_defaults()->group("For an .html");
+  add_saving_options(app, arguments);
+}
+
+void refuse_options(const CLI::App& app, std::initializer_list<const char*> options, std::string_view why) {
+  for (const char* option : options) {
+    if (app.count(option) > 0) throw UsageError(fmt::format("{} {}.", option, why));
+  }
 }
 
 /// Deals with what depends on the format, before a run is spent.
 void settle_render_options(const CLI::App& app, Arguments& arguments) {
   PictureOptions& picture = arguments.picture;
-  const FilmFormat format = film_format(arguments.picture_file);
+  const bool makes_page = is_page(arguments.output_file);
+  // A page opens at one moment, as a PNG shows one.
+  const FilmFormat format = makes_page ? FilmFormat::Png : film_format(arguments.output_file);
+  if (makes_page)
+    refuse_options(app, {"--size", "--drawer", "--alone", "--light"},
+                   "is for pictures, and a page's reader chooses that");
+  if (!makes_page) refuse_options(app, {"--no-data", "--sweep"}, "needs an .html");
+  if (!arguments.lesson.empty()) {
+    if (format != FilmFormat::Png) throw UsageError("A lesson needs an .html or a .png.");
+    refuse_options(app, {"--launch", "--block", "--thread", "--view", "--at", "--drawer", "--no-data", "--sweep"},
+                   "is not for a lesson, whose step --link names, as in --link step=2");
+  }
+  if (!picture.link.empty()) refuse_options(app, {"--at"}, "cannot go with --link");
   if (format == FilmFormat::Png) {
-    for (const char* option : {"--from", "--to", "--seconds", "--fps"}) {
-      if (app.count(option) > 0)
-        throw UsageError(fmt::format("{} needs a .gif or an .mp4. A .png takes --at.", option));
-    }
+    refuse_options(app, {"--from", "--to", "--seconds", "--fps"}, "needs a .gif or an .mp4. A .png takes --at");
     if (!picture.later_views.empty()) throw UsageError("Several views need a .gif or an .mp4.");
   } else if (picture.at) {
     throw UsageError("--at needs a .png. An animation takes --from and --to.");
   } else if (picture.step) {
     throw UsageError("--step needs a .png. An animation takes --from and --to.");
   }
-  for (const char* option : {"--picture", "--colour", "--step", "--zoom"}) {
-    const bool is_of_speed = option == std::string_view("--picture") && !picture.speed_picture.empty();
-    if (is_of_speed && !picture.draws(viz::View::Speed))
-      throw UsageError(fmt::format("--picture {} needs --view speed.", picture.speed_picture));
-    if (app.count(option) > 0 && !is_of_speed && !picture.draws(viz::View::Map))
+  if (picture.picture_view && !picture.draws(*picture.picture_view))
+    throw UsageError(fmt::format("--picture {} needs --view {}.", picture.picture, picture.picture_view->word()));
+  for (const char* option : {"--colour", "--step", "--zoom"}) {
+    if (app.count(option) > 0 && !picture.draws(viz::View::Map))
       throw UsageError(fmt::format("{} needs --view map.", option));
   }
   if (format != FilmFormat::Png) picture.clip.zoom = std::exchange(picture.zoom, std::nullopt).value_or(0);
@@ -256,17 +289,16 @@ void settle_run(Arguments& arguments) {
   if (is_of_one_block || action == Action::Sweep) settings.only_launch = picture.launch;
   settings.stop_at_launches = opens_window(action) || action == Action::Array || !arguments.sweep.launches.empty();
   if (picture.block) settings.trace_blocks.push_back(*picture.block);
-  const bool shows_data = action == Action::Record ? arguments.session.records_data
-                                                   : picture.draws(viz::View::Map) || picture.draws(viz::View::Data);
-  settings.keep_arrays =
-      shows_data || action == Action::Array || (action == Action::Render && picture.draws(viz::View::Timeline));
+  const bool saves_run = action == Action::Record || (action == Action::Render && is_page(arguments.output_file));
+  const bool shows_data =
+      saves_run ? arguments.session.records_data
+                : !picture.link.empty() || picture.draws(viz::View::Map) || picture.draws(viz::View::Data);
+  settings.keep_arrays = shows_data || action == Action::Array || (!saves_run && picture.draws(viz::View::Timeline));
   if (shows_data || action == Action::Variables) settings.steps = UnaskedSteps::Always;
 }
 
 void check(const Arguments& arguments) {
-  const bool needs_input = arguments.action != Action::Window && arguments.action != Action::Doctor &&
-                           arguments.action != Action::Lessons && arguments.action != Action::Lesson &&
-                           arguments.action != Action::Calibrate;
+  const bool needs_input = arguments.action >= Action::Record && arguments.action <= Action::Render;
   if (needs_input && arguments.session.inputs.empty()) throw UsageError("Name source files or a recording.");
   if (arguments.action == Action::Record && arguments.session.record_to.empty())
     throw UsageError("-o needs a file name.");
@@ -283,7 +315,33 @@ void check(const Arguments& arguments) {
   check_sweep(arguments);
 }
 
+void add_exercise_options(CLI::App& exercise, CLI::App& check, Arguments& arguments) {
+  for (CLI::App* command : {&exercise, &check}) {
+    command->add_option("NAME", arguments.exercise, "A name that `exercises` lists, or an exercise's file")
+        ->type_name("")
+        ->required();
+  }
+  exercise.add_option("FILE", arguments.solution, "Work on this file (default: one that Warpglass keeps)")
+      ->type_name("");
+  exercise.add_option("-o,--output", arguments.output_file, "Only write the starting file")
+      ->type_name("F.cu")
+      ->excludes("FILE");
+  exercise
+      .add_option("--handout", arguments.handout_file,
+                  "Only write a copy for students, with answers in place of the solution")
+      ->type_name("F.cu")
+      ->excludes("FILE");
+  check.add_option("FILE", arguments.solution, "A solution, or a folder of them")->type_name("")->required();
+  check.add_option("--json", arguments.json_file, "Also write the marks as JSON; - for stdout")->type_name("F");
+  check.add_option("--csv", arguments.csv_file, "Also write them as CSV; - for stdout")->type_name("F");
+  check.footer("It builds and runs each file with your rights.");
+}
+
 }  // namespace
+
+bool is_page(const std::filesystem::path& file) {
+  return lower_extension(file) == ".html" || lower_extension(file) == ".htm";
+}
 
 std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::ostream& out,
                                          std::shared_ptr<LocalRunner> local) {
@@ -305,11 +363,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   record.add_option("-o,--output", arguments.session.record_to, "The recording to write")
       ->type_name("F.wgr")
       ->required();
-  record.add_flag_callback(
-      "--no-data", [&arguments] { arguments.session.records_data = false; }, "Leave out whole arrays and variables");
-  add_repeated(record, "--sweep", "N,...", "Also save a sweep of these launches",
-               [&arguments](const std::string& text) { parse_list("--sweep", text, arguments.sweep.launches); });
-  add_sweep_options(record, arguments.sweep);
+  add_saving_options(record, arguments);
   CLI::App& report = add_command("report", Action::Report, "Print each launch's costs and findings");
   report.add_option("--json", arguments.json_file, "Also write them as JSON; - for stdout")->type_name("F");
   CLI::App& trace = add_command("trace", Action::Trace, "Write one block's events as JSON");
@@ -335,7 +389,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   sweep.add_option("--json", arguments.json_file, "Also write the results as JSON; - for stdout")->type_name("F");
   sweep.add_option("--csv", arguments.csv_file, "Also write them as CSV; - for stdout")->type_name("F");
   CLI::App& render =
-      add_command("render", Action::Render, "Draw a launch to a picture or an animation, with no display");
+      add_command("render", Action::Render, "Make a picture, an animation or a page for browsers, with no display");
   add_render_options(render, arguments);
   for (CLI::App* command : {&record, &report, &render}) {
     command->add_flag("--measure", arguments.session.measures_times,
@@ -346,7 +400,15 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   lesson.add_option("NAME", arguments.lesson, "A name that `lessons` lists, or a lesson's file")
       ->type_name("")
       ->required();
-  add_run_options(lesson, arguments.session);
+  CLI::App& site = add_command("site", Action::Site, "Write lessons as pages for a course's site");
+  site.add_option("NAME", arguments.names, "Lessons by name or file (default: all that `lessons` lists)")
+      ->type_name("");
+  site.add_option("-o,--output", arguments.output_file, "The folder to write")->type_name("DIR")->required();
+  add_command("exercises", Action::Exercises, "List the exercises");
+  CLI::App& exercise = add_command("exercise", Action::Exercise, "Open an exercise, or write its starting file");
+  CLI::App& marking = add_command("check", Action::Check, "Mark solutions of an exercise");
+  add_exercise_options(exercise, marking, arguments);
+  for (CLI::App* command : {&lesson, &exercise, &marking}) add_run_options(*command, arguments.session);
   CLI::App& calibrate = add_command("calibrate", Action::Calibrate, "Measure this GPU for estimates of time");
   calibrate.add_option("-o,--output", arguments.json_file, "The profile to write (default: where later runs find it)")
       ->type_name("F");
@@ -357,8 +419,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
     add_run_options(*command, arguments.session);
   }
   remote::Route route;
-  for (CLI::App* command :
-       {&record, &report, &trace, &variables, &array, &sweep, &render, &lesson, &calibrate, &doctor, &app})
+  for (CLI::App* command : {&record, &report, &trace, &variables, &array, &sweep, &render, &lesson, &exercise, &marking,
+                            &calibrate, &doctor, &app})
     add_remote_options(*command, route);
 
   try {
@@ -376,6 +438,9 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words, std::os
   } else if (!route.backend.empty()) {
     throw UsageError("--backend needs --remote or --launcher.");
   }
+  if (const auto& inputs = arguments.session.inputs;
+      arguments.action == Action::Render && inputs.size() == 1 && names_lesson(inputs.front()))
+    arguments.lesson = inputs.front();
   settle_run(arguments);
   check(arguments);
   if (arguments.action == Action::Render) settle_render_options(render, arguments);

@@ -14,6 +14,7 @@
 
 namespace wg::app::cli {
 
+/// Those from Record to Render take an INPUT.
 enum class Action {
   Window,
   Record,
@@ -25,6 +26,10 @@ enum class Action {
   Render,
   Lessons,
   Lesson,
+  Site,
+  Exercises,
+  Exercise,
+  Check,
   Doctor,
   Calibrate
 };
@@ -34,18 +39,26 @@ struct Arguments {
   SessionOptions session;
   /// For the commands that have --json. Empty for no JSON; "-" for stdout, in place of the text.
   std::filesystem::path json_file;
-  /// For Sweep, likewise.
+  /// For Sweep and Check, likewise.
   std::filesystem::path csv_file;
   /// For Sweep and Record.
   SweepOptions sweep;
   /// For Render; the others take their launch, block and thread from it.
   PictureOptions picture;
-  std::filesystem::path picture_file;
+  /// What -o names, for Render, Site and Exercise.
+  std::filesystem::path output_file;
   /// For Array.
   std::string array_name;
-  /// For Lesson: its name, or its file.
+  /// For Lesson, and for Render if its input is one: its name, or its file. `names` has those for Site.
   std::string lesson;
+  std::vector<std::string> names;
+  /// For Exercise and Check: its name or file, and the student's file or folder.
+  std::string exercise;
+  std::filesystem::path solution;
+  std::filesystem::path handout_file;
 };
+
+[[nodiscard]] bool is_page(const std::filesystem::path& file);
 
 /// `words` leave out the program's name. Empty if they only ask for help or the version, which is printed to `out`.
 /// Throws UsageError, or another std::runtime_error for a bad profile, format, host or launcher.

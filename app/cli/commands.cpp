@@ -13,7 +13,9 @@
 #include "app/cli/constant_sweep.h"
 #include "app/cli/destination.h"
 #include "app/cli/doctor.h"
+#include "app/cli/exercises.h"
 #include "app/cli/lessons.h"
+#include "app/cli/pages.h"
 #include "app/cli/program_data.h"
 #include "app/cli/report.h"
 #include "app/cli/required.h"
@@ -70,7 +72,7 @@ void require_harmless_outputs(const Arguments& arguments) {
   for (const std::filesystem::path& name : {arguments.json_file, arguments.csv_file}) {
     if (name != "-") existing.push_back(name);
   }
-  existing.push_back(arguments.picture_file);
+  existing.push_back(arguments.output_file);
   // A recording may be saved over itself.
   const SessionOptions& session = arguments.session;
   if (session.inputs.size() != 1 || !is_recording(session.inputs.front())) existing.push_back(session.record_to);
@@ -78,7 +80,7 @@ void require_harmless_outputs(const Arguments& arguments) {
     std::error_code ignored;
     return !std::filesystem::is_regular_file(name, ignored);
   });
-  if (existing.empty()) return;
+  if (existing.empty() || session.inputs.empty() || !arguments.lesson.empty()) return;
   SessionOptions whole = session;
   std::ranges::copy(remote::files_of_build(session), std::back_inserter(whole.inputs));
   for (const std::filesystem::path& name : existing) whole.require_not_an_input(name);
@@ -87,13 +89,7 @@ void require_harmless_outputs(const Arguments& arguments) {
 ExitStatus record(const Arguments& arguments, std::ostream& out, std::ostream& err) {
   const Recording recording = run_unattended(arguments.session, kNoLaunch, out, err, Sweeper(arguments.sweep));
   require_run(recording);
-  for (const std::uint32_t launch : arguments.sweep.launches) {
-    try {
-      std::ignore = swept_trials(recording, require_launch(recording, launch), arguments.sweep);
-    } catch (const std::runtime_error& error) {
-      err << "warpglass: warning: " << error.what() << '\n';  // The rest of the recording is good.
-    }
-  }
+  warn_of_missing_sweeps(recording, arguments.sweep, err);
   const SessionOptions& session = arguments.session;
   if (session.records_data && !is_recording(session.inputs.front()) && !recording.launches().empty())
     err << "warpglass: " << session.record_to.string() << " holds the program's data; --no-data leaves it out.\n";
@@ -114,8 +110,10 @@ ExitStatus report(const Arguments& arguments, std::ostream& out, std::ostream& e
   Destination json(arguments.json_file);
   const Recording recording = run_unattended(arguments.session, 0, json.is_stdout() ? err : out, err);
   require_run(recording);
-  if (json.is_wanted()) json.write(json_report(recording), out);
-  if (!json.is_stdout()) out << (recording.output().empty() ? "" : "\n") << text_report(recording);
+  SpeedModel speeds(recording);
+  const RunTimeline timeline = timeline_of(recording);
+  if (json.is_wanted()) json.write(json_report(speeds, timeline), out);
+  if (!json.is_stdout()) out << (recording.output().empty() ? "" : "\n") << text_report(speeds, timeline);
   if (!out.flush()) throw SaveError("Cannot write the report to stdout.");
   return conclude(recording, out, err);
 }
@@ -137,35 +135,31 @@ ExitStatus sweep(const Arguments& arguments, std::ostream& out, std::ostream& er
   return conclude_with_errors(recording, out, err);
 }
 
-void require_place(const Launch& shown, const PictureOptions& picture) {
-  if (const std::optional<Dim3> block = picture.block) {
-    // The Map draws every block, and needs a trace only to step through one.
-    const bool is_map_alone = picture.view == viz::View::Map && picture.later_views.empty();
-    require_block(shown, *block);
-    if (!is_map_alone) require_trace(shown, *block);
-  }
-  if (picture.thread) require_thread(shown, *picture.thread);
-}
-
 ExitStatus render(const Arguments& arguments, std::ostream& out, std::ostream& err) {
+  if (!arguments.lesson.empty()) {
+    render_lesson(arguments, err);
+    return ExitStatus::Fine;
+  }
+  if (is_page(arguments.output_file)) return conclude_with_errors(write_run_page(arguments, out, err), out, err);
   const std::uint32_t launch = arguments.picture.launch;
   // The Map and the Timeline play across launches, and the roofline has them all.
   const PictureOptions& picture = arguments.picture;
   const bool is_of_run = picture.view == viz::View::Timeline && picture.later_views.empty();
-  const Recording recording = run_unattended(
-      arguments.session,
-      picture.draws(viz::View::Map) || picture.draws(viz::View::Timeline) || picture.draws(viz::View::Speed)
-          ? kEveryLaunch
-          : launch,
-      out, err);
+  const Recording recording =
+      run_unattended(arguments.session,
+                     !picture.link.empty() || picture.draws(viz::View::Map) || picture.draws(viz::View::Timeline) ||
+                             picture.draws(viz::View::Speed)
+                         ? kEveryLaunch
+                         : launch,
+                     out, err);
   require_run(recording);
   if (!is_of_run || !recording.launches().empty() || picture.block || picture.thread)
     require_place(require_launch(recording, launch), picture);
-  if (film_format(arguments.picture_file) == FilmFormat::Png) {
-    render_png(recording, arguments.picture, data_folder(), arguments.picture_file);
+  if (film_format(arguments.output_file) == FilmFormat::Png) {
+    render_png(recording, arguments.picture, data_folder(), arguments.output_file);
   } else {
     const Interrupts interrupts;
-    render_animation(recording, arguments.picture, data_folder(), arguments.picture_file, interrupts.token());
+    render_animation(recording, arguments.picture, data_folder(), arguments.output_file, interrupts.token());
   }
   return conclude_with_errors(recording, out, err);
 }
@@ -206,6 +200,17 @@ ExitStatus carry_out(const Arguments& arguments, std::ostream& out, std::ostream
     case Action::Lesson:
       open_lesson(arguments);
       return ExitStatus::Fine;
+    case Action::Site:
+      write_lesson_site(arguments, out, err);
+      return ExitStatus::Fine;
+    case Action::Exercises:
+      list_exercises(out);
+      return ExitStatus::Fine;
+    case Action::Exercise:
+      take_up_exercise(arguments, out);
+      return ExitStatus::Fine;
+    case Action::Check:
+      return check_solutions(arguments, out) ? ExitStatus::Fine : ExitStatus::Failed;
     case Action::Calibrate:
       calibrate(arguments, out, err);
       return ExitStatus::Fine;

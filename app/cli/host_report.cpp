@@ -75,9 +75,8 @@ std::string copy_line(const Recording& recording, const CopyGroup& group) {
 
 }  // namespace
 
-std::string host_text(const Recording& recording) {
+std::string host_text(const Recording& recording, const RunTimeline& timeline) {
   constexpr std::size_t kMaxLines = 40;
-  const RunTimeline timeline = timeline_of(recording);
   const std::vector<CopyGroup> groups = group_copies(timeline);
   std::string text;
   if (!groups.empty() && has_own_host_code(recording, timeline)) {
@@ -93,15 +92,14 @@ std::string host_text(const Recording& recording) {
   return text;
 }
 
-void add_host_json(Json& report, const Recording& recording) {
-  const RunTimeline timeline = timeline_of(recording);
+void add_host_json(Json& report, const Recording& recording, const RunTimeline& timeline) {
   report["copies"] = Json::array();
   report["timeline"] = nullptr;
   if (!has_own_host_code(recording, timeline)) return;
   for (const CopyGroup& group : group_copies(timeline)) {
     const HostCall& call = *group.first;
     report["copies"].push_back(
-        {{"file", call.file < 0 ? Json() : Json(file_name(recording, call.file))},
+        {{"file", file_json(recording, call.file)},
          {"line", call.line},
          {"direction", direction_of(call)},
          {"from", group.from},

@@ -4,14 +4,14 @@
 #include <string>
 
 #include "core/export/json_parts.h"
-#include "core/trace/recording.h"
+#include "core/speed/timeline/run_timeline.h"
 
 namespace wg::app::cli {
 
 /// Whole lines; empty if there is nothing to say.
-[[nodiscard]] std::string host_text(const Recording& recording);
+[[nodiscard]] std::string host_text(const Recording& recording, const RunTimeline& timeline);
 
 /// Adds `copies` and `timeline`.
-void add_host_json(Json& report, const Recording& recording);
+void add_host_json(Json& report, const Recording& recording, const RunTimeline& timeline);
 
 }  // namespace wg::app::cli

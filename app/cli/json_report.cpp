@@ -25,10 +25,6 @@ const char* notice_name(NoticeKind kind) {
   return kind == NoticeKind::Untouched ? "untouched" : kind == NoticeKind::Uncounted ? "uncounted" : "limited";
 }
 
-Json file_json(const Recording& recording, std::int32_t file) {
-  return file < 0 ? Json() : Json(file_name(recording, file));
-}
-
 Json finding_json(const Recording& recording, const Finding& finding, const Json& threads) {
   return {{"kind", finding.kind.name()},
           {"severity", name_of(finding.severity)},
@@ -101,7 +97,8 @@ Json program_json(const Recording& recording) {
 
 }  // namespace
 
-std::string json_report(const Recording& recording) {
+std::string json_report(SpeedModel& speeds, const RunTimeline& timeline) {
+  const Recording& recording = speeds.recording();
   Json diagnostics = Json::array();
   for (const Diagnostic& diagnostic : recording.diagnostics()) {
     diagnostics.push_back({{"severity", name_of(diagnostic.severity)},
@@ -120,14 +117,13 @@ std::string json_report(const Recording& recording) {
                  {"findings", Json::array()}};
   for (const Finding& finding : recording.findings())
     report["findings"].push_back(finding_json(recording, finding, Json::array()));
-  add_host_json(report, recording);
+  add_host_json(report, recording, timeline);
   report["launches"] = Json::array();
   // A tree takes many times the memory of its text, so only one launch is a tree at a time.
   std::string text = json_text(report);
   const std::size_t list = text.rfind("[]") + 1;
   const std::string end = text.substr(list);
   text.resize(list);
-  SpeedModel speeds(recording);
   for (const Launch& launch : recording.launches())
     text.append(launch.begin.launch == 1 ? "\n" : ",\n").append(json_text(launch_json(speeds, launch))).pop_back();
   return std::move(text) + end;

@@ -9,15 +9,32 @@
 namespace wg::app::cli {
 namespace {
 
-/// A bundled lesson by its name or number; else the word is a file.
-std::filesystem::path lesson_file(const std::string& word) {
+std::optional<std::filesystem::path> bundled_lesson(const std::string& word) {
   for (const ListedLesson& lesson : lessons_in(data_folder() / "lessons")) {
     if (word == lesson.name || word == std::to_string(lesson.number)) return lesson.file;
   }
-  return word;
+  return std::nullopt;
 }
 
 }  // namespace
+
+bool names_lesson(const std::filesystem::path& input) {
+  std::error_code ignored;
+  return is_lesson_file(input) || (!input.has_extension() && !is_regular_file(input, ignored) && bundled_lesson(input));
+}
+
+std::filesystem::path lesson_file(const std::string& word) {
+  std::filesystem::path file = bundled_lesson(word).value_or(word);
+  if (std::error_code ignored; !is_regular_file(file, ignored))
+    throw LessonError(fmt::format("There is no lesson or file named {}. `warpglass lessons` lists them.", word));
+  return file;
+}
+
+LessonBundle checked_lesson(const std::filesystem::path& file) {
+  LessonBundle lesson = read_lesson(file);
+  viz::check_lesson(lesson, file.filename().string());
+  return lesson;
+}
 
 void list_lessons(std::ostream& out) {
   const std::vector<ListedLesson> lessons = lessons_in(data_folder() / "lessons");
@@ -30,12 +47,8 @@ void list_lessons(std::ostream& out) {
 
 void open_lesson(const Arguments& arguments) {
   const std::filesystem::path file = lesson_file(arguments.lesson);
-  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
-    throw LessonError(
-        fmt::format("There is no lesson or file named {}. `warpglass lessons` lists them.", arguments.lesson));
-  }
   // A fault in the file is better told in the terminal, and needs no display.
-  viz::check_lesson(read_lesson(file), file.filename().string());
+  std::ignore = checked_lesson(file);
   SessionOptions options = arguments.session;
   options.inputs = {file};
   run_window(std::move(options), data_folder());

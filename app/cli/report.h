@@ -4,18 +4,21 @@
 #include <cstdint>
 #include <string>
 
+#include "core/export/json_parts.h"
 #include "core/export/names.h"
+#include "core/speed/speed_model.h"
+#include "core/speed/timeline/run_timeline.h"
 #include "core/trace/recording.h"
 
 namespace wg::app::cli {
 
-/// docs/reference/json.md lists the keys.
-[[nodiscard]] std::string json_report(const Recording& recording);
+/// Both reports are of the model's recording, whose timeline they are given. docs/reference/json.md lists the keys.
+[[nodiscard]] std::string json_report(SpeedModel& speeds, const RunTimeline& timeline);
 
 [[nodiscard]] std::string json_trace(const Recording& recording, const Launch& launch, const BlockTrace& trace);
 
 /// Lines about the source begin with "file:line:", so that editors can follow them.
-[[nodiscard]] std::string text_report(const Recording& recording);
+[[nodiscard]] std::string text_report(SpeedModel& speeds, const RunTimeline& timeline);
 
 /// "file:line: ", with as much of that as is known.
 [[nodiscard]] std::string place(const std::string& file, std::uint32_t line);
@@ -34,6 +37,11 @@ namespace wg::app::cli {
 /// Empty for -1.
 [[nodiscard]] inline std::string file_name(const Recording& recording, std::int32_t file) {
   return file < 0 ? "" : recording.files()[static_cast<std::size_t>(file)].name;
+}
+
+/// Null for -1.
+[[nodiscard]] inline Json file_json(const Recording& recording, std::int32_t file) {
+  return file < 0 ? Json() : Json(file_name(recording, file));
 }
 
 using wg::name_of;

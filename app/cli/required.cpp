@@ -56,4 +56,14 @@ const BlockTrace& require_trace(const Launch& launch, Dim3 block) {
       fmt::format("Launch {} has no trace of block {}.{}", launch.begin.launch, typed_position(block), remark));
 }
 
+void require_place(const Launch& shown, const PictureOptions& picture) {
+  if (const std::optional<Dim3> block = picture.block) {
+    // The Map draws every block, and needs a trace only to step through one.
+    const bool is_map_alone = picture.view == viz::View::Map && picture.later_views.empty();
+    require_block(shown, *block);
+    if (!is_map_alone) require_trace(shown, *block);
+  }
+  if (picture.thread) require_thread(shown, *picture.thread);
+}
+
 }  // namespace wg::app::cli

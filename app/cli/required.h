@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "app/gui/gui.h"
 #include "core/trace/recording.h"
 
 namespace wg::app::cli {
@@ -20,5 +21,7 @@ std::uint64_t require_block(const Launch& launch, Dim3 block);
 std::uint32_t require_thread(const Launch& launch, Dim3 thread);
 
 const BlockTrace& require_trace(const Launch& launch, Dim3 block);
+/// The block and the thread that a picture names.
+void require_place(const Launch& shown, const PictureOptions& picture);
 
 }  // namespace wg::app::cli

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/cli/report.h"
+#include "app/cli/required.h"
 #include "core/analysis/costs/shapes.h"
 #include "core/explain/wording.h"
 
@@ -83,6 +84,16 @@ std::vector<const Launch*> swept_trials(const Recording& recording, const Launch
     }
   }
   return named;
+}
+
+void warn_of_missing_sweeps(const Recording& recording, const SweepOptions& options, std::ostream& err) {
+  for (const std::uint32_t launch : options.launches) {
+    try {
+      std::ignore = swept_trials(recording, require_launch(recording, launch), options);
+    } catch (const std::runtime_error& error) {
+      err << "warpglass: warning: " << error.what() << '\n';
+    }
+  }
 }
 
 }  // namespace wg::app::cli

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -56,5 +57,7 @@ class Sweeper {
 /// shape. Throws std::runtime_error if there is none, or if a run that was not cut short lacks a named one.
 [[nodiscard]] std::vector<const Launch*> swept_trials(const Recording& recording, const Launch& launch,
                                                       const SweepOptions& options);
+/// For a recording that is good without them.
+void warn_of_missing_sweeps(const Recording& recording, const SweepOptions& options, std::ostream& err);
 
 }  // namespace wg::app::cli

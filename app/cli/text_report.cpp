@@ -207,7 +207,8 @@ std::string finding_line(const Recording& recording, const Finding& finding) {
                      name_of(finding.severity), in_ascii(finding.message), finding.kind);
 }
 
-std::string text_report(const Recording& recording) {
+std::string text_report(SpeedModel& speeds, const RunTimeline& timeline) {
+  const Recording& recording = speeds.recording();
   const std::uint64_t launches =
       recording.launches().size() + (recording.end() ? recording.end()->unrecorded_launches : 0);
   std::string text = fmt::format("{}: {}", recording.info().program, counted(launches, "launch"));
@@ -215,7 +216,6 @@ std::string text_report(const Recording& recording) {
     text += fmt::format(" on {}{}", device->name, device->simulated ? " (simulated)" : "");
   }
   text += "\n";
-  SpeedModel speeds(recording);
   const std::vector<LaunchFold> folds = fold_launches(speeds, [&](const Launch& launch) {
     std::string whole = launch_text(recording, launch);
     for (const Finding& finding : findings_of(speeds, launch)) whole += finding_line(recording, finding);
@@ -223,7 +223,7 @@ std::string text_report(const Recording& recording) {
   });
   const RepeatedFindings repeated(speeds, folds);
   for (const LaunchFold& fold : folds) text += "\n" + fold_text(speeds, fold, repeated);
-  if (const std::string host = host_text(recording); !host.empty()) text += "\n" + host;
+  if (const std::string host = host_text(recording, timeline); !host.empty()) text += "\n" + host;
   if (const std::string rest = unrecorded_text(recording); !rest.empty()) text += "\nnote: " + rest + "\n";
   if (recording.end() && is_late_refusal(*recording.end()))
     text += "\nnote: The program was ended here, since it went on to something that its engine cannot run.\n";

@@ -4,7 +4,7 @@ find_library(WG_WAYLAND wayland-client HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib 
 
 add_subdirectory(offscreen)
 
-wg_library(wg_gui . wg_player wg_offscreen wg_lesson_disk wg_session wg_slides)
+wg_library(wg_gui . wg_player wg_offscreen wg_lesson_disk wg_session wg_slides wg_exercises)
 target_link_libraries(wg_gui PRIVATE wg_export glfw X11::X11 X11::Xi "${WG_WAYLAND}" ${CMAKE_DL_LIBS})
 # Xlib defines common words, such as None, as macros.
 set_source_files_properties(desktop/display_loss.cpp desktop/pinch_x11.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <climits>
 
 #include "core/analysis/costs/occupancy.h"
-#include "core/file/json_text.h"
+#include "core/file/profile_speeds.h"
 #include "core/system/encodings.h"
 #include "core/system/files.h"
 #include "core/trace/lanes.h"
-#include "core/trace/rates.h"
 
 namespace wg::app {
 namespace {
@@ -28,16 +26,11 @@ Device device_in(const std::filesystem::path& file) {
                 .reserved_shared_bytes = major >= 8 ? 1024U : 0U,
                 .memory_bytes = profile.at("memory_bytes"),
                 .clock_khz = profile.at("clock_khz"),
-                // Memory moves data twice a cycle.
-                .dram_bytes_per_us =
-                    static_cast<std::uint32_t>(profile.at("memory_clock_khz").get<std::uint64_t>() * 2 *
-                                               profile.at("memory_bus_bits").get<std::uint64_t>() / CHAR_BIT / 1000),
+                .dram_bytes_per_us = dram_peak(profile.at("memory_clock_khz"), profile.at("memory_bus_bits")),
                 .copy_engines = profile.at("copy_engines"),
                 .l2_bytes = profile.at("l2_bytes"),
                 .single_to_double_ratio = profile.at("single_to_double_ratio")};
-  if (profile.contains("speeds")) {
-    for (const char* name : kRateNames) device.rates.push_back(profile.at("speeds").at(name));
-  }
+  if (profile.contains("speeds")) device.rates = rates_in(profile.at("speeds"));
   // The calculator knows how many blocks an SM holds when nothing else limits them.
   Device roomy = device;
   roomy.warps_per_sm = UINT32_MAX;
@@ -79,13 +72,18 @@ std::filesystem::path calibrated_profile_file(const std::string& gpu_name) {
 }
 
 std::vector<double> calibrated_rates(const std::string& gpu_name) {
-  try {
-    return device_in(calibrated_profile_file(gpu_name)).rates;
-  } catch (const std::exception&) {
-    // Most GPUs have no such file. With a damaged one, estimates say that they are not calibrated.
+  const std::filesystem::path file = calibrated_profile_file(gpu_name);
+  if (std::error_code ignored; !exists(file, ignored)) {
     const std::vector<Device> bundled = profile_devices();
     const auto found = std::ranges::find(bundled, gpu_name, &Device::name);
     return found != bundled.end() ? found->rates : std::vector<double>();
+  }
+  try {
+    return rates_in(parse_json(displayable_text(read_file(file))).at("speeds"));
+  } catch (const std::exception& error) {
+    throw std::runtime_error(
+        fmt::format("The GPU's profile {} is damaged ({}). Remove it, and run `warpglass calibrate` again.",
+                    file.string(), error.what()));
   }
 }
 

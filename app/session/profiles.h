@@ -17,7 +17,8 @@ namespace wg::app {
 
 /// Where `calibrate` puts the profile of a GPU. Empty if there is no home.
 [[nodiscard]] std::filesystem::path calibrated_profile_file(const std::string& gpu_name);
-/// Those of that file, or else of a bundled profile for a GPU of that name. Empty if neither has any.
+/// Those of that file, or else of a bundled profile for a GPU of that name. Empty if neither has any. Throws
+/// std::runtime_error if that file is damaged.
 [[nodiscard]] std::vector<double> calibrated_rates(const std::string& gpu_name);
 
 }  // namespace wg::app

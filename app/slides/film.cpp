@@ -20,7 +20,7 @@ FilmFormat film_format(const std::filesystem::path& file) {
   if (extension == ".png") return FilmFormat::Png;
   if (extension == ".gif") return FilmFormat::Gif;
   if (extension != ".mp4")
-    throw SaveError(fmt::format("Cannot write {}: the name must end in .png, .gif or .mp4.", file.string()));
+    throw SaveError(fmt::format("Cannot write {}: the name must end in .png, .gif, .mp4 or .html.", file.string()));
   std::ignore = find_ffmpeg();
   return FilmFormat::Mp4;
 }
@@ -83,7 +83,7 @@ void Film::encode(const std::stop_token& stop) {
   };
   switch (format_) {
     case FilmFormat::Png:
-      write_png(*next(), file_);
+      file_.write(std::as_bytes(std::span(std::string_view(png_of(*next())))));
       break;
     case FilmFormat::Gif:
       write_gif(next, frames_per_second(), file_);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 namespace wg::app {
 namespace {
@@ -36,23 +35,20 @@ Image resized(Image image, int width, int height) {
   return stretched_and_turned(stretched_and_turned(image, width), height);
 }
 
-void write_png(const Image& image, OutputFile& file) {
+std::string png_of(const Image& image) {
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
   png.width = image.width;
   png.height = image.height;
   png.format = PNG_FORMAT_RGBA;
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::vector<std::byte> bytes(size);
+  std::string bytes(size, '\0');
   if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0)
     throw SaveError(std::string("Cannot make a PNG: ") + png.message + ".");
-  file.write(std::span(bytes).first(size));
+  bytes.resize(size);
+  return bytes;
 }
 
-void write_png(const Image& image, const std::filesystem::path& file) {
-  OutputFile output(file);
-  write_png(image, output);
-  output.commit();
-}
+void write_png(const Image& image, const std::filesystem::path& file) { save_file(file, png_of(image)); }
 
 }  // namespace wg::app

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "core/file/output_file.h"
@@ -18,8 +19,8 @@ struct Image {
 /// Each pixel is the mean of the area that it covers.
 [[nodiscard]] Image resized(Image image, int width, int height);
 
-/// Both throw SaveError. The first leaves the commit to its caller.
-void write_png(const Image& image, OutputFile& file);
+/// Both throw SaveError.
+[[nodiscard]] std::string png_of(const Image& image);
 void write_png(const Image& image, const std::filesystem::path& file);
 
 }  // namespace wg::app

@@ -1,7 +1,6 @@
 # Warpglass without its engines. A build with the toolkit links it too, for the tests, but does not install it.
 if(WG_VIEWER_ONLY)
   set(program warpglass)
-  target_include_directories(wg_analysis PRIVATE calculator)
 else()
   set(program warpglass-viewer)
 endif()

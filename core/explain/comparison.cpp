@@ -8,6 +8,7 @@
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/shapes.h"
 #include "core/analysis/races/moments.h"
+#include "core/explain/kernel_name.h"
 #include "core/explain/speed_words.h"
 #include "core/explain/wording.h"
 
@@ -18,7 +19,7 @@ namespace {
 constexpr double kNotableRatio = 1.05;
 
 struct Facts {
-  const char* name;
+  SideName name;
   const Launch& launch;
   const Speed* speed;
   std::optional<Totals> totals;
@@ -27,8 +28,8 @@ struct Facts {
   std::uint64_t idle_lanes = 0;      ///< Of each block's last warp.
   std::optional<std::string> fault;  ///< Why it is wrong, if it is.
 
-  Facts(const char* side, const ComparedLaunch& of)
-      : name(side), launch(of.launch), speed(of.speed.get()), fault(fault_of(of)) {
+  Facts(SideName side, const ComparedLaunch& of)
+      : name(std::move(side)), launch(of.launch), speed(of.speed.get()), fault(fault_of(of)) {
     const LaunchBegin& begin = launch.begin;
     if (launch.counts && launch.counts->complete) totals = totals_of(of.recording.kernel_of(launch), *launch.counts);
     if (!begin.occupancy) return;
@@ -52,6 +53,11 @@ std::vector<CostRow> rows_of_either(const Facts& a, const Facts& b) {
   return cost_rows(both);
 }
 
+/// Of the program's own launch, for a trial that has been judged against one.
+std::uint32_t judged_number(const Launch& launch) {
+  return launch.begin.trial && launch.verdict ? launch.begin.trial->of_launch : launch.begin.launch;
+}
+
 Figure::Value count(std::uint64_t number) { return {static_cast<double>(number), grouped(number)}; }
 
 std::optional<Headline> cost_sentence(const CostRow& row, const Facts& a, const Facts& b) {
@@ -65,14 +71,14 @@ std::optional<Headline> cost_sentence(const CostRow& row, const Facts& a, const 
   if (more.cost == 0 || more.requests == 0) return std::nullopt;
   const std::string each = each_request(more.cost, more);
   if (less.cost == 0 || less.requests == 0) {
-    return Headline{fmt::format("{}: only {} has them, at {} {} a request.", row.label, dear.name, each,
+    return Headline{fmt::format("{}: only {} has them, at {} {} a request.", row.label, dear.name.inside, each,
                                 each == "1" ? std::string(cost_unit(row.space)) : units),
                     tone};
   }
   const double ratio = static_cast<double>(more.cost) / static_cast<double>(less.cost);
   if (ratio < kNotableRatio) return std::nullopt;
-  std::string text =
-      fmt::format("{}: {} needs {}× the {} of {}", row.label, dear.name, short_number(ratio), units, cheap.name);
+  std::string text = fmt::format("{}: {} needs {}× the {} of {}", row.label, dear.name.inside, short_number(ratio),
+                                 units, cheap.name.inside);
   if (const std::string fewer = each_request(less.cost, less); fewer != each)
     text += fmt::format(", {} a request against {}", each, fewer);
   if (more.requests != less.requests)
@@ -80,31 +86,34 @@ std::optional<Headline> cost_sentence(const CostRow& row, const Facts& a, const 
   return Headline{text + ".", tone};
 }
 
-Headline estimate_sentence(const Speed& a, const Speed& b) {
-  const double ratio = a.time_ns() / b.time_ns();
+Headline estimate_sentence(const Facts& a, const Facts& b) {
+  const double ratio = a.speed->time_ns() / b.speed->time_ns();
   const double factor = std::max(ratio, 1 / ratio);
-  if (factor < kNotableRatio) return {fmt::format("The estimates are about the same, {}.", duration_text(b.time_ns()))};
-  return {fmt::format("B is estimated to be {}× as {} as A. {} is bound by {}.", short_number(factor),
-                      ratio > 1 ? "fast" : "slow", ratio > 1 ? "A" : "B", limit_noun((ratio > 1 ? a : b).bound_by()))};
+  if (factor < kNotableRatio)
+    return {fmt::format("The estimates are about the same, {}.", duration_text(b.speed->time_ns()))};
+  const Facts& slow = ratio > 1 ? a : b;
+  return {fmt::format("{} is estimated to be {}× as {} as {}. {} is bound by {}.", b.name.opening, short_number(factor),
+                      ratio > 1 ? "fast" : "slow", a.name.inside, slow.name.opening,
+                      limit_noun(slow.speed->bound_by()))};
 }
 
 void add_fit_sentences(std::vector<Headline>& words, const Facts& a, const Facts& b) {
   if (!a.occupancy || !b.occupancy) return;
   if (percent_text(*a.occupancy) != percent_text(*b.occupancy)) {
     const Facts& low = *a.occupancy < *b.occupancy ? a : b;
-    words.push_back({fmt::format("A has a theoretical occupancy of {} and B of {}: {} is limited by {}.",
-                                 percent_text(*a.occupancy), percent_text(*b.occupancy), low.name,
-                                 limiter_text(*low.launch.begin.occupancy))});
+    words.push_back({fmt::format("{} has a theoretical occupancy of {} and {} of {}: {} is limited by {}.",
+                                 a.name.opening, percent_text(*a.occupancy), b.name.inside, percent_text(*b.occupancy),
+                                 low.name.inside, limiter_text(*low.launch.begin.occupancy))});
   }
   if (a.idle_lanes != b.idle_lanes) {
     const Facts& idle = a.idle_lanes > b.idle_lanes ? a : b;
-    words.push_back(
-        {fmt::format("Each block of {} leaves {} of its last warp idle.", idle.name, counted(idle.idle_lanes, "lane")),
-         Tone::Waste});
+    words.push_back({fmt::format("Each block of {} leaves {} of its last warp idle.", idle.name.inside,
+                                 counted(idle.idle_lanes, "lane")),
+                     Tone::Waste});
   }
   if (a.waves.count != b.waves.count) {
-    words.push_back(
-        {fmt::format("A takes {} of blocks and B {}.", counted(a.waves.count, "wave"), grouped(b.waves.count))});
+    words.push_back({fmt::format("{} takes {} of blocks, and {} takes {}.", a.name.opening,
+                                 counted(a.waves.count, "wave"), b.name.inside, grouped(b.waves.count))});
   }
 }
 
@@ -168,6 +177,27 @@ std::string speed_relation(const Launch& launch, const Launch& reference) {
   return "within the noise of";
 }
 
+std::array<SideName, 2> side_names(const ComparedLaunch& a, const ComparedLaunch& b) {
+  const auto in_words = [](const std::string& words) {
+    return SideName{words, static_cast<char>(std::toupper(words.front())) + words.substr(1)};
+  };
+  const auto in_code = [](const std::string& code) { return SideName{code, code}; };
+  if (&a.recording != &b.recording) return {in_words("the old code"), in_words("the new code")};
+  const std::array<std::function<SideName(const Launch&)>, 4> ways{
+      [&](const Launch& side) { return in_code(short_kernel_name(a.recording.kernel_of(side).name)); },
+      [&](const Launch& side) {
+        return side.begin.trial && !side.begin.trial->constant.empty()
+                   ? in_code(variant_name(side.begin))
+                   : in_words("shape " + shape_text(side.begin.block));
+      },
+      [&](const Launch& side) { return in_words(fmt::format("launch {}", judged_number(side))); },
+      [&](const Launch& side) { return in_words(side.begin.trial ? "the trial" : "the program's launch"); }};
+  for (const auto& name_of : ways) {
+    if (name_of(a.launch).inside != name_of(b.launch).inside) return {name_of(a.launch), name_of(b.launch)};
+  }
+  return {in_words("the left one"), in_words("the right one")};
+}
+
 std::optional<std::string> fault_of(const ComparedLaunch& side) {
   if (is_wrong(side.launch)) return side.launch.verdict->message;
   if (side.edit != nullptr && side.edit->result > Result::Reordered) return side.edit->message;
@@ -178,8 +208,8 @@ std::optional<std::string> fault_of(const ComparedLaunch& side) {
 bool share_a_clock(const Recording& a, const Recording& b) { return !a.device()->simulated && !b.device()->simulated; }
 
 std::vector<Figure> compare_figures(const ComparedLaunch& a, const ComparedLaunch& b) {
-  const Facts first("A", a);
-  const Facts second("B", b);
+  const Facts first({}, a);
+  const Facts second({}, b);
   std::vector<Figure> figures;
   const auto add = [&](std::string label, Space space, const std::function<Figure::Value(const Facts&)>& value) {
     Figure figure{std::move(label), space, value(first), value(second)};
@@ -217,29 +247,29 @@ std::vector<Figure> compare_figures(const ComparedLaunch& a, const ComparedLaunc
 }
 
 std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLaunch& b) {
-  const Facts first("A", a);
-  const Facts second("B", b);
+  const auto [a_name, b_name] = side_names(a, b);
+  const Facts first(a_name, a);
+  const Facts second(b_name, b);
   std::vector<Headline> words;
   for (const Facts* side : {&first, &second}) {
     if (side->fault) {
       words.push_back(
-          {fmt::format("{} is wrong, so whatever it saves is no gain. {}", side->name, *side->fault), Tone::Error});
+          {fmt::format("{} is wrong, so whatever it saves is no gain. {}", side->name.opening, *side->fault),
+           Tone::Error});
     } else if (!side->totals) {
-      words.push_back({fmt::format("{} has not been counted in full.", side->name)});
+      words.push_back({fmt::format("{} has not been counted in full.", side->name.opening)});
     }
   }
-  const auto own_number = [](const Launch& launch) {
-    return launch.begin.trial && launch.verdict ? launch.begin.trial->of_launch : launch.begin.launch;
-  };
-  const bool were_compared = &a.recording == &b.recording && own_number(a.launch) == own_number(b.launch);
+  const bool were_compared = &a.recording == &b.recording && judged_number(a.launch) == judged_number(b.launch);
   const bool is_sound = !first.fault && !second.fault;
   const std::string speed = is_sound ? speed_relation(b.launch, a.launch) : "";
   const bool lacks_verdict = !were_compared && (b.edit == nullptr || &a.recording == &b.recording);
   if (!speed.empty())
-    words.push_back({fmt::format("B is {} A{}.", speed, lacks_verdict ? ", but their outputs were not compared" : "")});
+    words.push_back({fmt::format("{} is {} {}{}.", b_name.opening, speed, a_name.inside,
+                                 lacks_verdict ? ", but their outputs were not compared" : "")});
   const bool can_estimate = is_sound && a.speed && b.speed && a.speed->is_sampled == b.speed->is_sampled &&
                             !proves_nothing(a.launch) && !proves_nothing(b.launch);
-  if (can_estimate && !share_a_clock(a.recording, b.recording)) words.push_back(estimate_sentence(*a.speed, *b.speed));
+  if (can_estimate && !share_a_clock(a.recording, b.recording)) words.push_back(estimate_sentence(first, second));
   const std::size_t before_costs = words.size();
   if (first.totals && second.totals) {
     for (const CostRow& row : rows_of_either(first, second)) {
@@ -247,7 +277,8 @@ std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLa
     }
     if (words.size() == before_costs) words.push_back({"Their memory traffic is the same, to within 5%."});
     if (first.totals->branch.cost != second.totals->branch.cost) {
-      words.push_back({fmt::format("A has {} and B {}.", counted(first.totals->branch.cost, "divergent branch"),
+      words.push_back({fmt::format("{} has {}, and {} has {}.", a_name.opening,
+                                   counted(first.totals->branch.cost, "divergent branch"), b_name.inside,
                                    grouped(second.totals->branch.cost))});
     }
   }
@@ -258,8 +289,9 @@ std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLa
   } else if (proves_nothing(a.launch) || proves_nothing(b.launch)) {
     words.push_back({"They write no global memory, so there is no output to compare."});
   } else if (is_sound) {
-    words.push_back({were_compared ? "Both give the program's own output."
-                                   : "B gives the output that the program had before its constants changed.",
+    words.push_back({were_compared
+                         ? "Both give the program's own output."
+                         : b_name.opening + " gives the output that the program had before its constants changed.",
                      Tone::Good});
   }
   return words;

@@ -1,6 +1,7 @@
 // Trials and their verdicts as words, and how two launches differ, in figures and in sentences.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <span>
@@ -49,6 +50,14 @@ struct ComparedLaunch {
   std::shared_ptr<const Speed> speed;
 };
 
+/// What a side is called within a sentence, and at the start of one: a kernel's name keeps its case.
+struct SideName {
+  std::string inside;
+  std::string opening;
+};
+/// By what tells them apart: the edit, the kernel, the constant or shape, or the launch's number.
+[[nodiscard]] std::array<SideName, 2> side_names(const ComparedLaunch& a, const ComparedLaunch& b);
+
 /// Why it is wrong, if it is.
 [[nodiscard]] std::optional<std::string> fault_of(const ComparedLaunch& side);
 
@@ -69,7 +78,7 @@ struct Figure {
 
 /// Those that at least one side has. A wrong side has no time here.
 [[nodiscard]] std::vector<Figure> compare_figures(const ComparedLaunch& a, const ComparedLaunch& b);
-/// Sentences that call the sides A and B, the weightiest first. Never empty.
+/// Sentences that call the sides by their names, the weightiest first. Never empty.
 [[nodiscard]] std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLaunch& b);
 
 }  // namespace wg

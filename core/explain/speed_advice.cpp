@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/analysis/costs/guards.h"
 #include "core/analysis/costs/request_cost.h"
 #include "core/explain/comparison.h"
 #include "core/explain/wording.h"
@@ -16,9 +17,7 @@ namespace {
 /// Of the estimated time.
 constexpr double kLeastSavedShare = 0.1;
 /// A launch of so few threads is a blackboard example.
-constexpr std::uint64_t kMostBlackboardThreads = 4096;
 constexpr double kLeastIdleLaneShare = 0.25;
-constexpr std::array kComputingParts{Limit::Fp32, Limit::Fp64, Limit::Integer, Limit::Special, Limit::Issue};
 
 Saving saving_with(const Speed& speed, const PartTimes& better) {
   const auto sum = [](const PartTimes& parts) { return std::accumulate(parts.ns.begin(), parts.ns.end(), 0.0); };
@@ -86,7 +85,7 @@ std::optional<SpeedAdvice> lanes_advice(const Kernel& kernel, const LaunchBegin&
   const std::uint64_t threads = begin.block.volume();
   const std::uint64_t lanes = std::uint64_t{warps_in(begin.block)} * kWarpSize;
   const double used = static_cast<double>(threads) / static_cast<double>(lanes);
-  if (1 - used < kLeastIdleLaneShare || begin.grid.volume() * threads <= kMostBlackboardThreads) return std::nullopt;
+  if (1 - used < kLeastIdleLaneShare || is_blackboard_sized(begin)) return std::nullopt;
   PartTimes better = speed.parts;
   for (const Limit part : kComputingParts) better[part] *= used;
   if (begin.grid.volume() > 1) {

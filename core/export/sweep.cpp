@@ -8,6 +8,7 @@
 
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/shapes.h"
+#include "core/export/csv.h"
 #include "core/export/json_parts.h"
 #include "core/export/names.h"
 #include "core/export/speed_json.h"
@@ -54,13 +55,6 @@ Json trial_json(const Recording& recording, const Launch& trial, Ranking& rankin
           {"traffic", speed ? traffic_json(*speed) : Json()},
           {"estimate", estimate_json(speed.get())},
           {"likely_best", std::ranges::count(ranking.likely_best, &trial) > 0}};
-}
-
-/// A spreadsheet takes a cell that starts with one of these for a formula, even in quotes.
-std::string text_cell(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@\t\r\n") == 0 ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
 }
 
 std::string cell(const Json& value) {

@@ -64,4 +64,10 @@ void OutputFile::fail() const {
   throw SaveError(fmt::format("Cannot write {}: {}.", name_.string(), cause));
 }
 
+void save_file(const std::filesystem::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(std::as_bytes(std::span(bytes)));
+  file.commit();
+}
+
 }  // namespace wg

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <span>
 #include <stdexcept>
+#include <string_view>
 
 #include "core/file/descriptor.h"
 
@@ -38,5 +39,8 @@ class OutputFile {
   std::filesystem::path created_;
   Descriptor file_;
 };
+
+/// The whole of one.
+void save_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace wg

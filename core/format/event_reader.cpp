@@ -42,7 +42,7 @@ std::optional<std::span<const std::uint8_t>> read_message(std::istream& in, ZSTD
                                                           std::vector<std::uint8_t>& room) {
   wgr::FrameHeader header;
   if (!read_header(in, header)) return std::nullopt;
-  if (header.bytes != ~header.complement || header.bytes > ZSTD_compressBound(kMaxMessageBytes)) {
+  if (header.bytes != ~header.complement || header.bytes > ZSTD_COMPRESSBOUND(kMaxMessageBytes)) {
     throw MalformedData("a length is wrong");
   }
   const auto frame = read_bytes(in, header.bytes);

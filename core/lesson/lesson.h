@@ -15,8 +15,9 @@
 
 namespace wg {
 
-inline constexpr std::int64_t kLessonVersion = 3;
+inline constexpr std::int64_t kLessonVersion = 4;
 inline constexpr std::size_t kMostLessonRuns = 64;
+inline constexpr std::size_t kMostChoices = 6;
 
 /// The message says what is wrong, and where.
 struct LessonError : std::runtime_error {
@@ -83,7 +84,7 @@ struct Place {
   std::string finding;
   /// The array in which an element is selected, which the Arrays view then enlarges.
   std::string array;
-  /// Side A of the Compare view, if not 0.
+  /// The left side of the Compare view, if not 0.
   std::uint32_t against = 0;
   bool requests = false;
   /// How far the event has played, from 0 to 1. With it, the thread need not take part in the event.
@@ -96,7 +97,7 @@ struct Place {
   /// The selected cell of `array`, in place of the thread's own.
   std::optional<std::uint64_t> cell;
   ArraysLook arrays;
-  /// The block shape of the trial of `against` that is side A.
+  /// The block shape of the trial of `against` that is that side.
   std::optional<Dim3> against_shape;
   /// The occupancy calculator's threads, registers and shared bytes; and the name of its GPU.
   std::optional<std::array<std::uint32_t, 3>> calculator;
@@ -122,6 +123,9 @@ struct LessonStep {
   std::string run;
   /// If there is one, the text and the picture stay hidden until the class has answered.
   std::string question;
+  /// If there is one, the question takes an answer: one of `choices`, or with none of those, a typed one.
+  std::string answer;
+  std::vector<std::string> choices;
   std::string text;
   /// Comparisons of values, which say what the text takes for true.
   std::vector<std::string> checks;

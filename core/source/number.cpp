@@ -47,12 +47,8 @@ std::optional<Number> character_literal(std::string_view text) {
 std::optional<Number> float_literal(std::string digits) {
   const bool is_single = digits.ends_with('f') || digits.ends_with('F');
   if (is_single) digits.pop_back();
-  // Not every standard library has from_chars for floats.
-  std::istringstream stream(digits);
-  stream.imbue(std::locale::classic());
-  double value = 0;
-  if (!(stream >> value) || !stream.eof()) return std::nullopt;
-  return Number::real({NumberKind::Float, is_single ? 4U : 8U}, value);
+  const std::optional<double> value = number_in(digits);
+  return value ? std::optional(Number::real({NumberKind::Float, is_single ? 4U : 8U}, *value)) : std::nullopt;
 }
 
 std::optional<Number> integer_literal(std::string_view text, int base) {
@@ -119,6 +115,14 @@ std::optional<std::uint64_t> calculate_whole(NumberType type, std::int64_t left,
 }
 
 }  // namespace
+
+std::optional<double> number_in(std::string_view text) {
+  // Not every standard library has from_chars for floats.
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  double value = 0;
+  return stream >> std::noskipws >> value && stream.eof() ? std::optional(value) : std::nullopt;
+}
 
 std::string_view spelling_of(Operator operation) { return kOperators[static_cast<std::size_t>(operation)].spelling; }
 

@@ -69,6 +69,9 @@ inline constexpr NumberType kTruthType{NumberType::Kind::Truth, 1};
 /// The type in which C++ works out `left operation right`.
 [[nodiscard]] NumberType operand_type(NumberType left, Operator operation, NumberType right);
 
+/// Empty unless all of the text is a finite decimal number.
+[[nodiscard]] std::optional<double> number_in(std::string_view text);
+
 class Number {
  public:
   Number() = default;

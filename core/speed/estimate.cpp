@@ -6,7 +6,6 @@
 namespace wg {
 namespace {
 
-constexpr double kSchedulers = 4;
 /// Of an SM.
 constexpr double kIntegerLanes = 64;
 constexpr double kSpecialLanes = 16;
@@ -83,7 +82,7 @@ class Estimator {
     parts[Limit::Latency] =
         (waves * paths.cycles / warps_ + (waves - 1) * kBlockChangeCycles) / hardware_.cycles_per_ns;
     const double stops = paths.memory_stops > 0 ? paths.memory_stops : work.issued;
-    speed_.scheduler.warps = std::max(1.0, sm_.blocks * warps_in(launch_.begin.block) / kSchedulers);
+    speed_.scheduler.warps = std::max(1.0, sm_.blocks * warps_in(launch_.begin.block) / double{kSchedulers});
     if (stops <= 0) return;
     speed_.scheduler.instructions = std::max(1.0, work.issued / stops);
     speed_.scheduler.waiting_cycles = std::max(0.0, (paths.cycles - work.issued) / stops);
@@ -148,8 +147,8 @@ Limit PartTimes::slowest() const { return static_cast<Limit>(std::ranges::max_el
 
 double PartTimes::together() const {
   const PartTimes& of = *this;
-  const double computing =
-      std::max({of[Limit::Fp32], of[Limit::Fp64], of[Limit::Integer], of[Limit::Special], of[Limit::Issue]});
+  double computing = 0;
+  for (const Limit part : kComputingParts) computing = std::max(computing, of[part]);
   double squares = 0;
   for (const double part :
        {computing, of[Limit::L1], of[Limit::L2], of[Limit::Dram], of[Limit::Atomics], of[Limit::Latency]})

@@ -15,6 +15,11 @@ enum class Limit { L1, L2, Dram, Fp32, Fp64, Integer, Special, Issue, Atomics, L
 /// Those up to Limit::Blocks are parts of the GPU.
 inline constexpr std::size_t kSpeedParts = static_cast<std::size_t>(Limit::Blocks) + 1;
 
+/// They share an SM's schedulers, so only the slowest counts.
+inline constexpr std::array kComputingParts{Limit::Fp32, Limit::Fp64, Limit::Integer, Limit::Special, Limit::Issue};
+/// Of an SM.
+inline constexpr std::uint32_t kSchedulers = 4;
+
 /// In nanoseconds.
 struct PartTimes {
   std::array<double, kSpeedParts> ns{};

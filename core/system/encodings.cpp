@@ -98,4 +98,10 @@ std::optional<std::string> encoded_like(const std::string& original, std::string
   return latin1.empty() ? std::nullopt : std::optional(bom + latin1);
 }
 
+std::string base64_of(std::string_view bytes) {
+  std::string text(simdutf::base64_length_from_binary(bytes.size()), '\0');
+  simdutf::binary_to_base64(bytes.data(), bytes.size(), text.data());
+  return text;
+}
+
 }  // namespace wg

@@ -20,4 +20,6 @@ namespace wg {
 /// characters.
 [[nodiscard]] std::optional<std::string> encoded_like(const std::string& original, std::string_view text);
 
+[[nodiscard]] std::string base64_of(std::string_view bytes);
+
 }  // namespace wg

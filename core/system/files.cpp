@@ -12,6 +12,15 @@
 #include "core/file/descriptor.h"
 
 namespace wg {
+namespace {
+
+std::filesystem::path own_folder(const char* variable, const char* under_home, const std::string& name) {
+  std::filesystem::path folder = environment_variable(variable);
+  if (!folder.is_absolute()) folder = std::filesystem::path(environment_variable("HOME")) / under_home;
+  return folder.is_absolute() ? folder / name : std::filesystem::path();
+}
+
+}  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -40,10 +49,10 @@ std::filesystem::path library_folder() { return install_prefix() / "lib/warpglas
 
 std::filesystem::path data_folder() { return install_prefix() / "share/warpglass"; }
 
-std::filesystem::path config_folder() {
-  std::filesystem::path folder = environment_variable("XDG_CONFIG_HOME");
-  if (!folder.is_absolute()) folder = std::filesystem::path(environment_variable("HOME")) / ".config";
-  return folder.is_absolute() ? folder / "warpglass" : std::filesystem::path();
+std::filesystem::path config_folder() { return own_folder("XDG_CONFIG_HOME", ".config", "warpglass"); }
+
+std::filesystem::path state_folder(std::string_view name) {
+  return own_folder("XDG_STATE_HOME", ".local/state", "warpglass/" + std::string(name));
 }
 
 std::string environment_variable(const char* name) {

@@ -17,6 +17,8 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 [[nodiscard]] std::filesystem::path data_folder();
 /// $XDG_CONFIG_HOME/warpglass. Empty if there is no home.
 [[nodiscard]] std::filesystem::path config_folder();
+/// The same for $XDG_STATE_HOME/warpglass/NAME.
+[[nodiscard]] std::filesystem::path state_folder(std::string_view name);
 
 /// The value of an environment variable; empty if it is not set.
 [[nodiscard]] std::string environment_variable(const char* name);

@@ -20,26 +20,27 @@ Regex::Regex(std::string_view pattern, Case letters)
 
 std::optional<Regex::Groups> Regex::match(std::string_view text) const {
   std::cmatch match;
-  if (!std::regex_match(text.begin(), text.end(), match, compiled_->regex)) return std::nullopt;
+  if (!std::regex_match(text.data(), text.data() + text.size(), match, compiled_->regex)) return std::nullopt;
   return groups_of(match);
 }
 
 std::optional<Regex::Groups> Regex::find(std::string_view text) const {
   std::cmatch match;
-  if (!std::regex_search(text.begin(), text.end(), match, compiled_->regex)) return std::nullopt;
+  if (!std::regex_search(text.data(), text.data() + text.size(), match, compiled_->regex)) return std::nullopt;
   return groups_of(match);
 }
 
 std::vector<Regex::Groups> Regex::find_all(std::string_view text) const {
   std::vector<Groups> all;
-  for (std::cregex_iterator match(text.begin(), text.end(), compiled_->regex), end; match != end; ++match)
+  for (std::cregex_iterator match(text.data(), text.data() + text.size(), compiled_->regex), end; match != end; ++match)
     all.push_back(groups_of(*match));
   return all;
 }
 
 std::string Regex::replace_all(std::string_view text, const std::string& replacement) const {
   std::string replaced;
-  std::regex_replace(std::back_inserter(replaced), text.begin(), text.end(), compiled_->regex, replacement);
+  std::regex_replace(std::back_inserter(replaced), text.data(), text.data() + text.size(), compiled_->regex,
+                     replacement);
   return replaced;
 }
 

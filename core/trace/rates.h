@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <cstddef>
+#include <cstdint>
 
 namespace wg {
 
@@ -45,5 +47,10 @@ static_assert(kRateNames.size() == static_cast<std::size_t>(Rate::DramLatencyNs)
 
 inline constexpr double kLeastRate = 1e-6;
 inline constexpr double kMostRate = 1e9;
+
+/// As Device::dram_bytes_per_us. Memory moves data twice a cycle.
+[[nodiscard]] constexpr std::uint32_t dram_peak(std::uint64_t clock_khz, std::uint64_t bus_bits) {
+  return static_cast<std::uint32_t>(clock_khz * 2 * bus_bits / CHAR_BIT / 1000);
+}
 
 }  // namespace wg

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <climits>
 #include <utility>
 
 #include "core/analysis/costs/occupancy.h"
+#include "core/trace/rates.h"
 
 namespace wg::engine {
 namespace {
@@ -142,9 +142,8 @@ Device describe_device(const DeviceAttributes& device, std::string name, std::ui
   description.reserved_shared_bytes = properties.reservedSharedMemPerBlock;
   description.memory_bytes = memory_bytes;
   description.clock_khz = device(CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
-  // Memory moves data twice a cycle.
-  description.dram_bytes_per_us = std::int64_t{device(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)} * 2 *
-                                  device(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / CHAR_BIT / 1000;
+  description.dram_bytes_per_us =
+      dram_peak(device(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE), device(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH));
   description.copy_engines = device(CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT);
   description.l2_bytes = device(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   description.single_to_double_ratio = device(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);

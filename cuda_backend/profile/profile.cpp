@@ -8,8 +8,7 @@
 #include <charconv>
 #include <set>
 
-#include "core/file/json_text.h"
-#include "core/trace/rates.h"
+#include "core/file/profile_speeds.h"
 
 namespace wg {
 namespace {
@@ -123,16 +122,11 @@ class Fields {
   /// Empty if the profile has not been calibrated.
   std::vector<double> rates() {
     if (!object_.contains("speeds")) return {};
-    const Json& speeds = take("speeds");
-    std::vector<double> all;
-    for (const char* name : kRateNames) {
-      const bool is_given = speeds.is_object() && speeds.contains(name) && speeds.at(name).is_number();
-      all.push_back(is_given ? speeds.at(name).get<double>() : 0);
-      if (all.back() < kLeastRate || all.back() > kMostRate)
-        reject("speeds",
-               fmt::format("an object in which \"{}\" is a number from {} to {}", name, kLeastRate, kMostRate));
+    try {
+      return rates_in(take("speeds"));
+    } catch (const JsonError& error) {
+      reject("speeds", error.what());
     }
-    return all;
   }
 
   void reject_others() const {

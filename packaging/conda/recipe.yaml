@@ -39,6 +39,9 @@ outputs:
           cmake -S . -B build/package -G Ninja $CMAKE_ARGS --compile-no-warning-as-error -DCMAKE_BUILD_TYPE=
           -DCMAKE_LINKER_TYPE=MOLD -DBUILD_TESTING=OFF -DWG_TOOLKIT_FOLDER=bin
         - cmake --build build/package --target warpglass --parallel "$CPU_COUNT"
+        - emcmake cmake --preset page --fresh --compile-no-warning-as-error
+        - cmake --build build/page --target page --parallel "$CPU_COUNT"
+        - cp build/page/viewer.html build/package/share/warpglass/
         - cmake --install build/package --prefix "$PREFIX"
 
     requirements:
@@ -51,6 +54,8 @@ outputs:
         - pkg-config
         - cuda-version 13.0.*
         - cuda-nvcc
+        - emscripten 4.0.9.*
+        - flatbuffers
       host:
         - cuda-version 13.0.*
         - cuda-cudart-dev
@@ -59,7 +64,6 @@ outputs:
         - cuda-nvtx-dev
         - cuda-profiler-api
         - imgui 1.92.3.*
-        - implot 0.17.*
         - glfw 3.5.*
         - wayland
         - wayland-protocols
@@ -116,6 +120,7 @@ outputs:
           - test "$(warpglass --version)" = "warpglass ${{ version }}"
           - warpglass doctor
           - warpglass lessons
+          - warpglass render threads -o lesson.html
           - warpglass report "$PREFIX/share/warpglass/examples/saxpy.cu" --engine cpu
 
     about:
@@ -125,5 +130,5 @@ outputs:
         from counters and traces of the kernel itself.
       license: >-
         MIT AND Apache-2.0 AND BSD-2-Clause AND BSD-3-Clause AND OFL-1.1 AND Ubuntu-font-1.0
-        AND HPND-sell-variant AND LicenseRef-NVIDIA-End-User-License-Agreement
+        AND Zlib AND HPND-sell-variant AND LicenseRef-NVIDIA-End-User-License-Agreement
       license_file: [LICENSE, THIRD-PARTY-NOTICES.md, packaging/licenses/]

@@ -2,8 +2,8 @@
 #include <gif_lib.h>
 #include <gmock/gmock.h>
 
-#include "app/gui/export.h"
 #include "app/gui/offscreen/offscreen.h"
+#include "app/gui/pictures/export.h"
 #include "core/file/recording_reader.h"
 #include "core/system/process.h"
 #include "core/system/programs.h"

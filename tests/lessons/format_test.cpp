@@ -28,7 +28,9 @@ std::shared_ptr<const Recording> transpose() {
 TEST(LessonFormat, NamesEachFaultAndItsPlace) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "x:1: `version` is missing"},
-      {"version = 4\nnovelty = 1", "of version 4, and this Warpglass reads up to 3"},
+      {"version = 5\nnovelty = 1", "of version 5, and this Warpglass reads up to 4"},
+      {kHead + "text = ''\nanswer = '1'", "an `answer` needs a `question`"},
+      {kHead + "text = ''\nquestion = '?'\nanswer = '1'\nchoices = ['2']", "must be one of the `choices`"},
       {"version = 1\ntitle = 'T'", "needs from 1 to 64 [runs.NAME]"},
       {kHead + "text = 'open", "x:6: "},
       {kHead + "launch = 1", "x:5: `text` is missing"},

@@ -93,6 +93,12 @@ TEST(KeptLessons, EachFormatVersionHasATextThatOpensWhole) {
   for (std::int64_t version = 1; version <= kLessonVersion; ++version) {
     if (version == 2) add_keys_of_version_2(runs.at("racy"), steps);
     if (version == 3) add_keys_of_version_3(steps);
+    if (version == 4)
+      steps.push_back({.run = "racy",
+                       .question = "How many?",
+                       .answer = "{threads}",
+                       .choices = {"1", "{threads}"},
+                       .text = "All\nof them"});
     const LessonBundle bundle = read_lesson(kept("lesson", version, "toml"));
     check_lesson(bundle, "kept");
     EXPECT_TRUE((bundle.lesson == Lesson{"Each key", 2, runs, steps, version < 3 ? "" : "threads"})) << version;

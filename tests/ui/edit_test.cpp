@@ -64,7 +64,7 @@ class Editor : public testing::Test {
   /// STRIDE has just been changed from 1, and differs.
   static void expect_the_first_value_to_stay_the_standard(Driver& driver) {
     driver.press(ImGuiKey_D);
-    EXPECT_THAT(driver.screen(), HasSubstr("B is wrong"));
+    EXPECT_THAT(driver.screen(), HasSubstr("The new code is wrong"));
     driver.click(driver.place_of("Sweep", {0, 0, 600, 900}).center());
     EXPECT_TRUE(driver.workbench().navigator().control().holds_trials());
     driver.wait_for("Swept STRIDE");

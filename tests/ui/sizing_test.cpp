@@ -110,9 +110,10 @@ TEST_F(SizingUi, MarksWrongShapesAndComparesAlsoOnceALaunchIsOver) {
     driver.press(ImGuiKey_N);
     driver.wait_for("Stopped at launch 2 ");
     driver.frame(3);
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Global stores: A needs 8× the sectors of B, 32 a request against 4."),
-                                       HasSubstr("Shared loads: only B has them, at 32 wavefronts a request."),
-                                       HasSubstr("Global stores, sectors 262,144 32,768")));
+    EXPECT_THAT(driver.screen(),
+                AllOf(HasSubstr("Global stores: naive needs 8× the sectors of tiled<0>, 32 a request against 4."),
+                      HasSubstr("Shared loads: only tiled<0> has them, at 32 wavefronts a request."),
+                      HasSubstr("Global stores, sectors 262,144 32,768")));
     driver.look("compare-launches");
     driver.click("Requests");
     driver.press(ImGuiKey_C);
@@ -135,8 +136,13 @@ TEST_F(SizingUi, MarksWrongShapesAndComparesAlsoOnceALaunchIsOver) {
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("not written 196,608 elements"), HasSubstr("out[0][16] unwritten")));
     driver.look("sizing-differs");
     driver.press(ImGuiKey_D);
-    EXPECT_THAT(driver.screen(), HasSubstr("B is wrong"));
+    EXPECT_THAT(driver.screen(), HasSubstr("Shape 8 × 32 is wrong"));
     driver.look("compare-trial");
+    driver.hide_details();
+    driver.click("Arrays");
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Shape 8 × 32 is wrong"), HasSubstr("not written")));
+    driver.look("compare-arrays");
+    driver.show_details();
     driver.press(ImGuiKey_B);
     driver.press(ImGuiKey_RightBracket);
     driver.wait_for("reads in[0][39]");

@@ -272,11 +272,12 @@ TEST(Compare, AnEditGetsNoCreditUnlessItIsRightAndSaysWhereThatIsUnknown) {
       text += sentence.text + " ";
     return text;
   };
-  EXPECT_THAT(words(nullptr), HasSubstr("B is 2.00× as fast as A, but their outputs were not compared."));
+  EXPECT_THAT(words(nullptr),
+              HasSubstr("The new code is 2.00× as fast as the old code, but their outputs were not compared."));
   Verdict verdict{.result = Result::Same};
-  EXPECT_THAT(words(&verdict), HasSubstr("B is 2.00× as fast as A."));
+  EXPECT_THAT(words(&verdict), HasSubstr("The new code is 2.00× as fast as the old code."));
   verdict.result = Result::Differs;
-  EXPECT_THAT(words(&verdict), AllOf(HasSubstr("B is wrong"), Not(HasSubstr("as fast"))));
+  EXPECT_THAT(words(&verdict), AllOf(HasSubstr("The new code is wrong"), Not(HasSubstr("as fast"))));
   after.feed({Finding{.launch = 1, .severity = Severity::Error, .message = "It overruns."}});
   EXPECT_THAT(words(nullptr), AllOf(HasSubstr("no gain. It overruns."), Not(HasSubstr("as fast"))));
 }
@@ -292,11 +293,13 @@ TEST(Compare, WordsGiveNoCreditToAWrongTrial) {
       text += sentence.text + " ";
     return text;
   };
-  EXPECT_THAT(words(kFirstTrial),
-              AllOf(HasSubstr("B is 4.00× as fast as A."), HasSubstr("Both give the program's own output"),
-                    HasSubstr("Global loads: A needs 4× the sectors of B, in 12,800 requests against 3,200.")));
+  EXPECT_THAT(
+      words(kFirstTrial),
+      AllOf(
+          HasSubstr("Shape 1,024 is 4.00× as fast as shape 256."), HasSubstr("Both give the program's own output"),
+          HasSubstr("Global loads: shape 256 needs 4× the sectors of shape 1,024, in 12,800 requests against 3,200.")));
   EXPECT_THAT(words(kFirstTrial + 1),
-              AllOf(HasSubstr("B is wrong"), HasSubstr("leaves 16 lanes"), Not(HasSubstr("as fast"))));
+              AllOf(HasSubstr("Shape 48 is wrong"), HasSubstr("leaves 16 lanes"), Not(HasSubstr("as fast"))));
   EXPECT_EQ(
       compare_figures({bench.recording, bench.own()}, {bench.recording, bench.recording.trials().at(kFirstTrial + 1)})
           .front()

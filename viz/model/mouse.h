@@ -26,6 +26,7 @@ struct Mouse {
   std::optional<Point> held_from;  ///< Where the button went down, while it is held.
   float wheel = 0;                 ///< In notches, away from the user.
   float pinch = 1;                 ///< The factor by which two fingers around `position` spread in this frame.
+  float swipe = 0;                 ///< How far a finger on the screen slid down in this frame.
   Rect clip = kEverywhere;         ///< Nothing outside it can be pointed at.
 
   /// The position, if it is within the clip.

@@ -13,6 +13,8 @@ struct DisplaySettings {
   DrawerState drawer;
   /// Whether the user has yet to be told where to begin.
   bool is_first_start = false;
+  /// The picture without the panels around it. It is not remembered.
+  bool is_alone = false;
 
   bool operator==(const DisplaySettings&) const = default;
 };

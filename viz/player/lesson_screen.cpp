@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/lesson/link.h"
+
 namespace wg::viz {
 
 void LessonScreen::play(LessonBundle bundle, bool is_trusted, std::vector<Device> profiles) {
@@ -19,6 +21,11 @@ void LessonScreen::come_back() {
   lesson_->show(lesson_->index(), lesson_->is_asking());
 }
 
+void LessonScreen::follow_link(std::string_view link) {
+  lesson_->show(step_of_link(link, bundle().lesson), true);
+  mode_ = Mode::Playing;
+}
+
 void LessonScreen::step_aside() {
   mode_ = Mode::Aside;
   awaits_consent_ = false;
@@ -32,7 +39,7 @@ std::pair<std::string, LessonRun> LessonScreen::shown_run() const {
 
 std::string LessonScreen::title() const {
   const Lesson& lesson = lesson_->bundle().lesson;
-  return fmt::format("{} | step {} of {}{}", lesson.title, lesson_->index() + 1, lesson.steps.size(),
+  return fmt::format("{} | step {} of {}{}", lesson.title, step_index() + 1, lesson.steps.size(),
                      mode_ == Mode::Exploring ? " | exploring"
                      : lesson_->is_asking()   ? " | question"
                                               : "");
@@ -102,10 +109,10 @@ void LessonScreen::update() {
 }
 
 LessonScreen::Asked LessonScreen::draw(Canvas& canvas, const DisplaySettings& settings, bool interactive) {
-  lesson_->set_presenting(settings.is_large, settings.is_calm);
+  lesson_->set_presenting({settings.is_large, settings.is_calm, settings.is_alone});
   if (mode_ == Mode::Exploring) return {lesson_->viewer().draw(canvas, interactive)};
 
-  lesson_->set_rerun_state(rerun_label(), status_);
+  lesson_->set_rerun_state(jobs_->run_lesson ? rerun_label() : "", status_);
   const std::size_t step = lesson_->index();
   const LessonRequest request = lesson_->draw(canvas, interactive && !awaits_consent_);
   if (lesson_->index() != step) status_ = {};

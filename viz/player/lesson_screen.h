@@ -26,6 +26,8 @@ class LessonScreen {
   void play(LessonBundle bundle, bool is_trusted, std::vector<Device> profiles);
   /// To its step. There must be a lesson.
   void come_back();
+  /// To a link's step. There must be a lesson. Throws LessonError.
+  void follow_link(std::string_view link);
   void step_aside();
   void withdraw_question() { awaits_consent_ = false; }
 
@@ -38,6 +40,8 @@ class LessonScreen {
   [[nodiscard]] Viewer& viewer() const { return lesson_->viewer(); }
   /// A name for the run on screen that no other has, and how that is run again.
   [[nodiscard]] std::pair<std::string, LessonRun> shown_run() const;
+  [[nodiscard]] std::size_t step_index() const { return lesson_->index(); }
+  [[nodiscard]] const LessonBundle& bundle() const { return lesson_->bundle(); }
   [[nodiscard]] std::string title() const;
   [[nodiscard]] Asked draw(Canvas& canvas, const DisplaySettings& settings, bool interactive);
 

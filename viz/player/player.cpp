@@ -7,8 +7,10 @@
 
 #include "core/format/extension.h"
 #include "core/lesson/lesson_reader.h"
+#include "core/lesson/link.h"
 #include "viz/player/reading_job.h"
 #include "viz/views/lessons/lesson_check.h"
+#include "viz/views/lessons/lesson_look.h"
 #include "viz/views/panels/shortcuts.h"
 #include "viz/widgets/controls.h"
 #include "viz/widgets/term_tips.h"
@@ -35,7 +37,7 @@ Player::Player(const FileSource& files, Shell& shell, PlayerSetup setup)
   if (settings_.is_first_start) welcome_.emplace();
 }
 
-void Player::open(const std::filesystem::path& file) {
+bool Player::open(const std::filesystem::path& file) {
   try {
     if (is_lesson_file(file)) {
       open_lesson(file, false);
@@ -45,9 +47,12 @@ void Player::open(const std::filesystem::path& file) {
       set_run(make_run(std::move(job)));
     } else {
       announce(needs_desktop(file.filename().string() + " is no recording or lesson. Running a program"));
+      return false;
     }
+    return true;
   } catch (const std::runtime_error& error) {
     announce({error.what(), Tone::Error});
+    return false;
   }
 }
 
@@ -60,6 +65,26 @@ void Player::open_lesson(const std::filesystem::path& file, bool is_trusted) {
 void Player::play_lesson(LessonBundle bundle, bool is_trusted) {
   lesson_.play(std::move(bundle), is_trusted, profiles_);
   start_cards_.reset();
+}
+
+void Player::follow_link(std::string_view link) {
+  start_cards_.reset();
+  try {
+    run_->navigator().sync();
+    lesson_.is_in_front() ? lesson_.follow_link(link) : viz::follow_link(run_->viewer(), link);
+  } catch (const LessonError& error) {
+    announce({error.what(), Tone::Error});
+  }
+}
+
+std::string Player::link() const {
+  Viewer* viewer = shown_viewer();
+  if (viewer == nullptr || viewer->navigator().launch() == nullptr) return {};
+  try {
+    return lesson_.is_in_front() ? link_to_step(lesson_.step_index()) : link_to(place_on_screen(*viewer));
+  } catch (const LessonError&) {
+    return {};
+  }
 }
 
 std::unique_ptr<ViewedRun> Player::make_run(std::unique_ptr<RunJob> job) const {
@@ -107,8 +132,11 @@ void Player::take_news() {
   if (std::optional<Headline> saved = saving_ ? saving_->take_outcome() : std::nullopt) {
     saving_.reset();
     Viewer* shown = shown_viewer();
-    (shown != nullptr ? shown->navigator().control() : control).note_saved(std::move(*saved));
+    std::exchange(doing_, {}).empty()
+        ? (shown != nullptr ? shown->navigator().control() : control).note_saved(std::move(*saved))
+        : announce(std::move(*saved));
   }
+  if (!doing_.empty()) announce({doing_});
   lesson_.update();
   if (recording.revision() != revision || control.holds_trials() != was_holding) run_->navigator().sync();
 }
@@ -130,6 +158,7 @@ Dialog Player::draw_screen(Canvas& canvas) {
     return asked.dialog;
   }
   viewer.set_large(settings_.is_large);
+  viewer.set_alone(settings_.is_alone);
   viewer.set_has_lesson(lesson_.has_lesson());
   viewer.set_welcome(welcome_ && shell_->cover() < Cover::Export ? &*welcome_ : nullptr);
   const Dialog asked = viewer.draw(canvas, interactive);
@@ -154,6 +183,7 @@ void Player::change_settings(Tool tool) {
   if (tool == Tool::FullScreen) wants_full_screen_ = !wants_full_screen_;
   if (tool == Tool::Large) settings_.is_large = !settings_.is_large;
   if (tool == Tool::Light) settings_.is_light = !settings_.is_light;
+  if (tool == Tool::Alone) settings_.is_alone = !settings_.is_alone;
   if (tool == Tool::Calm) {
     settings_.is_calm = !settings_.is_calm;
     announce({settings_.is_calm ? "Reduced motion" : "Full motion"});
@@ -163,16 +193,20 @@ void Player::change_settings(Tool tool) {
 
 void Player::draw_dialogs(Canvas& canvas, Dialog asked) {
   shell_->draw_dialogs(canvas);
-  Tool tool = pressed_tool();
+  Tool tool = asked == Dialog::ExportPage ? Tool::ExportPage : pressed_tool();
+  if (settings_.is_alone && !start_cards_ && shell_->cover() == Cover::None && asks_for_panels(canvas))
+    tool = Tool::Alone;
   shows_keys_ = shows_keys_ ? draw_key_list(canvas, tool) : asked == Dialog::Keys;
   if (asked == Dialog::Open && !shell_->choose_file()) announce(needs_desktop("Choosing a file"));
   if (asked == Dialog::Lessons) lesson_.has_lesson() ? lesson_.come_back() : show_start_screen();
   change_settings(tool);
   if (has_dialog()) return;
   if (ImGui::IsKeyPressed(ImGuiKey_F10, false)) show_start_screen();
-  const bool is_for_shell = tool == Tool::AddStep || tool == Tool::SavePicture || tool == Tool::SaveAnimation;
-  if (is_for_shell && !shell_->use_tool(tool))
-    announce(needs_desktop(tool == Tool::AddStep ? "Making a lesson" : "Saving the screen"));
+  if (tool >= Tool::AddStep && !shell_->use_tool(tool)) {
+    announce(needs_desktop(tool == Tool::AddStep      ? "Making a lesson"
+                           : tool == Tool::ExportPage ? "Exporting a page"
+                                                      : "Saving the screen"));
+  }
 }
 
 void Player::save(Navigator& navigator, const action::Save& what) {
@@ -181,6 +215,11 @@ void Player::save(Navigator& navigator, const action::Save& what) {
   } else if (!saving_) {
     saving_ = jobs_.save(navigator.recording(), what);
   }
+}
+
+void Player::follow_saving(std::unique_ptr<SaveJob> job, std::string doing) {
+  saving_ = std::move(job);
+  doing_ = std::move(doing);
 }
 
 void Player::carry_out_requests() {

@@ -39,13 +39,21 @@ class Player {
   [[nodiscard]] std::string title() const;
   /// Shows a line over any screen for a few seconds.
   void announce(Headline news) { announcement_.show(std::move(news)); }
+  /// Tells `doing` until the job is over, and then its outcome. None may be under way.
+  void follow_saving(std::unique_ptr<SaveJob> job, std::string doing);
+  [[nodiscard]] bool is_saving() const { return saving_ != nullptr; }
 
-  /// A recording or a lesson, by its name. What is wrong is told on screen.
-  void open(const std::filesystem::path& file);
+  /// A recording or a lesson, by its name. False if nothing has changed; what is wrong is told on screen.
+  bool open(const std::filesystem::path& file);
   /// Throws std::runtime_error, and then changes nothing. Unless it `is_trusted`, running its program needs consent.
   void open_lesson(const std::filesystem::path& file, bool is_trusted);
   /// The same for a bundle that has passed check_lesson().
   void play_lesson(LessonBundle bundle, bool is_trusted);
+
+  /// In the lesson that is in front, or else in the run, which has just been read. What is wrong is told on screen.
+  void follow_link(std::string_view link);
+  /// To what is on screen. Empty where none leads there.
+  [[nodiscard]] std::string link() const;
 
   /// For set_run(). Until then the caller may take its events out of sight.
   [[nodiscard]] std::unique_ptr<ViewedRun> make_run(std::unique_ptr<RunJob> job) const;
@@ -92,6 +100,8 @@ class Player {
   /// A choice of this frame, which is opened after it.
   std::optional<std::filesystem::path> chosen_card_;
   std::unique_ptr<SaveJob> saving_;
+  /// Empty for a job whose outcome the viewer tells.
+  std::string doing_;
   Announcement announcement_;
   std::optional<Welcome> welcome_;
   bool shows_keys_ = false;

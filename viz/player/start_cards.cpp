@@ -36,8 +36,8 @@ StartCard::Picture picture_of(const FileSource& files, const fs::path& file) {
 
 StartChoice StartCards::draw(Canvas& canvas, bool interactive) {
   if (is_loading()) {
-    cards_[loaded_].picture = picture_of(*files_, cards_[loaded_].file);
-    ++loaded_;
+    StartCard& card = cards_[loaded_++];
+    if (!card.picture) card.picture = picture_of(*files_, card.file);
   }
   return draw_start_screen(canvas, cards_, selected_, interactive);
 }

@@ -1,9 +1,7 @@
 #include "viz/render/canvas.h"
 
-#include <glad/glad.h>
 #include <imgui.h>
 #include <imgui_impl_opengl3.h>
-#include <implot.h>
 
 #include <bit>
 #include <cfloat>
@@ -11,6 +9,8 @@
 #include <span>
 #include <stdexcept>
 #include <utility>
+
+#include "viz/render/gl.h"
 
 namespace wg::viz {
 namespace {
@@ -21,6 +21,7 @@ constexpr float kMinScale = 0.25F;
 constexpr float kMaxFontPixels = 512;
 constexpr float kLineSpacing = 1.25F;
 constexpr float kMinVisibleShare = 0.85F;
+constexpr float kMostTapSlide = 10;
 constexpr std::string_view kEllipsis = "…";
 
 struct LayerCall {
@@ -60,25 +61,23 @@ Camera magnifier(Rect bounds, double factor) { return {bounds, {bounds.x / facto
 
 }  // namespace
 
-class Canvas::Contexts {
+class Canvas::Context {
  public:
-  Contexts() {
+  Context() {
     ImGui::CreateContext();
-    ImPlot::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
-    ImGui_ImplOpenGL3_Init("#version 330 core");
+    ImGui_ImplOpenGL3_Init(kGlslVersion);
   }
-  Contexts(const Contexts&) = delete;
-  Contexts& operator=(const Contexts&) = delete;
-  ~Contexts() {
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() {
     ImGui_ImplOpenGL3_Shutdown();
-    ImPlot::DestroyContext();
     ImGui::DestroyContext();
   }
 };
 
 Canvas::Canvas(const std::filesystem::path& font_folder)
-    : contexts_(std::make_unique<Contexts>()),
+    : context_(std::make_unique<Context>()),
       faces_{load_font(font_folder / "Ubuntu-R.ttf"), load_font(font_folder / "Ubuntu-M.ttf"),
              load_font(font_folder / "SourceCodePro-Medium.ttf")} {
   ImGui::GetStyle().WindowPadding = {0, 0};
@@ -216,6 +215,29 @@ void Canvas::line(Point from, Point to, Color color, float width) {
   });
 }
 
+void Canvas::lines(std::span<const Point> through, Color color, float width) {
+  with_draw_list([&](ImDrawList& list, auto at) {
+    // One path would grow spikes at its sharp corners.
+    for (std::size_t i = 1; i < through.size(); ++i) {
+      list.PathLineTo(at(through[i - 1]));
+      list.PathLineTo(at(through[i]));
+      list.PathStroke(std::bit_cast<ImU32>(color), 0, std::max(1.0F, width * transform_.scale));
+    }
+  });
+}
+
+void Canvas::shade(std::span<const Point> through, float floor, Color color) {
+  with_draw_list([&](ImDrawList& list, auto at) {
+    // Soft edges would show as seams between the strips.
+    const ImDrawListFlags flags = std::exchange(list.Flags, list.Flags & ~ImDrawListFlags_AntiAliasedFill);
+    for (std::size_t i = 1; i < through.size(); ++i) {
+      list.AddQuadFilled(at(through[i - 1]), at(through[i]), at({through[i].x, floor}), at({through[i - 1].x, floor}),
+                         std::bit_cast<ImU32>(color));
+    }
+    list.Flags = flags;
+  });
+}
+
 void Canvas::arrow(Point from, Point tip, Color color, float width) {
   constexpr float kHeadWidths = 4.5F;
   const float length = std::hypot(tip.x - from.x, tip.y - from.y);
@@ -340,7 +362,7 @@ Canvas::ThroughCamera::ThroughCamera(Canvas& canvas, const Camera& camera)
                        .clip = from_outer(clip),
                        .window_clip = canvas.to_window(clip),
                        .window_viewport = viewport};
-  // For what ImGui paints: bridges, arrow heads and plots.
+  // For what ImGui paints: bridges and arrow heads.
   ImGui::PushClipRect({viewport.x, viewport.y}, {viewport.right(), viewport.bottom()}, true);
 }
 
@@ -381,6 +403,12 @@ void Canvas::read_mouse() {
                    .double_clicked = io.MouseDoubleClicked[0],
                    .wheel = io.MouseWheel,
                    .pinch = std::exchange(next_pinch_, 1)};
+  // A finger that comes down may be about to scroll, so it clicks when it lifts where it landed.
+  if (io.MouseSource == ImGuiMouseSource_TouchScreen) {
+    window_mouse_.clicked = io.MouseReleased[0] && io.MouseDragMaxDistanceSqr[0] < kMostTapSlide * kMostTapSlide;
+    window_mouse_.double_clicked = window_mouse_.clicked && io.MouseClickedLastCount[0] == 2;
+    window_mouse_.swipe = io.MouseDown[0] && !io.MouseClicked[0] ? io.MouseDelta.y : 0;
+  }
   if (ImGui::IsMousePosValid()) window_mouse_.position = {io.MousePos.x, io.MousePos.y};
   if (io.MouseDown[0]) window_mouse_.held_from = {io.MouseClickedPos[0].x, io.MouseClickedPos[0].y};
 }
@@ -394,6 +422,7 @@ Mouse Canvas::mouse() const {
   Mouse mouse = window_mouse_;
   mouse.position = from_window(*mouse.position);
   if (mouse.held_from) mouse.held_from = from_window(*mouse.held_from);
+  mouse.swipe /= transform_.scale;
   mouse.clip = transform_.clip;
   return mouse;
 }

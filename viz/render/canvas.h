@@ -1,10 +1,11 @@
-// The surface that panels draw on and read the mouse from, in design units. It owns the ImGui and ImPlot contexts.
+// The surface that panels draw on and read the mouse from, in design units. It owns ImGui's context.
 #pragma once
 
 #include <array>
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +88,9 @@ class Canvas {
   /// These lie over the layer's shapes too, and in the order of the calls among its text. The corners of a quad go
   /// clockwise from the top left.
   void line(Point from, Point to, Color color, float width);
+  void lines(std::span<const Point> through, Color color, float width);
+  /// What lies between a line that runs left to right and the height `floor`.
+  void shade(std::span<const Point> through, float floor, Color color);
   void arrow(Point from, Point tip, Color color, float width);
   void quad(const std::array<Point, 4>& corners, Color color);
   /// `part` of it, in shares of its sides, with sharp pixels. A bitmap must not change once it has been drawn.
@@ -177,7 +181,7 @@ class Canvas {
   [[nodiscard]] std::size_t shape_count() const { return shapes_.shape_count(); }
 
  private:
-  class Contexts;
+  class Context;
 
   void set_clip(Rect area);
   void read_mouse();
@@ -190,7 +194,7 @@ class Canvas {
   [[nodiscard]] float font_pixels(Font font) const;
   [[nodiscard]] std::vector<std::string_view> wrap(std::string_view text, Font font, float width) const;
 
-  std::unique_ptr<Contexts> contexts_;
+  std::unique_ptr<Context> context_;
   ShapeRenderer shapes_;
   Textures textures_;
   std::array<ImFont*, 3> faces_{};

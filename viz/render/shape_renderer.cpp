@@ -1,11 +1,11 @@
 #include "viz/render/shape_renderer.h"
 
-#include <glad/glad.h>
-
+#include <array>
 #include <stdexcept>
 #include <string>
 
 #include "shader_sources.h"
+#include "viz/render/gl.h"
 
 namespace wg::viz {
 namespace {
@@ -22,7 +22,8 @@ void link(const GlObject& program, const char* vertex, const char* fragment) {
   GLint good = GL_FALSE;
   for (const auto& [stage, source] : {std::pair{GL_VERTEX_SHADER, vertex}, std::pair{GL_FRAGMENT_SHADER, fragment}}) {
     const GlObject shader(glCreateShader(stage), [](unsigned name) { glDeleteShader(name); });
-    glShaderSource(shader.name(), 1, &source, nullptr);
+    const std::array parts{kGlslVersion, "\nprecision highp float;\n", source};
+    glShaderSource(shader.name(), parts.size(), parts.data(), nullptr);
     glCompileShader(shader.name());
     glGetShaderiv(shader.name(), GL_COMPILE_STATUS, &good);
     glGetShaderInfoLog(shader.name(), static_cast<GLsizei>(log.size()), nullptr, log.data());
@@ -35,7 +36,7 @@ void link(const GlObject& program, const char* vertex, const char* fragment) {
   if (good == GL_FALSE) fail();
 }
 
-unsigned generate(PFNGLGENBUFFERSPROC generator) {
+unsigned generate(void (*generator)(GLsizei, GLuint*)) {
   GLuint name = 0;
   generator(1, &name);
   return name;

@@ -1,8 +1,8 @@
 #include "viz/render/textures.h"
 
-#include <glad/glad.h>
-
 #include <utility>
+
+#include "viz/render/gl.h"
 
 namespace wg::viz {
 

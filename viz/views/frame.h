@@ -31,6 +31,8 @@ struct Frame {
   const EditState* edits = nullptr;
   /// While it is closed, counters, costs and advice are left out.
   bool is_drawer_open = false;
+  /// The picture is alone on the screen, so a view leaves out its buttons.
+  bool is_alone = false;
 
   void ask(const Action& action) const { actions.push_back(action); }
   /// Only where the navigator has one.

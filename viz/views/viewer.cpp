@@ -112,7 +112,7 @@ void Viewer::with_frame(Canvas& canvas, bool shows_details, Draw draw) {
   std::vector<Action> actions;
   source_.set_linked(layout().links_source);
   draw(Frame{canvas, canvas.theme(), navigator_, actions, hover_, edits_ != nullptr ? &edits_->state() : nullptr,
-             shows_details});
+             shows_details, is_alone_});
   for (const Action& action : actions) navigator_.apply(action);
 }
 
@@ -121,16 +121,30 @@ void Viewer::draw_source(Canvas& canvas, Rect area, bool shows_cursor) {
   with_frame(canvas, false, [&](const Frame& frame) { source_.draw(frame, area); });
 }
 
-void Viewer::draw_picture(Canvas& canvas, Rect area) {
+void Viewer::draw_picture(Canvas& canvas, Rect area, bool shows_details) {
   hover_.last = std::exchange(hover_.next, std::nullopt);
   const Point room = layout().room;
   const Canvas::Zoom zoom(canvas, area, std::min(area.w / (room.x + 2 * size::kGap), area.h / room.y));
   const Rect inside = zoom.area().inset(size::kGap, 0);
-  // A lesson has no drawer, and its words may point at any figure of the picture.
-  with_frame(canvas, true, [&](const Frame& frame) { draw_view(frame, inside); });
+  with_frame(canvas, shows_details, [&](const Frame& frame) { draw_view(frame, inside); });
+}
+
+Dialog Viewer::draw_alone(Canvas& canvas, bool interactive) {
+  canvas.set_interactive(interactive);
+  Rect area = canvas.bounds().inset(size::kGap);
+  // Whoever sees the picture must still be told where its numbers come from.
+  Rect foot = area.cut_bottom(size::kTextRow);
+  draw_badge(canvas, foot, navigator_.recording(), navigator_.live());
+  draw_picture(canvas, area, drawer().is_open);
+  Dialog asked = Dialog::None;
+  with_frame(canvas, false, [&](const Frame& frame) {
+    if (interactive) asked = follow_keys(frame, *views_, typed_launch_, has_clicker_);
+  });
+  return asked;
 }
 
 Dialog Viewer::draw(Canvas& canvas, bool interactive) {
+  if (is_alone_ && navigator_.launch() != nullptr) return draw_alone(canvas, interactive);
   hover_.last = std::exchange(hover_.next, std::nullopt);
   const bool is_under_menu = top_bar_.shows_menu();
   source_.set_bare(false, true);

@@ -39,6 +39,8 @@ class Viewer {
   Dialog draw(Canvas& canvas, bool interactive);
   /// Everything is drawn larger, and the panels that then have no room are left out.
   void set_large(bool large) { is_large_ = large; }
+  /// The picture is drawn without the panels around it. The keys still work.
+  void set_alone(bool alone) { is_alone_ = alone; }
   [[nodiscard]] DrawerState drawer() const { return drawer_.state(); }
   void set_drawer(DrawerState state) { drawer_.set_state(state); }
   [[nodiscard]] bool shows_menu() const { return top_bar_.shows_menu(); }
@@ -48,8 +50,9 @@ class Viewer {
   void set_has_lesson(bool has_lesson) { has_lesson_ = has_lesson; }
 
   /// The two panels of a lesson's step. Both need a launch, and the picture is made as large as `area` allows.
+  /// A lesson has no drawer and its words may point at any figure, so it has the details drawn.
   void draw_source(Canvas& canvas, Rect area, bool shows_cursor);
-  void draw_picture(Canvas& canvas, Rect area);
+  void draw_picture(Canvas& canvas, Rect area, bool shows_details = true);
 
   /// Of the view that is shown.
   [[nodiscard]] const ViewLayout& layout() const { return views_->entry(navigator_.view()).layout; }
@@ -70,6 +73,7 @@ class Viewer {
   [[nodiscard]] bool has_left_column() const;
   void draw_left_column(const Frame& frame, Rect& area, bool interactive);
   void draw_launch(const Frame& frame, Rect area);
+  [[nodiscard]] Dialog draw_alone(Canvas& canvas, bool interactive);
   /// With its headline.
   void draw_view(const Frame& frame, Rect area);
 
@@ -89,6 +93,7 @@ class Viewer {
   float extra_left_width_ = 0;
   bool dragging_divider_ = false;
   bool is_large_ = false;
+  bool is_alone_ = false;
   bool has_clicker_ = false;
   bool has_lesson_ = false;
 };

@@ -215,6 +215,7 @@ void draw_tooltip(Canvas& canvas) {
 float Scroll::update(Canvas& canvas, Rect area, float content_height) {
   const float range = std::max(0.0F, content_height - area.h);
   offset_ -= canvas.pointer(area).wheel * kWheelRows * size::kTextRow;
+  if (canvas.pointer(area).dragging) offset_ -= canvas.mouse().swipe;
   const Rect lane{area.right(), area.y, size::kPad, area.h};
   const float thumb = std::max(size::kTextRow, area.h * fraction(area.h, content_height));
   if (const Pointer pointer = canvas.pointer(lane); pointer.dragging) {

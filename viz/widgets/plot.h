@@ -1,4 +1,4 @@
-// A quantity over time, over a row of values or over a table, drawn by ImPlot.
+// A quantity over time, over a row of values or over a table.
 #pragma once
 
 #include <optional>
@@ -19,8 +19,7 @@ struct TimeSeries {
   double ceiling = 0;  ///< The value axis reaches at least this.
 };
 
-/// `id` tells plots apart; it is not shown.
-void time_plot(Canvas& canvas, const char* id, Rect area, const TimeSeries& series, Color color);
+void time_plot(Canvas& canvas, Rect area, const TimeSeries& series, Color color);
 
 /// Amounts at some of `count` evenly spaced places.
 struct Curve {
@@ -46,9 +45,9 @@ struct Curve {
   }
 };
 
-void paint_curve(Canvas& canvas, const char* id, const CurveArea& plot, const Curve& curve);
+void paint_curve(Canvas& canvas, const CurveArea& plot, const Curve& curve);
 /// Lays the curve out and paints it.
-CurveArea curve_plot(Canvas& canvas, const char* id, Rect area, const Curve& curve);
+CurveArea curve_plot(Canvas& canvas, Rect area, const Curve& curve);
 
 /// A table of colours, each given as a place on a ramp: 0 for its first colour, 1 for its second, and so on.
 struct HeatMap {
@@ -59,7 +58,6 @@ struct HeatMap {
   [[nodiscard]] Color color_at(std::size_t cell) const;
 };
 
-/// It lies over the shapes of its layer, so marks on it need a new one.
-void heat_map(Canvas& canvas, const char* id, Rect area, const HeatMap& map);
+void heat_map(Canvas& canvas, Rect area, const HeatMap& map);
 
 }  // namespace wg::viz

@@ -7,6 +7,9 @@
 #include <bit>
 #include <utility>
 
+#include "viz/model/panels/text_edits.h"
+#include "viz/widgets/keyboard.h"
+
 namespace wg::viz {
 namespace {
 
@@ -19,7 +22,38 @@ std::string with_plain_tabs(std::string_view text) {
   return plain;
 }
 
-int move_caret(ImGuiInputTextCallbackData* field) {
+void apply_edit(ImGuiInputTextCallbackData& field, const TextEdit& edit) {
+  field.DeleteChars(static_cast<int>(edit.begin), static_cast<int>(edit.end - edit.begin));
+  if (!edit.text.empty()) field.InsertChars(static_cast<int>(edit.begin), edit.text.c_str());
+}
+
+void indent_selection(ImGuiInputTextCallbackData& field) {
+  const bool has_selection = field.HasSelection();
+  const int caret = field.CursorPos;
+  const int begin = has_selection ? std::min(field.SelectionStart, field.SelectionEnd) : caret;
+  const int end = has_selection ? std::max(field.SelectionStart, field.SelectionEnd) : caret;
+  const TextEdit edit = indented(field.Buf, begin, end, ImGui::GetIO().KeyShift);
+  apply_edit(field, edit);
+  const auto first = static_cast<int>(edit.begin);
+  const auto last = static_cast<int>(edit.begin + edit.text.size());
+  field.CursorPos = has_selection ? last : std::max(first, caret + last - static_cast<int>(edit.end));
+  field.SelectionStart = has_selection ? first : field.CursorPos;
+  field.SelectionEnd = field.CursorPos;
+}
+
+/// Indents, and moves the caret to the line that `UserData` holds.
+int follow_typing(ImGuiInputTextCallbackData* field) {
+  const bool is_tab = ImGui::IsKeyPressed(ImGuiKey_Tab);
+  if (field->EventFlag == ImGuiInputTextFlags_CallbackCharFilter) return is_tab && field->EventChar == '\t' ? 1 : 0;
+  if (is_tab) indent_selection(*field);
+  if (field->EventFlag == ImGuiInputTextFlags_CallbackEdit && field->CursorPos > 0) {
+    const char last = field->Buf[field->CursorPos - 1];
+    const bool is_typed = last == '\n'
+                              ? ImGui::IsKeyPressed(ImGuiKey_Enter) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter)
+                              : typed_any("}", true);
+    if (const auto edit = is_typed ? indentation_after_typing(field->Buf, field->CursorPos) : std::nullopt)
+      apply_edit(*field, *edit);
+  }
   auto& wanted = *static_cast<std::optional<std::uint32_t>*>(field->UserData);
   if (!wanted) return 0;
   int at = 0;
@@ -40,24 +74,42 @@ void draw_code(Canvas& canvas, Rect& row, const CodeLine& line) {
   }
 }
 
-}  // namespace
-
-bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text) {
+/// `type` is ImGui's field, which is given its place in the window. Its first line is as high as `first_line`.
+template <typename Type>
+bool typing_box(Canvas& canvas, Rect rect, float first_line, Type type) {
   canvas.fill(rect, canvas.theme().background, size::kRadius);
   const Rect at = canvas.to_window(rect);
   canvas.push_font(font::kCode);
   ImGui::PushStyleColor(ImGuiCol_FrameBg, 0U);
   ImGui::PushStyleColor(ImGuiCol_Text, std::bit_cast<ImU32>(canvas.theme().text));
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
-                      {size::kGap / canvas.window_unit(), (at.h - ImGui::GetFontSize()) / 2});
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {size::kGap / canvas.window_unit(),
+                                                   (first_line / canvas.window_unit() - ImGui::GetFontSize()) / 2});
   ImGui::SetCursorScreenPos({at.x, at.y});
-  ImGui::SetNextItemWidth(at.w);
-  const bool entered = ImGui::InputText(id, &text, ImGuiInputTextFlags_EnterReturnsTrue);
+  const bool entered = type(at);
   if (ImGui::IsItemActive()) canvas.outline(rect, canvas.theme().accent, size::kRadius, size::kHair);
   ImGui::PopStyleVar();
   ImGui::PopStyleColor(2);
   ImGui::PopFont();
   return entered;
+}
+
+}  // namespace
+
+bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text) {
+  return typing_box(canvas, rect, rect.h, [&](Rect at) {
+    ImGui::SetNextItemWidth(at.w);
+    return ImGui::InputText(id, &text, ImGuiInputTextFlags_EnterReturnsTrue);
+  });
+}
+
+bool text_area(Canvas& canvas, const char* id, Rect rect, std::string& text) {
+  ImGuiInputTextFlags flags = ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CtrlEnterForNewLine;
+#if IMGUI_VERSION_NUM >= 19230
+  // The page's ImGui may be older. Lessons are made on the desktop.
+  flags |= ImGuiInputTextFlags_WordWrap;
+#endif
+  return typing_box(canvas, rect, size::kControl,
+                    [&](Rect at) { return ImGui::InputTextMultiline(id, &text, {at.w, at.h}, flags); });
 }
 
 std::optional<std::string> ValueFields::draw(Canvas& canvas, const std::string& id, Rect rect,
@@ -106,9 +158,11 @@ bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, st
     ImGui::ActivateItemByID(widget);
     GImGui->NavNextActivateFlags = ImGuiActivateFlags_PreferInput | ImGuiActivateFlags_TryToPreserveState;
   }
-  const bool changed = ImGui::InputTextMultiline(label.c_str(), &text, {at.w, at.h},
-                                                 ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways,
-                                                 move_caret, &wanted_line_);
+  const bool changed =
+      ImGui::InputTextMultiline(label.c_str(), &text, {at.w, at.h},
+                                ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways |
+                                    ImGuiInputTextFlags_CallbackEdit | ImGuiInputTextFlags_CallbackCharFilter,
+                                follow_typing, &wanted_line_);
   const ImGuiInputTextState* state = ImGui::GetActiveID() == widget ? ImGui::GetInputTextState(widget) : nullptr;
   scroll_.x = state != nullptr ? state->Scroll.x * canvas.window_unit() : 0;
   if (const auto& children = ImGui::GetCurrentWindow()->DC.ChildWindows; !children.empty())

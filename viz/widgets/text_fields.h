@@ -13,6 +13,8 @@ namespace wg::viz {
 
 /// Returns whether Enter was pressed in it.
 [[nodiscard]] bool text_field(Canvas& canvas, const char* id, Rect rect, std::string& text);
+/// The same for several lines. Ctrl+Enter starts a new one.
+[[nodiscard]] bool text_area(Canvas& canvas, const char* id, Rect rect, std::string& text);
 
 /// Values that become a text field when they are clicked, one at a time.
 class ValueFields {
@@ -28,7 +30,7 @@ class ValueFields {
   bool has_had_focus_ = false;
 };
 
-/// A plain editor for one file, with line numbers, colours, and messages beside their lines.
+/// An editor for one file, with line numbers, colours, indenting, and messages beside their lines.
 class CodeEditor {
  public:
   struct Mark {

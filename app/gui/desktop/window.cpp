@@ -25,7 +25,7 @@ std::optional<RunEnd> run_window(SessionOptions options, const std::filesystem::
   const auto wake = [&loop] { loop.wake(); };
   DesktopShell shell(std::move(options),
                      [wake](SessionOptions chosen) { return open_session(std::move(chosen), wake); }, wake,
-                     {data_folder, settings_file(), recovery_folder()});
+                     {data_folder, settings_file(), recovery_folder(), exercise_work_folder()});
   loop.run([&](WindowInput input) {
     if (input.wants_close) shell.close();
     if (!input.dropped.empty()) shell.open({std::move(input.dropped)});

@@ -131,6 +131,7 @@ void OpenProgram::carry_out_edits() {
   }
   for (const viz::Edit& edit : edits) {
     if (std::holds_alternative<viz::edit::Stop>(edit)) give_up_next_run();
+    if (std::holds_alternative<viz::edit::Run>(edit) && panel_.has_exercise()) editor_.apply(viz::edit::Save{});
     editor_.apply(edit);
   }
   viz::Navigator& shown = player_->run().navigator();

@@ -26,6 +26,13 @@ class OpenProgram {
   [[nodiscard]] ProgramEditor& editor() { return editor_; }
   /// What the run on screen was built with.
   [[nodiscard]] const build::BuildOptions& build() const { return shown_job_->build(); }
+  /// Before the first tick. The harness's files cannot be edited, and running then saves too.
+  void set_exercise(viz::ExercisePanel& exercise, std::vector<std::filesystem::path> harness) {
+    panel_.set_exercise(exercise);
+    editor_.leave_out(std::move(harness));
+  }
+  /// Whether another run is about to replace the one on screen.
+  [[nodiscard]] bool awaits_run() const { return next_run_ || editor_.wants_run(); }
 
   /// Before a tick: shows the run of the last edit once it has got to where the user is, and until then its outline, if
   /// it has one.

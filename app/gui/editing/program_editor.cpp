@@ -45,6 +45,8 @@ void ProgramEditor::follow(const Session& session, const Recording& recording) {
   if (is_settled && (facts.form || recording.device())) state_.form = facts.form;
   for (std::size_t i = 0; i < std::min(facts.paths.size(), recording.files().size()); ++i) {
     const SourceFile& file = recording.files()[i];
+    if (std::ranges::count(left_out_, facts.paths[i]) > 0) left_out_names_.insert(file.name);
+    if (left_out_names_.contains(file.name)) continue;
     if (std::ranges::find(documents_, facts.paths[i], &Document::path) != documents_.end()) continue;
     // The watch reports it at once, with its own bytes and any save since the build read it.
     documents_.emplace_back(facts.paths[i], file.name, file.text);
@@ -156,7 +158,7 @@ void ProgramEditor::update(Recording& shown, std::uint32_t launch) {
   }
   state_.constants = find_constants(files, kernel_, options_.build.defines);
   state_.is_current = !is_form_unshown_ && std::ranges::all_of(shown_files_, [&](const SourceFile& file) {
-    return std::ranges::find(files, file) != files.end();
+    return left_out_names_.contains(file.name) || std::ranges::find(files, file) != files.end();
   });
 }
 

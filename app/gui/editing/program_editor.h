@@ -1,6 +1,8 @@
 // The open program's files, launch form and constants: carries out edits, and says when to run the program again.
 #pragma once
 
+#include <set>
+
 #include "app/gui/editing/edit_recovery.h"
 #include "app/gui/shell/background_deleter.h"
 #include "app/session/constants/constant_trials.h"
@@ -22,6 +24,13 @@ class ProgramEditor {
   /// With the texts and the form as they are now.
   [[nodiscard]] SessionOptions options() const;
   void run_unoptimised() { options_.build.debug = wants_run_ = true; }
+  void run_with(std::vector<std::string> arguments) {
+    options_.program_arguments = std::move(arguments);
+    wants_run_ = true;
+  }
+  [[nodiscard]] bool wants_run() const { return wants_run_; }
+  /// These files of the program are not offered for editing. Call it before follow().
+  void leave_out(std::vector<std::filesystem::path> files) { left_out_ = std::move(files); }
 
   /// Follows the newest run, shown or not: its files, form and messages.
   void follow(const Session& session, const Recording& recording);
@@ -70,6 +79,9 @@ class ProgramEditor {
   SessionOptions options_;
   std::function<void()> wake_;
   std::vector<Document> documents_;
+  std::vector<std::filesystem::path> left_out_;
+  /// Their names in a recording.
+  std::set<std::string> left_out_names_;
   EditRecovery recovery_;
   FileWatch watch_;
   viz::EditState state_;

@@ -11,6 +11,7 @@ namespace wg::app {
 
 /// The bundled lessons and examples, and those of the recent files that are still there. Throws LessonError.
 [[nodiscard]] std::vector<viz::StartCard> list_cards(const std::filesystem::path& data_folder,
-                                                     std::span<const std::filesystem::path> recent);
+                                                     std::span<const std::filesystem::path> recent,
+                                                     const std::filesystem::path& work_folder);
 
 }  // namespace wg::app

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/gui/pages/page_export.h"
 #include "app/gui/shell/card_list.h"
 #include "app/gui/shell/saving.h"
 #include "app/gui/teaching/lesson_rerun.h"
@@ -58,11 +59,17 @@ void DesktopShell::note_opened(const std::filesystem::path& file) {
 }
 
 void DesktopShell::start_program() {
+  auto exercise = !options_.inputs.empty() && is_exercise_file(options_.inputs.front())
+                      ? std::make_unique<OpenExercise>(options_, files_.work, wake_)
+                      : nullptr;
+  const SessionOptions options = exercise ? exercise->program_options() : options_;
   if (options_.inputs.size() == 1) note_opened(options_.inputs.front());
   // The old program must give up the GPU before the new one asks for it.
   player_.make_way_for_run();
   program_.reset();
-  program_ = std::make_unique<OpenProgram>(player_, deleter_, options_, opener_, wake_, files_.recovery);
+  deleter_.add(std::exchange(exercise_, std::move(exercise)));
+  program_ = std::make_unique<OpenProgram>(player_, deleter_, options, opener_, wake_, files_.recovery);
+  if (exercise_) exercise_->join(*program_);
 }
 
 void DesktopShell::open_lesson(const std::filesystem::path& file) {
@@ -87,7 +94,11 @@ void DesktopShell::open(OpenRequest request) {
     options_.inputs = chosen.files;
     options_.program_arguments = chosen.arguments;
     options_.record_to.clear();
-    start_program();
+    try {
+      start_program();
+    } catch (const std::runtime_error& error) {
+      player_.announce({error.what(), Tone::Error});
+    }
   });
 }
 
@@ -109,6 +120,7 @@ void DesktopShell::leave(std::function<void()> how) {
 
 std::optional<viz::Question> DesktopShell::question() const {
   if (leaving_) return program_->editor().unsaved_question();
+  if (asks_about_page_) return page_question(player_);
   return program_ && program_->editor().offer() ? program_->editor().offer() : author_.offer();
 }
 
@@ -116,6 +128,8 @@ void DesktopShell::settle(viz::Answer answer) {
   if (const std::function<void()> how = std::exchange(leaving_, {})) {
     if (answer == viz::Answer::No) program_->editor().discard_all();
     if (answer == viz::Answer::No || (answer == viz::Answer::Yes && program_->editor().save_all())) how();
+  } else if (std::exchange(asks_about_page_, false)) {
+    if (answer == viz::Answer::Yes) player_.follow_saving(start_page_export(player_), "Making the page…");
   } else if (program_ && program_->editor().offer()) {
     program_->editor().settle_offer(answer);
   } else {
@@ -152,7 +166,9 @@ LessonRun DesktopShell::how_to_run() const {
   return run;
 }
 
-std::vector<viz::StartCard> DesktopShell::start_cards() { return list_cards(files_.data_folder, settings_.recent()); }
+std::vector<viz::StartCard> DesktopShell::start_cards() {
+  return list_cards(files_.data_folder, settings_.recent(), files_.work);
+}
 
 bool DesktopShell::open_card(const std::filesystem::path& file) {
   to_open_ = OpenRequest{{file}};
@@ -167,6 +183,8 @@ bool DesktopShell::choose_file() {
 bool DesktopShell::use_tool(viz::Tool tool) {
   if (tool == viz::Tool::AddStep) {
     author_.show_dialog();
+  } else if (tool == viz::Tool::ExportPage) {
+    asks_about_page_ = player_.shown_viewer() != nullptr && !player_.is_saving();
   } else if (const viz::Viewer* shown = player_.shown_viewer()) {
     start_export(shown->navigator(), tool == viz::Tool::SavePicture ? "png" : ImGui::GetIO().KeyShift ? "mp4" : "gif");
   }
@@ -208,6 +226,7 @@ void DesktopShell::frame(viz::Canvas& canvas, double seconds) {
   if (program_ && cover() != viz::Cover::Capture) program_->follow_next_run();
   player_.tick(canvas, seconds);
   if (was_exporting) follow_export();
+  if (exercise_) exercise_->follow(*program_, player_);
   if (program_) program_->carry_out_edits();
   if (answer_ != viz::Answer::None) settle(std::exchange(answer_, viz::Answer::None));
   if (to_open_) open(*std::exchange(to_open_, std::nullopt));

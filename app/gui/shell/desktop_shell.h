@@ -8,7 +8,8 @@
 #include <string>
 
 #include "app/gui/editing/open_program.h"
-#include "app/gui/export.h"
+#include "app/gui/exercises/open_exercise.h"
+#include "app/gui/pictures/export.h"
 #include "app/gui/shell/background_deleter.h"
 #include "app/gui/shell/file_dialog.h"
 #include "app/gui/shell/settings.h"
@@ -19,19 +20,21 @@
 namespace wg::app {
 
 struct DesktopFiles {
-  /// Holds lessons/ and examples/.
+  /// Holds lessons/, exercises/ and examples/.
   std::filesystem::path data_folder;
   /// Empty to remember nothing.
   std::filesystem::path settings;
   /// For copies of unsaved work. Empty to keep none.
   std::filesystem::path recovery;
+  /// For students' work on exercises.
+  std::filesystem::path work;
 };
 
 class DesktopShell final : private viz::Shell {
  public:
-  /// Opens `options`, whose input may be a lesson; a faulty one throws std::runtime_error. Files that are opened later
-  /// keep its settings for the compiler and the engine. `wake` is called on any thread when a frame is due although no
-  /// session has events.
+  /// Opens `options`, whose input may be a lesson or an exercise; a faulty one throws std::runtime_error. Files that
+  /// are opened later keep its settings for the compiler and the engine. `wake` is called on any thread when a frame is
+  /// due although no session has events.
   DesktopShell(SessionOptions options, SessionOpener opener, std::function<void()> wake = {}, DesktopFiles files = {});
 
   /// Ends the current run, and starts another. With unsaved edits, this and close() first ask the user.
@@ -84,6 +87,8 @@ class DesktopShell final : private viz::Shell {
   DesktopFiles files_;
   StoredSettings settings_;
   FilesOnDisk disk_;
+  /// Null unless the program is the work on one.
+  std::unique_ptr<OpenExercise> exercise_;
   /// Null while only lessons have been opened. Runs use it, so it comes before the two that hold them.
   std::unique_ptr<OpenProgram> program_;
   BackgroundDeleter deleter_;
@@ -93,6 +98,7 @@ class DesktopShell final : private viz::Shell {
   std::optional<Export> export_;
   /// What waits for the user to decide about unsaved edits.
   std::function<void()> leaving_;
+  bool asks_about_page_ = false;
   viz::QuestionDialog question_dialog_;
   /// What was chosen in this frame, and is carried out after it.
   viz::Answer answer_ = viz::Answer::None;

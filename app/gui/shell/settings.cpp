@@ -68,9 +68,7 @@ void write_settings(const Settings& settings, const fs::path& file) {
   std::error_code ignored;
   fs::create_directories(file.parent_path(), ignored);
   try {
-    OutputFile output(file);
-    output.write(std::as_bytes(std::span(text)));
-    output.commit();
+    save_file(file, text);
   } catch (const SaveError&) {  // NOLINT(bugprone-empty-catch): they then last until the window closes.
   }
 }

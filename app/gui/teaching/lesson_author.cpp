@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "viz/model/lessons/lesson_place.h"
 #include "viz/views/lessons/lesson_check.h"
 #include "viz/views/lessons/lesson_look.h"
 
@@ -15,11 +16,20 @@ void LessonAuthor::add_step(LessonRun run) {
   step.run = fmt::format("run{}", player_->run_count());
   if (player_->lesson().is_in_front()) std::tie(step.run, run) = player_->lesson().shown_run();
   step.place = viz::place_on_screen(shown);
-  draft_.add(std::move(step), shown.navigator(), run);
+  const std::optional<std::size_t> edited = dialog_.edited();
+  draft_.add(std::move(step), shown.navigator(), run, edited);
   dialog_.clear();
+  if (edited) return draft_.note_changed();
   dialog_.hide();
   player_->announce({fmt::format("Added step {}. F6 plays or saves the lesson.", draft_.lesson().steps.size())});
   draft_.note_changed();
+}
+
+void LessonAuthor::open_edited_step() {
+  const LessonStep& step = draft_.lesson().steps[*dialog_.edited()];
+  edited_place_.reset();
+  edited_run_ = draft_.bundle().recordings.at(step.run);
+  viz::go_to(edited_place_.emplace(*edited_run_, false, viz::built_in_views()), step.place);
 }
 
 std::optional<std::filesystem::path> LessonAuthor::draw_dialog(viz::Canvas& canvas,
@@ -28,11 +38,22 @@ std::optional<std::filesystem::path> LessonAuthor::draw_dialog(viz::Canvas& canv
   // An outline is no run that a step could point into.
   const bool shows_outline = player_->outline() != nullptr && !player_->lesson().is_in_front();
   const viz::Viewer* viewer = shows_outline ? nullptr : player_->shown_viewer();
-  const Choice choice = dialog_.draw(canvas, draft_.lesson(), viewer != nullptr ? &viewer->navigator() : nullptr);
+  const viz::Navigator* shown =
+      viewer != nullptr && viewer->navigator().launch() != nullptr ? &viewer->navigator() : nullptr;
+  const Choice choice =
+      dialog_.draw(canvas, draft_.lesson(), dialog_.edited() ? &*edited_place_ : shown,
+                   {.has_moment = shown != nullptr, .has_open_lesson = player_->lesson().has_lesson()});
   if (choice != Choice::None || !dialog_.visible()) has_warned_ = false;
   try {
     if (choice == Choice::Changed) draft_.note_changed();
-    if (choice == Choice::Add) add_step(how_to_run());
+    if (choice == Choice::Add || choice == Choice::Move) add_step(how_to_run());
+    if (choice == Choice::Open) open_edited_step();
+    if (choice == Choice::Adopt) draft_.adopt(player_->lesson().bundle());
+    if (choice == Choice::Keep) {
+      draft_.reword(*dialog_.edited(), dialog_.step());
+      dialog_.clear();
+      draft_.note_changed();
+    }
     if (choice == Choice::Play) {
       viz::check_lesson(draft_.bundle(), "Your lesson");
       dialog_.hide();

@@ -30,11 +30,16 @@ class LessonAuthor {
   [[nodiscard]] bool warn_before_closing();
 
  private:
+  /// Or moves the one that is being edited.
   void add_step(LessonRun run);
+  void open_edited_step();
 
   viz::Player* player_;
   LessonDraft draft_;
   viz::StepDialog dialog_;
+  /// The recording of the step that is being edited, and a navigator at its place.
+  std::shared_ptr<const Recording> edited_run_;
+  std::optional<viz::Navigator> edited_place_;
   bool has_warned_ = false;
 };
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
-
 #include "app/gui/shell/saving.h"
 #include "core/explain/wording.h"
 #include "core/lesson/disk/lesson_file.h"
@@ -14,36 +12,20 @@
 #include "viz/views/lessons/lesson_check.h"
 
 namespace wg::app {
-namespace {
-
-constexpr std::size_t kMostStemBytes = 60;
-
-std::string file_stem(std::string_view title) {
-  std::string stem;
-  for (const unsigned char letter : title.substr(0, kMostStemBytes)) {
-    if (std::isalnum(letter) != 0) {
-      stem += static_cast<char>(std::tolower(letter));
-    } else if (!stem.empty() && !stem.ends_with('-')) {
-      stem += '-';
-    }
-  }
-  if (stem.ends_with('-')) stem.pop_back();
-  return stem.empty() ? "lesson" : stem;
-}
-
-}  // namespace
 
 LessonBundle LessonDraft::bundle() const {
   LessonBundle used = bundle_;
   const auto is_unused = [&](const auto& entry) {
     return std::ranges::count(used.lesson.steps, entry.first, &LessonStep::run) == 0;
   };
+  if (used.lesson.cover > used.lesson.steps.size()) used.lesson.cover = 1;
   std::erase_if(used.lesson.runs, is_unused);
   std::erase_if(used.recordings, is_unused);
   return used;
 }
 
-void LessonDraft::add(LessonStep step, const viz::Navigator& navigator, const LessonRun& run) {
+void LessonDraft::add(LessonStep step, const viz::Navigator& navigator, const LessonRun& run,
+                      std::optional<std::size_t> index) {
   const auto copy = std::make_shared<Recording>();
   for (Event& event : events_of(navigator.recording())) copy->apply(std::move(event));
   viz::Navigator replay(*copy, false, navigator.views());
@@ -52,11 +34,29 @@ void LessonDraft::add(LessonStep step, const viz::Navigator& navigator, const Le
   LessonBundle grown = bundle();
   grown.lesson.runs[step.run] = run;
   grown.recordings[step.run] = copy;
-  grown.lesson.steps.push_back(std::move(step));
+  (index ? grown.lesson.steps.at(*index) : grown.lesson.steps.emplace_back()) = std::move(step);
   if (grown.lesson.runs.size() > kMostLessonRuns) throw LessonError("The lesson has no room for another run.");
   viz::check_lesson(grown, "Your lesson");
   bundle_ = std::move(grown);
   is_changed_ = true;
+}
+
+void LessonDraft::reword(std::size_t index, LessonStep step) {
+  LessonBundle changed = bundle();
+  changed.lesson.steps.at(index) = std::move(step);
+  viz::check_lesson(changed, "Your lesson");
+  bundle_ = std::move(changed);
+}
+
+void LessonDraft::adopt(const LessonBundle& lesson) {
+  bundle_ = {{.title = lesson.lesson.title, .cover = lesson.lesson.cover, .steps = lesson.lesson.steps}, {}};
+  // This window names its runs as the one that made the lesson did.
+  const auto renamed = [](const std::string& name) { return "kept-" + name; };
+  for (LessonStep& step : bundle_.lesson.steps) step.run = renamed(step.run);
+  for (const auto& [name, run] : lesson.lesson.runs) {
+    bundle_.lesson.runs.emplace(renamed(name), run);
+    bundle_.recordings.emplace(renamed(name), lesson.recordings.at(name));
+  }
 }
 
 void LessonDraft::note_changed() {
@@ -83,15 +83,7 @@ void LessonDraft::settle_offer(viz::Answer answer) {
   if (answer == viz::Answer::Back) recovery_.postpone();
   if (answer == viz::Answer::No) recovery_.discard();
   if (answer != viz::Answer::Yes) return;
-  const LessonBundle left = recovery_.restore();
-  bundle_ = {{.title = left.lesson.title, .steps = left.lesson.steps}, {}};
-  // This window names its runs as the earlier one did.
-  const auto renamed = [](const std::string& name) { return "kept-" + name; };
-  for (LessonStep& step : bundle_.lesson.steps) step.run = renamed(step.run);
-  for (const auto& [name, run] : left.lesson.runs) {
-    bundle_.lesson.runs.emplace(renamed(name), run);
-    bundle_.recordings.emplace(renamed(name), left.recordings.at(name));
-  }
+  adopt(recovery_.restore());
   is_changed_ = true;
 }
 
@@ -100,7 +92,7 @@ std::filesystem::path LessonDraft::save(const std::filesystem::path& folder) {
   const bool is_same = !saved_as_.empty() && saved_title_ == bundle_.lesson.title &&
                        std::filesystem::last_write_time(saved_as_, missing) == saved_at_;
   const std::filesystem::path file =
-      is_same ? saved_as_ : unused_name((folder / file_stem(bundle_.lesson.title)).string(), "wgl");
+      is_same ? saved_as_ : unused_name((folder / file_stem_of(bundle_.lesson.title)).string(), "wgl");
   const TempFolder scratch;
   write_lesson(bundle(), file, scratch.path());
   saved_at_ = std::filesystem::last_write_time(file);

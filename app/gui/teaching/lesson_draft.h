@@ -30,7 +30,13 @@ class LessonDraft {
 
   /// Adds a step whose place is the navigator's. `step.run` names the run on screen, whose copy is
   /// brought up to date. Throws LessonError, and changes nothing, if the step could not be played.
-  void add(LessonStep step, const viz::Navigator& navigator, const LessonRun& run);
+  /// With an index, it takes the place of that step.
+  void add(LessonStep step, const viz::Navigator& navigator, const LessonRun& run,
+           std::optional<std::size_t> index = {});
+  /// Changes a step's words. Throws likewise.
+  void reword(std::size_t index, LessonStep step);
+  /// Starts over from a copy of a lesson.
+  void adopt(const LessonBundle& lesson);
   /// Into `folder`, under the lesson's title. It replaces only what it saved itself, and nobody has changed since.
   /// Throws SaveError.
   [[nodiscard]] std::filesystem::path save(const std::filesystem::path& folder);

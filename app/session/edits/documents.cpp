@@ -55,9 +55,7 @@ void Document::save() {
   if (has_conflict()) throw SaveError(fmt::format("{} was not saved: it has changed on disk.", name_));
   std::optional<std::string> bytes = encoded_like(saved_bytes_, text_);
   if (!bytes) throw SaveError(fmt::format("{} was not saved: its encoding lacks one of the new characters.", name_));
-  OutputFile file(path_);
-  file.write(std::as_bytes(std::span(*bytes)));
-  file.commit();
+  save_file(path_, *bytes);
   saved_bytes_ = std::move(*bytes);
   saved_text_ = text_;
   has_conflict_ = false;

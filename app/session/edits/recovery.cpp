@@ -26,11 +26,7 @@ fs::path new_folder(const fs::path& parent, std::string_view kind) {
 
 }  // namespace
 
-fs::path recovery_folder() {
-  fs::path folder = environment_variable("XDG_STATE_HOME");
-  if (!folder.is_absolute()) folder = fs::path(environment_variable("HOME")) / ".local/state";
-  return folder.is_absolute() ? folder / "warpglass/recovery" : fs::path();
-}
+fs::path recovery_folder() { return state_folder("recovery"); }
 
 RecoveryCopy::RecoveryCopy(fs::path path)
     : path_(std::move(path)), hold_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) {}

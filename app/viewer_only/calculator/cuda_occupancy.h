@@ -57,9 +57,8 @@ inline constexpr std::array<Generation, 13> kGenerations{{{75, 16, 64},
                                                           {121, 24, 100}}};
 
 inline const Generation* generation_of(const cudaOccDeviceProp& gpu) {
-  const auto* found =
-      std::ranges::find(kGenerations, 10 * gpu.computeMajor + gpu.computeMinor, &Generation::capability);
-  return found == kGenerations.end() ? nullptr : found;
+  const auto found = std::ranges::find(kGenerations, 10 * gpu.computeMajor + gpu.computeMinor, &Generation::capability);
+  return found == kGenerations.end() ? nullptr : &*found;
 }
 
 /// The smallest share of the SM's on-chip memory that can be set aside and holds `bytes`.

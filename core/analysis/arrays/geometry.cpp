@@ -55,6 +55,12 @@ std::optional<Spot> Geometry::spot_of(std::uint64_t byte) const {
   return holds(spot) ? std::optional(spot) : std::nullopt;
 }
 
+std::string Geometry::index_text(Spot spot) const {
+  const Spot at = spot - origin;
+  const auto subscript = [](std::int64_t index) { return '[' + std::to_string(index) + ']'; };
+  return (rank > 2 ? subscript(at.z) : "") + (rank > 1 ? subscript(at.y) : "") + subscript(at.x);
+}
+
 CellWindow Geometry::window(Spot first, Spot end, Spot step) const {
   const auto count = [](std::int64_t length, std::int64_t by) {
     return static_cast<std::uint32_t>((length + by - 1) / by);

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "core/trace/events.h"
 
@@ -50,6 +51,9 @@ struct Geometry {
   }
   /// Empty for a byte outside it, or between its rows.
   [[nodiscard]] std::optional<Spot> spot_of(std::uint64_t byte) const;
+
+  /// "[2][5]", as the source would index it.
+  [[nodiscard]] std::string index_text(Spot spot) const;
 
   /// Every `step`th cell from `first` up to `end`, all of which it must hold. At most 2^32 - 1 along each axis.
   [[nodiscard]] CellWindow window(Spot first, Spot end, Spot step = {1, 1, 1}) const;

@@ -21,10 +21,12 @@ LessonBundle read_lesson(const fs::path& file) { return read_lesson(FilesOnDisk(
 
 std::shared_ptr<const Recording> load_recording(const fs::path& file) { return load_recording(FilesOnDisk(), file); }
 
-void save_recording(const Recording& recording, const fs::path& file) {
+void save_events(const std::vector<Event>& events, const fs::path& file) {
   RecordingWriter writer(file);
-  for (const Event& event : events_of(recording)) writer.write(event);
+  for (const Event& event : events) writer.write(event);
 }
+
+void save_recording(const Recording& recording, const fs::path& file) { save_events(events_of(recording), file); }
 
 void write_lesson(const LessonBundle& bundle, const fs::path& file, const fs::path& scratch) {
   const auto fail = [&](std::string_view problem) {
@@ -56,6 +58,26 @@ void write_lesson(const LessonBundle& bundle, const fs::path& file, const fs::pa
   [[maybe_unused]] const zip_t* freed_by_closing = archive.release();
 }
 
+std::string name_without_number(const fs::path& file) {
+  const std::string stem = file.stem().string();
+  const std::size_t name = stem.find_first_not_of("0123456789-");
+  return name == std::string::npos ? stem : stem.substr(name);
+}
+
+std::string file_stem_of(std::string_view title) {
+  constexpr std::size_t kMostStemBytes = 60;
+  std::string stem;
+  for (const unsigned char letter : title.substr(0, kMostStemBytes)) {
+    if (std::isalnum(letter) != 0) {
+      stem += static_cast<char>(std::tolower(letter));
+    } else if (!stem.empty() && !stem.ends_with('-')) {
+      stem += '-';
+    }
+  }
+  if (stem.ends_with('-')) stem.pop_back();
+  return stem.empty() ? "lesson" : stem;
+}
+
 std::vector<ListedLesson> lessons_in(const fs::path& folder) {
   std::set<fs::path> files;
   std::error_code ignored;
@@ -64,8 +86,6 @@ std::vector<ListedLesson> lessons_in(const fs::path& folder) {
   }
   std::vector<ListedLesson> lessons;
   for (const fs::path& file : files) {
-    const std::string stem = file.stem().string();
-    const std::size_t name = std::min(stem.find_first_not_of("0123456789-"), stem.size());
     const Lesson lesson = read_lesson_text(FilesOnDisk(), file);
     const auto before = std::ranges::find(lessons, lesson.after, &ListedLesson::name);
     if (!lesson.after.empty() && before == lessons.end()) {
@@ -73,7 +93,7 @@ std::vector<ListedLesson> lessons_in(const fs::path& folder) {
                                     file.filename().string(), lesson.after));
     }
     lessons.insert(lesson.after.empty() ? lessons.end() : before + 1,
-                   {stem.substr(name), lesson.title, file, lessons.size() + 1});
+                   {name_without_number(file), lesson.title, file, lessons.size() + 1});
   }
   return lessons;
 }

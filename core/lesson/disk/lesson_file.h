@@ -13,14 +13,20 @@ namespace wg {
 /// As those of lesson_reader.h.
 [[nodiscard]] LessonBundle read_lesson(const std::filesystem::path& file);
 [[nodiscard]] std::shared_ptr<const Recording> load_recording(const std::filesystem::path& file);
-/// Throws SaveError.
+/// Both throw SaveError.
+void save_events(const std::vector<Event>& events, const std::filesystem::path& file);
 void save_recording(const Recording& recording, const std::filesystem::path& file);
 
 /// Writes a .wgl file, by way of the empty folder `scratch`. Throws SaveError, and then leaves `file` as it was.
 void write_lesson(const LessonBundle& bundle, const std::filesystem::path& file, const std::filesystem::path& scratch);
 
+/// "coalescing" for 09-coalescing.toml.
+[[nodiscard]] std::string name_without_number(const std::filesystem::path& file);
+/// "bank-conflicts" for "Bank conflicts!". Never empty.
+[[nodiscard]] std::string file_stem_of(std::string_view title);
+
 struct ListedLesson {
-  /// The file's name without its number and extension: "coalescing" for 09-coalescing.toml.
+  /// As name_without_number().
   std::string name;
   std::string title;
   std::filesystem::path file;

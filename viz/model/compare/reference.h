@@ -1,4 +1,5 @@
-// Side A of the Compare view: the launch that the selection is held against, with a navigator that shares its cursor.
+// The left side of the Compare view: the launch that the selection is held against, with a navigator that shares its
+// cursor.
 #pragma once
 
 #include <optional>
@@ -24,16 +25,16 @@ class Reference {
  public:
   /// The run before the last edit; null for none. It must last until this is called again.
   void set_earlier(const Recording* earlier);
-  /// Until one is kept, A is the launch that the selection is a trial of, else the same launch before the edit, else a
+  /// Until one is kept, it is the launch that the selection is a trial of, else the same launch before the edit, else a
   /// neighbouring launch.
   void keep(LaunchPlace place) { kept_ = place; }
-  /// Brings A up to date, and to the cursor of `lead`, whose timeline it makes long enough for both. Simulated
+  /// Brings it up to date, and to the cursor of `lead`, whose timeline it makes long enough for both. Simulated
   /// schedules are played to the same length instead, so that neither ends first.
   void follow(Navigator& lead);
 
   /// Null while there is nothing to compare with.
   [[nodiscard]] const Navigator* navigator() const { return navigator_ ? &*navigator_ : nullptr; }
-  /// While single requests are compared: whether A's warp has an event to match B's, and is at it.
+  /// While single requests are compared: whether its warp has an event to match the lead's, and is at it.
   [[nodiscard]] bool has_counterpart() const { return has_counterpart_; }
   /// The launches before the edit, then this run's, with the selected one's trials after it. Of each run it has only
   /// the ends, and launch `near` with its neighbours.

@@ -17,9 +17,10 @@ namespace {
 std::optional<Spot> subscripted_spot(const Geometry& geometry, std::string_view subscripts) {
   std::vector<std::int64_t> indices;
   while (subscripts.starts_with('[')) {
-    const auto [end, error] = std::from_chars(subscripts.begin() + 1, subscripts.end(), indices.emplace_back());
-    if (error != std::errc{} || end == subscripts.end() || *end != ']') return std::nullopt;
-    subscripts = {end + 1, subscripts.end()};
+    const char* last = subscripts.data() + subscripts.size();
+    const auto [end, error] = std::from_chars(subscripts.data() + 1, last, indices.emplace_back());
+    if (error != std::errc{} || end == last || *end != ']') return std::nullopt;
+    subscripts = {end + 1, last};
   }
   if (!subscripts.empty()) return std::nullopt;
   const Spot size = geometry.size;

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
+#include "core/format/extension.h"
+#include "core/lesson/lesson_text.h"
 #include "viz/model/lessons/lesson_place.h"
 
 namespace wg::viz {
@@ -28,7 +32,38 @@ std::vector<std::pair<std::string, NamedValue>> points_of(const Navigator& navig
   return points;
 }
 
+std::string squeezed(std::string_view text) {
+  std::string plain = lower_case(std::string(text));
+  for (std::size_t at = 0; (at = plain.find("×", at)) != std::string::npos;) plain.replace(at, std::strlen("×"), "x");
+  std::erase(plain, ' ');
+  return plain;
+}
+
 }  // namespace
+
+std::string plain_text(const RichText& text) {
+  std::string plain;
+  for (const Phrase& phrase : text) plain += phrase.text;
+  return plain;
+}
+
+bool is_answer(std::string_view typed, const LessonPage& page) {
+  std::string wanted = squeezed(plain_text(page.answer));
+  const std::string given = squeezed(typed);
+  if (given == wanted) return true;
+  std::erase(wanted, ',');
+  const std::size_t unit = std::min(wanted.find_first_not_of("-0123456789."), wanted.size());
+  const std::optional<double> number = number_in(wanted.substr(0, unit));
+  if (!number || wanted.find_first_of("0123456789", unit) != std::string::npos) return false;
+  std::string digits =
+      given.ends_with(wanted.substr(unit)) ? given.substr(0, given.size() - (wanted.size() - unit)) : given;
+  // A comma parts thousands, or is the decimal point.
+  std::string with_point = digits;
+  std::ranges::replace(with_point, ',', '.');
+  const bool parts_thousands = digits.size() - digits.rfind(',') == 4;
+  if (parts_thousands) std::erase(digits, ',');
+  return number_in(digits) == number || number_in(with_point) == number;
+}
 
 RichText fill_in(const Navigator& navigator, std::string_view text) {
   RichText phrases;
@@ -47,9 +82,18 @@ RichText fill_in(const Navigator& navigator, std::string_view text) {
   return phrases;
 }
 
+LessonPage words_of_step(const Navigator& navigator, const LessonStep& step) {
+  if (const std::string fault = fault_of_question(step); !fault.empty()) throw LessonError(fault);
+  LessonPage page{.question = fill_in(navigator, step.question),
+                  .answer = fill_in(navigator, step.answer),
+                  .text = fill_in(navigator, step.text)};
+  for (const std::string& choice : step.choices) page.choices.push_back(fill_in(navigator, choice));
+  return page;
+}
+
 LessonPage open_page(Navigator& navigator, const LessonStep& step) {
   go_to(navigator, step.place);
-  LessonPage page{.question = fill_in(navigator, step.question), .text = fill_in(navigator, step.text)};
+  LessonPage page = words_of_step(navigator, step);
   if (step.chart) page.points = points_of(navigator, *step.chart);
   for (const std::string& check : step.checks) {
     if (!holds(navigator, check)) page.failed_checks.push_back(check);

@@ -198,12 +198,12 @@ NamedValue term_value(const Navigator& navigator, std::string_view term) {
     return printed_value(recording, term.substr(kPrinted.size()));
 
   std::uint32_t launch = 0;
-  const char* end = std::from_chars(term.begin(), term.end(), launch).ptr;
-  const bool names_launch = end != term.begin() && end != term.end() && *end == '.';
+  const std::size_t digits = std::from_chars(term.data(), term.data() + term.size(), launch).ptr - term.data();
+  const bool names_launch = digits > 0 && term.substr(digits).starts_with('.');
   if (names_launch && (launch < 1 || launch > recording.launches().size()))
     throw LessonError(fmt::format("`{}`: the run has {}", term, counted(recording.launches().size(), "launch")));
   const Launch& meant = names_launch ? recording.launches()[launch - 1] : *navigator.launch();
-  const std::string_view name = names_launch ? std::string_view(end + 1, term.end()) : term;
+  const std::string_view name = names_launch ? term.substr(digits + 1) : term;
   if (const std::optional<NamedValue> value = array_value(recording, meant, name)) return *value;
   NamedValues values = launch_values(recording, meant);
   if (!names_launch) add_selection(values, navigator);
@@ -242,15 +242,19 @@ NamedValue lesson_value(const Navigator& navigator, std::string_view expression)
 }
 
 bool holds(const Navigator& navigator, std::string_view check) {
+  const auto [left, sign, right] = comparison_in(check);
+  const NamedValue a = lesson_value(navigator, left);
+  const NamedValue b = lesson_value(navigator, right);
+  const bool is_equal = std::isnan(a.number) || std::isnan(b.number) ? a.text == b.text : a.number == b.number;
+  if (sign == "!=") return !is_equal;
+  return (sign.ends_with('=') && is_equal) || (sign[0] == '<' && a.number < b.number) ||
+         (sign[0] == '>' && a.number > b.number);
+}
+
+Comparison comparison_in(std::string_view check) {
   for (const std::string_view sign : {" == ", " != ", " <= ", " >= ", " < ", " > "}) {
-    const std::size_t at = check.find(sign);
-    if (at == std::string_view::npos) continue;
-    const NamedValue a = lesson_value(navigator, check.substr(0, at));
-    const NamedValue b = lesson_value(navigator, check.substr(at + sign.size()));
-    const bool is_equal = std::isnan(a.number) || std::isnan(b.number) ? a.text == b.text : a.number == b.number;
-    if (sign[1] == '!') return !is_equal;
-    return (sign[2] == '=' && is_equal) || (sign[1] == '<' && a.number < b.number) ||
-           (sign[1] == '>' && a.number > b.number);
+    if (const std::size_t at = check.find(sign); at != std::string_view::npos)
+      return {check.substr(0, at), sign.substr(1, sign.size() - 2), check.substr(at + sign.size())};
   }
   throw LessonError(fmt::format("the check `{}` has none of == != < <= > >=, with a space on each side", check));
 }

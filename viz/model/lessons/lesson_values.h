@@ -14,7 +14,14 @@ namespace wg::viz {
 /// The navigator must have a launch. Throws LessonError.
 [[nodiscard]] NamedValue lesson_value(const Navigator& navigator, std::string_view expression);
 
-/// `check` is two expressions with one of == != < <= > >= between them. Throws LessonError.
+struct Comparison {
+  std::string_view left;
+  std::string_view sign;
+  std::string_view right;
+};
+
+/// `check` is two expressions with one of == != < <= > >= between them. Both throw LessonError.
+[[nodiscard]] Comparison comparison_in(std::string_view check);
 [[nodiscard]] bool holds(const Navigator& navigator, std::string_view check);
 
 /// The lines of stdout that read "LABEL: NUMBER", in order.

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -22,11 +21,5 @@ NamedValue number_value(double number) {
 NamedValue count_value(std::uint64_t number) { return {static_cast<double>(number), grouped(number)}; }
 
 NamedValue text_value(std::string text) { return {std::nan(""), std::move(text)}; }
-
-std::optional<double> number_in(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
-}
 
 }  // namespace wg::viz

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
-#include <string_view>
+
+#include "core/source/number.h"
 
 namespace wg::viz {
 
@@ -19,8 +19,5 @@ using NamedValues = std::map<std::string, NamedValue, std::less<>>;
 [[nodiscard]] NamedValue number_value(double number);
 [[nodiscard]] NamedValue count_value(std::uint64_t number);
 [[nodiscard]] NamedValue text_value(std::string text);
-
-/// Empty unless all of the text is a finite number.
-[[nodiscard]] std::optional<double> number_in(std::string_view text);
 
 }  // namespace wg::viz

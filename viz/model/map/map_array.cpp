@@ -59,6 +59,7 @@ std::optional<Sample> MapArray::traced_at(Spot spot) const {
 }
 
 CellMark MapArray::mark_of(Sample sample, const CellFacts& facts) const {
+  if (!wanted.empty() && wanted.contains(sample.patch->spot_of(sample.index))) return CellMark::Wrong;
   if (facts.has(cell_state::kUsesUnknown | cell_state::kAtomic) || !is_written) return CellMark::None;
   // What is updated in place is written again and again, and left alone in parts, as a matter of course.
   if (!facts.has(cell_state::kWritten)) {
@@ -77,12 +78,6 @@ std::optional<PlacedThread> MapArray::thread_at(Spot spot) const {
   if (!placement || (placement->is_flat && geometry.rank > 1 && (spot.x < 0 || spot.x >= geometry.size.x)))
     return std::nullopt;
   return placement->thread_at(placement->from_array(spot));
-}
-
-std::string MapArray::index_text(Spot spot) const {
-  const Spot at = spot - geometry.origin;
-  if (geometry.rank == 1) return fmt::format("[{}]", at.x);
-  return geometry.rank == 2 ? fmt::format("[{}][{}]", at.y, at.x) : fmt::format("[{}][{}][{}]", at.z, at.y, at.x);
 }
 
 void MapArray::take_census(const LaunchBegin& launch) {

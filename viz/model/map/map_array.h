@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,8 +39,8 @@ struct Sample {
 
 /// What makes a cell stand out, the worst last. A cell that is Kept has a value and a thread, which leaves it alone, as
 /// on a stencil's border.
-enum class CellMark : std::uint8_t { None, Kept, WrittenTwice, Unread, Skipped, Contested };
-inline constexpr std::size_t kCellMarks = 6;
+enum class CellMark : std::uint8_t { None, Kept, WrittenTwice, Unread, Skipped, Contested, Wrong };
+inline constexpr std::size_t kCellMarks = 7;
 
 /// Of the first patch.
 struct CellCensus {
@@ -75,6 +76,8 @@ struct MapArray {
   CellCensus census;
   /// As unread_cells(), for the first patch.
   std::vector<bool> unread;
+  /// What the cells that an exercise has found wrong should hold.
+  std::map<Spot, std::string> wanted;
 
   [[nodiscard]] SpotBox box() const { return {{}, geometry.size}; }
   [[nodiscard]] bool is_sampled() const { return !patches.empty() && patches.front().cells_per_sample() > 1; }
@@ -85,8 +88,7 @@ struct MapArray {
   [[nodiscard]] CellMark mark_of(Sample sample, const CellFacts& facts) const;
   /// Where the rule of its placement puts a thread; the spot may be outside the array.
   [[nodiscard]] std::optional<PlacedThread> thread_at(Spot spot) const;
-  /// "[2][5]", as the source would index it.
-  [[nodiscard]] std::string index_text(Spot spot) const;
+  [[nodiscard]] std::string index_text(Spot spot) const { return geometry.index_text(spot); }
 
   void take_census(const LaunchBegin& launch);
 };

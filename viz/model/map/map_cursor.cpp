@@ -102,9 +102,10 @@ void MapCursor::follow(NavigatorParts& parts) {
 
 void MapCursor::follow_subject(NavigatorParts& parts) {
   const Launch& launch = *parts.launch();
-  if (subject_ && subject_->is_current(*parts.recording, launch)) return;
-  std::optional<MapSubject> sharper = subject_ ? subject_->with_new_detail(*parts.recording, launch) : std::nullopt;
-  MapSubject subject = sharper ? std::move(*sharper) : MapSubject::of(*parts.recording, launch);
+  const bool can_keep = !std::exchange(has_new_marks_, false) && subject_;
+  if (can_keep && subject_->is_current(*parts.recording, launch)) return;
+  std::optional<MapSubject> sharper = can_keep ? subject_->with_new_detail(*parts.recording, launch) : std::nullopt;
+  MapSubject subject = sharper ? std::move(*sharper) : MapSubject::of(*parts.recording, launch, wrong_);
   subject.revision = ++steps_revision_;
   if (!sharper) subject.overview_revision = subject.revision;
   subject_ = std::make_shared<const MapSubject>(std::move(subject));

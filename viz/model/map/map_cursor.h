@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "viz/model/map/map_picture.h"
+#include "viz/model/map/wrong_cells.h"
 #include "viz/model/navigation/actions.h"
 
 namespace wg {
@@ -45,6 +46,11 @@ class MapCursor {
   /// While the Map is shown: catches up with the recording and the selection, and asks for what is missing.
   void follow(NavigatorParts& parts);
   void start_launch();
+  /// They show from the next follow() on.
+  void set_wrong_cells(WrongCells wrong) {
+    wrong_ = std::move(wrong);
+    has_new_marks_ = true;
+  }
 
   /// Of the selected block and some others: all, in a small launch. Null while the selected block has neither steps nor
   /// a trace, and until the Map has been shown.
@@ -103,6 +109,8 @@ class MapCursor {
   std::uint64_t zooms_ = 0;
   double zoom_seconds_ = 0;
   std::string focus_;
+  WrongCells wrong_;
+  bool has_new_marks_ = false;
   double share_ = 1;
   bool is_stepping_ = false;
   bool is_small_ = false;

@@ -51,6 +51,19 @@ std::optional<Headline> overrun_headline(const MapNow& now) {
                   Tone::Error};
 }
 
+std::optional<Headline> wrong_headline(const MapNow& now) {
+  for (const MapArray& array : now.subject().arrays) {
+    if (array.wanted.empty()) continue;
+    const auto& [spot, wanted] = *array.wanted.begin();
+    const std::string first = fmt::format("{}{} should be {}", array.array.name, array.index_text(spot), wanted);
+    return Headline{array.wanted.size() == 1
+                        ? first
+                        : fmt::format("{} are wrong: {}", counted(array.wanted.size(), "element"), first),
+                    Tone::Error};
+  }
+  return std::nullopt;
+}
+
 std::optional<Headline> contest_headline(const MapNow& now) {
   for (const MapArray& array : now.subject().arrays) {
     const std::uint64_t contested = array.census.count(CellMark::Contested);
@@ -153,6 +166,7 @@ std::optional<Headline> zoomed_headline(const MapNow& now, double level) {
 
 Headline grid_headline(const MapNow& now) {
   if (std::optional<Headline> overrun = overrun_headline(now)) return *overrun;
+  if (std::optional<Headline> wrong = wrong_headline(now)) return *wrong;
   if (std::optional<Headline> contest = contest_headline(now)) return *contest;
   const MapArray* home = now.home();
   if (home != nullptr && home->placement) return placed_headline(now, *home, *home->placement);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <map>
 #include <ranges>
 #include <set>
@@ -13,6 +12,7 @@
 
 #include "core/analysis/steps/launch_steps.h"
 #include "core/explain/wording.h"
+#include "core/source/number.h"
 #include "viz/model/map/map_subject.h"
 
 namespace wg::viz {
@@ -29,11 +29,10 @@ Enum setting_word(const std::string& name, const std::string& value, std::span<c
 }
 
 double setting_number(const std::string& name, const std::string& value, double least, double most) {
-  char* end = nullptr;
-  const double number = std::strtod(value.c_str(), &end);
-  if (value.empty() || *end != 0 || std::isnan(number) || number < least || number > most)
+  const std::optional<double> number = number_in(value);
+  if (!number || *number < least || *number > most)
     throw LessonError(fmt::format("`{}` must be a number from {} to {}", name, least, most));
-  return number;
+  return *number;
 }
 
 /// The rounds in which a thread of the selected block runs a line, in order. Other blocks are left out, since another

@@ -55,6 +55,7 @@ std::string value_words(const MapArray& array, Spot spot, const CellLook& look) 
 std::string_view mark_words(CellMark mark) {
   switch (mark) {
     case CellMark::None:
+    case CellMark::Wrong:
       return "";
     case CellMark::WrittenTwice:
       return "\nIt is written more than once.";
@@ -101,6 +102,8 @@ Response MapNow::respond(const MapArray& array, Spot spot, bool is_clicked) cons
   }
   const CellLook cell = look(array, spot);
   Response response{.tooltip = value_words(array, spot, cell)};
+  if (cell.mark == CellMark::Wrong && !cell.is_neighbour)
+    response.tooltip += fmt::format("\nIt should be {}.", array.wanted.at(spot));
   std::optional<ThreadId> target = cell.owner;
   const bool is_exact = cell.fill == CellLook::Fill::Value && !cell.is_neighbour;
   if (cell.owner && cell.facts.writer) {

@@ -86,6 +86,13 @@ void add_uses(MapArray& array, const Kernel& kernel, const Launch& launch, const
   array.take_census(launch.begin);
 }
 
+void add_wanted(MapArray& array, const Launch& launch, const WrongCells& wrong) {
+  for (const WrongCell& cell : wrong) {
+    if (cell.launch != launch.begin.launch || cell.base != array.array.base) continue;
+    if (const std::optional<Spot> spot = array.geometry.spot_of(cell.byte)) array.wanted.emplace(*spot, cell.wanted);
+  }
+}
+
 void add_traced(MapArray& array, const Kernel& kernel, const Launch& launch) {
   // Unless each cell has one writer, a later block may have replaced what a traced one wrote.
   if (!array.is_sampled() || (array.is_written && !(array.placement && array.placement->writes))) return;
@@ -96,7 +103,7 @@ void add_traced(MapArray& array, const Kernel& kernel, const Launch& launch) {
 
 }  // namespace
 
-MapSubject MapSubject::of(const Recording& recording, const Launch& launch) {
+MapSubject MapSubject::of(const Recording& recording, const Launch& launch, const WrongCells& wrong) {
   MapSubject subject{.launch = &launch, .stamp = stamp_of(recording, launch)};
   if (!launch.begin.trial) subject.series = series_of(recording, launch.begin.launch);
   const Kernel& kernel = recording.kernel_of(launch);
@@ -108,12 +115,15 @@ MapSubject MapSubject::of(const Recording& recording, const Launch& launch) {
     MapArray shown{.index = index, .array = array, .geometry = Geometry::of(array)};
     if ((array.space != Space::Global && array.space != Space::Constant) || shown.geometry.cells() == 0) continue;
     shown.fields = fields_of(array);
+    add_wanted(shown, launch, wrong);
     add_patches(shown, recording, launch);
     add_uses(shown, kernel, launch, traced);
     add_traced(shown, kernel, launch);
     subject.arrays.push_back(std::move(shown));
   }
-  const auto is_unused = [](const MapArray& array) { return !array.is_read && !array.is_written; };
+  const auto is_unused = [](const MapArray& array) {
+    return !array.is_read && !array.is_written && array.wanted.empty();
+  };
   if (!std::ranges::all_of(subject.arrays, is_unused)) std::erase_if(subject.arrays, is_unused);
   std::ranges::stable_sort(subject.arrays, {}, &MapArray::is_written);
   return subject;
@@ -146,8 +156,8 @@ const MapArray* MapSubject::home(std::string_view focus) const {
   const auto worth = [&](const MapArray& array) {
     const bool goes_forwards = array.placement && std::ranges::min(array.placement->steps) > 0 &&
                                array.placement->firsts.front() <= array.placement->firsts.back();
-    return std::tuple(!focus.empty() && array.array.name == focus, array.geometry.rank > 1, array.placement.has_value(),
-                      goes_forwards, array.is_written, array.geometry.cells());
+    return std::tuple(!focus.empty() && array.array.name == focus, !array.wanted.empty(), array.geometry.rank > 1,
+                      array.placement.has_value(), goes_forwards, array.is_written, array.geometry.cells());
   };
   return arrays.empty() ? nullptr : &*std::ranges::max_element(arrays, {}, worth);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "viz/model/map/map_array.h"
+#include "viz/model/map/wrong_cells.h"
 
 namespace wg::viz {
 
@@ -24,7 +25,7 @@ struct MapSubject {
   std::uint64_t overview_revision = 0;
 
   /// The launch has a shape.
-  [[nodiscard]] static MapSubject of(const Recording& recording, const Launch& launch);
+  [[nodiscard]] static MapSubject of(const Recording& recording, const Launch& launch, const WrongCells& wrong = {});
   /// A copy with the detail that has arrived since, which saves going over the overviews again. Empty if more than that
   /// has changed.
   [[nodiscard]] std::optional<MapSubject> with_new_detail(const Recording& recording, const Launch& shown) const;

@@ -32,6 +32,10 @@ class Navigator {
   /// For reduced motion: nothing plays unless asked to, a step lands at once, and no pulse moves.
   void set_calm(bool calm) { parts_.playhead.set_calm(calm); }
   void set_loops(bool loops) { parts_.map.set_loops(loops); }
+  void set_wrong_cells(WrongCells wrong) {
+    parts_.map.set_wrong_cells(std::move(wrong));
+    sync();
+  }
   void set_compared_duration(double duration) { parts_.playhead.set_compared_duration(duration); }
   /// As action::Calculate, but it is no move of the user's, so the navigator stays at a finding.
   void set_calculator(BlockNeeds needs) { parts_.trials.on(action::Calculate{needs}, parts_); }

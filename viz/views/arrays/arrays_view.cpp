@@ -125,7 +125,7 @@ void ArraysView::set_look(const Navigator& navigator, const ArraysLook& look) {
   if (look.large.empty()) return;
   large_ = array_named(navigator, look.large);
   followed_ = navigator.selection().element;
-  shift_ = {look.rows_scrolled, look.columns_scrolled};
+  shift_ = {static_cast<std::ptrdiff_t>(look.rows_scrolled), static_cast<std::ptrdiff_t>(look.columns_scrolled)};
   shifted_ = {*large_, navigator.selection().thread(), followed_};
 }
 

@@ -28,19 +28,15 @@ std::optional<LaunchPlace> draw_arrows(Canvas& canvas, Rect& row, std::span<cons
   const auto at = std::ranges::find(places, from);
   const bool has_next = at == places.end() || at + 1 != places.end();
   const bool next = button_at_right(canvas, row, "›", has_next ? Look::Normal : Look::Disabled,
-                                    fmt::format("The next launch or trial as {}", side));
+                                    fmt::format("The next launch or trial on the {}", side));
   const bool back = button_at_right(canvas, row, "‹", at != places.begin() ? Look::Normal : Look::Disabled,
-                                    fmt::format("The previous launch or trial as {}", side));
+                                    fmt::format("The previous launch or trial on the {}", side));
   if (next) return at == places.end() ? places.front() : at[1];
   return back ? std::optional(at[-1]) : std::nullopt;
 }
 
-void draw_title(const Frame& frame, Rect title, std::string_view letter) {
+void draw_title(const Frame& frame, Rect title) {
   Canvas& canvas = frame.canvas;
-  const Rect badge = title.cut_left(size::kControl);
-  canvas.fill(badge, frame.theme.running, size::kRadius);
-  canvas.text(badge, letter, font::kTitle, frame.theme.on_color, Align::Center);
-  title.cut_left(size::kGap);
   const std::string name = short_kernel_name(frame.navigator.kernel().name);
   const std::string full = fmt::format("Launch {}: {}", frame.selection().launch, name);
   fitted_text(canvas, title,
@@ -51,10 +47,10 @@ void draw_title(const Frame& frame, Rect title, std::string_view letter) {
 }
 
 /// One side's request at the cursor, or else `absence`.
-void draw_request(const Frame& frame, Rect area, std::string_view letter, std::string_view absence, Scroll& scroll) {
+void draw_request(const Frame& frame, Rect area, std::string_view absence, Scroll& scroll) {
   Rect column = panel(frame.canvas, area.cut_right(kStoryWidth));
   area.cut_right(size::kGap);
-  draw_title(frame, column.cut_top(size::kControl), letter);
+  draw_title(frame, column.cut_top(size::kControl));
   std::string place = variant_name(frame.launch().begin);
   const EventDetail* event = absence.empty() ? frame.navigator.event() : nullptr;
   if (event != nullptr && event->site->file >= 0) place += fmt::format(" · line {}", event->site->line);
@@ -87,17 +83,18 @@ void draw_progress(const Frame& frame, Rect row, const ScheduleIndex& schedule, 
 }
 
 struct Side {
-  std::string_view letter;
   bool is_earlier = false;
   bool is_timed = false;
   bool is_sound = false;
+  /// Null for its schedule.
+  SideMap* map = nullptr;
 };
 
 void draw_side(const Frame& frame, Rect title, Rect area, const Side& side) {
-  const auto [letter, is_earlier, is_timed, is_sound] = side;
+  const auto [is_earlier, is_timed, is_sound, map] = side;
   Canvas& canvas = frame.canvas;
   const Launch& launch = frame.launch();
-  draw_title(frame, title, letter);
+  draw_title(frame, title);
   Rect line = area.cut_top(size::kHeading);
   const Headline state = launch.begin.trial ? verdict_headline(launch) : Headline{is_earlier ? "before the edit" : ""};
   line.cut_right(canvas.text(line, (launch.begin.trial ? "trial: " : "") + state.text, font::kSmallBold,
@@ -111,6 +108,7 @@ void draw_side(const Frame& frame, Rect title, Rect area, const Side& side) {
     draw_shapeless_launch(frame, area);
     return;
   }
+  if (map != nullptr) return map->draw(frame, area);
   const Rect progress = area.cut_top(size::kTextRow);
   if (const ScheduleIndex* schedule = frame.navigator.schedule(); schedule != nullptr && is_timed) {
     draw_progress(frame, progress, *schedule, is_sound);
@@ -120,7 +118,7 @@ void draw_side(const Frame& frame, Rect title, Rect area, const Side& side) {
   draw_chip_picture(frame, area);
 }
 
-/// The bars grow outwards from the middle, A's to the left.
+/// The bars grow outwards from the middle.
 void draw_figure(const Frame& frame, Rect row, const Figure& figure) {
   Canvas& canvas = frame.canvas;
   const bool differs = figure.a.text != figure.b.text;
@@ -172,6 +170,7 @@ ViewEntry ComparePage::entry() {
 void ComparePage::note_look(const Navigator& navigator, Place& place) const {
   const Navigator* side = reference_.navigator();
   if (side == nullptr) return;
+  if (shows_arrays_) place.settings["picture"] = "arrays";
   if (&side->recording() != &navigator.recording())
     throw LessonError("A step cannot compare with the run before an edit. Make a step of each run.");
   place.against = side->selection().launch;
@@ -181,7 +180,19 @@ void ComparePage::note_look(const Navigator& navigator, Place& place) const {
     throw LessonError(kOnlyNewestTrial);
 }
 
+void ComparePage::set_earlier(const Recording* earlier) {
+  reference_.set_earlier(earlier);
+  maps_ = {};
+}
+
+bool ComparePage::take_setting(const std::string& name, const std::string& value) {
+  if (name != "picture") return false;
+  if (value != "arrays") throw LessonError(fmt::format("the Compare view has no picture `{}`", value));
+  return shows_arrays_ = true;
+}
+
 void ComparePage::take_look(Navigator& navigator, const Place& place) {
+  shows_arrays_ = false;
   const Recording& recording = navigator.recording();
   if (place.against != 0) require_launch(recording, place.against);
   const std::uint32_t trial = place.against_shape ? trial_with(recording, place.against, *place.against_shape) : 0;
@@ -195,11 +206,11 @@ void ComparePage::take_look(Navigator& navigator, const Place& place) {
 void ComparePage::draw_choices(const Frame& frame, Rect& a_row, Rect& b_row) {
   const LaunchPlace a = place_of(*reference_.navigator());
   const LaunchPlace b = place_of(frame.navigator);
-  if (const auto chosen = draw_arrows(frame.canvas, a_row, reference_.candidates(frame.navigator, a.launch), a, "A"))
+  if (const auto chosen = draw_arrows(frame.canvas, a_row, reference_.candidates(frame.navigator, a.launch), a, "left"))
     reference_.keep(*chosen);
   std::vector<LaunchPlace> places = reference_.candidates(frame.navigator, b.launch);
   std::erase_if(places, [&](const LaunchPlace& place) { return place.recording != b.recording; });
-  if (const auto chosen = draw_arrows(frame.canvas, b_row, places, b, "B")) {
+  if (const auto chosen = draw_arrows(frame.canvas, b_row, places, b, "right")) {
     reference_.keep(a);
     frame.ask(action::SelectLaunch{chosen->launch});
     frame.ask(action::SelectTrial{chosen->trial});
@@ -215,8 +226,8 @@ void ComparePage::draw_requests(const Frame& a, const Frame& b, Rect area) {
               : event != nullptr             ? fmt::format("No {} to match", event_name(*event->site, *event->event))
                                              : " ";
   }
-  draw_request(a, area.row(0, 2, size::kGap), "A", a_lacks, stories_[0]);
-  draw_request(b, area.row(1, 2, size::kGap), "B",
+  draw_request(a, area.row(0, 2, size::kGap), a_lacks, stories_[0]);
+  draw_request(b, area.row(1, 2, size::kGap),
                b.navigator.block() == nullptr ? kUntraced
                : event == nullptr             ? "This warp did nothing that is traced"
                                               : "",
@@ -246,12 +257,16 @@ Headline ComparePage::headline(const Frame& frame) {
       return {"This step has no match on the other side"};
     if (event->cost.requests == 0 || other->event()->cost.requests == 0)
       return {fmt::format("Both warps are at a {}", event_name(*event->site, *event->event))};
-    return {fmt::format("This {} takes {} in A, and {} in B", event_name(*event->site, *event->event),
-                        other->event()->story.headline, event->story.headline)};
+    const auto [a_name, b_name] = side_names(a, b);
+    return {fmt::format("This {} takes {} in {}, and {} in {}", event_name(*event->site, *event->event),
+                        other->event()->story.headline, a_name.inside, event->story.headline, b_name.inside)};
   }
   // That the estimates are the same says less than what differs.
   std::vector<Headline> words = compare_in_words(a, b);
   Headline first = words[words.size() > 1 && words[0].text.starts_with("The estimates are") ? 1 : 0];
+  // The last says how the outputs compare.
+  if (shows_arrays_ && !fault_of(a) && !fault_of(b) && words.back().text.find("output") != std::string::npos)
+    first = words.back();
   // A sentence on a cost goes on with its figures, which the picture has.
   const bool is_of_cost = first.tone != Tone::Error && first.text.find(':') < first.text.find(", ");
   first.text = first.text.substr(0, first.text.find(is_of_cost ? ", " : ". "));
@@ -269,25 +284,29 @@ void ComparePage::draw_facts(const Frame& frame, Rect& column) {
                      sentence.tone == Tone::Neutral ? frame.theme.text : frame.theme.of(sentence.tone));
     column.cut_top(size::kRadius);
   }
-  heading(canvas, column, "All figures", "A on the left, B on the right");
+  heading(canvas, column, "All figures", "in the order of the sides");
   for (const Figure& figure : compare_figures(a, b)) {
     canvas.text(column.cut_top(size::kTextRow), figure.label, font::kSmall, frame.theme.muted, Align::Center);
     draw_figure(frame, column.cut_top(size::kTextRow), figure);
   }
 }
 
-void ComparePage::draw_schedules(const Frame& a_frame, const Frame& frame, Rect area, Rect title) {
+void ComparePage::draw_sides(const Frame& a_frame, const Frame& frame, Rect area, Rect title) {
   Canvas& canvas = frame.canvas;
   const auto [a, b] = sides(frame);
-  Rect table = area.cut_bottom(kShownFigures * size::kTextRow);
-  for (const Figure& figure : telling_figures(compare_figures(a, b))) {
-    Rect row = table.cut_top(size::kTextRow);
-    canvas.text(row.cut_left(kFigureLabelWidth), figure.label, font::kSmall, frame.theme.text);
-    draw_figure(frame, row, figure);
+  if (!shows_arrays_) {
+    Rect table = area.cut_bottom(kShownFigures * size::kTextRow);
+    for (const Figure& figure : telling_figures(compare_figures(a, b))) {
+      Rect row = table.cut_top(size::kTextRow);
+      canvas.text(row.cut_left(kFigureLabelWidth), figure.label, font::kSmall, frame.theme.text);
+      draw_figure(frame, row, figure);
+    }
+    const auto [a_name, b_name] = side_names(a, b);
+    fitted_text(canvas, title,
+                fmt::format("{} against {}, {} or calculated", a_name.opening, b_name.inside, frame.provenance()),
+                font::kSmall, frame.theme.muted);
+    area.cut_bottom(size::kTight);
   }
-  canvas.text(title, fmt::format("Figures, {} or calculated: A on the left, B on the right", frame.provenance()),
-              font::kSmall, frame.theme.muted);
-  area.cut_bottom(size::kTight);
 
   Rect a_area = area.column(0, 2, size::kControl);
   Rect b_area = area.column(1, 2, size::kControl);
@@ -296,8 +315,9 @@ void ComparePage::draw_schedules(const Frame& a_frame, const Frame& frame, Rect 
   Rect b_title = b_area.cut_top(size::kControl);
   draw_choices(frame, a_title, b_title);
   const bool is_timed = share_a_clock(a.recording, b.recording);
-  draw_side(a_frame, a_title, a_area, {"A", &a.recording != &b.recording, is_timed, !fault_of(a)});
-  draw_side(frame, b_title, b_area, {"B", false, is_timed, !fault_of(b)});
+  draw_side(a_frame, a_title, a_area,
+            {&a.recording != &b.recording, is_timed, !fault_of(a), shows_arrays_ ? &maps_.front() : nullptr});
+  draw_side(frame, b_title, b_area, {false, is_timed, !fault_of(b), shows_arrays_ ? &maps_.back() : nullptr});
 }
 
 void ComparePage::draw(const Frame& frame, Rect area) {
@@ -308,22 +328,27 @@ void ComparePage::draw(const Frame& frame, Rect area) {
                      font::kBody, frame.theme.muted);
     return;
   }
-  // A click in A's picture must not move the selection, which is B's.
+  // A click in the left picture must not move the selection, which is the right one's.
   std::vector<Action> ignored;
   const Frame other_frame{canvas, frame.theme, *other, ignored, frame.hover, nullptr, frame.is_drawer_open};
   const bool by_request = frame.navigator.inside_block();
   Rect foot = area.cut_bottom(size::kControl);
   area.cut_bottom(size::kTight);
-  if (button_at_right(canvas, foot, by_request ? "Schedules" : "Requests", Look::Normal,
-                      "Compare single requests, or schedules (V)"))
-    frame.ask(action::CompareRequests{!by_request});
+  constexpr std::array kLabels{"Schedules", "Arrays", "Requests"};
+  const std::size_t shown = by_request ? 2 : shows_arrays_ ? 1 : 0;
+  const std::size_t chosen =
+      frame.is_alone ? shown : choices(canvas, foot.cut_right(choices_width(canvas, kLabels)), kLabels, shown);
+  foot.cut_right(size::kGap);
+  if (chosen != shown) shows_arrays_ = chosen == 1;
+  if ((chosen == 2) != by_request) frame.ask(action::CompareRequests{!by_request});
   if (by_request) {
     draw_requests(other_frame, frame, area);
     return;
   }
-  if (button_at_right(canvas, foot, "Keep as A", Look::Quiet, "B becomes A. Then select another launch or shape as B"))
+  if (!frame.is_alone && button_at_right(canvas, foot, "Keep on the left", Look::Quiet,
+                                         "The right side moves there. Then select another launch or shape"))
     reference_.keep(place_of(frame.navigator));
-  draw_schedules(other_frame, frame, area, foot);
+  draw_sides(other_frame, frame, area, foot);
 }
 
 }  // namespace wg::viz

@@ -6,6 +6,7 @@
 
 #include "core/explain/comparison.h"
 #include "viz/model/compare/reference.h"
+#include "viz/views/compare/side_map.h"
 #include "viz/views/view_page.h"
 #include "viz/widgets/controls.h"
 
@@ -17,26 +18,30 @@ class ComparePage final : public ViewPage {
 
   [[nodiscard]] Headline headline(const Frame& frame) override;
   void draw_facts(const Frame& frame, Rect& column) override;
-  /// Side B is the frame's selection.
+  /// The right side is the frame's selection.
   void draw(const Frame& frame, Rect area) override;
   void prepare(Navigator& navigator) override { reference_.follow(navigator); }
   void note_look(const Navigator& navigator, Place& place) const override;
   void take_look(Navigator& navigator, const Place& place) override;
-  void set_earlier(const Recording* earlier) override { reference_.set_earlier(earlier); }
+  void set_earlier(const Recording* earlier) override;
+  bool take_setting(const std::string& name, const std::string& value) override;
 
-  /// Side A.
+  /// The left side.
   [[nodiscard]] Reference& reference() { return reference_; }
 
  private:
-  /// Only where there is a side A.
+  /// Only where there is a left side.
   [[nodiscard]] std::pair<ComparedLaunch, ComparedLaunch> sides(const Frame& frame) const;
   void draw_requests(const Frame& a, const Frame& b, Rect area);
   /// `title` is for the words under the figures.
-  void draw_schedules(const Frame& a_frame, const Frame& frame, Rect area, Rect title);
+  void draw_sides(const Frame& a_frame, const Frame& frame, Rect area, Rect title);
   void draw_choices(const Frame& frame, Rect& a_row, Rect& b_row);
 
   Reference reference_;
   std::array<Scroll, 2> stories_;
+  /// In place of the schedules.
+  bool shows_arrays_ = false;
+  std::array<SideMap, 2> maps_;
 };
 
 }  // namespace wg::viz

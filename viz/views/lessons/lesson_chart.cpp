@@ -63,7 +63,7 @@ void draw_curve(Canvas& canvas, Rect outer, const LessonPage& page) {
   const double step = std::pow(10, std::floor(std::log10(most)));
   for (int tick = 0; (tick - 1) * step < most; ++tick)
     curve.y_ticks.push_back({tick * step, short_number(tick * step)});
-  const CurveArea plot = curve_plot(canvas, "lesson", area, curve);
+  const CurveArea plot = curve_plot(canvas, area, curve);
   const Pointer pointer = canvas.pointer(plot.area);
   if (!pointer.hovered) return;
   const auto& [label, value] = page.points[plot.index_at(pointer.position.x)];

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/lesson/link.h"
 #include "viz/model/lessons/lesson_place.h"
 
 namespace wg::viz {
@@ -19,6 +20,16 @@ void take_look(Viewer& viewer, const Place& place) {
   for (const auto& [name, value] : place.settings) {
     if (!viewer.page(navigator.view()).take_setting(name, value))
       throw LessonError(fmt::format("the view `{}` has no setting `{}`", place.view, name));
+  }
+}
+
+void follow_link(Viewer& viewer, std::string_view link) {
+  try {
+    const Place place = place_of_link(link);
+    go_to(viewer.navigator(), place);
+    take_look(viewer, place);
+  } catch (const LessonError& error) {
+    refuse_link(error);
   }
 }
 

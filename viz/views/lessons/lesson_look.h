@@ -10,5 +10,7 @@ namespace wg::viz {
 [[nodiscard]] Place place_on_screen(Viewer& viewer);
 /// After go_to() has taken the viewer's navigator there. Throws LessonError if a view cannot be set so.
 void take_look(Viewer& viewer, const Place& place);
+/// Takes a new viewer to a link's place. Throws LessonError, with a sentence.
+void follow_link(Viewer& viewer, std::string_view link);
 
 }  // namespace wg::viz

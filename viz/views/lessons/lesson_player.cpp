@@ -1,11 +1,11 @@
 #include "viz/views/lessons/lesson_player.h"
-#include "viz/model/panels/launch_brackets.h"
 
 #include <fmt/format.h>
 #include <imgui.h>
 
 #include "core/explain/kernel_name.h"
 #include "viz/model/lessons/lesson_place.h"
+#include "viz/model/panels/launch_brackets.h"
 #include "viz/views/lessons/lesson_caption.h"
 #include "viz/views/lessons/lesson_chart.h"
 #include "viz/views/lessons/lesson_look.h"
@@ -48,17 +48,19 @@ void LessonPlayer::open(const Recording& recording) {
   viewer_ = std::make_unique<Viewer>(recording, false);
   viewer_->set_profiles(profiles_);
   viewer_->set_has_lesson(true);
-  viewer_->navigator().set_calm(is_calm_);
+  set_presenting(presenting_);
   viewer_->navigator().set_loops(true);
   page_ = open_page(viewer_->navigator(), step());
   take_look(*viewer_, step().place);
-  if (step().plays && !is_calm_ && !is_asking_) viewer_->navigator().apply(action::TogglePlay{});
+  if (step().plays && !presenting_.is_calm && !is_asking_) viewer_->navigator().apply(action::TogglePlay{});
 }
 
 void LessonPlayer::show(std::size_t index, bool asks) {
   index_ = index;
   is_asking_ = asks && !step().question.empty();
   caveat_.clear();
+  form_ = {};
+  verdict_ = {};
   shows_live_ = has_live();
   if (shows_live_) {
     try {
@@ -86,11 +88,11 @@ void LessonPlayer::set_rerun_state(std::string label, Headline status) {
   status_ = std::move(status);
 }
 
-void LessonPlayer::set_presenting(bool large, bool calm) {
-  is_large_ = large;
-  is_calm_ = calm;
-  viewer_->set_large(large);
-  viewer_->navigator().set_calm(calm);
+void LessonPlayer::set_presenting(Presenting presenting) {
+  presenting_ = presenting;
+  viewer_->set_large(presenting.is_large);
+  viewer_->set_alone(presenting.is_alone);
+  viewer_->navigator().set_calm(presenting.is_calm);
 }
 
 void LessonPlayer::move(int direction) {
@@ -111,7 +113,8 @@ LessonRequest LessonPlayer::draw_bar(Canvas& canvas, Rect area) {
   LessonRequest request = LessonRequest::None;
   if (button_at_right(canvas, row, "?", Look::Quiet, "List the keys (F1)")) request = LessonRequest::Keys;
   if (button_at_right(canvas, row, "Lessons", Look::Quiet, "All lessons (F10)")) request = LessonRequest::StartScreen;
-  if (button_at_right(canvas, row, rerun_label_, Look::Normal, "Fill the lesson in from a new run (R)") &&
+  if (!rerun_label_.empty() &&
+      button_at_right(canvas, row, rerun_label_, Look::Normal, "Fill the lesson in from a new run (R)") &&
       !is_repeated_click())
     request = LessonRequest::Rerun;
   if (button_at_right(canvas, row, "Explore", Look::Normal, "Open this moment with every panel, and come back (L)"))
@@ -121,7 +124,7 @@ LessonRequest LessonPlayer::draw_bar(Canvas& canvas, Rect area) {
   return request;
 }
 
-void LessonPlayer::draw_caption(Canvas& canvas, Rect& column, float spare) {
+void LessonPlayer::draw_caption(Canvas& canvas, Rect& column, float spare, bool interactive) {
   const bool takes_all = spare == 0;
   const Theme& theme = canvas.theme();
   const float width = column.w - 2 * size::kPad;
@@ -132,7 +135,10 @@ void LessonPlayer::draw_caption(Canvas& canvas, Rect& column, float spare) {
   };
   const auto height_at = [&](float size) {
     const float question = rich_text_height(canvas, page_.question, question_size(size), width);
-    const float text = is_asking_ ? 0 : rich_text_height(canvas, page_.text, size, width);
+    const float text = is_asking_
+                           ? AnswerForm::height(canvas, page_, size, width)
+                           : rich_text_height(canvas, page_.text, size, width) +
+                                 canvas.paragraph_height(verdict_.text, {Face::Bold, question_size(size)}, width);
     return size::kControl + question + (question > 0 ? size::kGap : 0) + text + note_height + 3 * size::kGap;
   };
   float size = takes_all ? kLargeTextSize : kTextSize;
@@ -148,7 +154,14 @@ void LessonPlayer::draw_caption(Canvas& canvas, Rect& column, float spare) {
   Rect foot = area.cut_bottom(note_height);
   canvas.paragraph(foot, note.text, kStatusFont, theme.of(note.tone));
   draw_rich_text(canvas, area, page_.question, question_size(size), is_asking_ ? theme.text : theme.muted);
-  if (is_asking_) return;
+  if (is_asking_) {
+    if (std::optional<Headline> verdict = form_.draw(canvas, area, page_, size, interactive)) {
+      show(index_, false);
+      verdict_ = std::move(*verdict);
+    }
+    return;
+  }
+  canvas.paragraph(area, verdict_.text, {Face::Bold, question_size(size)}, theme.of(verdict_.tone));
   if (!page_.question.empty()) area.cut_top(size::kGap);
   draw_rich_text(canvas, area, page_.text, size, theme.text);
 }
@@ -211,11 +224,18 @@ LessonRequest LessonPlayer::follow_keys() {
 
 LessonRequest LessonPlayer::draw(Canvas& canvas, bool interactive) {
   canvas.set_interactive(interactive);
-  const LessonRequest typed = interactive ? follow_keys() : LessonRequest::None;
+  const LessonRequest typed = interactive && !ImGui::GetIO().WantTextInput ? follow_keys() : LessonRequest::None;
   Rect area = canvas.bounds();
   if (is_blank_) {
     canvas.fill(area, Theme::light().selection);
     is_blank_ = !canvas.pointer(area).clicked;
+    return typed;
+  }
+  if (presenting_.is_alone) {
+    area = area.inset(size::kGap);
+    Rect foot = area.cut_bottom(size::kTextRow);
+    draw_badge(canvas, foot, viewer_->navigator().recording(), shows_live_);
+    draw_picture(canvas, area);
     return typed;
   }
   const LessonRequest clicked = draw_bar(canvas, area.cut_top(kLessonBarHeight));
@@ -224,12 +244,12 @@ LessonRequest LessonPlayer::draw(Canvas& canvas, bool interactive) {
   const bool shows_view = !is_asking_ && !step().chart && step().place.view != kSourceView;
   if (shows_view && viewer_->layout().spans_lesson) {
     area.cut_bottom(size::kControl + size::kGap);
-    draw_caption(canvas, area, kLeastMemoryHeight);
+    draw_caption(canvas, area, kLeastMemoryHeight, interactive);
   } else {
     Rect column = area.cut_left(kColumnWidth);
     area.cut_left(size::kGap);
     column.cut_bottom(size::kControl + size::kGap);
-    draw_caption(canvas, column, shows_view && !is_large_ ? kLeastSourceHeight : 0);
+    draw_caption(canvas, column, shows_view && !presenting_.is_large ? kLeastSourceHeight : 0, interactive);
     column.cut_top(size::kGap);
     const Canvas::Zoom zoom(canvas, column, kSourceZoom);
     if (column.h > kLeastSourceHeight / 2) viewer_->draw_source(canvas, zoom.area(), !is_asking_);

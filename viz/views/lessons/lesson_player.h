@@ -5,11 +5,19 @@
 #include <memory>
 
 #include "viz/model/lessons/lesson_page.h"
+#include "viz/views/lessons/answer_form.h"
 #include "viz/views/viewer.h"
 
 namespace wg::viz {
 
 enum class LessonRequest { None, Explore, Rerun, StartScreen, Keys };
+
+struct Presenting {
+  bool is_large = false;
+  bool is_calm = false;
+  /// The picture without the words.
+  bool is_alone = false;
+};
 
 class LessonPlayer {
  public:
@@ -19,6 +27,7 @@ class LessonPlayer {
   [[nodiscard]] const LessonBundle& bundle() const { return bundle_; }
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] const LessonStep& step() const { return bundle_.lesson.steps[index_]; }
+  [[nodiscard]] const LessonPage& page() const { return page_; }
   /// Whether the step's question is on screen, and its answer is not.
   [[nodiscard]] bool is_asking() const { return is_asking_; }
   /// Of the step's run. It lasts until another step is shown.
@@ -29,9 +38,9 @@ class LessonPlayer {
   /// From now on the run's steps are filled in from this, wherever it has what they need. Null for the recording.
   void set_live(const std::string& run, std::shared_ptr<const Recording> recording);
   [[nodiscard]] bool has_live() const { return live_.contains(step().run); }
-  /// The label of the button that asks for a live run, and a line under the step's text.
+  /// The label of the button that asks for a live run, or empty for none; and a line under the step's text.
   void set_rerun_state(std::string label, Headline status);
-  void set_presenting(bool large, bool calm);
+  void set_presenting(Presenting presenting);
 
   LessonRequest draw(Canvas& canvas, bool interactive);
   /// The step's picture alone.
@@ -42,7 +51,7 @@ class LessonPlayer {
   void move(int direction);
   [[nodiscard]] LessonRequest draw_bar(Canvas& canvas, Rect area);
   /// Cuts it off the top of `column`, and leaves `spare` of that if it can. With none to leave, it takes all.
-  void draw_caption(Canvas& canvas, Rect& column, float spare);
+  void draw_caption(Canvas& canvas, Rect& column, float spare, bool interactive);
   [[nodiscard]] int draw_buttons(Canvas& canvas, Rect row);
   void draw_code(Canvas& canvas, Rect area);
   [[nodiscard]] LessonRequest follow_keys();
@@ -60,8 +69,10 @@ class LessonPlayer {
   bool is_asking_ = false;
   bool shows_live_ = false;
   bool is_blank_ = false;
-  bool is_large_ = false;
-  bool is_calm_ = false;
+  Presenting presenting_;
+  AnswerForm form_;
+  /// On the answer that was given to the step's question.
+  Headline verdict_;
 };
 
 }  // namespace wg::viz

@@ -23,7 +23,7 @@ bool draw_card(Canvas& canvas, Rect area, const StartCard& card, bool is_selecte
   canvas.fill(area, pointer.hovered ? theme.highlight : theme.panel, size::kPanelRadius);
   if (is_selected) canvas.outline(area, theme.accent, size::kPanelRadius, size::kLine);
   area = area.inset(size::kGap);
-  if (card.shelf == StartCard::Shelf::Lessons) {
+  if (card.shelf < StartCard::Shelf::Examples) {
     Rect title = area.cut_bottom(2 * size::kTextRow);
     const Canvas::Clip clip(canvas, title);
     canvas.paragraph(title, card.title, font::kSmall, theme.text);
@@ -38,6 +38,8 @@ bool draw_card(Canvas& canvas, Rect area, const StartCard& card, bool is_selecte
     const Canvas::Zoom zoom(canvas, area.inset(size::kTight), area.h / kPictureHeight);
     card.picture(canvas, zoom.area());
   }
+  if (card.is_done)
+    canvas.text(area.inset(size::kGap).cut_top(size::kTextRow), "Passed", font::kSmallBold, theme.good, Align::Right);
   if (pointer.hovered && card.shelf == StartCard::Shelf::Recent) canvas.set_tooltip(card.file.string());
   return pointer.clicked;
 }
@@ -68,6 +70,13 @@ StartChoice draw_start_screen(Canvas& canvas, const std::vector<StartCard>& card
                   (interactive && ImGui::IsKeyPressed(ImGuiKey_Escape, false));
   choice.asks_for_file = button_at_right(canvas, bar, "Open…", Look::Normal, "A program, recording or lesson (O)") ||
                          (interactive && pressed_once(ImGuiKey_O));
+  const auto first_on = [&](StartCard::Shelf kind) { return std::ranges::find(cards, kind, &StartCard::shelf); };
+  if (first_on(StartCard::Shelf::Exercises) != cards.end()) {
+    constexpr std::array kTabs{"Lessons", "Exercises"};
+    const std::size_t tab = cards[selected].shelf == StartCard::Shelf::Exercises ? 1 : 0;
+    if (choices(canvas, bar.cut_right(choices_width(canvas, kTabs, font::kBody)), kTabs, tab, font::kBody) != tab)
+      selected = tab == 0 ? first_on(StartCard::Shelf::Exercises) - cards.begin() : 0;
+  }
   bar.cut_left(canvas.text(bar, "Warpglass", font::kLarge, theme.text) + size::kTextRow);
   canvas.text(bar, "See what a CUDA kernel really does", font::kBody, theme.muted);
 
@@ -76,7 +85,8 @@ StartChoice draw_start_screen(Canvas& canvas, const std::vector<StartCard>& card
     const auto count = static_cast<std::size_t>(std::ranges::count(cards, kind, &StartCard::shelf));
     heading(canvas, room, title, count > 0 ? note : "none yet");
     room = room.inset(0, size::kTight);
-    const std::size_t rows = divide_up(count, columns);
+    const std::size_t rows =
+        std::max<std::size_t>(divide_up(count, columns), kind == StartCard::Shelf::Exercises ? 3 : 1);
     for (std::size_t index = 0, place = 0; index < cards.size(); ++index) {
       if (cards[index].shelf != kind) continue;
       const std::size_t row = place / columns;
@@ -85,6 +95,16 @@ StartChoice draw_start_screen(Canvas& canvas, const std::vector<StartCard>& card
       canvas.set_interactive(interactive);
     }
   };
+  if (first_on(StartCard::Shelf::Page) != cards.end()) {
+    shelf(area.row(0, 2), StartCard::Shelf::Page, kLessonColumns / 2, "On this page",
+          "drop a recording or a lesson here to open it");
+    return choice;
+  }
+  if (!cards.empty() && cards[selected].shelf == StartCard::Shelf::Exercises) {
+    shelf(area, StartCard::Shelf::Exercises, kLessonColumns, "Exercises",
+          "you write the kernel, and it is marked as you run it");
+    return choice;
+  }
   shelf(area.cut_bottom(kFileShelfHeight), StartCard::Shelf::Recent, kFileColumns, "Recent", "");
   shelf(area.cut_bottom(kFileShelfHeight), StartCard::Shelf::Examples, kFileColumns, "Examples",
         "built and run on this computer");

@@ -1,4 +1,4 @@
-// Lessons, examples and recent files to choose from, each with a picture.
+// Lessons, exercises, examples and recent files to choose from, each with a picture.
 #pragma once
 
 #include <filesystem>
@@ -12,13 +12,14 @@
 namespace wg::viz {
 
 struct StartCard {
-  enum class Shelf { Lessons, Examples, Recent };
+  enum class Shelf { Lessons, Exercises, Page, Examples, Recent };
   /// Draws in an area of about the size that a lesson gives its picture.
   using Picture = std::function<void(Canvas& canvas, Rect area)>;
 
   Shelf shelf = Shelf::Lessons;
   std::string title;
   std::filesystem::path file;
+  bool is_done = false;
   Picture picture;  ///< Empty until it has been loaded.
 };
 

@@ -115,7 +115,7 @@ void CellInk::draw_range(Canvas& canvas, Rect row) const {
 std::string CellInk::shortest_number() const { return key_number(std::min(std::max(0.0, scale_.low), scale_.high)); }
 
 Color mark_color(const Theme& theme, CellMark mark) {
-  if (mark == CellMark::Contested) return theme.error;
+  if (mark >= CellMark::Contested) return theme.error;
   if (mark == CellMark::Kept) return theme.muted;
   return mark == CellMark::Unread ? theme.constant : mark == CellMark::Skipped ? theme.waste : theme.warning;
 }

@@ -116,7 +116,8 @@ void paint_mark(const MapBrush& brush, CellMark mark, Rect body) {
   const Color color = mark_color(brush.frame.theme, mark);
   const float side = std::clamp(std::min(body.w, body.h) / 4, size::kTight, size::kPad);
   if (is_left_out(mark)) canvas.hatch(body, color.faded(mark == CellMark::Kept ? 0.3F : 0.55F), size::kCellRadius);
-  if (mark == CellMark::Contested) canvas.outline(body, color, size::kCellRadius, side / 3);
+  if (mark == CellMark::Wrong) canvas.hatch(body, color.faded(0.6F), size::kCellRadius);
+  if (mark >= CellMark::Contested) canvas.outline(body, color, size::kCellRadius, side / 3);
   const Rect corner{body.right() - side - size::kHair, body.y + size::kHair, side, side};
   if (mark == CellMark::WrittenTwice || mark == CellMark::Contested) canvas.fill(corner, color, side / 2);
   if (mark == CellMark::Unread) canvas.outline(body, color, size::kCellRadius, side / 3);
@@ -149,7 +150,8 @@ void paint_bars(const MapBrush& brush, const MapArray& array, const EndlessRow& 
       canvas.fill(Rect(bar).cut_bottom(std::lerp(size::kRadius, bar.h, ink.height_of(look))), ink.of(look));
     }
     if (look.mark != CellMark::None)
-      canvas.hatch(is_left_out(look.mark) ? bar : bar.cut_top(size::kPad), mark_color(theme, look.mark));
+      canvas.hatch(is_left_out(look.mark) || look.mark == CellMark::Wrong ? bar : bar.cut_top(size::kPad),
+                   mark_color(theme, look.mark));
   }
 }
 

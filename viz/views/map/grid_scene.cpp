@@ -50,8 +50,9 @@ bool has_overhang_on_plane(const MapNow& now) {
 
 /// The key of the marks that any array has.
 void paint_mark_key(const MapBrush& brush, Rect row, bool has_overhang) {
-  constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 5> kKeys{
-      {{CellMark::Contested, "several writers", Swatch::Hollow},
+  constexpr std::array<std::tuple<CellMark, const char*, Swatch>, 6> kKeys{
+      {{CellMark::Wrong, "wrong", Swatch::Hatched},
+       {CellMark::Contested, "several writers", Swatch::Hollow},
        {CellMark::Skipped, "not written", Swatch::Hatched},
        {CellMark::Kept, "left as it was", Swatch::Hatched},
        {CellMark::Unread, "never read", Swatch::Hollow},

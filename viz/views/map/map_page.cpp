@@ -43,6 +43,12 @@ void draw_picture_choices(const Frame& frame, Rect& row) {
 }
 
 void draw_coloring_choices(const Frame& frame, Rect& row) {
+  if (frame.is_alone) {
+    const std::string key =
+        std::string("Colour: ") + kColoringLabels[static_cast<std::size_t>(frame.navigator.map().coloring())];
+    row.cut_left(frame.canvas.text(row, key, font::kSmall, frame.theme.muted) + size::kPad);
+    return;
+  }
   const float width = choices_width(frame.canvas, kColoringLabels);
   if (width > row.w) return;
   MapColoring coloring = frame.navigator.map().coloring();
@@ -95,7 +101,7 @@ void MapPage::draw(const Frame& frame, Rect area) {
   Rect controls = area.cut_bottom(size::kControl);
   area.cut_bottom(size::kGap);
   const std::string note = scene(frame).draw(frame, area);
-  draw_picture_choices(frame, controls);
+  if (!frame.is_alone) draw_picture_choices(frame, controls);
   const MapPicture picture = frame.navigator.map().picture();
   if (picture == MapPicture::Grid || picture == MapPicture::Cube) draw_coloring_choices(frame, controls);
   if (frame.canvas.text_width(note, font::kSmall) <= controls.w) {

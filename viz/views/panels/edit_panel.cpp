@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
+#include "viz/model/panels/text_edits.h"
 #include "viz/widgets/keyboard.h"
 #include "viz/widgets/question.h"
 
@@ -20,6 +21,23 @@ bool has_unsaved(const EditState& state) { return std::ranges::any_of(state.file
 std::optional<std::size_t> edited_file_named(const EditState& state, const std::string& name) {
   const auto found = std::ranges::find(state.files, name, [](const EditedFile& file) { return file.source.name; });
   return found == state.files.end() ? std::nullopt : std::optional<std::size_t>(found - state.files.begin());
+}
+
+/// The compiler's messages, and the findings of the run on screen at the lines to which edits have moved them.
+std::vector<Diagnostic> editor_messages(const Frame& frame, const EditState& state) {
+  std::vector<Diagnostic> messages = state.diagnostics;
+  for (const Finding& finding : frame.navigator.findings().all()) {
+    if (finding.severity == Severity::Advice && !frame.is_drawer_open) continue;
+    Diagnostic& message = messages.emplace_back(Diagnostic{.severity = finding.severity});
+    message.message = finding.message;
+    if (finding.file < 0 || finding.lines.empty()) continue;
+    const SourceFile& run = frame.navigator.recording().files()[finding.file];
+    const std::optional<std::size_t> file = edited_file_named(state, run.name);
+    message.file_name = run.name;
+    message.line =
+        file ? moved_line(run.text, state.files[*file].source.text, finding.lines.front()) : finding.lines.front();
+  }
+  return messages;
 }
 
 /// Cuts a row for a name and its controls off the top of `column`, and writes a note under that.
@@ -56,7 +74,7 @@ void EditPanel::follow_keys(const Frame& frame) {
 }
 
 bool EditPanel::must_show() const {
-  return tab_ != Tab::Costs || state_->is_busy || state_->status.tone == Tone::Error ||
+  return has_exercise() || tab_ != Tab::Costs || state_->is_busy || state_->status.tone == Tone::Error ||
          std::ranges::any_of(state_->files, &EditedFile::has_conflict);
 }
 
@@ -76,7 +94,8 @@ void EditPanel::draw_tabs(const Frame& frame, Rect row) {
     edits_.emplace_back(edit::Save{});
   }
   if (is_editing() && button_at_right(canvas, row, "Run", state_->is_current ? Look::Normal : Look::Primary,
-                                      "Build a private copy and return to this launch (Ctrl+Enter)")) {
+                                      has_exercise() ? "Save, run and mark it (Ctrl+Enter)"
+                                                     : "Build a private copy and return to this launch (Ctrl+Enter)")) {
     edits_.emplace_back(edit::Run{});
   }
 }
@@ -116,9 +135,8 @@ void EditPanel::draw_status(const Frame& frame, Rect& area) {
   canvas.paragraph(inside, detail, font::kSmall, frame.theme.text);
 }
 
-void EditPanel::draw_messages(const Frame& frame, Rect& area) {
+void EditPanel::draw_messages(const Frame& frame, Rect& area, std::vector<Diagnostic> listed) {
   Canvas& canvas = frame.canvas;
-  std::vector<Diagnostic> listed = state_->diagnostics;
   std::ranges::stable_sort(listed, std::greater(), &Diagnostic::severity);
   listed.resize(std::min(listed.size(), kMaxListedMessages));
   std::ranges::reverse(listed);
@@ -149,10 +167,11 @@ void EditPanel::draw_editor(const Frame& frame, Rect area, bool interactive) {
       !is_repeated_click())
     edits_.emplace_back(edit::Revert{file_});
   heading(canvas, row, file.source.name, file.is_unsaved ? "edited, not saved" : "Ctrl+Enter runs, Escape closes");
-  draw_messages(frame, area);
+  const std::vector<Diagnostic> messages = editor_messages(frame, *state_);
+  draw_messages(frame, area, messages);
 
   std::map<std::uint32_t, CodeEditor::Mark> marks;
-  for (const Diagnostic& diagnostic : state_->diagnostics) {
+  for (const Diagnostic& diagnostic : messages) {
     if (diagnostic.file_name != file.source.name) continue;
     const CodeEditor::Mark mark{diagnostic.message, frame.theme.of(diagnostic.severity)};
     if (diagnostic.severity == Severity::Error || !marks.contains(diagnostic.line)) marks[diagnostic.line] = mark;
@@ -227,7 +246,13 @@ void EditPanel::draw_form(const Frame& frame, Rect& column) {
 }
 
 void EditPanel::draw(const Frame& frame, Rect& area, bool interactive) {
+  if (exercise_ != nullptr) exercise_->draw(frame, area, state_->is_current);
   if (state_->files.empty()) return;
+  if (std::exchange(wants_editor_, false)) {
+    tab_ = Tab::Editor;
+    const std::string& text = state_->files.front().source.text;
+    editor_.go_to(1 + std::ranges::count(text.substr(0, text.find("__global__")), '\n'));
+  }
   has_keys_ = is_editing() || ImGui::GetIO().WantTextInput;
   if (interactive) follow_keys(frame);
   draw_tabs(frame, area.cut_top(size::kControl));

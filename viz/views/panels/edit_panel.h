@@ -5,6 +5,7 @@
 
 #include "viz/model/panels/edits.h"
 #include "viz/views/frame.h"
+#include "viz/views/panels/exercise_panel.h"
 #include "viz/widgets/text_fields.h"
 
 namespace wg::viz {
@@ -13,6 +14,13 @@ class EditPanel {
  public:
   /// The state must outlive the panel.
   explicit EditPanel(const EditState& state) : state_(&state) {}
+
+  /// It goes under the source, and the editor opens as soon as it can. It must outlive this.
+  void set_exercise(ExercisePanel& exercise) {
+    exercise_ = &exercise;
+    wants_editor_ = true;
+  }
+  [[nodiscard]] bool has_exercise() const { return exercise_ != nullptr; }
 
   /// Cuts what it uses off `area`. What is left, if anything, is for the source.
   void draw(const Frame& frame, Rect& area, bool interactive);
@@ -36,12 +44,14 @@ class EditPanel {
   void draw_tabs(const Frame& frame, Rect row);
   void draw_status(const Frame& frame, Rect& area);
   void draw_editor(const Frame& frame, Rect area, bool interactive);
-  void draw_messages(const Frame& frame, Rect& area);
+  void draw_messages(const Frame& frame, Rect& area, std::vector<Diagnostic> listed);
   void draw_constant(const Frame& frame, Rect& column, const Constant& constant);
   void draw_constants(const Frame& frame, Rect& column);
   void draw_form(const Frame& frame, Rect& column);
 
   const EditState* state_;
+  ExercisePanel* exercise_ = nullptr;
+  bool wants_editor_ = false;
   std::vector<Edit> edits_;
   Tab tab_ = Tab::Costs;
   std::size_t file_ = 0;

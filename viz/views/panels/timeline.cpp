@@ -85,7 +85,7 @@ void draw_running_plot(const Frame& frame, Rect area) {
   const auto& occupancy = frame.launch().begin.occupancy;
   const std::uint64_t room = occupancy ? std::uint64_t{occupancy->blocks_per_sm} * frame.device().sm_count : 0;
   caption(frame.canvas, area.cut_top(size::kTextRow), "Blocks running", room != 0 ? "room for " + grouped(room) : "");
-  time_plot(frame.canvas, "##running", area,
+  time_plot(frame.canvas, area,
             {ns, running, frame.device().simulated ? "end" : frame.time_text(ns.back()), frame.navigator.time(),
              static_cast<double>(room)},
             frame.theme.accent);
@@ -96,8 +96,8 @@ void draw_rising_plot(const Frame& frame, Rect area) {
   draw_title(frame, area.cut_top(size::kTextRow + kNoteHeight), "Memory requests so far",
              frame.device().simulated ? "simulated, against this computer's own clock"
                                       : "read while the kernel runs, slowed by its probes");
-  time_plot(frame.canvas, "##requests", area,
-            {history.ns, history.requests, fmt::format("{:.2f} s", history.ns.back() / 1e9)}, frame.theme.accent);
+  time_plot(frame.canvas, area, {history.ns, history.requests, fmt::format("{:.2f} s", history.ns.back() / 1e9)},
+            frame.theme.accent);
 }
 
 }  // namespace

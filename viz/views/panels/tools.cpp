@@ -16,7 +16,7 @@ struct ToolKey {
   const char* tip;
 };
 
-constexpr std::array<ToolKey, 7> kTools{{
+constexpr std::array<ToolKey, 9> kTools{{
     {Tool::Large, ImGuiKey_F2, "F2: Large", "All text and drawing, a quarter larger"},
     {Tool::Light, ImGuiKey_F3, "F3: Light theme", "For a projector that washes dark colours out"},
     {Tool::Calm, ImGuiKey_F4, "F4: Reduced motion", "Nothing moves until you ask"},
@@ -25,15 +25,23 @@ constexpr std::array<ToolKey, 7> kTools{{
     {Tool::SavePicture, ImGuiKey_F7, "F7: Save PNG", "The screen, into the current folder"},
     {Tool::SaveAnimation, ImGuiKey_F8, "F8: Save GIF",
      "From the cursor to the end, into the current folder. With Shift, an MP4"},
+    {Tool::Alone, ImGuiKey_F12, "F12: Picture alone", "Without the panels around it, on screen and in what is saved"},
+    {Tool::ExportPage, ImGuiKey_None, "Export page", "The run or lesson as one HTML file, for any browser"},
 }};
 
 }  // namespace
 
 Tool pressed_tool() {
   for (const ToolKey& one : kTools) {
-    if (ImGui::IsKeyPressed(one.key, false)) return one.tool;
+    if (one.key != ImGuiKey_None && ImGui::IsKeyPressed(one.key, false)) return one.tool;
   }
   return ImGui::IsKeyPressed(ImGuiKey_F11, false) ? Tool::FullScreen : Tool::None;
+}
+
+bool asks_for_panels(Canvas& canvas) {
+  canvas.begin_layer();
+  Rect corner = canvas.bounds().inset(size::kGap).cut_top(size::kControl);
+  return button_at_right(canvas, corner, "Show panels", Look::Quiet, "F12. This button is left out of what is saved");
 }
 
 Tool draw_tools(Canvas& canvas, Rect& area) {

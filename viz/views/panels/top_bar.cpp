@@ -101,8 +101,10 @@ Dialog draw_more_menu(const Frame& frame, Rect under, const ViewList& views) {
     const char* key;
     Dialog dialog;
   };
-  constexpr std::array<Item, 3> kItems{
-      {{"Lessons", "L", Dialog::Lessons}, {"Open…", "O", Dialog::Open}, {"Keys", "F1", Dialog::Keys}}};
+  constexpr std::array<Item, 4> kItems{{{"Export page…", "", Dialog::ExportPage},
+                                        {"Lessons", "L", Dialog::Lessons},
+                                        {"Open…", "O", Dialog::Open},
+                                        {"Keys", "F1", Dialog::Keys}}};
   std::vector<const ViewInfo*> more;
   for (const ViewEntry& view : views.entries()) {
     if (view.layout.is_under_more || view.info.under_tab) more.push_back(&view.info);

@@ -8,7 +8,7 @@ namespace wg::viz {
 class Drawer;
 class ViewList;
 
-enum class Dialog { None, Open, Keys, Lessons };
+enum class Dialog { None, Open, Keys, Lessons, ExportPage };
 
 class TopBar {
  public:

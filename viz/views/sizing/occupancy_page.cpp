@@ -124,7 +124,7 @@ void draw_axis(const Frame& frame, Rect area, const Device& device, const BlockN
     if (const std::uint64_t value = axis.first + i * axis.step; value % axis.tick == 0)
       curve.x_ticks.push_back({static_cast<double>(i), std::to_string(value / axis.tick_unit)});
   }
-  const CurveArea plot = curve_plot(canvas, axis.title, area, curve);
+  const CurveArea plot = curve_plot(canvas, area, curve);
   draw_limiter_band(canvas, plot.band, limiters);
   const double index =
       (static_cast<double>(axis.value) - static_cast<double>(axis.first)) / static_cast<double>(axis.step);
@@ -208,8 +208,9 @@ void OccupancyPage::draw(const Frame& frame, Rect area) {
        [](BlockNeeds& to, std::uint64_t value) { to.threads = static_cast<std::uint32_t>(value); }},
       {"Registers a thread", grouped(needs.registers), needs.registers, 1, 1, kMaxThreadRegisters, 64, 1,
        [](BlockNeeds& to, std::uint64_t value) { to.registers = static_cast<std::uint32_t>(value); }},
-      {"Shared memory a block", bytes_text(needs.shared_bytes), needs.shared_bytes, 0, kKiB, shared_kib + 1,
-       (shared_kib > 128 ? 48 : 16) * kKiB, kKiB, [](BlockNeeds& to, std::uint64_t value) { to.shared_bytes = value; }},
+      {"Shared memory a block", bytes_text(needs.shared_bytes), needs.shared_bytes, 0, kKiB,
+       static_cast<std::size_t>(shared_kib + 1), (shared_kib > 128 ? 48 : 16) * kKiB, kKiB,
+       [](BlockNeeds& to, std::uint64_t value) { to.shared_bytes = value; }},
   }};
   for (std::size_t i = 0; i < axes.size(); ++i)
     draw_axis(frame, curves.column(i, axes.size(), size::kTextRow), device, needs, axes[i]);

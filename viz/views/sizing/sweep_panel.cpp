@@ -56,8 +56,7 @@ Curve curve_of(const Theme& theme, const SweepCurveLayout& layout, const SweepPo
 void paint(const Frame& frame, const SweepCurveLayout& layout, const SweepPoints& sweep, SweepMetric metric) {
   Canvas& canvas = frame.canvas;
   const CurveArea& plot = layout.plot;
-  paint_curve(canvas, fmt::format("##sweep{}", static_cast<int>(metric)).c_str(), plot,
-              curve_of(frame.theme, layout, sweep, metric));
+  paint_curve(canvas, plot, curve_of(frame.theme, layout, sweep, metric));
   if (metric == SweepMetric::Occupancy) {
     std::vector<std::optional<Resource>> limiters(sweep.points.size());
     std::ranges::transform(sweep.points, limiters.begin(), limiter_of, &SweepPoint::occupancy);
@@ -143,7 +142,7 @@ void paint(const Frame& frame, const SweepTableLayout& layout, const SweepPoints
   HeatMap map{layout.xs.size(), ramp_of(frame.theme, metric), std::vector<float>(layout.xs.size() * layout.ys.size())};
   for (std::size_t i = 0; i < layout.cells.size(); ++i)
     map.places[layout.cells[i].index] = place_of(sweep.points[i], metric, least, most);
-  heat_map(canvas, fmt::format("##map{}", static_cast<int>(metric)).c_str(), layout.table, map);
+  heat_map(canvas, layout.table, map);
   canvas.begin_layer();
   std::optional<Rect> selected;
   for (std::size_t i = 0; i < layout.cells.size(); ++i) {

@@ -83,6 +83,19 @@ void add_costs(const Frame& frame, std::int32_t file, LineNotes& notes) {
   }
 }
 
+void add_hit_rates(const Frame& frame, std::int32_t file, LineNotes& notes) {
+  const std::shared_ptr<const Speed> speed = frame.navigator.speeds().of(frame.launch());
+  if (!speed || !speed->is_sampled) return;
+  for (const auto& [line, flow] : speed->traffic.by_line(frame.navigator.kernel())) {
+    if (line.file != file || flow.read_sectors <= 0) continue;
+    notes.emplace(
+        line.line,
+        CostNote{fmt::format("{:.0f}%", 100 * flow.l1_hit_share()), "Loads that hit in L1, modelled",
+                 fmt::format("{} of this line's loads come from DRAM.", bytes_text(std::llround(flow.dram_read_bytes))),
+                 frame.theme.global});
+  }
+}
+
 void draw_message(const Frame& frame, const MessageNote& message, Rect row, Font code_font) {
   Canvas& canvas = frame.canvas;
   const Pointer pointer = message.link ? canvas.pointer(row) : Pointer{};
@@ -129,6 +142,7 @@ std::multimap<std::uint32_t, LineNote> line_notes(const Frame& frame, std::int32
   add_diagnostics(frame, file, columns, notes);
   if (frame.navigator.launch() == nullptr) return notes;
   add_findings(frame, file, columns, notes);
+  if (frame.navigator.view() == View::Speed) add_hit_rates(frame, file, notes);
   if (!has_costs) return notes;
   if (frame.navigator.kernel().file == file) {
     for (const auto& [line, removed] : removed_branches(frame.navigator.kernel(), lines)) notes.emplace(line, removed);

@@ -16,11 +16,10 @@
 namespace wg::viz {
 namespace {
 
-constexpr std::uint32_t kSchedulersOfAnSm = 4;
 constexpr std::uint32_t kMostSchedulerWarps = 16;
 
 std::uint32_t most_warps_of(const Device& device) {
-  return std::clamp(device.warps_per_sm / kSchedulersOfAnSm, 2U, kMostSchedulerWarps);
+  return std::clamp(device.warps_per_sm / kSchedulers, 2U, kMostSchedulerWarps);
 }
 
 Headline roofline_headline(const Roofline& roofline, const Launch& launch) {
@@ -57,6 +56,7 @@ ViewEntry SpeedPage::entry() {
 void SpeedPage::prepare(Navigator& navigator) {
   const Launch* launch = navigator.launch();
   speed_ = launch != nullptr ? navigator.speeds().of(*launch) : nullptr;
+  if (speed_ && picture_ == SpeedPicture::Roofline) roofline_.emplace(navigator.speeds(), *launch);
   if (!speed_ || picture_ != SpeedPicture::Cache) return;
   const auto selected = launch->traces.find(navigator.selection().block);
   const BlockTrace* trace = selected != launch->traces.end() ? &selected->second
@@ -89,8 +89,7 @@ Headline SpeedPage::cache_headline() const {
 
 Headline SpeedPage::headline(const Frame& frame) {
   if (!speed_) return {"There is no estimate until the launch has been counted"};
-  if (picture_ == SpeedPicture::Roofline)
-    return roofline_headline(Roofline(frame.navigator.speeds(), frame.launch()), frame.launch());
+  if (picture_ == SpeedPicture::Roofline) return roofline_headline(*roofline_, frame.launch());
   if (picture_ == SpeedPicture::Cache) return cache_headline();
   if (picture_ == SpeedPicture::Traffic) return speed_headline(*speed_);
   const SchedulerRun run = scheduler_run(frame.device());
@@ -135,7 +134,7 @@ void SpeedPage::draw(const Frame& frame, Rect area) {
     paint_hierarchy(frame, area.column(0, 2, size::kControl), *speed_);
     paint_part_times(frame, area.column(1, 2, size::kControl), *speed_);
   } else if (picture_ == SpeedPicture::Roofline) {
-    paint_roofline(frame, area, Roofline(frame.navigator.speeds(), frame.launch()));
+    paint_roofline(frame, area, *roofline_);
   } else if (picture_ == SpeedPicture::Warps) {
     draw_warps(frame, area, played);
   } else if (filmed_ != nullptr && !film_.visits().empty()) {
@@ -144,7 +143,7 @@ void SpeedPage::draw(const Frame& frame, Rect area) {
                        position_text(frame.launch().begin.grid, filmed_->block));
   }
   constexpr std::array kLabels{"Traffic", "Roofline", "Warps", "Cache"};
-  choose(canvas, foot.cut_left(choices_width(canvas, kLabels)), kLabels, picture_);
+  if (!frame.is_alone) choose(canvas, foot.cut_left(choices_width(canvas, kLabels)), kLabels, picture_);
   fitted_text(canvas, foot.inset(size::kGap, 0), note, font::kBody, frame.theme.working, Align::Right);
 }
 
@@ -189,7 +188,7 @@ bool SpeedPage::take_setting(const std::string& name, const std::string& value) 
       throw LessonError(fmt::format("`warps` must be from 1 to {}", kMostSchedulerWarps));
     warps_ = static_cast<std::uint32_t>(warps);
   } else if (name == "picture") {
-    const auto* found = std::ranges::find(kSpeedPictureWords, value);
+    const auto found = std::ranges::find(kSpeedPictureWords, value);
     if (found == kSpeedPictureWords.end()) throw LessonError(fmt::format("the Speed view has no picture `{}`", value));
     picture_ = static_cast<SpeedPicture>(found - kSpeedPictureWords.begin());
   }

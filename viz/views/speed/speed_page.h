@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "viz/model/speed/cache_film.h"
+#include "viz/model/speed/roofline.h"
 #include "viz/model/speed/scheduler_run.h"
 #include "viz/model/speed/speed_picture.h"
 #include "viz/views/view_page.h"
@@ -32,6 +33,8 @@ class SpeedPage final : public ViewPage {
   std::optional<std::uint32_t> warps_;
   /// Of the selected launch; null if it has none.
   std::shared_ptr<const Speed> speed_;
+  /// Of this frame, while it is the picture.
+  std::optional<Roofline> roofline_;
   CacheFilm film_;
   const BlockTrace* filmed_ = nullptr;
 };

@@ -1,4 +1,4 @@
-#include "app/gui/export.h"
+#include "app/gui/pictures/export.h"
 
 #include <imgui.h>
 
