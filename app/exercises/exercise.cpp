@@ -54,8 +54,9 @@ std::vector<Answers> read_answers(const toml::node& node, const TomlFields& fiel
     for (const toml::node& array : items(size)) {
       all.back().emplace_back();
       for (const toml::node& number : items(array)) {
-        if (!number.is_floating_point()) fields.fail(number, "`answers` is damaged");
-        all.back().back().push_back(number.as_floating_point()->get());
+        if (!number.is_number()) fields.fail(number, "`answers` is damaged");
+        all.back().back().push_back(number.is_integer() ? static_cast<double>(number.as_integer()->get())
+                                                        : number.as_floating_point()->get());
       }
     }
   }
@@ -223,7 +224,7 @@ std::string handout_file(const Exercise& exercise, const std::vector<Answers>& a
   for (std::size_t at = 0; (at = head.find("*/", at)) != std::string::npos;) head.replace(at, 2, "*\\u002F");
   for (const Answers& arrays : answers) {
     head += "[";
-    for (const std::vector<double>& numbers : arrays) head += fmt::format("[{:#}],", fmt::join(numbers, ","));
+    for (const std::vector<double>& numbers : arrays) head += fmt::format("[{}],", fmt::join(numbers, ","));
     head += "],\n";
   }
   return fmt::format("{}\n{}]{}\n{}\n{}", kHeadMark, head, kHeadEnd, exercise.start, exercise.harness);

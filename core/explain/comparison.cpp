@@ -183,8 +183,14 @@ std::array<SideName, 2> side_names(const ComparedLaunch& a, const ComparedLaunch
   };
   const auto in_code = [](const std::string& code) { return SideName{code, code}; };
   if (&a.recording != &b.recording) return {in_words("the old code"), in_words("the new code")};
-  const std::array<std::function<SideName(const Launch&)>, 4> ways{
-      [&](const Launch& side) { return in_code(short_kernel_name(a.recording.kernel_of(side).name)); },
+  const auto kernel_name = [&](const Launch& side) { return short_kernel_name(a.recording.kernel_of(side).name); };
+  if (kernel_name(a.launch) != kernel_name(b.launch)) {
+    const auto name_of = [&](const Launch& side) {
+      return in_code(kernel_name(side) + (side.begin.trial ? " with " + variant_name(side.begin) : ""));
+    };
+    return {name_of(a.launch), name_of(b.launch)};
+  }
+  const std::array<std::function<SideName(const Launch&)>, 3> ways{
       [&](const Launch& side) {
         return side.begin.trial && !side.begin.trial->constant.empty()
                    ? in_code(variant_name(side.begin))

@@ -59,6 +59,8 @@ toml::table table_of_link(std::string_view link) {
     } else if (toml::table* inner = table.emplace<toml::table>(key.substr(0, dot)).first->second.as_table()) {
       inner->insert_or_assign(key.substr(dot + 1), value);
       if (!key.starts_with("settings.")) add_link_value(*inner, key.substr(dot + 1), value);
+    } else {
+      throw LessonError(fmt::format("there is no such key as `{}`", key));
     }
   }
   return table;

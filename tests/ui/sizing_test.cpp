@@ -136,11 +136,12 @@ TEST_F(SizingUi, MarksWrongShapesAndComparesAlsoOnceALaunchIsOver) {
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("not written 196,608 elements"), HasSubstr("out[0][16] unwritten")));
     driver.look("sizing-differs");
     driver.press(ImGuiKey_D);
-    EXPECT_THAT(driver.screen(), HasSubstr("Shape 8 × 32 is wrong"));
+    driver.frame();
+    EXPECT_THAT(driver.screen(), HasSubstr("Shape 16 × 16 is wrong"));
     driver.look("compare-trial");
     driver.hide_details();
     driver.click("Arrays");
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Shape 8 × 32 is wrong"), HasSubstr("not written")));
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Shape 16 × 16 is wrong"), HasSubstr("not written")));
     driver.look("compare-arrays");
     driver.show_details();
     driver.press(ImGuiKey_B);

@@ -87,7 +87,11 @@ LessonPage words_of_step(const Navigator& navigator, const LessonStep& step) {
   LessonPage page{.question = fill_in(navigator, step.question),
                   .answer = fill_in(navigator, step.answer),
                   .text = fill_in(navigator, step.text)};
-  for (const std::string& choice : step.choices) page.choices.push_back(fill_in(navigator, choice));
+  for (const std::string& choice : step.choices) {
+    // A value's colour would give the right one away.
+    for (Phrase& phrase : page.choices.emplace_back(fill_in(navigator, choice)))
+      phrase.style = phrase.style == Phrase::Style::Value ? Phrase::Style::Plain : phrase.style;
+  }
   return page;
 }
 

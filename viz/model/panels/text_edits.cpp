@@ -25,7 +25,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 std::string_view level_of(std::string_view text) {
   for (std::size_t at = 0; (at = text.find("{\n", at)) != std::string_view::npos; ++at) {
     const std::string_view outer = indentation_at(text, line_start(text, at));
-    const std::string_view inner = indentation_at(text, at + 2);
+    const std::string_view inner = indentation_at(text, line_start(text, text.find_first_not_of(" \t\n", at + 1)));
     if (inner.size() > outer.size()) return inner.substr(outer.size());
   }
   return "  ";

@@ -40,8 +40,10 @@ std::optional<Headline> AnswerForm::draw(Canvas& canvas, Rect area, const Lesson
     const Pointer pointer = canvas.pointer(box);
     const std::string number = std::to_string(index + 1);
     canvas.fill(box, pointer.hovered ? theme.highlight : theme.raised, size::kRadius);
-    canvas.text(box.cut_left(size::kControl), number, font::kTitle, theme.accent, Align::Center);
-    box.cut_right(size::kGap);
+    const Rect key = box.cut_right(size::kControl).centered(size::kTextRow, size::kTextRow);
+    canvas.outline(key, theme.faint, size::kCellRadius, size::kHair);
+    canvas.text(key, number, font::kTiny, theme.muted, Align::Center);
+    box.cut_left(size::kGap);
     box.cut_top(size::kPad / 2);
     draw_rich_text(canvas, box, choice, size * kChoiceShare, theme.text);
     if (pointer.clicked || (interactive && typed_any(number)))

@@ -116,7 +116,7 @@ void paint_mark(const MapBrush& brush, CellMark mark, Rect body) {
   const Color color = mark_color(brush.frame.theme, mark);
   const float side = std::clamp(std::min(body.w, body.h) / 4, size::kTight, size::kPad);
   if (is_left_out(mark)) canvas.hatch(body, color.faded(mark == CellMark::Kept ? 0.3F : 0.55F), size::kCellRadius);
-  if (mark == CellMark::Wrong) canvas.hatch(body, color.faded(0.6F), size::kCellRadius);
+  if (mark == CellMark::Wrong) canvas.hatch(body, color, size::kCellRadius);
   if (mark >= CellMark::Contested) canvas.outline(body, color, size::kCellRadius, side / 3);
   const Rect corner{body.right() - side - size::kHair, body.y + size::kHair, side, side};
   if (mark == CellMark::WrittenTwice || mark == CellMark::Contested) canvas.fill(corner, color, side / 2);
