@@ -4,6 +4,7 @@
 #include <imgui.h>
 
 #include <cfloat>
+#include <cmath>
 
 #include "core/trace/codec.h"
 #include "page/browser_shell.h"
@@ -74,9 +75,8 @@ class Viewer {
   void wake() { pacer_.wake(); }
   /// The size is in the screen's pixels.
   PageState draw(float width, float height, float density, double seconds) {
-    io_.DisplaySize = {width / density, height / density};
-    // ImGui rounds the product of the two down.
-    io_.DisplayFramebufferScale = {(width + kNudge) / io_.DisplaySize.x, (height + kNudge) / io_.DisplaySize.y};
+    io_.DisplaySize = {in_units(width, density), in_units(height, density)};
+    io_.DisplayFramebufferScale = {density, density};
     io_.DeltaTime = std::max(static_cast<float>(seconds), FLT_EPSILON);
     PageState state = shell_->frame(canvas_, viz::FramePacer::step_for(seconds));
     state.wants_frame = pacer_.take_frame(state.wants_frame);
@@ -84,7 +84,11 @@ class Viewer {
   }
 
  private:
-  static constexpr float kNudge = 0.001F;
+  /// ImGui multiplies back and rounds down, which must lose no pixel.
+  static float in_units(float pixels, float density) {
+    const float units = pixels / density;
+    return units * density < pixels ? std::nextafter(units, FLT_MAX) : units;
+  }
 
   WebGl graphics_;
   viz::Canvas canvas_{"/fonts"};

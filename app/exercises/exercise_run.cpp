@@ -16,6 +16,7 @@ using Clock = std::chrono::steady_clock;
 
 /// A source can keep a compiler busy for ever.
 constexpr std::chrono::minutes kMostBuildTime{5};
+constexpr std::uintmax_t kMostSolutionBytes = 16 << 20;
 constexpr std::chrono::milliseconds kPatience{100};
 
 fs::path helper_header() { return fs::weakly_canonical(data_folder() / "exercises/include/exercise.h"); }
@@ -37,6 +38,9 @@ SessionOptions harnessed(SessionOptions base, const Exercise& exercise, const fs
   if (name.find_first_of(">\\\n\r") != std::string::npos)
     throw ExerciseError(fmt::format("{:?} is a name that a compiler cannot include. Rename the file.", name));
   if (is_exercise_file(place)) base.build.overlays[place] = read_exercise(place).above_harness;
+  // The compiler reads a file that is included as it is, unless it is laid over. Windows may have made it UTF-16.
+  if (std::error_code ignored; file_size(place, ignored) <= kMostSolutionBytes)
+    base.build.overlays.try_emplace(place, read_file(place));
   // The student's part gives way to their file, and the harness keeps the numbers of its lines.
   base.build.include_folders.push_back(place.parent_path());
   base.build.overlays[exercise.file] =

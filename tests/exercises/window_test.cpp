@@ -34,7 +34,8 @@ TEST_F(InTheWindow, WrongElementsLeadToTheirThreadAndWorkIsKept) {
     Driver driver(options, 1366, 768, files);
     driver.wait_for("1 of 4 goals");
     driver.wait_for("8 elements are wrong: out[4] should be");
-    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("No thread writes out[4]"), Not(HasSubstr("Hint 1"))));
+    EXPECT_THAT(driver.screen(), AllOf(HasSubstr("No thread writes out[4]"), Not(HasSubstr("Hint 1:"))));
+    driver.frame();
     driver.click("Hint");
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("counts within a block"), Not(HasSubstr("Before block"))));
     driver.look("exercise-start", false);

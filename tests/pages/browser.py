@@ -52,7 +52,8 @@ class Browser:
 
     def wait(self, holds, what):
         """The limit only ends a test that has already failed."""
-        for _ in range(3000):
+        limit = time.monotonic() + 150
+        while time.monotonic() < limit:
             if holds():
                 return
             time.sleep(0.03)
@@ -84,7 +85,11 @@ class Browser:
     def touch(self, kind, *points):
         self.command("Input.dispatchTouchEvent", type=kind,
                      touchPoints=[{"x": x, "y": y, "id": index} for index, (x, y) in enumerate(points)])
-        self.wait_idle()
+        # Frames go on while a finger is down.
+        drawn = self.script("return frames_drawn")
+        self.wait(lambda: self.script("return frames_due == 0 || frames_drawn > arguments[0] + 2", drawn), "frames")
+        if not points:
+            self.wait_idle()
 
     def picture(self):
         return Image.open(io.BytesIO(self.driver.get_screenshot_as_png())).convert("RGB")

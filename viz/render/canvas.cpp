@@ -407,6 +407,7 @@ void Canvas::read_mouse() {
   if (io.MouseSource == ImGuiMouseSource_TouchScreen) {
     window_mouse_.clicked = io.MouseReleased[0] && io.MouseDragMaxDistanceSqr[0] < kMostTapSlide * kMostTapSlide;
     window_mouse_.double_clicked = window_mouse_.clicked && io.MouseClickedLastCount[0] == 2;
+    window_mouse_.has_landed = io.MouseClicked[0];
     window_mouse_.swipe = io.MouseDown[0] && !io.MouseClicked[0] ? io.MouseDelta.y : 0;
   }
   if (ImGui::IsMousePosValid()) window_mouse_.position = {io.MousePos.x, io.MousePos.y};

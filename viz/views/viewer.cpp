@@ -59,7 +59,7 @@ void Viewer::draw_left_column(const Frame& frame, Rect& area, bool interactive) 
       is_editing() && layout().width == ViewWidth::Middle ? most : std::clamp(extra_left_width_, 0.0F, most);
   Rect column = area.cut_left(least + extra);
   const Rect divider = area.cut_left(size::kGap);
-  dragging_divider_ = anywhere.dragging && (dragging_divider_ || canvas.pointer(divider).clicked);
+  dragging_divider_ = anywhere.dragging && (dragging_divider_ || canvas.pointer(divider).grabbed);
   if (dragging_divider_ || canvas.pointer(divider).hovered) {
     canvas.fill(divider.centered(size::kLine, divider.h), frame.theme.accent);
   }

@@ -41,8 +41,15 @@ void indent_selection(ImGuiInputTextCallbackData& field) {
   field.SelectionEnd = field.CursorPos;
 }
 
-/// Indents, and moves the caret to the line that `UserData` holds.
+struct Typing {
+  std::optional<std::uint32_t>& wanted_line;
+  /// Known beforehand, since ImGui's field takes the characters away.
+  bool has_brace = false;
+};
+
+/// Indents, and moves the caret to a line that is wanted.
 int follow_typing(ImGuiInputTextCallbackData* field) {
+  const Typing& typing = *static_cast<Typing*>(field->UserData);
   const bool is_tab = ImGui::IsKeyPressed(ImGuiKey_Tab);
   if (field->EventFlag == ImGuiInputTextFlags_CallbackCharFilter) return is_tab && field->EventChar == '\t' ? 1 : 0;
   if (is_tab) indent_selection(*field);
@@ -50,11 +57,11 @@ int follow_typing(ImGuiInputTextCallbackData* field) {
     const char last = field->Buf[field->CursorPos - 1];
     const bool is_typed = last == '\n'
                               ? ImGui::IsKeyPressed(ImGuiKey_Enter) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter)
-                              : typed_any("}", true);
+                              : typing.has_brace;
     if (const auto edit = is_typed ? indentation_after_typing(field->Buf, field->CursorPos) : std::nullopt)
       apply_edit(*field, *edit);
   }
-  auto& wanted = *static_cast<std::optional<std::uint32_t>*>(field->UserData);
+  std::optional<std::uint32_t>& wanted = typing.wanted_line;
   if (!wanted) return 0;
   int at = 0;
   for (std::uint32_t line = 1; at < field->BufTextLen && line < *wanted; ++at) line += field->Buf[at] == '\n' ? 1 : 0;
@@ -158,11 +165,12 @@ bool CodeEditor::take_input(Canvas& canvas, const std::string& id, Rect area, st
     ImGui::ActivateItemByID(widget);
     GImGui->NavNextActivateFlags = ImGuiActivateFlags_PreferInput | ImGuiActivateFlags_TryToPreserveState;
   }
+  Typing typing{wanted_line_, typed_any("}", true)};
   const bool changed =
       ImGui::InputTextMultiline(label.c_str(), &text, {at.w, at.h},
                                 ImGuiInputTextFlags_AllowTabInput | ImGuiInputTextFlags_CallbackAlways |
                                     ImGuiInputTextFlags_CallbackEdit | ImGuiInputTextFlags_CallbackCharFilter,
-                                follow_typing, &wanted_line_);
+                                follow_typing, &typing);
   const ImGuiInputTextState* state = ImGui::GetActiveID() == widget ? ImGui::GetInputTextState(widget) : nullptr;
   scroll_.x = state != nullptr ? state->Scroll.x * canvas.window_unit() : 0;
   if (const auto& children = ImGui::GetCurrentWindow()->DC.ChildWindows; !children.empty())

@@ -234,7 +234,8 @@ Recipe make_recipe(const BuildOptions& options) {
                 .named_paths = options.stand_ins};
   for (const fs::path& input : options.sources) add_input(recipe, input);
   if (recipe.sources.empty()) throw BuildError("There is no source file (.cu, .cpp, .c) to build.");
-  for (const auto& [path, bytes] : options.overlays) {
+  for (const auto& [path, given] : options.overlays) {
+    const std::string bytes = compilable_text(given);
     recipe.overlay_folders.push_back(path.parent_path());
     if (access(path.c_str(), R_OK) != 0 || read_file(path) != bytes) recipe.overlays[path] = bytes;
   }

@@ -19,7 +19,7 @@ std::optional<WorldPoint> CameraControl::follow_button(Camera& camera, const Mou
     const bool has_dragged = std::exchange(is_dragging_, false);
     return grip && !has_dragged && pointer.hovered ? std::optional(camera.to_world(*grip)) : std::nullopt;
   }
-  if (pointer.clicked) grip_ = pointer.position;
+  if (pointer.grabbed) grip_ = pointer.position;
   if (!grip_) return std::nullopt;
   const Point moved{pointer.position.x - grip_->x, pointer.position.y - grip_->y};
   is_dragging_ = is_dragging_ || mouse.pinch != 1 || std::hypot(moved.x, moved.y) >= kLeastDrag;

@@ -53,7 +53,7 @@ bool BlockDrag::follow(const std::optional<BlockHandle>& handle, const Camera& c
   if (!dragged_) {
     const std::optional<Point> at = mouse.point();
     if (!handle || !at || std::hypot(at->x - handle->knob.x, at->y - handle->knob.y) > kKnobReach) return false;
-    if (!mouse.clicked) return !mouse.held_from;
+    if (!mouse.grabs()) return !mouse.held_from;
     start_ = *handle;
   }
   const Point at = mouse.position.value_or(start_.knob);

@@ -253,7 +253,7 @@ void TimeWindow::follow(const Mouse& mouse, Rect tracks) {
   const double across = fraction(pointer.position.x - tracks.x, tracks.w);
   const double under = std::lerp(from, to, across);
   if (!pointer.dragging) held_.reset();
-  if (pointer.clicked) held_ = under;
+  if (pointer.grabbed) held_ = under;
   if (!pointer.hovered && !held_) return;
   const double share =
       std::clamp((to - from) * std::pow(kShareOfANotch, pointer.wheel) / mouse.pinch, kLeastShare, 1.0);
