@@ -47,6 +47,12 @@ Reach reach_of(const Launch& launch, std::size_t array, double wave_blocks, bool
   return {share(read), share(written), share(by_wave), entries > 0 ? share(found->stores[entries / 2]) : 1};
 }
 
+/// The bytes of the sectors that lie in a share of an array's parts. In a tiny array, a part is less than a sector.
+double reached_bytes(double bytes, double share) {
+  return std::min(std::ceil(bytes / kSectorBytes) * kSectorBytes,
+                  share * std::max(bytes, kFootprintParts * kSectorBytes));
+}
+
 class TrafficModel {
  public:
   TrafficModel(const Hardware& hardware, const Kernel& kernel, const Launch& launch, const BlockSample& sample)
@@ -117,7 +123,7 @@ class TrafficModel {
     const auto bytes = static_cast<double>(launch_.arrays[counted.array].bytes);
     const Reach reach = reach_of(launch_, counted.array, wave_blocks_, atomic_sectors > 0);
     const auto loads = static_cast<double>(counted.load_sectors);
-    const double span = std::ceil(bytes * reach.read / kDramPieceBytes) * kDramPieceBytes;
+    const double span = std::ceil(reached_bytes(bytes, reach.read) / kDramPieceBytes) * kDramPieceBytes;
     const double by_blocks =
         (loads + atomic_sectors) * kDramPieceBytes * share_of(seen.distinct_pieces, seen.sectors, 0.5);
     use.is_scattered = 2 * seen.scattered > seen.requests;
@@ -136,7 +142,7 @@ class TrafficModel {
     const double of_a_block = loads * share_of(seen.distinct_sectors, seen.sectors) / blocks_;
     flow = {loads, shared_reads(alone, of_a_block, use, by_wave), static_cast<double>(counted.store_sectors)};
     flow.l2_atomic_sectors = std::min(atomic_sectors, flow.l2_write_sectors);
-    flow.dram_write_bytes = std::min(bytes * reach.written, flow.l2_write_sectors * kSectorBytes);
+    flow.dram_write_bytes = std::min(reached_bytes(bytes, reach.written), flow.l2_write_sectors * kSectorBytes);
     traffic_.touched_bytes += (reach.read > 0 && reach.written > 0 ? std::max(use.read, flow.dram_write_bytes)
                                                                    : use.read + flow.dram_write_bytes);
     // Blocks that each stay in a part of their own cannot all queue where the sampled ones do.

@@ -37,7 +37,7 @@ outputs:
         # With no build type, the compiler's flags are those that the tests and benchmarks run with.
         - >-
           cmake -S . -B build/package -G Ninja $CMAKE_ARGS --compile-no-warning-as-error -DCMAKE_BUILD_TYPE=
-          -DCMAKE_LINKER_TYPE=MOLD -DBUILD_TESTING=OFF -DWG_TOOLKIT_FOLDER=bin
+          -DCMAKE_LINKER_TYPE=MOLD -DBUILD_TESTING=OFF -DWG_TOOLKIT_FOLDER=bin -DCMAKE_UNITY_BUILD=ON
         - cmake --build build/package --target warpglass --parallel "$CPU_COUNT"
         - emcmake cmake --preset page --fresh --compile-no-warning-as-error
         - cmake --build build/page --target page --parallel "$CPU_COUNT"
@@ -64,6 +64,7 @@ outputs:
         - cuda-nvtx-dev
         - cuda-profiler-api
         - imgui 1.92.3.*
+        - libvulkan-headers
         - glfw 3.5.*
         - wayland
         - wayland-protocols

@@ -52,6 +52,10 @@ TEST_F(SpeedOfKernels, TrafficFollowsTheAddresses) {
   const Traffic table = speed_of("look_up").traffic;
   EXPECT_THAT(table.arrays.at(0).l2_read_sectors, DoubleNear(132 * 128, 200)) << "each SM fetches the table once";
   EXPECT_EQ(table.arrays.at(0).dram_read_bytes, 4096);
+
+  const Flow tiny = speeds.of(run.launches().back())->traffic.total;
+  EXPECT_EQ(tiny.dram_read_bytes, 64);
+  EXPECT_EQ(tiny.dram_write_bytes, 64) << "ten floats lie in two sectors";
 }
 
 TEST_F(SpeedOfKernels, ArithmeticIsCountedThroughLoopsAndBranches) {
@@ -96,6 +100,7 @@ TEST_F(SpeedOfKernels, TheCacheThatIsWatchedHitsAndEvicts) {
   EXPECT_EQ(cache.visit(3, 0b01, 2).evicted, 2);
 
   const viz::Roofline roofline(speeds, launch_of("horner"));
+  EXPECT_THAT(roofline.points.front().label, testing::EndsWith(": horner")) << "its other launches are points too";
   EXPECT_EQ(roofline.points.front().flops_per_byte, 2 * 1001 / 8.0);
   for (const viz::RoofPoint& point : roofline.points)
     EXPECT_LE(point.flops_per_ns, roofline.peak_flops_per_ns) << point.label;

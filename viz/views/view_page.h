@@ -27,6 +27,8 @@ class ViewPage {
   virtual void prepare(Navigator& /*navigator*/) {}
   /// Unless the view is of the run there is a launch, and unless it fills the stage that has a shape.
   virtual void draw(const Frame& frame, Rect area) = 0;
+  /// Whether what it shows now is too wide to leave the source any room.
+  [[nodiscard]] virtual bool hides_source() const { return false; }
   /// The one point that the picture makes, in a line. Called after prepare(), where draw() will be.
   [[nodiscard]] virtual Headline headline(const Frame& /*frame*/) { return {}; }
   /// The drawer's Costs page: cuts what it uses off the top of `column`. Usually the event's facts, or the launch's.

@@ -46,6 +46,7 @@ bool Viewer::needs_left_column() const {
 
 bool Viewer::has_left_column() const {
   if (needs_left_column() || has_room_for_all()) return true;
+  if (pages_[views_->index_of(navigator_.view())]->hides_source()) return false;
   return !drawer().is_open && (!is_large_ || layout().width == ViewWidth::Middle);
 }
 

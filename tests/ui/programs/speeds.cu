@@ -85,4 +85,5 @@ int main() {
   literals<<<1024, 256>>>(out, 100);
   flip<<<dim3(32, 32), dim3(16, 16)>>>(cleared(kThreads), out);
   rows<<<1, 32, 32 * 64 * sizeof(float)>>>(out, 64);
+  horner<<<1, 10>>>(cleared(10), 1);
 }

@@ -1,5 +1,7 @@
 #include "viz/model/speed/roofline.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -35,10 +37,18 @@ Roofline::Roofline(SpeedModel& speeds, const Launch& selected) {
          is_measured});
   };
   add(selected);
+  const auto tell_apart = [&](RoofPoint& point) {
+    const auto is_namesake = [&](const RoofPoint& other) {
+      return other.launch->begin.kernel == point.launch->begin.kernel;
+    };
+    if (std::ranges::count_if(points, is_namesake) > 1 && !point.launch->begin.trial)
+      point.label = fmt::format("{}: {}", point.launch->begin.launch, point.label);
+  };
   const std::uint32_t number = selected.begin.trial ? selected.begin.trial->of_launch : selected.begin.launch;
   for (std::size_t other = number - std::min(number, kNearLaunches);
        other < std::min<std::size_t>(number + kNearLaunches, recording.launches().size()); ++other)
     add(recording.launches()[other]);
+  std::ranges::for_each(points, tell_apart);
   for (const auto& [key, trial] : recording.trials()) {
     if (trial.begin.trial->of_launch == number && is_right(trial)) add(trial);
   }

@@ -121,7 +121,7 @@ class LanePlacer {
     const std::string name = array ? subject_.arrays.arrays[*array].name : "";
     if (timed.call->kind == HostCallKind::Graph) return "graph";
     if (timed.call->kind == HostCallKind::Fill) return "fill " + name;
-    return timed.unit == GpuUnit::Sms ? name : name + (timed.unit == GpuUnit::CopyIn ? " in" : " out");
+    return timed.unit == GpuUnit::Sms ? name : name + (timed.unit == GpuUnit::CopyIn ? " to GPU" : " to host");
   }
 
   void add_bar(std::size_t lane, TimeSpan span, std::size_t index, CallBar::Look look) {

@@ -265,8 +265,7 @@ Headline ComparePage::headline(const Frame& frame) {
   std::vector<Headline> words = compare_in_words(a, b);
   Headline first = words[words.size() > 1 && words[0].text.starts_with("The estimates are") ? 1 : 0];
   // The last says how the outputs compare.
-  if (shows_arrays_ && !fault_of(a) && !fault_of(b) && words.back().text.find("output") != std::string::npos)
-    first = words.back();
+  if (shows_arrays_ && words.back().tone == Tone::Good) first = words.back();
   // A sentence on a cost goes on with its figures, which the picture has.
   const bool is_of_cost = first.tone != Tone::Error && first.text.find(':') < first.text.find(", ");
   first.text = first.text.substr(0, first.text.find(is_of_cost ? ", " : ". "));

@@ -20,6 +20,7 @@ class ComparePage final : public ViewPage {
   void draw_facts(const Frame& frame, Rect& column) override;
   /// The right side is the frame's selection.
   void draw(const Frame& frame, Rect area) override;
+  [[nodiscard]] bool hides_source() const override { return shows_arrays_; }
   void prepare(Navigator& navigator) override { reference_.follow(navigator); }
   void note_look(const Navigator& navigator, Place& place) const override;
   void take_look(Navigator& navigator, const Place& place) override;
