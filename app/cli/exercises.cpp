@@ -39,7 +39,8 @@ void write_handout(const Exercise& exercise, const Arguments& arguments, std::os
   const Interrupts interrupts;
   Marker marker(exercise, arguments.session);
   if (const Marks marks = marker.mark(exercise.file, interrupts.token()); !marks.passes())
-    throw ExerciseError("The solution must pass its own exercise.\n" + marks_text(marks));
+    throw ExerciseError("The solution must pass its own exercise, with inputs that are the same in every run.\n" +
+                        marks_text(marks));
   const TempFolder scratch;
   begin_work(exercise, scratch.path() / "start.cu");
   if (marker.mark(scratch.path() / "start.cu", interrupts.token()).passes())

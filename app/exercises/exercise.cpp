@@ -94,11 +94,17 @@ void read_head(const toml::table& head, const std::string& name, Exercise& exerc
 class StartFilter {
  public:
   [[nodiscard]] bool keeps(std::string_view line) {
+    constexpr std::size_t kMostMatched = 300;
+    line = line.substr(0, kMostMatched);
     const std::optional<Regex::Groups> directive = directive_.match(line);
     const std::string word = directive ? std::string((*directive)[1]) : "";
     bool is_own = false;
-    if (word.starts_with("if")) {
+    const bool names_start = directive && start_.is_in(line);
+    if (word == "elif") {
+      is_unclear_ = is_unclear_ || names_start || (!open_.empty() && open_.back().is_own);
+    } else if (word.starts_with("if")) {
       is_own = word != "if" && (*directive)[2] == "START";
+      is_unclear_ = is_unclear_ || (names_start && !is_own);
       open_.push_back({is_own, is_own && word == "ifndef"});
       has_seen_start_ = has_seen_start_ || is_own;
     } else if ((word == "else" || word == "endif") && !open_.empty()) {
@@ -109,6 +115,8 @@ class StartFilter {
     return !is_own && std::ranges::none_of(open_, &Condition::hides);
   }
   [[nodiscard]] bool is_closed() const { return open_.empty(); }
+  /// Whether START is tested in a way that this does not follow.
+  [[nodiscard]] bool is_unclear() const { return is_unclear_; }
   [[nodiscard]] bool has_seen_start() const { return has_seen_start_; }
 
  private:
@@ -117,8 +125,10 @@ class StartFilter {
     bool hides;
   };
 
-  Regex directive_{R"(\s*#\s*(ifdef|ifndef|if|else|endif)\b\s*(\w*).*)"};
+  Regex directive_{R"(\s*#\s*(ifdef|ifndef|if|elif|else|endif)(?:n?def)?\b\s*(\w*).*)"};
+  Regex start_{R"(\bSTART\b)"};
   std::vector<Condition> open_;
+  bool is_unclear_ = false;
   bool has_seen_start_ = false;
 };
 
@@ -139,6 +149,8 @@ void read_body(std::string_view body, std::uint32_t line, const std::string& nam
   if (exercise.harness.empty())
     throw ExerciseError(fmt::format("{} lacks the line \"{}\" above its main function.", name, kHarnessMark));
   if (!filter.is_closed()) throw ExerciseError(fmt::format("{} lacks an #endif above its harness.", name));
+  if (filter.is_unclear())
+    throw ExerciseError(name + " may test START only with #ifdef or #ifndef, and with no #elif.");
   if (exercise.answers.empty() && !filter.has_seen_start())
     throw ExerciseError(name + " would give its solution away. Put that between #ifndef START and #endif.");
 }
@@ -192,7 +204,9 @@ std::vector<Exercise> exercises_in(const fs::path& folder) {
 
 std::string starting_file(const Exercise& exercise) {
   std::string comment;
-  for (const auto paragraph : std::views::split(exercise.title + "\n\n" + exercise.task, '\n')) {
+  std::string words = exercise.title + "\n\n" + exercise.task;
+  for (const Exercise::Limit& limit : exercise.limits) words += "\nGoal: " + limit.says + ".";
+  for (const auto paragraph : std::views::split(words, '\n')) {
     std::string line = "//";
     for (const std::string& word : words_in({paragraph.begin(), paragraph.end()})) {
       if (line.size() + word.size() >= kCommentWidth) comment += std::exchange(line, "//") + '\n';

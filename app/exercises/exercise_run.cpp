@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "app/session/queue.h"
 #include "core/system/files.h"
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
+#include "core/text/regex.h"
 #include "core/trace/codec.h"
 
 namespace wg::app {
@@ -20,6 +23,31 @@ constexpr std::uintmax_t kMostSolutionBytes = 16 << 20;
 constexpr std::chrono::milliseconds kPatience{100};
 
 fs::path helper_header() { return fs::weakly_canonical(data_folder() / "exercises/include/exercise.h"); }
+
+/// The student's file in place of their part, above the harness. Their macros reach neither the harness nor its
+/// headers, unless the starting file has them too.
+std::string harness_around(const std::string& file_name, const Exercise& exercise) {
+  std::string text;
+  for (const Regex::Groups& line : Regex("(?:^|\n)(#include [^\n]*)").find_all(exercise.harness))
+    text += std::string(line[1]) + '\n';
+  for (const Regex::Groups& line : Regex("(?:^|\n)(#include <[^\n]*)").find_all(exercise.start))
+    text += std::string(line[1]) + '\n';
+  std::set<std::string> names;
+  for (const Regex::Groups& name : Regex(R"(\b[A-Za-z]\w*)").find_all(exercise.harness)) names.emplace(name[0]);
+  for (const Regex::Groups& macro : Regex(R"(#\s*define\s+(\w+))").find_all(exercise.start))
+    names.erase(std::string(macro[1]));
+  const auto each_name = [&](const char* verb) {
+    for (const std::string& name : names) text += fmt::format(R"x(_Pragma("{}_macro(\"{}\")") )x", verb, name);
+    text += '\n';
+  };
+  each_name("push");
+  text += fmt::format("#include <{}>\n", file_name);
+  each_name("pop");
+  // The harness keeps the numbers of its lines.
+  const std::int64_t spare = exercise.harness_line - 1 - std::ranges::count(text, '\n');
+  return text + (spare >= 0 ? std::string(spare, '\n') : fmt::format("#line {}\n", exercise.harness_line)) +
+         exercise.harness;
+}
 
 }  // namespace
 
@@ -41,10 +69,8 @@ SessionOptions harnessed(SessionOptions base, const Exercise& exercise, const fs
   // The compiler reads a file that is included as it is, unless it is laid over. Windows may have made it UTF-16.
   if (std::error_code ignored; file_size(place, ignored) <= kMostSolutionBytes)
     base.build.overlays.try_emplace(place, read_file(place));
-  // The student's part gives way to their file, and the harness keeps the numbers of its lines.
   base.build.include_folders.push_back(place.parent_path());
-  base.build.overlays[exercise.file] =
-      fmt::format("#include <{}>{}{}", name, std::string(exercise.harness_line - 1, '\n'), exercise.harness);
+  base.build.overlays[exercise.file] = harness_around(name, exercise);
   return base;
 }
 

@@ -24,7 +24,9 @@ std::string printable(std::string text) {
 }
 
 std::string first_reason(const Marks& marks) {
-  const auto failed = std::ranges::find(marks.goals, Goal::State::Fails, &Goal::state);
+  // An error is the likely cause of a wrong output.
+  auto failed = std::ranges::find(marks.goals, Goal::Kind::NoErrors, &Goal::kind);
+  if (failed->state != Goal::State::Fails) failed = std::ranges::find(marks.goals, Goal::State::Fails, &Goal::state);
   return failed == marks.goals.end() ? "" : fmt::format("{}: {}", failed->text, failed->why);
 }
 

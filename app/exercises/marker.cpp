@@ -24,19 +24,33 @@ std::string at_line(const std::string& file, std::uint32_t line, const std::stri
 }
 
 /// Why the program did not come to its end. Empty if it did.
-std::string why_unfinished(const ExerciseRun& run, const Exercise& exercise) {
+std::string why_unfinished(const ExerciseRun& run, const Exercise& exercise, bool is_own_solution = false) {
   const RunEnd& end = *run.recording.end();
   if (run.is_out_of_time) return fmt::format("It did not end within {}.", counted(exercise.seconds, "second"));
   if (end.outcome == Outcome::Exited)
     return end.exit_code == 0 ? "" : fmt::format("The program exited with status {}.", end.exit_code);
   const std::vector<Diagnostic>& said = run.recording.diagnostics();
-  if (const auto error = std::ranges::find(said, Severity::Error, &Diagnostic::severity); error != said.end())
-    return "It does not build. " + at_line(error->file_name, error->line, error->message);
+  if (const auto error = std::ranges::find(said, Severity::Error, &Diagnostic::severity); error != said.end()) {
+    const auto file = std::ranges::find(run.recording.files(), error->file_name, &SourceFile::name);
+    const bool is_in_harness =
+        !is_own_solution && file != run.recording.files().end() && file->text.ends_with(exercise.harness);
+    if (!is_in_harness) return "It does not build. " + at_line(error->file_name, error->line, error->message);
+    return fmt::format(
+        "It does not build with the harness: {}. Keep the starting file's names and parameters, close every brace, and "
+        "have no main function.",
+        error->message);
+  }
   return end.message;
 }
 
 std::string first_error_of(const Recording& recording) {
   const Finding* error = first_error(recording);
+  // It is only a warning elsewhere, but the output is then right by luck.
+  for (const Launch& launch : recording.launches()) {
+    const auto unwritten =
+        std::ranges::find(launch.findings, FindingKind(FindingKind::UninitializedRead), &Finding::kind);
+    if (error == nullptr && unwritten != launch.findings.end()) error = &*unwritten;
+  }
   if (error == nullptr) return {};
   const bool has_line = error->file >= 0 && !error->lines.empty();
   return at_line(has_line ? recording.files()[error->file].name : "", has_line ? error->lines.front() : 0,
@@ -81,7 +95,7 @@ const std::vector<Answers>& Marker::answers(const std::stop_token& stop) {
   const std::scoped_lock lock(mutex_);
   while (answers_.size() < exercise_.sizes.size()) {
     const ExerciseRun run = run_in_harness(options_, exercise_, exercise_.file, answers_.size(), stop);
-    std::string fault = why_unfinished(run, exercise_);
+    std::string fault = why_unfinished(run, exercise_, true);
     if (fault.empty()) fault = first_error_of(run.recording);
     if (!fault.empty()) {
       throw ExerciseError(fmt::format("The solution in {} fails at {}. {}", exercise_.file.filename().string(),

@@ -7,7 +7,7 @@ hints = [
   "`threadIdx.x` counts within a block, and starts again at 0 in each one.",
   "Before block `blockIdx.x` come that many blocks, of `blockDim.x` threads each.",
 ]
-sizes = ["12", "64", "1000"]
+sizes = ["12", "64", "2000"]
 */
 __global__ void square(const float* in, float* out) {
 #ifdef START

@@ -8,7 +8,7 @@ hints = [
   "`(n + 7) / 8` rounds up. The last block then has threads with `i >= n`.",
   "Only threads with `i < n` may touch the arrays.",
 ]
-sizes = ["10", "16", "1001"]
+sizes = ["10", "16", "5001"]
 */
 __global__ void add(
     const float* a, const float* b, float* sum, int n) {

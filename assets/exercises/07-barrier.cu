@@ -9,7 +9,7 @@ hints = [
 ]
 sizes = ["128", "1024"]
 */
-__global__ void reverse(const int* in, int* out) {
+__global__ void mirror(const int* in, int* out) {
   __shared__ int tile[128];
   int t = threadIdx.x;
   int i = blockIdx.x * 128 + t;
@@ -22,7 +22,7 @@ __global__ void reverse(const int* in, int* out) {
 
 // n is a multiple of 128.
 void solve(const int* in, int* out, int n) {
-  reverse<<<n / 128, 128>>>(in, out);
+  mirror<<<n / 128, 128>>>(in, out);
 }
 
 // harness

@@ -1,7 +1,7 @@
 /* exercise
 title = "Add up in a tree"
 task = """
-Each block adds up 256 elements, but thread 0 does all of it alone. Let the threads add in pairs, halving the number of values at each step.
+Each block adds up 256 elements, but thread 0 does all of it alone. Let the threads add in pairs, halving the number of values at each step. Keep the threads at work side by side, so that whole warps can rest.
 """
 hints = [
   "In the first step, thread `t` adds `part[t + 128]` to `part[t]`, if `t < 128`. Then 64, 32 and so on.",
@@ -9,7 +9,8 @@ hints = [
 ]
 sizes = ["256", "100", "5000"]
 limits = [
-  ["A block makes few requests to load shared memory", "shared_load.requests / blocks <= 32"],
+  ["A block makes few requests to load shared memory, since whole warps rest", "shared_load.requests / blocks <= 32"],
+  ["No atomics", "shared_atomic.requests + global_atomic.requests == 0"],
   ["No bank conflicts", "shared.cost <= shared.ideal"],
   ["Warps load global memory together", "global_load.lanes >= 30"],
 ]

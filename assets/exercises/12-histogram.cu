@@ -10,10 +10,10 @@ hints = [
 ]
 sizes = ["40", "1000", "20000"]
 limits = [
-  ["One global atomic request for each block", "global_atomic.requests / blocks <= 1"],
+  ["At most 16 global atomics for each block", "global_atomic.requests * global_atomic.lanes / blocks < 17"],
 ]
 */
-__global__ void count(const int* in, int* counts, int n) {
+__global__ void tally(const int* in, int* counts, int n) {
   int t = threadIdx.x;
   int i = blockIdx.x * blockDim.x + t;
 #ifdef START
@@ -35,6 +35,6 @@ int main(int argc, char** argv) {
   int n = size_argument(argc, argv, 1);
   int* in = new_input<int>(n, 16);
   int* counts = new_zeros<int>(16);
-  count<<<(n + 255) / 256, 256>>>(in, counts, n);
+  tally<<<(n + 255) / 256, 256>>>(in, counts, n);
   hand_in(counts, 16);
 }

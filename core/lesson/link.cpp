@@ -106,8 +106,8 @@ Place place_of_link(std::string_view link) {
 std::size_t step_of_link(std::string_view link, const Lesson& lesson) try {
   const toml::table table = table_of_link(link);
   TomlFields fields(table, "");
-  std::uint32_t step = 1;
-  fields.read("step", step);
+  const toml::node* given = fields.find("step");
+  const std::size_t step = given != nullptr ? given->value_or(0U) : 1;
   fields.refuse_others();
   if (step < 1 || step > lesson.steps.size())
     throw LessonError(fmt::format("the lesson has steps 1 to {}", lesson.steps.size()));

@@ -34,13 +34,14 @@ outputs:
       number: 0
       skip: target_platform != "linux-64"
       script:
+        - export EMSDK_PYTHON="$BUILD_PREFIX/bin/python3"
+        - emcmake cmake --preset page --fresh --compile-no-warning-as-error
+        - cmake --build build/page --target page --parallel "$CPU_COUNT"
         # With no build type, the compiler's flags are those that the tests and benchmarks run with.
         - >-
           cmake -S . -B build/package -G Ninja $CMAKE_ARGS --compile-no-warning-as-error -DCMAKE_BUILD_TYPE=
           -DCMAKE_LINKER_TYPE=MOLD -DBUILD_TESTING=OFF -DWG_TOOLKIT_FOLDER=bin -DCMAKE_UNITY_BUILD=ON
         - cmake --build build/package --target warpglass --parallel "$CPU_COUNT"
-        - emcmake cmake --preset page --fresh --compile-no-warning-as-error
-        - cmake --build build/page --target page --parallel "$CPU_COUNT"
         - cp build/page/viewer.html build/package/share/warpglass/
         - cmake --install build/package --prefix "$PREFIX"
 

@@ -57,7 +57,7 @@ const std::vector<Case> kCases{
     {"histogram",
      {"No errors", "counts["},
      {{"atomicAdd(&own[in[i]], 1)", "atomicAdd(&counts[in[i]], 1)"}},
-     {"One global atomic request", "must be <= 1"}},
+     {"At most 16 global atomics", "must be < 17"}},
     {"race",
      {"No errors", "heat["},
      {{"  else if (i < n)\n    next[i] = old[i];\n", ""}},

@@ -62,11 +62,15 @@ TEST_F(Desk, OnlyWhatKernelsWriteCounts) {
        "idle<<<1, 1>>>(out);",
        "The host wrote"},
       {launch + " cudaMemset(out, 0, 24);", "The host wrote"},
+      {launch + " { ", "close every brace"},
+      {launch + " stale<<<1, 1>>>(out);", "No errors"},
       {"nonsense;", "It does not build"}};
   for (std::size_t i = 0; i < tries.size(); ++i) {
     put(fmt::format("class/{}.cu", i),
         "#include <cstdio>\n__global__ void spin(volatile float* p) { for (;;) *p = 1; }\n"
-        "__global__ void idle(float* p) { p[0] += 0; }\n" +
+        "__global__ void idle(float* p) { p[0] += 0; }\n"
+        "__global__ void stale(float* p) { __shared__ float s[2]; s[threadIdx.x] = 1; p[0] += s[threadIdx.x + 1] > "
+        "9e9f; }\n" +
             replaced(kRight, {{launch, tries[i].first}}));
   }
   put("class/=right/a.cu", kRight);
@@ -77,7 +81,7 @@ TEST_F(Desk, OnlyWhatKernelsWriteCounts) {
   const Said all = run({"check", path("own.cu"), ".", "--csv", path("marks.csv")});
   std::filesystem::current_path("/");
   EXPECT_EQ(all.status, 1) << all.err;
-  EXPECT_THAT(all.out, HasSubstr("1 of 8 files passed"));
+  EXPECT_THAT(all.out, HasSubstr("1 of 10 files passed"));
   std::istringstream rows(read_file(path("marks.csv")));
   std::string row;
   std::getline(rows, row);
@@ -87,12 +91,34 @@ TEST_F(Desk, OnlyWhatKernelsWriteCounts) {
   }
 }
 
+TEST_F(Desk, OwnMacrosAndCopiesOnTheDeviceAreFine) {
+  put("mine.cu", R"(#define T float
+#define n count
+#define size 3
+#define sum 0
+__global__ void add(const T* a, const T* b, T* c, int n) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x) c[i + 1] = a[i] + b[i];
+}
+void solve(const T* a, const T* b, T* c, int n) {
+  T* spare;
+  cudaMalloc(&spare, (n + 1) * sizeof(T));
+  add<<<1, 64>>>(a, b, spare, n);
+  cudaMemcpy(c, spare + 1, n * sizeof(T), cudaMemcpyDeviceToDevice);
+  cudaFree(spare);
+})");
+  const Said said = run({"check", "guard", path("mine.cu")});
+  EXPECT_EQ(said.status, 0) << said.out << said.err;
+}
+
 TEST_F(Desk, AFaultyExerciseIsRefusedWithItsCause) {
   const std::vector<std::pair<std::vector<std::pair<std::string, std::string>>, std::string>> faults{
       {{{"/* exercise", "/* notes"}}, "is no exercise"},
       {{{"seconds", "secs"}}, "own.cu:5: there is no such key as `secs`"},
       {{{"// harness", ""}}, "lacks the line"},
       {{{"#ifndef START", "#if 1"}}, "would give its solution away"},
+      {{{"#ifndef START", "#ifdef START"}}, "no kernel writes an array"},
+      {{{"#endif", "#elif 1\n#endif"}}, "with no #elif"},
+      {{{"#endif", "#endif\n#if !defined(START)\n#endif"}}, "only with #ifdef or #ifndef"},
       {{{"#endif", ""}}, "lacks an #endif"},
       {{{"seconds = 3", "version = 2"}}, "newer Warpglass"},
       {{{"cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);", ""}}, "copies no array back"},

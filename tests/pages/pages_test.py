@@ -182,6 +182,7 @@ class Runs(PageTest):
         self.browser.open(page)
         self.browser.wait_title(source.name + " | launch 1: fill | Sizing view")
         self.assertIn(attack, self.browser.script("return document.querySelector('main pre').textContent"))
+        self.assertEqual(self.browser.script("return document.querySelectorAll('main pre')[1].textContent"), attack + "\n")
         self.assertEqual(self.browser.script("return document.querySelectorAll('b, img[onerror]').length"), 0)
 
         frame = self.folder / "frame.html"

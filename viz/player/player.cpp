@@ -13,6 +13,7 @@
 #include "viz/views/lessons/lesson_look.h"
 #include "viz/views/panels/shortcuts.h"
 #include "viz/widgets/controls.h"
+#include "viz/widgets/keyboard.h"
 #include "viz/widgets/term_tips.h"
 
 namespace wg::viz {
@@ -202,6 +203,9 @@ void Player::draw_dialogs(Canvas& canvas, Dialog asked) {
   change_settings(tool);
   if (has_dialog()) return;
   if (ImGui::IsKeyPressed(ImGuiKey_F10, false)) show_start_screen();
+  if (const Viewer* shown = shown_viewer();
+      shown != nullptr && !shown->navigator().live() && !ImGui::GetIO().WantTextInput && pressed_once(ImGuiKey_E))
+    announce({"This is a recording. Editing needs its program, open in Warpglass's desktop program.", Tone::Waste});
   if (tool >= Tool::AddStep && !shell_->use_tool(tool)) {
     announce(needs_desktop(tool == Tool::AddStep      ? "Making a lesson"
                            : tool == Tool::ExportPage ? "Exporting a page"

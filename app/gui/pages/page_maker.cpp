@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "app/gui/pages/html.h"
 #include "app/gui/pictures/posed_viewer.h"
 #include "app/session/profiles.h"
+#include "core/explain/kernel_name.h"
 #include "core/explain/wording.h"
 #include "core/lesson/disk/lesson_file.h"
 #include "core/lesson/link.h"
@@ -12,6 +15,7 @@
 #include "core/system/process.h"
 #include "core/system/temp_folder.h"
 #include "core/trace/codec.h"
+#include "viz/model/panels/launch_brackets.h"
 #include "viz/views/lessons/lesson_look.h"
 #include "viz/views/lessons/lesson_player.h"
 
@@ -41,6 +45,31 @@ std::string read_viewer(const fs::path& data_folder, std::ostream& notes) {
         fmt::format("Pages need {}, which is missing or damaged. In a checkout, ./run page builds it.", file.string()));
   }
   return viewer;
+}
+
+std::string run_in_words(const Recording& recording) {
+  constexpr std::size_t kMostListed = 50;
+  const auto listed = [](const std::vector<Finding>& findings) {
+    std::string items;
+    for (const Finding& finding : findings) items += fmt::format("<li>{}</li>\n", html::text(finding.message));
+    return items.empty() ? items : fmt::format("<ul>\n{}</ul>\n", items);
+  };
+  const std::optional<Device>& device = recording.device();
+  std::string text = fmt::format(
+      "<h2>{}{}</h2>\n", counted(recording.launches().size(), "launch"),
+      device ? html::text(fmt::format(" on {}{}", device->name, device->simulated ? " (simulated)" : "")) : "");
+  for (const Launch& launch : recording.launches() | std::views::take(kMostListed)) {
+    const std::string call =
+        short_kernel_name(recording.kernel_of(launch).name) + viz::launch_brackets(launch.begin, "dim3");
+    text +=
+        fmt::format("<p>{}: <code>{}</code></p>\n{}", launch.begin.launch, html::text(call), listed(launch.findings));
+  }
+  text += listed(recording.findings());
+  for (const SourceFile& file : recording.files())
+    text += fmt::format("<h2>{}</h2>\n<pre>{}</pre>\n", html::text(file.name), html::text(file.text));
+  std::string output;
+  for (const Output& part : recording.output()) output += part.bytes;
+  return output.empty() ? text : fmt::format("{}<h2>Output</h2>\n<pre>{}</pre>\n", text, html::text(output));
 }
 
 viz::LessonPlayer still_player(const LessonBundle& lesson) {
@@ -93,15 +122,15 @@ std::string PageMaker::page_of(const Recording& recording, const fs::path& saved
     if (studio_)
       content.plain = html::picture(studio_->shoot_new([&](viz::Canvas& canvas) { posed.draw(canvas); }), "The launch");
   }
-  for (const SourceFile& file : recording.files())
-    content.plain += fmt::format("<h2>{}</h2>\n<pre>{}</pre>\n", html::text(file.name), html::text(file.text));
+  content.plain += run_in_words(recording);
   return page_with(content);
 }
 
 std::string PageMaker::page_of(const LessonBundle& lesson, const std::string& link, const std::string& home) {
   std::ignore = step_of_link(link, lesson.lesson);
   const TempFolder scratch;
-  Content content{lesson.lesson.title, scratch.path() / "lesson.wgl", "lesson.wgl", link, home};
+  Content content{lesson.lesson.title, scratch.path() / "lesson.wgl", file_stem_of(lesson.lesson.title) + ".wgl", link,
+                  home};
   write_lesson(lesson, content.file, scratch.path());
   viz::LessonPlayer player = still_player(lesson);
   for (std::size_t index = 0; index < lesson.lesson.steps.size(); ++index) {

@@ -58,12 +58,13 @@ void require_free_names(std::span<const ListedLesson> lessons, const std::filesy
 
 void write_site(PageMaker& maker, std::span<const ListedLesson> lessons, const std::filesystem::path& folder) {
   require_free_names(lessons, folder);
+  for (const ListedLesson& listed : lessons)
+    viz::check_lesson(read_lesson(listed.file), listed.file.filename().string());
   if (std::error_code error; !create_directories(folder, error) && error)
     throw SaveError(fmt::format("Cannot make the folder {}: {}.", folder.string(), error.message()));
   std::string cards;
   for (const ListedLesson& listed : lessons) {
     const LessonBundle lesson = read_lesson(listed.file);
-    viz::check_lesson(lesson, listed.file.filename().string());
     const std::string name = listed.name + ".html";
     save_file(folder / name, maker.page_of(lesson, "", kIndexName));
     cards += fmt::format("<a href=\"{}\">{}{}. {}</a>\n", percent_encoded(name), maker.cover_of(lesson), listed.number,
