@@ -16,7 +16,7 @@ viz::StartCard card_for(const std::filesystem::path& file) {
 BrowserShell::BrowserShell(const std::string& name, std::string bytes, std::vector<Device> profiles)
     : player_(files_, *this, {.profiles = std::move(profiles)}), cards_{card_for(name)}, shown_(name) {
   files_.add(shown_, std::move(bytes));
-  player_.open(shown_);
+  std::ignore = open_card(shown_);
 }
 
 void BrowserShell::open(const std::string& name, std::string bytes) {
@@ -34,7 +34,13 @@ std::vector<viz::StartCard> BrowserShell::start_cards() {
 }
 
 bool BrowserShell::open_card(const std::filesystem::path& file) {
-  if (player_.open(file)) shown_ = file;
+  if (file == cards_.front().file && is_lesson_file(file)) {
+    // Its steps were checked when it was exported, and that takes seconds.
+    player_.play_lesson(read_lesson(files_, file), false);
+  } else if (!player_.open(file)) {
+    return true;
+  }
+  shown_ = file;
   return true;
 }
 

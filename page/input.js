@@ -21,7 +21,7 @@ function isForBrowser(event) {
   if (event.getModifierState("AltGraph")) return false;
   if (event.key === "Tab") return event.shiftKey || event.ctrlKey || event.altKey;
   if (event.key.startsWith("Arrow")) return event.altKey;
-  return event.ctrlKey || event.metaKey || event.key === "F11" || event.key === "F12";
+  return event.ctrlKey || event.metaKey || event.key === "F11";
 }
 
 function listenToKeys(screen, viewer, changed) {
