@@ -34,7 +34,7 @@ outputs:
       number: 0
       skip: target_platform != "linux-64"
       script:
-        - export EMSDK_PYTHON="$BUILD_PREFIX/bin/python3"
+        - export PYTHON="$BUILD_PREFIX/bin/python3"
         - emcmake cmake --preset page --fresh --compile-no-warning-as-error
         - cmake --build build/page --target page --parallel "$CPU_COUNT"
         # With no build type, the compiler's flags are those that the tests and benchmarks run with.
