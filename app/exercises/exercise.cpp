@@ -43,6 +43,11 @@ std::string text_of_exercise(const fs::path& file) {
   return displayable_text(read_file(file));
 }
 
+bool has_head(std::string_view text) {
+  text = without_blanks(text);
+  return without_blanks(text.substr(0, text.find('\n'))) == kHeadMark;
+}
+
 std::vector<Answers> read_answers(const toml::node& node, const TomlFields& fields) {
   const auto items = [&](const toml::node& list) -> const toml::array& {
     if (!list.is_array()) fields.fail(list, "`answers` is damaged");
@@ -163,8 +168,7 @@ std::string Exercise::size_name(std::size_t index) const {
 
 bool is_exercise_file(const fs::path& file) {
   try {
-    return lower_extension(file) == ".cu" && without_blanks(text_of_exercise(file)).starts_with(kHeadMark) &&
-           text_of_exercise(file).find(std::string(kHeadMark) + "\n") != std::string::npos;
+    return lower_extension(file) == ".cu" && has_head(text_of_exercise(file));
   } catch (const std::runtime_error&) {
     return false;
   }
@@ -175,7 +179,7 @@ Exercise read_exercise(const fs::path& file) {
   const std::string text = text_of_exercise(file);
   const std::size_t head = text.find(kHeadMark);
   const std::size_t end = text.find(kHeadEnd);
-  if (!without_blanks(text).starts_with(kHeadMark) || end == std::string::npos) {
+  if (!has_head(text) || end == std::string::npos) {
     throw ExerciseError(
         fmt::format("{} is no exercise. One begins with a comment like this:\n{}\ntitle = \"...\"\ntask = "
                     "\"...\"\nsizes = [\"10\", \"1000\"]{}",

@@ -113,6 +113,23 @@ TEST_F(Authoring, APageIsExportedOnlyAfterItsContentsAreNamed) {
   EXPECT_THAT(read_file("transpose.html"), HasSubstr("launch=2"));
 }
 
+TEST_F(Authoring, ALessonAndALiveRunAreExportedToo) {
+  write_file("fill.cu", "__global__ void fill(int* data) { data[threadIdx.x] = 1; }\n");
+  Driver driver({.inputs = {"fill.cu"}, .engine = EngineChoice::Cpu, .stdin_file = "/dev/null"}, 1366, 768);
+  driver.wait_for("Stopped at launch 1");
+  driver.choose_from_more("Export page…");
+  driver.click("Export it");
+  driver.wait_for("Saved fill.html");
+  EXPECT_THAT(read_file("fill.html"), HasSubstr("1 launch on NVIDIA H100"));
+  driver.workbench().open({{"quiz.toml"}});
+  driver.press(ImGuiKey_F1);
+  driver.frame();
+  driver.click("Export page");
+  driver.click("Export it");
+  driver.wait_for("Saved quiz.html");
+  EXPECT_THAT(read_file("quiz.html"), HasSubstr("<summary>How many sectors?"));
+}
+
 TEST(Links, LeadBackToTheirPlace) {
   const Place place{.launch = 3,
                     .view = "arrays",

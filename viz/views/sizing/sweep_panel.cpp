@@ -143,7 +143,6 @@ void paint(const Frame& frame, const SweepTableLayout& layout, const SweepPoints
   for (std::size_t i = 0; i < layout.cells.size(); ++i)
     map.places[layout.cells[i].index] = place_of(sweep.points[i], metric, least, most);
   heat_map(canvas, layout.table, map);
-  canvas.begin_layer();
   std::optional<Rect> selected;
   for (std::size_t i = 0; i < layout.cells.size(); ++i) {
     const SweepPoint& point = sweep.points[i];
