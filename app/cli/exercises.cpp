@@ -34,7 +34,7 @@ void write_handout(const Exercise& exercise, const Arguments& arguments, std::os
   if (!exercise.answers.empty()) throw ExerciseError(exercise.file.filename().string() + " is a handout already.");
   if (std::error_code ignored;
       fs::exists(arguments.handout_file, ignored) &&
-      !(is_exercise_file(arguments.handout_file) && !read_exercise(arguments.handout_file).answers.empty()))
+      (!is_exercise_file(arguments.handout_file) || read_exercise(arguments.handout_file).answers.empty()))
     throw SaveError(arguments.handout_file.string() + " exists and is no handout, so it stays. Choose another name.");
   const Interrupts interrupts;
   Marker marker(exercise, arguments.session);

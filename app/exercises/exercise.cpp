@@ -224,8 +224,10 @@ std::string starting_file(const Exercise& exercise) {
 
 std::string handout_file(const Exercise& exercise, const std::vector<Answers>& answers) {
   std::vector<std::string> sizes;
+  sizes.reserve(exercise.sizes.size());
   for (const std::vector<std::string>& words : exercise.sizes) sizes.push_back(fmt::to_string(fmt::join(words, " ")));
   std::vector<std::pair<std::string, std::string>> limits;
+  limits.reserve(exercise.limits.size());
   for (const Exercise::Limit& limit : exercise.limits) limits.emplace_back(limit.says, limit.check);
   std::ostringstream keys;
   keys << toml::toml_formatter(toml::table{{"version", kExerciseVersion},

@@ -82,6 +82,7 @@ std::size_t Marks::held() const { return std::ranges::count(goals, Goal::State::
 
 std::vector<Goal> goals_of(const Exercise& exercise) {
   std::vector<Goal> goals;
+  goals.reserve(exercise.sizes.size() + 1 + exercise.limits.size());
   for (std::size_t size = 0; size < exercise.sizes.size(); ++size)
     goals.push_back(
         {.kind = Goal::Kind::Output, .text = "The right output at " + exercise.size_name(size), .size = size});

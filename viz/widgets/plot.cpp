@@ -89,8 +89,10 @@ Color HeatMap::color_at(std::size_t cell) const {
 
 void heat_map(Canvas& canvas, Rect area, const HeatMap& map) {
   const std::size_t rows = map.places.size() / map.columns;
-  for (std::size_t cell = 0; cell < map.places.size(); ++cell)
-    canvas.fill(area.row(cell / map.columns, rows).column(cell % map.columns, map.columns), map.color_at(cell));
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = 0; column < map.columns; ++column)
+      canvas.fill(area.row(row, rows).column(column, map.columns), map.color_at(row * map.columns + column));
+  }
 }
 
 }  // namespace wg::viz
