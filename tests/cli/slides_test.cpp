@@ -125,7 +125,9 @@ TEST_F(Slides, RenderZoomsIntoTheMapAndPlaysItAcrossLaunches) {
 
 TEST_F(Slides, RenderRefusesWhatTheFormatCannotDo) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
-      {{"-o", "a.jpg"}, ".png, .gif or .mp4"},
+      {{"-o", "a.jpg"}, ".png, .gif, .mp4 or .html"},
+      {{"-o", "a.html"}, "--size is for pictures"},
+      {{"-o", "a.png", "--no-data"}, "--no-data needs an .html"},
       {{"-o", "a.mp4"}, "ffmpeg, which is not on PATH"},
       {{"-o", "a.png", "--to", "5"}, "--to needs a .gif"},
       {{"-o", "a.png", "--view", "gpu,block"}, "Several views"},
