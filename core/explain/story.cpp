@@ -327,6 +327,12 @@ Story story_of(const Kernel& kernel, std::span<const Array> arrays, const WarpTr
     case SiteKind::Shuffle:
       return plain("a shuffle", "Shuffle", "no memory is touched",
                    "Each lane takes a value straight from a register of another lane in the same warp.");
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
     case SiteKind::Fence:
       return plain("a fence", "Fence", "orders this thread's accesses",
                    "Other threads see the accesses before the fence earlier than those after it.");

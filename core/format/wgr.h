@@ -11,7 +11,7 @@ static_assert(std::endian::native == std::endian::little, "the headers below are
 
 /// As in PNG, the first byte and the line ends show a transfer that treated the file as text.
 inline constexpr std::array<char, 8> kMagic = {'\x89', 'W', 'G', 'R', '\r', '\n', '\x1a', '\n'};
-inline constexpr std::uint32_t kVersion = 5;
+inline constexpr std::uint32_t kVersion = 6;
 
 /// The most that the events of one file may add up to before compression.
 inline constexpr std::uint64_t kMaxEventBytes = std::uint64_t{1} << 30;

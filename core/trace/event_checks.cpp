@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/trace/codec.h"
+#include "core/trace/operands.h"
 #include "core/trace/site_traits.h"
 
 namespace wg {
@@ -28,6 +29,7 @@ void check_warp(const WarpTrace& warp, std::span<const Site> sites) {
               "a trace lacks addresses");
     }
     require(event.first_value() + lanes * event.value_words() <= warp.values.size(), "a trace lacks values");
+    require(site.operand_words == 0 || event.value_words() == site.operand_words, "a trace lacks operands");
   }
 }
 
@@ -52,8 +54,11 @@ bool fits_in(const CellWindow& window, std::uint64_t bytes) {
 }
 
 void check_site(const Site& site, std::span<const Site> sites) {
-  require(site.kind <= SiteKind::MAX && site.space <= Space::MAX && site.value_type <= ValueType::MAX,
+  require(site.kind <= SiteKind::MAX && site.space <= Space::Generic && site.value_type <= ValueType::MAX,
           "an instruction is of an unknown kind");
+  require(!traced_words(site.kind) || site.operand_words == *traced_words(site.kind),
+          "an instruction has the wrong operands");
+  require(site.spills_with >= -1 && std::cmp_less(site.spills_with, sites.size()), "a spill follows an unknown site");
   require(site.addresses_per_lane >= 1, "an instruction has no address");
   require(site.fused_into >= -1 && std::cmp_less(site.fused_into, sites.size()),
           "an access is fused into an unknown one");
@@ -68,7 +73,7 @@ void check_site(const Site& site, std::span<const Site> sites) {
 
 void check_arrays(std::span<const Array> arrays) {
   for (const Array& array : arrays) {
-    require(is_concrete(array.space), "an array is in an unknown memory space");
+    require(is_concrete(array.space) && array.space != Space::Cluster, "an array is in an unknown memory space");
     require(array.extents.size() <= kMaxRank && std::ranges::count(array.extents, 0) == 0 && array.channels >= 1 &&
                 array.channels <= kMaxChannels,
             "an array has an impossible shape");

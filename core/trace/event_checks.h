@@ -14,7 +14,9 @@ inline void require(bool holds, const char* what) {
   if (!holds) refuse_event(what);
 }
 
-[[nodiscard]] constexpr bool is_concrete(Space space) { return space >= Space::Global && space <= Space::Constant; }
+[[nodiscard]] constexpr bool is_concrete(Space space) {
+  return (space >= Space::Global && space <= Space::Constant) || space == Space::Cluster;
+}
 
 /// Whether it has cells, which do not overlap and all lie within that many bytes.
 [[nodiscard]] bool fits_in(const CellWindow& window, std::uint64_t bytes);

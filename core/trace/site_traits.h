@@ -59,6 +59,18 @@ constexpr SiteTraits describe(SiteKind kind) {
       return {.name = "exit", .ends_thread = true};
     case SiteKind::Trap:
       return {.name = "trap", .ends_thread = true};
+    case SiteKind::Arrive:
+      return {.name = "arrival", .has_addresses = true};
+    case SiteKind::Wait:
+      return {.name = "wait", .has_addresses = true};
+    case SiteKind::Upkeep:
+      return {.name = "barrier set-up", .has_addresses = true};
+    case SiteKind::BulkCopy:
+      return {.name = "bulk copy", .has_addresses = true};
+    case SiteKind::Matrix:
+      return {.name = "matrix instruction"};
+    case SiteKind::Texel:
+      return {.name = "texture access"};
   }
   return {};
 }

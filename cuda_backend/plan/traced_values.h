@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "core/trace/events.h"
@@ -16,6 +17,7 @@ namespace wg {
 
 /// A power of two, or 0 for a site without values.
 [[nodiscard]] inline std::uint32_t traced_value_bytes(const Site& site) {
+  if (site.operand_words != 0) return std::bit_ceil(site.operand_words * 4U);
   return site.bytes == 0 ? 0 : traced_result_offset(site) + std::max(site.bytes, 4U);
 }
 

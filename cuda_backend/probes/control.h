@@ -16,8 +16,25 @@ inline constexpr std::uint32_t kMaxShards = 128;
 inline constexpr std::uint32_t kNoSlot = 0xffffffff;
 
 /// These have the values of wg::Space and wg::SiteKind, whose header nvcc does not compile.
-enum class Space : std::uint32_t { None, Global, Shared, Local, Constant, Generic };
-enum class Kind : std::uint32_t { Load, Store, Atomic, Branch, Barrier, WarpSync, Shuffle, Fence, Exit, Trap };
+enum class Space : std::uint32_t { None, Global, Shared, Local, Constant, Generic, Cluster };
+enum class Kind : std::uint32_t {
+  Load,
+  Store,
+  Atomic,
+  Branch,
+  Barrier,
+  WarpSync,
+  Shuffle,
+  Fence,
+  Exit,
+  Trap,
+  Arrive,
+  Wait,
+  Upkeep,
+  BulkCopy,
+  Matrix,
+  Texel
+};
 
 /// What a probe knows of its site, packed into one constant of the call.
 namespace shape {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "core/trace/events.h"
 #include "cuda_backend/ptx/module.h"
@@ -15,8 +16,12 @@ inline constexpr std::string_view kUnwatchedBase = "%twin_frame";
 /// None for a space whose accesses are no sites.
 [[nodiscard]] Space event_space(StateSpace space);
 
-/// The site that an instruction of `function` is, but for its source position and machine code.
-[[nodiscard]] std::optional<Site> as_site(const Instruction& instruction, const Function& function);
+/// The sites of an instruction of `function`, but for their source position and machine code. The nth is that of its
+/// nth effect. Most have none or one; cp.async, st.async, red.async and cp.async.wait_all have two.
+[[nodiscard]] std::vector<Site> sites_of(const Instruction& instruction, const Function& function);
+
+/// The address of the access that the instruction's nth site is.
+[[nodiscard]] const Operand& site_address(const Instruction& instruction, std::size_t nth);
 
 /// Memory traffic of an instruction that is no site, from the least harm to the most.
 enum class UnmodelledTraffic {

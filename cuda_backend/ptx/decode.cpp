@@ -61,6 +61,7 @@ void decode_by_mnemonic(Decoding& it) {
                                                                                   : AddressChange::Kind::ToGeneric);
     case M::Isspacep:       return decode_address_change(it, AddressChange::Kind::IsInSpace);
     case M::Mapa:           return decode_address_change(it, AddressChange::Kind::ToOtherBlock);
+    case M::Getctarank:     return decode_address_change(it, AddressChange::Kind::ToRank);
     case M::Alloca:         return decode_address_change(it, AddressChange::Kind::GrowStack);
 
     case M::Tex:            return decode_texel(it, "wa", Texel::Kind::Fetch);
@@ -81,6 +82,7 @@ void decode_by_mnemonic(Decoding& it) {
     case M::Match:          return decode_collective(it, "wrr", Collective::Kind::Match);
     case M::Redux:          return decode_collective(it, "wrr", Collective::Kind::Reduce);
     case M::Activemask:     return decode_plain(it, "w", Collective{Collective::Kind::ActiveMask});
+    case M::Elect:          return decode_collective(it, "wr", Collective::Kind::Elect);
 
     case M::Wmma:           return decode_tile_matrix(it);
     case M::Mma:            return decode_matrix(it, "wrrr", Matrix::Kind::Multiply);
@@ -98,6 +100,7 @@ void decode_by_mnemonic(Decoding& it) {
     case M::Trap:           return decode_plain(it, "", End{End::Kind::Trap});
     case M::Nanosleep:      return decode_plain(it, "r", Hint{Hint::Kind::Sleep});
     case M::Griddepcontrol: return decode_plain(it, "", Hint{Hint::Kind::OrderLaunches});
+    case M::Setmaxnreg:     return decode_plain(it, "r", Hint{Hint::Kind::ShareRegisters});
 
     case M::Unknown:        return;
       // clang-format on

@@ -36,6 +36,7 @@ struct AddressChange {
     FromGeneric,
     IsInSpace,
     ToOtherBlock,  ///< The same place in the shared memory of another block of the cluster.
+    ToRank,        ///< The block of the cluster that a shared address leads into.
     GrowStack,
   };
 
@@ -68,6 +69,8 @@ struct LaneAccess {
   std::optional<OperandIndex> result;
   /// What a compare-and-swap expects to find.
   std::optional<OperandIndex> expected;
+  /// For the read of a copy: how many of its bytes are read, or a predicate that is set if none is. The rest are 0.
+  std::optional<OperandIndex> extent;
 };
 
 /// One thread starts to move many bytes. With no source it fills them in; with no destination it fetches them into L2.
@@ -79,19 +82,15 @@ struct BulkCopy {
   std::uint32_t tensor_axes = 0;
   /// Where the bytes are joined with those that are there.
   std::optional<AtomicOperation> operation;
+  /// The blocks of the cluster that get them, if there may be several.
+  std::optional<OperandIndex> multicast;
+  /// False for the forms that gather their box from several places, as im2col does.
+  bool is_plain_box = true;
 };
 
 /// What threads arrive at and wait for.
 struct Barrier {
-  enum class Kind : std::uint8_t {
-    Block,
-    Cluster,
-    InMemory,  ///< An mbarrier.
-    // The rest are the thread's own groups of unfinished work. To arrive is to close the open group.
-    Copies,
-    BulkCopies,
-    Products,
-  };
+  using Kind = BarrierKind;
 
   Kind kind = Kind::Block;
   /// The number of a block's barrier, or the address of one in memory.
@@ -164,7 +163,7 @@ struct Matrix {
 
 /// The lanes of a warp meet, and may pass values.
 struct Collective {
-  enum class Kind : std::uint8_t { Sync, Shuffle, Vote, Match, Reduce, ActiveMask };
+  enum class Kind : std::uint8_t { Sync, Shuffle, Vote, Match, Reduce, ActiveMask, Elect };
   /// Which shuffle, vote or match.
   enum class Mode : std::uint8_t { None, Up, Down, Butterfly, Index, All, Any, Uniform, Ballot };
 
@@ -227,7 +226,7 @@ struct End {
 
 /// Changes when things happen, and no result.
 struct Hint {
-  enum class Kind : std::uint8_t { Prefetch, Sleep, OrderLaunches };
+  enum class Kind : std::uint8_t { Prefetch, Sleep, OrderLaunches, ShareRegisters };
 
   Kind kind = Kind::Prefetch;
   /// What is prefetched.

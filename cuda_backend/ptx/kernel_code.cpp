@@ -92,13 +92,14 @@ class Collector {
       // Line 0 marks code merged from several lines; it stays with the line before it.
       if (const auto here = user_position(unit, instruction->location); here && here->line != 0) position = *here;
       Step step{.instruction = instruction, .position = position};
-      if (std::optional<Site> site = as_site(*instruction, function)) {
-        site->file = position.file;
-        site->line = position.line;
-        site->column = position.column;
-        step.site = static_cast<std::uint32_t>(code_.sites.size());
-        code_.sites.push_back(std::move(*site));
-      } else if (const auto* call = instruction->effect<Call>()) {
+      for (Site& site : sites_of(*instruction, function)) {
+        site.file = position.file;
+        site.line = position.line;
+        site.column = position.column;
+        if (step.site_count++ == 0) step.site = static_cast<std::uint32_t>(code_.sites.size());
+        code_.sites.push_back(std::move(site));
+      }
+      if (const auto* call = instruction->effect<Call>(); call != nullptr && !step.site) {
         step.callees = call->is_indirect ? pointer_targets(unit, *instruction, scope, position)
                                          : named_target(unit, call->target, position);
       }
@@ -145,6 +146,17 @@ class Collector {
 KernelCode collect_kernel(std::span<const Module> units, std::size_t unit, const Function& kernel,
                           const FileIndex& file_index) {
   return Collector(units, file_index).collect(unit, kernel);
+}
+
+std::vector<SiteAddress> access_addresses(const Instance& instance, std::span<const Site> sites) {
+  std::vector<SiteAddress> found;
+  for (const auto& [instruction, step] : instance.steps) {
+    for (std::uint32_t nth = 0; nth < step.site_count; ++nth) {
+      if (is_access(sites[*step.site + nth].kind))
+        found.push_back({*step.site + nth, &site_address(*instruction, nth)});
+    }
+  }
+  return found;
 }
 
 std::set<std::string_view> operand_names(const Instance& instance) {

@@ -31,7 +31,9 @@ using FileIndex = std::function<std::int32_t(std::string_view)>;
 struct Step {
   const Instruction* instruction = nullptr;
   SourcePosition position;
+  /// The first of its sites. Any others follow it.
   std::optional<std::uint32_t> site;
+  std::uint32_t site_count = 0;
   /// For a call: the instances that it can reach. Empty if the target is defined in no unit.
   std::vector<std::size_t> callees;
 };
@@ -54,6 +56,14 @@ struct KernelCode {
 /// `units` are linked together; `kernel` is defined in units[unit].
 [[nodiscard]] KernelCode collect_kernel(std::span<const Module> units, std::size_t unit, const Function& kernel,
                                         const FileIndex& file_index);
+
+struct SiteAddress {
+  std::uint32_t site = 0;
+  const Operand* address = nullptr;
+};
+
+/// Of each site of the instance that is an access, in their order.
+[[nodiscard]] std::vector<SiteAddress> access_addresses(const Instance& instance, std::span<const Site> sites);
 
 struct UsedVariable {
   const Variable* variable = nullptr;

@@ -149,7 +149,7 @@ void find_load_uses(KernelCode& code, std::span<const Module> units) {
   for (const Instance& instance : code.instances) {
     std::optional<Uses> uses;
     for (const auto& [instruction, step] : instance.steps) {
-      if (!step.site || code.sites[*step.site].kind != SiteKind::Load) continue;
+      if (!step.site || instruction->access(LaneAccess::Kind::Read) == nullptr) continue;
       if (!uses) uses.emplace(units[instance.unit], instance, code.sites);
       uses->describe(*instruction, code.sites[*step.site]);
     }

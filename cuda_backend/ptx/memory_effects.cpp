@@ -40,7 +40,9 @@ void decode_lane_copy(Decoding& it) {
   if (spaces.size() != 2 || !it.takes("aar")) return;
   const auto bytes = static_cast<std::uint32_t>(it.instruction().operands[2].number().value_or(0));
   constexpr auto kDone = LaneAccess::Done::WithCopies;
-  it.add(LaneAccess{.place = {spaces[1], 1}, .bytes = bytes, .done = kDone, .caching = it.form().caching()});
+  LaneAccess read{.place = {spaces[1], 1}, .bytes = bytes, .done = kDone, .caching = it.form().caching()};
+  if (it.operand_count() > (it.has(Modifier::CachePolicy) ? 4 : 3)) read.extent = 3;
+  it.add(read);
   it.add(LaneAccess{.kind = LaneAccess::Kind::Write, .place = {spaces[0], 0}, .bytes = bytes, .done = kDone});
 }
 
@@ -58,8 +60,11 @@ void decode_bulk_copy(Decoding& it) {
   } else {
     copy.bytes = addresses;
   }
+  const OperandIndex barrier = addresses + (is_tensor ? 0 : 1);
+  if (it.has(Multicast)) copy.multicast = it.optional_operand(barrier + 1);
+  copy.is_plain_box = !it.has(Modifier::Unknown);
   it.add(copy);
-  add_completion(it, addresses + (is_tensor ? 0 : 1), spaces.front());
+  add_completion(it, barrier, spaces.front());
 }
 
 }  // namespace

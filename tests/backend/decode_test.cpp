@@ -280,7 +280,8 @@ TEST(Decoder, EffectsDecideWhatIsCountedAndWhatIsRefused) {
   for (const Form& form : forms()) {
     SCOPED_TRACE(form.text);
     const Parsed parsed(form.text);
-    const std::optional<Site> site = as_site(parsed.at(0), parsed.kernel());
+    const std::vector<Site> sites = sites_of(parsed.at(0), parsed.kernel());
+    const std::optional<Site> site = sites.empty() ? std::nullopt : std::optional(sites.front());
     EXPECT_EQ(site ? std::optional(site->kind) : std::nullopt, form.site);
     EXPECT_EQ(unmodelled_traffic(parsed.at(0)), form.traffic);
     if (form.refusal == nullptr) continue;

@@ -93,7 +93,7 @@ TEST(Parser, KeepsAnInstructionThatItDoesNotKnow) {
   const Function& kernel = *module.function("kernel");
   const Instruction& unknown = *instructions_of(kernel).at(4);
   EXPECT_EQ(unknown.text, "frobnicate.future [%rd1, {a, b}], 0f3F800000;");
-  EXPECT_FALSE(as_site(unknown, kernel).has_value());
+  EXPECT_TRUE(sites_of(unknown, kernel).empty());
   EXPECT_EQ(unmodelled_traffic(unknown), UnmodelledTraffic::WritesGlobal);
 }
 

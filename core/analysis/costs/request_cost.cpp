@@ -48,7 +48,8 @@ bool lanes_pair_up(const Request& request, std::uint32_t distance) {
 /// How many neighbouring lanes shared memory serves together.
 std::uint32_t group_lanes(const Request& request) {
   if (request.bytes <= kBankBytes) return kWarpSize;
-  const bool doubled = request.kind == SiteKind::Load && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2));
+  const bool doubled =
+      request.kind == SiteKind::Load && !request.by_rows && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2));
   return kRowBytes / request.bytes * (doubled ? 2 : 1);
 }
 
@@ -96,6 +97,7 @@ Request machine_request(const Site& site, const WarpTrace& warp, const TraceEven
 Request machine_request(const Site& site, Space space, LaneMask mask, const LaneAddresses& addresses) {
   Request request{.space = space, .kind = site.kind, .bytes = site.bytes, .merges_lanes = site.merges_lanes};
   request.compares_and_swaps = compares_and_swaps(site);
+  request.by_rows = site.by_rows;
   request.addresses = addresses;
   if (site.machine_bytes == 0) return request;
   request.bytes = site.machine_bytes;
@@ -141,7 +143,8 @@ Tally cost_of(const Request& request) {
   if (request.mask == 0) return {};
   const auto lanes = static_cast<std::uint32_t>(std::popcount(request.mask));
   switch (request.space) {
-    case Space::Shared: {
+    case Space::Shared:
+    case Space::Cluster: {
       const std::uint32_t wavefronts = assign_wavefronts(request, [](std::uint32_t, std::uint32_t) {});
       return {1, lanes, request.compares_and_swaps ? 2 * wavefronts : wavefronts, active_groups(request)};
     }

@@ -23,6 +23,7 @@ struct Request {
   LaneAddresses addresses{};
   bool merges_lanes = false;  ///< As Site::merges_lanes.
   bool compares_and_swaps = false;
+  bool by_rows = false;  ///< As Site::by_rows.
 };
 
 /// The request that the machine makes for an access. Its mask is empty if it makes none, because the access is fused

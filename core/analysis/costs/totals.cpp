@@ -16,6 +16,8 @@ Category by_space(Space space, Category global, Category shared, Category local)
       return local;
     case Space::Constant:
       return &Totals::constant_load;
+    case Space::Cluster:
+      return &Totals::cluster_shared;
     case Space::None:
     case Space::Generic:
       break;
@@ -38,6 +40,15 @@ Category category(SiteKind kind, Space space) {
       return &Totals::barrier;
     case SiteKind::Shuffle:
       return &Totals::shuffle;
+    case SiteKind::BulkCopy:
+      return &Totals::bulk_copy;
+    case SiteKind::Matrix:
+      return &Totals::matrix;
+    case SiteKind::Texel:
+      return &Totals::texel;
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
     case SiteKind::WarpSync:
     case SiteKind::Fence:
     case SiteKind::Exit:

@@ -19,6 +19,11 @@ struct Totals {
   Tally shared_load;
   Tally shared_store;
   Tally shared_atomic;
+  /// Any access to the shared memory of another block.
+  Tally cluster_shared;
+  Tally bulk_copy;
+  Tally matrix;
+  Tally texel;
   Tally branch;
   Tally barrier;
   Tally shuffle;

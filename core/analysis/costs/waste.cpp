@@ -35,6 +35,12 @@ std::optional<WasteKind> kind_of(const Kernel& kernel, const SiteCount& count) {
     case SiteKind::WarpSync:
     case SiteKind::Shuffle:
     case SiteKind::Fence:
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
     case SiteKind::Exit:
     case SiteKind::Trap:
       return std::nullopt;

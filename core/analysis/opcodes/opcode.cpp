@@ -49,6 +49,14 @@ std::optional<AtomicOperation> Opcode::operation() const {
                                   {Modifier::Cas, AtomicOperation::CompareAndSwap}});
 }
 
+BarrierKind Opcode::barrier() const {
+  if (mnemonic == Mnemonic::Bar || mnemonic == Mnemonic::Barrier)
+    return has(Modifier::Cluster) ? BarrierKind::Cluster : BarrierKind::Block;
+  if (mnemonic == Mnemonic::Wgmma) return BarrierKind::Products;
+  if (!modifiers.has_any({Modifier::CommitGroup, Modifier::WaitGroup, Modifier::WaitAll})) return BarrierKind::InMemory;
+  return has(Modifier::Bulk) ? BarrierKind::BulkCopies : BarrierKind::Copies;
+}
+
 Opcode opcode_of(const Site& site) {
   Opcode opcode{.mnemonic = mnemonic_of(site)};
   const std::vector<std::string_view> words = dotted_parts(site.opcode);

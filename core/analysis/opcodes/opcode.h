@@ -36,6 +36,17 @@ enum class AtomicOperation : std::uint8_t {
   CompareAndSwap,
 };
 
+/// What threads arrive at and wait for.
+enum class BarrierKind : std::uint8_t {
+  Block,
+  Cluster,
+  InMemory,  ///< An mbarrier.
+  // The rest are the thread's own groups of unfinished work. To arrive is to close the open group.
+  Copies,
+  BulkCopies,
+  Products,
+};
+
 /// The parts of a dotted word: `.reg.b32` gives `reg` and `b32`.
 [[nodiscard]] std::vector<std::string_view> dotted_parts(std::string_view word);
 
@@ -61,6 +72,10 @@ struct Opcode {
 
   /// `.volatile`, or a load that no cache may serve.
   [[nodiscard]] bool is_volatile() const { return order() == MemoryOrder::Volatile || caching() == Caching::Memory; }
+  /// Of an instruction that has a site of the kind Barrier, Arrive, Wait or Upkeep.
+  [[nodiscard]] BarrierKind barrier() const;
+  /// Of an access: whether it takes effect only later, as with cp.async and st.async.
+  [[nodiscard]] bool is_async() const { return has(Modifier::Async); }
   /// Of a barrier: whether threads wait at it, unlike at bar.arrive.
   [[nodiscard]] bool waits() const { return !has(Modifier::Arrive); }
   /// Of a barrier: whether all threads must reach it through the same instruction, as with __syncthreads().

@@ -23,17 +23,18 @@
   /* Memory and addresses. */ \
   X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(Atom, "atom") X(Red, "red") X(Cp, "cp") X(Prefetch, "prefetch") \
   X(Prefetchu, "prefetchu") X(Cvta, "cvta") X(Isspacep, "isspacep") X(Mapa, "mapa") X(Alloca, "alloca") \
+  X(Getctarank, "getctarank") \
   /* Textures and surfaces. */ \
   X(Tex, "tex") X(Tld4, "tld4") X(Txq, "txq") X(Suld, "suld") X(Sust, "sust") X(Sured, "sured") X(Suq, "suq") \
   /* Barriers, fences and collectives. */ \
   X(Bar, "bar") X(Barrier, "barrier") X(Mbarrier, "mbarrier") X(Membar, "membar") X(Fence, "fence") X(Shfl, "shfl") \
-  X(Vote, "vote") X(Match, "match") X(Redux, "redux") X(Activemask, "activemask") \
+  X(Vote, "vote") X(Match, "match") X(Redux, "redux") X(Activemask, "activemask") X(Elect, "elect") \
   /* Matrices. */ \
   X(Wmma, "wmma") X(Mma, "mma") X(Wgmma, "wgmma") X(Tcgen05, "tcgen05") X(Ldmatrix, "ldmatrix") \
   X(Stmatrix, "stmatrix") X(Movmatrix, "movmatrix") \
   /* Control. */ \
   X(Bra, "bra") X(Brx, "brx") X(Call, "call") X(Ret, "ret") X(Exit, "exit") X(Trap, "trap") \
-  X(Nanosleep, "nanosleep") X(Griddepcontrol, "griddepcontrol")
+  X(Nanosleep, "nanosleep") X(Griddepcontrol, "griddepcontrol") X(Setmaxnreg, "setmaxnreg")
 
 #define WG_MODIFIERS(X) \
   /* Types and vectors. */ \
@@ -60,17 +61,20 @@
   /* Barriers in memory. */ \
   X(Init, "init") X(Inval, "inval") X(ArriveDrop, "arrive_drop") X(ExpectTx, "expect_tx") \
   X(CompleteTx, "complete_tx") X(TestWait, "test_wait") X(TryWait, "try_wait") X(Parity, "parity") \
-  X(PendingCount, "pending_count") \
+  X(PendingCount, "pending_count") X(NoComplete, "noComplete") X(Noinc, "noinc") X(Proxy, "proxy") \
+  X(MbarrierInit, "mbarrier_init") \
   /* Copies. */ \
   X(Async, "async") X(Bulk, "bulk") X(Tensor, "tensor") X(Prefetch, "prefetch") X(Mbarrier, "mbarrier") \
-  X(CommitGroup, "commit_group") X(WaitGroup, "wait_group") X(WaitAll, "wait_all") \
+  X(CommitGroup, "commit_group") X(WaitGroup, "wait_group") X(WaitAll, "wait_all") X(Read, "read") X(Reduce, "reduce") \
+  X(Tile, "tile") X(Multicast, "multicast::cluster") X(CompleteBytes, "mbarrier::complete_tx::bytes") \
+  X(BulkGroup, "bulk_group") \
   /* Textures, surfaces and tensors. */ \
   X(Dim1, "1d") X(Dim2, "2d") X(Dim3, "3d") X(Dim4, "4d") X(Dim5, "5d") X(A1d, "a1d") X(A2d, "a2d") X(Cube, "cube") \
   X(Acube, "acube") X(Base, "base") X(Level, "level") X(Grad, "grad") X(B, "b") X(Trap, "trap") X(Clamp, "clamp") \
   X(Zero, "zero") \
   /* Matrices. */ \
   X(Load, "load") X(Store, "store") X(Mma, "mma") X(MmaAsync, "mma_async") X(Fence, "fence") X(Trans, "trans") \
-  X(X1, "x1") X(X2, "x2") X(X4, "x4") X(Ld, "ld")
+  X(X1, "x1") X(X2, "x2") X(X4, "x4") X(Ld, "ld") X(Sp, "sp") X(M8n8, "m8n8")
 // clang-format on
 
 namespace wg {

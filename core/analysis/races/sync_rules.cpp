@@ -65,6 +65,12 @@ SyncRule rule_of(const Site& site) {
     case SiteKind::Branch:
     case SiteKind::WarpSync:
     case SiteKind::Shuffle:
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
     case SiteKind::Exit:
     case SiteKind::Trap:
       break;

@@ -109,6 +109,12 @@ class TraceWalk {
       case SiteKind::Trap:
         warp.live &= ~at.lanes;
         break;
+      case SiteKind::Arrive:
+      case SiteKind::Wait:
+      case SiteKind::Upkeep:
+      case SiteKind::BulkCopy:
+      case SiteKind::Matrix:
+      case SiteKind::Texel:
       case SiteKind::Branch:
         break;
     }

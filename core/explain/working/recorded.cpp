@@ -125,6 +125,12 @@ std::string deed_text(const LaunchSteps& steps, const Deed& deed) {
       return "stops the kernel";
     case SiteKind::Branch:
     case SiteKind::Fence:
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
     case SiteKind::Exit:
       break;
   }

@@ -113,6 +113,8 @@ void add_ops(const Instruction& instruction, const ptx::Collective& collective, 
       require_form(instruction, 1, {Warp, Sync});
       return writer.add({.code = Code::Collective, .operands = {.mode = static_cast<std::uint32_t>(Collective::Sync)}},
                         {writer.input(*instruction.operand(collective.members), kWord)});
+    case Kind::Elect:
+      refuse(instruction);
     case Kind::Shuffle:
       require_form(instruction, 5, {Sync, Up, Down, Bfly, Idx});
       return add({{Way::Up, Collective::ShuffleUp},

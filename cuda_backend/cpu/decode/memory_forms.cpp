@@ -177,6 +177,7 @@ void add_ops(const Instruction& instruction, const ptx::AddressChange& change, R
     case ptx::AddressChange::Kind::IsInSpace:
       return decode_address_form(instruction, change.kind, writer);
     case ptx::AddressChange::Kind::ToOtherBlock:
+    case ptx::AddressChange::Kind::ToRank:
     case ptx::AddressChange::Kind::GrowStack:
       refuse(instruction);
   }

@@ -14,7 +14,8 @@ struct Member {
 };
 
 bool can_be_quick(const ptx::Instruction& instruction, const Site& site, const OriginPlan& origin) {
-  if (instruction.guard || site.fused_across_turns || origin.space != site.space) return false;
+  if (instruction.access() == nullptr || instruction.guard || site.fused_across_turns || origin.space != site.space)
+    return false;
   return site.space != Space::Global || is_from_parameter(origin);
 }
 
@@ -70,6 +71,12 @@ bool is_quick_event(const ptx::Instruction& instruction, const Site& site) {
     case SiteKind::Store:
     case SiteKind::Atomic:
     case SiteKind::Trap:
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
       break;
   }
   return false;

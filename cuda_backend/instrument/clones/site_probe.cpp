@@ -13,8 +13,8 @@
 namespace wg::instrument {
 namespace {
 
-static_assert(static_cast<int>(probes::Space::Generic) == static_cast<int>(Space::Generic));
-static_assert(static_cast<int>(probes::Kind::Trap) == static_cast<int>(SiteKind::MAX),
+static_assert(static_cast<int>(probes::Space::Cluster) == static_cast<int>(Space::MAX));
+static_assert(static_cast<int>(probes::Kind::Texel) == static_cast<int>(SiteKind::MAX),
               "the probes must know every kind");
 
 using ptx::Instruction;
@@ -34,6 +34,7 @@ std::string_view space_modifier(Space space) {
     case Space::Constant:
       return spelling_of(Modifier::Const);
     case Space::Generic:
+    case Space::Cluster:
       break;
   }
   return "generic";
@@ -289,6 +290,12 @@ std::string general_event(const ProbedSite& probed) {
     case SiteKind::Load:
     case SiteKind::Store:
     case SiteKind::Atomic:
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
       break;
   }
   return {};

@@ -47,7 +47,7 @@ std::vector<Access> accesses_of(const ptx::Instance& instance, std::vector<Site>
     Site& site = sites[*index];
     if (site.kind == SiteKind::Branch || site.kind == SiteKind::Barrier) ++basic_block;
     // Constant operands are folded into other instructions, so there is nothing to match them with.
-    if (is_access(site.kind) && site.space != Space::Constant) {
+    if (instruction->access() != nullptr && site.space != Space::Constant) {
       accesses.push_back(
           {.site = &site, .index = *index, .address = instruction->address(), .basic_block = basic_block});
     }

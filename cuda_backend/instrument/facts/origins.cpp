@@ -114,7 +114,7 @@ class Pointers {
       const bool is_pointer = pointer_parameters_.contains(parameter) && instruction.type() == parameter->type;
       return is_pointer ? Value{Value::Kind::Pointer, parameter} : kNumber;
     }
-    if (instruction.is_one_of({Mnemonic::Mov, Mnemonic::Cvta, Mnemonic::Cvt})) return at(1);
+    if (instruction.is_one_of({Mnemonic::Mov, Mnemonic::Cvta, Mnemonic::Cvt, Mnemonic::Mapa})) return at(1);
     if (instruction.is(Mnemonic::Selp)) return either(at(1), at(2));
     if (instruction.is(Mnemonic::Sub)) return sum(at(1), scrambled(at(2)));
     if (instruction.is(Mnemonic::Mad)) return sum(at(3), scrambled(sum(at(1), at(2))));
@@ -160,11 +160,10 @@ void find_origins(KernelPlan& plan, const ptx::KernelCode& code, std::span<const
         pointer_parameters.insert(&function.parameters[i]);
     }
     const Pointers pointers(units[instance.unit], function, pointer_parameters);
-    for (const auto& [instruction, step] : instance.steps) {
-      if (!step.site || !is_access(code.sites[*step.site].kind)) continue;
-      const Value pointer = pointers.value_of(*instruction->address());
+    for (const auto& [index, address] : ptx::access_addresses(instance, code.sites)) {
+      const Value pointer = pointers.value_of(*address);
       if (pointer.kind != Value::Kind::Pointer) continue;
-      OriginPlan& origin = plan.origins[*step.site];
+      OriginPlan& origin = plan.origins[index];
       const Variable& array = *pointer.array;
       const Space space = ptx::event_space(array.space);
       if (pointer_parameters.contains(&array)) {

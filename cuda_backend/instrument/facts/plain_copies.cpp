@@ -19,7 +19,7 @@ class Registers {
   Registers(const ptx::Instance& instance, const std::vector<Site>& sites) {
     for (const auto& [instruction, step] : instance.steps) {
       const std::vector<ptx::Operand>& operands = instruction->operands;
-      if (step.site && sites[*step.site].kind == SiteKind::Load) {
+      if (step.site && instruction->access(ptx::LaneAccess::Kind::Read) != nullptr) {
         std::uint32_t byte = 0;
         for (const ptx::Operand& part : instruction->result()->components()) {
           loaded_.emplace(part.name, Source{*step.site, byte});
@@ -66,7 +66,9 @@ void find_plain_copies(ptx::KernelCode& code) {
   for (const ptx::Instance& instance : code.instances) {
     const Registers registers(instance, code.sites);
     for (const auto& [instruction, step] : instance.steps) {
-      if (!step.site || code.sites[*step.site].kind != SiteKind::Store) continue;
+      if (step.site_count == 2 && code.sites[*step.site].kind == SiteKind::Load)
+        code.sites[*step.site + 1].copies = static_cast<std::int32_t>(*step.site);
+      if (!step.site || instruction->access(ptx::LaneAccess::Kind::Write) == nullptr) continue;
       Site& store = code.sites[*step.site];
       const std::span<const ptx::Operand> parts = instruction->operand(instruction->access()->value)->components();
       if (parts.empty()) continue;

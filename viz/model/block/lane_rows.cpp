@@ -36,6 +36,12 @@ EventPicture picture_for(const EventDetail& event) {
     case SiteKind::Branch:
     case SiteKind::WarpSync:
     case SiteKind::Fence:
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
     case SiteKind::Exit:
     case SiteKind::Trap:
       break;

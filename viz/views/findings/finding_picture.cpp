@@ -31,6 +31,12 @@ std::string deed_text(const Frame& frame, const Moment& moment) {
     case SiteKind::WarpSync:
     case SiteKind::Shuffle:
     case SiteKind::Fence:
+    case SiteKind::Arrive:
+    case SiteKind::Wait:
+    case SiteKind::Upkeep:
+    case SiteKind::BulkCopy:
+    case SiteKind::Matrix:
+    case SiteKind::Texel:
       return "reaches " + site.opcode;
     case SiteKind::Load:
     case SiteKind::Store:

@@ -1,0 +1,42 @@
+// The requests with which the machine loads or stores a tile for wmma. The PTX gives only its address and stride.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/trace/events.h"
+
+namespace wg {
+
+/// From the start of a tile: so many strides, and so many bytes more.
+struct TileOffset {
+  std::uint32_t strides = 0;
+  std::uint32_t bytes = 0;
+
+  bool operator==(const TileOffset&) const = default;
+};
+
+struct TileRequests {
+  /// Of one element. The instruction's stride counts those.
+  std::uint32_t element_bits = 0;
+  /// The stride of an instruction that gives none.
+  std::uint32_t usual_stride = 0;
+  /// What each lane moves in each request.
+  std::uint32_t lane_bytes = 0;
+  /// The first so many lanes give an address.
+  std::uint32_t lanes = kWarpSize;
+  /// As Site::by_rows.
+  bool by_rows = false;
+  /// A lane's offset is the sum of those of the bits that are set in its number.
+  std::array<TileOffset, 5> lane_bits{};
+  /// What each request adds to that.
+  std::vector<TileOffset> requests;
+};
+
+/// For an opcode of wmma.load or wmma.store, as ptxas assembles it for sm_80 and later. Empty for an unknown form.
+[[nodiscard]] std::optional<TileRequests> tile_requests(std::string_view opcode);
+
+}  // namespace wg
