@@ -28,6 +28,7 @@ void Block::start(std::uint64_t index, bool is_traced) {
 }
 
 void Block::open_barrier(std::uint32_t number, BarrierVotes votes, WarpMask arrived, std::uint32_t threads) {
+  if (!is_for_all(number, threads)) state_.observers.tell(&BlockObserver::complete, number);
   for_each_lane(arrived, [&](U32 warp) {
     const bool has_waited = warps_[warp].open_barrier(number, votes, *launch_->program);
     if (has_waited && !is_for_all(number, threads)) state_.observers.tell(&BlockObserver::pass, warp, number);

@@ -17,20 +17,39 @@ namespace wg::engine::cpu {
 struct BlockState;
 class ObservedAccess;
 
+/// Bytes side by side in global memory that a bulk copy reads or writes.
+struct CopiedBytes {
+  const RegionUse& use;
+  /// Ordered where the copy joins its bytes with those that are there.
+  AccessKind kind = AccessKind::Load;
+  std::uint64_t address = 0;
+  std::uint32_t bytes = 0;
+  std::uint32_t thread = 0;
+};
+
 /// Follows one block after another. Those of other blocks are called at the same time, on other cores.
 class BlockObserver {
  public:
   virtual ~BlockObserver() = default;
 
-  /// Whether it wants the accesses to shared, local or constant memory. Asked once.
+  /// Whether it wants the accesses to shared, local or constant memory, or to Space::Cluster. Asked once.
   [[nodiscard]] virtual bool watches(Space /*space*/) const { return false; }
   /// Whether it wants the block's accesses of one kind to a region of global memory. Asked before the first of them.
   /// Those that nobody wants cost nothing.
   [[nodiscard]] virtual bool subscribes(const RegionUse& /*use*/, AccessKind /*kind*/) { return false; }
 
   virtual void start() {}
+  /// In a cluster of several blocks, once all have started: the observers that the same LaunchObserver made for them.
+  /// They run on one core, and none starts again before all have ended.
+  virtual void join_cluster(std::span<BlockObserver* const> /*by_rank*/) {}
   /// Before a store or an atomic, and after a load from global memory. Lanes with a bad address are left out.
   virtual void access(const ObservedAccess& /*access*/) {}
+  /// At an Arrive, Wait, Upkeep, BulkCopy or Matrix site, with what a trace has of it. Each of the 32 lanes has an equal
+  /// share of `words`, which is empty for a matrix instruction of one warp. A wait has the lanes that it lets through.
+  virtual void operands(LanesAt /*at*/, const LaneAddresses& /*addresses*/, std::span<const std::uint32_t> /*words*/) {}
+  /// For each row of a bulk copy, in a region to which it has subscribed.
+  virtual void copy(const CopiedBytes& /*row*/) {}
+  virtual void exit(std::uint32_t /*warp*/, LaneMask /*lanes*/) {}
   /// A thread has trapped, or had an access left out.
   virtual void fault() {}
   virtual void fence(LanesAt /*at*/) {}
@@ -43,8 +62,9 @@ class BlockObserver {
   /// At a barrier for all threads.
   virtual void arrive_with_all(LanesAt /*at*/) {}
   virtual void pass_with_all() {}
-  /// At a barrier for some warps. Each that waits there then passes it.
+  /// At a barrier for some warps. Once it is complete, each that waits there passes it.
   virtual void arrive(LanesAt /*at*/, std::uint32_t /*barrier*/) {}
+  virtual void complete(std::uint32_t /*barrier*/) {}
   virtual void pass(std::uint32_t /*warp*/, std::uint32_t /*barrier*/) {}
 
   /// After each round, for one block at a time and in the order in which their stores take effect. Only here may it
@@ -82,12 +102,18 @@ class BlockObservers {
   void tell(ObserverSet some, const ObservedAccess& access) const {
     for (unsigned rest = some; rest != 0; rest &= rest - 1) all_[std::countr_zero(rest)]->access(access);
   }
+  void tell(ObserverSet some, const CopiedBytes& row) const {
+    for (unsigned rest = some; rest != 0; rest &= rest - 1) all_[std::countr_zero(rest)]->copy(row);
+  }
+
+  /// Introduces the observers of a cluster's blocks to each other.
+  static void join(std::span<const BlockObservers* const> by_rank);
 
  private:
   [[nodiscard]] ObserverSet ask(const RegionUse& use, AccessKind kind) const;
 
   std::vector<std::unique_ptr<BlockObserver>> all_;
-  std::array<ObserverSet, static_cast<std::size_t>(Space::Generic)> by_space_{};
+  std::array<ObserverSet, static_cast<std::size_t>(Space::MAX) + 1> by_space_{};
 };
 
 }  // namespace wg::engine::cpu

@@ -50,7 +50,8 @@ struct LaunchState {
   std::vector<std::byte> arguments;
   /// Where a cooperative launch keeps its barrier across the grid. 0 for any other launch.
   std::uint64_t workspace = 0;
-  bool has_cluster_size = false;
+  /// As LaunchBegin::cluster.
+  Dim3 cluster;
   /// The most events that are kept of a traced warp.
   std::uint32_t trace_cap = kTraceCap;
   /// By site, for a twin: whether it is a mark, whose addresses are left out of traces.

@@ -197,6 +197,7 @@ Warp::Outcome Warp::call(const Op& op, Path& path, const Turn& turn) {
 Warp::Outcome Warp::exit(const Op& op, Path& path, bool traps, const Turn& turn) {
   state_.note(turn, op, path.lanes, 0);
   if (traps) state_.report(turn, op, path.lanes, Problem::Trap);
+  turn.block.observers.tell(&BlockObserver::exit, state_.number(), path.lanes);
   state_.live &= ~std::exchange(path.lanes, 0);
   if (state_.live != 0) meet(turn, false);
   return Outcome::GoOn;

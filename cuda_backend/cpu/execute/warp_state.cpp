@@ -72,7 +72,7 @@ U64 value_of(const PresetValue& holds, const LaunchState& launch, U64 block, U32
     case Source::WorkspaceLow:
       return static_cast<U32>(launch.workspace);
     case Source::HasClusterSize:
-      return launch.has_cluster_size ? 1 : 0;
+      return launch.cluster.volume() != 0 ? 1 : 0;
   }
   return 0;
 }
