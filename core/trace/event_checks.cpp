@@ -58,7 +58,6 @@ void check_site(const Site& site, std::span<const Site> sites) {
           "an instruction is of an unknown kind");
   require(!traced_words(site.kind) || site.operand_words == *traced_words(site.kind),
           "an instruction has the wrong operands");
-  require(site.spills_with >= -1 && std::cmp_less(site.spills_with, sites.size()), "a spill follows an unknown site");
   require(site.addresses_per_lane >= 1, "an instruction has no address");
   require(site.fused_into >= -1 && std::cmp_less(site.fused_into, sites.size()),
           "an access is fused into an unknown one");

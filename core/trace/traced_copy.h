@@ -8,6 +8,11 @@
 
 namespace wg {
 
+/// The addresses and the size of a bulk copy are multiples of the first, and a box starts in shared memory at a
+/// multiple of the second.
+inline constexpr std::uint32_t kBulkCopyUnit = 16;
+inline constexpr std::uint32_t kBoxAlignment = 128;
+
 /// Bytes that lie side by side in global memory. A plain bulk copy has one such row.
 struct CopiedRow {
   /// From the start of the copy's place in shared memory, before any swizzle.

@@ -106,11 +106,24 @@ std::optional<std::string> broken_shared(const DeviceAttributes& device, const K
       most);
 }
 
+std::optional<std::string> broken_cluster(const LaunchShape& shape) {
+  if (shape.cluster.volume() == 0) return std::nullopt;
+  const std::array grid{shape.grid.x, shape.grid.y, shape.grid.z};
+  const std::array cluster{shape.cluster.x, shape.cluster.y, shape.cluster.z};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid[axis] % cluster[axis] == 0) continue;
+    return fmt::format("The grid's {} size is {}; it must be a multiple of the cluster's, which is {}.", "xyz"[axis],
+                       grid[axis], cluster[axis]);
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> broken_limit(const DeviceAttributes& device, const KernelAttributes& kernel,
                                         const LaunchShape& shape) {
   if (auto broken = broken_dimension(device, "grid", shape.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)) return broken;
   if (auto broken = broken_dimension(device, "block", shape.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)) return broken;
   if (auto broken = broken_threads(device, kernel, shape.block)) return broken;
+  if (auto broken = broken_cluster(shape)) return broken;
   return broken_shared(device, kernel, shape.dynamic_shared_bytes);
 }
 
@@ -192,6 +205,7 @@ LaunchBegin launch_begin(const LaunchShape& shape) {
   LaunchBegin begin;
   begin.grid = shape.grid;
   begin.block = shape.block;
+  begin.cluster = shape.cluster;
   begin.dynamic_shared_bytes =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(shape.dynamic_shared_bytes, UINT32_MAX));
   return begin;

@@ -20,6 +20,8 @@ struct LaunchShape {
   Dim3 grid;
   Dim3 block;
   std::uint64_t dynamic_shared_bytes = 0;
+  /// As LaunchBegin::cluster, whether the kernel or the launch has asked for it.
+  Dim3 cluster;
 };
 
 [[nodiscard]] Device describe_device(const DeviceAttributes& device, std::string name, std::uint64_t memory_bytes);

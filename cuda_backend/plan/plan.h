@@ -14,6 +14,7 @@ using VariablePlan = wire::VariablePlanT;
 using ParameterPlan = wire::ParameterPlanT;
 using OriginPlan = wire::OriginPlanT;
 using WaitPlan = wire::WaitPlanT;
+using wire::SpillPlan;
 using wire::Term;
 using wire::TermKind;
 using PointerPlan = wire::PointerPlanT;

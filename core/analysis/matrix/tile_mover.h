@@ -12,8 +12,8 @@
 namespace wg {
 
 /// The bytes that are `moved` are those of the first request, lane after lane with no gaps, then those of the next.
-/// wmma has the requests of tile_requests(). ldmatrix and stmatrix have one, of 16 bytes for each lane that gives a row.
-/// movmatrix counts as a load, whose bytes are its source register.
+/// wmma has the requests of tile_requests(). ldmatrix and stmatrix have one, of 16 bytes for each lane that gives a
+/// row. movmatrix counts as a load, whose bytes are its source register.
 class TileMover {
  public:
   /// For wmma.load, wmma.store, ldmatrix, stmatrix or movmatrix. This is slow, and the rest is fast.

@@ -70,6 +70,16 @@ Mnemonic mnemonic_of(const Site& site) {
 
 bool is_failed_assert(const Site& site) { return mnemonic_of(site) != Mnemonic::Trap; }
 
+// A copy names the space of its destination first.
+Space copy_destination(const Site& site) {
+  return site.opcode.find(".global") < site.opcode.find(".shared") ? Space::Global : Space::Shared;
+}
+
+Space copy_source(const Site& site) {
+  const bool names_global = site.opcode.find(".global") != std::string::npos;
+  return names_global && copy_destination(site) == Space::Shared ? Space::Global : Space::Shared;
+}
+
 bool compares_and_swaps(const Site& site) {
   // No other word of an atomic holds these letters.
   return site.kind == SiteKind::Atomic && site.opcode.find(spelling_of(Modifier::Cas)) != std::string::npos;

@@ -88,6 +88,9 @@ struct Opcode {
 
 /// Of a Trap site, which is otherwise the instruction `trap`.
 [[nodiscard]] bool is_failed_assert(const Site& site);
+/// Of a BulkCopy site: the space that it writes, and the one that it reads. Each is Global or Shared.
+[[nodiscard]] Space copy_destination(const Site& site);
+[[nodiscard]] Space copy_source(const Site& site);
 /// As opcode_of() would tell, but cheap enough to ask for every request.
 [[nodiscard]] bool compares_and_swaps(const Site& site);
 

@@ -9,7 +9,9 @@
 #include "core/analysis/arrays/element_names.h"
 #include "core/analysis/opcodes/opcode.h"
 #include "core/trace/array_offset.h"
+#include "core/trace/cluster_address.h"
 #include "core/trace/site_traits.h"
+#include "core/trace/traced_copy.h"
 #include "cuda_backend/engine/host/host_watch.h"
 
 namespace wg::engine {
@@ -29,6 +31,16 @@ const Array* nearest_array(std::span<const Array> arrays, Space space, std::uint
     nearest = &array;
   }
   return nearest;
+}
+
+/// The least that the site moves, of which its addresses must be multiples.
+std::uint32_t width_of(const Site& site) {
+  return site.kind == SiteKind::BulkCopy ? kBulkCopyUnit : std::max(site.bytes, 1U);
+}
+
+bool writes_there(const Site& site, Space space) {
+  if (site.kind != SiteKind::BulkCopy) return traits_of(site).writes;
+  return (space == Space::Global) == (copy_destination(site) == Space::Global);
 }
 
 /// The array that the thread meant to reach.
@@ -55,6 +67,13 @@ std::optional<Array> meant_array(const SiteFault& fault, const KernelPlan& plan,
 
 std::string place_text(const SiteFault& fault, const KernelPlan& plan, std::span<const Array> arrays) {
   const Space space = fault.space;
+  if (space == Space::Cluster) {
+    const ClusterAddress remote = ClusterAddress::of(fault.address);
+    SiteFault there = fault;
+    there.space = Space::Shared;
+    there.address = remote.offset;
+    return fmt::format("into the block of rank {} in its cluster, at {}", remote.rank, place_text(there, plan, arrays));
+  }
   const std::optional<Array> array = meant_array(fault, plan, arrays);
   if (!array) {
     const OriginPlan& origin = plan.origins[fault.site];
@@ -73,7 +92,7 @@ std::string place_text(const SiteFault& fault, const KernelPlan& plan, std::span
   const std::int64_t offset = offset_in(*array, fault.address);
   const std::uint64_t length = array->base + array->bytes - array->origin;
   const std::int64_t element = array->element_bytes;
-  const std::uint32_t width = plan.kernel->sites[fault.site].bytes;
+  const std::uint32_t width = width_of(plan.kernel->sites[fault.site]);
   const std::int64_t inside = element != 0 ? (offset % element + element) % element : 0;
   const bool is_element =
       element != 0 && (inside == 0 || std::ranges::count(array->fields, inside, &Field::offset) != 0);
@@ -98,7 +117,7 @@ std::string overrun_cause(const SiteFault& fault, const KernelPlan& plan, std::s
   const std::optional<Array> array = meant_array(fault, plan, arrays);
   if (!array) return {};
   const Site& site = plan.kernel->sites[fault.site];
-  const std::int64_t element = array->element_bytes != 0 ? array->element_bytes : site.bytes;
+  const std::int64_t element = array->element_bytes != 0 ? array->element_bytes : width_of(site);
   const std::int64_t index = offset_in(*array, fault.address) / element;
   const auto length = static_cast<std::int64_t>(array->bytes) / element;
   const std::string size = array->type.empty() ? "the size of an element" : "sizeof(" + array->type + ")";
@@ -158,10 +177,10 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
     if (!seen.emplace(site.file, site.line, fault.problem).second) continue;
     const std::string who =
         fmt::format("Thread {} of block {}", position_text(block, fault.thread), position_text(grid, fault.block));
-    const std::string_view verb = traits_of(site).writes ? "writes" : "reads";
+    const std::string_view verb = writes_there(site, fault.space) ? "writes" : "reads";
     const auto add = [&](FindingKind::Known kind, std::string message) {
       findings.push_back(error_finding(kind, site.file, site.line, std::move(message)));
-      findings.back().moments.emplace_back(fault.block, is_access(site.kind) ? fault.address : 0, fault.thread,
+      findings.back().moments.emplace_back(fault.block, fault.space != Space::None ? fault.address : 0, fault.thread,
                                            fault.site, -1, fault.space);
     };
     if (fault.problem == Problem::Trap) {
@@ -191,10 +210,15 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
                           ? ""
                           : " Copying a table or struct copies its pointers, not what they point to: flatten the data "
                             "into one array, or give each pointer device memory of its own."));
+    } else if (fault.problem == Problem::Misaligned && site.kind == SiteKind::BulkCopy) {
+      add(FindingKind::Misaligned,
+          fmt::format("{} starts a bulk copy that {} {}. Its addresses and its size must be multiples of {} bytes, and "
+                      "a tensor's box must start at a multiple of {} bytes of shared memory.",
+                      who, verb, place_text(fault, plan, arrays), kBulkCopyUnit, kBoxAlignment));
     } else if (fault.problem == Problem::Misaligned) {
       add(FindingKind::Misaligned,
-          fmt::format("{} {} {} bytes at {}. That address is {} past a multiple of {}.", who, verb, site.bytes,
-                      place_text(fault, plan, arrays), fault.address % site.bytes, site.bytes));
+          fmt::format("{} {} {} bytes at {}. That address is {} past a multiple of {}.", who, verb, width_of(site),
+                      place_text(fault, plan, arrays), fault.address % width_of(site), width_of(site)));
     } else {
       add(FindingKind::OutOfBounds, fmt::format("{} {} {}.{}", who, verb, place_text(fault, plan, arrays),
                                                 overrun_cause(fault, plan, arrays, context)));

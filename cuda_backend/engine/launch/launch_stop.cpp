@@ -62,8 +62,9 @@ void LaunchStop::try_shape(const TryShape& request, LaunchReplays* replays) {
   if (request.launch != own_->launch || request.trial < kFirstTrial || trials_.contains(request.trial)) return;
   ShapeTrial& trial =
       trials_
-          .emplace(request.trial, ShapeTrial{.shape = {request.grid, request.block, request.dynamic_shared_bytes},
-                                             .reporter = reporter_->for_trial(request.trial, request.detailed)})
+          .emplace(request.trial,
+                   ShapeTrial{.shape = {request.grid, request.block, request.dynamic_shared_bytes, own_->cluster},
+                              .reporter = reporter_->for_trial(request.trial, request.detailed)})
           .first->second;
   trial.reporter.send(begin(trial) ? run(trial, replays) : failed_verdict(trial.reporter.summary().first_error));
   if (replays != nullptr) replays->add_values(trial);

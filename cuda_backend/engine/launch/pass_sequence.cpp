@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cuda_backend/engine/findings/unwritten_output.h"
+#include "cuda_backend/engine/launch/spill_counts.h"
 #include "cuda_backend/engine/launch/trace_choice.h"
 #include "cuda_backend/engine/verdicts/objections.h"
 
@@ -24,6 +25,8 @@ void PassSequence::run(const std::function<void()>& on_output) {
     if (on_output && is_clean_ && reporter_.summary().first_error.empty() && !objection()) on_output();
     if (!executor_.runs_once()) send_inputs();
     for (const std::string& text : subject_.plan->uncounted) reporter_.notice(NoticeKind::Uncounted, text);
+    for (const std::string& text : subject_.plan->inexact)
+      reporter_.send(Notice{.kind = NoticeKind::Uncounted, .text = text, .is_only_inexact = true});
     for (const std::string& text : counted.limits) reporter_.notice(NoticeKind::Limited, text);
     check(counted, faulty);
     measure();
@@ -73,6 +76,7 @@ CountResult PassSequence::count() {
        .wants_touches = !reporter_.is_trial() && subject_.host->wants_touches(executor_.arrays().list()),
        .blocks_to_trace = blocks_to_trace(reporter_, subject_.shape, subject_.earlier_launches)});
   has_counts_ = true;
+  add_spill_counts(counted.counts, *subject_.plan, subject_.shape);
   is_clean_ = counted.counts.complete && counted.faults.empty();
   complete_arrays(executor_.arrays(), subject_.shape, executor_);
   reporter_.send_arrays(executor_.arrays());

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/analysis/arrays/kept_cells.h"
+#include "core/trace/clusters.h"
 
 namespace wg::engine {
 namespace {
@@ -46,10 +47,11 @@ std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, const
     std::iota(blocks.begin(), blocks.end(), 0);
     return blocks;
   }
+  const Clusters clusters(grid, shape.cluster);
   if (reporter.is_trial()) {
     blocks = {0};
     if (!faulty.empty() && faulty.front() != 0) blocks.push_back(faulty.front());
-    return blocks;
+    return clusters.completed(blocks);
   }
   if (!reporter.only_traces() && (earlier_launches < kCheckedLaunchesPerKernel || !faulty.empty())) {
     blocks.assign(faulty.begin(), faulty.end());
@@ -60,9 +62,7 @@ std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, const
   for (const Dim3 wanted : reporter.settings().trace_blocks) {
     if (wanted.x < grid.x && wanted.y < grid.y && wanted.z < grid.z) blocks.push_back(grid.index_of(wanted));
   }
-  std::ranges::sort(blocks);
-  blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
-  return blocks;
+  return clusters.completed(blocks);
 }
 
 void explain_no_traces(LaunchReporter& reporter, const LaunchShape& shape) {

@@ -28,7 +28,7 @@ using BarrierPatterns = std::map<std::uint64_t, BarrierPattern>;
 
 /// The blocks that the settings name, and the first, middle and last with the first few of `faulty` and `unusual`,
 /// unless the kernel has been traced often enough and none is faulty. Sorted. A trial has its first block, and the
-/// first that is faulty. Where arrays are kept, a small launch or trial has all its blocks.
+/// first that is faulty. Where arrays are kept, a small launch or trial has all its blocks. Clusters are whole.
 [[nodiscard]] std::vector<std::uint64_t> blocks_to_trace(const LaunchReporter& reporter, const LaunchShape& shape,
                                                          std::uint32_t earlier_launches,
                                                          std::span<const std::uint64_t> faulty = {},

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "core/trace/site_traits.h"
 #include "cuda_backend/engine/memory/launch_arrays.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 bool follows_other_pointers(const KernelPlan& plan) {
   for (std::uint32_t site = 0; site < plan.origins.size(); ++site) {
+    if (plan.kernel->sites[site].kind == SiteKind::BulkCopy) return true;
     if (may_be_global(plan, site) && plan.origins[site].space == Space::None) return true;
   }
   return false;
@@ -18,6 +20,8 @@ bool follows_other_pointers(const KernelPlan& plan) {
 /// Then what a run without probes reaches may depend on its data, and on the order of its blocks.
 bool may_load_pointers(const KernelPlan& plan) {
   return std::ranges::any_of(plan.kernel->sites, [](const Site& site) {
+    // A tensor map holds a pointer.
+    if (site.kind == SiteKind::BulkCopy) return true;
     return traits_of(site).reads && site.component_bytes >= sizeof(void*) && site.value_type != ValueType::Float;
   });
 }
@@ -47,7 +51,9 @@ const Allocation* allocation_at(const KernelPlan& plan, std::uint32_t site, void
 
 bool may_write(const KernelPlan& plan, void* const* arguments, const MemoryMap& memory, const Allocation& allocation) {
   for (std::uint32_t site = 0; site < plan.origins.size(); ++site) {
-    if (!traits_of(plan.kernel->sites[site]).writes || !may_be_global(plan, site)) continue;
+    const Site& described = plan.kernel->sites[site];
+    if (described.kind == SiteKind::BulkCopy && copy_destination(described) == Space::Global) return true;
+    if (!traits_of(described).writes || !may_be_global(plan, site)) continue;
     if (!plan.origins[site].symbol.empty()) {
       if (allocation.variable != nullptr) return true;
       continue;
