@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/analysis/arrays/geometry.h"
+#include "core/analysis/matrix/element_type.h"
 
 namespace wg {
 namespace {
@@ -69,21 +70,10 @@ std::vector<Field> fields_from_type(const Array& array, std::uint32_t element_by
   return fields;
 }
 
-double half_number(std::uint64_t bits) {
-  constexpr int kFractionBits = 10;
-  constexpr int kBias = 15;
-  const auto exponent = static_cast<int>(bits >> kFractionBits & 0x1F);
-  const auto fraction = static_cast<double>(bits & 0x3FF);
-  double size = std::ldexp(exponent == 0 ? fraction : fraction + (1 << kFractionBits),
-                           std::max(exponent, 1) - kBias - kFractionBits);
-  if (exponent == 0x1F) size = fraction == 0 ? INFINITY : NAN;
-  return (bits & 0x8000) != 0 ? -size : size;
-}
-
 }  // namespace
 
 double Component::number(std::uint64_t bits) const {
-  if (is_half()) return is_bfloat ? std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16)) : half_number(bits);
+  if (is_half()) return number_in(is_bfloat ? ElementType::Bf16 : ElementType::F16, bits);
   if (is_float())
     return bytes == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
   return type == ValueType::Signed ? static_cast<double>(as_signed(bits)) : static_cast<double>(trimmed(bits));

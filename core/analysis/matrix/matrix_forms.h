@@ -1,5 +1,6 @@
 // What the text of an opcode says of a matrix instruction. Each function gives nothing for another instruction, and for
-// a form that is not known here: a sparse or scaled product, f16 in the shape m8n8k4, or one from after sm_90.
+// a form that is not known here: a sparse product, f16 in the shape m8n8k4, f64 that is not rounded to the nearest, or
+// one from after sm_90.
 #pragma once
 
 #include <cstdint>
@@ -26,8 +27,6 @@ struct ProductForm {
   Fragment a, b, c, d;
   bool saturates = false;
   Bits bits = Bits::And;
-  /// Of f64: one of the modes of <cfenv>.
-  int rounding = 0;
 
   /// Multiplications and additions, of one warp's request.
   [[nodiscard]] std::uint64_t flops() const { return std::uint64_t{2} * d.rows * n * k; }

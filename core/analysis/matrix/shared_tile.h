@@ -26,6 +26,15 @@ struct SharedTile {
 
   /// Of the byte that holds an element. `line` is its row for A, and its column for B.
   [[nodiscard]] std::uint32_t address_of(std::uint32_t line, std::uint32_t k) const;
+
+  /// Calls `visit` with the address, line and k of the first element of each piece of kSwizzlePieceBytes in some lines.
+  template <class Visit>
+  void for_each_piece(std::uint32_t first, std::uint32_t lines, std::uint32_t depth, Visit visit) const {
+    const std::uint32_t elements = 8 * kSwizzlePieceBytes / element_bits;
+    for (std::uint32_t line = first; line < first + lines; line += transposed ? elements : 1) {
+      for (std::uint32_t k = 0; k < depth; k += transposed ? 1 : elements) visit(address_of(line, k), line, k);
+    }
+  }
 };
 
 [[nodiscard]] SharedTile tile_of_a(const ProductForm& form, const TracedProduct& product);

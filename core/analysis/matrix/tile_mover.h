@@ -30,6 +30,10 @@ class TileMover {
   void pack(RegistersIn registers, std::byte* moved) const;
 
  private:
+  /// `place_of` tells where the byte that holds a cell lies among the moved bytes.
+  template <class PlaceOf>
+  TileMover(const Fragment& fragment, PlaceOf place_of);
+
   Fragment fragment_;
   std::uint32_t unit_bytes_ = 1;
   /// For each unit of each register in turn, where it starts among the moved bytes.

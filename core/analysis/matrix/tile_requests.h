@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/analysis/matrix/matrix_forms.h"
 #include "core/trace/events.h"
 
 namespace wg {
@@ -34,9 +35,17 @@ struct TileRequests {
   std::array<TileOffset, 5> lane_bits{};
   /// What each request adds to that.
   std::vector<TileOffset> requests;
+
+  [[nodiscard]] TileOffset offset(std::size_t request, std::uint32_t lane) const;
+  /// The same in bytes, for the stride that an instruction gives.
+  [[nodiscard]] std::uint64_t offset(std::size_t request, std::uint32_t lane, std::uint32_t stride) const;
 };
+
+/// Of the byte that holds an element.
+[[nodiscard]] TileOffset offset_in(const TileForm& form, TileCell cell);
 
 /// For an opcode of wmma.load or wmma.store, as ptxas assembles it for sm_80 and later. Empty for an unknown form.
 [[nodiscard]] std::optional<TileRequests> tile_requests(std::string_view opcode);
+[[nodiscard]] TileRequests tile_requests(const TileForm& form);
 
 }  // namespace wg
