@@ -19,7 +19,7 @@ add_custom_command(
           -I "${PROJECT_SOURCE_DIR}" -o "${probes}.ptx" "${CMAKE_CURRENT_SOURCE_DIR}/probes/probes.cu"
   COMMAND "${CMAKE_COMMAND}" "-DINPUT=${probes}.ptx" "-DOUTPUT=${probes}_ptx.inc"
           -P "${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake"
-  DEPENDS ${probe_sources}
+  DEPENDS ${probe_sources} ../core/trace/cluster_address.h ../core/trace/tensor_map.h ../core/trace/traced_copy.h
   VERBATIM)
 
 find_package(PkgConfig REQUIRED)

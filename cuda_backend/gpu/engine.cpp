@@ -1,4 +1,5 @@
 #include "cuda_backend/gpu/engine.h"
+#include "cuda_backend/gpu/driver/driver_queries.h"
 
 #include <algorithm>
 #include <utility>
@@ -147,11 +148,13 @@ void Engine::launch(const KnownKernel& kernel, const LaunchRequest& request, con
   const CallOrigin origin = host_->submit_launch(key_of(request.stream));
   choose_device();
   state_.has_device_heap = state_.has_device_heap || (kernel.plan != nullptr && kernel.plan->uses_heap);
-  GpuLaunch executor(state_, kernel, request, real);
+  LaunchRequest whole = request;
+  whole.cluster = cluster_of(state_.driver, request);
+  GpuLaunch executor(state_, kernel, whole, real);
   try {
     policy_.launch({.symbol = kernel.symbol,
                     .plan = kernel.plan,
-                    .shape = request.shape(),
+                    .shape = whole.shape(),
                     .arguments = request.arguments,
                     .origin = origin,
                     .is_graph_node = request.is_graph_node},

@@ -79,8 +79,7 @@ void GpuPasses::check_order(std::span<const std::uint64_t> unusual) try {
   std::vector<std::uint64_t> blocks{0, in_grid - 1, in_grid / 2};
   blocks.insert(blocks.end(), unusual.begin(), unusual.end());
   blocks.resize(std::min<std::size_t>(blocks.size(), kMaxCheckedBlocks));
-  std::ranges::sort(blocks);
-  blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+  blocks = clusters().completed(blocks);
   const auto reaches_end = [&](std::span<const std::uint64_t> some, std::uint32_t events) {
     const auto cap = static_cast<std::uint32_t>(events / (some.size() * warps_in(runner_.request().block)));
     const bool is_whole = checks_.add(run_trace_pass(runner_, *guard_, {some, cap, uses_}));
@@ -88,7 +87,8 @@ void GpuPasses::check_order(std::span<const std::uint64_t> unusual) try {
     return is_whole;
   };
   // Long blocks are checked at their start, and one of them much farther.
-  if (!reaches_end(blocks, kMaxCheckedEvents)) reaches_end(std::span(blocks).first(1), 2 * kMaxCheckedEvents);
+  if (!reaches_end(blocks, kMaxCheckedEvents))
+    reaches_end(clusters().completed(std::span(blocks).first(1)), 2 * kMaxCheckedEvents);
 } catch (const ReplayTimeout& timeout) {
   time_out(timeout);
 }
@@ -131,9 +131,13 @@ void GpuPasses::trace(std::span<const std::uint64_t> blocks) try {
   const std::uint32_t cap = reporter_.is_trial() && !has_faults_
                                 ? std::min(kTraceCap, kMaxTrialEvents / warps_in(runner_.request().block))
                                 : kTraceCap;
-  const std::size_t at_once = kMaxTracedThreads / runner_.request().block.volume();
-  for (std::size_t first = 0; first < blocks.size(); first += at_once)
-    send_traces(blocks.subspan(first, std::min(at_once, blocks.size() - first)), cap);
+  std::vector<std::uint64_t> leaders;
+  std::ranges::copy_if(blocks, std::back_inserter(leaders),
+                       [this](std::uint64_t block) { return clusters().rank_of(block) == 0; });
+  const std::size_t at_once =
+      std::max<std::size_t>(kMaxTracedThreads / runner_.request().block.volume() / clusters().blocks_in_each(), 1);
+  for (std::size_t first = 0; first < leaders.size(); first += at_once)
+    send_traces(std::span(leaders).subspan(first, std::min(at_once, leaders.size() - first)), cap);
 } catch (const ReplayTimeout& timeout) {
   time_out(timeout);
 }
@@ -158,8 +162,11 @@ void GpuPasses::locate_local_arrays() {
   reporter_.send_arrays(arrays_);
 }
 
-void GpuPasses::send_traces(std::span<const std::uint64_t> blocks, std::uint32_t cap) {
+Clusters GpuPasses::clusters() const { return {runner_.request().grid, runner_.request().cluster}; }
+
+void GpuPasses::send_traces(std::span<const std::uint64_t> wanted, std::uint32_t cap) {
   reporter_.announce("Tracing");
+  const std::vector<std::uint64_t> blocks = clusters().completed(wanted);
   std::vector<BlockTrace> traces =
       run_trace_pass(runner_, *guard_, {.blocks = blocks, .cap = cap, .is_frequent = reporter_.settings().keep_arrays});
   guard_->note_memory_use(arrays_);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/trace/clusters.h"
 #include "cuda_backend/engine/findings/trace_checks.h"
 #include "cuda_backend/engine/launch/executor.h"
 #include "cuda_backend/engine/memory/unwritten_memory.h"
@@ -102,7 +103,9 @@ class GpuPasses final : public PassExecutor {
 
   /// Only the probed clone reports where they lie, so a tallied count with no trace after it leaves them unlisted.
   void locate_local_arrays();
-  void send_traces(std::span<const std::uint64_t> blocks, std::uint32_t cap);
+  [[nodiscard]] Clusters clusters() const;
+  /// With the rest of their clusters.
+  void send_traces(std::span<const std::uint64_t> wanted, std::uint32_t cap);
   /// For read_cells() and run_twin(). Throws if the count has shown that they would not end.
   void prepare_extra_pass();
   /// Where a global or constant array lies in global memory.

@@ -1,11 +1,23 @@
 #include "cuda_backend/gpu/gpu_replays.h"
 
+#include "core/analysis/opcodes/opcode.h"
+
 #include <stdexcept>
 #include <utility>
 
 #include "cuda_backend/gpu/driver/driver_queries.h"
 
 namespace wg::engine::gpu {
+namespace {
+
+/// No probe checks what a warpgroup's product reads, and a fault there would end the program.
+bool suits_warpgroups(const KernelPlan& plan, const LaunchShape& own, const LaunchShape& trial) {
+  constexpr std::uint32_t kWarpgroupThreads = 4 * kWarpSize;
+  return std::ranges::count(plan.kernel->sites, Mnemonic::Wgmma, mnemonic_of) == 0 ||
+         (trial.block.volume() % kWarpgroupThreads == 0 && trial.dynamic_shared_bytes >= own.dynamic_shared_bytes);
+}
+
+}  // namespace
 
 GpuReplays::GpuReplays(const PassSetup& setup, LaunchReporter& reporter, const LaunchRequest& request, MemoryMap memory)
     : setup_(setup),
@@ -52,6 +64,8 @@ bool GpuReplays::with_own_outputs(Dumped what, const UseOutputs& use) {
 void GpuReplays::prepare(ShapeTrial& trial) {
   if (setup_.plan->unchecked_accesses)
     throw std::runtime_error("the kernel has accesses that cannot be checked, and an overrun would end the program");
+  if (!suits_warpgroups(*setup_.plan, runner_.request().shape(), trial.shape))
+    throw std::runtime_error("wgmma needs whole warpgroups of 128 threads, and all of its tiles' shared memory");
   if (!own_.can_find_races()) throw std::runtime_error("the kernel synchronises in a way that cannot be checked");
   if (!outputs_ && !keep_own_output())
     throw std::runtime_error("the program's own launch runs longer than this GPU's display allows");

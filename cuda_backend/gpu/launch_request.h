@@ -31,6 +31,8 @@ struct LaunchRequest {
   CUstream stream = nullptr;
   void** arguments = nullptr;
   std::vector<CUlaunchAttribute> attributes;
+  /// From the attributes or the kernel, once the engine has the launch.
+  Dim3 cluster;
   bool is_graph_node = false;
   /// Its kernel has been studied so often that one run of each pass will do.
   bool is_routine = false;
@@ -40,9 +42,11 @@ struct LaunchRequest {
       return attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative != 0;
     });
   }
-  [[nodiscard]] LaunchShape shape() const { return {grid, block, dynamic_shared_bytes}; }
+  [[nodiscard]] LaunchShape shape() const { return {grid, block, dynamic_shared_bytes, cluster}; }
+  [[nodiscard]] bool has_clusters() const { return cluster.volume() != 0; }
   [[nodiscard]] LaunchRequest reshaped(const LaunchShape& shape) const {
-    return {function, kernel, shape.grid, shape.block, shape.dynamic_shared_bytes, stream, arguments, attributes};
+    return {function, kernel,    shape.grid, shape.block, shape.dynamic_shared_bytes,
+            stream,   arguments, attributes, cluster};
   }
 };
 

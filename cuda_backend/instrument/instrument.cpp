@@ -13,6 +13,7 @@
 #include "cuda_backend/instrument/facts/listings.h"
 #include "cuda_backend/instrument/facts/origins.h"
 #include "cuda_backend/instrument/facts/plain_copies.h"
+#include "cuda_backend/instrument/facts/spills.h"
 #include "cuda_backend/instrument/facts/wait_loops.h"
 #include "cuda_backend/plan/shared_window.h"
 #include "cuda_backend/ptx/load_uses.h"
@@ -87,7 +88,7 @@ void add_clones(std::span<Additions> additions, KernelPlan& plan, const ptx::Ker
   const auto add = [&](CloneKind kind) {
     Clone clone = write_clone(code, units, library,
                               {kind, plan.kernel->id, registers, register_limit(registers), plan.origins,
-                               plan.uncounted.empty() && !plan.kernel->debug});
+                               plan.uncounted.empty() && plan.inexact.empty() && !plan.kernel->debug});
     for (std::size_t unit = 0; unit < clone.text.size(); ++unit) {
       additions[unit].text += clone.text[unit];
       additions[unit].quick_probes.insert(clone.quick_probes[unit].begin(), clone.quick_probes[unit].end());
@@ -130,14 +131,15 @@ std::vector<KernelPlan> plan_kernels(const ModuleInput& input, std::span<const p
       KernelPlan plan = describe_kernel(code, names, input.relocatable);
       debug_names.name_parameters(plan);
       plan.kernel->id = static_cast<std::uint32_t>(plans.size());
-      plan.uncounted.insert(plan.uncounted.end(), match.inexact.begin(), match.inexact.end());
-      plan.kernel->spill_instructions = match.spill_instructions;
+      plan.uncounted.insert(plan.uncounted.end(), match.uncounted.begin(), match.uncounted.end());
+      plan.inexact = match.inexact;
       plan.kernel->debug = is_debug_build(input.units[unit].ptx);
       find_origins(plan, code, units, names);
       find_wait_loops(plan, code);
       if (!input.is_twin) add_listings(*plan.kernel, code, machine);
       finish(plan, code, usage->second);
       debug_names.name_memory(plan);
+      if (!input.is_twin) add_spills(plan, code, machine);
       plans.push_back(std::move(plan));
     }
   }
@@ -184,7 +186,8 @@ InstrumentedModule instrument_module(const ModuleInput& input) {
           add_clones(additions, plan, code, units, library, usage.registers, names, input.is_twin);
       });
   for (std::size_t unit = 0; unit < units.size(); ++unit)
-    module.ptx.push_back(texts[unit] + "\n" + library.functions(unit, additions[unit].quick_probes) +
+    module.ptx.push_back(texts[unit] + "\n" +
+                         library.functions(unit, additions[unit].quick_probes, additions[unit].text) +
                          additions[unit].text);
   return module;
 }

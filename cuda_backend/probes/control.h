@@ -60,6 +60,9 @@ inline constexpr std::uint32_t kAvoidsReserved = 1U << 26;
 inline constexpr std::uint32_t kGivesUp = 1U << 27;
 /// The space of that variable or parameter.
 inline constexpr std::uint32_t kSpaceShift = 28;
+inline constexpr std::uint32_t kSpaceMask = 7;
+/// As Site::by_rows.
+inline constexpr std::uint32_t kByRows = 1U << 31;
 }  // namespace shape
 
 /// Stands for the shape in a quick probe's PTX. The instrumenter makes a copy of the probe for each shape.
@@ -86,6 +89,11 @@ inline constexpr std::uint32_t kMoreIdealShift = 16;
 /// ahead.
 inline constexpr std::uint64_t kProceed = 1;
 
+/// Where a bulk copy leads. All but the last have global memory on one side.
+enum class BulkWay : std::uint32_t { Load, Store, Update, BetweenBlocks };
+/// The probe of a bulk copy returns kProceed, or else the copy's bytes shifted by this.
+inline constexpr std::uint32_t kLostBytesShift = 1;
+
 /// Set in a lane's trace length once the lane has exited.
 inline constexpr std::uint32_t kLaneExited = 1U << 31;
 
@@ -111,6 +119,11 @@ inline constexpr std::uint32_t kTallyRows = 32;
 /// The others lie in planes, each with one for every site: that of the quick probes, then that of the general ones, or
 /// for a kernel with generic sites one for each space.
 inline constexpr std::uint32_t kFirstGeneralPlane = 1;
+
+/// Among the planes of a generic site.
+[[nodiscard]] constexpr std::uint32_t plane_of(Space space) {
+  return static_cast<std::uint32_t>(space) - (space == Space::Cluster ? 2 : 1);
+}
 
 /// One allocation in global memory.
 struct Region {
@@ -248,6 +261,7 @@ struct Control {
   std::uint32_t region_count;
   /// Clears the bits by which an address in shared memory names its block within a cluster.
   std::uint32_t shared_offset_mask;
+  std::uint32_t cluster_blocks;
   /// Of the kernel's own part, and then the end of all that the block has.
   std::uint32_t shared_begin;
   std::uint32_t shared_end;

@@ -1,6 +1,7 @@
 // The general probes, which check, count or trace any site.
 #pragma once
 
+#include "core/trace/cluster_address.h"
 #include "cuda_backend/probes/cells.cuh"
 #include "cuda_backend/probes/tools.cuh"
 
@@ -84,12 +85,18 @@ WG_INLINE uint32_t region_at(uint64_t address) {
   return last_up_to(address, WG_SETTING(region_count), [&](uint32_t index) { return __ldg(&regions[index].base); });
 }
 
-WG_INLINE void note_footprint(const Region& region, uint32_t slot, uint32_t lanes, uint64_t offset, bool writes) {
+/// The bit of a footprint that stands for an offset.
+WG_INLINE uint32_t bin_of(const Region& region, uint64_t offset) {
   // A 64-bit division is slow, and the float estimate is off by one at most.
   const uint64_t bin_bytes = __ldg(&region.bin_bytes);
   uint32_t bin = static_cast<uint32_t>(static_cast<float>(offset) * __ldg(&region.bins_per_byte));
   if (bin * bin_bytes > offset) --bin;
   if ((bin + 1) * bin_bytes <= offset) ++bin;
+  return bin;
+}
+
+WG_INLINE void note_footprint(const Region& region, uint32_t slot, uint32_t lanes, uint64_t offset, bool writes) {
+  const uint32_t bin = bin_of(region, offset);
   const uint32_t key = slot * 64 + bin;
   const bool is_repeat = __shfl_sync(lanes, key, lane_before(lanes)) == key && !leads(lanes);
   if (slot == kNoSlot || is_repeat) return;
@@ -129,7 +136,7 @@ WG_INLINE void count_traffic(uint32_t lanes, uint32_t sector_leaders, uint32_t s
 }
 
 WG_INLINE uint32_t general_row(Site site, Space space) {
-  const uint32_t plane = kFirstGeneralPlane + (site.is(shape::kGeneric) ? static_cast<uint32_t>(space) - 1 : 0);
+  const uint32_t plane = kFirstGeneralPlane + (site.is(shape::kGeneric) ? plane_of(space) : 0);
   return kTallyRows + plane * WG_SETTING(site_count) + site.index;
 }
 
@@ -165,6 +172,18 @@ WG_INLINE Bounds bounds_of(Site site, Space space, uint64_t start, uint64_t size
           applies && site.is(shape::kInVariable)};
 }
 
+/// Whether so many bytes at an offset in a block's shared memory lie in their array, or else in what the block has.
+WG_INLINE bool is_within_shared(Site site, Bounds bounds, uint64_t offset, uint32_t bytes) {
+  if (bounds.are_known) return bounds.hold(offset, bytes);
+  const uint32_t begin = site.is(shape::kAvoidsReserved) ? WG_SETTING(shared_begin) : 0;
+  const uint32_t end = site.is(shape::kAvoidsReserved) ? WG_SETTING(shared_end) : WG_SETTING(shared_window_end);
+  return Bounds{begin, end - begin}.hold(offset, bytes);
+}
+
+WG_INLINE bool is_within_cluster(Site site, Bounds bounds, ClusterAddress place, uint32_t bytes) {
+  return place.rank < WG_SETTING(cluster_blocks) && is_within_shared(site, bounds, place.offset, bytes);
+}
+
 /// The shape says what `start` and `size` are. `used` has a bit for each byte that counts as accessed.
 template <Space kSpace>
 WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t address, uint64_t start, uint64_t size,
@@ -176,10 +195,10 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
     const bool is_aligned = (address & (bytes - 1)) == 0;
     if constexpr (kSpace != Space::Global) address = static_cast<uint32_t>(address);
     if constexpr (kSpace == Space::Shared) address &= WG_SETTING(shared_offset_mask);
-    const Bounds bounds = bounds_of(site, kSpace, start, size);
+    const Bounds bounds = bounds_of(site, kSpace == Space::Cluster ? Space::Shared : kSpace, start, size);
     const uint32_t needed = used != 0 ? 32 - __clz(used) : bytes;
     bool inside = !bounds.are_known || bounds.hold(address, needed);
-    bool can_race = kSpace == Space::Shared;
+    bool can_race = kSpace == Space::Shared || kSpace == Space::Cluster;
     uint32_t slot = kNoSlot;
     uint32_t index = WG_SETTING(region_count);
     if constexpr (kSpace == Space::Global) {
@@ -201,9 +220,9 @@ WG_INLINE uint64_t access(Site site, uint32_t present, bool guard, uint64_t addr
       __syncwarp(lanes);
       if (counting()) note_footprint(region, slot, lanes, address - allocation.start, site.writes());
     } else if constexpr (kSpace == Space::Shared) {
-      const uint32_t begin = site.is(shape::kAvoidsReserved) ? WG_SETTING(shared_begin) : 0;
-      const uint32_t end = site.is(shape::kAvoidsReserved) ? WG_SETTING(shared_end) : WG_SETTING(shared_window_end);
-      if (!bounds.are_known) inside = Bounds{begin, end - begin}.hold(address, needed);
+      inside = is_within_shared(site, bounds, address, needed);
+    } else if constexpr (kSpace == Space::Cluster) {
+      inside = is_within_cluster(site, bounds, ClusterAddress::of(address), needed);
     }
     const bool proceed = inside && is_aligned;
     const uint32_t suppressed = __ballot_sync(lanes, !proceed);
@@ -232,9 +251,9 @@ WG_ACCESS_PROBE(warpglass_global, Space::Global)
 WG_ACCESS_PROBE(warpglass_shared, Space::Shared)
 WG_ACCESS_PROBE(warpglass_local, Space::Local)
 WG_ACCESS_PROBE(warpglass_constant, Space::Constant)
+WG_ACCESS_PROBE(warpglass_rare_cluster, Space::Cluster)
 
-/// Makes one request for each space that the lanes reach. Kernel parameters and other blocks' shared memory are in
-/// none of them, and pass unseen.
+/// Makes one request for each space that the lanes reach. Kernel parameters are in none of them, and pass unseen.
 WG_PROBE uint64_t warpglass_generic(uint32_t site, uint32_t bits, uint32_t present, uint32_t guard, uint64_t address,
                                     uint64_t start, uint64_t size, uint32_t used) {
   const void* pointer = reinterpret_cast<const void*>(address);
@@ -255,8 +274,9 @@ WG_PROBE uint64_t warpglass_generic(uint32_t site, uint32_t bits, uint32_t prese
 }
 
 /// Every site that is no access. `operand` is a branch's condition or index, a barrier's number, or a member mask.
+/// `address` is a shuffle's source lane, or the place of a barrier in memory.
 WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t present, uint32_t guard, uint32_t operand,
-                                  uint32_t source_lane) {
+                                  uint32_t address) {
   const Site site{index, bits};
   const uint32_t lanes = __ballot_sync(present, guard != 0);
   uint64_t result = 0;
@@ -270,7 +290,7 @@ WG_PROBE uint64_t warpglass_event(uint32_t index, uint32_t bits, uint32_t presen
     __syncwarp(lanes);
     if (!counting()) {
       if (!traces_order_only() || site.kind() != Kind::Branch)
-        result = trace(site, Space::None, lanes, detail, source_lane);
+        result = trace(site, Space::None, lanes, detail, address);
     } else {
       count_event(shard_at(own_shard()), general_row(site, Space::None), site, lanes, detail);
     }

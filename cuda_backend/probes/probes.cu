@@ -6,6 +6,7 @@
 // No probe may use an atomic that returns a value, or a volatile or otherwise strong load. ptxas takes those for
 // possible spin loops and adds a YIELD, after which the branches of the user's kernel no longer rejoin.
 #include "cuda_backend/probes/compare.cuh"
+#include "cuda_backend/probes/copies.cuh"
 #include "cuda_backend/probes/edges.cuh"
 #include "cuda_backend/probes/general.cuh"
 #include "cuda_backend/probes/inlined.cuh"

@@ -84,7 +84,7 @@ struct Site {
   WG_INLINE Kind kind() const { return static_cast<Kind>((bits >> shape::kKindShift) & shape::kFieldMask); }
   WG_INLINE uint32_t bytes() const { return (bits >> shape::kBytesShift) & shape::kFieldMask; }
   WG_INLINE uint32_t machine_bytes() const { return (bits >> shape::kMachineBytesShift) & shape::kFieldMask; }
-  WG_INLINE Space space() const { return static_cast<Space>(bits >> shape::kSpaceShift); }
+  WG_INLINE Space space() const { return static_cast<Space>((bits >> shape::kSpaceShift) & shape::kSpaceMask); }
   WG_INLINE bool writes() const { return kind() != Kind::Load; }
   WG_INLINE bool exits() const { return kind() == Kind::Exit || kind() == Kind::Trap; }
   WG_INLINE bool is(uint32_t flag) const { return (bits & flag) != 0; }
@@ -120,8 +120,9 @@ WG_INLINE void count_event(uint64_t* shard, uint32_t row, Site site, uint32_t la
 WG_INLINE Cost window_cost(Site site, Space space, uint32_t lanes, uint32_t address) {
   if (space == Space::Local) return local_cost(lanes, address, site.machine_bytes());
   if (space == Space::Constant) return constant_cost(lanes, address);
-  const Cost cost = shared_cost(lanes, address, site.machine_bytes(), site.kind() == Kind::Load,
-                                site.kind() != Kind::Atomic || site.is(shape::kMergesLanes));
+  const Cost cost =
+      shared_cost(lanes, address, site.machine_bytes(), site.kind() == Kind::Load && !site.is(shape::kByRows),
+                  site.kind() != Kind::Atomic || site.is(shape::kMergesLanes));
   return site.is(shape::kCompareAndSwap) ? Cost{2 * cost.actual, 2 * cost.ideal} : cost;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/matrix/tile_requests.h"
 #include "core/trace/operands.h"
 #include "core/trace/site_traits.h"
 
@@ -80,7 +81,8 @@ MaybeSite site_kind(const Matrix& matrix, const Instruction& instruction) {
   switch (matrix.kind) {
     case Matrix::Kind::LoadTile:
     case Matrix::Kind::StoreTile:
-      return {};
+      return only_if(tile_requests(instruction.opcode()).has_value(),
+                     matrix.kind == Matrix::Kind::LoadTile ? SiteKind::Load : SiteKind::Store);
     case Matrix::Kind::LoadRows:
     case Matrix::Kind::StoreRows:
       return only_if(instruction.has(Modifier::M8n8),
@@ -156,8 +158,10 @@ void describe_data(Site& site, const Effect& effect, const Instruction& instruct
     if (site.kind == SiteKind::Matrix) {
       site.operand_words = operand_words(*matrix, instruction);
     } else {
-      describe_bytes(site, *matrix->place, kMatrixRowBytes);
-      site.by_rows = true;
+      const TileRequests tile =
+          tile_requests(site.opcode).value_or(TileRequests{.lane_bytes = kMatrixRowBytes, .by_rows = true});
+      describe_bytes(site, *matrix->place, tile.lane_bytes);
+      site.by_rows = tile.by_rows;
     }
   } else if (traits_of(site).exchanges_values) {
     describe_type(site, instruction);
@@ -277,6 +281,8 @@ std::vector<Site> sites_of(const Instruction& instruction, const Function& funct
 }
 
 const Operand& site_address(const Instruction& instruction, std::size_t nth) {
+  if (const auto* copy = instruction.effect<BulkCopy>())
+    return instruction.operands[(copy->to->space == StateSpace::Global ? copy->from : copy->to)->address];
   const auto* access = std::get_if<LaneAccess>(&instruction.effects[nth]);
   return access != nullptr ? instruction.operands[access->place.address] : *instruction.address();
 }

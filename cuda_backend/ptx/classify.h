@@ -20,7 +20,7 @@ inline constexpr std::string_view kUnwatchedBase = "%twin_frame";
 /// nth effect. Most have none or one; cp.async, st.async, red.async and cp.async.wait_all have two.
 [[nodiscard]] std::vector<Site> sites_of(const Instruction& instruction, const Function& function);
 
-/// The address of the access that the instruction's nth site is.
+/// The address of the access that the instruction's nth site is. That of a bulk copy is the one in its trace.
 [[nodiscard]] const Operand& site_address(const Instruction& instruction, std::size_t nth);
 
 /// Memory traffic of an instruction that is no site, from the least harm to the most.

@@ -152,7 +152,7 @@ std::vector<SiteAddress> access_addresses(const Instance& instance, std::span<co
   std::vector<SiteAddress> found;
   for (const auto& [instruction, step] : instance.steps) {
     for (std::uint32_t nth = 0; nth < step.site_count; ++nth) {
-      if (is_access(sites[*step.site + nth].kind))
+      if (const SiteKind kind = sites[*step.site + nth].kind; is_access(kind) || kind == SiteKind::BulkCopy)
         found.push_back({*step.site + nth, &site_address(*instruction, nth)});
     }
   }

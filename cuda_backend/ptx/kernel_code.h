@@ -62,7 +62,7 @@ struct SiteAddress {
   const Operand* address = nullptr;
 };
 
-/// Of each site of the instance that is an access, in their order.
+/// Of each site of the instance that is an access or a bulk copy, in their order.
 [[nodiscard]] std::vector<SiteAddress> access_addresses(const Instance& instance, std::span<const Site> sites);
 
 struct UsedVariable {

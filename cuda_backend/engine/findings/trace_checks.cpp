@@ -52,8 +52,8 @@ std::optional<Notice> TraceChecks::coverage_notice() const {
 
 std::optional<std::string> TraceChecks::coverage() const {
   if (has_unseen_order_)
-    return "Races were not looked for: the kernel synchronises through wgmma, mbarrier or a cluster, which leave no "
-           "trace.";
+    return "Races were not looked for: the kernel synchronises through instructions that leave no trace, such as "
+           "tcgen05.";
   if (checked_.empty()) return "Races and barriers were not checked, since no block was traced.";
   const std::size_t cut = checked_.size() - whole_.size();
   if (most_in_one_pass_ == grid_.volume() && cut == 0 && !has_unseen_meetings_) return std::nullopt;
@@ -69,7 +69,7 @@ std::optional<std::string> TraceChecks::coverage() const {
                            : fmt::format(" In {} of them the checks end where the trace is capped.", cut);
   }
   if (has_unseen_meetings_)
-    return text + " Races within a warp were not, since tensor-core instructions leave no trace.";
+    return text + " Races within a warp were not, since some of its matrix instructions leave no trace.";
   return text + " The CPU engine checks all blocks to their end.";
 }
 

@@ -56,9 +56,21 @@ std::uint32_t resident_blocks(const Driver& driver, CUfunction function, const L
   return blocks;
 }
 
-bool uses_clusters(const Driver& driver, const LaunchRequest& request) {
-  return driver.attribute(request.function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 0 ||
-         std::ranges::count(request.attributes, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &CUlaunchAttribute::id) > 0;
+Dim3 cluster_of(const Driver& driver, const LaunchRequest& request) {
+  const auto asked =
+      std::ranges::find(request.attributes, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &CUlaunchAttribute::id);
+  if (asked != request.attributes.end())
+    return {asked->value.clusterDim.x, asked->value.clusterDim.y, asked->value.clusterDim.z};
+  const auto required = [&](CUfunction_attribute axis) {
+    int blocks = 0;
+    return driver.function_attribute(&blocks, axis, request.function) == CUDA_SUCCESS
+               ? static_cast<std::uint32_t>(blocks)
+               : 0;
+  };
+  const std::uint32_t width = request.function != nullptr ? required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) : 0;
+  if (width == 0) return {};
+  return {width, required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+          required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
 }
 
 int device_at(const Driver& driver, std::uint64_t address) {

@@ -34,7 +34,8 @@ class SharedMemoryOptIn {
 [[nodiscard]] std::uint32_t resident_blocks(const Driver& driver, CUfunction function, const LaunchRequest& request,
                                             std::uint64_t dynamic_shared_bytes);
 
-[[nodiscard]] bool uses_clusters(const Driver& driver, const LaunchRequest& request);
+/// As LaunchShape::cluster.
+[[nodiscard]] Dim3 cluster_of(const Driver& driver, const LaunchRequest& request);
 
 /// The GPU whose memory holds the address, or -1.
 [[nodiscard]] int device_at(const Driver& driver, std::uint64_t address);

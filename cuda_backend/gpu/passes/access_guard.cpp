@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "cuda_backend/engine/memory/site_bounds.h"
-#include "cuda_backend/gpu/driver/driver_queries.h"
 #include "cuda_backend/probes/differences.h"
 
 namespace wg::engine::gpu {
@@ -65,7 +65,7 @@ AccessGuard::AccessGuard(KernelRunner& runner, const MemoryMap& memory, const La
       buffer_(runner.driver(), offsets_.end),
       shared_(shared_window(device, runner.driver().attribute(clone_, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) +
                                         runner.request().dynamic_shared_bytes)),
-      shared_offset_mask_(uses_clusters(runner.driver(), runner.request()) ? 0xffffff : 0xffffffff),
+      shared_offset_mask_(runner.request().has_clusters() ? 0xffffff : 0xffffffff),
       watchdog_ms_(watchdog_ms) {
   choose_slots(arrays);
   const MarkLayout marks(memory);
@@ -139,6 +139,7 @@ std::optional<double> AccessGuard::run(probes::Control control, const OnTick& on
   control.region_uses = buffer_.at<probes::RegionUse>(offsets_.uses);
   control.region_count = region_count();
   control.shared_offset_mask = shared_offset_mask_;
+  control.cluster_blocks = static_cast<std::uint32_t>(std::max<std::uint64_t>(runner_->request().cluster.volume(), 1));
   control.shared_begin = shared_.own_begin;
   control.shared_end = shared_.own_end;
   control.shared_window_end = shared_.end;
@@ -226,7 +227,10 @@ void AccessGuard::note_memory_use(LaunchArrays& arrays) const {
 
 bool AccessGuard::has_read(probes::RegionUse use) const {
   // An atomic reads too, but is noted as a write.
-  const auto is_atomic = [](const Site& site) { return site.kind == SiteKind::Atomic && site.space != Space::Shared; };
+  const auto is_atomic = [](const Site& site) {
+    return (site.kind == SiteKind::Atomic && site.space != Space::Shared) ||
+           (site.kind == SiteKind::BulkCopy && opcode_of(site).operation());
+  };
   return use.read != 0 || (use.written != 0 && std::ranges::any_of(runner_->plan().kernel->sites, is_atomic));
 }
 

@@ -1,6 +1,7 @@
 #include "cuda_backend/gpu/passes/count_pass.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "core/trace/site_traits.h"
@@ -13,8 +14,9 @@ constexpr std::size_t kCounterWords = sizeof(probes::Counter) / sizeof(std::uint
 /// All the shards are copied at each live reading.
 constexpr std::size_t kMaxShardWords = 65536;
 constexpr std::uint64_t kMaxBlockStates = std::uint64_t{1} << 20;
-/// A generic site has a counter for each of global, shared, local and constant memory.
-constexpr std::size_t kGenericPlanes = 4;
+/// A generic site has a counter for each of these.
+constexpr std::array kGenericSpaces{Space::Global, Space::Shared, Space::Local, Space::Constant, Space::Cluster};
+static_assert(probes::plane_of(probes::Space::Cluster) + 1 == kGenericSpaces.size());
 
 /// `usual` is usual_ideal() of the site.
 Tally tally_of(std::span<const std::uint64_t> words, std::size_t row, std::uint64_t usual) {
@@ -31,8 +33,8 @@ Tally tally_of(std::span<const std::uint64_t> words, std::size_t row, std::uint6
 CountPass::Plan CountPass::make_plan(const KernelRunner& runner, std::size_t slots, std::uint32_t sm_count) {
   const std::vector<Site>& sites = runner.plan().kernel->sites;
   const std::uint64_t blocks = runner.request().grid.volume();
-  const std::size_t planes =
-      probes::kFirstGeneralPlane + (std::ranges::count(sites, Space::Generic, &Site::space) > 0 ? kGenericPlanes : 1);
+  const std::size_t planes = probes::kFirstGeneralPlane +
+                             (std::ranges::count(sites, Space::Generic, &Site::space) > 0 ? kGenericSpaces.size() : 1);
   Plan plan;
   probes::Control& control = plan.control;
   control.traffic_word = static_cast<std::uint32_t>((probes::kTallyRows + planes * sites.size()) * kCounterWords);
@@ -110,7 +112,7 @@ Counts CountPass::counts(const LaunchArrays& arrays) const {
     count.site = static_cast<std::uint32_t>((row - first_row) % sites.size());
     const Site& site = sites[count.site];
     const std::size_t plane = (row - first_row) / sites.size();
-    count.space = site.space == Space::Generic ? static_cast<Space>(plane + 1) : site.space;
+    count.space = site.space == Space::Generic ? kGenericSpaces[plane] : site.space;
     const std::uint32_t usual = probes::usual_ideal(static_cast<probes::Space>(count.space), site.machine_bytes);
     count.tally = tally_of(words, row, usual);
     if (const std::int32_t quick_row = plan.counted_with[count.site]; quick_row >= 0 && plane == 0) {

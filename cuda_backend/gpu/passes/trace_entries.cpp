@@ -32,7 +32,9 @@ std::vector<probes::TraceEntry> leading_entries(const WarpEntries& entries, std:
   return leading;
 }
 
-std::uint32_t value_words_of(const Site& site) { return traced_value_bytes(site) / sizeof(std::uint32_t); }
+std::uint32_t value_words_of(const Site& site) {
+  return site.operand_words != 0 ? site.operand_words : traced_value_bytes(site) / sizeof(std::uint32_t);
+}
 
 }  // namespace
 

@@ -18,6 +18,13 @@ constexpr std::size_t kPieceBytes = std::size_t{4} << 20;
 /// A buffer of up to this size needs no allocation.
 std::size_t kept_bytes(const TraceRequest& request) { return request.is_frequent ? kScratchBytes : kSmallBufferBytes; }
 
+/// When some threads leave early, an unchecked access of the others might fault. So would one to the shared memory of
+/// a block that has left, by its cluster or by a bulk copy that is still on its way.
+bool may_leave_early(const KernelRunner& runner) {
+  return !runner.plan().unchecked_accesses && !runner.request().has_clusters() &&
+         std::ranges::count(runner.plan().kernel->sites, SiteKind::BulkCopy, &Site::kind) == 0;
+}
+
 /// One replay, with room for some of the events of each thread.
 class TraceRun {
  public:
@@ -40,9 +47,8 @@ class TraceRun {
       lengths_ = runner_.side_stream().download(control_.trace_lengths, threads_);
       return std::ranges::min(lengths_) <= request_.cap;
     };
-    // Once every traced thread has exited or reached the cap, the rest of the grid need not run. But when some threads
-    // leave early, an unchecked access of the others might fault.
-    guard.run(control_, runner_.plan().uncounted.empty() ? is_unfinished : OnTick(), kTraceTick);
+    // Once every traced thread has exited or reached the cap, the rest of the grid need not run.
+    guard.run(control_, may_leave_early(runner_) ? is_unfinished : OnTick(), kTraceTick);
     was_cut_short_ = is_unfinished();
     for (std::uint32_t& length : lengths_) length &= ~probes::kLaneExited;
     return std::min(std::ranges::max(lengths_), request_.cap);

@@ -20,13 +20,13 @@ constexpr int kMaxTwinTries = 8;
 constexpr std::size_t kTwinStackFactor = 4;
 
 /// Whether what a block does can depend on other blocks in a program without races.
-bool blocks_may_meet(const KernelPlan& plan, const LaunchRequest& request, const Driver& driver) {
+bool blocks_may_meet(const KernelPlan& plan, const LaunchRequest& request) {
   for (std::uint32_t index = 0; index < plan.kernel->sites.size(); ++index) {
     const Site& site = plan.kernel->sites[index];
     if (site.kind == SiteKind::Fence || (site.kind == SiteKind::Atomic && may_be_global(plan, index))) return true;
   }
   const auto polls = [](const WaitPlan& wait) { return !wait.polls.empty(); };
-  return std::ranges::any_of(plan.waits, polls) || request.is_cooperative() || uses_clusters(driver, request);
+  return std::ranges::any_of(plan.waits, polls) || request.is_cooperative() || request.has_clusters();
 }
 
 /// The compiler numbers those that it makes up in its own way for each build.
@@ -80,7 +80,7 @@ TwinResult run_twin_pass(KernelRunner& runner, const TwinSubject& subject, const
   const KernelPlan& plan = request.module->kernels.at(0);
   const TraceRequest tracing{.blocks = request.blocks,
                              .cap = request.cap,
-                             .runs_traced_only = !blocks_may_meet(runner.plan(), runner.request(), driver),
+                             .runs_traced_only = !blocks_may_meet(runner.plan(), runner.request()),
                              .is_frequent = true};
   LaunchRequest launch = runner.request();
   launch.function = twin.function();

@@ -90,6 +90,7 @@ class CloneWriter {
         reports_(request.kind == CloneKind::Probed),
         avoids_reserved_shared_(!mentions(code, kReservedShared)),
         syncs_grid_(mentions(code, kGridWorkspace)),
+        reaches_cluster_(mentions(code, "mapa.") || mentions(code, "shared::cluster")),
         is_twin_(mentions(code, kMarkSymbol)) {
     if (request.kind == CloneKind::Tallied) inlined_.emplace(library, tally_);
   }
@@ -206,9 +207,8 @@ class CloneWriter {
            "wg_checked:\n}\n";
   }
 
-  std::string probe(const ptx::Step& step, const ptx::Scope& scope, const ptx::Variable* frame,
-                    const Instance& instance) {
-    const std::uint32_t index = *step.site;
+  ProbedSite describe_site(const ptx::Step& step, std::uint32_t index, const ptx::Scope& scope,
+                           const ptx::Variable* frame, const Instance& instance) {
     const Site& site = code_.sites[index];
     const auto group = groups_.find(index);
     ProbedSite probed{*step.instruction,
@@ -220,10 +220,9 @@ class CloneWriter {
                       avoids_reserved_shared_,
                       tally_.row_of(index),
                       inlined_ ? &*inlined_ : nullptr,
-                      has_polled_};
-    if (is_twin_ && site.kind == SiteKind::Store && step.instruction->address()->name == kMarkSymbol)
-      return probed_mark(probed);
-    if (site.kind == SiteKind::Load && step.instruction->access()->order == MemoryOrder::Acquire)
+                      has_polled_,
+                      reaches_cluster_};
+    if (site.kind == SiteKind::Load && step.instruction->form.order() == MemoryOrder::Acquire)
       has_polled_ = syncs_grid_;
     if (site.kind == SiteKind::Barrier) has_polled_ = false;
     if (probed.origin.space == Space::None && (site.space == Space::Local || site.space == Space::Generic)) {
@@ -236,13 +235,25 @@ class CloneWriter {
     if (is_quick_event(*step.instruction, site)) clone_.counted_with[index] = static_cast<std::int32_t>(probed.row);
     if (probed.group != nullptr && site.machine_bytes != 0)
       clone_.counted_with[index] = static_cast<std::int32_t>(tally_.row_of(probed.group->leader));
-    return probed_site(probed, clone_.quick_probes[instance.unit]);
+    return probed;
+  }
+
+  std::string probe(const ptx::Step& step, const ptx::Scope& scope, const ptx::Variable* frame,
+                    const Instance& instance) {
+    std::vector<ProbedSite> sites;
+    for (std::uint32_t nth = 0; nth < step.site_count; ++nth)
+      sites.push_back(describe_site(step, *step.site + nth, scope, frame, instance));
+    if (is_twin_ && sites[0].site.kind == SiteKind::Store && step.instruction->address()->name == kMarkSymbol)
+      return probed_mark(sites[0]);
+    return probed_sites(sites, clone_.quick_probes[instance.unit]);
   }
 
   [[nodiscard]] std::string rewrite(const ptx::Step& step) const {
     const Instruction& instruction = *step.instruction;
     const std::string guard = guard_text(instruction);
-    std::string itself = fmt::format("{}{}\n", guard, instruction.text);
+    std::string itself = guarded_text(instruction);
+    // The probes need registers in every warp.
+    if (probed() && instruction.is(Mnemonic::Setmaxnreg)) return {};
     if (step.site) {
       const Site& site = code_.sites[*step.site];
       if (!traits_of(site).ends_thread) return itself;
@@ -288,6 +299,7 @@ class CloneWriter {
   VariableReports reports_;
   bool avoids_reserved_shared_;
   bool syncs_grid_;
+  bool reaches_cluster_;
   bool is_twin_;
   bool has_polled_ = false;
   Clone clone_;

@@ -15,6 +15,8 @@ constexpr std::string_view kProbesPtx =
 
 constexpr std::string_view kVisible = ".visible ";
 constexpr std::string_view kQuickPrefix = "warpglass_quick_";
+/// Few kernels call these, and the others are spared the assembling.
+constexpr std::string_view kRarePrefix = "warpglass_rare_";
 constexpr std::string_view kInlinePrefix = "warpglass_inline_";
 
 bool has_room_for_control(std::span<const ptx::Module> units) {
@@ -45,13 +47,15 @@ ProbeLibrary::ProbeLibrary(std::span<const ptx::Module> units)
     : text_(has_room_for_control(units) ? std::string(kProbesPtx) : with_control_in_global_memory()),
       module_(ptx::parse(text_)) {}
 
-std::string ProbeLibrary::functions(std::size_t unit, const std::set<QuickProbe>& quick) const {
+std::string ProbeLibrary::functions(std::size_t unit, const std::set<QuickProbe>& quick,
+                                    std::string_view clones) const {
   std::string text;
   for (const ptx::Declaration& declaration : module_.declarations)
     text.append(unit == 0 ? kVisible : ".extern ").append(declaration.text.substr(kVisible.size())).append("\n");
   for (const ptx::Function& function : module_.functions) {
     if ((function.is_kernel && unit != 0) || function.name.starts_with(kQuickPrefix) ||
-        function.name.starts_with(kInlinePrefix)) {
+        function.name.starts_with(kInlinePrefix) ||
+        (function.name.starts_with(kRarePrefix) && clones.find(function.name) == std::string_view::npos)) {
       continue;
     }
     text.append(function.text.substr(function.is_kernel ? 0 : kVisible.size())).append("\n");

@@ -31,7 +31,8 @@ class ProbeLibrary {
   ProbeLibrary& operator=(const ProbeLibrary&) = delete;
 
   /// What the clones of a unit need ahead of them. The first unit defines what all of them share.
-  [[nodiscard]] std::string functions(std::size_t unit, const std::set<QuickProbe>& quick) const;
+  [[nodiscard]] std::string functions(std::size_t unit, const std::set<QuickProbe>& quick,
+                                      std::string_view clones) const;
 
   /// The body of an inline probe such as "event", as a block to paste.
   [[nodiscard]] std::string inlined(std::string_view kind, Renames names) const;

@@ -23,6 +23,10 @@ std::string guard_text(const ptx::Instruction& instruction) {
   return fmt::format("@{}{} ", instruction.guard->negated ? "!" : "", instruction.guard->predicate);
 }
 
+std::string guarded_text(const ptx::Instruction& instruction) {
+  return fmt::format("{}{}\n", guard_text(instruction), instruction.text);
+}
+
 std::string guard_value(const ptx::Instruction& instruction) {
   if (!instruction.guard) return "mov.b32 %wg_guard, 1;\n";
   return fmt::format("selp.b32 %wg_guard, {}, {};\n", instruction.guard->negated ? "0, 1" : "1, 0",

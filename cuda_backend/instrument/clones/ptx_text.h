@@ -19,6 +19,9 @@ using Renames = std::map<std::string_view, std::string>;
 /// "@p ", "@!p " or nothing.
 [[nodiscard]] std::string guard_text(const ptx::Instruction& instruction);
 
+/// The instruction as it is, on a line of its own.
+[[nodiscard]] std::string guarded_text(const ptx::Instruction& instruction);
+
 /// Sets %wg_guard to 1 in the lanes whose guard holds.
 [[nodiscard]] std::string guard_value(const ptx::Instruction& instruction);
 

@@ -2,106 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/races/sync_rules.h"
 #include "core/trace/site_traits.h"
+#include "cuda_backend/instrument/clones/barrier_probes.h"
+#include "cuda_backend/instrument/clones/copy_probes.h"
+#include "cuda_backend/instrument/clones/matrix_probes.h"
+#include "cuda_backend/instrument/clones/probe_calls.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
-#include "cuda_backend/instrument/clones/twin_probes.h"
 #include "cuda_backend/plan/traced_values.h"
 #include "cuda_backend/probes/control.h"
-#include "cuda_backend/ptx/classify.h"
 
 namespace wg::instrument {
 namespace {
 
-static_assert(static_cast<int>(probes::Space::Cluster) == static_cast<int>(Space::MAX));
-static_assert(static_cast<int>(probes::Kind::Texel) == static_cast<int>(SiteKind::MAX),
-              "the probes must know every kind");
-
 using ptx::Instruction;
 using ptx::Operand;
-
-/// The modifier that names a space, such as "const". The probes are named after these.
-std::string_view space_modifier(Space space) {
-  switch (space) {
-    case Space::None:
-      return spelling_of(Modifier::Param);
-    case Space::Global:
-      return spelling_of(Modifier::Global);
-    case Space::Shared:
-      return spelling_of(Modifier::Shared);
-    case Space::Local:
-      return spelling_of(Modifier::Local);
-    case Space::Constant:
-      return spelling_of(Modifier::Const);
-    case Space::Generic:
-    case Space::Cluster:
-      break;
-  }
-  return "generic";
-}
-
-std::uint32_t shape_of(const ProbedSite& probed) {
-  namespace shape = probes::shape;
-  const Instruction& instruction = probed.instruction;
-  const Site& site = probed.site;
-  const auto* jump = instruction.effect<ptx::Jump>();
-  const auto is = [access = instruction.access()](AtomicOperation operation) {
-    return access != nullptr && access->operation == operation;
-  };
-  const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
-  return static_cast<std::uint32_t>(site.kind) << shape::kKindShift | site.bytes << shape::kBytesShift |
-         site.machine_bytes << shape::kMachineBytesShift |
-         static_cast<std::uint32_t>(probed.origin.space) << shape::kSpaceShift |
-         flag(site.space == Space::Generic, shape::kGeneric) | flag(site.fused_across_turns, shape::kFusedAcrossTurns) |
-         flag(site.merges_lanes, shape::kMergesLanes) | flag(jump != nullptr && jump->index, shape::kIndexed) |
-         flag(is(AtomicOperation::CompareAndSwap), shape::kCompareAndSwap) |
-         flag(is(AtomicOperation::Exchange), shape::kExchange) |
-         flag(!probed.origin.symbol.empty(), shape::kInVariable) |
-         flag(is_from_parameter(probed.origin), shape::kFromParameter) |
-         flag(probed.avoids_reserved_shared, shape::kAvoidsReserved) | flag(probed.inlined != nullptr, shape::kGivesUp);
-}
-
-/// Sets %wg_start and %wg_size.
-std::string bounds_values(const OriginPlan& origin) {
-  if (origin.symbol.empty())
-    return fmt::format("mov.b64 %wg_start, 0; mov.b64 %wg_size, {};\n", std::max(origin.parameter, 0));
-  if (origin.symbol == kStackStart)
-    return fmt::format("mov.b64 %wg_start, {}; mov.b64 %wg_size, {};\n", kStackStart, kStackBytes);
-  return fmt::format("mov.u64 %wg_start, {}; add.s64 %wg_start, %wg_start, {};\n", origin.symbol, origin.offset) +
-         (origin.bytes == 0 ? "{ .reg .b32 %wg_dynamic; mov.u32 %wg_dynamic, %dynamic_smem_size; cvt.u64.u32 %wg_size, "
-                              "%wg_dynamic; }\n"
-                            : fmt::format("mov.b64 %wg_size, {};\n", origin.bytes));
-}
-
-/// Sets %wg_present. The lanes are taken here and not in the probe, where those of different sites could meet.
-std::string take_lanes() { return "activemask.b32 %wg_present;\n"; }
-
-/// Sets %wg_address.
-std::string address_value(const Operand& address, Space space, const ptx::Scope& scope) {
-  const ptx::Variable* base = scope.find(address.name);
-  std::string text;
-  if (base == nullptr) {
-    text = "mov.b64 %wg_address, 0;\n";
-  } else if (base->space == ptx::StateSpace::Register && base->type.bytes < 8) {
-    // The sum must wrap around as the instruction's own does: the base may be negative.
-    return fmt::format("{{ .reg .b32 %wg_sum; add.s32 %wg_sum, {}, 0 {}; cvt.u64.u32 %wg_address, %wg_sum; }}\n",
-                       address.name, address.offset);
-  } else if (base->space != ptx::StateSpace::Register && space == Space::Generic) {
-    text = fmt::format("cvta.{}.u64 %wg_address, {};\n", space_modifier(ptx::event_space(base->space)), address.name);
-  } else {
-    text = fmt::format("mov.u64 %wg_address, {};\n", address.name);
-  }
-  if (address.offset.empty()) return text;
-  return text + fmt::format("add.s64 %wg_address, %wg_address, {}{};\n", base == nullptr ? "" : "0 ", address.offset);
-}
-
-/// Splits a probe's result in %wg_slot into that and %wg_proceed, and sets %wg_traced.
-std::string read_result() {
-  return fmt::format(
-      "and.b64 %wg_address, %wg_slot, {}; setp.ne.b64 %wg_proceed, %wg_address, 0;\n"
-      "xor.b64 %wg_slot, %wg_slot, %wg_address; setp.ne.b64 %wg_traced, %wg_slot, 0;\n",
-      probes::kProceed);
-}
 
 /// Writes an operand of the instruction into the trace.
 std::string trace_value(const Site& site, const Operand& value, std::uint32_t offset) {
@@ -113,42 +27,16 @@ std::string trace_value(const Site& site, const Operand& value, std::uint32_t of
                      is_float ? 'f' : 'b', site.component_bytes * 8, offset, value.text);
 }
 
-/// Gives the result registers a value for when the access is suppressed. Without it ptxas would also have to keep
-/// them alive from the start of the function.
-std::string clear_result(const Instruction& instruction, const Operand& result, const ptx::Scope& scope) {
-  std::string text;
-  for (const Operand& part : result.parts) text += clear_result(instruction, part, scope);
-  const ptx::Variable* target = scope.find(result.name);
-  const bool is_also_input = std::ranges::any_of(
-      instruction.operands, [&](const Operand& input) { return input.is_read() && input.mentions(result.name); });
-  if (target == nullptr || is_also_input || target->vector_length > 1 || target->type.bytes < 2 ||
-      target->type.bytes > 8) {
-    return text;
-  }
-  return fmt::format("{}mov.b{} {}, 0;\n", guard_text(instruction), target->type.bytes * 8, result.name);
-}
-
 std::string general_access(const ProbedSite& probed) {
   const Instruction& instruction = probed.instruction;
   const Site& site = probed.site;
-  const Operand* value = instruction.operand(instruction.access()->value);
-  const Operand* result = instruction.operand(instruction.access()->result);
+  const ptx::LaneAccess& access = *instruction.effect<ptx::LaneAccess>();
+  const Operand* value = instruction.operand(access.value);
+  const Operand* result = instruction.operand(access.result);
 
-  std::string text = guard_value(instruction) + address_value(*instruction.address(), site.space, probed.scope) +
-                     bounds_values(probed.origin);
-  text += call_text(site.space == Space::Constant ? "constant" : space_modifier(site.space),
-                    {{32, std::to_string(probed.index)},
-                     {32, std::to_string(shape_of(probed))},
-                     {32, "%wg_present"},
-                     {32, "%wg_guard"},
-                     {64, "%wg_address"},
-                     {64, "%wg_start"},
-                     {64, "%wg_size"},
-                     {32, std::to_string(used_bytes_of(site))}},
-                    {64, "%wg_slot"});
-  text += read_result();
+  std::string text = guard_value(instruction) + address_value(probed, access.place) + access_call(probed);
   if (value != nullptr) text += trace_value(site, *value, 0);
-  if (result != nullptr) text += clear_result(instruction, *result, probed.scope);
+  if (result != nullptr) text += cleared_result(instruction, *result, probed.scope);
   text += fmt::format("@%wg_proceed {}\n", instruction.text);
   if (result != nullptr) text += trace_value(site, *result, traced_result_offset(site));
   return text;
@@ -194,7 +82,7 @@ std::string quick_access(const ProbedSite& probed, std::set<QuickProbe>& quick) 
                 : call_text(quick_name(probed, "window", quick),
                             {quick_row(probed), place, present, {32, "%wg_own"}, {32, "%wg_lowest"}, {32, "%wg_limit"}},
                             outcome);
-  return take_lanes() + address_value(*probed.instruction.address(), probed.site.space, probed.scope) +
+  return take_lanes() + address_value(probed, probed.instruction.access()->place) +
          (is_global ? "" : window_values(probed)) + with_inline_probe(probed, call);
 }
 
@@ -214,18 +102,6 @@ std::string probed_access(const ProbedSite& probed, std::set<QuickProbe>& quick)
   const std::string served = fmt::format("%wg_served{}", probed.group->leader);
   return check + (leads ? fmt::format("setp.ne.b32 {}, %wg_guard, 0;\n", served) : "") +
          choice(served, itself, general);
-}
-
-std::string event_call(const ProbedSite& probed, std::string_view guard, std::string_view operand,
-                       std::string_view source_lane = "0") {
-  return call_text("event",
-                   {{32, std::to_string(probed.index)},
-                    {32, std::to_string(shape_of(probed))},
-                    {32, "%wg_present"},
-                    {32, std::string(guard)},
-                    {32, std::string(operand)},
-                    {32, std::string(source_lane)}},
-                   {64, "%wg_slot"});
 }
 
 /// Sets %wg_source. Shuffling the lanes' own numbers would not do, since a source may take no part.
@@ -256,7 +132,7 @@ std::string carried_out(const ProbedSite& probed) {
   const std::string guard = guard_text(instruction);
   // A real trap would spoil the program's CUDA context for good.
   if (probed.site.kind == SiteKind::Trap) return guard + "exit;\n";
-  if (!is_collective(probed.site)) return fmt::format("{}{}\n", guard, instruction.text);
+  if (!is_collective(probed.site)) return guarded_text(instruction);
   return fmt::format("{}{}%wg_members;\n", guard,
                      instruction.text.substr(0, instruction.text.rfind(member_mask(instruction))));
 }
@@ -286,6 +162,7 @@ std::string general_event(const ProbedSite& probed) {
     case SiteKind::Fence:
     case SiteKind::Exit:
     case SiteKind::Trap:
+    case SiteKind::Texel:
       return event_call(probed, "%wg_guard", "0");
     case SiteKind::Load:
     case SiteKind::Store:
@@ -295,7 +172,6 @@ std::string general_event(const ProbedSite& probed) {
     case SiteKind::Upkeep:
     case SiteKind::BulkCopy:
     case SiteKind::Matrix:
-    case SiteKind::Texel:
       break;
   }
   return {};
@@ -350,8 +226,18 @@ std::string probed_prologue(std::size_t sites, bool is_kernel) {
       sites + 1, call_text(is_kernel ? "enter" : "place", {}, {32, "%wg_place"}), probes::place::kClosely);
 }
 
-std::string probed_site(const ProbedSite& probed, std::set<QuickProbe>& quick) {
-  return in_own_scope(is_access(probed.site.kind) ? probed_access(probed, quick) : probed_event(probed, quick));
+std::string probed_sites(std::span<const ProbedSite> sites, std::set<QuickProbe>& quick) {
+  const ProbedSite& first = sites.front();
+  const Instruction& instruction = first.instruction;
+  const SiteKind kind = first.site.kind;
+  if (instruction.effect<ptx::Matrix>() != nullptr) return in_own_scope(probed_matrix(first));
+  if (kind == SiteKind::BulkCopy) return in_own_scope(probed_bulk_copy(first));
+  if (kind == SiteKind::Arrive || kind == SiteKind::Wait || kind == SiteKind::Upkeep)
+    return in_own_scope(probed_barrier_use(sites));
+  if (!is_access(kind)) return in_own_scope(probed_event(first, quick));
+  if (sites.size() == 1) return in_own_scope(probed_access(first, quick));
+  if (is_access(sites[1].site.kind)) return in_own_scope(probed_lane_copy(first, sites[1]));
+  return in_own_scope(probed_access(first, quick) + barrier_probe(sites[1], instruction.effects[1]));
 }
 
 std::string probed_mark(const ProbedSite& probed) {

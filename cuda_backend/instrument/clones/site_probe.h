@@ -1,8 +1,10 @@
-// The PTX that stands in for one site in a probed or tallied clone: its probes, then the instruction itself.
+// The PTX that stands in for an instruction with sites in a probed or tallied clone: its probes, then the instruction
+// itself.
 #pragma once
 
 #include <cstdint>
 #include <set>
+#include <span>
 #include <string>
 
 #include "cuda_backend/instrument/clones/inline_probes.h"
@@ -30,13 +32,15 @@ struct ProbedSite {
   const InlineProbes* inlined;
   /// Whether, since the last barrier, a lane may have polled memory for a barrier of the grid.
   bool follows_polling;
+  /// Whether the kernel may have the address of another block's shared memory.
+  bool reaches_cluster;
 };
 
 /// What a probed function starts with, in a kernel of that many sites.
 [[nodiscard]] std::string probed_prologue(std::size_t sites, bool is_kernel);
 
-/// Adds the quick probe that it calls to `quick`.
-[[nodiscard]] std::string probed_site(const ProbedSite& probed, std::set<QuickProbe>& quick);
+/// For all the sites of one instruction. Adds the quick probe that it calls to `quick`.
+[[nodiscard]] std::string probed_sites(std::span<const ProbedSite> sites, std::set<QuickProbe>& quick);
 
 /// For a twin's mark, whose value is traced and never stored.
 [[nodiscard]] std::string probed_mark(const ProbedSite& probed);

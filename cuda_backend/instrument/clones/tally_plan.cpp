@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/trace/operands.h"
 #include "cuda_backend/probes/control.h"
 #include "cuda_backend/ptx/flow_graph.h"
 
@@ -33,9 +34,11 @@ std::vector<Candidate> sites_by_depth(const ptx::Instance& kernel) {
 }
 
 /// Threads go on after others have given up. They may use what those left unwritten, so every access must be checked,
-/// and a barrier that waits for a number of threads would wait for ever.
+/// a barrier that waits for a number of threads would wait for ever, and a matrix needs its whole warp.
 bool is_safe_after_giving_up(const Candidate& candidate, const Site& site, const QuickGroups& groups) {
-  if (const auto* arrive = candidate.instruction->effect<ptx::Arrive>()) return !arrive->count;
+  const ptx::Instruction& instruction = *candidate.instruction;
+  if (site.kind == SiteKind::Barrier) return !instruction.effect<ptx::Arrive>()->count;
+  if (instruction.effect<ptx::Matrix>() != nullptr || traced_words(site.kind) > 0) return false;
   return !is_access(site.kind) || groups.contains(candidate.site) || site.space == Space::Global ||
          site.space == Space::Shared;
 }

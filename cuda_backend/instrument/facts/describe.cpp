@@ -94,17 +94,25 @@ std::string family_name(const ptx::Instruction& instruction) {
 
 void describe_effects(KernelPlan& plan, const ptx::KernelCode& code, bool relocatable) {
   std::map<std::string, std::set<std::uint32_t>> unmodelled;
+  std::set<std::uint32_t> texel_lines;
   for (const ptx::Instance& instance : code.instances) {
     for (const auto& [instruction, step] : instance.steps) {
       if (const auto* call = instruction->effect<ptx::Call>()) describe_call(plan, step, *call, relocatable);
       describe_untraced(plan, ptx::untraced_effects(*instruction));
       const ptx::UnmodelledTraffic traffic = ptx::unmodelled_traffic(*instruction);
       describe_traffic(plan, traffic);
-      if (traffic != ptx::UnmodelledTraffic::None) unmodelled[family_name(*instruction)].insert(step.position.line);
+      if (traffic != ptx::UnmodelledTraffic::None)
+        (step.site ? texel_lines : unmodelled[family_name(*instruction)]).insert(step.position.line);
     }
   }
   for (const auto& [opcode, lines] : unmodelled) {
     plan.uncounted.push_back(fmt::format("The memory traffic of {}{} is not counted.", opcode, on_lines(lines)));
+  }
+  if (!texel_lines.empty()) {
+    plan.uncounted.push_back(
+        fmt::format("The requests to textures and surfaces{} are counted, but not their sectors: only the GPU knows "
+                    "where texels lie.",
+                    on_lines(texel_lines)));
   }
   std::ranges::sort(plan.uncounted);
   plan.uncounted.erase(std::ranges::unique(plan.uncounted).begin(), plan.uncounted.end());

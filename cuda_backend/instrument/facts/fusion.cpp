@@ -159,28 +159,9 @@ void find_predicated_branches(const ptx::Instance& instance, const InstructionsB
   }
 }
 
-struct LocalTraffic {
-  std::size_t instructions = 0;
-  std::size_t spills = 0;  ///< Those that stand for no access in the PTX.
-};
-
-LocalTraffic local_traffic(const ptx::KernelCode& code, const std::vector<InstructionsByLine>& units) {
-  std::set<std::pair<std::size_t, std::uint32_t>> local_lines;
-  for (const ptx::Instance& instance : code.instances) {
-    for (const auto& [instruction, step] : instance.steps) {
-      const Space space = step.site ? code.sites[*step.site].space : Space::None;
-      if (space == Space::Local || space == Space::Generic) local_lines.emplace(instance.unit, instruction->line);
-    }
-  }
-  LocalTraffic traffic;
-  for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    for (const auto& [line, instruction] : units[unit]) {
-      if (!instruction->access_kind() || instruction->space() != Space::Local) continue;
-      ++traffic.instructions;
-      if (!local_lines.contains({unit, line})) ++traffic.spills;
-    }
-  }
-  return traffic;
+bool uses_local_memory(const InstructionsByLine& unit) {
+  return std::ranges::any_of(
+      unit, [](const auto& entry) { return entry.second->access_kind() && entry.second->space() == Space::Local; });
 }
 
 }  // namespace
@@ -195,7 +176,7 @@ std::span<const MachineInstruction> machine_code_of(const ptx::KernelCode& code,
 
 MachineMatch match_machine_code(ptx::KernelCode& code, std::span<const MachineCode> machine) {
   const std::vector<InstructionsByLine> units = instructions_by_unit(code, machine);
-  const LocalTraffic local = local_traffic(code, units);
+  const bool has_local = std::ranges::any_of(units, uses_local_memory);
   const bool has_code = !units[code.instances.front().unit].empty();
   std::set<std::uint32_t> inexact_lines;
   std::set<std::uint32_t> retrying_lines;
@@ -213,20 +194,13 @@ MachineMatch match_machine_code(ptx::KernelCode& code, std::span<const MachineCo
         if (widened && (access.mixed_widths || access.spare_bytes * 2 > site.machine_bytes))
           inexact_lines.insert(site.line);
       } else if (site.kind != SiteKind::Atomic && has_code &&
-                 (is_redundant(access, accesses) || (site.space == Space::Local && local.instructions == 0))) {
+                 (is_redundant(access, accesses) || (site.space == Space::Local && !has_local))) {
         site.machine_bytes = 0;
       }
     }
   }
 
-  std::vector<std::string> sentences;
-  if (local.spills > 0) {
-    sentences.push_back(
-        fmt::format("The machine code saves registers to local memory with {} instruction{} that the PTX does not "
-                    "have. That traffic "
-                    "is not counted.",
-                    local.spills, local.spills == 1 ? "" : "s"));
-  }
+  MachineMatch match;
   // Unoptimised machine code reads every argument through a register, so the PTX must have an index too.
   const auto is_indexed_read = [](const auto& step) {
     const ptx::Instruction& instruction = *step.first;
@@ -236,21 +210,21 @@ MachineMatch match_machine_code(ptx::KernelCode& code, std::span<const MachineCo
   if (std::ranges::any_of(code.instances.front().steps, is_indexed_read) &&
       std::ranges::any_of(units[code.instances.front().unit],
                           [](const auto& entry) { return entry.second->indexes_arguments; })) {
-    sentences.emplace_back(
+    match.uncounted.emplace_back(
         "The kernel indexes an array in its arguments, which lie in constant memory. Those reads are not counted.");
   }
   if (!inexact_lines.empty()) {
-    sentences.push_back(
+    match.inexact.push_back(
         fmt::format("The assembler fused accesses from several turns of a loop{}, so their count is an estimate.",
                     on_lines(inexact_lines)));
   }
   if (!retrying_lines.empty()) {
-    sentences.push_back(
+    match.uncounted.push_back(
         fmt::format("The machine does the atomic{} with a loop of compare-and-swap. Only one try is counted, so its "
                     "cost is a lower bound.",
                     on_lines(retrying_lines)));
   }
-  return {std::move(sentences), static_cast<std::uint32_t>(local.spills)};
+  return match;
 }
 
 }  // namespace wg::instrument

@@ -10,10 +10,10 @@
 
 namespace wg::instrument {
 
+/// A sentence for each way in which the counts will still differ from the machine's, as KernelPlan has them.
 struct MachineMatch {
-  /// A sentence for each way in which the counts will still differ from the machine's.
+  std::vector<std::string> uncounted;
   std::vector<std::string> inexact;
-  std::uint32_t spill_instructions = 0;
 };
 
 /// The machine code of one of the kernel's functions; empty if it has none of its own. `machine` is by unit.

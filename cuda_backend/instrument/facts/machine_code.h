@@ -23,6 +23,7 @@ struct MachineInstruction {
   /// Load, Store or Atomic for a plain access to global, shared, local or generic memory.
   [[nodiscard]] std::optional<SiteKind> access_kind() const;
   [[nodiscard]] std::uint32_t bytes() const;
+  [[nodiscard]] bool is_guarded() const { return text.starts_with('@'); }
   /// For an access.
   [[nodiscard]] Space space() const;
 };

@@ -53,7 +53,7 @@ class Accesses {
   Accesses(const KernelPlan& plan, const ptx::KernelCode& code) : plan_(plan), code_(code), places_(code.sites.size()) {
     for (const Instance& instance : code.instances) {
       for (const auto& [instruction, step] : instance.steps) {
-        if (step.site) places_[*step.site] = {&instance, instruction};
+        for (std::uint32_t nth = 0; nth < step.site_count; ++nth) places_[*step.site + nth] = {&instance, instruction};
       }
     }
   }
@@ -132,7 +132,8 @@ class Accesses {
   [[nodiscard]] bool changes_nothing(std::uint32_t index) const {
     using enum AtomicOperation;
     const auto& [instance, instruction] = places_[index];
-    const ptx::LaneAccess& access = *instruction->access();
+    if (site(index).kind != SiteKind::Atomic) return false;
+    const ptx::LaneAccess& access = *instruction->effect<ptx::LaneAccess>();
     if (access.operation != Add && access.operation != Or && access.operation != Xor) return false;
     const Operand& amount = *instruction->operand(access.value);
     const Instruction* setter = only_setter(*instance, amount.name);

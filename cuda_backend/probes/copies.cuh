@@ -1,0 +1,149 @@
+// The probes of bulk copies, and the one that takes a trace's values from memory.
+#pragma once
+
+#include "core/trace/traced_copy.h"
+#include "cuda_backend/probes/general.cuh"
+
+namespace wg::probes {
+
+/// `slot` is 0 in a lane that is not traced.
+WG_PROBE void warpglass_rare_keep(uint64_t slot, const unsigned char* from, uint32_t bytes) {
+  const uint32_t present = __activemask();
+#pragma unroll 1
+  for (uint32_t byte = 0; slot != 0 && byte < bytes; ++byte) reinterpret_cast<unsigned char*>(slot)[byte] = from[byte];
+  __syncwarp(present);
+}
+
+/// The global side of one lane's copy, which must stay in the allocation in which its array starts.
+class GlobalRows {
+ public:
+  WG_INLINE GlobalRows(uint32_t site, BulkWay way, const CopiedRows& rows, uint64_t start)
+      : site_(site),
+        kind_(way == BulkWay::Load    ? Kind::Load
+              : way == BulkWay::Store ? Kind::Store
+                                      : Kind::Atomic),
+        rows_(rows),
+        index_(region_at(start)),
+        region_(WG_SETTING(regions)[index_]),
+        allocation_{region_.base, region_.bytes, start - region_.base < region_.bytes} {}
+
+  /// Reports the first byte that is outside.
+  WG_INLINE bool check() const {
+#pragma unroll 1
+    for (uint32_t index = 0; index < rows_.size(); ++index) {
+      const CopiedRow row = rows_[index];
+      if (row.inside_bytes == 0 || allocation_.hold(row.address, row.inside_bytes)) continue;
+      const bool starts_inside = allocation_.hold(row.address, 1);
+      report(site_, Problem::OutOfBounds, Space::Global,
+             starts_inside ? allocation_.start + allocation_.bytes : row.address, allocation_);
+      return false;
+    }
+    return true;
+  }
+
+  WG_INLINE void use() const {
+#pragma unroll 1
+    for (uint32_t index = 0; index < rows_.size(); ++index) {
+      const CopiedRow row = rows_[index];
+      if (row.inside_bytes == 0) continue;
+      note_use(index_, writes());
+      if (counting()) count_row(row);
+      if (WG_SETTING(marks) != nullptr || noting_cells()) use_pieces(row);
+    }
+  }
+
+ private:
+  WG_INLINE bool writes() const { return kind_ != Kind::Load; }
+
+  WG_INLINE void count_row(const CopiedRow& row) const {
+    uint64_t* shard = shard_at(own_shard());
+    const uint64_t last = row.address + row.inside_bytes - 1;
+    WG_REDUCE_IF(writes(), "max.u64", shard + WG_SETTING(ends_word) + site_, "l"(last + 1));
+    if (region_.slot == kNoSlot) return;
+    add(shard + WG_SETTING(traffic_word) + region_.slot * 2 + (writes() ? 1 : 0), last / 32 - row.address / 32 + 1);
+    const uint64_t bins = (uint64_t{2} << bin_of(region_, last - region_.base)) -
+                          (uint64_t{1} << bin_of(region_, row.address - region_.base));
+    uint64_t* footprint = footprint_of(region_.slot, writes(), block_index() >> WG_SETTING(footprint_shift));
+    if ((*footprint & bins) != bins) WG_REDUCE("or.b64", footprint, "l"(bins));
+  }
+
+  /// As if the lane made one access for each piece of the row.
+  WG_INLINE void use_pieces(const CopiedRow& row) const {
+    const uint64_t end = row.address + row.inside_bytes;
+#pragma unroll 1
+    for (uint64_t address = row.address; address < end;) {
+      const bool is_whole = address % kBulkCopyUnit == 0 && end - address >= kBulkCopyUnit;
+      const uint32_t bytes = is_whole ? kBulkCopyUnit : rows_.map().element_bytes();
+      const Site piece{site_, static_cast<uint32_t>(kind_) << shape::kKindShift | bytes << shape::kBytesShift};
+      const uint32_t used = (1U << bytes) - 1;
+      if (WG_SETTING(marks) != nullptr) use_marks(piece, region_, address, used, allocation_);
+      if (noting_cells()) warpglass_use_cells(piece.bits, 1U << lane_id(), index_, address, used);
+      address += bytes;
+    }
+  }
+
+  uint32_t site_;
+  Kind kind_;
+  const CopiedRows& rows_;
+  uint32_t index_;
+  const Region& region_;
+  Bounds allocation_;
+};
+
+WG_INLINE bool check_shared_side(Site site, Bounds bounds, uint32_t address, uint32_t bytes, uint32_t alignment) {
+  const ClusterAddress place = ClusterAddress::of(address);
+  const bool is_inside = is_within_cluster(site, bounds, place, bytes);
+  if (is_inside && address % alignment == 0) return true;
+  const bool overruns = !is_inside && bounds.are_known && bounds.hold(place.offset, 1);
+  report(site.index, is_inside ? Problem::Misaligned : Problem::OutOfBounds, Space::Shared,
+         overruns ? bounds.start + bounds.bytes : place.offset, bounds);
+  return false;
+}
+
+/// Whether the copy may go ahead.
+WG_INLINE bool use_copy(Site site, BulkWay way, const TracedCopy& copy, const CopiedRows& rows, uint32_t shared,
+                        Bounds bounds) {
+  const bool is_tensor = copy.axes != 0;
+  const uint32_t span = (rows.size() - 1) * rows.pitch() + rows[0].bytes;
+  if (!check_shared_side(site, bounds, shared, span, is_tensor ? kBoxAlignment : kBulkCopyUnit)) return false;
+  if ((copy.other | copy.bytes) % kBulkCopyUnit != 0) {
+    report(site.index, Problem::Misaligned, way == BulkWay::BetweenBlocks ? Space::Cluster : Space::Global, copy.other);
+    return false;
+  }
+  if (way == BulkWay::BetweenBlocks)
+    return check_shared_side(site, {}, static_cast<uint32_t>(copy.other), span, kBulkCopyUnit);
+  const GlobalRows global(site.index, way, rows, is_tensor ? rows.map().base : copy.other);
+  if (!global.check()) return false;
+  global.use();
+  return true;
+}
+
+/// `shared` is the event's address, which `start` and `size` confine. For a tensor, `other` is the address of its map.
+WG_PROBE uint64_t warpglass_rare_bulk(uint32_t index, uint32_t bits, uint32_t present, uint32_t guard, BulkWay way,
+                                      uint32_t shared, uint64_t start, uint64_t size, uint64_t other, uint32_t barrier,
+                                      uint32_t bytes, uint32_t multicast, uint32_t axes, int x, int y, int z, int v,
+                                      int w) {
+  const Site site{index, bits};
+  const uint32_t lanes = __ballot_sync(present, guard != 0);
+  uint64_t result = 0;
+  if (guard != 0) {
+    TracedCopy copy{axes != 0 ? 0 : other, barrier, bytes, multicast, axes, {x, y, z, v, w}};
+    if (axes != 0) copy.map = *reinterpret_cast<const TensorMapWords*>(other);
+    const CopiedRows rows(copy);
+    const bool proceed = use_copy(site, way, copy, rows, shared, bounds_of(site, Space::Shared, start, size));
+    const uint32_t suppressed = __ballot_sync(lanes, !proceed);
+    if (counting()) {
+      const uint32_t row = general_row(site, Space::None);
+      uint64_t* shard = shard_at(own_shard());
+      count(shard, row, lanes, {0, 0}, 0);
+      add(&reinterpret_cast<Counter*>(shard)[row].more_ideal, rows.bytes());
+    } else if (const uint64_t slot = trace(site, Space::None, lanes, suppressed, shared); slot != 0) {
+      *reinterpret_cast<TracedCopy*>(slot) = copy;
+    }
+    result = proceed ? kProceed : rows.bytes() << kLostBytesShift;
+  }
+  __syncwarp(present);
+  return result;
+}
+
+}  // namespace wg::probes
