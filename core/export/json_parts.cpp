@@ -16,6 +16,10 @@ Json totals_json(const Totals& totals) {
           {"local_store", sectors(totals.local_store)},
           {"constant_load", {{"requests", totals.constant_load.requests}, {"addresses", totals.constant_load.cost}}},
           {"shared", {{"requests", shared.requests}, {"wavefronts", shared.cost}, {"conflicts", conflicts_of(shared)}}},
+          {"cluster_shared", {{"requests", totals.cluster_shared.requests}}},
+          {"bulk_copy", {{"requests", totals.bulk_copy.requests}, {"bytes", totals.bulk_copy.cost}}},
+          {"matrix", {{"requests", totals.matrix.requests}}},
+          {"texture", {{"requests", totals.texel.requests}}},
           {"branches", {{"requests", totals.branch.requests}, {"divergent", totals.branch.cost}}},
           {"barriers", {{"requests", totals.barrier.requests}}},
           {"shuffles", {{"requests", totals.shuffle.requests}}}};

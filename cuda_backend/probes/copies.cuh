@@ -1,4 +1,4 @@
-// The probes of bulk copies, and the one that takes a trace's values from memory.
+// The probes of asynchronous copies, and the one that takes a trace's values from memory.
 #pragma once
 
 #include "core/trace/traced_copy.h"
@@ -11,6 +11,55 @@ WG_PROBE void warpglass_rare_keep(uint64_t slot, const unsigned char* from, uint
   const uint32_t present = __activemask();
 #pragma unroll 1
   for (uint32_t byte = 0; slot != 0 && byte < bytes; ++byte) reinterpret_cast<unsigned char*>(slot)[byte] = from[byte];
+  __syncwarp(present);
+}
+
+/// These three are the rules of core/analysis/costs/lane_copy.h.
+WG_INLINE uint32_t fewest_wavefronts(uint32_t lanes, uint32_t bytes) { return (__popc(lanes) * bytes + 127) / 128; }
+
+WG_INLINE GlobalRequest copy_request(uint32_t reading, uint32_t bytes, bool skips_l1, uint64_t global,
+                                     uint32_t shared) {
+  if (!skips_l1) return global_request(reading, global, bytes);
+  GlobalRequest request{};
+  request.sector_leaders =
+      __ballot_sync(reading, leads(__match_any_sync(reading, global / 128) & __match_any_sync(reading, shared / 32)));
+  const uint32_t sectors = __popc(request.sector_leaders);
+  request.cost = {sectors, min(sectors, (__popc(reading) * bytes + 31) / 32)};
+  return request;
+}
+
+/// Only the lanes of `through_l1` use its banks.
+WG_INLINE uint32_t copy_wavefronts(uint32_t writing, uint32_t through_l1, uint32_t bytes, uint32_t global,
+                                   uint32_t shared) {
+  const uint32_t group = alike(writing, lane_id() * bytes / 128);
+  const uint32_t turn = group & alike(writing, __popc(group & alike(writing, shared % 128 / bytes) & lanes_below()));
+  const uint32_t rivals = turn & through_l1 & alike(writing, global % 128 / bytes);
+  const uint32_t wait = (through_l1 >> lane_id() & 1) != 0 ? __popc(rivals & lanes_below()) : 0;
+  return __popc(__ballot_sync(writing, leads(turn & alike(writing, wait))));
+}
+
+/// Counts both sites of a cp.async, whose first is `index`. A lane reads nothing where `used` is 0.
+WG_PROBE void warpglass_rare_count_copy(uint32_t index, uint32_t bytes, uint32_t skips_l1, uint32_t can_fill,
+                                        uint32_t present, uint32_t guard, uint32_t used, uint64_t global,
+                                        uint64_t shared) {
+  if (!counting()) return;
+  global &= ~uint64_t{bytes - 1};
+  const uint32_t writing = __ballot_sync(present, guard != 0);
+  const uint32_t reading = __ballot_sync(present, guard != 0 && used != 0);
+  uint64_t* shard = shard_at(own_shard());
+  if (guard != 0 && used != 0) {
+    const GlobalRequest request = copy_request(reading, bytes, skips_l1 != 0, global, shared);
+    const Region& region = WG_SETTING(regions)[region_at(global)];
+    count_traffic(reading, request.sector_leaders, global - region.base < region.bytes ? region.slot : kNoSlot, false);
+    count(shard, general_row({index, 0}, Space::Global), reading, request.cost, usual_ideal(Space::Global, bytes));
+  }
+  __syncwarp(present);
+  if (guard != 0) {
+    const uint32_t again = skips_l1 != 0 && can_fill != 0 ? fewest_wavefronts(reading, bytes) : 0;
+    const Cost cost{copy_wavefronts(writing, skips_l1 != 0 ? 0 : reading, bytes, global, shared) + again,
+                    fewest_wavefronts(writing, bytes) + again};
+    count(shard, general_row({index + 1, 0}, Space::Shared), writing, cost, usual_ideal(Space::Shared, bytes));
+  }
   __syncwarp(present);
 }
 
@@ -108,6 +157,11 @@ WG_INLINE bool use_copy(Site site, BulkWay way, const TracedCopy& copy, const Co
   if (!check_shared_side(site, bounds, shared, span, is_tensor ? kBoxAlignment : kBulkCopyUnit)) return false;
   if ((copy.other | copy.bytes) % kBulkCopyUnit != 0) {
     report(site.index, Problem::Misaligned, way == BulkWay::BetweenBlocks ? Space::Cluster : Space::Global, copy.other);
+    return false;
+  }
+  if (const int skew = copy.corner[0] * static_cast<int>(rows.map().element_bytes());
+      skew % static_cast<int>(kBulkCopyUnit) != 0) {
+    report(site.index, Problem::Misaligned, Space::Global, rows.map().base + skew);
     return false;
   }
   if (way == BulkWay::BetweenBlocks)

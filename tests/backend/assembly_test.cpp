@@ -76,9 +76,9 @@ class Assembly : public testing::Test {
   TempFolder folder_;
 };
 
-std::vector<std::string> example_names() {
+std::vector<std::string> program_names(const std::string& folder) {
   std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(in_project("assets/examples"))) {
+  for (const auto& entry : fs::directory_iterator(in_project(folder))) {
     if (entry.path().extension() == ".cu") names.push_back(entry.path().stem());
   }
   std::ranges::sort(names);
@@ -100,7 +100,23 @@ TEST_P(Example, AssemblesWithItsKernelsUnchanged) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Example, testing::ValuesIn(example_names()), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(All, Example, testing::ValuesIn(program_names("assets/examples")),
+                         [](const auto& test) { return test.param; });
+
+class Modern : public Example {};
+
+// Tensor cores, asynchronous copies, barriers in memory, clusters and spills.
+TEST_P(Modern, AssemblesWithNoTrafficLeftOut) {
+  build({.sources = {in_project("tests/engines/programs/modern/" + GetParam() + ".cu")}, .arch = "sm_90a"});
+  expect_clones_to_fit_where_their_kernels_do();
+  for (const KernelPlan& plan : module.kernels) {
+    EXPECT_EQ(plan.untouched_reason, "") << plan.kernel->name;
+    EXPECT_FALSE(plan.unchecked_accesses || plan.untraced_order || plan.untraced_writes) << plan.kernel->name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Modern, testing::ValuesIn(program_names("tests/engines/programs/modern")),
+                         [](const auto& test) { return test.param; });
 
 class Architecture : public Assembly, public testing::WithParamInterface<std::string> {};
 
@@ -135,8 +151,8 @@ TEST_F(Assembly, CountsFollowTheMachineCode) {
   const std::vector<Site>& sites = kernel("two_stores").kernel->sites;
   const Site& absorbed = *std::ranges::find(sites, 15, &Site::line);
   EXPECT_EQ(sites.at(absorbed.fused_into).machine_opcode, "STS.64");
-  EXPECT_EQ(kernel("spills").tallied_symbol, "") << "its threads could not safely give up";
-  EXPECT_THAT(kernel("spills").uncounted, ElementsAre(HasSubstr("saves registers to local memory")));
+  EXPECT_THAT(kernel("spills").uncounted, testing::IsEmpty());
+  EXPECT_THAT(kernel("spills").kernel->sites, Contains(Field(&Site::is_spill, true)));
   EXPECT_THAT(kernel("by_value").uncounted, ElementsAre(HasSubstr("indexes an array in its arguments")));
   EXPECT_THAT(kernel("float_bins").uncounted,
               ElementsAre(HasSubstr("atomic on line 41 with a loop of compare-and-swap")));

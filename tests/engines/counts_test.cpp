@@ -43,6 +43,38 @@ INSTANTIATE_TEST_SUITE_P(All, Example,
                                          "saxpy", "surprises", "transpose"),
                          [](const auto& test) { return test.param; });
 
+json modern_truth() { return json::parse(std::ifstream(truth_file("modern.json"))); }
+
+std::vector<std::string> modern_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(WG_SOURCE_DIR "/tests/engines/programs/modern")) {
+    if (entry.path().extension() == ".cu") names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// Tensor cores, asynchronous copies, barriers in memory, clusters and spills.
+class Modern : public OnEngine, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Modern, AgreesWithTheHardware) {
+  const std::string name = GetParam() + ".cu";
+  const json truth = modern_truth().at(name);
+  run(program("modern/" + name));
+  if (recording.device() && recording.device()->compute_major != 9) GTEST_SKIP() << "the programs are for sm_90";
+  EXPECT_EQ(recording.end()->outcome, Outcome::Exited) << recording.end()->message;
+  EXPECT_EQ(printed(), truth["stdout"].get<std::string>());
+  ASSERT_EQ(recording.launches().size(), truth["launches"].size());
+  for (std::size_t number = 1; number <= recording.launches().size(); ++number) {
+    SCOPED_TRACE(recording.kernel_of(launch(number)).name + ", launch " + std::to_string(number));
+    for (const Finding& finding : launch(number).findings) ADD_FAILURE() << finding.message;
+    ASSERT_TRUE(launch(number).counts);
+    EXPECT_EQ(as_measured(totals(number)), truth["launches"][number - 1]["totals"]);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Modern, testing::ValuesIn(modern_names()), [](const auto& test) { return test.param; });
+
 class Counters : public OnEngine {
  protected:
   void expect_measured_costs(const char* table, std::size_t row_count) {

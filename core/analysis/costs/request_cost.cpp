@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 
+#include "core/analysis/costs/lane_copy.h"
 #include "core/analysis/divide_up.h"
 #include "core/analysis/opcodes/opcode.h"
 
@@ -91,7 +92,10 @@ std::uint32_t assign_wavefronts(const Request& request, Serve serve) {
 }  // namespace
 
 Request machine_request(const Site& site, const WarpTrace& warp, const TraceEvent& event) {
-  return machine_request(site, event.space(), event.mask(), addresses_of(warp, event));
+  Request request = machine_request(site, event.space(), event.mask(), addresses_of(warp, event));
+  if (const std::optional<LaneCopy> copy = lane_copy_of(site, warp, event))
+    request.copy = std::make_shared<LaneCopy>(*copy);
+  return request;
 }
 
 Request machine_request(const Site& site, Space space, LaneMask mask, const LaneAddresses& addresses) {
@@ -130,6 +134,7 @@ std::vector<Sector> sectors_of(const Request& request) {
 }
 
 std::vector<LaneMask> wavefronts_of(const Request& request) {
+  if (request.copy) return wavefronts_of(*request.copy);
   std::vector<LaneMask> wavefronts(kWarpSize);
   wavefronts.resize(
       assign_wavefronts(request, [&](std::uint32_t lane, std::uint32_t turn) { wavefronts[turn] |= 1U << lane; }));
@@ -141,6 +146,7 @@ std::vector<LaneMask> wavefronts_of(const Request& request) {
 
 Tally cost_of(const Request& request) {
   if (request.mask == 0) return {};
+  if (request.copy) return request.kind == SiteKind::Load ? load_cost(*request.copy) : store_cost(*request.copy);
   const auto lanes = static_cast<std::uint32_t>(std::popcount(request.mask));
   switch (request.space) {
     case Space::Shared:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/trace/events.h"
@@ -14,6 +15,8 @@ inline constexpr std::uint32_t kSectorBytes = 32;
 inline constexpr std::uint32_t kBanks = 32;
 inline constexpr std::uint32_t kBankBytes = 4;
 
+struct LaneCopy;
+
 /// One machine instruction's worth of accesses. Addresses are multiples of `bytes`.
 struct Request {
   Space space = Space::Global;
@@ -24,6 +27,8 @@ struct Request {
   bool merges_lanes = false;  ///< As Site::merges_lanes.
   bool compares_and_swaps = false;
   bool by_rows = false;  ///< As Site::by_rows.
+  /// For a request from a trace that is one side of a cp.async.
+  std::shared_ptr<const LaneCopy> copy;
 };
 
 /// The request that the machine makes for an access. Its mask is empty if it makes none, because the access is fused

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/analysis/costs/lane_copy.h"
 #include "core/trace/tensor_map.h"
 #include "cuda_backend/instrument/clones/probe_calls.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
@@ -20,6 +21,20 @@ std::string read_bytes_value(const ProbedSite& load, const ptx::LaneAccess& read
   if (variable == nullptr || variable->type.kind != ptx::Type::Kind::Predicate)
     return fmt::format("min.u32 %wg_read, {}, {};\n", extent->text, read.bytes);
   return fmt::format("selp.b32 %wg_read, 0, {}, {};\n", read.bytes, extent->text);
+}
+
+/// %wg_source and %wg_address are the lane's two addresses.
+std::string count_call(const ProbedSite& load) {
+  const LaneCopy copy = lane_copy_of(load.site);
+  return call_text("rare_count_copy", {{32, std::to_string(load.index)},
+                                       {32, std::to_string(copy.bytes)},
+                                       {32, copy.skips_l1 ? "1" : "0"},
+                                       {32, copy.can_fill ? "1" : "0"},
+                                       {32, "%wg_present"},
+                                       {32, "%wg_guard"},
+                                       {32, "%wg_used"},
+                                       {64, "%wg_source"},
+                                       {64, "%wg_address"}});
 }
 
 probes::BulkWay way_of(const ptx::BulkCopy& copy) {
@@ -59,7 +74,7 @@ std::string probed_lane_copy(const ProbedSite& load, const ProbedSite& store) {
          access_call(load, "%wg_used") +
          "mov.b64 %wg_load_slot, %wg_slot; selp.b32 %wg_read, %wg_read, 0, %wg_proceed;\n"
          "not.pred %wg_reads, %wg_reads; or.pred %wg_can_read, %wg_proceed, %wg_reads;\n" +
-         guard_value(instruction) + address_value(store, write.place) + access_call(store) +
+         guard_value(instruction) + address_value(store, write.place) + access_call(store) + count_call(load) +
          trace_memory(Space::Global, "%wg_load_slot", "%wg_source", "%wg_read") +
          trace_memory(Space::Global, "%wg_slot", "%wg_source", "%wg_read") +
          fmt::format("and.pred %wg_proceed, %wg_proceed, %wg_can_read;\n@%wg_proceed {}\n", instruction.text);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/costs/lane_copy.h"
 #include "core/analysis/races/sync_rules.h"
 #include "cuda_backend/instrument/clones/ptx_text.h"
 #include "cuda_backend/instrument/clones/twin_probes.h"
@@ -92,9 +93,10 @@ std::uint32_t shape_of(const ProbedSite& probed) {
   const auto is = [access = instruction.effect<ptx::LaneAccess>()](AtomicOperation operation) {
     return access != nullptr && access->operation == operation;
   };
+  // Both sides of a cp.async are counted together, by a probe of their own.
   const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
   return static_cast<std::uint32_t>(site.kind) << shape::kKindShift | site.bytes << shape::kBytesShift |
-         site.machine_bytes << shape::kMachineBytesShift |
+         (is_lane_copy(site) ? 0 : site.machine_bytes) << shape::kMachineBytesShift |
          static_cast<std::uint32_t>(probed.origin.space) << shape::kSpaceShift |
          flag(site.space == Space::Generic, shape::kGeneric) | flag(site.fused_across_turns, shape::kFusedAcrossTurns) |
          flag(site.merges_lanes, shape::kMergesLanes) | flag(site.by_rows, shape::kByRows) |

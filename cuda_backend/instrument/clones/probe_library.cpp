@@ -9,9 +9,11 @@
 namespace wg::instrument {
 namespace {
 
+using std::operator""sv;
+
 constexpr std::string_view kProbesPtx =
 #include "probes_ptx.inc"
-    ;
+    ""sv;
 
 constexpr std::string_view kVisible = ".visible ";
 constexpr std::string_view kQuickPrefix = "warpglass_quick_";

@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/analysis/costs/lane_copy.h"
 #include "core/analysis/opcodes/opcode.h"
 #include "cuda_backend/instrument/facts/describe.h"
 
@@ -159,6 +160,17 @@ void find_predicated_branches(const ptx::Instance& instance, const InstructionsB
   }
 }
 
+/// The cost of a cp.async depends on the form that ptxas has chosen.
+void name_lane_copies(const ptx::Instance& instance, const InstructionsByLine& by_line, std::vector<Site>& sites) {
+  for (const auto& [instruction, step] : instance.steps) {
+    if (!step.site || !is_lane_copy(sites[*step.site])) continue;
+    for (auto [entry, last] = by_line.equal_range(instruction->line); entry != last; ++entry) {
+      if (!entry->second->opcode.starts_with("LDGSTS")) continue;
+      sites[*step.site].machine_opcode = sites[*step.site + 1].machine_opcode = entry->second->opcode;
+    }
+  }
+}
+
 bool uses_local_memory(const InstructionsByLine& unit) {
   return std::ranges::any_of(
       unit, [](const auto& entry) { return entry.second->access_kind() && entry.second->space() == Space::Local; });
@@ -185,6 +197,7 @@ MachineMatch match_machine_code(ptx::KernelCode& code, std::span<const MachineCo
     for (Access& access : accesses) read_own_instructions(access, units[instance.unit]);
     absorb_into_carriers(accesses);
     find_predicated_branches(instance, units[instance.unit], code.sites);
+    name_lane_copies(instance, units[instance.unit], code.sites);
     for (const Access& access : accesses) {
       Site& site = *access.site;
       if (access.retries) retrying_lines.insert(site.line);

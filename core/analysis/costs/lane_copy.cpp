@@ -1,0 +1,107 @@
+#include "core/analysis/costs/lane_copy.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/analysis/costs/request_cost.h"
+#include "core/analysis/divide_up.h"
+#include "core/analysis/opcodes/opcode.h"
+
+namespace wg {
+namespace {
+
+constexpr std::uint32_t kCopyLineBytes = kBanks * kBankBytes;
+
+/// Deals the lanes out to turns, in each of which no two of them use one bank. Lanes outside `using_banks` use none.
+void take_turns(LaneMask lanes, LaneMask using_banks, const LaneAddresses& addresses, std::uint32_t bytes,
+                std::vector<LaneMask>& turns) {
+  const std::size_t first = turns.size();
+  std::array<std::uint8_t, kBanks> queued{};
+  for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
+    const std::uint32_t lane = std::countr_zero(rest);
+    const std::size_t turn =
+        first + (has_lane(using_banks, lane) ? queued[addresses[lane] % kCopyLineBytes / bytes]++ : 0);
+    if (turn == turns.size()) turns.push_back(0);
+    turns[turn] |= 1U << lane;
+  }
+}
+
+std::uint32_t fewest_wavefronts(LaneMask lanes, std::uint32_t bytes) {
+  return divide_up(std::popcount(lanes) * bytes, kCopyLineBytes);
+}
+
+/// Such a copy first writes its zeros to all lanes' places, and then the bytes that come from L2.
+bool writes_twice(const LaneCopy& copy) { return copy.skips_l1 && copy.can_fill; }
+
+}  // namespace
+
+bool is_lane_copy(const Site& site) { return is_access(site.kind) && site.opcode.starts_with("cp."); }
+
+LaneCopy lane_copy_of(const Site& site) {
+  return {.bytes = site.bytes,
+          .skips_l1 = opcode_of(site).caching() == Caching::L2,
+          .can_fill = site.machine_opcode.ends_with("ZFILL")};
+}
+
+std::optional<LaneCopy> lane_copy_of(const Site& site, const WarpTrace& warp, const TraceEvent& event) {
+  if (!is_lane_copy(site)) return std::nullopt;
+  // The load comes just before the store, unless no lane reads or the trace ends between them.
+  const bool is_load = site.kind == SiteKind::Load;
+  const auto own = std::ranges::lower_bound(warp.events, event.first_address(), {}, &TraceEvent::first_address);
+  const auto at =
+      std::find_if(own, warp.events.end(), [&](const TraceEvent& each) { return each.site() == event.site(); });
+  if (at == warp.events.end() || (is_load && at + 1 == warp.events.end())) return std::nullopt;
+  const TraceEvent& store = is_load ? at[1] : *at;
+  if (is_load && (store.site() != event.site() + 1 || store.space() != Space::Shared)) return std::nullopt;
+  LaneCopy copy = lane_copy_of(site);
+  copy.writing = store.mask();
+  copy.shared = addresses_of(warp, store);
+  const TraceEvent* load = is_load ? &*at : at == warp.events.begin() ? nullptr : &at[-1];
+  if (load != nullptr && load->site() + 1 == store.site() && load->space() == Space::Global) {
+    copy.reading = load->mask() & copy.writing;
+    copy.global = addresses_of(warp, *load);
+  }
+  return copy;
+}
+
+Tally load_cost(const LaneCopy& copy) {
+  if (!copy.skips_l1 || copy.reading == 0)
+    return cost_of({.bytes = copy.bytes, .mask = copy.reading, .addresses = copy.global});
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> asked;
+  for (LaneMask rest = copy.reading; rest != 0; rest &= rest - 1) {
+    const std::uint32_t lane = std::countr_zero(rest);
+    asked.emplace_back(copy.global[lane] / kCopyLineBytes, copy.shared[lane] / kSectorBytes);
+  }
+  const auto lanes = static_cast<std::uint32_t>(asked.size());
+  std::ranges::sort(asked);
+  const auto sectors = static_cast<std::uint32_t>(lanes - std::ranges::unique(asked).size());
+  return {1, lanes, sectors, std::min(sectors, divide_up(lanes * copy.bytes, kSectorBytes))};
+}
+
+std::vector<LaneMask> wavefronts_of(const LaneCopy& copy) {
+  const std::uint32_t group = kCopyLineBytes / copy.bytes;
+  std::vector<LaneMask> turns;
+  for (std::uint32_t first = 0; first < kWarpSize; first += group)
+    take_turns(copy.writing & ~LaneMask{0} >> (kWarpSize - group) << first, copy.writing, copy.shared, copy.bytes,
+               turns);
+  if (!copy.skips_l1) {
+    std::vector<LaneMask> wavefronts;
+    for (const LaneMask lanes : turns) take_turns(lanes, copy.reading, copy.global, copy.bytes, wavefronts);
+    return wavefronts;
+  }
+  std::uint32_t served = 0;
+  for (LaneMask rest = writes_twice(copy) ? copy.reading : 0; rest != 0; rest &= rest - 1) {
+    if (served++ % group == 0) turns.push_back(0);
+    turns.back() |= 1U << std::countr_zero(rest);
+  }
+  return turns;
+}
+
+Tally store_cost(const LaneCopy& copy) {
+  if (copy.writing == 0) return {};
+  return {1, static_cast<std::uint64_t>(std::popcount(copy.writing)), wavefronts_of(copy).size(),
+          fewest_wavefronts(copy.writing, copy.bytes) +
+              (writes_twice(copy) ? fewest_wavefronts(copy.reading, copy.bytes) : 0)};
+}
+
+}  // namespace wg
