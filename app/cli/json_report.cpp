@@ -1,5 +1,6 @@
 #include "app/cli/host_report.h"
 #include "app/cli/report.h"
+#include "core/analysis/costs/left_out.h"
 #include "core/explain/findings.h"
 #include "core/export/json_parts.h"
 #include "core/export/speed_json.h"
@@ -64,6 +65,7 @@ Json launch_json(SpeedModel& speeds, const Launch& launch) {
   Json json = {{"kernel", kernel.name},
                {"grid", shape_json(begin.grid)},
                {"block", shape_json(begin.block)},
+               {"cluster", begin.cluster.volume() != 0 ? shape_json(begin.cluster) : Json()},
                {"registers", begin.registers},
                {"static_shared_bytes", begin.static_shared_bytes},
                {"dynamic_shared_bytes", begin.dynamic_shared_bytes},
@@ -72,6 +74,7 @@ Json launch_json(SpeedModel& speeds, const Launch& launch) {
                {"occupancy", occupancy_json(begin.occupancy.get())},
                {"counted", counts.complete},
                {"totals", totals_json(totals_of(kernel, counts))},
+               {"at_least", leaves_traffic_out(launch)},
                {"traffic", speed ? detailed_traffic_json(recording, launch, *speed) : Json()},
                {"estimate", estimate_json(speed.get())},
                {"lines", lines},

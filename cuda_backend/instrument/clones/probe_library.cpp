@@ -52,8 +52,11 @@ ProbeLibrary::ProbeLibrary(std::span<const ptx::Module> units)
 std::string ProbeLibrary::functions(std::size_t unit, const std::set<QuickProbe>& quick,
                                     std::string_view clones) const {
   std::string text;
-  for (const ptx::Declaration& declaration : module_.declarations)
-    text.append(unit == 0 ? kVisible : ".extern ").append(declaration.text.substr(kVisible.size())).append("\n");
+  for (const ptx::Declaration& declaration : module_.declarations) {
+    // The others are constants that the compiler has made up, of which each unit may have its own.
+    if (declaration.text.starts_with(kVisible)) text.append(unit == 0 ? kVisible : ".extern ");
+    text.append(declaration.text.substr(declaration.text.find(' ') + 1)).append("\n");
+  }
   for (const ptx::Function& function : module_.functions) {
     if ((function.is_kernel && unit != 0) || function.name.starts_with(kQuickPrefix) ||
         function.name.starts_with(kInlinePrefix) ||
