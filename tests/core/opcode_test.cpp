@@ -51,7 +51,7 @@ TEST(Opcode, GivesTheRulesOfOrder) {
   EXPECT_EQ(rule(SiteKind::Load, "ld.global.cv.u32").strength, Strength::Volatile);
   EXPECT_EQ(rule(SiteKind::Load, "ld.relaxed.gpu.u32").strength, Strength::Atomic);
   EXPECT_EQ(rule(SiteKind::Store, "st.release.cta.u32").fence, FenceScope::Block);
-  EXPECT_EQ(rule(SiteKind::Fence, "fence.sc.cluster").fence, FenceScope::Grid);
+  EXPECT_EQ(rule(SiteKind::Fence, "fence.sc.cluster").fence, FenceScope::Cluster);
   EXPECT_FALSE(rule(SiteKind::Atomic, "atom.exch.b32").needs_value);
   EXPECT_TRUE(rule(SiteKind::Atomic, "atom.max.s32").is_idempotent);
   EXPECT_FALSE(rule(SiteKind::Barrier, "bar.arrive").waits);

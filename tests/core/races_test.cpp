@@ -23,7 +23,7 @@ class Races : public testing::Test {
 
   Races() { start(0); }
 
-  void start(std::uint64_t number) { block.start(number, 8, 0); }
+  void start(std::uint64_t number) { block.start(number, {256, 1, 1}, 0); }
 
   void access(Space space, std::uint32_t site, std::uint32_t thread, std::uint64_t address) {
     const std::array<std::int64_t, kWarpSize> offsets{};
@@ -31,8 +31,8 @@ class Races : public testing::Test {
     values.fill(++latest_value_);
     const WarpAccess one{1U << thread % kWarpSize, address, offsets.data(), std::as_bytes(std::span(values)).data(), 4};
     space == Space::Shared ? block.access_shared(site, thread / kWarpSize, one, {address, address + rules[site].bytes})
-                           : block.access_global(site, thread / kWarpSize, &one);
-    history.take(block.log, block.hazards);
+                           : block.access_global(site, thread / kWarpSize, one);
+    history.take(block.log(), block.hazards);
   }
   void shared(std::uint32_t site, std::uint32_t thread, std::uint64_t at) { access(Space::Shared, site, thread, at); }
   void global(std::uint32_t site, std::uint32_t thread, std::uint64_t at) { access(Space::Global, site, thread, at); }
@@ -43,7 +43,7 @@ class Races : public testing::Test {
   }
 
   SyncRules rules{sites()};
-  GlobalHistory history{rules, GridOrder::Blocks::InOrder, kLimitBytes};
+  GlobalHistory history{rules, GridOrder::Blocks::InOrder, {{1 << 20, 1, 1}, {}}, kLimitBytes};
   BlockChecks block{rules, history.order()};
 
  private:
@@ -83,17 +83,18 @@ TEST_F(Races, AFenceOrdersOnlyWithinItsScopeAndForThoseWhoLookAfterwards) {
        {std::tuple{kFence, false, 0}, {kBlockFence, false, 1}, {kFence, true, 1}}) {
     const std::uint64_t data = 1024 * (2 * fence + (looks_first ? 1 : 0));
     BlockChecks reader(rules, history.order());
-    reader.start(data + 1, 1, 0);
-    if (looks_first) reader.access_global(kAtomic, 0, nullptr);
+    reader.start(data + 1, {1, 1, 1}, 0);
+    const std::array<std::int64_t, kWarpSize> offsets{};
+    const WarpAccess flag{1, 0, offsets.data()};
+    if (looks_first) reader.access_global(kAtomic, 0, flag, false);
     start(data);
     global(kStore, 0, data);
     block.fence(fence, 0);
     global(kAtomic, 0, 0);
-    if (!looks_first) reader.access_global(kAtomic, 0, nullptr);
-    const std::array<std::int64_t, kWarpSize> offsets{};
+    if (!looks_first) reader.access_global(kAtomic, 0, flag, false);
     const WarpAccess load{1, data, offsets.data()};
-    reader.access_global(kLoad, 0, &load);
-    history.take(reader.log, block.hazards);
+    reader.access_global(kLoad, 0, load);
+    history.take(reader.log(), block.hazards);
     EXPECT_EQ(races(), expected) << fence << looks_first;
   }
 }

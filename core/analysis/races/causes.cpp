@@ -18,7 +18,8 @@ bool share_a_line(const Cause& a, const Cause& b) {
 }
 
 bool are_of_one_sort(const Cause& a, const Cause& b) {
-  return a.shown.kind == b.shown.kind && a.pattern == b.pattern && a.shown.first.space() == b.shown.first.space();
+  return a.shown.kind == b.shown.kind && a.pattern == b.pattern &&
+         as_own(a.shown.first).space() == as_own(b.shown.first).space();
 }
 
 /// Tells the patterns of races apart.
@@ -44,6 +45,7 @@ class Patterns {
   [[nodiscard]] Cause::Pattern of(const Hazard& hazard) const {
     const std::uint32_t first = hazard.first.site();
     const std::uint32_t second = hazard.second.site();
+    if (hazard.kind == Unawaited || hazard.kind == EarlyBarrier) return MissingOrder;
     if (hazard.kind == Race && hazard.first.space() == Space::Global && (watches_flag(first) || watches_flag(second)))
       return Flag;
     // An earlier read of a counter, as of the place to append at, is cured by what the atomic returns.
@@ -91,9 +93,10 @@ bool have_one_cause(const Cause& a, const Cause& b, std::span<const Array> array
   if (!are_of_one_sort(a, b)) return false;
   if (share_a_line(a, b) || a.shown.kind == AbsentSource) return true;
   if (a.is_racing_error()) return a.pattern == MissingOrder && straddle_one_place(a, b);
-  const Space space = a.shown.first.space();
-  const std::optional<std::size_t> array = array_at(arrays, space, a.shown.first.address());
-  return space != Space::None && array && array == array_at(arrays, space, b.shown.first.address());
+  const Moment first = as_own(a.shown.first);
+  const std::optional<std::size_t> array = array_at(arrays, first.space(), first.address());
+  return first.space() != Space::None && array &&
+         array == array_at(arrays, first.space(), as_own(b.shown.first).address());
 }
 
 /// A read against a write shows a race better than two writes do.
@@ -123,6 +126,11 @@ std::vector<Cause> joined(std::span<const Cause> single, std::span<const Site> s
 }
 
 bool explains(const Cause& race, const Cause& other, std::span<const Site> sites) {
+  // A barrier that is used too early orders nothing that it was meant to.
+  if (race.shown.kind == EarlyBarrier) return other.shown.kind == Unawaited;
+  // Whichever of a copy and a read is met first, the missing wait is their cause.
+  if (race.shown.kind == Unawaited)
+    return share_a_line(race, other) && (other.shown.kind == Race || other.shown.kind == UnwrittenRead);
   if (race.shown.kind != Race || !share_a_line(race, other)) return false;
   if (other.shown.kind == VolatileRace) return true;
   if (race.pattern == Flag) return false;

@@ -29,7 +29,10 @@ struct Cause {
   /// For a counter: whether lanes of one warp meet at it.
   bool is_within_warps = false;
 
-  [[nodiscard]] bool is_racing_error() const { return shown.kind == Hazard::Kind::Race && pattern != Pattern::Flag; }
+  [[nodiscard]] bool is_racing_error() const {
+    return shown.is_race() && shown.kind != Hazard::Kind::VolatileRace && shown.kind != Hazard::Kind::VolatileFetch &&
+           pattern != Pattern::Flag;
+  }
   /// Whether it is of the same sort as `other`, and on one of its lines.
   [[nodiscard]] bool overlaps(const Cause& other) const;
 };

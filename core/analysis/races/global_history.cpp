@@ -32,6 +32,11 @@ void GlobalLog::add(const WarpAccess& access, const Stamp& stamp, const Knowledg
     values_.insert(values_.end(), access.values, access.values + std::size_t{kWarpSize} * access.value_stride);
 }
 
+void GlobalLog::add(const Hull& row, SiteKind kind, std::uint32_t lane, const Stamp& stamp,
+                    const Knowledge& knowledge) {
+  rows_.push_back({row, kind, lane, stamp, knowledge, entries_.size()});
+}
+
 LineHistory& GlobalHistory::line_at(std::uint64_t address) {
   const std::uint64_t line = address / LineHistory::kBytes;
   if (latest_ == nullptr || latest_number_ != line / kPageLines) {
@@ -43,6 +48,17 @@ LineHistory& GlobalHistory::line_at(std::uint64_t address) {
   return (*latest_)[line % kPageLines];
 }
 
+void GlobalHistory::judge(const GlobalLog::Row& row, Hazards& hazards) {
+  const RaceQuery query{*rules_, Space::Global, row.stamp, row.knowledge, &order_, hazards};
+  LineHistory::for_each_part(row.bytes.begin, row.bytes.end - row.bytes.begin,
+                             [&](std::uint64_t address, LineHistory::ByteMask bytes) {
+                               LineHistory& line = line_at(address);
+                               used_bytes_ -= line.heap_bytes();
+                               line.enter({address, bytes, row.kind, row.lane}, query);
+                               used_bytes_ += line.heap_bytes();
+                             });
+}
+
 void GlobalHistory::take(GlobalLog& log, Hazards& hazards) {
   if (used_bytes_ > limit_bytes_) {
     pages_.clear();
@@ -50,7 +66,12 @@ void GlobalHistory::take(GlobalLog& log, Hazards& hazards) {
     used_bytes_ = 0;
     ++restarts_;
   }
+  auto row = log.rows_.begin();
+  const auto judge_rows = [&](std::size_t after_entries) {
+    for (; row != log.rows_.end() && row->after_entries == after_entries; ++row) judge(*row, hazards);
+  };
   for (GlobalLog::Entry& entry : log.entries_) {
+    judge_rows(&entry - log.entries_.data());
     WarpAccess& access = entry.access;
     access.offsets = entry.offsets.data();
     if (access.values != nullptr) access.values = log.values_.data() + entry.first_value;
@@ -67,6 +88,8 @@ void GlobalHistory::take(GlobalLog& log, Hazards& hazards) {
       used_bytes_ += line.heap_bytes();
     }
   }
+  judge_rows(log.entries_.size());
+  log.rows_.clear();
   log.entries_.clear();
   log.values_.clear();
 }

@@ -11,10 +11,12 @@
 
 namespace wg {
 
-/// The global accesses of one block that have yet to be judged. Blocks can fill theirs at the same time.
+/// The global accesses of one cluster that have yet to be judged. Clusters can fill theirs at the same time.
 class GlobalLog {
  public:
   void add(const WarpAccess& access, const Stamp& stamp, const Knowledge& knowledge);
+  /// One thread's bulk copy reaches all these bytes.
+  void add(const Hull& row, SiteKind kind, std::uint32_t lane, const Stamp& stamp, const Knowledge& knowledge);
 
  private:
   friend class GlobalHistory;
@@ -29,7 +31,18 @@ class GlobalLog {
     std::array<std::int64_t, kWarpSize> offsets;
   };
 
+  struct Row {
+    Hull bytes;
+    SiteKind kind = SiteKind::Load;
+    std::uint32_t lane = 0;
+    Stamp stamp;
+    Knowledge knowledge;
+    /// How many entries come before it.
+    std::size_t after_entries = 0;
+  };
+
   std::vector<Entry> entries_;
+  std::vector<Row> rows_;
   std::vector<std::byte> values_;
 };
 
@@ -38,8 +51,9 @@ class GlobalHistory {
   static constexpr std::uint64_t kUsualLimitBytes = std::uint64_t{256} << 20;
 
   /// `rules` must outlive this. Whenever the history outgrows the limit, it starts afresh.
-  GlobalHistory(const SyncRules& rules, GridOrder::Blocks blocks, std::uint64_t limit_bytes = kUsualLimitBytes)
-      : rules_(&rules), order_(blocks), limit_bytes_(limit_bytes) {}
+  GlobalHistory(const SyncRules& rules, GridOrder::Blocks blocks, Clusters clusters,
+                std::uint64_t limit_bytes = kUsualLimitBytes)
+      : rules_(&rules), order_(blocks, clusters), limit_bytes_(limit_bytes) {}
 
   [[nodiscard]] GridOrder& order() { return order_; }
 
@@ -55,6 +69,7 @@ class GlobalHistory {
   using Page = std::array<LineHistory, kPageLines>;
 
   LineHistory& line_at(std::uint64_t address);
+  void judge(const GlobalLog::Row& row, Hazards& hazards);
 
   const SyncRules* rules_;
   GridOrder order_;

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/trace/cluster_address.h"
 #include "core/trace/events.h"
 
 namespace wg {
@@ -21,16 +22,49 @@ enum class Distance : std::uint8_t { Lanes, Warps, Blocks };
   return a.thread() / kWarpSize != b.thread() / kWarpSize ? Distance::Warps : Distance::Lanes;
 }
 
+/// The same moment, with the address that the block which has the memory would use.
+[[nodiscard]] inline Moment as_own(const Moment& at) {
+  if (at.space() != Space::Cluster) return at;
+  return {at.block(),   ClusterAddress::of(at.address()).offset, at.thread(), at.site(), at.after_barriers(),
+          Space::Shared};
+}
+
+/// Why an access need not come after the end of an asynchronous copy or product.
+enum class Lapse : std::uint8_t {
+  /// The thread that started it has not waited for its groups since.
+  NoWait,
+  /// It has, but had not closed that group.
+  NoCommit,
+  /// It has, but has let that group stay unfinished.
+  GroupsLeft,
+  /// It has waited, but nothing leads from that wait to the access.
+  NoBarrier,
+  /// The kernel waits at barriers in memory, but the copy has not been given to any.
+  NotHandedOver,
+  /// Nothing leads from a wait for its barrier's phase to the access.
+  NoPhase,
+  /// The same, and the latest wait was for a phase that was already known to be over.
+  OldPhase,
+  /// Its barrier was not told to expect all its bytes.
+  SpareBytes,
+};
+
 struct Hazard {
   enum class Kind : std::uint8_t {
     /// These have two moments.
     Race,
+    /// The first is an asynchronous copy or product that may still go on at the second. The `detail` is a Lapse.
+    Unawaited,
     /// A race that `volatile` hides on most GPUs.
     VolatileRace,
     /// A volatile load of another warp's volatile store. It is a Race unless the two have signalled to each other.
     VolatileFetch,
+    /// The first initialises a barrier in memory, which the second may use before that.
+    EarlyBarrier,
     DifferentBarriers,
     /// These have one.
+    /// An access to the shared memory of a block that may have ended.
+    EndedBlock,
     UnwrittenRead,
     /// The thread is not in the member mask, which is the `detail`.
     OutsideMask,
@@ -46,7 +80,7 @@ struct Hazard {
   Moment second;
   std::uint32_t detail = 0;
 
-  [[nodiscard]] bool is_race() const { return kind <= Kind::VolatileFetch; }
+  [[nodiscard]] bool is_race() const { return kind <= Kind::EarlyBarrier; }
   /// For a sieve.
   [[nodiscard]] std::optional<Kind> kept_if(bool is_kept) const { return is_kept ? std::optional(kind) : std::nullopt; }
   [[nodiscard]] Distance distance() const { return distance_between(first, second); }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "core/analysis/races/stamp_moment.h"
 #include "core/trace/lanes.h"
 
 namespace wg {
@@ -34,6 +35,14 @@ bool is_same_warp(const Stamp& a, const Stamp& b) { return a.block == b.block &&
 Distance distance_between(const Stamp& a, const Stamp& b) {
   return a.block != b.block ? Distance::Blocks : a.warp != b.warp ? Distance::Warps : Distance::Lanes;
 }
+
+std::uint8_t first_byte_of(LineHistory::ByteMask bytes) {
+  const auto low = static_cast<std::uint64_t>(bytes);
+  return static_cast<std::uint8_t>(low != 0 ? std::countr_zero(low)
+                                            : 64 + std::countr_zero(static_cast<std::uint64_t>(bytes >> 64)));
+}
+
+constexpr WarpAccess kWithoutValues;
 
 }  // namespace
 
@@ -82,10 +91,19 @@ class LineHistory::Entry {
                      !now_.shares_bytes;
   }
 
+  Entry(LineHistory& line, const Sweep& sweep, const RaceQuery& query)
+      : line_(line),
+        access_(kWithoutValues),
+        query_(query),
+        rule_(query.rules[query.stamp.site]),
+        start_(sweep.address),
+        now_{.bytes = sweep.bytes, .stamp = query.stamp, .lanes = 1U << sweep.lane, .kind = sweep.kind} {}
+
   LaneMask run() {
-    if (now_.kind == SiteKind::Store) weigh_store();
+    const bool stores_values = now_.kind == SiteKind::Store && access_.values != nullptr;
+    if (stores_values) weigh_store();
     note_values();
-    if (now_.kind == SiteKind::Store && now_.shares_bytes) compare_own_lanes();
+    if (stores_values && now_.shares_bytes) compare_own_lanes();
     if ((line_.touched_ & now_.bytes) != 0) compare_and_prune();
     if (line_.touches_.size() == kMaxTouches) line_.touches_.pop_back();
     line_.touches_.push_back(now_);
@@ -108,15 +126,34 @@ class LineHistory::Entry {
   }
 
   [[nodiscard]] bool is_ordered(const Touch& old) const {
-    return (old.stamp.block == now_.stamp.block && query_.knowledge.follows(old.stamp, now_.stamp.warp)) ||
-           (query_.grid != nullptr && query_.grid->orders(old.stamp, now_.stamp, query_.knowledge.acquired()));
+    const Stamp& then = old.stamp;
+    const Actor warp = now_.stamp.actor();
+    if (then.ticket != 0) return query_.flights->is_over(then.ticket, query_.knowledge, warp);
+    const bool is_in_cluster = then.block == now_.stamp.block || query_.space == Space::Shared ||
+                               query_.grid->share_a_cluster(then, now_.stamp);
+    return (is_in_cluster && query_.knowledge.follows(then.actor(), then.time, warp)) ||
+           (query_.grid != nullptr && (query_.space == Space::Global || then.block != now_.stamp.block) &&
+            query_.grid->orders(then, now_.stamp, query_.knowledge));
+  }
+
+  /// Whether the same warp has made that access, and each of its lanes is through with its own part.
+  [[nodiscard]] bool is_own_warps(const Touch& old) const {
+    return is_same_warp(old.stamp, now_.stamp) &&
+           (old.stamp.ticket == 0 || query_.flights->was_awaited_by(old.stamp.ticket, now_.stamp.actor()));
+  }
+
+  /// The lanes that come after one lane of an access that is not ordered as a whole.
+  [[nodiscard]] LaneMask lanes_after(const Touch& old, std::uint32_t lane) const {
+    if (old.stamp.ticket != 0)
+      return query_.flights->lanes_after(old.stamp.ticket, lane, query_.knowledge, now_.stamp.actor());
+    return is_same_warp(old.stamp, now_.stamp) ? query_.knowledge.lanes_after(lane, old.stamp.time) : 0;
   }
 
   /// The lanes whose own threads have made such an access to their bytes. `is_recent`: since the warp last met.
   [[nodiscard]] LaneMask lanes_with_own(SiteKind kind, bool is_recent) const {
     LaneMask found = 0;
     for (const Touch& old : line_.touches_) {
-      if (old.kind != kind || !is_same_warp(old.stamp, now_.stamp) || (is_recent && is_ordered(old))) continue;
+      if (old.kind != kind || !is_own_warps(old) || (is_recent && is_ordered(old))) continue;
       found |= lanes_with(now_.lanes & old.lanes & ~found,
                           [&](std::uint32_t lane) { return (now_.bytes_of(lane) & ~old.bytes_of(lane)) == 0; });
     }
@@ -130,7 +167,7 @@ class LineHistory::Entry {
   }
 
   /// Then an access may be entered after one that has seen its value.
-  [[nodiscard]] bool is_sampled() const { return query_.grid != nullptr && query_.grid->is_sampled(); }
+  [[nodiscard]] bool is_sampled() const { return query_.space == Space::Global && !query_.grid->is_in_order(); }
 
   void weigh_store() {
     // The last block to draw a ticket may put the counter back.
@@ -157,7 +194,8 @@ class LineHistory::Entry {
   }
 
   void note_values() {
-    if (now_.kind == SiteKind::Atomic) line_.known_ &= ~now_.bytes;
+    if (now_.kind == SiteKind::Atomic || (now_.kind == SiteKind::Store && access_.values == nullptr))
+      line_.known_ &= ~now_.bytes;
     if (now_.kind == SiteKind::Atomic || access_.values == nullptr) return;
     // A load may have come too early to see what has been stored.
     if (now_.kind == SiteKind::Load && (line_.known_ & now_.bytes) != 0 &&
@@ -187,12 +225,20 @@ class LineHistory::Entry {
     if (weaker == Strength::Plain && (stronger != Strength::Volatile || !is_same_warp(old.stamp, now_.stamp))) {
       return is_look_ahead(old, now_) || is_look_ahead(now_, old) ? std::nullopt : std::optional(Hazard::Kind::Race);
     }
+    if (weaker == Strength::Atomic && old.stamp.block != now_.stamp.block && !are_atomic_across_blocks(old))
+      return Hazard::Kind::Race;
     if (stronger != Strength::Volatile) return std::nullopt;
     if (old.kind == now_.kind) return Hazard::Kind::VolatileRace;
     // That is how a flag is watched.
     const Touch& load = old.kind == SiteKind::Load ? old : now_;
     if (load.stamp.strength == Strength::Volatile && query_.rules[load.stamp.site].only_decides) return std::nullopt;
     return is_same_warp(old.stamp, now_.stamp) ? Hazard::Kind::VolatileRace : Hazard::Kind::VolatileFetch;
+  }
+
+  [[nodiscard]] bool are_atomic_across_blocks(const Touch& old) const {
+    const FenceScope reach = std::min(rule_.reach, query_.rules[old.stamp.site].reach);
+    if (reach != FenceScope::Cluster) return reach == FenceScope::Grid;
+    return query_.space == Space::Shared || query_.grid->share_a_cluster(old.stamp, now_.stamp);
   }
 
   /// A first guess for a compare-and-swap, or a look at whether an atomic is needed. A stale value does no harm.
@@ -204,12 +250,17 @@ class LineHistory::Entry {
     return load.kind == SiteKind::Load && (rule.is_compare_and_swap || (rule.is_idempotent && only_looks));
   }
 
-  void report(Hazard::Kind kind, const Touch& old, std::uint32_t old_lane, std::uint32_t lane) const {
-    const auto moment = [this](const Touch& touch, std::uint32_t in_lane) {
-      return Moment(touch.stamp.block, start_ + touch.offsets[in_lane], touch.stamp.warp * kWarpSize + in_lane,
-                    touch.stamp.site, touch.stamp.after_barriers, query_.space);
+  void report(Hazard::Kind kind, const Touch& old, std::uint32_t old_lane, std::uint32_t lane,
+              std::uint32_t detail = 0) const {
+    const auto moment = [&](const Touch& touch, std::uint32_t in_lane) {
+      const std::uint64_t address =
+          start_ +
+          (touch.size != 0 ? touch.offsets[in_lane] : first_byte_of(old.bytes_of(old_lane) & now_.bytes_of(lane)));
+      return query_.space == Space::Shared
+                 ? shared_moment(touch.stamp, in_lane, {query_.rank, static_cast<std::uint32_t>(address)})
+                 : stamp_moment(touch.stamp, in_lane, query_.space, address);
     };
-    query_.hazards.add({kind, moment(old, old_lane), moment(now_, lane)});
+    query_.hazards.add({kind, moment(old, old_lane), moment(now_, lane), detail});
   }
 
   /// The line has the value of the last lane at each place.
@@ -222,14 +273,25 @@ class LineHistory::Entry {
     report(*kind, now_, loser, std::countr_zero(lanes_with(winners, is_there)));
   }
 
-  void compare(const Touch& old, Hazard::Kind kind) {
+  /// For an access that is not ordered as a whole.
+  void judge(const Touch& old) {
+    std::optional<Hazard::Kind> kind = conflict_with(old);
+    if (!kind) return;
+    const std::optional<Lapse> lapse =
+        old.stamp.ticket != 0 ? query_.flights->lapse(old.stamp, old.kind != SiteKind::Load, now_.stamp.actor())
+                              : std::nullopt;
+    if (lapse) kind = Hazard::Kind::Unawaited;
+    if (!query_.hazards.has(*kind, old.stamp.site, now_.stamp.site, distance_between(old.stamp, now_.stamp)))
+      compare(old, *kind, lapse ? static_cast<std::uint32_t>(*lapse) : 0);
+  }
+
+  void compare(const Touch& old, Hazard::Kind kind, std::uint32_t detail) {
     const LaneMask suspects = now_.lanes & ~excused_.value_or(0) & ~(old.kind == SiteKind::Store ? unchanged_ : 0);
     const LaneMask changing = now_.kind == SiteKind::Load ? 0 : now_.lanes & ~now_.idle;
     const LaneMask old_changing = old.kind == SiteKind::Load ? 0 : old.lanes & ~old.idle;
     if (suspects == 0 || (changing | old_changing) == 0) return;
-    const bool is_own_warp = is_same_warp(old.stamp, now_.stamp);
     LaneMask rest = old.lanes;
-    if (is_own_warp && old.size == now_.size && !now_.shares_bytes) {
+    if (is_own_warps(old) && old.size == now_.size && !now_.shares_bytes) {
       const LaneMask in_place = lanes_with(old.lanes & now_.lanes,
                                            [&](std::uint32_t lane) { return old.offsets[lane] == now_.offsets[lane]; });
       if (in_place == now_.lanes && !old.shares_bytes) return;
@@ -240,14 +302,14 @@ class LineHistory::Entry {
       const ByteMask bytes = old.bytes_of(old_lane);
       if ((bytes & now_.bytes) == 0) continue;
       LaneMask rivals = suspects & (has_lane(old_changing, old_lane) ? now_.lanes : changing);
-      if (is_own_warp) rivals &= ~query_.knowledge.lanes_after(old_lane, old.stamp.time);
+      rivals &= ~lanes_after(old, old_lane);
       rivals = lanes_with(rivals, [&](std::uint32_t lane) { return (now_.bytes_of(lane) & bytes) != 0; });
       if (rivals == 0) continue;
       // A thread that has itself stored there reads that value, unless the two stores race.
       if (!excused_) excused_ = now_.kind == SiteKind::Load ? lanes_with_own(SiteKind::Store, true) : 0;
       if ((suspects & ~*excused_) == 0) return;
       rivals &= ~*excused_;
-      if (rivals != 0) return report(kind, old, old_lane, std::countr_zero(rivals));
+      if (rivals != 0) return report(kind, old, old_lane, std::countr_zero(rivals), detail);
     }
   }
 
@@ -279,15 +341,11 @@ class LineHistory::Entry {
       place = std::find_if(place, touches.end(), [bytes](const Touch& old) { return (old.bytes & bytes) != 0; });
       if (place == touches.end()) break;
       Touch& old = *place;
-      const bool is_same_threads = old.lanes == now_.lanes && is_same_warp(old.stamp, now_.stamp) &&
-                                   old.size == now_.size && old.offsets == now_.offsets;
+      const bool is_same_threads =
+          old.lanes == now_.lanes && is_own_warps(old) && old.size == now_.size && old.offsets == now_.offsets;
       const bool comes_before = (is_same_threads && !now_.shares_bytes) || is_ordered(old);
-      if (const auto kind = comes_before ? std::nullopt : conflict_with(old);
-          kind &&
-          !query_.hazards.has(*kind, old.stamp.site, now_.stamp.site, distance_between(old.stamp, now_.stamp))) {
-        compare(old, *kind);
-      }
-      if (now_.kind == SiteKind::Store) {
+      if (!comes_before) judge(old);
+      if (now_.kind == SiteKind::Store && now_.stamp.ticket == 0 && now_.size != 0) {
         if (old.kind == SiteKind::Load && !query_.rules[old.stamp.site].only_decides &&
             is_own(old, std::countr_zero(now_.lanes)))
           own_load = std::max(own_load.value_or(0), old.stamp.site);
@@ -323,6 +381,17 @@ class LineHistory::Entry {
 
 LaneMask LineHistory::enter(const WarpAccess& access, LaneMask lanes, const RaceQuery& query) {
   return Entry(*this, access, lanes, query).run();
+}
+
+void LineHistory::enter(const Sweep& sweep, const RaceQuery& query) { Entry(*this, sweep, query).run(); }
+
+bool LineHistory::keep_flights(const Flights& flights, const Knowledge& knowledge, Actor warp) {
+  std::erase_if(touches_, [&](const Touch& old) {
+    return old.stamp.ticket == 0 || flights.is_over(old.stamp.ticket, knowledge, warp);
+  });
+  touched_ = 0;
+  for (const Touch& kept : touches_) touched_ |= kept.bytes;
+  return !touches_.empty();
 }
 
 }  // namespace wg

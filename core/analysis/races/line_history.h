@@ -7,23 +7,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/analysis/races/happens_before.h"
+#include "core/analysis/races/flights.h"
+#include "core/analysis/races/grid_order.h"
 #include "core/analysis/races/hazards.h"
+#include "core/analysis/races/warp_access.h"
 
 namespace wg {
-
-/// One execution of a load, store or atomic. Each lane is aligned to its size.
-struct WarpAccess {
-  LaneMask lanes = 0;
-  /// A lane's address is `origin` plus its offset.
-  std::uint64_t origin = 0;
-  const std::int64_t* offsets = nullptr;
-  /// What each lane has stored or loaded, `value_stride` bytes apart. Not needed for atomics, nor for shared loads.
-  const std::byte* values = nullptr;
-  std::uint32_t value_stride = 0;
-
-  [[nodiscard]] std::uint64_t address_of(std::uint32_t lane) const { return origin + offsets[lane]; }
-};
 
 /// An access as it is judged.
 struct RaceQuery {
@@ -31,32 +20,56 @@ struct RaceQuery {
   Space space;
   Stamp stamp;
   const Knowledge& knowledge;
-  /// Null for shared memory.
+  /// Null if only the cluster's own clocks can order two accesses.
   const GridOrder* grid;
   Hazards& hazards;
+  /// These two are for shared memory. The rank is that of the block which has it.
+  const Flights* flights = nullptr;
+  std::uint32_t rank = 0;
 };
 
 class LineHistory {
  public:
   static constexpr std::uint32_t kBytes = 128;
 
+  /// One bit for each byte of the line.
+  using ByteMask = __uint128_t;
+
+  /// What one thread's bulk copy, or one warp's product, does to a line. Its values are not known.
+  struct Sweep {
+    /// Of the line's first byte.
+    std::uint64_t address = 0;
+    ByteMask bytes = 0;
+    SiteKind kind = SiteKind::Load;
+    std::uint32_t lane = 0;
+  };
+
+  /// Calls `visit` with the address of each line that has some of a range, and those bytes.
+  template <class Visit>
+  static void for_each_part(std::uint64_t address, std::uint64_t bytes, Visit visit) {
+    for (const std::uint64_t end = address + bytes; address < end; address += kBytes - address % kBytes) {
+      const std::uint64_t count = std::min(kBytes - address % kBytes, end - address);
+      visit(address - address % kBytes, ~ByteMask{0} >> (kBytes - count) << address % kBytes);
+    }
+  }
+
   /// Reports the races of those `lanes` that lie in this line, from the first up to one that does not, and remembers
   /// them. Returns them.
   LaneMask enter(const WarpAccess& access, LaneMask lanes, const RaceQuery& query);
+  void enter(const Sweep& sweep, const RaceQuery& query);
 
   /// When all of them come before whatever is still to come.
   void forget_accesses() {
     touches_.clear();
     touched_ = 0;
   }
+  /// The same, except for the flights that are not over for a warp. False if none is left.
+  bool keep_flights(const Flights& flights, const Knowledge& knowledge, Actor warp);
   void forget_values() { known_ = 0; }
 
   [[nodiscard]] std::size_t heap_bytes() const { return touches_.capacity() * sizeof(Touch); }
 
  private:
-  /// One bit for each byte of the line.
-  using ByteMask = __uint128_t;
-
   /// The part of an access that lies in the line.
   struct Touch {
     ByteMask bytes = 0;
@@ -67,6 +80,7 @@ class LineHistory {
     /// As SyncRule::used_bytes.
     std::uint32_t used = 0;
     SiteKind kind = SiteKind::Load;
+    /// 0 for a Sweep, whose one lane has all the bytes.
     std::uint8_t size = 0;
     /// Whether some bytes are reached by several lanes.
     bool shares_bytes = false;
@@ -75,7 +89,9 @@ class LineHistory {
     /// 0 for lanes that take no part.
     std::array<std::uint8_t, kWarpSize> offsets{};
 
-    [[nodiscard]] ByteMask bytes_of(std::uint32_t lane) const { return ByteMask{used} << offsets[lane]; }
+    [[nodiscard]] ByteMask bytes_of(std::uint32_t lane) const {
+      return size == 0 ? bytes : ByteMask{used} << offsets[lane];
+    }
   };
 
   class Entry;

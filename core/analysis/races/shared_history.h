@@ -5,36 +5,33 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/analysis/races/cluster_sync.h"
 #include "core/analysis/races/line_history.h"
 
 namespace wg {
-
-/// Some bytes and all between them.
-struct Hull {
-  std::uint64_t begin = UINT64_MAX;
-  std::uint64_t end = 0;
-
-  [[nodiscard]] bool overlaps(const Hull& other) const { return begin < other.end && other.begin < end; }
-  void add(const Hull& other) { *this = {std::min(begin, other.begin), std::max(end, other.end)}; }
-};
 
 /// Between two barriers, an array is mostly only read, or only updated by atomics. Such accesses are just put aside,
 /// and are dropped at the barrier unless one of another kind has come near them.
 class SharedHistory {
  public:
-  /// All three must outlive this.
-  SharedHistory(const SyncRules& rules, const BlockOrder& order, Hazards& hazards)
-      : rules_(&rules), order_(&order), hazards_(&hazards) {}
+  /// Both must outlive this.
+  SharedHistory(const SyncRules& rules, Hazards& hazards) : rules_(&rules), hazards_(&hazards) {}
 
   /// For another block. Bytes below `first_byte` are not the kernel's own.
   void start(std::uint64_t first_byte);
+  /// Before its first access. `sync` must outlive the last.
+  void join(const ClusterSync& sync, std::uint32_t rank) {
+    sync_ = &sync;
+    rank_ = rank;
+  }
 
   /// `hull` holds all of the access.
   void enter(const WarpAccess& access, const Hull& hull, const Stamp& stamp);
+  void enter(const LineHistory::Sweep& sweep, const Stamp& stamp);
 
   void assume_written() { first_unwritten_ = UINT64_MAX; }
 
-  /// All threads have passed a barrier.
+  /// All the block's threads have passed a barrier.
   void pass_barrier();
 
  private:
@@ -47,14 +44,23 @@ class SharedHistory {
     std::array<std::int64_t, kWarpSize> offsets;
   };
 
+  void make_room(const Hull& hull);
+  /// Notes the kind of an access, and returns whether one of another kind has come near it.
+  bool meets_others(SiteKind kind, const Hull& hull);
+  [[nodiscard]] RaceQuery query_of(const Stamp& stamp) const;
+  void skip_written();
+  void forget_accesses();
+  /// Returns the hull of those that are left.
+  Hull keep_flights(const Hull& hull);
   void note_written(const WarpAccess& access, const Hull& hull, const Stamp& stamp);
   void judge(const WarpAccess& access, const Stamp& stamp);
   void judge_deferred();
   [[nodiscard]] std::span<LineHistory> lines_of(const Hull& hull);
 
   const SyncRules* rules_;
-  const BlockOrder* order_;
   Hazards* hazards_;
+  const ClusterSync* sync_ = nullptr;
+  std::uint32_t rank_ = 0;
   std::vector<LineHistory> lines_;
   /// Since the last barrier.
   Hull loads_;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
+#include "core/analysis/matrix/matrix_forms.h"
 #include "core/trace/events.h"
 
 namespace wg {
@@ -17,7 +19,36 @@ enum class Strength : std::uint8_t {
 };
 
 /// For whom a site makes the thread's earlier accesses visible.
-enum class FenceScope : std::uint8_t { None, Block, Grid };
+enum class FenceScope : std::uint8_t { None, Block, Cluster, Grid };
+
+/// What a thread keeps groups of, until it waits for them.
+enum class WorkKind : std::uint8_t { Copies, BulkCopies, Products };
+
+/// What a site does that has operands, in the sense of core/trace/operands.h.
+enum class SyncRole : std::uint8_t {
+  None,
+  CloseGroup,
+  AwaitGroups,
+  ArriveInCluster,
+  AwaitCluster,
+  // At a barrier in memory.
+  Initialise,
+  Arrive,
+  ArriveAndExpectBytes,
+  ExpectBytes,
+  /// As st.async does after its store.
+  BringBytes,
+  /// The phase is to last until the thread's copies have arrived. The first of these also counts as an arrival.
+  ArriveAfterCopies,
+  HoldForCopies,
+  AwaitParity,
+  AwaitToken,
+  // Bulk copies: from global memory, to it, and from one block to another.
+  CopyIn,
+  CopyOut,
+  CopyAcross,
+  WarpgroupProduct,
+};
 
 struct SyncRule {
   SiteKind kind = SiteKind::Load;
@@ -28,6 +59,16 @@ struct SyncRule {
   Strength strength = Strength::Plain;
   /// Of a fence, or of an access that releases.
   FenceScope fence = FenceScope::None;
+  /// The threads against which an access is atomic.
+  FenceScope reach = FenceScope::Grid;
+  SyncRole role = SyncRole::None;
+  WorkKind work = WorkKind::Copies;
+  /// An arrival that later phases do without.
+  bool drops = false;
+  /// A write that goes on after its instruction. It is that of a cp.async if it `copies`.
+  bool is_async = false;
+  /// A matrix instruction, for which all lanes of the warp meet.
+  bool joins_lanes = false;
   /// A store of what a load has fetched.
   bool copies = false;
   /// A load, or an atomic whose new value depends on the old. An exchange may be a first write.
@@ -56,11 +97,22 @@ class SyncRules {
   /// Without any, no flag or lock orders anything.
   [[nodiscard]] bool has_fences() const { return has_fences_; }
   [[nodiscard]] bool has_deciding_loads() const { return has_deciding_loads_; }
+  [[nodiscard]] bool has_cluster_barrier() const { return has_cluster_barrier_; }
+  /// Whether it has asynchronous copies or products, or barriers in memory.
+  [[nodiscard]] bool has_async_work() const { return has_async_work_; }
+  /// Whether a site could reach the shared memory of another block.
+  [[nodiscard]] bool may_reach_other_blocks() const { return may_reach_other_blocks_; }
+  /// For a site whose role is WarpgroupProduct.
+  [[nodiscard]] const ProductForm& product_at(std::uint32_t site) const { return products_.at(site); }
 
  private:
   std::vector<SyncRule> rules_;
   bool has_fences_ = false;
   bool has_deciding_loads_ = false;
+  bool has_cluster_barrier_ = false;
+  bool has_async_work_ = false;
+  bool may_reach_other_blocks_ = false;
+  std::map<std::uint32_t, ProductForm> products_;
 };
 
 }  // namespace wg

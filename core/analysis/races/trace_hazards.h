@@ -17,8 +17,14 @@ struct TraceHazards {
   std::optional<std::size_t> loose_ends;
 };
 
-/// The traces are of one run of a launch. Clocks matter only for the order in which warps of a block leave a numbered
-/// barrier or a flag. Nothing is found that the blocks without a trace, or the rest of a capped one, could explain.
-[[nodiscard]] TraceHazards find_hazards(const SyncRules& rules, Dim3 block, std::span<const BlockTrace> traces);
+/// The traces are of one run of a launch, whose `cluster` is as in LaunchBegin. Clocks matter only for the order in
+/// which warps of a block leave a numbered barrier or a flag. Nothing is found that the blocks without a trace, or the
+/// rest of a capped one, could explain.
+[[nodiscard]] TraceHazards find_hazards(const SyncRules& rules, Dim3 grid, Dim3 block, Dim3 cluster,
+                                        std::span<const BlockTrace> traces);
+/// For some blocks of a launch with no clusters.
+[[nodiscard]] inline TraceHazards find_hazards(const SyncRules& rules, Dim3 block, std::span<const BlockTrace> traces) {
+  return find_hazards(rules, {UINT32_MAX, UINT32_MAX, 1}, block, {}, traces);
+}
 
 }  // namespace wg

@@ -11,6 +11,7 @@
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/opcodes/opcode.h"
 #include "core/trace/site_traits.h"
+#include "cuda_backend/engine/findings/async_words.h"
 #include "cuda_backend/engine/findings/fault_findings.h"
 #include "cuda_backend/plan/symbols.h"
 
@@ -25,8 +26,21 @@ std::string element_name(std::span<const Array> arrays, Space space, std::uint64
   return declared_element_text(arrays[*index], address, bytes);
 }
 
-std::string verb_of(const Site& site) {
+std::string verb_of(const Site& site, Space space) {
+  if (std::optional<std::string> verb = async_verb(site, space)) return *std::move(verb);
   return fmt::format("{}{}", site.kind == SiteKind::Atomic ? "atomically " : "", traits_of(site).verb);
+}
+
+/// Whether it is atomic, or a fence, only within its block or cluster.
+bool has_narrow_scope(const Site& site) {
+  return (is_access(site.kind) || site.kind == SiteKind::Fence) && opcode_of(site).scope() < MemoryScope::Gpu;
+}
+
+bool is_atomic(const Site& site) { return SyncRules({&site, 1})[0].strength == Strength::Atomic; }
+
+bool has_narrow_fence(const Kernel& kernel) {
+  return std::ranges::any_of(
+      kernel.sites, [](const Site& site) { return has_narrow_scope(site) && SyncRules({&site, 1}).has_fences(); });
 }
 
 bool is_volatile_load(const Site& site) {
@@ -89,18 +103,48 @@ std::string HazardFindings::order_text(const Hazard& race) const {
     return "They are in one warp, but its lanes need not run in step, and no __syncwarp() or __syncthreads() comes "
            "between the two.";
   }
-  if (distance == Distance::Warps) return "No __syncthreads() comes between the two, so either can be first.";
+  const Kernel& kernel = *plan_->kernel;
+  if (distance == Distance::Warps) {
+    return fmt::format("No __syncthreads() comes between the two{}, so either can be first.{}",
+                       has_barriers_in_memory(kernel) ? ", nor an arrival at a barrier and a wait for that phase" : "",
+                       SyncRules(kernel.sites).has_fences()
+                           ? " A flag or lock orders them only if both use the same one, and a fence comes between the "
+                             "access and its release."
+                           : "");
+  }
+  if (race.first.space() != Space::Global) {
+    return "They are in different blocks of a cluster, and __syncthreads() does not reach from one to another. Put "
+           "cluster.sync() between the two.";
+  }
   return fmt::format(
       "Blocks run in any order, and __syncthreads() does not reach from one to another. Put the two in separate "
-      "launches, or write to another array.{}",
-      has_global_flags(*plan_->kernel)
-          ? " A flag or lock orders them only if __threadfence() comes between the access and its release."
-          : "");
+      "launches, or write to another array.{}{}",
+      has_global_flags(kernel) || SyncRules(kernel.sites).has_fences()
+          ? " A flag or lock orders them only if both use the same one, and __threadfence() comes between the access "
+            "and "
+            "its release."
+          : "",
+      has_narrow_fence(kernel) ? " A fence for a block or a cluster does nothing for threads outside it." : "");
 }
 
 std::string HazardFindings::remedy_text(const Cause& cause) const {
   const Hazard& race = cause.shown;
   const Distance distance = race.distance();
+  const Site& first = site_of(race.first);
+  const Site& second = site_of(race.second);
+  if (race.kind == Unawaited) return lapse_text(static_cast<Lapse>(race.detail), first, race.first.space(), distance);
+  if (race.kind == EarlyBarrier) {
+    return fmt::format("A barrier must be initialised before any thread uses it. Put {} between the two.",
+                       distance == Distance::Blocks ? "cluster.sync()" : "__syncthreads()");
+  }
+  if (is_atomic(first) && is_atomic(second) && (has_narrow_scope(first) || has_narrow_scope(second))) {
+    return "An atomic for a block or a cluster, such as atomicAdd_block, is not atomic against threads outside it. Use "
+           "one for the whole device, such as atomicAdd.";
+  }
+  if (race.first.space() != Space::Global && async_verb(first, race.first.space()) &&
+      !changes_memory(second, race.second.space())) {
+    return refill_text(distance);
+  }
   if (cause.pattern == Cause::Pattern::Flag) {
     return "Every write there has the same value, and the read only decides a branch, as with a visited mark or a flag "
            "that ends a search. That is harmless if a thread that still sees the old value only repeats work. If just "
@@ -112,14 +156,15 @@ std::string HazardFindings::remedy_text(const Cause& cause) const {
         "as atomicAdd or atomicMax.{}{}",
         distance == Distance::Blocks ? "Blocks run in any order, and at the same time. " : "",
         distance == Distance::Blocks && has_global_flags(*plan_->kernel)
-            ? " A lock does instead only if __threadfence() comes before its release."
+            ? " A lock does instead only if both take the same one, and __threadfence() comes before its release."
             : "",
         distance == Distance::Blocks && !cause.is_within_warps && block_.volume() > 1
             ? " If each block was meant to have elements of its own, the index lacks blockIdx."
             : "");
   }
-  const bool both_store = site_of(race.second).kind == site_of(race.first).kind;
-  if (both_store && (race.kind == VolatileRace || line_of(race.first) == line_of(race.second))) {
+  const bool both_store = second.kind == first.kind;
+  if (both_store && first.kind != SiteKind::BulkCopy &&
+      (race.kind == VolatileRace || line_of(race.first) == line_of(race.second))) {
     return "Their values differ, and either can be the one that stays. Give each thread an element of its own; if both "
            "mean to update this one, that takes an atomic such as atomicAdd.";
   }
@@ -127,18 +172,31 @@ std::string HazardFindings::remedy_text(const Cause& cause) const {
     return "volatile works here only while the lanes of a warp run in step, which no GPU since Volta promises. Put "
            "__syncwarp() between the two.";
   }
-  const bool is_volatile = is_volatile_load(site_of(race.second));
+  const bool is_volatile = is_volatile_load(second);
   return (is_volatile ? "volatile does not make one warp wait for another. " : "") + order_text(race);
+}
+
+std::string HazardFindings::place_text(const Hazard& hazard, std::span<const Array> arrays) const {
+  const Moment first = as_own(hazard.first);
+  const Moment second = as_own(hazard.second);
+  // A bulk copy has no size of its own.
+  const auto [fewer, more] = std::minmax(site_of(first).bytes, site_of(second).bytes);
+  const std::string name = element_name(arrays, first.space(), std::max(first.address(), second.address()),
+                                        fewer != 0 ? fewer : std::max(more, 1U));
+  if (hazard.first.space() != Space::Cluster) return name;
+  return fmt::format("{} in the block of rank {}", name, ClusterAddress::of(hazard.first.address()).rank);
 }
 
 std::string HazardFindings::race_text(const Cause& race, std::int32_t file, std::span<const Array> arrays) const {
   const auto& [kind, first, second, detail] = race.shown;
-  return fmt::format("Thread {} {} {} {}, and thread {} {} it {}. {}", thread_text(first, true),
-                     verb_of(site_of(first)),
-                     element_name(arrays, first.space(), std::max(first.address(), second.address()),
-                                  std::min(site_of(first).bytes, site_of(second).bytes)),
-                     line_text(first, file), thread_text(second, first.block() != second.block()),
-                     verb_of(site_of(second)), line_text(second, file), remedy_text(race));
+  const bool is_one_block = first.block() == second.block();
+  const bool is_barrier = kind == EarlyBarrier;
+  return fmt::format(
+      "Thread {} {} {} {}, and {} {} it {}. {}", thread_text(first, true),
+      is_barrier ? "initialises the barrier" : verb_of(site_of(first), first.space()), place_text(race.shown, arrays),
+      line_text(first, file),
+      is_one_block && first.thread() == second.thread() ? "then" : "thread " + thread_text(second, !is_one_block),
+      is_barrier ? "uses" : verb_of(site_of(second), second.space()), line_text(second, file), remedy_text(race));
 }
 
 Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) const {
@@ -153,8 +211,9 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
     finding.moments = {first};
     return finding;
   }
-  // A race starts with its write.
-  if ((is_access(site_of(first).kind) && !traits_of(site_of(first)).writes) ||
+  // A race starts with its write, and a missing wait with what it should have waited for.
+  const bool is_plain_race = cause.shown.is_race() && kind != Unawaited && kind != EarlyBarrier;
+  if ((is_plain_race && !changes_memory(site_of(first), first.space())) ||
       (kind == DifferentBarriers && line_of(second) < line_of(first)))
     std::swap(first, second);
   const Site& site = site_of(site_of(first).file >= 0 ? first : second);
@@ -168,6 +227,15 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
         "{} shuffles a value from lane {}, which takes no part, so what it gets is undefined. Let the whole warp "
         "shuffle, with a neutral value in the spare lanes.",
         who, detail);
+    return finding;
+  }
+  if (kind == EndedBlock) {
+    finding.kind = FindingKind::Race;
+    finding.message = fmt::format(
+        "{} {} {} of its cluster, which may have ended by then and given up its shared memory. Put cluster.sync() "
+        "after "
+        "the last such access.",
+        who, verb_of(site, first.space()), place_text(cause.shown, arrays));
     return finding;
   }
   finding.moments.push_back(second);
@@ -192,11 +260,12 @@ std::vector<Finding> HazardFindings::add(const Hazards& hazards, std::span<const
   Hazards certain;
   certain.add(hazards, [&](const Hazard& hazard) -> std::optional<Hazard::Kind> {
     if (hazard.kind == VolatileFetch)
-      return may_signal(*plan_, hazard.first.space()) ? std::nullopt : std::optional(Race);
+      return may_signal(*plan_, as_own(hazard.first).space()) ? std::nullopt : std::optional(Race);
     if (hazard.kind != UnwrittenRead) return hazard.kind;
     // The system keeps shared memory of its own, which is in no array.
-    const std::optional<std::size_t> array = array_at(arrays, hazard.first.space(), hazard.first.address());
-    return hazard.kept_if(array && !may_copy_padding(*plan_->kernel, arrays[*array], hazard.first));
+    const Moment read = as_own(hazard.first);
+    const std::optional<std::size_t> array = array_at(arrays, read.space(), read.address());
+    return hazard.kept_if(array && !may_copy_padding(*plan_->kernel, arrays[*array], read));
   });
   std::vector<Finding> findings;
   for (const Cause& cause : causes_of(certain, plan_->kernel->sites, arrays)) {

@@ -30,6 +30,7 @@ class HazardFindings {
   [[nodiscard]] SourceLine line_of(const Moment& moment) const { return {site_of(moment).file, site_of(moment).line}; }
   [[nodiscard]] std::string thread_text(const Moment& moment, bool with_block) const;
   [[nodiscard]] std::string line_text(const Moment& moment, std::int32_t file) const;
+  [[nodiscard]] std::string place_text(const Hazard& hazard, std::span<const Array> arrays) const;
   [[nodiscard]] std::string race_text(const Cause& race, std::int32_t file, std::span<const Array> arrays) const;
   [[nodiscard]] std::string remedy_text(const Cause& race) const;
   [[nodiscard]] std::string order_text(const Hazard& race) const;

@@ -13,6 +13,10 @@ constexpr std::uint8_t kLoads = 1;
 constexpr std::uint8_t kStores = 2;
 constexpr std::uint8_t kAtomics = 4;
 
+std::uint8_t bit_of(SiteKind kind) {
+  return kind == SiteKind::Atomic ? kAtomics : kind == SiteKind::Load ? kLoads : kStores;
+}
+
 bool is_mixed(std::uint8_t kinds) { return std::popcount(kinds) > 1; }
 
 }  // namespace
@@ -21,7 +25,7 @@ LaunchChecks::LaunchChecks(const LaunchState& launch, const UndoJournal& journal
     : launch_(launch),
       journal_(journal),
       rules_(launch.sites),
-      history_(rules_, GridOrder::Blocks::InOrder),
+      history_(rules_, GridOrder::Blocks::InOrder, {launch.shape.grid, launch.shape.cluster}),
       known_(std::move(known)) {
   for (std::uint32_t site = 0; site < launch.reach.size(); ++site) {
     if (launch.reach[site].space == Space::Global) known_[launch.reach[site].base] |= kind_of(site);
@@ -30,7 +34,9 @@ LaunchChecks::LaunchChecks(const LaunchState& launch, const UndoJournal& journal
 
 std::uint8_t LaunchChecks::kind_of(std::uint32_t site) const {
   const SyncRule& rule = rules_[site];
-  return rule.strength == Strength::Atomic ? kAtomics : rule.kind == SiteKind::Load ? kLoads : kStores;
+  // An atomic for its own block or cluster can race with another like it.
+  if (rule.strength == Strength::Atomic && rule.reach == FenceScope::Grid) return kAtomics;
+  return rule.kind == SiteKind::Load || rule.role == SyncRole::CopyIn ? kLoads : kStores;
 }
 
 bool LaunchChecks::was_known_to_mix(std::uint64_t base) const {
@@ -64,7 +70,7 @@ class LaunchChecks::OfBlock final : public BlockObserver {
   OfBlock(LaunchChecks& whole, BlockState& block)
       : whole_(whole), block_(block), checks_(whole.rules_, whole.history_.order()) {}
 
-  [[nodiscard]] bool watches(Space space) const override { return space == Space::Shared || space == Space::Local; }
+  [[nodiscard]] bool watches(Space space) const override { return space != Space::Constant; }
 
   bool subscribes(const RegionUse& use, AccessKind kind) override {
     Watch& watch = watch_of(use);
@@ -76,16 +82,32 @@ class LaunchChecks::OfBlock final : public BlockObserver {
 
   void start() override {
     watches_.clear();
-    checks_.start(block_.index, warps_in(whole_.launch_.shape.block), whole_.launch_.program->shared_start);
+    checks_.start(block_.index, whole_.launch_.shape.block, whole_.launch_.program->shared_start);
+  }
+
+  void join_cluster(std::span<BlockObserver* const> by_rank) override {
+    std::vector<BlockChecks*> all;
+    all.reserve(by_rank.size());
+    for (BlockObserver* each : by_rank) all.push_back(&static_cast<OfBlock*>(each)->checks_);
+    checks_.join(all);
   }
 
   void access(const ObservedAccess& access) override {
     if (access.space() == Space::Global) return check_global(access);
     if (access.space() == Space::Local) return checks_.access_local(access.at().site, access.at().warp, access.lanes());
+    if (access.space() == Space::Cluster) return check_cluster(access);
     if (access.is_store()) return check_shared_store(access);
     checks_.access_shared(access.at().site, access.at().warp, access.lanes(), access.hull());
   }
 
+  void operands(LanesAt at, const LaneAddresses& addresses, std::span<const std::uint32_t> words) override {
+    checks_.follow({at, addresses, words}, [this](std::uint64_t address, SiteKind kind) {
+      const RegionUse* use = block_.global.find(address, 1, copied_region_);
+      return use != nullptr && may_race(watch_of(*use), bit_of(kind));
+    });
+  }
+
+  void exit(std::uint32_t warp, LaneMask lanes) override { checks_.exit(warp, lanes); }
   void fault() override { checks_.note_fault(); }
   void fence(LanesAt at) override { checks_.fence(at.site, at.warp); }
   void meet(std::uint32_t warp, LaneMask present, LaneMask live) override { checks_.meet(warp, present, live); }
@@ -96,6 +118,7 @@ class LaunchChecks::OfBlock final : public BlockObserver {
   void arrive_with_all(LanesAt at) override { checks_.arrive_with_all(at); }
   void pass_with_all() override { checks_.pass_with_all(); }
   void arrive(LanesAt at, std::uint32_t barrier) override { checks_.arrive(at, barrier); }
+  void complete(std::uint32_t barrier) override { checks_.complete(barrier); }
   void pass(std::uint32_t warp, std::uint32_t barrier) override { checks_.pass(warp, barrier); }
 
   void end_round() override {
@@ -103,7 +126,7 @@ class LaunchChecks::OfBlock final : public BlockObserver {
     newly_seen_.clear();
     if (block_.index == 0) whole_.loose_ends_ = checks_.loose_ends();
     whole_.hazards_.add(std::exchange(checks_.hazards, {}));
-    whole_.history_.take(checks_.log, whole_.hazards_);
+    whole_.history_.take(checks_.log(), whole_.hazards_);
   }
 
  private:
@@ -135,31 +158,34 @@ class LaunchChecks::OfBlock final : public BlockObserver {
     watch.kinds |= kind;
   }
 
-  // These two stay out of access(), which then needs no stack for the commonest case, a load from shared memory.
+  bool may_race(Watch& watch, std::uint8_t kind) {
+    if (watch.is_heap) return false;
+    note(watch, kind);
+    return kind == kStores || watch.is_mixed;
+  }
+
+  // These three stay out of access(), which then needs no stack for the commonest case, a load from shared memory.
   [[gnu::noinline]] void check_shared_store(const ObservedAccess& access) {
     LaneBytes buffer;
     checks_.access_shared(access.at().site, access.at().warp, access.with_values(buffer), access.hull());
   }
 
-  [[gnu::noinline]] void check_global(const ObservedAccess& access) {
-    const LanesAt at = access.at();
-    if (check_region(access)) {
-      LaneBytes buffer;
-      const WarpAccess whole = access.with_values(buffer);
-      checks_.access_global(at.site, at.warp, &whole);
-    } else if (access.is_ordered()) {
-      checks_.access_global(at.site, at.warp, nullptr);
-    }
+  [[gnu::noinline]] void check_cluster(const ObservedAccess& access) {
+    LaneBytes buffer;
+    checks_.access_cluster(access.at().site, access.at().warp,
+                           access.is_store() ? access.with_values(buffer) : access.lanes());
   }
 
-  /// Looks for a read of what is not written, and returns whether the access may race.
-  bool check_region(const ObservedAccess& access) {
+  [[gnu::noinline]] void check_global(const ObservedAccess& access) {
+    const LanesAt at = access.at();
     Watch& watch = watches_[access.use().index()];
-    if (watch.is_heap) return false;
-    const std::uint8_t kind = whole_.kind_of(access.at().site);
-    note(watch, kind);
     if (watch.unwritten.overlaps(access.hull())) check_written(access);
-    return kind == kStores || watch.is_mixed;
+    if (may_race(watch, whole_.kind_of(at.site))) {
+      LaneBytes buffer;
+      checks_.access_global(at.site, at.warp, access.with_values(buffer));
+    } else if (access.is_ordered()) {
+      checks_.access_global(at.site, at.warp, access.lanes(), false);
+    }
   }
 
   void check_written(const ObservedAccess& access) {
@@ -180,6 +206,8 @@ class LaunchChecks::OfBlock final : public BlockObserver {
   BlockChecks checks_;
   /// By RegionUse::index().
   std::vector<Watch> watches_;
+  /// A hint for GlobalView::find().
+  std::uint32_t copied_region_ = 0;
   /// For Kinds, since the last round.
   std::vector<std::pair<std::uint64_t, std::uint8_t>> newly_seen_;
 };

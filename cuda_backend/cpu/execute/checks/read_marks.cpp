@@ -30,6 +30,10 @@ bool all_words(std::span<std::uint64_t> bits, ByteRange offsets, const auto& vis
   return true;
 }
 
+void mark_all(std::span<std::uint64_t> bits, ByteRange offsets) {
+  all_words(bits, offsets, [](std::uint64_t& word, std::uint64_t some) { return add_bits(word, some), true; });
+}
+
 }  // namespace
 
 class ReadMarks::OfBlock final : public BlockObserver {
@@ -44,14 +48,11 @@ class ReadMarks::OfBlock final : public BlockObserver {
     const Site& site = marks_.sites_[access.at().site];
     if (site.kind != SiteKind::Load) return;
     const Region& region = access.use().region();
-    if (access.use().index() >= known_.size()) known_.resize(access.use().index() + 1);
-    auto& [known_region, bits] = known_[access.use().index()];
-    if (std::exchange(known_region, &region) != &region) bits = marks_.bits_of(region);
+    const Bits bits = bits_of(access.use());
     const std::uint32_t bytes = used_bytes_of(site);
     const ByteRange hull{access.hull().begin - region.base, std::min(access.hull().end - region.base, region.bytes)};
     if (site.unused_bytes == 0 && access.lanes().lanes == kAllLanes && access.pattern().has_stride(site.bytes)) {
-      all_words(bits, hull, [](std::uint64_t& word, std::uint64_t some) { return add_bits(word, some), true; });
-      return;
+      return mark_all(bits, hull);
     }
     const auto are_marked = [](std::uint64_t& word, std::uint64_t some) {
       return (some & ~std::atomic_ref(word).load(std::memory_order_relaxed)) == 0;
@@ -61,7 +62,19 @@ class ReadMarks::OfBlock final : public BlockObserver {
                   [&](U32 lane) { mark_bytes(bits, access.lanes().address_of(lane) - region.base, bytes); });
   }
 
+  void copy(const CopiedBytes& row) override {
+    const std::uint64_t offset = row.address - row.use.region().base;
+    if (row.kind == AccessKind::Load) mark_all(bits_of(row.use), {offset, offset + row.bytes});
+  }
+
  private:
+  Bits bits_of(const RegionUse& use) {
+    if (use.index() >= known_.size()) known_.resize(use.index() + 1);
+    auto& [region, bits] = known_[use.index()];
+    if (std::exchange(region, &use.region()) != &use.region()) bits = marks_.bits_of(use.region());
+    return bits;
+  }
+
   ReadMarks& marks_;
   /// By RegionUse::index().
   std::vector<std::pair<const Region*, Bits>> known_;
