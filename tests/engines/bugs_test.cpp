@@ -2,6 +2,7 @@
 #include <set>
 #include <sstream>
 
+#include "core/analysis/races/hazards.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {
@@ -139,11 +140,58 @@ const std::vector<KnownBug> kSyncBugs{
     {"relaxed_flag", "race", R"(of block 1 writes data\[0\] .* of block 0 reads it)", 2},
     {"missing_grid_sync", "race", R"(writes scratch\[[0-9]+\].*Blocks run in any order)", 2},
     {"arrives_too_early", "race", R"(writes passed\[[0-9]+\])", 2},
+    {"one_phase_a_turn", "race", R"(writes passed\[[0-9]+\])", 2},
+    {"wrong_flag", "race", R"(of block 0 writes data\[0\] .* of block 2 reads it .*both use the same one)", 2},
+    {"wrong_lock", "race", R"(writes count\[0\].*both take the same one)", 2},
+    {"wrong_lock_in_block", "race", "writes count on line", 2},
+    {"atomic_for_block", "race", R"(atomically updates counts\[0\].*atomicAdd_block, is not atomic against)", 2},
     {"volatile_warp", "race", R"(writes sums\[[0-9]+\].*Volta)", 2, kWarning},
     {"barrier_in_each_branch", "barrier_divergence", "waits at the barrier on line .* at another on line", 2},
     {"barrier_in_uneven_loop", "barrier_divergence", "waits at the barrier on line .* at another on line", 2},
     {"outside_its_mask", "barrier_divergence", "mask 0xfffffffe to vote.*, which leaves out its own lane, 0"},
     {"shuffle_from_nobody", kUnset, "Thread 4 of block 0 shuffles a value from lane 20", 1, kWarning},
+};
+
+const std::vector<KnownBug> kCopyBugs{
+    {"copy_never_awaited", "race", R"(copy into tile\[[0-9]+\] .*no wait for it .*wait_group there, and then __sync)",
+     2},
+    {"own_copy_read_early", "race", R"(copy into tile\[0\] on line [0-9]+, and then reads it .*no wait for it)", 2},
+    {"wait_after_barrier", "race", R"(need __syncthreads\(\) after that wait; one before it does not help)", 2},
+    {"lanes_do_not_meet", "race", R"(need __syncwarp\(\) after that wait)", 2},
+    {"never_committed", "race", "covers only what has been committed", 2},
+    {"last_tile_in_flight", "race", R"(copy into tile\[1\]\[[0-9]+\] .*leaves too many groups unfinished)", 2},
+    {"refilled_while_read", "race", R"(may overwrite what has yet to be read.*__syncthreads\(\) before the copy)", 2},
+    {"rows_loaded_early", "race", R"(copy into rows\[[0-7]\].*no wait for it)", 2},
+    {"barrier_not_told", "race", "no barrier has been told to wait for it", 2},
+    {"written_after_arriving", "race", R"(writes tile\[1\]\[[0-9]+\] .*nor an arrival at a barrier)", 2},
+    {"stage_released_early", "race", "may overwrite what has yet to be read", 2},
+    {"barrier_used_early", "race", R"(Thread 0 of block 0 initialises the barrier .* uses it .*__syncthreads)", 2},
+};
+
+const std::vector<KnownBug> kBulkBugs{
+    {"bulk_read_early", "race", R"(Thread 0 of block 0 starts a bulk copy into tile\[[0-9]+\] .*no wait for its barr)",
+     2},
+    {"wrong_parity", "race", "a phase that was already over.*parity must flip", 2},
+    {"wrong_barrier", "race", R"(Thread 1 of block 0 starts a bulk copy into tile\[1\].*no wait for its barrier)", 2},
+    {"too_few_bytes", "race", R"(copy into b\[[0-9]+\] .*expects fewer bytes than are copied)", 2},
+    {"stage_not_empty", "race", "may overwrite what has yet to be read", 2},
+    {"source_not_ready", "race", R"(writes tile\[[0-9]+\] .* thread 0 starts a bulk copy from it .*No __syncthreads)",
+     2},
+    {"source_changed_early", "race", R"(copy from tile.* writes it .*still be reading it.*bulk.wait_group.read)", 2},
+    {"tiles_changed_early", "race", R"(starts a wgmma that reads tile.* writes it .*leaves too many groups)", 2},
+};
+
+const std::vector<KnownBug> kClusterBugs{
+    {"neighbour_read_early", "race", R"(writes tile\[[0-9]+\] .* reads it .*Put cluster.sync\(\) between)", 2},
+    {"sent_after_arriving", "race", R"(writes inbox\[[0-9]+\] in the block of rank [01] .*cluster.sync)", 2},
+    {"neighbour_has_ended", "race", "block 1 reads value in the block of rank 0 .* may have ended"},
+    {"other_cluster", "race", R"(writes scratch\[[0-9]+\].*Blocks run in any order)", 2},
+    {"fence_for_cluster", "race", R"(block 2 writes data\[0\].*does nothing for threads outside it)", 2},
+    {"fence_for_block", "race", "block 1 writes data in the block of rank 0", 2},
+    {"atomic_for_cluster", "race", "is not atomic against threads outside it", 2},
+    {"message_read_early", "race", R"(asynchronous write to inbox\[[0-9]+\] in the block .*no wait for its barrier)",
+     2},
+    {"multicast_while_read", "race", R"(copy into tile\[[0-9]+\] in the block of rank 1 .*cluster.sync\(\) before)", 2},
 };
 
 /// The lines that are marked in the function of that name.
@@ -190,8 +238,10 @@ class Findings : public OnEngine {
     EXPECT_THAT(lines, testing::ElementsAreArray(finding.lines));
     if (bug.moments == 1) return;
     const auto [first, second] = std::pair(finding.moments[0], finding.moments[1]);
-    EXPECT_NE(std::pair(first.block(), first.thread()), std::pair(second.block(), second.thread()));
-    EXPECT_EQ(first.address(), second.address());
+    // Only what goes on after its instruction can race with its own thread.
+    const bool is_one_thread = std::pair(first.block(), first.thread()) == std::pair(second.block(), second.thread());
+    EXPECT_EQ(is_one_thread, finding.message.find(", and then reads it") != std::string::npos);
+    EXPECT_EQ(as_own(first).address(), as_own(second).address());
   }
 
   void expect_each(const char* source, const std::vector<KnownBug>& bugs) {
@@ -225,6 +275,12 @@ TEST_F(Findings, OfManagedMemory) {
 }
 
 TEST_F(Findings, OfRacesBarriersAndMasks) { expect_each("sync_bugs.cu", kSyncBugs); }
+
+TEST_F(Findings, OfAsynchronousCopies) { expect_each("copy_bugs.cu", kCopyBugs); }
+
+TEST_F(Findings, OfBulkCopiesAndProducts) { expect_each("bulk_bugs.cu", kBulkBugs); }
+
+TEST_F(Findings, OfClusters) { expect_each("cluster_bugs.cu", kClusterBugs); }
 
 TEST_F(Findings, AreNoneForTheCopyOfAStructWithPaddingOrOfAVariable) {
   options.build.debug = true;

@@ -31,16 +31,12 @@ std::string verb_of(const Site& site, Space space) {
   return fmt::format("{}{}", site.kind == SiteKind::Atomic ? "atomically " : "", traits_of(site).verb);
 }
 
-/// Whether it is atomic, or a fence, only within its block or cluster.
-bool has_narrow_scope(const Site& site) {
-  return (is_access(site.kind) || site.kind == SiteKind::Fence) && opcode_of(site).scope() < MemoryScope::Gpu;
-}
-
-bool is_atomic(const Site& site) { return SyncRules({&site, 1})[0].strength == Strength::Atomic; }
-
-bool has_narrow_fence(const Kernel& kernel) {
-  return std::ranges::any_of(
-      kernel.sites, [](const Site& site) { return has_narrow_scope(site) && SyncRules({&site, 1}).has_fences(); });
+/// Whether the kernel has a fence for that scope and no wider.
+bool has_fence(const Kernel& kernel, const SyncRules& rules, FenceScope scope) {
+  for (std::uint32_t site = 0; site < kernel.sites.size(); ++site) {
+    if (rules[site].fence == scope) return true;
+  }
+  return false;
 }
 
 bool is_volatile_load(const Site& site) {
@@ -97,7 +93,7 @@ std::string HazardFindings::line_text(const Moment& moment, std::int32_t file) c
   return fmt::format("on line {}{}", site.line, site.file == file ? "" : " of another file");
 }
 
-std::string HazardFindings::order_text(const Hazard& race) const {
+std::string HazardFindings::order_text(const Hazard& race, const SyncRules& rules) const {
   const Distance distance = race.distance();
   if (distance == Distance::Lanes) {
     return "They are in one warp, but its lanes need not run in step, and no __syncwarp() or __syncthreads() comes "
@@ -107,7 +103,7 @@ std::string HazardFindings::order_text(const Hazard& race) const {
   if (distance == Distance::Warps) {
     return fmt::format("No __syncthreads() comes between the two{}, so either can be first.{}",
                        has_barriers_in_memory(kernel) ? ", nor an arrival at a barrier and a wait for that phase" : "",
-                       SyncRules(kernel.sites).has_fences()
+                       rules.has_fences()
                            ? " A flag or lock orders them only if both use the same one, and a fence comes between the "
                              "access and its release."
                            : "");
@@ -119,12 +115,14 @@ std::string HazardFindings::order_text(const Hazard& race) const {
   return fmt::format(
       "Blocks run in any order, and __syncthreads() does not reach from one to another. Put the two in separate "
       "launches, or write to another array.{}{}",
-      has_global_flags(kernel) || SyncRules(kernel.sites).has_fences()
+      has_global_flags(kernel) || rules.has_fences()
           ? " A flag or lock orders them only if both use the same one, and __threadfence() comes between the access "
             "and "
             "its release."
           : "",
-      has_narrow_fence(kernel) ? " A fence for a block or a cluster does nothing for threads outside it." : "");
+      has_fence(kernel, rules, FenceScope::Block) || has_fence(kernel, rules, FenceScope::Cluster)
+          ? " A fence for a block or a cluster does nothing for threads outside it."
+          : "");
 }
 
 std::string HazardFindings::remedy_text(const Cause& cause) const {
@@ -137,7 +135,11 @@ std::string HazardFindings::remedy_text(const Cause& cause) const {
     return fmt::format("A barrier must be initialised before any thread uses it. Put {} between the two.",
                        distance == Distance::Blocks ? "cluster.sync()" : "__syncthreads()");
   }
-  if (is_atomic(first) && is_atomic(second) && (has_narrow_scope(first) || has_narrow_scope(second))) {
+  const SyncRules rules(plan_->kernel->sites);
+  const SyncRule& one = rules[race.first.site()];
+  const SyncRule& other = rules[race.second.site()];
+  if (std::min(one.strength, other.strength) == Strength::Atomic &&
+      std::min(one.reach, other.reach) < FenceScope::Grid) {
     return "An atomic for a block or a cluster, such as atomicAdd_block, is not atomic against threads outside it. Use "
            "one for the whole device, such as atomicAdd.";
   }
@@ -173,7 +175,7 @@ std::string HazardFindings::remedy_text(const Cause& cause) const {
            "__syncwarp() between the two.";
   }
   const bool is_volatile = is_volatile_load(second);
-  return (is_volatile ? "volatile does not make one warp wait for another. " : "") + order_text(race);
+  return (is_volatile ? "volatile does not make one warp wait for another. " : "") + order_text(race, rules);
 }
 
 std::string HazardFindings::place_text(const Hazard& hazard, std::span<const Array> arrays) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/analysis/races/causes.h"
+#include "core/analysis/races/sync_rules.h"
 #include "cuda_backend/plan/plan.h"
 
 namespace wg::engine {
@@ -33,7 +34,7 @@ class HazardFindings {
   [[nodiscard]] std::string place_text(const Hazard& hazard, std::span<const Array> arrays) const;
   [[nodiscard]] std::string race_text(const Cause& race, std::int32_t file, std::span<const Array> arrays) const;
   [[nodiscard]] std::string remedy_text(const Cause& race) const;
-  [[nodiscard]] std::string order_text(const Hazard& race) const;
+  [[nodiscard]] std::string order_text(const Hazard& race, const SyncRules& rules) const;
   [[nodiscard]] Finding finding_of(Cause cause, std::span<const Array> arrays) const;
 
   const KernelPlan* plan_;

@@ -232,6 +232,68 @@ __global__ void arrives_too_early(float* out) {
   }
 }
 
+// The twin passes the same barrier twice in each turn.
+template <bool kTwin>
+__global__ void one_phase_a_turn(float* out, int turns) {
+  __shared__ float passed[32];
+  float sum = 0;
+#pragma unroll 1
+  for (int t = 0; t < turns; ++t) {
+    if (threadIdx.x < 32) passed[threadIdx.x] = t + threadIdx.x;  // bug
+    asm volatile("bar.sync 1, 64;" ::: "memory");
+    if (threadIdx.x >= 32) sum += passed[threadIdx.x - 32];  // bug
+    if (kTwin) asm volatile("bar.sync 1, 64;" ::: "memory");
+  }
+  out[threadIdx.x] = sum;
+}
+
+// The twin's second block waits for the first, so its flag stands for both.
+template <bool kTwin>
+__global__ void wrong_flag(volatile int* flags, int* data, int* out) {
+  if (blockIdx.x < 2) {
+    data[blockIdx.x] = 7;  // bug
+    while (kTwin && blockIdx.x == 1 && flags[0] == 0) __nanosleep(1000);
+    __threadfence();
+    flags[blockIdx.x] = 1;
+    return;
+  }
+  while (flags[1] == 0) __nanosleep(1000);
+  __threadfence();
+  *out = data[0];  // bug
+}
+
+template <bool kTwin>
+__global__ void wrong_lock(int* locks, int* count) {
+  int* lock = &locks[kTwin ? 0 : blockIdx.x];
+  while (atomicCAS(lock, 0, 1) != 0) __nanosleep(1000);
+  __threadfence();
+  ++*count;  // bug
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
+template <bool kTwin>
+__global__ void wrong_lock_in_block(int* out) {
+  __shared__ int locks[2], count;
+  if (threadIdx.x == 0) locks[0] = locks[1] = count = 0;
+  __syncthreads();
+  if (threadIdx.x % 32 == 0) {
+    int* lock = &locks[kTwin ? 0 : threadIdx.x / 32];
+    while (atomicCAS(lock, 0, 1) != 0) {}
+    __threadfence_block();
+    ++count;  // bug
+    __threadfence_block();
+    atomicExch(lock, 0);
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) *out = count;
+}
+
+template <bool kTwin>
+__global__ void atomic_for_block(int* counts) {
+  atomicAdd_block(&counts[kTwin ? blockIdx.x : 0], 1);  // bug
+}
+
 template <bool kTwin>
 __global__ void volatile_warp(int* out) {
   __shared__ volatile int sums[64];
@@ -312,6 +374,11 @@ int main(int argc, char** argv) {
       BUG(missing_grid_sync, float* scratch = filled(192); float* out = fresh(192); void* arguments[] = {&scratch, &out};
           cudaLaunchCooperativeKernel(kernel, 3, 64, arguments)),
       BUG(arrives_too_early, kernel<<<1, 64>>>(fresh(32))),
+      BUG(one_phase_a_turn, kernel<<<1, 64>>>(fresh(64), 3)),
+      BUG(wrong_flag, kernel<<<3, 1>>>(zeros<int>(2), zeros<int>(2), fresh<int>(1))),
+      BUG(wrong_lock, kernel<<<2, 1>>>(zeros<int>(2), zeros<int>(1))),
+      BUG(wrong_lock_in_block, kernel<<<1, 64>>>(fresh<int>(1))),
+      BUG(atomic_for_block, kernel<<<2, 64>>>(zeros<int>(2))),
       BUG(volatile_warp, kernel<<<1, 32>>>(fresh<int>(1))),
       BUG(barrier_in_each_branch, kernel<<<1, 64>>>(zeros<int>(66))),
       BUG(barrier_in_uneven_loop, kernel<<<1, 64>>>(zeros<int>(97), 96)),
