@@ -143,7 +143,7 @@ const std::vector<KnownBug> kSyncBugs{
     {"one_phase_a_turn", "race", R"(writes passed\[[0-9]+\])", 2},
     {"wrong_flag", "race", R"(of block 0 writes data\[0\] .* of block 2 reads it .*both use the same one)", 2},
     {"wrong_lock", "race", R"(writes count\[0\].*both take the same one)", 2},
-    {"wrong_lock_in_block", "race", "writes count on line", 2},
+    {"wrong_lock_in_block", "race", "writes count on line.*both take the same one", 2},
     {"atomic_for_block", "race", R"(atomically updates counts\[0\].*atomicAdd_block, is not atomic against)", 2},
     {"volatile_warp", "race", R"(writes sums\[[0-9]+\].*Volta)", 2, kWarning},
     {"barrier_in_each_branch", "barrier_divergence", "waits at the barrier on line .* at another on line", 2},

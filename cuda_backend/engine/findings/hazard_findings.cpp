@@ -157,7 +157,7 @@ std::string HazardFindings::remedy_text(const Cause& cause) const {
         "{}Both can read the old value before either writes, and then one change is lost. That takes an atomic, such "
         "as atomicAdd or atomicMax.{}{}",
         distance == Distance::Blocks ? "Blocks run in any order, and at the same time. " : "",
-        distance == Distance::Blocks && has_global_flags(*plan_->kernel)
+        rules.has_fences() || (distance == Distance::Blocks && has_global_flags(*plan_->kernel))
             ? " A lock does instead only if both take the same one, and __threadfence() comes before its release."
             : "",
         distance == Distance::Blocks && !cause.is_within_warps && block_.volume() > 1
