@@ -11,4 +11,11 @@ target_compile_definitions(wg_build PRIVATE WG_TOOLKIT_FOLDER="${WG_TOOLKIT_FOLD
 target_include_directories(wg_build SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(wg_build PRIVATE wg_engine ${CMAKE_DL_LIBS})
 
+# A program gets these where NVIDIA's are not installed.
+file(GLOB headers CONFIGURE_DEPENDS headers/*.h)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/warpglass/include")
+foreach(header IN LISTS headers)
+  configure_file("${header}" "${PROJECT_BINARY_DIR}/share/warpglass/include/" COPYONLY)
+endforeach()
+
 add_subdirectory(host)

@@ -10,13 +10,35 @@ namespace wg::build {
 BuildSteps::BuildSteps(Recipe given, const Toolchain& toolchain, const std::filesystem::path& path,
                        ModuleService& service, const EventSink& events, const std::stop_token& stop)
     : recipe(std::move(given)),
+      fetched(recipe.cache_folder, toolchain.toolkit),
       folder(path, recipe,
-             SourceFiles(recipe.sources.front().path.parent_path(), toolchain.toolkit, toolchain.host_compiler)),
+             SourceFiles(recipe.sources.front().path.parent_path(), toolchain.toolkit, toolchain.host_compiler,
+                         {fetched.prefix(), own_header_folder().parent_path()}),
+             last_header_folders()),
       tools(toolchain, path, stop),
       messages(folder, tools.toolchain().toolkit, recipe.target),
       modules(service),
       sink(events),
       stop_(stop) {}
+
+std::vector<std::filesystem::path> BuildSteps::fetched_folders(const char* kind) const {
+  return recipe.target == Target::Gpu ? fetched.folders(kind) : std::vector<std::filesystem::path>();
+}
+
+std::vector<std::filesystem::path> BuildSteps::last_header_folders() const {
+  std::vector<std::filesystem::path> folders = fetched_folders("include");
+  folders.push_back(own_header_folder());
+  return folders;
+}
+
+bool BuildSteps::fetch(const GpuLibrary& library) {
+  if (library.package.empty() || !fetched_here_.insert(&library).second) return false;
+  sink(Progress{
+      .text = fmt::format("Fetching {} from conda-forge. This is done once, and can take minutes", library.title),
+      .fraction = 0.25F});
+  fetched.fetch(library, stop_);
+  return true;
+}
 
 void BuildSteps::send_sources(BuildFacts facts) const {
   facts.paths = folder.paths();

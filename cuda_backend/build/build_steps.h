@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <stop_token>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "cuda_backend/build/toolkit/build_folder.h"
 #include "cuda_backend/build/toolkit/build_messages.h"
 #include "cuda_backend/build/toolkit/debug_compile.h"
+#include "cuda_backend/build/toolkit/fetched_libraries.h"
 #include "cuda_backend/build/toolkit/tool_runner.h"
 
 namespace wg::build {
@@ -36,7 +38,13 @@ class BuildSteps {
   [[nodiscard]] ProgramCode compiled_modules(std::vector<DebugCode> debug,
                                              const std::filesystem::path& linked = {}) const;
 
+  /// As FetchedLibraries::folders(), but none for the CPU engine.
+  [[nodiscard]] std::vector<std::filesystem::path> fetched_folders(const char* kind) const;
+  /// Returns false if there is nothing to fetch, or this build has done so. Throws BuildError and Cancelled.
+  [[nodiscard]] bool fetch(const GpuLibrary& library);
+
   Recipe recipe;
+  FetchedLibraries fetched;
   BuildFolder folder;
   ToolRunner tools;
   BuildMessages messages;
@@ -46,7 +54,9 @@ class BuildSteps {
 
  private:
   void require_edits_compiled() const;
+  [[nodiscard]] std::vector<std::filesystem::path> last_header_folders() const;
 
+  std::set<const GpuLibrary*> fetched_here_;
   std::stop_token stop_;
 };
 

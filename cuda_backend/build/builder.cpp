@@ -26,8 +26,8 @@ ProgramCode compile_and_link(BuildSteps& build) {
   if (!compiled) build.fail("compile");
 
   build.sink(Progress{.text = "Linking", .fraction = 0.5F});
-  const fs::path executable = fs::path(kProducts) / kExecutable;
-  std::future<ToolResult> linking = std::async(std::launch::async, [&] { return link_program(build, executable); });
+  ProgramLinker linker(build, fs::path(kProducts) / kExecutable);
+  std::future<ToolResult> linking = std::async(std::launch::async, [&] { return linker.link(); });
   // The modules need nothing of the linker's unless device code is linked too.
   ProgramCode code;
   const auto hand_over_modules = [&](const fs::path& linked_code) {
@@ -35,10 +35,11 @@ ProgramCode compile_and_link(BuildSteps& build) {
     hand_over(code, build.tools.toolchain(), build.modules);
   };
   if (!build.recipe.relocatable) hand_over_modules({});
-  const ToolResult linked = linking.get();
+  ToolResult linked = linking.get();
+  while (linker.mend(linked)) linked = linker.link();
   build.messages.collect(linked);
   if (!linked.succeeded()) build.fail("link");
-  if (build.recipe.relocatable) hand_over_modules(linked_device_code(executable));
+  if (build.recipe.relocatable) hand_over_modules(linker.linked_device_code());
 
   write_build_record(build, code, products);
   build.send_diagnostics();

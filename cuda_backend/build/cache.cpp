@@ -47,13 +47,18 @@ State state_of(const fs::path& entry) {
 }
 
 fs::path default_folder() {
-  const fs::path chosen = environment_variable("XDG_CACHE_HOME");
-  if (chosen.is_absolute()) return chosen / "warpglass/builds";
-  const fs::path home = environment_variable("HOME");
-  return home.is_absolute() ? home / ".cache/warpglass/builds" : fs::path();
+  const fs::path own = own_cache_folder();
+  return own.empty() ? own : own / "builds";
 }
 
 }  // namespace
+
+fs::path own_cache_folder() {
+  const fs::path chosen = environment_variable("XDG_CACHE_HOME");
+  if (chosen.is_absolute()) return chosen / "warpglass";
+  const fs::path home = environment_variable("HOME");
+  return home.is_absolute() ? home / ".cache/warpglass" : fs::path();
+}
 
 void CacheKey::add(std::string_view text) { parts_ += hash_of(text); }
 

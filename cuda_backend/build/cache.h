@@ -13,6 +13,9 @@
 
 namespace wg::build {
 
+/// $XDG_CACHE_HOME/warpglass. Empty if there is no home.
+[[nodiscard]] std::filesystem::path own_cache_folder();
+
 /// Gathers what is known before a build into the name that it is cached under.
 class CacheKey {
  public:

@@ -46,10 +46,15 @@ std::string without_folders(const std::string& text) {
   return kFolders.replace_all(text, "$1");
 }
 
-SourceFiles::SourceFiles(fs::path home, const Toolkit& toolkit, const fs::path& host_compiler)
+SourceFiles::SourceFiles(fs::path home, const Toolkit& toolkit, const fs::path& host_compiler,
+                         const std::vector<fs::path>& more_prefixes)
     : home_(std::move(home)),
       system_prefixes_{"/usr", "/usr/local", identity("/usr/local/cuda"), toolkit.nvcc.parent_path().parent_path(),
-                       identity(host_compiler).parent_path().parent_path()} {}
+                       identity(host_compiler).parent_path().parent_path()} {
+  for (const fs::path& prefix : more_prefixes) {
+    if (!prefix.empty()) system_prefixes_.push_back(identity(prefix));
+  }
+}
 
 void SourceFiles::add_source(const fs::path& path, std::string bytes) {
   if (!index_by_path_.emplace(identity(path), static_cast<std::int32_t>(files_.size())).second) return;

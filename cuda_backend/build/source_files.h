@@ -24,7 +24,8 @@ void place_at_call(Diagnostic& diagnostic, const std::string& function, const st
 class SourceFiles {
  public:
   /// Names are relative to `home`, the folder of the first source file.
-  SourceFiles(std::filesystem::path home, const Toolkit& toolkit, const std::filesystem::path& host_compiler);
+  SourceFiles(std::filesystem::path home, const Toolkit& toolkit, const std::filesystem::path& host_compiler,
+              const std::vector<std::filesystem::path>& more_prefixes = {});
 
   /// Adds a file that the user named, with the bytes that were compiled.
   void add_source(const std::filesystem::path& path, std::string bytes);

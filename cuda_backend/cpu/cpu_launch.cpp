@@ -100,7 +100,7 @@ PassSetup CpuLaunch::set_up(LaunchContext& context, bool is_studied) {
              .stack_bytes = state_.limits.stack_bytes,
              .arguments = pack_arguments(program_.routines.front(), request_.arguments),
              .workspace = request_.is_cooperative ? state_.workspace->base : 0,
-             .cluster = request_.has_cluster_size ? Dim3{1, 1, 1} : request_.cluster};
+             .cluster = request_.shape.cluster};
   if (program_.uses_heap && is_studied) heap_before_ = *state_.heap;
   // NOLINTNEXTLINE(modernize-make-unique): a journal cannot be moved into its place.
   exclusive_.reset(new Exclusive{.journal = UndoJournal(is_studied ? kMaxUndoBytes : 0),

@@ -23,10 +23,6 @@ struct LaunchRequest {
   LaunchShape shape;
   void** arguments = nullptr;
   bool is_cooperative = false;
-  /// Whether the kernel or the launch asks for clusters, of one block each.
-  bool has_cluster_size = false;
-  /// The blocks of one cluster, from the launch or else from the kernel. Zero for none.
-  Dim3 cluster;
   CallOrigin origin;
   /// Lets the program go on for a moment, with any calls of the engine. Without it a kernel that waits does so for
   /// ever.

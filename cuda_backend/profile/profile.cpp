@@ -169,6 +169,8 @@ void read_architecture(Fields& fields, Attributes& attributes) {
   }
   attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = gpu.computeMajor;
   attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = gpu.computeMinor;
+  attributes[CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH] = gpu.computeMajor >= 9 ? 1 : 0;
+  attributes[CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED] = gpu.computeMajor >= 9 ? 1 : 0;
   cudaOccMaxBlocksPerMultiprocessor(&attributes[CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR], &gpu);
 
   // The smallest that holds a block with all the static shared memory that the compiler allows.

@@ -72,9 +72,13 @@ class Flags : public InFolder {
 
 TEST_F(Flags, TheArchitectureIsTheGpusOwn) {
   const Recipe other = with({"-arch=sm_60", "-gencode", "arch=compute_80,code=[sm_80,compute_80]", "-arch sm_100a"});
-  EXPECT_EQ(other.arch, "sm_90");
+  EXPECT_EQ(other.arch, "sm_90a");
   EXPECT_THAT(other.flags, IsEmpty());
-  EXPECT_EQ(with({"-gencode=arch=compute_90a,code=sm_90a"}).arch, "sm_90a");
+  const auto arch_with = [&](const char* flag) {
+    return make_recipe({.sources = {put("a.cu", "")}, .nvcc_flags = {flag}, .arch = "sm_120"}).arch;
+  };
+  EXPECT_EQ(arch_with("-gencode=arch=compute_120a,code=sm_120a"), "sm_120a");
+  EXPECT_EQ(arch_with("-arch=sm_90a"), "sm_120");
 }
 
 TEST_F(Flags, AreSortedByWhatTheBuildDoesWithThem) {

@@ -1,4 +1,4 @@
-// NVIDIA's libraries that need a real GPU, which a program for the CPU engine must do without.
+// NVIDIA's libraries that need a real GPU: how the tools' messages name them, and where they come from.
 #pragma once
 
 #include <optional>
@@ -9,23 +9,44 @@
 
 namespace wg::build {
 
-/// `name` is what follows -l, or a file's name. The CUDA runtime is one of them.
-[[nodiscard]] bool is_gpu_library(std::string_view name);
+struct GpuLibrary {
+  /// Such as "cuBLAS". Empty for the CUDA runtime.
+  const char* title;
+  /// What follows -l for each of its files, with spaces between.
+  const char* files;
+  /// These two are regular expressions.
+  const char* functions;
+  const char* headers;
+  /// On conda-forge. Empty for what every toolkit has.
+  std::string_view package;
+  /// Whether the CPU engine has some of its functions.
+  bool is_partly_supplied = false;
+  /// Where a user's own function could have such a name: the toolkit's file that has the real ones.
+  const char* exporter = nullptr;
+};
 
-/// Something that a program uses and only the GPU engine has.
+/// `name` is what follows -l, or a file's name. The CUDA runtime is one of them. Null for any other.
+[[nodiscard]] const GpuLibrary* gpu_library_of(std::string_view name);
+
+/// Something of such a library that a program uses and a tool has not found.
 struct GpuFeature {
-  /// The function or header, as the source spells it.
+  /// The function, type or header, as the source spells it.
   std::string name;
-  /// Such as "cuBLAS". Empty for a function of the CUDA runtime.
-  std::string library;
+  const GpuLibrary* library = nullptr;
 
-  /// What the program cannot do without: the library, or else the function.
-  [[nodiscard]] const std::string& need() const { return library.empty() ? name : library; }
-  /// In place of the tool's message.
+  /// What the CPU engine lacks: the library, or else only this.
+  [[nodiscard]] std::string need() const;
+  /// In place of the tool's message, in a build for the CPU engine.
   [[nodiscard]] std::string explanation() const;
 };
 
-/// What a message about an undefined function or a missing header is about, if it is one of those.
+/// What a message about an undefined function, an unknown name or a missing header is about, if it is one of those.
 [[nodiscard]] std::optional<GpuFeature> missing_gpu_feature(const std::string& message, const Toolkit& toolkit);
+
+/// What follows -l, if the message is the linker's that it finds no such file of one of those libraries.
+[[nodiscard]] std::optional<std::string> missing_gpu_file(const std::string& message);
+
+/// Has the headers that stand in for cuBLAS's.
+[[nodiscard]] std::filesystem::path own_header_folder();
 
 }  // namespace wg::build

@@ -230,6 +230,7 @@ Recipe make_recipe(const BuildOptions& options) {
   Recipe recipe{.defines = options.defines,
                 .arch = passable(options.arch),
                 .target = options.target,
+                .cache_folder = options.cache_folder,
                 .debug = options.debug,
                 .named_paths = options.stand_ins};
   for (const fs::path& input : options.sources) add_input(recipe, input);
@@ -249,13 +250,16 @@ Recipe make_recipe(const BuildOptions& options) {
       throw BuildError(fmt::format("-D needs NAME or NAME=VALUE, not \"{}\".", definition));
     }
   }
+  // Only the variant has wgmma and setmaxnreg. It runs on every such GPU, and other code compiles to the same.
+  if (recipe.arch == "sm_90") recipe.arch += 'a';
   // The hook can only stand in front of the shared runtime.
   std::erase(recipe.libraries, "cudart_static");
   for (const std::string& library : recipe.libraries) passable(library);
   if (recipe.target == Target::Cpu) {
     // A program that names one needlessly then runs, and the linker finds each call in one that does use it.
-    std::erase_if(recipe.libraries, is_gpu_library);
-    std::erase_if(recipe.link_files, [](const fs::path& file) { return is_gpu_library(file.filename().native()); });
+    std::erase_if(recipe.libraries, gpu_library_of);
+    std::erase_if(recipe.link_files,
+                  [](const fs::path& file) { return gpu_library_of(file.filename().native()) != nullptr; });
   }
   return recipe;
 }

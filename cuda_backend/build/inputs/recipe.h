@@ -32,6 +32,7 @@ struct Recipe {
   std::string standard = "c++17";
   std::string arch;
   Target target = Target::Gpu;
+  std::filesystem::path cache_folder;
   bool debug = false;
   bool relocatable = false;
   /// Only those that differ from their files; and the folders of all.

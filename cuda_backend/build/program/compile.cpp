@@ -39,6 +39,19 @@ bool calls_into_another_unit(const ToolResult& result) {
          result.err.find("requires separate compilation mode") != std::string::npos;
 }
 
+/// Returns whether it has fetched a library whose headers the units lack.
+bool fetch_missing_headers(BuildSteps& build, const std::vector<ToolResult>& results) {
+  bool has_fetched = false;
+  for (const ToolResult& result : results) {
+    if (result.succeeded()) continue;
+    for (const ToolMessage& message : parse_tool_messages(result.err + result.out)) {
+      if (const auto feature = missing_gpu_feature(message.diagnostic.message, build.tools.toolchain().toolkit))
+        has_fetched |= build.fetch(*feature->library);
+    }
+  }
+  return has_fetched;
+}
+
 }  // namespace
 
 bool compile_units(BuildSteps& build) {
@@ -48,6 +61,7 @@ bool compile_units(BuildSteps& build) {
     in_parallel(results.size(), [&](std::size_t i) { results[i] = compile_unit(build, build.folder.units()[i]); });
   };
   compile_all();
+  while (build.recipe.target == Target::Gpu && fetch_missing_headers(build, results)) compile_all();
   if (!build.recipe.relocatable && std::ranges::any_of(results, calls_into_another_unit)) {
     build.recipe.relocatable = true;
     build.sink(Progress{.text = "Compiling again with relocatable device code", .fraction = 0.25F});

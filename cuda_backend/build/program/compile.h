@@ -6,6 +6,7 @@
 namespace wg::build {
 
 /// Returns whether all compiled. If one calls into another, it makes the recipe relocatable and compiles them again.
+/// So it does for the GPU engine once it has fetched a library that they include.
 [[nodiscard]] bool compile_units(BuildSteps& build);
 
 }  // namespace wg::build

@@ -68,6 +68,7 @@ std::vector<fs::path> program_dependencies(const BuildSteps& build) {
   std::vector<fs::path> paths = build.folder.dependencies();
   for (const Source& source : build.recipe.sources) paths.push_back(source.path);
   for (fs::path& path : build.tools.toolchain().link_inputs.candidates()) paths.push_back(std::move(path));
+  if (!build.fetched_folders("lib").empty()) paths.push_back(build.fetched.record());
   return paths;
 }
 

@@ -52,7 +52,8 @@ std::string as_prefix(const std::string& folder_name) { return folder_name == ".
 
 }  // namespace
 
-BuildFolder::BuildFolder(fs::path folder, const Recipe& recipe, SourceFiles files)
+BuildFolder::BuildFolder(fs::path folder, const Recipe& recipe, SourceFiles files,
+                         const std::vector<fs::path>& last_header_folders)
     : folder_(std::move(folder)), files_(std::move(files)) {
   mirror_edited_headers(recipe);
   // -g1 gives host code its lines. A call that became a jump would leave its line off the stack.
@@ -68,6 +69,7 @@ BuildFolder::BuildFolder(fs::path folder, const Recipe& recipe, SourceFiles file
   for (const fs::path& include : recipe.system_include_folders) {
     flags.insert(flags.end(), {"-isystem", header_folders_.emplace_back(link_to(include))});
   }
+  for (const fs::path& include : last_header_folders) flags.insert(flags.end(), {"-idirafter", include});
   add_prelude(recipe);
   for (const fs::path& prefix : files_.system_prefixes()) flags.push_back(prefix_map((prefix / "").string(), ""));
   for (const auto& [link, original] : originals_) {

@@ -35,8 +35,10 @@ struct CopiedUnit {
 
 class BuildFolder {
  public:
-  /// Fills `folder`, which must be empty and have a plain path.
-  BuildFolder(std::filesystem::path folder, const Recipe& recipe, SourceFiles files);
+  /// Fills `folder`, which must be empty and have a plain path. A header that is nowhere else is looked for in
+  /// `last_header_folders`.
+  BuildFolder(std::filesystem::path folder, const Recipe& recipe, SourceFiles files,
+              const std::vector<std::filesystem::path>& last_header_folders = {});
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const std::vector<CopiedUnit>& units() const { return units_; }

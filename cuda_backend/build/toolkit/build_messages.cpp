@@ -90,8 +90,10 @@ BuildError BuildMessages::failure(const char* step) const {
                                   fmt::join(capabilities_of(toolkit_), ", ")));
   }
   if (gpu_needs_.empty()) return BuildError(fmt::format("The program did not {}.", step));
-  return BuildError(fmt::format("The program needs {}, which the CPU engine lacks. The GPU engine has {}.",
-                                fmt::join(gpu_needs_, ", "), gpu_needs_.size() == 1 ? "it" : "them"));
+  return BuildError(
+      fmt::format("The program needs {}, which the CPU engine lacks. The GPU engine builds with "
+                  "NVIDIA's own libraries.",
+                  fmt::join(gpu_needs_, ", ")));
 }
 
 }  // namespace wg::build

@@ -35,7 +35,7 @@ std::string arch_that_keeps_variables(const std::string& arch) {
 }
 
 Toolchain debugging(Toolchain toolchain, const std::string& arch) {
-  toolchain.flags.front() = "-arch=" + arch;
+  toolchain.flags.front() = architecture_flag(arch);
   std::erase_if(toolchain.flags, [](const std::string& flag) { return flag == "-lineinfo" || flag == "-G"; });
   toolchain.flags.insert(toolchain.flags.end(), {"-G", "-w", "-Xcicc", kKeepVariables});
   return toolchain;

@@ -36,9 +36,15 @@ void Toolchain::add_to(CacheKey& key) const {
   key.add(kOwnHash);
 }
 
+std::string architecture_flag(const std::string& arch) {
+  // For a variant, -arch would also compile for the plain architecture, which refuses the variant's instructions.
+  const bool is_variant = arch.ends_with('a') || arch.ends_with('f');
+  return is_variant ? "-gencode=arch=compute_" + arch.substr(3) + ",code=" + arch : "-arch=" + arch;
+}
+
 Toolchain find_toolchain(const Recipe& recipe) {
   Toolchain toolchain{.toolkit = find_toolkit(),
-                      .flags = {"-arch=" + recipe.arch, recipe.debug ? "-G" : "-lineinfo"},
+                      .flags = {architecture_flag(recipe.arch), recipe.debug ? "-G" : "-lineinfo"},
                       .link_inputs = {recipe.link_files, recipe.library_folders, recipe.libraries}};
   toolchain.host_compiler = find_host_compiler(toolchain.toolkit, recipe.flags);
   toolchain.flags.insert(toolchain.flags.end(), recipe.flags.begin(), recipe.flags.end());

@@ -34,6 +34,9 @@ struct Toolchain {
   void add_to(CacheKey& key) const;
 };
 
+/// What makes nvcc compile for an architecture such as "sm_86" or "sm_90a", and for no other.
+[[nodiscard]] std::string architecture_flag(const std::string& arch);
+
 /// Runs no tool. Throws BuildError.
 [[nodiscard]] Toolchain find_toolchain(const Recipe& recipe);
 

@@ -15,6 +15,10 @@ struct Toolkit {
   std::filesystem::path runtime_folder;
   /// As CUDART_VERSION; 0 if the header was not found.
   int version = 0;
+
+  [[nodiscard]] bool has_header(const char* name) const {
+    return std::filesystem::exists(runtime_folder.parent_path() / "include" / name);
+  }
 };
 
 /// PATH, then the bin folders of CUDA_HOME, the toolkit that came with Warpglass, and /usr/local/cuda.

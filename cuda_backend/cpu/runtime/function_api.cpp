@@ -5,6 +5,12 @@
 namespace wg::engine::cpu {
 namespace {
 
+void set_cluster_size(const RegisteredKernel& kernel, std::uint32_t& size, int value) {
+  require(value >= 0);
+  require(kernel.facts->cluster == Dim3{}, cudaErrorNotPermitted);
+  size = value;
+}
+
 void set_attribute(Runtime& runtime, RegisteredKernel& kernel, cudaFuncAttribute attribute, int value) {
   switch (attribute) {
     case cudaFuncAttributeMaxDynamicSharedMemorySize:
@@ -16,9 +22,21 @@ void set_attribute(Runtime& runtime, RegisteredKernel& kernel, cudaFuncAttribute
       require_carveout(value);
       kernel.carveout_percent = value;
       return;
+    case cudaFuncAttributeRequiredClusterWidth:
+      return set_cluster_size(kernel, kernel.cluster.x, value);
+    case cudaFuncAttributeRequiredClusterHeight:
+      return set_cluster_size(kernel, kernel.cluster.y, value);
+    case cudaFuncAttributeRequiredClusterDepth:
+      return set_cluster_size(kernel, kernel.cluster.z, value);
+    case cudaFuncAttributeNonPortableClusterSizeAllowed:
+      kernel.allows_large_clusters = value != 0;
+      return;
+    case cudaFuncAttributeClusterSchedulingPolicyPreference:
+      require(static_cast<unsigned>(value) <= cudaClusterSchedulingPolicyLoadBalancing);
+      kernel.cluster_policy = value;
+      return;
     default:
-      require(attribute >= cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax);
-      refuse(kernel.plan->kernel->name, "cudaFuncSetAttribute for thread block clusters");
+      throw CallFailure(cudaErrorInvalidValue);
   }
 }
 
@@ -40,7 +58,13 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
                    .ptxVersion = get(CU_FUNC_ATTRIBUTE_PTX_VERSION),
                    .binaryVersion = get(CU_FUNC_ATTRIBUTE_BINARY_VERSION),
                    .maxDynamicSharedSizeBytes = get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES),
-                   .preferredShmemCarveout = kernel.carveout_percent};
+                   .preferredShmemCarveout = kernel.carveout_percent,
+                   .clusterDimMustBeSet = kernel.facts->needs_cluster ? 1 : 0,
+                   .requiredClusterWidth = static_cast<int>(kernel.cluster.x),
+                   .requiredClusterHeight = static_cast<int>(kernel.cluster.y),
+                   .requiredClusterDepth = static_cast<int>(kernel.cluster.z),
+                   .clusterSchedulingPolicyPreference = kernel.cluster_policy,
+                   .nonPortableClusterSizeAllowed = get(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)};
   });
 }
 

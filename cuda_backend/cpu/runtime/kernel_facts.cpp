@@ -1,5 +1,6 @@
 #include "cuda_backend/cpu/runtime/kernel_facts.h"
 
+#include <array>
 #include <charconv>
 
 #include "cuda_backend/cpu/decode/symbols.h"
@@ -15,22 +16,24 @@ std::uint64_t append(std::uint64_t& end, const ptx::Variable& variable) {
   return offset;
 }
 
-/// ".maxntid 16, 16, 1" gives 256.
-std::uint64_t product_in(std::string_view directive) {
-  std::uint64_t product = 1;
-  for (std::size_t at = 0; (at = directive.find_first_of("0123456789", at)) != std::string_view::npos;) {
-    std::uint64_t factor = 1;
-    at = std::from_chars(directive.data() + at, directive.data() + directive.size(), factor).ptr - directive.data();
-    product *= factor;
+/// ".maxntid 16, 16" gives 16 × 16 × 1.
+Dim3 sizes_in(std::string_view directive) {
+  std::array<std::uint32_t, 3> sizes{1, 1, 1};
+  std::size_t at = 0;
+  for (std::uint32_t& size : sizes) {
+    at = std::min(directive.find_first_of("0123456789", at), directive.size());
+    at = std::from_chars(directive.data() + at, directive.data() + directive.size(), size).ptr - directive.data();
   }
-  return product;
+  return {sizes[0], sizes[1], sizes[2]};
 }
 
 KernelFacts facts_of(const ptx::Function& kernel) {
   KernelFacts facts;
   for (const ptx::Tuning& tuning : kernel.tuning) {
-    if (tuning.name == ".maxntid" || tuning.name == ".reqntid") facts.bound_threads = product_in(tuning.text);
-    if (tuning.name == ".reqnctapercluster") facts.cluster_blocks = product_in(tuning.text);
+    if (tuning.name == ".maxntid" || tuning.name == ".reqntid") facts.bound_threads = sizes_in(tuning.text).volume();
+    if (tuning.name == ".reqnctapercluster") facts.cluster = sizes_in(tuning.text);
+    if (tuning.name == ".maxclusterrank") facts.bound_cluster_blocks = sizes_in(tuning.text).x;
+    if (tuning.name == ".explicitcluster") facts.needs_cluster = true;
   }
   std::uint64_t end = 0;
   for (const ptx::Variable& parameter : kernel.parameters) {

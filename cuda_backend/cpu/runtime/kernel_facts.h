@@ -18,8 +18,11 @@ struct ParameterPlace {
 struct KernelFacts {
   /// The most threads that __launch_bounds__ allows; 0 without one.
   std::uint64_t bound_threads = 0;
-  /// The blocks in a cluster by __cluster_dims__; 0 without that.
-  std::uint64_t cluster_blocks = 0;
+  /// The same for the blocks of a cluster.
+  std::uint32_t bound_cluster_blocks = 0;
+  /// Whether it has __cluster_dims__, and the sizes there; zero if there are none.
+  bool needs_cluster = false;
+  Dim3 cluster;
   /// Of the whole module.
   std::uint64_t constant_bytes = 0;
   std::vector<ParameterPlace> parameters;

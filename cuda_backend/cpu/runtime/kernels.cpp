@@ -25,6 +25,7 @@ void prepare(Runtime& runtime, RegisteredKernel& kernel) {
   if (kernel.plan == nullptr) refuse_precompiled("The kernel " + signature_of(kernel.symbol).name);
   if (module.facts.empty()) module.facts = read_kernel_facts(*module.plan);
   kernel.facts = &module.facts.at(kernel.symbol);
+  kernel.cluster = kernel.facts->cluster;
 
   const GpuProfile& gpu = runtime.profile();
   kernel.max_dynamic_shared_bytes = std::max(0, gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK) -
@@ -66,6 +67,8 @@ KernelAttributes attributes_of(Runtime& runtime, const RegisteredKernel& kernel,
         return kernel.max_dynamic_shared_bytes;
       case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
         return carveout;
+      case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+        return kernel.allows_large_clusters ? 1 : 0;
       default:
         return 0;
     }

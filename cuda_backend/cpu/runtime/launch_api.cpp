@@ -1,6 +1,7 @@
-// The runtime's functions that launch kernels.
+// The runtime's functions that launch kernels, or ask what a launch would get.
 #include <array>
 
+#include "cuda_backend/cpu/runtime/cluster_shapes.h"
 #include "cuda_backend/cpu/runtime/kernels.h"
 #include "cuda_backend/cpu/runtime/serve.h"
 #include "cuda_backend/stand_ins/host_code.h"
@@ -44,6 +45,7 @@ void apply(const cudaLaunchAttribute& attribute, LaunchCall& call, const std::st
     case cudaLaunchAttributeAccessPolicyWindow:
     case cudaLaunchAttributeSynchronizationPolicy:
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+    case cudaLaunchAttributePreferredClusterDimension:
     case cudaLaunchAttributeProgrammaticStreamSerialization:
     case cudaLaunchAttributePriority:
     case cudaLaunchAttributeMemSyncDomainMap:
@@ -51,11 +53,8 @@ void apply(const cudaLaunchAttribute& attribute, LaunchCall& call, const std::st
     case cudaLaunchAttributeNvlinkUtilCentricScheduling:
       return;
     case cudaLaunchAttributeClusterDimension:
-      call.has_cluster_size = true;
-      if (const auto& size = attribute.val.clusterDim; size.x == 1 && size.y == 1 && size.z == 1) return;
-      refuse(kernel, "cudaLaunchAttributeClusterDimension");
-    case cudaLaunchAttributePreferredClusterDimension:
-      refuse(kernel, "cudaLaunchAttributePreferredClusterDimension");
+      call.shape.cluster = {attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z};
+      return;
     case cudaLaunchAttributeProgrammaticEvent:
       refuse(kernel, "cudaLaunchAttributeProgrammaticEvent");
     case cudaLaunchAttributeLaunchCompletionEvent:
@@ -65,6 +64,19 @@ void apply(const cudaLaunchAttribute& attribute, LaunchCall& call, const std::st
     default:
       refuse(kernel, "launch attribute " + std::to_string(attribute.id));
   }
+}
+
+LaunchCall call_of(const cudaLaunchConfig_t& given, const RegisteredKernel& kernel, void** arguments) {
+  require(given.attrs != nullptr || given.numAttrs == 0);
+  LaunchCall call = call_of({given.gridDim, given.blockDim, given.dynamicSmemBytes, given.stream}, arguments);
+  for (unsigned i = 0; i < given.numAttrs; ++i) apply(given.attrs[i], call, kernel.plan->kernel->name);
+  return call;
+}
+
+std::uint32_t blocks_on_an_sm(Runtime& runtime, const RegisteredKernel& kernel, const LaunchCall& call) {
+  require(call.shape.block.volume() > 0);
+  return occupancy_of(runtime.device(), attributes_of(runtime, kernel, call.carveout_percent), call.shape)
+      ->blocks_per_sm;
 }
 
 cudaError_t launch(const void* function, const LaunchCall& call, FunctionName name = {}) {
@@ -129,12 +141,32 @@ cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bl
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const void* function, void** arguments) {
   return serve(Needs::Context, [&](Runtime& runtime) {
-    const cudaLaunchConfig_t& given = required(configuration);
-    require(given.attrs != nullptr || given.numAttrs == 0);
+    require(configuration != nullptr);
     const RegisteredKernel& kernel = find_kernel(runtime, function);
-    LaunchCall call = call_of({given.gridDim, given.blockDim, given.dynamicSmemBytes, given.stream}, arguments);
-    for (unsigned i = 0; i < given.numAttrs; ++i) apply(given.attrs[i], call, kernel.plan->kernel->name);
-    runtime.launch(kernel, call);
+    runtime.launch(kernel, call_of(*configuration, kernel, arguments));
+  });
+}
+
+/// A profile does not say how its SMs are grouped, so no place is lost at the end of a group.
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
+                                           const cudaLaunchConfig_t* configuration) {
+  return serve(Needs::Context, [&](Runtime& runtime) {
+    const RegisteredKernel& kernel = find_kernel(runtime, function);
+    const LaunchCall call = call_of(required(configuration), kernel, nullptr);
+    const std::uint64_t size = cluster_of(runtime, kernel, call.shape.grid, call.shape.cluster).volume();
+    require(size > 0, cudaErrorInvalidClusterSize);
+    const std::uint64_t sms = runtime.profile().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    required(clusters) = static_cast<int>(sms * blocks_on_an_sm(runtime, kernel, call) / size);
+  });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* function,
+                                                 const cudaLaunchConfig_t* configuration) {
+  return serve(Needs::Context, [&](Runtime& runtime) {
+    const RegisteredKernel& kernel = find_kernel(runtime, function);
+    const bool fits = blocks_on_an_sm(runtime, kernel, call_of(required(configuration), kernel, nullptr)) > 0;
+    const std::uint64_t own = kernel.cluster.volume();
+    required(size) = static_cast<int>(!fits ? 0 : own != 0 ? own : most_blocks_in_cluster(runtime, kernel));
   });
 }
 

@@ -49,6 +49,7 @@ cudaDeviceProp properties_of(const GpuProfile& profile) {
   p.computePreemptionSupported = get(cudaDevAttrComputePreemptionSupported);
   p.canUseHostPointerForRegisteredMem = get(cudaDevAttrCanUseHostPointerForRegisteredMem);
   p.cooperativeLaunch = get(cudaDevAttrCooperativeLaunch);
+  p.clusterLaunch = get(cudaDevAttrClusterLaunch);
   p.hostRegisterSupported = get(cudaDevAttrHostRegisterSupported);
   p.memoryPoolsSupported = get(cudaDevAttrMemoryPoolsSupported);
   p.deviceNumaId = get(cudaDevAttrNumaId);

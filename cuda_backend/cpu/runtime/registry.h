@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,10 @@ struct RegisteredKernel {
 
   int carveout_percent = cudaSharedmemCarveoutDefault;
   cudaFuncCache cache_preference = cudaFuncCachePreferNone;
+  /// The shape that its code or the program requires. Zero for none.
+  Dim3 cluster;
+  bool allows_large_clusters = false;
+  int cluster_policy = cudaClusterSchedulingPolicyDefault;
 };
 
 /// Nothing is ever removed, so references stay valid.
@@ -51,6 +56,8 @@ struct Registry {
   std::deque<RegisteredModule> modules;
   std::map<const void*, RegisteredKernel> kernels;
   std::map<const void*, RegisteredVariable> variables;
+  /// The driver's functions that the program has looked up, and the engine lacks.
+  std::set<std::string> lacking_functions;
 };
 
 }  // namespace wg::engine::cpu

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda_backend/cpu/engine.h"
+#include "cuda_backend/cpu/runtime/cluster_shapes.h"
 #include "cuda_backend/cpu/runtime/kernels.h"
 #include "cuda_backend/cpu/runtime/pausable.h"
 #include "cuda_backend/engine/host_threads.h"
@@ -121,17 +122,17 @@ void Runtime::note_waited(std::chrono::duration<double> time) { engine_->note_wa
 void Runtime::launch(const RegisteredKernel& kernel, const LaunchCall& call) {
   const StreamKey stream = key_of(call.stream);
   require(call.arguments != nullptr || kernel.facts->parameters.empty());
-  if (kernel.facts->cluster_blocks > 1) refuse(kernel.plan->kernel->name, "thread block clusters (__cluster_dims__)");
-  const auto queued = std::make_shared<QueuedLaunch>(
-      LaunchRequest{.module = kernel.module->plan,
-                    .kernel = kernel.plan,
-                    .attributes = attributes_of(*this, kernel, call.carveout_percent),
-                    .shape = call.shape,
-                    .arguments = call.arguments,
-                    .is_cooperative = call.is_cooperative,
-                    .has_cluster_size = call.has_cluster_size || kernel.facts->cluster_blocks != 0,
-                    .origin = host().submit_launch(stream)},
-      *kernel.facts);
+  LaunchShape shape = call.shape;
+  shape.cluster = cluster_of(*this, kernel, shape.grid, shape.cluster);
+  const auto queued =
+      std::make_shared<QueuedLaunch>(LaunchRequest{.module = kernel.module->plan,
+                                                   .kernel = kernel.plan,
+                                                   .attributes = attributes_of(*this, kernel, call.carveout_percent),
+                                                   .shape = shape,
+                                                   .arguments = call.arguments,
+                                                   .is_cooperative = call.is_cooperative,
+                                                   .origin = host().submit_launch(stream)},
+                                     *kernel.facts);
   // A kernel that polls can wait for any other work.
   if (!kernel.plan->waits.empty()) host().give_up_on_order();
   // A launch that cannot run fails its own call, whatever its stream holds.

@@ -46,7 +46,6 @@ struct LaunchCall {
   void** arguments = nullptr;
   cudaStream_t stream = nullptr;
   bool is_cooperative = false;
-  bool has_cluster_size = false;
   /// In place of the kernel's own.
   std::optional<int> carveout_percent;
 };

@@ -156,6 +156,29 @@ cudaError_t serve(Needs needs, void (*invoke)(const void*, Runtime&), const void
   return call.finish(result, cudaGetErrorString);
 }
 
+int serve_library(const Library& library, Needs needs, const std::function<void(Runtime&)>& body,
+                  FunctionName function) noexcept {
+  Service* service = process_service();
+  if (service == nullptr) return library.status_for(serve_stranger(needs));
+  ApiCall call(&service->link->host(), function.text);
+  std::optional<int> own;
+  const auto noting_status = [&](Runtime& runtime) {
+    try {
+      body(runtime);
+    } catch (const LibraryFailure& failure) {
+      own = failure.status;
+      throw;
+    }
+  };
+  const cudaError_t earlier = last_error;
+  const cudaError_t result = serve(needs, noting_status, function);
+  last_error = earlier;
+  if (result == cudaSuccess) return 0;
+  const int status = own.value_or(library.status_for(result));
+  service->link->host().call_failed(ApiCall::subject(), result, library.words_for(status));
+  return status;
+}
+
 InCallback::InCallback() { in_callback = true; }
 
 InCallback::~InCallback() { in_callback = false; }

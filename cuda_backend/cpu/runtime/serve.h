@@ -25,6 +25,23 @@ cudaError_t serve(Needs needs, const Body& body, FunctionName function = {}) noe
       function);
 }
 
+/// One of NVIDIA's other libraries, whose functions have results of their own.
+struct Library {
+  int (*status_for)(cudaError_t error);
+  std::string (*words_for)(int status);
+};
+
+/// Ends a call to such a library, which returns `status`.
+struct LibraryFailure : CallFailure {
+  explicit LibraryFailure(int own) : CallFailure(cudaErrorInvalidValue), status(own) {}
+
+  int status;
+};
+
+/// As serve(), but the thread's last error stays as it is.
+int serve_library(const Library& library, Needs needs, const std::function<void(Runtime&)>& body,
+                  FunctionName function) noexcept;
+
 /// While one exists, this thread is in a stream's callback, which may do no work on the device.
 class InCallback {
  public:

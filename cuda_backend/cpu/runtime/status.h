@@ -6,6 +6,9 @@
 #include <bit>
 #include <cstdint>
 #include <exception>
+#include <string>
+
+#include "cuda_backend/engine/host/calls/api_call.h"
 
 namespace wg::engine::cpu {
 
@@ -15,6 +18,12 @@ struct CallFailure : std::exception {
 
   cudaError_t code;
 };
+
+/// `cause` is one or more sentences for the finding.
+[[noreturn]] inline void fail(cudaError_t error, std::string cause) {
+  ApiCall::subject().cause = std::move(cause);
+  throw CallFailure(error);
+}
 
 inline void require(bool holds, cudaError_t otherwise = cudaErrorInvalidValue) {
   if (!holds) throw CallFailure(otherwise);

@@ -23,7 +23,7 @@ ApiCall::ApiCall(HostWatch* watch, std::string_view function)
     : watch_(outermost_call == nullptr ? watch : nullptr), function_(function) {
   if (watch_ == nullptr) return;
   outermost_call = this;
-  if (function_.ends_with("_ptsz") || function_.ends_with("_ptds"))
+  if (function_.ends_with("_ptsz") || function_.ends_with("_ptds") || function_.ends_with("_v2"))
     function_ = function_.substr(0, function_.rfind('_'));
   if (function_ == "__cudaLaunchKernel") {
     function_ = kBracketLaunch;

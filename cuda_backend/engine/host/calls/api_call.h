@@ -23,6 +23,8 @@ struct CallSubject {
   std::optional<Transfer> transfer;
   std::optional<std::uint64_t> freed;
   std::optional<std::uint64_t> wanted_bytes;
+  /// In whole sentences, where the engine itself has made the call fail.
+  std::string cause;
 };
 
 /// The runtime's functions call each other, and so does an engine. Only a thread's outermost call counts.

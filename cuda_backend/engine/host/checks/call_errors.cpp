@@ -22,6 +22,7 @@ class FailureCause {
   [[nodiscard]] std::string text() const {
     if (is_kernel_fault(failed_.error))
       return "The fault is not this call's, but that of a kernel that was launched before it.";
+    if (!failed_.subject.cause.empty()) return failed_.subject.cause;
     if (failed_.subject.transfer) return of_transfer(*failed_.subject.transfer);
     if (failed_.subject.freed) return of_free(*failed_.subject.freed);
     if (failed_.error == cudaErrorMemoryAllocation) return of_allocation();
@@ -153,7 +154,8 @@ class FailureCause {
 bool is_an_answer(std::string_view function, cudaError_t error) {
   constexpr std::array kQuestions{"cudaGetDevice", "cudaDeviceGet", "cudaDeviceCan",    "cudaPointerGet",
                                   "cudaOccupancy", "cudaGetDriver", "cudaHostGetFlags", "cudaMemRangeGet",
-                                  "cudaFuncGet",   "cudaStreamIs",  "cudaGetLastError", "cudaPeekAtLastError"};
+                                  "cudaFuncGet",   "cudaStreamIs",  "cudaGetLastError", "cudaPeekAtLastError",
+                                  "cuDeviceGet"};
   constexpr std::array kAnswers{cudaErrorNotSupported,           cudaErrorUnsupportedLimit,
                                 cudaErrorPeerAccessUnsupported,  cudaErrorPeerAccessAlreadyEnabled,
                                 cudaErrorGraphExecUpdateFailure, cudaErrorCudartUnloading};
