@@ -73,6 +73,26 @@ std::string copy_line(const Recording& recording, const CopyGroup& group) {
                      in_ascii(duration_text(group.ns)));
 }
 
+/// How often each line has called each function.
+std::map<std::tuple<std::int32_t, std::uint32_t, std::string>, std::uint64_t> library_calls(
+    const RunTimeline& timeline) {
+  std::map<std::tuple<std::int32_t, std::uint32_t, std::string>, std::uint64_t> calls;
+  for (const TimedCall& timed : timeline.calls) {
+    if (timed.call->kind == HostCallKind::Library) ++calls[{timed.call->file, timed.call->line, timed.call->function}];
+  }
+  return calls;
+}
+
+std::string library_text(const Recording& recording, const RunTimeline& timeline) {
+  std::string text;
+  for (const auto& [where, calls] : library_calls(timeline)) {
+    const auto& [file, line, function] = where;
+    text += fmt::format("{}{} of {}\n", file < 0 ? "(library code): " : place(file_name(recording, file), line),
+                        counted(calls, "call"), function);
+  }
+  return text.empty() ? text : "library work, which is neither counted nor timed\n" + text;
+}
+
 }  // namespace
 
 std::string host_text(const Recording& recording, const RunTimeline& timeline) {
@@ -87,6 +107,8 @@ std::string host_text(const Recording& recording, const RunTimeline& timeline) {
     if (timeline.left_out > 0)
       text += fmt::format("  note: {} not listed.\n", counted(timeline.left_out, "further call"));
   }
+  if (const std::string library = library_text(recording, timeline); !library.empty())
+    text += (text.empty() ? "" : "\n") + library;
   if (!text.empty() && !recording.findings().empty()) text += "\n";
   for (const Finding& finding : recording.findings()) text += finding_line(recording, finding);
   return text;
@@ -94,6 +116,12 @@ std::string host_text(const Recording& recording, const RunTimeline& timeline) {
 
 void add_host_json(Json& report, const Recording& recording, const RunTimeline& timeline) {
   report["copies"] = Json::array();
+  report["library_calls"] = Json::array();
+  for (const auto& [where, calls] : library_calls(timeline)) {
+    const auto& [file, line, function] = where;
+    report["library_calls"].push_back(
+        {{"file", file_json(recording, file)}, {"line", line}, {"function", function}, {"calls", calls}});
+  }
   report["timeline"] = nullptr;
   if (!has_own_host_code(recording, timeline)) return;
   for (const CopyGroup& group : group_copies(timeline)) {

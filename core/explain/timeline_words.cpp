@@ -74,6 +74,10 @@ std::string call_deed(const Recording& recording, const RunTimeline& timeline, c
       return "ends a range";
     case HostCallKind::Failed:
       return "fails: " + call.label;
+    case HostCallKind::Library:
+      return fmt::format("{}works out {}{}: library work, which is neither counted nor timed",
+                         call.branch != 0 ? "has " + call.function + ", which " : "",
+                         call.base != 0 ? size + " of " + device : "a result", in_stream);
     case HostCallKind::HostCode:
       break;
   }
@@ -128,9 +132,7 @@ std::string stream_name(const HostCall& call) {
 std::string call_sentence(const Recording& recording, const RunTimeline& timeline, const CallArrays& arrays,
                           std::size_t index) {
   const HostCall& call = *timeline.calls[index].call;
-  const std::string who = call.branch != 0                    ? "the graph"
-                          : call.function.starts_with("cuda") ? call.function
-                                                              : "the host";
+  const std::string who = call.branch != 0 ? "the graph" : call.function.starts_with("cu") ? call.function : "the host";
   return fmt::format("{}: {} {}", call.file < 0 ? "In a library" : fmt::format("Line {}", call.line), who,
                      call_deed(recording, timeline, arrays, index));
 }

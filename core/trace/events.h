@@ -99,11 +99,18 @@ using Command = std::variant<Configure, Resume, TraceBlock, Cancel, TryShape, As
 }
 
 /// Whether it makes, frees, reads or changes device memory, other than by a kernel.
-[[nodiscard]] constexpr bool uses_device_memory(HostCallKind kind) { return kind <= HostCallKind::Fill; }
+[[nodiscard]] constexpr bool uses_device_memory(HostCallKind kind) {
+  return kind <= HostCallKind::Fill || kind == HostCallKind::Library;
+}
+
+[[nodiscard]] constexpr bool is_trouble(HostCallKind kind) {
+  return kind == HostCallKind::Failed || kind == HostCallKind::HostCode;
+}
 
 /// Whether it gives the GPU something to do that takes time.
 [[nodiscard]] constexpr bool is_work(HostCallKind kind) {
-  return is_copy(kind) || kind == HostCallKind::Fill || kind == HostCallKind::Launch || kind == HostCallKind::Graph;
+  return is_copy(kind) || kind == HostCallKind::Fill || kind == HostCallKind::Launch || kind == HostCallKind::Graph ||
+         kind == HostCallKind::Library;
 }
 
 }  // namespace wg

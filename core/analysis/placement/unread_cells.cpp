@@ -27,6 +27,7 @@ class UnreadCells {
   void follow(const HostCall& call) {
     const bool is_own = call.base == base_;
     if (call.kind == HostCallKind::Free && is_own) give_up_on([](std::uint64_t) { return true; });
+    if (call.kind == HostCallKind::Library) waiting_.clear();
     if (call.kind == HostCallKind::CopyOnDevice && (call.source_base == base_ || call.source_base == 0))
       waiting_.clear();
     if (call.kind != HostCallKind::CopyToHost || (!is_own && call.base != 0)) return;

@@ -15,6 +15,8 @@ std::optional<GpuUnit> unit_of(const TimedCall& timed, bool is_measured) {
   const HostCallKind kind = timed.call->kind;
   if (kind == HostCallKind::CopyToDevice) return GpuUnit::CopyIn;
   if (kind == HostCallKind::CopyToHost) return GpuUnit::CopyOut;
+  // Nothing tells how long a library would take.
+  if (kind == HostCallKind::Library) return std::nullopt;
   // A graph's time is that of its nodes, where those have their own.
   if (kind == HostCallKind::Graph && !is_measured && timed.launch == nullptr) return std::nullopt;
   const bool is_refused = timed.launch != nullptr && kind == HostCallKind::Launch && !timed.launch->begin.occupancy &&

@@ -24,6 +24,13 @@ struct CallOrigin {
   SourceLine line;
 };
 
+/// Bytes that a library reads or writes.
+struct LibraryUse {
+  Rows rows;
+  cudaExtent extent{};
+  bool writes = false;
+};
+
 /// What has ended the program.
 struct Crash {
   int signal = 0;
@@ -63,6 +70,8 @@ class HostWatch {
   void device_reset();
   /// The call that has made the array at this address; 0 if there is none.
   [[nodiscard]] std::uint32_t maker_of(std::uint64_t address) const;
+  /// Of the array that is, or was, at this address.
+  [[nodiscard]] std::string name_of_array(std::uint64_t address) const;
   /// The line of the call that made the array at this address, and of the one that has freed it, as on_line() of
   /// HostSource.
   [[nodiscard]] std::string made_on_line(std::uint64_t address, std::int32_t file) const;
@@ -74,6 +83,12 @@ class HostWatch {
   /// Whether launched() has a use for the bytes that a kernel with these arrays touches.
   [[nodiscard]] bool wants_touches(std::span<const Array> arrays) const;
   void launched(const CallOrigin& origin, LaunchUse use);
+  /// library_worked() follows, perhaps after other calls. That also notes what it has written.
+  [[nodiscard]] CallOrigin submit_library(StreamKey stream, std::string_view function, const LibraryUse& result);
+  void library_worked(const CallOrigin& origin, std::string_view function, std::span<const LibraryUse> uses,
+                      UnwrittenMemory& unwritten);
+  /// For work that was given memory which it cannot use. `text` is the whole finding.
+  void work_failed(const CallOrigin& origin, std::string text);
   /// Returns the number of its call. If it runs node by node, enter_node() comes before each, and then end_graph().
   std::uint32_t submit_graph(StreamKey stream);
   void enter_node(GraphNode node);
@@ -118,6 +133,9 @@ class HostWatch {
   [[nodiscard]] const WrittenCall& written_call(const HostCall& call);
   /// Gives the call its place in a stream.
   OrderedWork submit(HostCall& call, StreamKey stream, const void* awaited = nullptr);
+  /// Sends a call whose use of memory is known only once it has run.
+  CallOrigin open_work(HostCall call, StreamKey stream);
+  static void note_rows_written(const Rows& rows, const cudaExtent& extent, UnwrittenMemory& unwritten);
   void send_wait(StreamOrder::Calls after, std::uint32_t stream);
   void note_wait();
   void describe_ends(HostCall& call, const Transfer& transfer, bool to_device, bool from_device);

@@ -120,6 +120,12 @@ void HostWatch::describe_ends(HostCall& call, const Transfer& transfer, bool to_
   call.host_label = other != nullptr ? other->label : other_name;
 }
 
+void HostWatch::note_rows_written(const Rows& rows, const cudaExtent& extent, UnwrittenMemory& unwritten) {
+  const ByteRanges written = rows.ranges(extent);
+  for (const ByteRange row : written.list) unwritten.note_written(row.begin, row.bytes());
+  if (!written.is_whole) unwritten.note_written(rows.address, rows.span(extent));
+}
+
 std::uint32_t HostWatch::transferred(const Transfer& transfer, UnwrittenMemory& unwritten) {
   const Lock lock(mutex_);
   if (transfer.bytes() == 0) return 0;
@@ -153,9 +159,7 @@ std::uint32_t HostWatch::transferred(const Transfer& transfer, UnwrittenMemory& 
   log_.send(call);
   check_transfer(call, transfer, work, unwritten);
 
-  const ByteRanges written = transfer.to.ranges(transfer.extent);
-  for (const ByteRange row : written.list) unwritten.note_written(row.begin, row.bytes());
-  if (!written.is_whole) unwritten.note_written(transfer.to.address, transfer.to.span(transfer.extent));
+  note_rows_written(transfer.to, transfer.extent, unwritten);
   if (transfer.fill && transfer.fill != Transfer::kUntoldFill) {
     log_.carry({.call = call.number,
                 .bytes = std::vector(std::min(transfer.extent.width, CallLog::kValueBytes),

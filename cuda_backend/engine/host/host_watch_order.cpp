@@ -28,13 +28,16 @@ OrderedWork HostWatch::submit(HostCall& call, StreamKey stream, const void* awai
   return work;
 }
 
-CallOrigin HostWatch::submit_launch(StreamKey stream) {
-  const Lock lock(mutex_);
-  HostCall call = log_.begin(HostCallKind::Launch);
+CallOrigin HostWatch::open_work(HostCall call, StreamKey stream) {
   const CallOrigin origin{call.number, call.host_ns, call.host_thread, {call.file, call.line}};
   open_launches_[origin.call] = submit(call, stream);
   log_.send(std::move(call));
   return origin;
+}
+
+CallOrigin HostWatch::submit_launch(StreamKey stream) {
+  const Lock lock(mutex_);
+  return open_work(log_.begin(HostCallKind::Launch), stream);
 }
 
 bool HostWatch::wants_touches(std::span<const Array> arrays) const {

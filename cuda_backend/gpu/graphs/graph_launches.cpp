@@ -114,8 +114,8 @@ void GraphLaunches::launch(CUgraphExec executable, CUstream stream, const Identi
   }
   try {
     GraphSteps& graph = *graphs_.at(executable).steps;
-    for (std::size_t index = 0; const GraphStep& step : graph.steps()) {
-      host.enter_node({index++, step.branch, {step.follows.begin(), step.follows.end()}});
+    for (const GraphStep& step : graph.steps()) {
+      host.enter_node(step.place);
       run(step, stream, identify);
     }
     host.end_graph(engine_->key_of(stream));

@@ -3,20 +3,14 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
+
+#include "cuda_backend/engine/host/order/graph_order.h"
 
 namespace wg::engine::gpu {
 namespace {
 
 /// Each takes an executable graph of its own.
 constexpr std::size_t kMaxSteps = 4096;
-
-struct OrderedNode {
-  CUgraphNode node = nullptr;
-  /// Whether some node after it does not depend on it.
-  bool overlaps_later = false;
-  std::vector<CUgraphNode> follows;
-};
 
 template <class Value>
 Value read(const Driver& driver, CUresult (*get)(CUgraphNode, Value*), CUgraphNode node) {
@@ -25,9 +19,7 @@ Value read(const Driver& driver, CUresult (*get)(CUgraphNode, Value*), CUgraphNo
   return value;
 }
 
-/// Of the nodes that are ready, the one that was added first goes first; but host functions, which may wait for any of
-/// the others, go last.
-std::vector<OrderedNode> nodes_in_order(const Driver& driver, CUgraph graph) {
+std::vector<NodeOutline> outline_of(const Driver& driver, CUgraph graph) {
   std::size_t count = 0;
   driver.check(driver.graph_nodes(graph, nullptr, &count));
   std::vector<CUgraphNode> nodes(count);
@@ -39,31 +31,18 @@ std::vector<OrderedNode> nodes_in_order(const Driver& driver, CUgraph graph) {
   if (count > 0) driver.check(driver.graph_edges(graph, from.data(), to.data(), kinds.data(), &count));
 
   std::map<CUgraphNode, std::size_t> index_of;
-  for (std::size_t index = 0; index < nodes.size(); ++index) index_of[nodes[index]] = index;
-  std::vector<std::vector<std::size_t>> followers(nodes.size());
-  std::vector<std::size_t> awaited(nodes.size());
-  std::vector<std::vector<CUgraphNode>> leaders(nodes.size());
-  for (std::size_t edge = 0; edge < count; ++edge) {
-    followers[index_of.at(from[edge])].push_back(index_of.at(to[edge]));
-    ++awaited[index_of.at(to[edge])];
-    leaders[index_of.at(to[edge])].push_back(from[edge]);
+  std::vector<NodeOutline> outline;
+  for (CUgraphNode node : nodes) {
+    index_of[node] = outline.size();
+    NodeOutline& added = outline.emplace_back(NodeOutline{.handle = node});
+    const CUgraphNodeType type = read(driver, driver.node_type, node);
+    if (type == CU_GRAPH_NODE_TYPE_HOST) added.kind = NodeOutline::Kind::HostFunction;
+    if (type == CU_GRAPH_NODE_TYPE_GRAPH || type == CU_GRAPH_NODE_TYPE_EMPTY) added.kind = NodeOutline::Kind::Group;
+    if (type == CU_GRAPH_NODE_TYPE_GRAPH) added.inner = outline_of(driver, read(driver, driver.node_child, node));
   }
-  std::set<std::pair<bool, std::size_t>> ready;
-  const auto make_ready = [&](std::size_t index) {
-    ready.emplace(read(driver, driver.node_type, nodes[index]) == CU_GRAPH_NODE_TYPE_HOST, index);
-  };
-  for (std::size_t index = 0; index < nodes.size(); ++index) {
-    if (awaited[index] == 0) make_ready(index);
-  }
-  std::vector<OrderedNode> ordered;
-  while (!ready.empty()) {
-    const std::size_t index = ready.extract(ready.begin()).value().second;
-    ordered.push_back({nodes[index], !ready.empty(), leaders[index]});
-    for (const std::size_t follower : followers[index]) {
-      if (--awaited[follower] == 0) make_ready(follower);
-    }
-  }
-  return ordered;
+  for (std::size_t edge = 0; edge < count; ++edge)
+    outline[index_of.at(to[edge])].follows.push_back(index_of.at(from[edge]));
+  return outline;
 }
 
 /// Those in which `node` differs from `plain`, a new node of the same kernel.
@@ -131,50 +110,6 @@ GraphStep step_of(const Driver& driver, CUgraphNode node, CUgraphNodeType type) 
   return step;
 }
 
-using StepSet = std::set<std::size_t>;
-
-/// The graph's nodes all follow the steps `before`. Returns the steps that come before whatever follows the graph.
-StepSet add_steps(std::vector<GraphStep>& steps, const Driver& driver, CUgraph graph, bool all_overlap,
-                  const StepSet& before) {
-  std::map<CUgraphNode, StepSet> ends;
-  std::set<CUgraphNode> last;
-  for (const auto& [node, overlaps_later, leaders] : nodes_in_order(driver, graph)) {
-    StepSet follows = leaders.empty() ? before : StepSet();
-    for (CUgraphNode leader : leaders) {
-      follows.insert(ends[leader].begin(), ends[leader].end());
-      last.erase(leader);
-    }
-    last.insert(node);
-    const CUgraphNodeType type = read(driver, driver.node_type, node);
-    if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
-      ends[node] =
-          add_steps(steps, driver, read(driver, driver.node_child, node), all_overlap || overlaps_later, follows);
-    } else if (type == CU_GRAPH_NODE_TYPE_EMPTY) {
-      ends[node] = std::move(follows);
-    } else {
-      if (steps.size() == kMaxSteps) throw std::runtime_error(fmt::format("it has over {} nodes", kMaxSteps));
-      ends[node] = {steps.size()};
-      GraphStep& step = steps.emplace_back(step_of(driver, node, type));
-      step.overlaps_later = all_overlap || overlaps_later;
-      step.follows = std::move(follows);
-    }
-  }
-  StepSet after = last.empty() ? before : StepSet();
-  for (CUgraphNode node : last) after.insert(ends[node].begin(), ends[node].end());
-  return after;
-}
-
-/// A step goes on the branch of one that it follows, if nothing else has.
-void choose_branches(std::vector<GraphStep>& steps) {
-  std::vector<std::size_t> tips;
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    auto tip = std::ranges::find_if(tips, [&](std::size_t each) { return steps[index].follows.contains(each); });
-    if (tip == tips.end()) tip = tips.insert(tip, index);
-    *tip = index;
-    steps[index].branch = static_cast<std::uint32_t>(tip - tips.begin()) + 1;
-  }
-}
-
 }  // namespace
 
 GraphSteps::GraphSteps(const Driver& driver, CUgraph graph)
@@ -198,9 +133,16 @@ CUgraphNode GraphSteps::node_to_change(CUgraphNode original) {
 
 const std::vector<GraphStep>& GraphSteps::steps() {
   if (steps_) return *steps_;
+  // CUDA has instantiated it, so it has no cycle.
+  const std::vector<OrderedNode> ordered = nodes_in_order(outline_of(*driver_, graph_.get())).value();
+  if (ordered.size() > kMaxSteps) throw std::runtime_error(fmt::format("it has over {} nodes", kMaxSteps));
   std::vector<GraphStep> steps;
-  add_steps(steps, *driver_, graph_.get(), false, {});
-  choose_branches(steps);
+  for (const auto& [handle, place, overlaps_later] : ordered) {
+    const auto node = static_cast<CUgraphNode>(handle);
+    GraphStep& step = steps.emplace_back(step_of(*driver_, node, read(*driver_, driver_->node_type, node)));
+    step.place = place;
+    step.overlaps_later = overlaps_later;
+  }
   return steps_.emplace(std::move(steps));
 }
 

@@ -3,9 +3,9 @@
 
 #include <memory>
 #include <optional>
-#include <set>
 #include <vector>
 
+#include "cuda_backend/engine/host/order/stream_order.h"
 #include "cuda_backend/gpu/driver/handles.h"
 #include "cuda_backend/gpu/launch_request.h"
 
@@ -21,10 +21,7 @@ struct GraphStep {
   std::optional<CUDA_MEMSET_NODE_PARAMS> fill;
   CUevent recorded_event = nullptr;
   CUevent awaited_event = nullptr;
-  /// The steps that it depends on, by index.
-  std::set<std::size_t> follows;
-  /// Steps of one branch follow each other. They count from 1.
-  std::uint32_t branch = 1;
+  GraphNode place;
   bool calls_host = false;
   /// Whether a later step could run while this one does.
   bool overlaps_later = false;

@@ -21,7 +21,7 @@ struct Words {
   const char* where;
 };
 
-/// By HostCallKind, of the calls on device memory.
+/// By HostCallKind, of the calls on device memory but for a library's.
 constexpr std::array<Words, 6> kWords{{{"allocate", "allocation", "allocations", ""},
                                        {"free", "free", "frees", ""},
                                        {"copy", "copy", "copies", " to GPU"},
@@ -31,13 +31,15 @@ constexpr std::array<Words, 6> kWords{{{"allocate", "allocation", "allocations",
 static_assert(kWords.size() == static_cast<std::size_t>(HostCallKind::Fill) + 1);
 
 std::string call_text(const HostCall& call, std::string_view name) {
-  const Words& words = kWords[static_cast<std::size_t>(call.kind)];
+  constexpr Words kOfLibrary{"library work on", "library call", "library calls", ""};
+  const Words& words = call.kind == HostCallKind::Library ? kOfLibrary : kWords[static_cast<std::size_t>(call.kind)];
   if (!name.empty()) return fmt::format("{} {}{}", words.verb, name, words.where);
   return fmt::format("{} {}{}", grouped(call.calls), call.calls == 1 ? words.one : words.many, words.where);
 }
 
 /// The host's own name for a pointer is not known, so it gets that of the parameter in a neighbouring launch.
 std::string name_of(const Recording& recording, const HostCall& call, std::uint32_t after) {
+  if (call.kind == HostCallKind::Library) return call.label;
   if (!call.name.empty() || call.base == 0) return call.name;
   const bool looks_back = call.kind == HostCallKind::CopyToHost || call.kind == HostCallKind::Free;
   for (const std::uint32_t launch : {looks_back ? after : after + 1, looks_back ? after + 1 : after}) {

@@ -21,7 +21,7 @@ bool may_write(const Launch& launch, std::uint32_t array) {
 Movement movement_of(const RunTimeline& timeline, const CallArrays& arrays, std::size_t index) {
   const HostCall& call = *timeline.calls[index].call;
   const CallEnds& ends = arrays.ends[index];
-  if (!is_copy(call.kind) && call.kind != HostCallKind::Fill) return {};
+  if (!is_copy(call.kind) && call.kind != HostCallKind::Fill && call.kind != HostCallKind::Library) return {};
   Movement movement;
   if (ends.device) movement.to = {*ends.device, call.offset, std::max(call.span, call.bytes)};
   if (ends.other) {

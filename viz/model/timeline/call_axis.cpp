@@ -50,7 +50,7 @@ class CallAxis final : public TimeAxis {
   void pose(NavigatorParts& parts) const override {
     const std::vector<TimedCall>& calls = timeline(parts).calls;
     const auto last = std::find_if(calls.rbegin(), calls.rend(), [](const TimedCall& timed) {
-      return timed.unit || timed.call->kind >= HostCallKind::Failed;
+      return timed.unit || timed.call->kind == HostCallKind::Library || is_trouble(timed.call->kind);
     });
     set_time(parts, last != calls.rend() ? static_cast<double>(calls.rend() - last) : duration(parts));
   }

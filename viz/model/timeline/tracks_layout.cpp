@@ -161,9 +161,9 @@ class LanePlacer {
     const bool waits = call.blocks_host && (timed.unit || !call.after.empty());
     if (call.branch == 0)
       add_bar(host_lane(call), timed.host, index,
-              call.kind >= HostCallKind::Failed ? Look::Trouble
-              : waits                           ? Look::Wait
-                                                : Look::Call);
+              is_trouble(call.kind) ? Look::Trouble
+              : waits               ? Look::Wait
+                                    : Look::Call);
     if (!is_in_stream(call)) return;
     add_bar(own_lane(call), timed.stream, index, timed.unit ? Look::Work : Look::Event);
     if (timed.unit && unit_lanes_.contains(*timed.unit))

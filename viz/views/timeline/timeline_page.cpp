@@ -97,7 +97,7 @@ void TimelinePage::draw(const Frame& frame, Rect area) {
   paint(frame,
         MemoriesLayout::of(timeline, arrays, states_, cursor, area.cut_top(std::min(memories_height_, for_memories))));
   const std::string caption = cursor ? call_sentence(recording, timeline, arrays, cursor->index) : "The program starts";
-  const bool is_trouble = cursor && timeline.calls[cursor->index].call->kind >= HostCallKind::Failed;
+  const bool is_trouble = cursor && wg::is_trouble(timeline.calls[cursor->index].call->kind);
   fitted_text(frame.canvas, area.cut_top(kCallCaptionHeight), caption, font::kTitle,
               is_trouble ? frame.theme.error : frame.theme.working);
 

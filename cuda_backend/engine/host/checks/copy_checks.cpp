@@ -98,6 +98,15 @@ void CopyChecks::note_use(const HostArray& array, const ArrayUse& use, const Lau
       history.has_known_holes || launch.leaves_output_out || leaves_room_on_purpose(array, use, launch);
 }
 
+void CopyChecks::note_library_use(const HostArray& array, bool writes) {
+  if (!writes) return;
+  History& history = histories_[array.base];
+  history.only_input.reset();
+  history.is_written = true;
+  // The gaps between the columns of a matrix are meant to be there.
+  history.has_known_holes = true;
+}
+
 void CopyChecks::check_output(const HostCall& call, const HostArray& array, const ByteRanges& copied,
                               const UnwrittenMemory& unwritten) {
   History& history = histories_[array.base];

@@ -26,6 +26,7 @@ class CopyChecks {
   void check_output(const HostCall& call, const HostArray& array, const ByteRanges& copied,
                     const UnwrittenMemory& unwritten);
   void note_use(const HostArray& array, const ArrayUse& use, const LaunchUse& launch, CallPlace place);
+  void note_library_use(const HostArray& array, bool writes);
   /// The rest of the array can no longer be fetched, because it is freed or the program ends.
   void close(std::uint64_t base);
   void close_all();
