@@ -19,8 +19,7 @@ std::string sizes_text(Dim3 shape) { return fmt::format("{} × {} × {}", shape.
 
 std::uint32_t most_blocks_in_cluster(const Runtime& runtime, const RegisteredKernel& kernel) {
   if (runtime.profile().attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) == 0) return 0;
-  const std::uint32_t most = kernel.allows_large_clusters ? kMostClusterBlocks : kMostPortableBlocks;
-  return kernel.facts->bound_cluster_blocks != 0 ? std::min(most, kernel.facts->bound_cluster_blocks) : most;
+  return kernel.allows_large_clusters ? kMostClusterBlocks : kMostPortableBlocks;
 }
 
 Dim3 cluster_of(const Runtime& runtime, const RegisteredKernel& kernel, Dim3 grid, Dim3 asked) {
@@ -42,6 +41,10 @@ Dim3 cluster_of(const Runtime& runtime, const RegisteredKernel& kernel, Dim3 gri
   }
   const std::uint32_t most = most_blocks_in_cluster(runtime, kernel);
   if (most == 0) fail_for_cluster("Clusters need compute capability 9.0.");
+  if (const std::uint32_t bound = kernel.facts->bound_cluster_blocks; bound != 0 && cluster.volume() > bound) {
+    fail_for_cluster(
+        fmt::format("The cluster has {} blocks; this kernel's __launch_bounds__ allow {}.", cluster.volume(), bound));
+  }
   if (cluster.volume() > most) {
     const bool can_opt_in = most == kMostPortableBlocks && cluster.volume() <= kMostClusterBlocks;
     fail_for_cluster(fmt::format("The cluster has {} blocks; this kernel is allowed {}.{}", cluster.volume(), most,

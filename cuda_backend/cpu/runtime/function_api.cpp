@@ -6,8 +6,7 @@ namespace wg::engine::cpu {
 namespace {
 
 void set_cluster_size(const RegisteredKernel& kernel, std::uint32_t& size, int value) {
-  require(value >= 0);
-  require(kernel.facts->cluster == Dim3{}, cudaErrorNotPermitted);
+  require(value >= 0 && kernel.facts->cluster == Dim3{});
   size = value;
 }
 

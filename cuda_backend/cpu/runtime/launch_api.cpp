@@ -73,10 +73,20 @@ LaunchCall call_of(const cudaLaunchConfig_t& given, const RegisteredKernel& kern
   return call;
 }
 
-std::uint32_t blocks_on_an_sm(Runtime& runtime, const RegisteredKernel& kernel, const LaunchCall& call) {
+struct ClusterRoom {
+  /// 0 for a launch with no clusters.
+  std::uint64_t blocks_in_each = 0;
+  std::uint64_t blocks_on_an_sm = 0;
+};
+
+ClusterRoom room_for(Runtime& runtime, const RegisteredKernel& kernel, const cudaLaunchConfig_t* configuration) {
+  // So an H200 tells of every launch with clusters.
+  constexpr std::uint32_t kMostBlocksOnAnSm = 8;
+  const LaunchCall call = call_of(required(configuration), kernel, nullptr);
   require(call.shape.block.volume() > 0);
-  return occupancy_of(runtime.device(), attributes_of(runtime, kernel, call.carveout_percent), call.shape)
-      ->blocks_per_sm;
+  const KernelAttributes attributes = attributes_of(runtime, kernel, call.carveout_percent);
+  return {cluster_of(runtime, kernel, call.shape.grid, call.shape.cluster).volume(),
+          std::min(kMostBlocksOnAnSm, occupancy_of(runtime.device(), attributes, call.shape)->blocks_per_sm)};
 }
 
 cudaError_t launch(const void* function, const LaunchCall& call, FunctionName name = {}) {
@@ -151,12 +161,9 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const v
 cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
                                            const cudaLaunchConfig_t* configuration) {
   return serve(Needs::Context, [&](Runtime& runtime) {
-    const RegisteredKernel& kernel = find_kernel(runtime, function);
-    const LaunchCall call = call_of(required(configuration), kernel, nullptr);
-    const std::uint64_t size = cluster_of(runtime, kernel, call.shape.grid, call.shape.cluster).volume();
-    require(size > 0, cudaErrorInvalidClusterSize);
+    const auto [size, blocks] = room_for(runtime, find_kernel(runtime, function), configuration);
     const std::uint64_t sms = runtime.profile().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    required(clusters) = static_cast<int>(sms * blocks_on_an_sm(runtime, kernel, call) / size);
+    required(clusters) = size == 0 ? 0 : static_cast<int>(sms * blocks / size);
   });
 }
 
@@ -164,9 +171,8 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* function
                                                  const cudaLaunchConfig_t* configuration) {
   return serve(Needs::Context, [&](Runtime& runtime) {
     const RegisteredKernel& kernel = find_kernel(runtime, function);
-    const bool fits = blocks_on_an_sm(runtime, kernel, call_of(required(configuration), kernel, nullptr)) > 0;
-    const std::uint64_t own = kernel.cluster.volume();
-    required(size) = static_cast<int>(!fits ? 0 : own != 0 ? own : most_blocks_in_cluster(runtime, kernel));
+    const bool fits = room_for(runtime, kernel, configuration).blocks_on_an_sm > 0;
+    required(size) = fits ? static_cast<int>(most_blocks_in_cluster(runtime, kernel)) : 0;
   });
 }
 

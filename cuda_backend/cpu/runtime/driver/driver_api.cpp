@@ -12,12 +12,10 @@ namespace {
 struct DriverResult {
   CUresult code;
   const char* name;
-  /// Null where they are the runtime's for the same number.
-  const char* words = nullptr;
 };
 
-#define WG_RESULT(code, ...) \
-  DriverResult { code, #code, __VA_ARGS__ }
+#define WG_RESULT(code) \
+  DriverResult { code, #code }
 /// Those that the engine can give, and that programs give themselves.
 constexpr std::array kDriverResults{WG_RESULT(CUDA_SUCCESS),
                                     WG_RESULT(CUDA_ERROR_INVALID_VALUE),
@@ -41,9 +39,7 @@ CUresult tell_of_result(CUresult code, const char** text, bool wants_name) {
   const auto found = std::ranges::find(kDriverResults, code, &DriverResult::code);
   *text = nullptr;
   if (found == kDriverResults.end()) return CUDA_ERROR_INVALID_VALUE;
-  *text = wants_name                ? found->name
-          : found->words != nullptr ? found->words
-                                    : cudaGetErrorString(static_cast<cudaError_t>(code));
+  *text = wants_name ? found->name : cudaGetErrorString(static_cast<cudaError_t>(code));
   return CUDA_SUCCESS;
 }
 

@@ -9,7 +9,6 @@
 namespace wg::engine::cpu {
 namespace {
 
-constexpr std::uint64_t kMapAlignment = 64;
 constexpr std::uint64_t kLeastTensorAlignment = 16;
 constexpr std::uint64_t kMaxTensorExtent = std::uint64_t{1} << 32;
 constexpr std::uint64_t kTensorStrideLimit = std::uint64_t{1} << 40;
@@ -28,11 +27,10 @@ TensorMap::Type tensor_type_of(CUtensorMapDataType type) {
   return kTypes.at(type);
 }
 
-void require_map_place(const Runtime& runtime, const CUtensorMap* place) {
+void require_map_place(const Runtime& runtime, const void* place) {
   if (runtime.profile().attribute(CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED) == 0)
     fail(cudaErrorNotSupported, "Tensor maps need compute capability 9.0.");
-  require_of_map(place != nullptr && address_of(place) % kMapAlignment == 0,
-                 "The CUtensorMap itself must lie at a multiple of {} bytes.", kMapAlignment);
+  require(place != nullptr);
 }
 
 std::uint64_t tensor_alignment(const TensorMap& map) {
@@ -71,6 +69,13 @@ void check_box(const Runtime& runtime, const TensorMap& map) {
   require_of_map(bytes <= most, "The box has {} bytes; an SM has {} of shared memory.", bytes, most);
 }
 
+/// The driver takes a place of any alignment.
+void put_map(const TensorMap& map, void* place) {
+  const TensorMapWords words = map.words();
+  std::memset(place, 0, sizeof(CUtensorMap));
+  std::memcpy(place, words.data(), sizeof words);
+}
+
 bool holds_floats(TensorMap::Type type) { return type >= TensorMap::Type::F16; }
 
 }  // namespace
@@ -106,9 +111,7 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* place, CUtensorMapDataType type, cu
     check_base(map);
     for (std::uint32_t axis = 0; axis < axes; ++axis) check_axis(map, axis);
     check_box(runtime, map);
-    const TensorMapWords words = map.words();
-    *place = {};
-    std::memcpy(place->opaque, words.data(), sizeof words);
+    put_map(map, place);
   });
 }
 
@@ -116,12 +119,11 @@ CUresult cuTensorMapReplaceAddress(CUtensorMap* place, void* base) {
   return serve_driver([&](Runtime& runtime) {
     require_map_place(runtime, place);
     TensorMapWords words;
-    std::memcpy(words.data(), place->opaque, sizeof words);
+    std::memcpy(words.data(), place, sizeof words);
     TensorMap map = TensorMap::of(words);
     map.base = address_of(base);
     check_base(map);
-    words = map.words();
-    std::memcpy(place->opaque, words.data(), sizeof words);
+    put_map(map, place);
   });
 }
 
