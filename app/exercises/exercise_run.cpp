@@ -83,7 +83,15 @@ bool ExerciseRun::is_harness(const Exercise& exercise, const HostCall& call) con
 ExerciseRun run_in_harness(const SessionOptions& base, const Exercise& exercise, const fs::path& solution,
                            std::size_t size, const std::stop_token& stop) {
   const TempFolder folder;
-  SessionOptions options = harnessed(base, exercise, solution, size);
+  ExerciseRun run;
+  SessionOptions options;
+  try {
+    options = harnessed(base, exercise, solution, size);
+  } catch (const std::runtime_error& error) {
+    // It is the fault of this one file, which must not keep a class's others from being marked.
+    run.recording.apply(RunEnd{.outcome = Outcome::Crashed, .message = error.what()});
+    return run;
+  }
   if (!options.remote) options.working_folder = folder.path();
   options.stdin_file = "/dev/null";
   options.record_to.clear();
@@ -91,7 +99,6 @@ ExerciseRun run_in_harness(const SessionOptions& base, const Exercise& exercise,
   Queue<bool> news;
   const std::unique_ptr<Session> session = open_session(std::move(options), [&news] { news.push(true); });
 
-  ExerciseRun run;
   Clock::time_point deadline = Clock::now() + kMostBuildTime;
   bool has_started = false;
   while (!run.recording.end()) {

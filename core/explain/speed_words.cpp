@@ -48,6 +48,7 @@ std::string_view limit_noun(Limit limit) {
                               "double arithmetic",
                               "integer arithmetic",
                               "roots and divisions",
+                              "tensor-core arithmetic",
                               "issuing instructions",
                               "atomics",
                               "waiting for results",

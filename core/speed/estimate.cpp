@@ -72,6 +72,7 @@ class Estimator {
     parts[Limit::Fp64] = work.fp64 * fused_flops / hardware_[Rate::Fp64Flops];
     parts[Limit::Integer] = sm_time(work.integer * kWarpSize / kIntegerLanes);
     parts[Limit::Special] = sm_time(work.special * kWarpSize / kSpecialLanes);
+    parts[Limit::Tensor] = sm_time(work.tensor / hardware_.tensor_flops_per_cycle);
     parts[Limit::Issue] = sm_time(work.issued / kSchedulers);
     parts[Limit::Blocks] = blocks_ / hardware_[Rate::Blocks];
 
@@ -138,8 +139,8 @@ class Estimator {
 }  // namespace
 
 std::string_view limit_key(Limit limit) {
-  constexpr std::array kKeys{"l1",    "l2",      "dram",    "fp32",   "fp64", "integer", "special",
-                             "issue", "atomics", "latency", "blocks", "tail", "launch"};
+  constexpr std::array kKeys{"l1",     "l2",    "dram",    "fp32",    "fp64",   "integer", "special",
+                             "tensor", "issue", "atomics", "latency", "blocks", "tail",    "launch"};
   return kKeys.at(static_cast<std::size_t>(limit));
 }
 

@@ -10,13 +10,14 @@
 
 namespace wg {
 
-enum class Limit { L1, L2, Dram, Fp32, Fp64, Integer, Special, Issue, Atomics, Latency, Blocks, Tail, Launch };
+enum class Limit { L1, L2, Dram, Fp32, Fp64, Integer, Special, Tensor, Issue, Atomics, Latency, Blocks, Tail, Launch };
 
 /// Those up to Limit::Blocks are parts of the GPU.
 inline constexpr std::size_t kSpeedParts = static_cast<std::size_t>(Limit::Blocks) + 1;
 
 /// They share an SM's schedulers, so only the slowest counts.
-inline constexpr std::array kComputingParts{Limit::Fp32, Limit::Fp64, Limit::Integer, Limit::Special, Limit::Issue};
+inline constexpr std::array kComputingParts{Limit::Fp32,    Limit::Fp64,   Limit::Integer,
+                                            Limit::Special, Limit::Tensor, Limit::Issue};
 /// Of an SM.
 inline constexpr std::uint32_t kSchedulers = 4;
 

@@ -11,6 +11,8 @@ Hardware::Hardware(const Device& device) : sms(std::max(device.sm_count, 1U)) {
   l2_bytes = known_or(device.l2_bytes, 384 * 1024 * sms);
   on_chip_bytes = device.shared_bytes_per_sm + 28.0 * 1024;
   const bool is_for_servers = device.compute_minor == 0 && device.compute_major <= 10;
+  // On servers it has doubled with each architecture.
+  tensor_flops_per_cycle = is_for_servers && device.compute_major >= 8 ? 2048 << (device.compute_major - 8) : 1024;
   const double doubles_cost = known_or(device.single_to_double_ratio, is_for_servers ? 2 : 64);
   const double dram = 0.9 * known_or(device.dram_bytes_per_us / 1000.0, 20 * sms);
   const double float_lanes = 10 * device.compute_major + device.compute_minor <= 80 ? 64 : 128;

@@ -22,6 +22,8 @@ class Hardware {
   double l2_bytes = 0;
   /// Of one SM, for L1 and shared memory together.
   double on_chip_bytes = 0;
+  /// Of one SM, for halves. It is the maker's figure for the architecture, and is never calibrated.
+  double tensor_flops_per_cycle = 0;
 
  private:
   std::array<double, kRateNames.size()> rates_{};

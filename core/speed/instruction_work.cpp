@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "core/analysis/matrix/matrix_forms.h"
+#include "core/analysis/matrix/tile_requests.h"
+
 namespace wg {
 namespace {
 
@@ -63,10 +66,23 @@ InstructionWork conversion_work(std::string_view opcode) {
                                                  : InstructionWork{{.issued = 1, .special = 1}, kSpecialCycles};
 }
 
+/// Narrower elements go faster in proportion. Doubles go at twice the speed of the double unit.
+InstructionWork product_work(const ProductForm& form) {
+  constexpr double kHalfBits = 16;
+  /// Of the machine's own instruction, which has 16 rows, 8 columns and 16 halves.
+  constexpr double kInstructionFlops = 4096;
+  constexpr double kProductCycles = 32;
+  const auto flops = static_cast<double>(form.flops());
+  if (form.a.type == ElementType::F64) return {{.issued = 1, .fp64 = flops / (4 * kWarpSize)}, kProductCycles};
+  const double halves = flops * bits_of(form.a.type) / kHalfBits;
+  return {{.issued = form.by_warpgroup ? 1 : std::max(1.0, halves / kInstructionFlops), .tensor = halves},
+          kProductCycles};
+}
+
 }  // namespace
 
 void Work::add(const Work& each, double warps, double lanes) {
-  for (double Work::* count : {&Work::issued, &Work::fp32, &Work::fp64, &Work::integer, &Work::special})
+  for (double Work::* count : {&Work::issued, &Work::fp32, &Work::fp64, &Work::integer, &Work::special, &Work::tensor})
     this->*count += each.*count * warps;
   fp32_flops += each.fp32_flops * lanes;
   fp64_flops += each.fp64_flops * lanes;
@@ -85,6 +101,13 @@ InstructionWork work_of(std::string_view opcode, std::string_view operands) {
   if (has_part(opcode, ".param")) return {{.issued = 0.75}};
   if (is_one_of(name, {"ld", "ldu", "atom", "shfl", "match", "redux", "tex"})) return {{.issued = 1}, kOnChipCycles};
   if (is_one_of(name, {"st", "red", "bra", "ret", "exit", "call", "bar", "barrier"})) return {{.issued = 1}};
+  if (is_one_of(name, {"mma", "wmma", "wgmma"})) {
+    if (const std::optional<ProductForm> form = product_form(opcode)) return product_work(*form);
+    const std::optional<TileRequests> tile = tile_requests(opcode);
+    return {{.issued = tile ? static_cast<double>(tile->requests.size()) : 1}, tile ? kOnChipCycles : 0};
+  }
+  if (is_one_of(name, {"ldmatrix", "movmatrix", "mbarrier"})) return {{.issued = 1}, kOnChipCycles};
+  if (is_one_of(name, {"stmatrix", "cp"})) return {{.issued = 1}};
   if (name == "cvt") return conversion_work(opcode);
   if (name == "selp") return whole_number_work(is_long ? 2 : 1);
   if (has_part(opcode, ".f64")) return double_work(name, opcode);

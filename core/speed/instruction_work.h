@@ -14,6 +14,8 @@ struct Work {
   double integer = 0;
   /// Reciprocals, roots, exponentials and the slower conversions.
   double special = 0;
+  /// For a whole warp: the flops of halves that would keep the tensor cores as busy.
+  double tensor = 0;
   double fp32_flops = 0;
   double fp64_flops = 0;
 

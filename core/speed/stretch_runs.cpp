@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/analysis/costs/lane_copy.h"
+#include "core/analysis/opcodes/opcode.h"
+
 namespace wg {
 namespace {
 
@@ -68,6 +71,14 @@ class LaneFlow {
   std::vector<std::optional<double>> ways_;
 };
 
+/// With all the lanes that run it. A fused access has none, a tile has several, and a copy or a wait may leave lanes
+/// out.
+bool has_one_request_a_run(const Site& site) {
+  if (!is_access(site.kind)) return site.kind != SiteKind::Wait;
+  return site.machine_bytes != 0 && !site.fused_across_turns && !site.by_rows && !is_lane_copy(site) &&
+         mnemonic_of(site) != Mnemonic::Wmma;
+}
+
 }  // namespace
 
 std::vector<StretchRuns> runs_of(const KernelCode& code, const Kernel& kernel, const LaunchBegin& begin,
@@ -84,9 +95,8 @@ std::vector<StretchRuns> runs_of(const KernelCode& code, const Kernel& kernel, c
     for (const CodeInstruction& instruction : code.stretches[index].instructions) {
       if (!instruction.site) continue;
       const Site& site = kernel.sites[*instruction.site];
-      const bool is_access = site.kind <= SiteKind::Atomic;
-      // A fused access makes no requests, and a branch is counted whichever way it goes.
-      if (is_access && (site.machine_bytes == 0 || site.fused_across_turns)) continue;
+      if (!has_one_request_a_run(site)) continue;
+      // A branch is counted whichever way it goes.
       if (instruction.is_guarded && site.kind != SiteKind::Branch) continue;
       const Tally& tally = tallies[*instruction.site];
       runs[index] = {static_cast<double>(tally.requests), static_cast<double>(tally.lanes), instruction.site};

@@ -4,12 +4,15 @@
 #include <bit>
 #include <cmath>
 
+#include "core/analysis/opcodes/opcode.h"
+
 namespace wg {
 namespace {
 
 constexpr double kFootprintParts = 64;
 /// Large GPUs keep data that all SMs read in both halves of their L2.
 constexpr double kUsefulL2Share = 0.5;
+constexpr double kLinesPerSector = 0.25;
 
 double share_of(double part, double whole, double otherwise = 1) { return whole > 0 ? part / whole : otherwise; }
 
@@ -67,6 +70,7 @@ class TrafficModel {
   Traffic run() {
     for (const SiteCount& count : launch_.counts->sites) {
       if ((count.space == Space::Global || count.space == Space::Local) && count.tally.cost > 0) add_site(count);
+      if (kernel_.sites[count.site].kind == SiteKind::BulkCopy) add_bulk_copy(count);
     }
     for (const ArrayTraffic& counted : launch_.counts->traffic) add_array(counted);
     for (const auto& [index, use] : uses_) add_dram(index, use);
@@ -95,18 +99,34 @@ class TrafficModel {
     const SiteKind kind = kernel_.sites[count.site].kind;
     const auto requests = static_cast<double>(count.tally.requests);
     const auto sectors = static_cast<double>(count.tally.cost);
-    constexpr double kLinesPerSector = 0.25;
     SiteTraffic site{.site = count.site, .space = count.space, .requests = requests};
-    const double sent = sectors * share_of(seen.l2_sectors, seen.sectors);
+    // A spill has no trace. It is fetched back from L1, as far as that holds the stacks of all the SM's threads.
+    const double stacks = sm_.blocks * static_cast<double>(launch_.begin.block.volume()) * launch_.begin.local_bytes;
+    const double unseen_misses =
+        kernel_.sites[count.site].is_spill ? 1 - std::min(1.0, share_of(sm_.l1_bytes, stacks)) : 1;
+    const double sent = sectors * share_of(seen.l2_sectors, seen.sectors, unseen_misses);
     site.flow = kind == SiteKind::Load ? Flow{sectors, sent} : Flow{.l2_write_sectors = sectors};
     site.l1_cycles = std::max(requests, sectors * share_of(seen.l1_cycles, seen.sectors, kLinesPerSector));
-    site.l2_lines = sectors * share_of(seen.l2_lines, seen.sectors, kLinesPerSector);
-    site.waiting_share = share_of(seen.waits, seen.requests);
+    site.l2_lines =
+        sectors * share_of(seen.l2_lines, seen.sectors, kLinesPerSector * (kind == SiteKind::Load ? unseen_misses : 1));
+    site.waiting_share = share_of(seen.waits, seen.requests, unseen_misses);
     if (kind == SiteKind::Atomic) {
       site.flow.l2_atomic_sectors = sectors;
       site.turns = sectors * share_of(seen.turns, seen.sectors);
     }
     traffic_.sites.push_back(site);
+  }
+
+  /// It moves whole lines between L2 and shared memory, past L1's cache.
+  void add_bulk_copy(const SiteCount& count) {
+    const Site& site = kernel_.sites[count.site];
+    const bool loads = copy_source(site) == Space::Global;
+    if (count.tally.cost == 0 || (!loads && copy_destination(site) != Space::Global)) return;
+    const double sectors = static_cast<double>(count.tally.cost) / kSectorBytes;
+    SiteTraffic copy{.site = count.site, .space = Space::Global, .requests = static_cast<double>(count.tally.requests)};
+    copy.flow = loads ? Flow{sectors, sectors} : Flow{.l2_write_sectors = sectors};
+    copy.l1_cycles = copy.l2_lines = sectors * kLinesPerSector;
+    traffic_.sites.push_back(copy);
   }
 
   void add_array(const ArrayTraffic& counted) {

@@ -32,10 +32,18 @@ WG_INLINE GlobalRequest copy_request(uint32_t reading, uint32_t bytes, bool skip
 WG_INLINE uint32_t copy_wavefronts(uint32_t writing, uint32_t through_l1, uint32_t bytes, uint32_t global,
                                    uint32_t shared) {
   const uint32_t group = alike(writing, lane_id() * bytes / 128);
-  const uint32_t turn = group & alike(writing, __popc(group & alike(writing, shared % 128 / bytes) & lanes_below()));
-  const uint32_t rivals = turn & through_l1 & alike(writing, global % 128 / bytes);
-  const uint32_t wait = (through_l1 >> lane_id() & 1) != 0 ? __popc(rivals & lanes_below()) : 0;
-  return __popc(__ballot_sync(writing, leads(turn & alike(writing, wait))));
+  const uint32_t in_l1 = through_l1 & alike(writing, global % 128 / bytes);
+  const uint32_t rivals = alike(writing, shared % 128 / bytes) | ((through_l1 >> lane_id() & 1) != 0 ? in_l1 : 0);
+  const uint32_t turns = __popc(rivals & group);
+  // The lanes of each group that have the most rivals are left.
+  uint32_t most = group;
+#pragma unroll 1
+  for (uint32_t bit = 32; bit != 0; bit /= 2) {
+    const uint32_t with_bit = most & __ballot_sync(writing, (turns & bit) != 0);
+    if (with_bit != 0) most = with_bit;
+  }
+  const uint32_t needed = __shfl_sync(writing, turns, first_lane(most));
+  return __popc(__ballot_sync(writing, __popc(group & lanes_below()) < needed));
 }
 
 /// Counts both sites of a cp.async, whose first is `index`. A lane reads nothing where `used` is 0.

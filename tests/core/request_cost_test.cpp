@@ -24,6 +24,18 @@ TEST(RequestCost, IsWhatTheHardwareMeasured) { expect_measured_costs("requests.t
 
 TEST(RequestCost, OfSharedAtomicsIsWhatTheHardwareMeasured) { expect_measured_costs("shared_atomics.tsv", 140); }
 
+TEST(RequestCost, OfMatrixRowsAndCopiesIsWhatTheHardwareMeasured) {
+  const std::vector<MeasuredCopy> rows = measured_copies();
+  ASSERT_EQ(rows.size(), 600);
+  for (const MeasuredCopy& row : rows) {
+    SCOPED_TRACE(&row - rows.data());
+    EXPECT_EQ(load_cost(row.copy).cost, row.sectors);
+    if (row.wavefronts < 0) continue;
+    EXPECT_EQ(row.shared_cost().cost, row.wavefronts);
+    EXPECT_EQ(row.shared_cost().ideal, row.ideal);
+  }
+}
+
 TEST(RequestCost, WavefrontsServeEveryActiveLaneOnce) {
   for (const auto& [request, cost] : measured_requests("requests.tsv")) {
     if (request.space != Space::Shared) continue;

@@ -95,6 +95,18 @@ class Counters : public OnEngine {
   }
 };
 
+TEST_F(Counters, FollowTheRulesOfMatrixRowsAndCopies) {
+  const std::vector<MeasuredCopy> rows = measured_copies();
+  options.stdin_file = truth_file("copies.tsv");
+  run_cleanly(program("copy_requests.cu"));
+  if (recording.device()->compute_major != 9) GTEST_SKIP() << "the program is for sm_90";
+  ASSERT_EQ(recording.launches().size(), rows.size());
+  for (std::size_t row = 1; row <= rows.size(); ++row) {
+    EXPECT_EQ(totals(row).shared(), rows[row - 1].shared_cost()) << "row " << row;
+    EXPECT_EQ(totals(row).global_load, load_cost(rows[row - 1].copy)) << "row " << row;
+  }
+}
+
 TEST_F(Counters, GiveTheMeasuredCostOfEveryRequest) { expect_measured_costs("requests.tsv", 1413); }
 
 TEST_F(Counters, GiveTheMeasuredCostOfSharedAtomics) { expect_measured_costs("shared_atomics.tsv", 140); }

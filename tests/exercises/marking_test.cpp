@@ -91,6 +91,16 @@ TEST_F(Desk, OnlyWhatKernelsWriteCounts) {
   }
 }
 
+TEST_F(Desk, AFileThatCannotBeBuiltFailsAlone) {
+  put("class/a\\b.cu", kRight);
+  put("class/b.cu", std::string(kOwn).substr(0, std::string_view(kOwn).find('\n') + 1));
+  put("class/c.cu", kRight);
+  const Said said = run({"check", put("own.cu", kOwn), path("class"), "--csv", path("marks.csv")});
+  EXPECT_EQ(said.status, 1) << said.err;
+  EXPECT_THAT(said.out, HasSubstr("1 of 3 files passed"));
+  EXPECT_THAT(read_file(path("marks.csv")), AllOf(HasSubstr("Rename the file"), HasSubstr("c.cu\",true,")));
+}
+
 TEST_F(Desk, OwnMacrosAndCopiesOnTheDeviceAreFine) {
   put("mine.cu", R"(#define T float
 #define n count

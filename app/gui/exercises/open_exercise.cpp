@@ -79,7 +79,8 @@ void OpenExercise::take_wishes(OpenProgram& program) {
     keep_progress();
   }
   // As an edit, so that nothing is lost before it is run.
-  if (wishes.starts_over) program.editor().apply(viz::edit::Type{0, starting_file(marker_.exercise())});
+  if (wishes.starts_over && !program.editor().state().files.empty())
+    program.editor().apply(viz::edit::Type{0, starting_file(marker_.exercise())});
   if (!wishes.shown_goal) return;
   wanted_goal_ = wishes.shown_goal;
   const std::size_t size = state_.goals[*wanted_goal_].size;

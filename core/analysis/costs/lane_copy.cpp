@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 #include "core/analysis/costs/request_cost.h"
 #include "core/analysis/divide_up.h"
@@ -12,17 +13,30 @@ namespace {
 
 constexpr std::uint32_t kCopyLineBytes = kBanks * kBankBytes;
 
-/// Deals the lanes out to turns, in each of which no two of them use one bank. Lanes outside `using_banks` use none.
-void take_turns(LaneMask lanes, LaneMask using_banks, const LaneAddresses& addresses, std::uint32_t bytes,
-                std::vector<LaneMask>& turns) {
-  const std::size_t first = turns.size();
-  std::array<std::uint8_t, kBanks> queued{};
-  for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
-    const std::uint32_t lane = std::countr_zero(rest);
-    const std::size_t turn =
-        first + (has_lane(using_banks, lane) ? queued[addresses[lane] % kCopyLineBytes / bytes]++ : 0);
-    if (turn == turns.size()) turns.push_back(0);
-    turns[turn] |= 1U << lane;
+/// For each of `lanes`, those of them that use its bank.
+std::array<LaneMask, kWarpSize> bank_peers(LaneMask lanes, const LaneAddresses& addresses, std::uint32_t bytes) {
+  const auto bank_of = [&](std::uint32_t lane) { return addresses[lane] % kCopyLineBytes / bytes; };
+  std::array<LaneMask, kBanks> users{};
+  for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) users[bank_of(std::countr_zero(rest))] |= rest & -rest;
+  std::array<LaneMask, kWarpSize> peers{};
+  for (LaneMask rest = lanes; rest != 0; rest &= rest - 1)
+    peers[std::countr_zero(rest)] = users[bank_of(std::countr_zero(rest))];
+  return peers;
+}
+
+/// The lanes of one group take as many wavefronts as any of them has rivals, itself included. Which lanes go together
+/// is not observable, and is by lane here.
+void serve_group(LaneMask group, const std::array<LaneMask, kWarpSize>& rivals, std::vector<LaneMask>& wavefronts) {
+  int count = 0;
+  for (LaneMask rest = group; rest != 0; rest &= rest - 1)
+    count = std::max(count, std::popcount(rivals[std::countr_zero(rest)] & group));
+  wavefronts.resize(wavefronts.size() + count);
+  const std::span own = std::span(wavefronts).last(count);
+  for (LaneMask rest = group; rest != 0; rest &= rest - 1) {
+    const LaneMask avoided = rivals[std::countr_zero(rest)];
+    auto place = std::ranges::find(own, 0U);
+    if (place == own.end()) place = std::ranges::find_if(own, [&](LaneMask served) { return (served & avoided) == 0; });
+    *place |= rest & -rest;
   }
 }
 
@@ -80,15 +94,12 @@ Tally load_cost(const LaneCopy& copy) {
 
 std::vector<LaneMask> wavefronts_of(const LaneCopy& copy) {
   const std::uint32_t group = kCopyLineBytes / copy.bytes;
+  std::array rivals = bank_peers(copy.writing, copy.shared, copy.bytes);
+  std::ranges::transform(rivals, bank_peers(copy.skips_l1 ? 0 : copy.reading, copy.global, copy.bytes), rivals.begin(),
+                         std::bit_or());
   std::vector<LaneMask> turns;
   for (std::uint32_t first = 0; first < kWarpSize; first += group)
-    take_turns(copy.writing & ~LaneMask{0} >> (kWarpSize - group) << first, copy.writing, copy.shared, copy.bytes,
-               turns);
-  if (!copy.skips_l1) {
-    std::vector<LaneMask> wavefronts;
-    for (const LaneMask lanes : turns) take_turns(lanes, copy.reading, copy.global, copy.bytes, wavefronts);
-    return wavefronts;
-  }
+    serve_group(copy.writing & ~LaneMask{0} >> (kWarpSize - group) << first, rivals, turns);
   std::uint32_t served = 0;
   for (LaneMask rest = writes_twice(copy) ? copy.reading : 0; rest != 0; rest &= rest - 1) {
     if (served++ % group == 0) turns.push_back(0);
