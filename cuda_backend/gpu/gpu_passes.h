@@ -49,7 +49,7 @@ class GpuPasses final : public PassExecutor {
         runner_(runner),
         arrays_(arrays),
         outputs_(outputs),
-        checks_(*setup.plan, runner.request().grid, runner.request().block) {}
+        checks_(*setup.plan, runner.request().grid, runner.request().block, runner.request().cluster) {}
 
   [[nodiscard]] bool runs_once() const override { return false; }
   [[nodiscard]] LaunchArrays& arrays() override { return arrays_; }

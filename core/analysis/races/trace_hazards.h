@@ -22,9 +22,5 @@ struct TraceHazards {
 /// rest of a capped one, could explain.
 [[nodiscard]] TraceHazards find_hazards(const SyncRules& rules, Dim3 grid, Dim3 block, Dim3 cluster,
                                         std::span<const BlockTrace> traces);
-/// For some blocks of a launch with no clusters.
-[[nodiscard]] inline TraceHazards find_hazards(const SyncRules& rules, Dim3 block, std::span<const BlockTrace> traces) {
-  return find_hazards(rules, {UINT32_MAX, UINT32_MAX, 1}, block, {}, traces);
-}
 
 }  // namespace wg

@@ -13,9 +13,10 @@ constexpr std::size_t kMaxNamedBlocks = 8;
 
 }  // namespace
 
-TraceChecks::TraceChecks(const KernelPlan& plan, Dim3 grid, Dim3 block)
+TraceChecks::TraceChecks(const KernelPlan& plan, Dim3 grid, Dim3 block, Dim3 cluster)
     : grid_(grid),
       block_(block),
+      cluster_(cluster),
       rules_(plan.kernel->sites),
       findings_(plan, grid, block),
       has_unseen_order_(plan.untraced_order),
@@ -23,7 +24,7 @@ TraceChecks::TraceChecks(const KernelPlan& plan, Dim3 grid, Dim3 block)
       has_unseen_writes_(plan.untraced_order || plan.untraced_meetings || plan.untraced_writes) {}
 
 bool TraceChecks::add(std::span<const BlockTrace> traces) {
-  const TraceHazards found = find_hazards(rules_, block_, traces);
+  const TraceHazards found = find_hazards(rules_, grid_, block_, cluster_, traces);
   for (const BlockTrace& trace : traces) {
     checked_.insert(trace.block);
     if (std::ranges::count(found.cut_blocks, trace.block) == 0) whole_.insert(trace.block);

@@ -16,7 +16,7 @@ namespace wg::engine {
 class TraceChecks {
  public:
   /// `plan` must outlive this.
-  TraceChecks(const KernelPlan& plan, Dim3 grid, Dim3 block);
+  TraceChecks(const KernelPlan& plan, Dim3 grid, Dim3 block, Dim3 cluster = {});
 
   /// The blocks ran in one pass. They are not compared with those of an earlier call, since atomics may have shared out
   /// the work differently then. Returns whether the traces reach to the end of all their threads.
@@ -42,6 +42,7 @@ class TraceChecks {
  private:
   Dim3 grid_;
   Dim3 block_;
+  Dim3 cluster_;
   SyncRules rules_;
   Hazards hazards_;
   HazardFindings findings_;
