@@ -99,8 +99,7 @@ PassSetup CpuLaunch::set_up(LaunchContext& context, bool is_studied) {
              .blocks_per_sm = misfit_ ? 0 : fitted_.occupancy->blocks_per_sm,
              .stack_bytes = state_.limits.stack_bytes,
              .arguments = pack_arguments(program_.routines.front(), request_.arguments),
-             .workspace = request_.is_cooperative ? state_.workspace->base : 0,
-             .cluster = request_.shape.cluster};
+             .workspace = request_.is_cooperative ? state_.workspace->base : 0};
   if (program_.uses_heap && is_studied) heap_before_ = *state_.heap;
   // NOLINTNEXTLINE(modernize-make-unique): a journal cannot be moved into its place.
   exclusive_.reset(new Exclusive{.journal = UndoJournal(is_studied ? kMaxUndoBytes : 0),
@@ -120,7 +119,7 @@ std::function<void(const GridRun&)> CpuLaunch::wait_check(LaunchContext& context
              const GridRun& grid) mutable {
     if (!context.reporter.is_detached()) {
       if (++rounds % kRoundsBetweenWaitChecks != 0 ||
-          !waits.observe({.blocks_started = grid.next_block(), .sites = grid.site_counts()},
+          !waits.observe({.blocks_started = grid.blocks_started(), .sites = grid.site_counts()},
                          std::chrono::duration<double, std::milli>(Clock::now() - since).count())) {
         return;
       }

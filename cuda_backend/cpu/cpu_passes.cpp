@@ -85,7 +85,7 @@ CountResult CpuPasses::count(const CountRequest& request) {
   GridRun grid(launch_, exclusive_, std::move(observers), {0, launch_.shape.grid.volume()}, request.blocks_to_trace);
   CountResult result{.failure = run_grid(grid), .faults = totals_.faults()};
   has_finished_ = grid.is_finished();
-  blocks_started_ = grid.next_block();
+  next_block_ = grid.next_block();
   traces_blocks_alone_ = !exclusive_.was_needed && totals_.steps() >= kStepsOfAShortLaunch;
   for (SiteFault& fault : result.faults) fault.problem = refined_problem(fault, *launch_.memory);
   if (std::ranges::any_of(result.faults, [](const SiteFault& fault) { return fault.space != Space::None; }))
@@ -140,7 +140,7 @@ std::vector<std::string> CpuPasses::limits_of_count() const {
 Counts CpuPasses::counts_of(const GridRun& grid, bool complete) const {
   return {.complete = complete,
           .elapsed_ms = 1000 * timer_.elapsed().count(),
-          .blocks_started = grid.next_block(),
+          .blocks_started = grid.blocks_started(),
           .blocks_finished = totals_.blocks_finished(),
           .sites = grid.site_counts(),
           .traffic = totals_.traffic()};
@@ -231,7 +231,8 @@ std::optional<Schedule> CpuPasses::schedule() {
 }
 
 Schedule CpuPasses::schedule_below(std::uint64_t end) const {
-  return simulate_schedule(totals_.steps_below(end), launch_.device->sm_count, launch_.blocks_per_sm,
+  return simulate_schedule(totals_.steps_below(end), launch_.clusters(), launch_.device->sm_count,
+                           launch_.blocks_per_sm,
                            launch_.program->reads(Source::Sm) ? Placement::InTurn : Placement::FirstFree);
 }
 
@@ -241,14 +242,15 @@ void CpuPasses::trace(std::span<const std::uint64_t> blocks) {
                                                              exclusive_.journal.reason()));
   }
   std::vector<std::uint64_t> missing;
-  std::ranges::copy_if(blocks, std::back_inserter(missing),
-                       [this](std::uint64_t block) { return !traced_.contains(block) && block < blocks_started_; });
+  std::ranges::copy_if(blocks, std::back_inserter(missing), [this](std::uint64_t block) {
+    return !traced_.contains(block) && launch_.clusters().beside(block, 0) < next_block_;
+  });
   replay(missing);
 }
 
 void CpuPasses::trace_on_request(std::uint64_t block) {
   // A trial has been counted by other passes than these.
-  if (!blocks_started_) has_finished_ = reporter_.summary().first_error.empty();
+  if (!next_block_) has_finished_ = reporter_.summary().first_error.empty();
   if (exclusive_.journal.is_whole() && !traced_.contains(block)) replay({&block, 1});
 }
 
@@ -313,14 +315,18 @@ void CpuPasses::send_trace(Block& block, bool at_once) {
 
 void CpuPasses::replay(std::span<const std::uint64_t> blocks) {
   const bool alone = traces_blocks_alone_;
+  const Clusters clusters = launch_.clusters();
+  const auto is_traced = [this](std::uint64_t block) { return traced_.contains(block); };
   while (!blocks.empty()) {
-    const std::span<const std::uint64_t> wanted = alone ? blocks.first(1) : blocks;
-    blocks = blocks.subspan(wanted.size());
+    const std::span<const std::uint64_t> asked = alone ? blocks.first(1) : blocks;
+    blocks = blocks.subspan(asked.size());
+    std::vector<std::uint64_t> wanted = clusters.completed(asked);
     const BlockRange range = alone ? BlockRange{wanted[0], wanted[0] + 1} : BlockRange{0, launch_.shape.grid.volume()};
+    std::erase_if(wanted, is_traced);
+    if (wanted.empty()) continue;
     Rewind rewind(exclusive_.journal, setup_.heap_before);
-    GridRun grid(launch_, rewind.exclusive, {}, range, {wanted.begin(), wanted.end()});
+    GridRun grid(launch_, rewind.exclusive, {}, range, wanted);
     timer_.start();
-    const auto is_traced = [this](std::uint64_t block) { return traced_.contains(block); };
     try {
       while (!std::ranges::all_of(wanted, is_traced) && (has_finished_ || timer_.elapsed() < kTimeAfterFault)) {
         grid.run_round([this](Block& block) { send_trace(block, false); });

@@ -126,8 +126,8 @@ class CpuPasses final : public PassExecutor, public Lookahead {
 
   LaunchResult result_ = LaunchResult::Done;
   std::vector<std::uint64_t> store_ends_;
-  /// Empty until the count is over.
-  std::optional<std::uint64_t> blocks_started_;
+  /// As GridRun::next_block(). Empty until the count is over.
+  std::optional<std::uint64_t> next_block_;
   bool has_finished_ = false;
   std::uint64_t blocks_in_schedule_ = 0;
   std::set<std::uint64_t> traced_;

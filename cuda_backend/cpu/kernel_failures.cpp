@@ -6,9 +6,9 @@
 namespace wg::engine::cpu {
 namespace {
 
-const char* deed_of(BlockFailure::Cause cause) {
+std::string deed_of(const BlockFailure& failure) {
   using enum BlockFailure::Cause;
-  switch (cause) {
+  switch (failure.cause) {
     case StackOverflow:
       return "overflows its stack";
     case BadJump:
@@ -24,6 +24,19 @@ const char* deed_of(BlockFailure::Cause cause) {
       return "reads or writes outside a surface, with cudaBoundaryModeTrap";
     case MisalignedSurface:
       return "reads or writes a surface at an x that is no multiple of the value's size; x counts bytes";
+    case BadBarrier:
+      return "uses an mbarrier that is not initialised, or is not 8 aligned bytes in the right block's shared memory";
+    case BadTensorMap:
+    case InterleavedTensor:
+      return "starts a tensor copy with something that is no tensor map for it. A map must have the copy's number of "
+             "axes, and be a __grid_constant__ argument or lie in constant or global memory";
+    case NoSuchBlock:
+      return "reaches the shared memory of a block that its cluster does not have";
+    case EndedBlock:
+      return "reaches the shared memory of a block that has exited. End the kernel with cluster.sync(), so that each "
+             "block stays until the others are done with it";
+    case EndlessWait:
+      return "waits for ever " + failure.detail;
     case Deadlock:
       break;
   }
@@ -41,7 +54,7 @@ LaunchResult result_of(const SiteFault& fault, std::span<const Site> sites) {
 LaunchResult result_of(const BlockFailure& failure) {
   using enum BlockFailure::Cause;
   if (failure.cause == MisalignedSurface) return LaunchResult::MisalignedAddress;
-  return failure.cause == Deadlock ? LaunchResult::LaunchFailure : LaunchResult::IllegalAddress;
+  return failure.cause >= BadBarrier ? LaunchResult::LaunchFailure : LaunchResult::IllegalAddress;
 }
 
 Finding finding_of(const BlockFailure& failure, const LaunchState& launch, const Kernel& kernel) {
@@ -53,10 +66,15 @@ Finding finding_of(const BlockFailure& failure, const LaunchState& launch, const
                     "run that; the GPU engine can.",
                     position.line, kernel.name));
   }
+  if (failure.cause == InterleavedTensor) {
+    throw Unsupported(
+        fmt::format("On line {}, {} copies a tensor whose map is interleaved. The CPU engine cannot run that.",
+                    position.line, kernel.name));
+  }
   Finding finding = error_finding(
-      failure.cause == Deadlock ? FindingKind::BarrierDivergence : FindingKind::Fault, position.file, position.line,
+      failure.is_stuck() ? FindingKind::BarrierDivergence : FindingKind::Fault, position.file, position.line,
       fmt::format("Thread {} of block {} {}.", position_text(launch.shape.block, failure.thread),
-                  position_text(launch.shape.grid, failure.block), deed_of(failure.cause)));
+                  position_text(launch.shape.grid, failure.block), deed_of(failure)));
   finding.moments = failure.moments;
   return finding;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -85,7 +87,9 @@ void TwinRun::run_from(UndoJournal& journal) {
   result_ = {};
   Rewind rewind(journal, setup_.heap_before);
   Exclusive& exclusive = rewind.exclusive;
-  const std::span<const std::uint64_t> wanted = request_.blocks;
+  // The first block of each cluster stands for it.
+  std::set<std::uint64_t> wanted;
+  for (const std::uint64_t block : request_.blocks) wanted.insert(launch_.clusters().beside(block, 0));
   // A block may wait for later ones.
   if (may_wait()) return trace({0, launch_.shape.grid.volume()}, false, exclusive);
   const bool depend = blocks_depend();
@@ -111,8 +115,11 @@ void TwinRun::pass_over(BlockRange blocks, Exclusive& exclusive) try {
 }
 
 void TwinRun::trace(BlockRange blocks, bool to_the_end, Exclusive& exclusive) {
-  const std::vector<std::uint64_t> wanted(std::ranges::lower_bound(request_.blocks, blocks.first),
-                                          std::ranges::lower_bound(request_.blocks, blocks.end));
+  std::vector<std::uint64_t> wanted;
+  std::ranges::copy_if(request_.blocks, std::back_inserter(wanted), [&](std::uint64_t block) {
+    const std::uint64_t first = launch_.clusters().beside(block, 0);
+    return first >= blocks.first && first < blocks.end;
+  });
   const std::size_t goal = result_.traces.size() + wanted.size();
   GridRun grid(twin_, exclusive, {}, blocks, wanted);
   const auto take = [&](Block& block, bool at_once) {
@@ -132,8 +139,7 @@ void TwinRun::trace(BlockRange blocks, bool to_the_end, Exclusive& exclusive) {
       timer_.end_if_due(grid);
     }
   } catch (const BlockFailure& failure) {
-    result_.cut_short =
-        failure.cause == BlockFailure::Cause::Deadlock ? "its threads wait for each other" : "a thread could not go on";
+    result_.cut_short = failure.is_stuck() ? "its threads wait for each other" : "a thread could not go on";
   }
   grid.visit_resident([&](Block& block) { take(block, true); });
 }

@@ -53,7 +53,7 @@ TEST(Lookup, RefusesWhatItDoesNotKnowInFull) {
                            "add.s32 d, [a], b",
                            "mov.b64 {a, b, c}, d",
                            "mov.b128 d, {a, b}",
-                           "cvt.rn.satfinite.e4m3x2.f32 d, a, b",
+                           "cvt.rn.satfinite.e2m3x2.f32 d, a, b",
                            "vadd4.u32.u32.u32 d, a, b, c",
                            "vabsdiff4.u32.u32.u32 d.b0, a, b, c",
                            "vabsdiff2.u32.u32.u32 d, a.h00, b, c",

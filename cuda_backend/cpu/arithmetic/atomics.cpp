@@ -4,6 +4,7 @@
 #include "cuda_backend/cpu/arithmetic/families.h"
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
+#include "cuda_backend/cpu/arithmetic/reductions.h"
 
 namespace wg::engine::cpu {
 namespace atomics {
@@ -56,8 +57,62 @@ U64 add_halves(U64 old, U64 b, U64 c, bool in_shared) {
   return add_half<Format>(old >> 16, b >> 16, c, in_shared) << 16 | add_half<Format>(old, b, c, in_shared);
 }
 
+/// A number wins over a NaN, and -0 is below 0.
+template <const FloatFormat& Format, bool IsMost>
+U64 extreme_half(U64 old, U64 b, U64, bool) {
+  const double x = Format.value_of(old);
+  const double y = Format.value_of(b);
+  if (std::isnan(x)) return std::isnan(y) ? Format.nan() : b;
+  if (x == y) return IsMost ? old & b : old | b;
+  return (IsMost ? y > x : y < x) ? b : old;
+}
+
+template <bool IsMost>
+AtomicUpdate extreme_of(DataType type) {
+  if (type == DataType::F16) return extreme_half<kF16, IsMost>;
+  if (type == DataType::Bf16) return extreme_half<kBf16, IsMost>;
+  if (type == DataType::S32) return IsMost ? maximum<S32> : minimum<S32>;
+  if (type == DataType::S64) return IsMost ? maximum<S64> : minimum<S64>;
+  if (type != DataType::U32 && type != DataType::U64) return nullptr;
+  return IsMost ? maximum<U64> : minimum<U64>;
+}
+
+AtomicUpdate sum_of(DataType type) {
+  if (type == DataType::F16) return add_half<kF16>;
+  if (type == DataType::Bf16) return add_half<kBf16>;
+  if (type == DataType::F32) return add_f32;
+  if (type == DataType::F64) return add_f64;
+  return register_type(type).bytes >= 4 ? add<U64> : nullptr;
+}
+
 }  // namespace
 }  // namespace atomics
+
+AtomicUpdate find_reduction(AtomicOperation operation, DataType type) {
+  using namespace atomics;
+  switch (operation) {
+    case AtomicOperation::Add:
+      return sum_of(type);
+    case AtomicOperation::Min:
+      return extreme_of<false>(type);
+    case AtomicOperation::Max:
+      return extreme_of<true>(type);
+    case AtomicOperation::Increment:
+      return type == DataType::U32 ? increment : nullptr;
+    case AtomicOperation::Decrement:
+      return type == DataType::U32 ? decrement : nullptr;
+    case AtomicOperation::And:
+      return bitwise_and;
+    case AtomicOperation::Or:
+      return bitwise_or;
+    case AtomicOperation::Xor:
+      return bitwise_xor;
+    case AtomicOperation::Exchange:
+    case AtomicOperation::CompareAndSwap:
+      break;
+  }
+  return nullptr;
+}
 
 std::span<const AtomicFamily> atomic_families() {
   using namespace atomics;

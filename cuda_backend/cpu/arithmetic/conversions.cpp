@@ -1,6 +1,7 @@
 // `cvt`. Values travel as 64 bits, and the Mode says what they are.
 #include <algorithm>
 
+#include "core/analysis/matrix/element_type.h"
 #include "cuda_backend/cpu/arithmetic/families.h"
 #include "cuda_backend/cpu/arithmetic/float_rules.h"
 #include "cuda_backend/cpu/arithmetic/per_lane.h"
@@ -115,6 +116,30 @@ U32 tf32_from_float(Mode mode, U32 a) {
   return static_cast<U32>(float_from_float<false>(mode, a) << kDropped);
 }
 
+/// A float of 8 bits, which saturates. e4m3 has numbers where other formats have infinity, so it is rounded as a format
+/// with one more bit of exponent.
+U32 byte_float(Mode mode, double source) {
+  constexpr U32 kSign = 0x80;
+  const double value = clamped(mode, source);
+  if (std::isnan(value)) return kSign - 1;
+  const U64 magnitude = mode.type == DataType::E4m3x2
+                            ? std::min<U64>(FloatFormat{5, 3}.round(std::abs(value) * 0x1p-8), 0x7e)
+                            : std::min<U64>(FloatFormat{5, 2}.round(std::abs(value)), 0x7b);
+  return static_cast<U32>(magnitude) | (std::signbit(value) ? kSign : 0);
+}
+
+U32 bytes_from_floats(Mode mode, float high, float low) { return byte_float(mode, high) << 8 | byte_float(mode, low); }
+
+U32 bytes_from_halves(Mode mode, U32 a) {
+  return byte_float(mode, kF16.value_of(a >> 16)) << 8 | byte_float(mode, kF16.value_of(a));
+}
+
+U32 halves_from_bytes(Mode mode, U32 a) {
+  const ElementType type = mode.source == DataType::E4m3x2 ? ElementType::E4m3 : ElementType::E5m2;
+  const auto half = [&](U32 byte) { return kF16.round(clamped(mode, number_in(type, byte & 0xff))); };
+  return static_cast<U32>(half(a >> 8) << 16 | half(a));
+}
+
 /// The bits of `rest`, if there is one, fill what the two values leave.
 template <class... Rest>
 U32 pack_saturated(Mode mode, S32 high, S32 low, Rest... rest) {
@@ -177,6 +202,9 @@ void add_conversions(Families& families) {
   families.add({"cvt rn|rz relu? satfinite? f16x2|bf16x2 f32"}, "T=SS", per_lane<pair_from_floats>);
   families.add({"cvt rna satfinite? tf32 f32"}, "T=S", per_lane<tf32_from_float>);
   families.add({"cvt rn|rz relu? tf32 f32"}, "T=S", per_lane<tf32_from_float>);
+  families.add({"cvt rn satfinite relu? e4m3x2|e5m2x2 f32"}, "T=SS", per_lane<bytes_from_floats>);
+  families.add({"cvt rn satfinite relu? e4m3x2|e5m2x2 f16x2"}, "T=S", per_lane<bytes_from_halves>);
+  families.add({"cvt rn relu? f16x2 e4m3x2|e5m2x2"}, "T=S", per_lane<halves_from_bytes>);
   families.add({"cvt pack sat u16|s16 s32"}, "u=ss", per_lane<pack_saturated<>>);
   families.add({"cvt pack sat u8|s8 s32 b32"}, "u=ssu", per_lane<pack_saturated<U32>>);
 }

@@ -16,7 +16,7 @@ constexpr auto kTypes = std::to_array<std::pair<std::string_view, ptx::Type>>({
     {"s8", {Signed, 1}},      {"s16", {Signed, 2}},   {"s32", {Signed, 4}},   {"s64", {Signed, 8}},
     {"u16x2", {Bits, 4}},     {"s16x2", {Bits, 4}},   {"f16", {Float, 2}},    {"bf16", {Bits, 2}},
     {"f16x2", {Bits, 4}},     {"bf16x2", {Bits, 4}},  {"tf32", {Bits, 4}},    {"f32", {Float, 4}},
-    {"f64", {Float, 8}},
+    {"f64", {Float, 8}},      {"e4m3x2", {Bits, 2}},  {"e5m2x2", {Bits, 2}},
 });
 
 constexpr auto kRoundings = std::to_array<std::pair<std::string_view, Rounding>>({

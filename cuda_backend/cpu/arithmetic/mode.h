@@ -15,7 +15,7 @@ enum class DataType : std::uint32_t {
   // clang-format off
   Pred, B16, B32, B64,
   U8, U16, U32, U64, S8, S16, S32, S64, U16x2, S16x2,
-  F16, Bf16, F16x2, Bf16x2, Tf32, F32, F64,
+  F16, Bf16, F16x2, Bf16x2, Tf32, F32, F64, E4m3x2, E5m2x2,
   // clang-format on
 };
 

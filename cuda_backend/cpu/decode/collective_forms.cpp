@@ -34,28 +34,6 @@ BarrierMode barrier_mode(const ptx::Wait* wait) {
   return BarrierMode::Sync;
 }
 
-void decode_block_barrier(const Instruction& instruction, const ptx::Arrive& arrive, RoutineWriter& writer) {
-  using enum Modifier;
-  const Operand* result = instruction.result();
-  require_form(instruction, (result != nullptr ? 3 : 1) + (arrive.count ? 1 : 0),
-               {Cta, Aligned, Sync, Arrive, Red, Popc, And, Or});
-  const BarrierMode mode = barrier_mode(instruction.effect<ptx::Wait>());
-  std::vector<DraftOperand> values{writer.input(*instruction.operand(arrive.at.operand), kWord),
-                                   arrive.count ? writer.input(*instruction.operand(arrive.count), kWord)
-                                                : DraftOperand{writer.constant(Width::Narrow, 0)}};
-  if (result != nullptr) {
-    values.push_back(writer.result(*result, mode == BarrierMode::Count ? kWord : kPredicate));
-    values.push_back(writer.input(instruction.operands.back(), kPredicate));
-  }
-  writer.add({.code = Code::Barrier, .operands = {.mode = static_cast<std::uint32_t>(mode)}}, std::move(values));
-}
-
-void decode_cluster_barrier(const Instruction& instruction, BarrierMode mode, RoutineWriter& writer) {
-  using enum Modifier;
-  require_form(instruction, 0, {Cluster, Arrive, Wait, Aligned, Relaxed, Release, Acquire});
-  writer.add({.code = Code::Barrier, .operands = {.mode = static_cast<std::uint32_t>(mode)}});
-}
-
 /// The member mask is the last operand, and the results the first.
 void add_collective(const Instruction& instruction, RoutineWriter& writer, Collective collective, ptx::Type result_type,
                     ptx::Type input_type) {
@@ -89,15 +67,20 @@ Collective reduction_of(const Instruction& instruction, std::optional<AtomicOper
 
 }  // namespace
 
-void add_ops(const Instruction& instruction, const ptx::Arrive& arrive, RoutineWriter& writer) {
-  if (arrive.at.kind == ptx::Barrier::Kind::Block) return decode_block_barrier(instruction, arrive, writer);
-  if (arrive.at.kind != ptx::Barrier::Kind::Cluster) refuse(instruction);
-  decode_cluster_barrier(instruction, BarrierMode::ClusterArrive, writer);
-}
-
-void add_ops(const Instruction& instruction, const ptx::Wait& wait, RoutineWriter& writer) {
-  if (wait.at.kind != ptx::Barrier::Kind::Cluster) refuse(instruction);
-  decode_cluster_barrier(instruction, BarrierMode::ClusterWait, writer);
+void decode_block_barrier(const Instruction& instruction, const ptx::Arrive& arrive, RoutineWriter& writer) {
+  using enum Modifier;
+  const Operand* result = instruction.result();
+  require_form(instruction, (result != nullptr ? 3 : 1) + (arrive.count ? 1 : 0),
+               {Cta, Aligned, Sync, Arrive, Red, Popc, And, Or});
+  const BarrierMode mode = barrier_mode(instruction.effect<ptx::Wait>());
+  std::vector<DraftOperand> values{writer.input(*instruction.operand(arrive.at.operand), kWord),
+                                   arrive.count ? writer.input(*instruction.operand(arrive.count), kWord)
+                                                : DraftOperand{writer.constant(Width::Narrow, 0)}};
+  if (result != nullptr) {
+    values.push_back(writer.result(*result, mode == BarrierMode::Count ? kWord : kPredicate));
+    values.push_back(writer.input(instruction.operands.back(), kPredicate));
+  }
+  writer.add({.code = Code::Barrier, .operands = {.mode = static_cast<std::uint32_t>(mode)}}, std::move(values));
 }
 
 void add_ops(const Instruction& instruction, const ptx::Collective& collective, RoutineWriter& writer) {
@@ -114,7 +97,8 @@ void add_ops(const Instruction& instruction, const ptx::Collective& collective, 
       return writer.add({.code = Code::Collective, .operands = {.mode = static_cast<std::uint32_t>(Collective::Sync)}},
                         {writer.input(*instruction.operand(collective.members), kWord)});
     case Kind::Elect:
-      refuse(instruction);
+      require_form(instruction, 2, {Sync});
+      return add_collective(instruction, writer, Collective::Elect, kWord, kWord);
     case Kind::Shuffle:
       require_form(instruction, 5, {Sync, Up, Down, Bfly, Idx});
       return add({{Way::Up, Collective::ShuffleUp},

@@ -121,19 +121,19 @@ void decode_instruction(const ptx::Step& step, const LabelBlocks& blocks, Routin
   const Instruction& instruction = *step.instruction;
   std::optional<std::uint32_t> after;
   if (instruction.guard && may_leave(instruction)) after = writer.branch_around();
-  std::visit(ptx::Cases{[&](const ptx::Compute&) { decode_arithmetic(instruction, writer); },
-                        [&](const ptx::Jump& jump) { decode_jump(instruction, jump, blocks, writer); },
-                        [&](const ptx::Call& call) { decode_call(call, step, writer); },
-                        [&](const ptx::End& end) { decode_end(instruction, end, writer); },
-                        [&](const ptx::Hint& hint) { decode_hint(hint, writer); },
-                        [&](const ptx::OneOf<ptx::LaneAccess, ptx::AddressChange, ptx::Fence, ptx::Texel, ptx::Arrive,
-                                             ptx::Wait, ptx::Collective> auto& effect) {
-                          add_ops(instruction, effect, writer);
-                        },
-                        [&](const ptx::OneOf<ptx::BulkCopy, ptx::BarrierUpkeep, ptx::Matrix, ptx::Unknown> auto&) {
-                          refuse(instruction);
-                        }},
-             instruction.effects.front());
+  std::visit(
+      ptx::Cases{
+          [&](const ptx::Compute&) { decode_arithmetic(instruction, writer); },
+          [&](const ptx::Jump& jump) { decode_jump(instruction, jump, blocks, writer); },
+          [&](const ptx::Call& call) { decode_call(call, step, writer); },
+          [&](const ptx::End& end) { decode_end(instruction, end, writer); },
+          [&](const ptx::Hint& hint) { decode_hint(hint, writer); },
+          [&](const ptx::OneOf<ptx::LaneAccess, ptx::AddressChange, ptx::Fence, ptx::Texel, ptx::Arrive, ptx::Wait,
+                               ptx::BarrierUpkeep, ptx::Collective, ptx::BulkCopy, ptx::Matrix> auto& effect) {
+            add_ops(instruction, effect, writer);
+          },
+          [&](const ptx::Unknown&) { refuse(instruction); }},
+      instruction.effects.front());
   if (after) writer.continue_in(*after);
 }
 
@@ -203,6 +203,8 @@ Decoded decode(const ptx::KernelCode& code, const Symbols& symbols) {
     program.routines.push_back(std::move(routine));
   }
   program.uses_reserved_shared = program.reads(Source::GroupScratch);
+  program.is_asynchronous = std::ranges::any_of(
+      program.ops, [](const Op& op) { return op.is_copy || (op.code >= Code::Signal && op.code <= Code::Matrix); });
   program.shared_start = program.uses_reserved_shared ? 0 : first_shared;
   return decoded;
 }

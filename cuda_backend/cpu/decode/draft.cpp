@@ -87,8 +87,14 @@ class Assembler::Allocator {
   Op place(const DraftOp& draft) {
     Op op = draft.op;
     op.guard = offset_of(draft.guard.value_or(assembler_.preset(Width::Predicate, {.value = 1})));
-    for (std::size_t i = 0; i < draft.operands.size(); ++i)
-      op.operands.offsets.at(i) = offset_of(draft.operands[i].value);
+    if (op.code == Code::Matrix) {
+      std::vector<std::uint32_t>& offsets = assembler_.program().long_operands;
+      op.other = static_cast<std::uint32_t>(offsets.size());
+      for (const DraftOperand& operand : draft.operands) offsets.push_back(offset_of(operand.value));
+    } else {
+      for (std::size_t i = 0; i < draft.operands.size(); ++i)
+        op.operands.offsets.at(i) = offset_of(draft.operands[i].value);
+    }
     for_each_value(draft, [&](Value value, bool) {
       Life& life = lives_[value.id];
       if (!life.is_brief || life.last_use != &draft) return;

@@ -1,4 +1,5 @@
 // Loads, stores, atomics, fences and conversions of addresses.
+#include "core/trace/cluster_address.h"
 #include "cuda_backend/cpu/decode/forms.h"
 #include "cuda_backend/ptx/classify.h"
 
@@ -9,43 +10,32 @@ using ptx::Instruction;
 using ptx::Operand;
 using ptx::StateSpace;
 
-/// The instruction without what only advises the caches.
-Instruction without_hints(Instruction instruction) {
-  using enum Modifier;
-  const Modifiers hints{Nc, Ca, Cg, Cs, Lu, Wb, Wt, CachePolicy, CacheAdvice};
-  if (!instruction.form.modifiers.has_any(hints)) return instruction;
-  if (instruction.has(CachePolicy)) instruction.operands.pop_back();
-  instruction.form.modifiers.remove(hints);
-  std::erase_if(instruction.words, [&](std::string_view word) { return hints.has(modifier_named(word)); });
+Instruction without(Instruction instruction, const Modifiers& modifiers) {
+  instruction.form.modifiers.remove(modifiers);
+  std::erase_if(instruction.words, [&](std::string_view word) { return modifiers.has(modifier_named(word)); });
   return instruction;
 }
 
-Space space_of(const Instruction& instruction, const RoutineWriter& writer) {
-  if (instruction.space() != StateSpace::Parameter) return ptx::event_space(instruction.space());
+Space space_of(const Instruction& instruction, StateSpace space, const RoutineWriter& writer) {
+  if (space == StateSpace::ClusterShared) return Space::Generic;
+  if (space != StateSpace::Parameter) return ptx::event_space(space);
   const ptx::Variable* base = writer.find(instruction.address()->name);
   const bool is_named = base != nullptr && base->space == StateSpace::Parameter;
   const bool is_argument = is_named ? writer.is_argument(base) : writer.function().is_kernel;
   return is_argument || instruction.has(Modifier::ParamEntry) ? kArgumentSpace : Space::Local;
 }
 
-/// The op and its first operand.
-std::pair<Op, DraftOperand> access_op(Code code, const Instruction& instruction, RoutineWriter& writer) {
-  const Operand* address = instruction.address();
+/// As access_op(), with the instruction's type and ordering.
+std::pair<Op, DraftOperand> typed_op(Code code, const Instruction& instruction, ptx::Place place,
+                                     RoutineWriter& writer) {
   if (instruction.type()->bytes > 8) refuse(instruction);
-  const Space space = space_of(instruction, writer);
-  const Value base =
-      address->name.empty() ? writer.constant(Width::Wide, 0) : writer.named(address->name, space == Space::Generic);
-  return {{.code = code,
-           .space = space,
-           .component_bytes = static_cast<std::uint8_t>(instruction.type()->bytes),
-           .components = static_cast<std::uint8_t>(instruction.vector_length()),
-           .is_signed = instruction.type()->kind == ptx::Type::Kind::Signed,
-           .is_wide = base.width == Width::Wide,
-           .is_ordered =
-               code == Code::Atomic || instruction.form.order() != MemoryOrder::Weak || instruction.form.is_volatile(),
-           .offset = writer.offset_of(*address),
-           .target = writer.program().accesses++},
-          {base}};
+  auto [op, base] = access_op(code, instruction, place, writer);
+  op.component_bytes = static_cast<std::uint8_t>(instruction.type()->bytes);
+  op.components = static_cast<std::uint8_t>(instruction.vector_length());
+  op.is_signed = instruction.type()->kind == ptx::Type::Kind::Signed;
+  op.is_ordered =
+      code == Code::Atomic || instruction.form.order() != MemoryOrder::Weak || instruction.form.is_volatile();
+  return {op, base};
 }
 
 std::span<const Operand> components_of(const Instruction& instruction, const Operand& value) {
@@ -77,11 +67,11 @@ bool load_from_preset(const Instruction& instruction, RoutineWriter& writer) {
 void decode_transfer(const Instruction& instruction, const ptx::LaneAccess& effect, RoutineWriter& writer) {
   using enum Modifier;
   require_form(instruction, 2,
-               {Global, Shared,   SharedCta, Local,   Const,   Param, ParamEntry, ParamFunc, V2,  V4, V8,
-                Weak,   Volatile, Relaxed,   Acquire, Release, Cv,    Cta,        Cluster,   Gpu, Sys});
+               {Global, Shared, SharedCta, SharedCluster, Local,   Const,   Param, ParamEntry, ParamFunc, V2,  V4,
+                V8,     Weak,   Volatile,  Relaxed,       Acquire, Release, Cv,    Cta,        Cluster,   Gpu, Sys});
   const bool stores = effect.kind == ptx::LaneAccess::Kind::Write;
   if (!stores && load_from_preset(instruction, writer)) return;
-  const auto [op, base] = access_op(stores ? Code::Store : Code::Load, instruction, writer);
+  const auto [op, base] = typed_op(stores ? Code::Store : Code::Load, instruction, effect.place, writer);
   std::vector operands{base};
   for (const Operand& part : components_of(instruction, *instruction.operand(stores ? effect.value : effect.result)))
     operands.push_back(stores ? writer.input(part, *instruction.type()) : writer.result(part, *instruction.type()));
@@ -91,9 +81,9 @@ void decode_transfer(const Instruction& instruction, const ptx::LaneAccess& effe
 void decode_atomic(const Instruction& instruction, const ptx::LaneAccess& effect, RoutineWriter& writer) {
   using enum Modifier;
   require_form(instruction, *effect.value + 1,
-               {Global, Shared, SharedCta, Relaxed, Acquire, Release, AcqRel, Cta, Cluster, Gpu,  Sys,
-                Noftz,  Add,    Inc,       Dec,     Min,     Max,     And,    Or,  Xor,     Exch, Cas});
-  auto [op, base] = access_op(Code::Atomic, instruction, writer);
+               {Global, Shared, SharedCta, SharedCluster, Relaxed, Acquire, Release, AcqRel, Cta, Cluster, Gpu, Sys,
+                Noftz,  Add,    Inc,       Dec,           Min,     Max,     And,     Or,     Xor, Exch,    Cas});
+  auto [op, base] = typed_op(Code::Atomic, instruction, effect.place, writer);
   op.update = find_atomic(instruction);
   if (op.update == nullptr) refuse(instruction);
   const ptx::Type type = *instruction.type();
@@ -106,6 +96,8 @@ void decode_atomic(const Instruction& instruction, const ptx::LaneAccess& effect
       {base, op.has_result ? writer.result(*result, type) : DraftOperand{writer.temporary(b.value.width), true}, b, c});
 }
 
+constexpr std::uint64_t kRankStride = ClusterAddress{.rank = 1}.bits();
+
 struct Window {
   std::uint64_t start = 0;
   std::uint64_t bytes = kWindowBytes;
@@ -114,6 +106,7 @@ struct Window {
 Window window_of(StateSpace space, const Symbols& symbols) {
   switch (space) {
     case StateSpace::Shared:
+    case StateSpace::ClusterShared:
       return {kSharedWindow};
     case StateSpace::Local:
       return {kLocalWindow};
@@ -124,7 +117,6 @@ Window window_of(StateSpace space, const Symbols& symbols) {
     case StateSpace::Global:
     case StateSpace::Generic:
     case StateSpace::Register:
-    case StateSpace::ClusterShared:
     case StateSpace::Texture:
       break;
   }
@@ -133,7 +125,7 @@ Window window_of(StateSpace space, const Symbols& symbols) {
 
 void decode_address_form(const Instruction& instruction, ptx::AddressChange::Kind kind, RoutineWriter& writer) {
   using enum Modifier;
-  require_form(instruction, 2, {To, Global, Shared, SharedCta, Local, Const, Param, ParamEntry});
+  require_form(instruction, 2, {To, Global, Shared, SharedCta, SharedCluster, Local, Const, Param, ParamEntry});
   const bool converts = kind != ptx::AddressChange::Kind::IsInSpace;
   if (instruction.space() == StateSpace::Generic || (converts && instruction.type().value_or(kWord).bytes != 8))
     refuse(instruction);
@@ -145,11 +137,14 @@ void decode_address_form(const Instruction& instruction, ptx::AddressChange::Kin
     writer.add("add.s64", {writer.result(instruction.operands[0], kDoubleWord), address, {shift}});
     return;
   }
-  const auto compare = [&](std::string_view opcode, Window with) {
-    const Value offset = writer.prepare("sub.s64", Width::Wide, {address.value, wide(with.start)});
+  const auto compare = [&](std::string_view opcode, Window with, Source start = Source::Constant) {
+    const Value offset =
+        writer.prepare("sub.s64", Width::Wide, {address.value, writer.preset(Width::Wide, {start, with.start})});
     return DraftOperand{writer.prepare(opcode, Width::Predicate, {offset, wide(with.bytes)})};
   };
   const DraftOperand result = writer.result(instruction.operands[0], kPredicate);
+  if (instruction.space() == StateSpace::Shared)
+    return writer.add("mov.pred", {result, compare("setp.lt.u64", {window.start, kRankStride}, Source::OwnShared)});
   if (instruction.space() != StateSpace::Global)
     return writer.add("mov.pred", {result, compare("setp.lt.u64", window)});
   // Arguments count as global memory, and constants do not.
@@ -157,16 +152,76 @@ void decode_address_form(const Instruction& instruction, ptx::AddressChange::Kin
                           compare("setp.ge.u64", window_of(StateSpace::Constant, writer.symbols()))});
 }
 
+/// mapa and getctarank. A generic address has the rank in the same bits as a shared one.
+void decode_rank_form(const Instruction& instruction, bool maps, RoutineWriter& writer) {
+  require_form(instruction, maps ? 3 : 2, {Modifier::SharedCluster});
+  const DraftOperand shift{writer.constant(Width::Narrow, ClusterAddress::kRankShift)};
+  if (!maps) {
+    const DraftOperand address = writer.input(instruction.operands[1], kWord);
+    return writer.add("shr.u32", {writer.result(instruction.operands[0], kWord), address, shift});
+  }
+  const ptx::Type type = instruction.type().value_or(kWord);
+  const DraftOperand address = writer.input(instruction.operands[1], type);
+  const DraftOperand rank = writer.input(instruction.operands[2], type);
+  writer.add(type.bytes == 8 ? "bfi.b64" : "bfi.b32",
+             {writer.result(instruction.operands[0], type),
+              rank,
+              address,
+              shift,
+              {writer.constant(Width::Narrow, 32 - ClusterAddress::kRankShift)}});
+}
+
+void decode_access(const Instruction& instruction, const ptx::LaneAccess& access, RoutineWriter& writer) {
+  access.kind == ptx::LaneAccess::Kind::Update ? decode_atomic(instruction, access, writer)
+                                               : decode_transfer(instruction, access, writer);
+}
+
+/// st.async and red.async take effect at once, which is as early as they may.
+void decode_counted_access(const Instruction& instruction, const ptx::LaneAccess& access, RoutineWriter& writer) {
+  if (instruction.effect<ptx::Arrive>() == nullptr) refuse(instruction);
+  Instruction plain = without(instruction, {Modifier::Async, Modifier::CompleteBytes});
+  plain.operands.pop_back();
+  ptx::LaneAccess at_once = access;
+  at_once.done = ptx::LaneAccess::Done::AtOnce;
+  plain.effects = {at_once};
+  decode_access(plain, at_once, writer);
+  decode_completion(instruction, access.bytes, writer);
+}
+
 }  // namespace
 
+Instruction without_hints(Instruction instruction) {
+  using enum Modifier;
+  const Modifiers hints{Nc, Ca, Cg, Cs, Lu, Wb, Wt, CachePolicy, CacheAdvice};
+  if (!instruction.form.modifiers.has_any(hints)) return instruction;
+  if (instruction.has(CachePolicy)) instruction.operands.pop_back();
+  return without(std::move(instruction), hints);
+}
+
+std::pair<Op, DraftOperand> access_op(Code code, const Instruction& instruction, ptx::Place place,
+                                      RoutineWriter& writer) {
+  const Operand& address = instruction.operands[place.address];
+  const Value base = address.name.empty() ? writer.constant(Width::Wide, 0)
+                                          : writer.named(address.name, place.space == StateSpace::Generic);
+  const auto window = static_cast<std::int64_t>(place.space == StateSpace::ClusterShared ? kSharedWindow : 0);
+  return {{.code = code,
+           .space = space_of(instruction, place.space, writer),
+           .component_bytes = kWord.bytes,
+           .components = 1,
+           .is_wide = base.width == Width::Wide,
+           .offset = writer.offset_of(address) + window,
+           .target = writer.program().accesses++},
+          {base}};
+}
+
 void add_ops(const Instruction& instruction, const ptx::LaneAccess& access, RoutineWriter& writer) {
-  if (access.done != ptx::LaneAccess::Done::AtOnce) refuse(instruction);
-  switch (access.kind) {
-    case ptx::LaneAccess::Kind::Read:
-    case ptx::LaneAccess::Kind::Write:
-      return decode_transfer(without_hints(instruction), access, writer);
-    case ptx::LaneAccess::Kind::Update:
-      return decode_atomic(without_hints(instruction), access, writer);
+  switch (access.done) {
+    case ptx::LaneAccess::Done::AtOnce:
+      return decode_access(without_hints(instruction), access, writer);
+    case ptx::LaneAccess::Done::WithCopies:
+      return decode_lane_copy(without_hints(instruction), writer);
+    case ptx::LaneAccess::Done::Later:
+      return decode_counted_access(instruction, access, writer);
   }
 }
 
@@ -178,6 +233,7 @@ void add_ops(const Instruction& instruction, const ptx::AddressChange& change, R
       return decode_address_form(instruction, change.kind, writer);
     case ptx::AddressChange::Kind::ToOtherBlock:
     case ptx::AddressChange::Kind::ToRank:
+      return decode_rank_form(instruction, change.kind == ptx::AddressChange::Kind::ToOtherBlock, writer);
     case ptx::AddressChange::Kind::GrowStack:
       refuse(instruction);
   }
@@ -185,6 +241,8 @@ void add_ops(const Instruction& instruction, const ptx::AddressChange& change, R
 
 void add_ops(const Instruction& instruction, const ptx::Fence& fence, RoutineWriter& writer) {
   using enum Modifier;
+  // These order one way to memory with another, and here there is only one.
+  if (instruction.has(Proxy) || instruction.has(MbarrierInit)) return writer.add({.code = Code::Fence});
   require_form(instruction, 0, {Sc, AcqRel, Acquire, Release, Cta, Cluster, Gl, Gpu, Sys});
   writer.add({.code = Code::Fence, .is_ordered = fence.scope != MemoryScope::Block});
 }

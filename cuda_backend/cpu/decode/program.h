@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "cuda_backend/cpu/arithmetic/operation.h"
@@ -54,8 +55,17 @@ enum class Code : std::uint8_t {
   Fence,
   Collective,  ///< Member mask, result, second result (a predicate), a, b, c. The mode is a Collective.
   Barrier,     ///< Number, thread count or 0, result, predicate. The mode is a BarrierMode.
-  Call,        ///< The pointer, if there is one. `target` is the index of a CallSite.
-  Library,     ///< The mode is a LibraryFunction, and `target` the index of a CallSite.
+  /// These two: a barrier's generic address or 0, a number, and the result. The mode is a SignalMode or an Awaited.
+  Signal,
+  Await,
+  /// The generic addresses of the place in shared memory, of the other place or the tensor map, and of the barrier or
+  /// 0; the blocks that get it or 0; then the size, or each coordinate. The mode is a BulkMode.
+  BulkCopy,
+  /// The whole warp meets for it. The mode is a MatrixStep, and `target` the index of a MatrixWork. Its operands are in
+  /// Program::long_operands, from `other` on.
+  Matrix,
+  Call,     ///< The pointer, if there is one. `target` is the index of a CallSite.
+  Library,  ///< The mode is a LibraryFunction, and `target` the index of a CallSite.
   // Every basic block ends with one of the rest.
   Jump,    ///< To `target`.
   Branch,  ///< To `target` where the guard holds, else to `other`.
@@ -77,6 +87,7 @@ enum class Collective : std::uint32_t {
   Ballot,
   MatchAny,
   MatchAll,
+  Elect,
   Add,
   MinSigned,
   MinUnsigned,
@@ -87,8 +98,65 @@ enum class Collective : std::uint32_t {
   Xor,
 };
 
-/// The two of a cluster have no operands and no site. Those from Count on have a result.
-enum class BarrierMode : std::uint32_t { Sync, Arrive, ClusterArrive, ClusterWait, Count, All, Any };
+/// Those from Count on have a result.
+enum class BarrierMode : std::uint32_t { Sync, Arrive, Count, All, Any };
+
+/// What a thread does, without waiting, with any barrier but the block's own.
+struct SignalMode {
+  enum class Deed : std::uint8_t {
+    Initialise,
+    Invalidate,
+    ExpectBytes,
+    CompleteBytes,
+    Arrive,
+    ArriveExpecting,   ///< Once, and its number counts bytes.
+    AttachCopies,      ///< The phase gets the thread's copies.
+    ArriveWithCopies,  ///< The same, and they count as an arrival.
+    // The rest are not in memory.
+    ArriveInCluster,
+    CommitCopies,
+    CommitOthers,  ///< Bulk copies and products are carried out at once, so their groups are not kept.
+  };
+
+  Deed deed = Deed::Arrive;
+  /// Whether later phases expect that many arrivals fewer.
+  bool drops = false;
+  std::uint16_t unused = 0;
+};
+
+/// What an arrival at a barrier in memory gives back.
+struct ArrivalState {
+  /// The arrivals that its phase lacked before it.
+  std::uint32_t pending = 0;
+  std::uint32_t phase = 0;
+};
+
+/// The first two are of a barrier in memory. Their number is a parity, or an ArrivalState.
+enum class Awaited : std::uint32_t { Parity, State, Cluster, Copies, BulkCopies, Products };
+
+struct BulkMode {
+  enum class Way : std::uint8_t { FromGlobal, ToGlobal, ToOtherBlock };
+
+  Way way = Way::FromGlobal;
+  /// 0 for a copy with no tensor map.
+  std::uint8_t axes = 0;
+  /// Whether the bytes are joined with those that are there. Op::update does that, unless a tensor map gives the type.
+  bool reduces = false;
+  AtomicOperation operation = AtomicOperation::Add;
+};
+
+/// The comments give the operands. The parts of a tile are what its requests load or store, a word or less each.
+enum class MatrixStep : std::uint32_t {
+  Meet,
+  Unpack,     ///< The parts, then the fragment.
+  Pack,       ///< The fragment, then the parts.
+  Transpose,  ///< The source, then the result.
+  Multiply,   ///< A, B, C and D.
+  /// The descriptors of A and B, whether it accumulates, D, and A if that is in registers.
+  MultiplyInGroup,
+};
+
+struct MatrixWork;
 
 struct TexelMode {
   /// What becomes of an access outside a surface.
@@ -120,6 +188,9 @@ struct Op {
   /// It reads what others can change, and a branch may depend on that.
   bool is_poll = false;
   bool has_result = false;  ///< For an atomic.
+  /// It is half of a cp.async. The store takes effect later, and the load has one more operand: the bytes that it
+  /// reads.
+  bool is_copy = false;
 
   /// A predicate. The lanes in which it differs from `guard_flip` take part.
   std::uint32_t guard = 0;
@@ -146,7 +217,17 @@ enum class Source : std::uint8_t {
   BlockSize,
   BlockIndex,
   GridSize,
+  ClusterIndex,
+  ClusterCount,
+  IndexInCluster,
+  ClusterSize,
+  Rank,
+  ClusterBlocks,
+  /// Preset::value with the block's rank in it, as a ClusterAddress has it.
+  OwnShared,
   Lane,
+  /// The sum of a weight for each bit of the lane's number. Preset::value has them, kLaneWeightBits each.
+  LaneWeights,
   Warp,
   WarpsPerSm,
   Sm,
@@ -167,6 +248,8 @@ enum class Source : std::uint8_t {
   /// A predicate: whether the kernel or its launch gives the size of a cluster.
   HasClusterSize,
 };
+
+inline constexpr std::uint32_t kLaneWeightBits = 12;
 
 struct PresetValue {
   Source source = Source::Constant;
@@ -218,6 +301,9 @@ struct Program {
   std::vector<Routine> routines;               ///< The kernel comes first; its parameters are the arguments.
   std::vector<CallSite> calls;
   std::vector<std::vector<std::uint32_t>> jump_tables;
+  std::vector<std::shared_ptr<const MatrixWork>> matrices;
+  /// As Operands::offsets.
+  std::vector<std::uint32_t> long_operands;
   std::vector<Preset> presets;
   std::uint32_t register_bytes = 0;
   std::uint32_t accesses = 0;
@@ -228,6 +314,8 @@ struct Program {
   std::vector<std::uint64_t> variable_addresses;
   bool uses_heap = false;
   bool uses_reserved_shared = false;
+  /// Whether it has work that ends later, or any barrier but the block's own.
+  bool is_asynchronous = false;
 
   [[nodiscard]] bool reads(Source source) const {
     return std::ranges::any_of(presets, [source](const Preset& preset) { return preset.holds.source == source; });

@@ -28,7 +28,6 @@ DraftOp arithmetic(std::string_view opcode, const std::vector<DraftOperand>& ope
 
 std::optional<PresetValue> special_value(std::string_view name) {
   using enum Source;
-  // Each block is a cluster of its own.
   static const std::map<std::string_view, PresetValue> kScalars{{"%laneid", {Lane}},
                                                                 {"%warpid", {Warp}},
                                                                 {"%nwarpid", {WarpsPerSm}},
@@ -45,19 +44,22 @@ std::optional<PresetValue> special_value(std::string_view name) {
                                                                 {"%envreg1", {WorkspaceHigh}},
                                                                 {"%envreg2", {WorkspaceLow}},
                                                                 {"%reserved_smem_offset_1", {GroupScratch}},
-                                                                {"%cluster_ctarank", {Constant, 0}},
-                                                                {"%cluster_nctarank", {Constant, 1}},
+                                                                {"%cluster_ctarank", {Rank}},
+                                                                {"%cluster_nctarank", {ClusterBlocks}},
                                                                 {"WARP_SZ", {Constant, kWarpSize}}};
-  static const std::map<std::string_view, PresetValue> kVectors{
-      {"%tid.", {ThreadIndex}},           {"%ntid.", {BlockSize}},
-      {"%ctaid.", {BlockIndex}},          {"%nctaid.", {GridSize}},
-      {"%clusterid.", {BlockIndex}},      {"%nclusterid.", {GridSize}},
-      {"%cluster_ctaid.", {Constant, 0}}, {"%cluster_nctaid.", {Constant, 1}}};
+  static const std::map<std::string_view, PresetValue> kVectors{{"%tid.", {ThreadIndex}},
+                                                                {"%ntid.", {BlockSize}},
+                                                                {"%ctaid.", {BlockIndex}},
+                                                                {"%nctaid.", {GridSize}},
+                                                                {"%clusterid.", {ClusterIndex}},
+                                                                {"%nclusterid.", {ClusterCount}},
+                                                                {"%cluster_ctaid.", {IndexInCluster}},
+                                                                {"%cluster_nctaid.", {ClusterSize}}};
   if (const auto found = kScalars.find(name); found != kScalars.end()) return found->second;
   const auto found = kVectors.find(name.substr(0, name.size() - 1));
   const std::size_t axis = std::string_view("xyz").find(name.back());
   if (found == kVectors.end() || axis == name.npos) return std::nullopt;
-  return found->second.source == Constant ? found->second : PresetValue{found->second.source, axis};
+  return PresetValue{found->second.source, axis};
 }
 
 }  // namespace
@@ -117,7 +119,13 @@ void RoutineWriter::enter(const ptx::Statement& statement) {
   if (instruction == nullptr) return;
   step_ = &instance_->steps.at(instruction);
   guard_ = instruction->guard;
+  has_step_ = false;
   follow_ups_.clear();
+}
+
+Value RoutineWriter::scratch(std::size_t index) {
+  while (scratch_.size() <= index) scratch_.push_back(temporary(Width::Narrow));
+  return scratch_[index];
 }
 
 bool RoutineWriter::is_argument(const ptx::Variable* variable) const {
@@ -156,6 +164,11 @@ std::uint64_t RoutineWriter::fixed_address(std::string_view name, bool generic) 
   return symbols_->address_of(*variable, generic);
 }
 
+Value RoutineWriter::fixed(const ptx::Variable* variable, Width width, std::uint64_t value) {
+  const bool is_shared = variable != nullptr && variable->space == StateSpace::Shared;
+  return preset(width, {is_shared ? Source::OwnShared : Source::Constant, value});
+}
+
 Value RoutineWriter::named(std::string_view name, bool generic) {
   const ptx::Variable* variable = find(name);
   if (variable == nullptr) {
@@ -166,7 +179,7 @@ Value RoutineWriter::named(std::string_view name, bool generic) {
     const std::uint64_t offset = extent_of(*variable).offset + (generic ? kLocalWindow : 0);
     return read_by({.code = Code::FrameAddress, .offset = static_cast<std::int64_t>(offset)});
   }
-  return constant(Width::Wide, fixed_address(name, generic));
+  return fixed(variable, Width::Wide, fixed_address(name, generic));
 }
 
 std::int64_t RoutineWriter::offset_of(const ptx::Operand& address) const {
@@ -174,6 +187,14 @@ std::int64_t RoutineWriter::offset_of(const ptx::Operand& address) const {
   return static_cast<std::int64_t>(evaluate(address.offset, kDoubleWord, [this](std::string_view name, bool generic) {
     return fixed_address(name, generic);
   }));
+}
+
+Value RoutineWriter::generic_address(const ptx::Operand& address, StateSpace space) {
+  const bool is_shared = space == StateSpace::Shared || space == StateSpace::ClusterShared;
+  const std::uint64_t offset = offset_of(address) + (is_shared ? kSharedWindow : 0);
+  if (address.name.empty()) return constant(Width::Wide, offset);
+  const Value base = in_layout(named(address.name, !is_shared), Width::Wide);
+  return offset == 0 ? base : prepare("add.s64", Width::Wide, {base, constant(Width::Wide, offset)});
 }
 
 Value RoutineWriter::in_layout(Value value, Width width) {
@@ -187,9 +208,9 @@ DraftOperand RoutineWriter::input(const ptx::Operand& operand, ptx::Type type) {
   const ptx::Variable* variable = operand.name.empty() ? nullptr : find(operand.name);
   const bool is_fixed = variable != nullptr && variable->space != StateSpace::Register && !extents_.contains(variable);
   if (operand.kind != ptx::Operand::Kind::Name || is_fixed) {
-    return {constant(width, evaluate(operand.text, type, [this](std::string_view name, bool generic) {
-                       return fixed_address(name, generic);
-                     }))};
+    return {fixed(variable, width, evaluate(operand.text, type, [this](std::string_view name, bool generic) {
+                    return fixed_address(name, generic);
+                  }))};
   }
   const Value value = in_layout(named(operand.name, false), width);
   return {operand.text.starts_with('!') ? prepare("not.pred", width, {value}) : value};
@@ -229,16 +250,35 @@ void RoutineWriter::add(Op op, std::vector<DraftOperand> operands) {
   }
 }
 
+void RoutineWriter::add_part(Op op, std::vector<DraftOperand> operands, std::optional<Value> only) {
+  op.steps = std::exchange(has_step_, true) ? 0 : 1;
+  if (guard_) {
+    Value holds = named(guard_->predicate, false);
+    if (guard_->negated) holds = prepare("not.pred", Width::Predicate, {holds});
+    only = only ? prepare("and.pred", Width::Predicate, {holds, *only}) : holds;
+  }
+  follow_ups_.insert(follow_ups_.begin(), {.op = op, .operands = std::move(operands)});
+  for (DraftOp& each : std::exchange(follow_ups_, {})) {
+    each.guard = only;
+    append(std::move(each));
+  }
+}
+
 void RoutineWriter::add(std::string_view opcode, const std::vector<DraftOperand>& operands) {
   DraftOp draft = arithmetic(opcode, operands);
   add(draft.op, std::move(draft.operands));
 }
 
 Value RoutineWriter::prepare(std::string_view opcode, Width width, const std::vector<Value>& inputs) {
-  std::vector<DraftOperand> operands{{temporary(width), true}};
+  const Value result = temporary(width);
+  prepare_in(result, opcode, inputs);
+  return result;
+}
+
+void RoutineWriter::prepare_in(Value result, std::string_view opcode, const std::vector<Value>& inputs) {
+  std::vector<DraftOperand> operands{{result, true}};
   for (const Value input : inputs) operands.push_back({input});
   append(arithmetic(opcode, operands));
-  return operands.front().value;
 }
 
 std::uint32_t RoutineWriter::new_block() {

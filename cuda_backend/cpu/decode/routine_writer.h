@@ -37,6 +37,8 @@ class RoutineWriter {
   [[nodiscard]] Value constant(Width width, std::uint64_t bits) { return preset(width, {.value = bits}); }
   [[nodiscard]] Value preset(Width width, PresetValue holds) { return assembler_->preset(width, holds); }
   [[nodiscard]] Value temporary(Width width) { return {draft_.values++, width}; }
+  /// The same register each time, for a value that passes between the ops of one instruction.
+  [[nodiscard]] Value scratch(std::size_t index);
   /// The flag of add.cc and its kin.
   [[nodiscard]] Value carry() const { return carry_; }
 
@@ -48,6 +50,9 @@ class RoutineWriter {
   [[nodiscard]] Value named(std::string_view name, bool generic);
   /// Of an operand in brackets.
   [[nodiscard]] std::int64_t offset_of(const ptx::Operand& address) const;
+  /// Where an operand in brackets leads, as a generic address.
+  [[nodiscard]] Value generic_address(const ptx::Operand& address, ptx::StateSpace space);
+  [[nodiscard]] Value in_layout(Value value, Width width);
   /// Of a `.param` or `.local` variable: in the frame, or among the kernel's arguments.
   [[nodiscard]] Extent extent_of(const ptx::Variable& variable) const { return extents_.at(&variable); }
   [[nodiscard]] bool is_argument(const ptx::Variable* variable) const;
@@ -56,8 +61,16 @@ class RoutineWriter {
   void add(Op op, std::vector<DraftOperand> operands = {});
   /// The same for an arithmetic op, such as "add.s64", whose result comes first.
   void add(std::string_view opcode, const std::vector<DraftOperand>& operands);
+  /// Adds one of several ops of the instruction, with its guard and the op's own site. Only the first is a step. `only`
+  /// is a predicate that narrows the guard.
+  void add_part(Op op, std::vector<DraftOperand> operands = {}, std::optional<Value> only = std::nullopt);
+  /// kNoSite if the instruction has no more.
+  [[nodiscard]] std::uint32_t site(std::uint32_t nth) const {
+    return nth < step_->site_count ? *step_->site + nth : kNoSite;
+  }
   /// Adds an arithmetic op that prepares for it, and returns the result.
   Value prepare(std::string_view opcode, Width width, const std::vector<Value>& inputs);
+  void prepare_in(Value result, std::string_view opcode, const std::vector<Value>& inputs);
 
   /// Has the lanes whose guard fails go around the instruction, and returns the block in which they come back.
   [[nodiscard]] std::uint32_t branch_around();
@@ -74,7 +87,8 @@ class RoutineWriter {
   [[nodiscard]] Value register_named(const ptx::Variable& variable, std::string_view name);
   [[nodiscard]] std::optional<Value> special(std::string_view name);
   [[nodiscard]] Value read_by(Op op);
-  [[nodiscard]] Value in_layout(Value value, Width width);
+  /// `value` is worked out from the address of `variable`, which may be null.
+  [[nodiscard]] Value fixed(const ptx::Variable* variable, Width width, std::uint64_t value);
   [[nodiscard]] std::uint64_t fixed_address(std::string_view name, bool generic) const;
   void append(DraftOp op);
 
@@ -88,9 +102,11 @@ class RoutineWriter {
 
   Draft draft_;
   Value carry_;
+  std::vector<Value> scratch_;
   std::uint32_t block_;
   const ptx::Step* step_ = nullptr;
   std::optional<ptx::Guard> guard_;
+  bool has_step_ = false;
   /// Widens the results of the next op.
   std::vector<DraftOp> follow_ups_;
 };

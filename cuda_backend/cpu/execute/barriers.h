@@ -21,8 +21,6 @@ class Barriers {
  public:
   /// Of those that instructions name by number.
   static constexpr std::uint32_t kCount = 16;
-  /// Each block is a cluster of its own, so the cluster's barrier is one more of the block's.
-  static constexpr std::uint32_t kOfCluster = kCount;
 
   /// `threads` is how many the barrier waits for, or 0 for the whole block.
   void arrive(std::uint32_t number, std::uint32_t threads, std::uint32_t warp, LaneMask lanes, LaneMask yes) {
@@ -32,11 +30,6 @@ class Barriers {
     state.votes.yes += std::popcount(yes & lanes);
     state.votes.all += std::popcount(lanes);
     in_use_ |= 1U << number;
-  }
-
-  /// The warp's lanes that have arrived since the barrier last opened.
-  [[nodiscard]] LaneMask arrived_at(std::uint32_t number, std::uint32_t warp) const {
-    return states_[number].lanes[warp];
   }
 
   /// Call this when a warp has run. It has arrived once all its `live` lanes have, so exited threads do not count.
@@ -64,13 +57,13 @@ class Barriers {
     BarrierVotes votes;
   };
 
-  std::array<State, kCount + 1> states_{};
+  std::array<State, kCount> states_{};
   std::uint32_t in_use_ = 0;
 };
 
-/// Whether a barrier is that of __syncthreads() or of the cluster. `threads` is as in Barriers::arrive().
+/// Whether a barrier is that of __syncthreads(). `threads` is as in Barriers::arrive().
 [[nodiscard]] constexpr bool is_for_all(std::uint32_t number, std::uint32_t threads) {
-  return (number == BlockChecks::kBlockBarrier || number == Barriers::kOfCluster) && threads == 0;
+  return number == BlockChecks::kBlockBarrier && threads == 0;
 }
 
 }  // namespace wg::engine::cpu

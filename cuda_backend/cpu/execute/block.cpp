@@ -7,14 +7,14 @@ namespace wg::engine::cpu {
 namespace {
 
 constexpr U64 kStepsOfARun = 1 << 16;
-/// It holds for a run that is not checked too, or its blocks would take other turns.
-constexpr U32 kGlobalAccessesOfARun = 1 << 12;
 
 }  // namespace
 
-Block::Block(const LaunchState& launch, std::span<LaunchObserver* const> observers)
-    : launch_(&launch), state_(*launch.memory, observers) {
-  for (U32 number = 0; number < warps_in(launch.shape.block); ++number) warps_.emplace_back(launch, number);
+Block::Block(const LaunchState& launch, std::span<LaunchObserver* const> observers, ClusterState& cluster,
+             std::uint32_t rank)
+    : launch_(&launch), state_(*launch.memory, observers, cluster, rank) {
+  for (U32 number = 0; number < warps_in(launch.shape.block); ++number) warps_.emplace_back(launch, number, rank);
+  if (launch.program->is_asynchronous) state_.copies.resize(warps_.size());
 }
 
 void Block::start(std::uint64_t index, bool is_traced) {
@@ -22,6 +22,10 @@ void Block::start(std::uint64_t index, bool is_traced) {
   state_.steps = state_.barrier_signature = 0;
   state_.shared.assign(launch_->shared_end(), std::byte{});
   state_.global.clear();
+  state_.has_ended = false;
+  state_.memory_barriers.clear();
+  for (CopyQueue& copies : state_.copies) copies.clear();
+  state_.products.assign(state_.copies.size(), 0);
   state_.observers.tell(&BlockObserver::start);
   for (Warp& warp : warps_) warp.start(*launch_, index, is_traced);
   running_ = ~WarpMask{0} >> (kWarpSize - warps_.size());
@@ -64,23 +68,14 @@ Pause Block::run_each_warp(const Turn& turn) {
       most = Pause::Ran;
     });
   }
+  state_.has_ended = is_finished();
   return most;
 }
 
-Pause Block::run(Worker& worker, Exclusive* exclusive) {
-  const Turn turn{*launch_, worker, state_, exclusive};
-  const U64 limit = state_.steps + kStepsOfARun;
+void Block::begin_run() {
+  last_step_ = state_.steps + kStepsOfARun;
   needs_memory_ = false;
   state_.global_accesses = 0;
-  while (!is_finished() && state_.steps < limit && state_.global_accesses < kGlobalAccessesOfARun &&
-         !state_.global.pending().is_full()) {
-    const Pause pause = run_each_warp(turn);
-    if (pause == Pause::Ran) continue;
-    if (pause != Pause::Idle) return pause;
-    if (std::ranges::any_of(warps_, [&](Warp& warp) { return warp.force_collective(turn); })) continue;
-    throw deadlock();
-  }
-  return needs_memory_ ? Pause::NeedsMemory : Pause::Ran;
 }
 
 std::optional<ptx::SourcePosition> Block::busy_loop() const {

@@ -1,7 +1,6 @@
 // Runs the warps of one block, in turn.
 #pragma once
 
-#include <exception>
 #include <optional>
 #include <vector>
 
@@ -9,16 +8,29 @@
 
 namespace wg::engine::cpu {
 
-/// Can be started again and again, as another block of the launch.
+/// Can be started again and again, as the block of that rank in another cluster of the launch.
 class Block {
  public:
-  /// The launch and each observer must outlive this.
-  Block(const LaunchState& launch, std::span<LaunchObserver* const> observers);
+  /// The launch, each observer and the cluster must outlive this.
+  Block(const LaunchState& launch, std::span<LaunchObserver* const> observers, ClusterState& cluster,
+        std::uint32_t rank);
 
   void start(std::uint64_t index, bool is_traced);
 
-  /// Runs for about a millisecond at most. `exclusive` is as in Turn. Throws BlockFailure.
-  Pause run(Worker& worker, Exclusive* exclusive);
+  /// Starts a run of about a millisecond at most.
+  void begin_run();
+  [[nodiscard]] bool has_run_enough() {
+    return state_.steps >= last_step_ || state_.global_accesses >= kGlobalAccessesOfARun ||
+           state_.global.pending().is_full();
+  }
+  /// Returns the most progress that any made. Throws BlockFailure.
+  Pause run_each_warp(const Turn& turn);
+  /// Whether a warp has asked for it in this run.
+  [[nodiscard]] bool needs_memory() const { return needs_memory_; }
+
+  [[nodiscard]] std::span<Warp> warps() { return warps_; }
+  /// For a block that cannot go on.
+  [[nodiscard]] BlockFailure deadlock();
 
   [[nodiscard]] bool is_finished() const { return running_ == 0; }
   [[nodiscard]] std::uint64_t index() const { return state_.index; }
@@ -30,16 +42,16 @@ class Block {
   [[nodiscard]] std::optional<BlockTrace> take_trace(bool at_once);
 
  private:
-  /// Returns the most progress that any made.
-  Pause run_each_warp(const Turn& turn);
+  /// It holds for a run that is not checked too, or its blocks would take other turns.
+  static constexpr std::uint32_t kGlobalAccessesOfARun = 1 << 12;
+
   void open_barrier(std::uint32_t number, BarrierVotes votes, WarpMask arrived, std::uint32_t threads);
-  [[nodiscard]] BlockFailure deadlock();
 
   const LaunchState* launch_;
   BlockState state_;
   std::vector<Warp> warps_;
   WarpMask running_ = 0;
-  /// Whether a warp has asked for it in this run.
+  std::uint64_t last_step_ = 0;
   bool needs_memory_ = false;
 };
 

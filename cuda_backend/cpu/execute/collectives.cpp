@@ -77,6 +77,8 @@ Answer answer(const Meeting& meeting, U32 lane, LaneMask group) {
       return {matching()};
     case Collective::MatchAll:
       return matching() == group ? Answer{group, true} : Answer{};
+    case Collective::Elect:
+      return {static_cast<U32>(std::countr_zero(group)), group % (1U << lane) == 0};
     default:
       break;
   }
@@ -128,7 +130,8 @@ void finish(const Meeting& meeting, Party party, WarpState& warp, const Turn& tu
   LaneMask latest_group = 0;
   const LaneMask flags = lanes_where(party.lanes, [&](U32 lane) {
     const LaneMask group = (read_lane<U32>(members, lane) & meeting.present) | 1U << lane;
-    if (group != latest_group || meeting.kind == Collective::MatchAny) latest = answer(meeting, lane, group);
+    if (group != latest_group || meeting.kind == Collective::MatchAny || meeting.kind == Collective::Elect)
+      latest = answer(meeting, lane, group);
     latest_group = group;
     write_lane(warp.operand(op, kResult), lane, latest.value);
     return latest.flag;
@@ -139,6 +142,7 @@ void finish(const Meeting& meeting, Party party, WarpState& warp, const Turn& tu
 }  // namespace
 
 LaneMask members_of(Party party, WarpState& warp) {
+  if (party.op->code == Code::Matrix) return kAllLanes;
   LaneMask members = 0;
   for_each_lane(party.lanes, [&](U32 lane) { members |= read_lane<U32>(warp.operand(*party.op, kMembers), lane); });
   return members;
@@ -151,7 +155,7 @@ void execute_collective(std::span<const Party> parties, WarpState& warp, const T
     const std::byte* input = warp.operand(*party.op, kA);
     if (is_vote(meeting.kind)) {
       meeting.yes |= read_predicate(input) & party.lanes;
-    } else if (meeting.kind != Collective::Sync) {
+    } else if (meeting.kind != Collective::Sync && meeting.kind != Collective::Elect) {
       for_each_lane(party.lanes, [&](U32 lane) { meeting.values[lane] = read_word(input, lane, party.op->is_wide); });
     }
   }

@@ -11,7 +11,7 @@ struct Party {
   LaneMask lanes = 0;
 };
 
-/// All the lanes that the party's member masks name.
+/// All the lanes that the party's member masks name. A matrix instruction takes the whole warp.
 [[nodiscard]] LaneMask members_of(Party party, WarpState& warp);
 
 /// A shuffle from a lane that takes no part gives 0; on a GPU the value is undefined.

@@ -46,11 +46,12 @@ std::optional<BlockTrace> trace_unseen(const LaunchState& launch, std::uint64_t 
   constexpr int kMostRuns = 8;
   const DefaultFloatEnvironment environment;
   Worker worker(launch);
-  Block block(launch, {});
-  block.start(index, true);
+  Cluster cluster(launch, {});
+  cluster.start(launch.clusters().beside(index, 0), {&index, 1});
+  Block& block = *cluster.blocks()[launch.clusters().rank_of(index)];
   std::optional<BlockTrace> trace;
   for (int runs = 1; !trace; ++runs)
-    trace = block.take_trace(block.run(worker, nullptr) != Pause::Ran || runs == kMostRuns);
+    trace = block.take_trace(cluster.run(worker, nullptr) != Pause::Ran || runs == kMostRuns);
   for (const RegionUse& use : block.state().global.uses()) reach(use.region());
   return trace;
 } catch (const BlockFailure&) {
@@ -71,17 +72,27 @@ GridRun::GridRun(const LaunchState& launch, Exclusive& exclusive, std::vector<La
       blocks_(blocks),
       traced_(std::move(traced)),
       width_(first_width(launch)),
-      workers_(std::make_unique<Workers>(launch)) {}
+      workers_(std::make_unique<Workers>(launch)) {
+  skip_other_ranks();
+}
 
 GridRun::~GridRun() = default;
 
+void GridRun::skip_other_ranks() {
+  const Clusters clusters = launch_->clusters();
+  while (clusters.blocks_in_each() > 1 && blocks_.first < blocks_.end && clusters.rank_of(blocks_.first) != 0)
+    ++blocks_.first;
+}
+
 void GridRun::admit() {
-  while (resident_.size() < width_ && blocks_.first < blocks_.end) {
-    if (spare_.empty()) spare_.push_back(std::make_unique<Block>(*launch_, observers_));
+  const U32 size = launch_->clusters().blocks_in_each();
+  while (resident_.size() * size < width_ && blocks_.first < blocks_.end) {
+    if (spare_.empty()) spare_.push_back(std::make_unique<Cluster>(*launch_, observers_));
     resident_.push_back(std::move(spare_.back()));
     spare_.pop_back();
-    resident_.back()->start(blocks_.first, std::ranges::binary_search(traced_, blocks_.first));
-    ++blocks_.first;
+    resident_.back()->start(blocks_.first++, traced_);
+    blocks_started_ += size;
+    skip_other_ranks();
   }
 }
 
@@ -112,18 +123,17 @@ void GridRun::run_round(const std::function<void(Block&)>& after) {
   Worker& worker = workers_->each.local();
   bool any_finished = false;
   for (std::size_t i = 0; i < resident_.size(); ++i) {
-    Block& block = *resident_[i];
-    block.state().global.commit(exclusive_->journal);
+    Cluster& cluster = *resident_[i];
+    cluster.commit(exclusive_->journal);
     if (pauses[i] == Pause::NeedsMemory) {
-      block.run(worker, exclusive_);
-      block.state().global.commit(exclusive_->journal);
+      cluster.run(worker, exclusive_);
+      cluster.commit(exclusive_->journal);
     }
-    block.state().observers.tell(&BlockObserver::end_round);
-    after(block);
-    any_finished = any_finished || block.is_finished();
+    cluster.end_round(after);
+    any_finished = any_finished || cluster.is_finished();
   }
-  for (std::unique_ptr<Block>& block : resident_) {
-    if (block->is_finished()) spare_.push_back(std::move(block));
+  for (std::unique_ptr<Cluster>& cluster : resident_) {
+    if (cluster->is_finished()) spare_.push_back(std::move(cluster));
   }
   std::erase(resident_, nullptr);
   // They may be waiting for blocks that a GPU would run at the same time, as at a barrier across the grid.
@@ -135,7 +145,9 @@ void GridRun::run_round(const std::function<void(Block&)>& after) {
 }
 
 void GridRun::visit_resident(const std::function<void(Block&)>& visit) {
-  for (const std::unique_ptr<Block>& block : resident_) visit(*block);
+  for (const std::unique_ptr<Cluster>& cluster : resident_) {
+    for (const std::unique_ptr<Block>& block : cluster->blocks()) visit(*block);
+  }
 }
 
 std::vector<SiteCount> GridRun::site_counts() const {

@@ -2,7 +2,8 @@
 //
 // It goes in rounds. First the resident blocks run side by side. Global memory does not change meanwhile: each block
 // keeps its stores to itself, and stops where it needs an atomic, a fence, a volatile access or printf. Then, one by
-// one in their order, the blocks make their stores, and those that stopped go on alone.
+// one in their order, the blocks make their stores, and those that stopped go on alone. The blocks of a cluster count
+// as one.
 #pragma once
 
 #include <functional>
@@ -11,11 +12,11 @@
 #include <span>
 #include <vector>
 
-#include "cuda_backend/cpu/execute/block.h"
+#include "cuda_backend/cpu/execute/cluster.h"
 
 namespace wg::engine::cpu {
 
-/// Indices in the grid.
+/// Indices in the grid. It stands for the clusters whose first block is among them.
 struct BlockRange {
   std::uint64_t first = 0;
   std::uint64_t end = 0;
@@ -39,10 +40,13 @@ class GridRun {
   void visit_resident(const std::function<void(Block&)>& visit);
 
   [[nodiscard]] bool is_finished() const { return resident_.empty() && blocks_.first == blocks_.end; }
-  /// The index of the first block that has not started.
+  /// The index of the first block of the first cluster that has not started.
   [[nodiscard]] std::uint64_t next_block() const { return blocks_.first; }
-  /// Null if none has started and not finished.
-  [[nodiscard]] const Block* oldest() const { return resident_.empty() ? nullptr : resident_.front().get(); }
+  [[nodiscard]] std::uint64_t blocks_started() const { return blocks_started_; }
+  /// The first block of the oldest cluster that has started and not finished, or null.
+  [[nodiscard]] const Block* oldest() const {
+    return resident_.empty() ? nullptr : resident_.front()->blocks().front().get();
+  }
 
   [[nodiscard]] std::vector<SiteCount> site_counts() const;
   /// As StoreEnds.
@@ -52,20 +56,23 @@ class GridRun {
   struct Workers;
 
   void admit();
+  /// Moves on to the first block of a cluster.
+  void skip_other_ranks();
   [[nodiscard]] std::vector<Pause> run_side_by_side();
 
   const LaunchState* launch_;
   Exclusive* exclusive_;
   std::vector<LaunchObserver*> observers_;
   BlockRange blocks_;
+  std::uint64_t blocks_started_ = 0;
   std::vector<std::uint64_t> traced_;
   /// How many blocks are resident.
   std::uint64_t width_;
   /// The rounds in which a block has needed memory, since one last finished.
   std::uint32_t waiting_rounds_ = 0;
   std::unique_ptr<Workers> workers_;
-  std::vector<std::unique_ptr<Block>> resident_;
-  std::vector<std::unique_ptr<Block>> spare_;
+  std::vector<std::unique_ptr<Cluster>> resident_;
+  std::vector<std::unique_ptr<Cluster>> spare_;
 };
 
 }  // namespace wg::engine::cpu

@@ -45,7 +45,7 @@ class BlockObserver {
   /// Before a store or an atomic, and after a load from global memory. Lanes with a bad address are left out.
   virtual void access(const ObservedAccess& /*access*/) {}
   /// At an Arrive, Wait, Upkeep, BulkCopy or Matrix site, with what a trace has of it. Each of the 32 lanes has an
-  /// equal share of `words`, which is empty for a matrix instruction of one warp. A wait has the lanes that it lets
+  /// equal share of `words`, which may be empty for a matrix instruction of one warp. A wait has the lanes that it lets
   /// through.
   virtual void operands(LanesAt /*at*/, const LaneAddresses& /*addresses*/, std::span<const std::uint32_t> /*words*/) {}
   /// For each row of a bulk copy, in a region to which it has subscribed.

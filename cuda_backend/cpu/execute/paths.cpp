@@ -1,5 +1,6 @@
 #include "cuda_backend/cpu/execute/paths.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace wg::engine::cpu {
@@ -24,12 +25,25 @@ Path* Paths::choose() {
   for (Path& path : paths_) {
     if (path.wait == Wait::None && (earliest == nullptr || is_earlier(path, *earliest))) earliest = &path;
   }
-  if (earliest == nullptr) return nullptr;
+  const auto holds_it_up = [&](const Path& path) { return path.wait == Wait::Held && is_earlier(path, *earliest); };
+  if (earliest == nullptr || std::ranges::any_of(paths_, holds_it_up)) return nullptr;
   for (Path& path : paths_) {
     if (&path != earliest && path.wait <= Wait::Yielded && path.pc == earliest->pc && path.frame == earliest->frame)
       earliest->lanes |= std::exchange(path.lanes, 0);
   }
   return earliest;
+}
+
+bool Paths::overtake() {
+  const auto can_run = [](const Path& path) { return path.wait == Wait::None && path.lanes != 0; };
+  if (std::ranges::none_of(paths_, can_run)) return false;
+  bool any = false;
+  for (Path& path : paths_) {
+    if (path.wait != Wait::Held) continue;
+    path.wait = Wait::Overtaken;
+    any = true;
+  }
+  return any;
 }
 
 bool Paths::end_yields() {

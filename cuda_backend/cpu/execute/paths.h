@@ -31,6 +31,10 @@ enum class Wait : std::uint8_t {
   /// At the op that it has yet to finish.
   Barrier,
   Collective,
+  /// At an Await. Lanes that are later in the code stand still too, as they do on a GPU, where they wait to rejoin it.
+  Held,
+  /// The same, but they go ahead, since it may be them that it waits for.
+  Overtaken,
 };
 
 struct Path {
@@ -39,6 +43,8 @@ struct Path {
   LaneMask lanes = 0;
   Wait wait = Wait::None;
   std::uint8_t barrier = 0;
+
+  [[nodiscard]] bool awaits() const { return wait >= Wait::Held; }
 };
 
 class Paths {
@@ -48,7 +54,7 @@ class Paths {
   void add(Path path) { paths_.push_back(std::move(path)); }
 
   /// The one that is earliest in the code among those that do not wait, joined with any at the same place. Null if all
-  /// wait. Paths without lanes are dropped.
+  /// wait, or an earlier one is held. Paths without lanes are dropped.
   [[nodiscard]] Path* next() {
     Path* only = paths_.data();
     return paths_.size() == 1 && only->wait == Wait::None && only->lanes != 0 ? only : choose();
@@ -56,6 +62,8 @@ class Paths {
 
   /// Lets those that have yielded run again, and returns whether there were any.
   bool end_yields();
+  /// Lets lanes pass those that are held, and returns whether any can.
+  bool overtake();
 
   [[nodiscard]] std::span<Path> all() { return paths_; }
   [[nodiscard]] std::span<const Path> all() const { return paths_; }

@@ -6,8 +6,11 @@
 
 #include "cuda_backend/cpu/execute/access/access.h"
 #include "cuda_backend/cpu/execute/access/texel_access.h"
+#include "cuda_backend/cpu/execute/async/bulk_copies.h"
+#include "cuda_backend/cpu/execute/async/signals.h"
 #include "cuda_backend/cpu/execute/calls.h"
 #include "cuda_backend/cpu/execute/collectives.h"
+#include "cuda_backend/cpu/execute/matrices.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -26,15 +29,23 @@ U64 hash_of(U32 site) {
 
 U64 now_ns() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
+/// Whether lanes at these two ops can meet.
+bool are_alike(const Op& first, const Op& second) {
+  return &first == &second || (first.code == Code::Collective && second.code == Code::Collective &&
+                               first.operands.mode == second.operands.mode);
+}
+
 }  // namespace
 
-Warp::Warp(const LaunchState& launch, std::uint32_t number)
-    : state_(launch, number), kernel_frame_(std::make_shared<Frame>(nullptr, &launch.program->routines.front())) {}
+Warp::Warp(const LaunchState& launch, std::uint32_t number, std::uint32_t rank)
+    : state_(launch, number, rank),
+      kernel_frame_(std::make_shared<Frame>(nullptr, &launch.program->routines.front())) {}
 
 void Warp::start(const LaunchState& launch, std::uint64_t block, bool is_traced) {
   state_.start(launch, block, is_traced);
   paths_.start({kernel_frame_, kernel_frame_->routine->entry, state_.live});
   polled_before_ = impatience_ = 0;
+  awaits_ = false;
 }
 
 const Path& Warp::foremost() const {
@@ -45,6 +56,7 @@ const Path& Warp::foremost() const {
 Pause Warp::run(const Turn& turn) {
   const U64 limit = turn.block.steps + kStepsOfATurn;
   Pause pause = Pause::Idle;
+  if (awaits_) release(turn);
   while (Path* path = paths_.next()) {
     pause = Pause::Ran;
     const Outcome outcome = run_path(*path, turn);
@@ -114,6 +126,26 @@ Warp::Outcome Warp::run_path(Path& path, const Turn& turn) {
         meet(turn, false);
         return Outcome::GoOn;
       }
+      case Code::Matrix:
+        if (lanes == state_.live) {
+          execute_matrix(*op, lanes, state_, turn);
+          break;
+        }
+        path.wait = Wait::Collective;
+        meet(turn, false);
+        return Outcome::GoOn;
+      case Code::Signal:
+        if (!execute_signal(*op, active, state_, turn)) return wait_for_memory();
+        break;
+      case Code::Await: {
+        const LaneMask through = lanes_let_through(*op, lanes, state_, turn);
+        if (through != 0) finish_wait(*op, through, state_, turn);
+        if (through != lanes) return hold(*op, path, through, turn);
+        break;
+      }
+      case Code::BulkCopy:
+        if (!execute_bulk_copy(*op, active, *path.frame, state_, turn)) return wait_for_memory();
+        break;
       case Code::Library:
         if (!turn.claim_memory()) return wait_for_memory();
         call_library(*op, path, state_, turn);
@@ -198,6 +230,10 @@ Warp::Outcome Warp::exit(const Op& op, Path& path, bool traps, const Turn& turn)
   state_.note(turn, op, path.lanes, 0);
   if (traps) state_.report(turn, op, path.lanes, Problem::Trap);
   turn.block.observers.tell(&BlockObserver::exit, state_.number(), path.lanes);
+  if (turn.launch.program->is_asynchronous) {
+    turn.block.cluster.barrier.leave(turn.block.rank, state_.number(), path.lanes);
+    if (path.lanes == state_.live) turn.block.products[state_.number()] = kAllProducts;
+  }
   state_.live &= ~std::exchange(path.lanes, 0);
   if (state_.live != 0) meet(turn, false);
   return Outcome::GoOn;
@@ -205,8 +241,6 @@ Warp::Outcome Warp::exit(const Op& op, Path& path, bool traps, const Turn& turn)
 
 Warp::Outcome Warp::arrive(const Op& op, Path& path, const Turn& turn) {
   const auto mode = static_cast<BarrierMode>(op.operands.mode);
-  if (mode == BarrierMode::ClusterArrive) return arrive_in_cluster(path, turn);
-  if (mode == BarrierMode::ClusterWait) return wait_for_cluster(path, turn);
   const U32 lane = std::countr_zero(path.lanes);
   const U32 number = read_lane<U32>(state_.operand(op, 0), lane) % Barriers::kCount;
   const U32 threads = read_lane<U32>(state_.operand(op, 1), lane);
@@ -226,23 +260,40 @@ Warp::Outcome Warp::arrive(const Op& op, Path& path, const Turn& turn) {
   return Outcome::GoOn;
 }
 
-Warp::Outcome Warp::arrive_in_cluster(Path& path, const Turn& turn) {
-  turn.block.barriers.arrive(Barriers::kOfCluster, 0, state_.number(), path.lanes, 0);
-  ++path.pc;
-  return Outcome::MustPause;
+Warp::Outcome Warp::hold(const Op& op, Path& path, LaneMask through, const Turn& turn) {
+  awaits_ = true;
+  path.wait = Wait::Held;
+  path.lanes &= ~through;
+  // The others execute it again.
+  if (through == 0) turn.block.steps -= op.steps;
+  if (through != 0) paths_.add({path.frame, path.pc + 1, through});
+  return Outcome::GoOn;
 }
 
-Warp::Outcome Warp::wait_for_cluster(Path& path, const Turn& turn) {
-  // For the other lanes the barrier has opened since they arrived.
-  const LaneMask held = path.lanes & turn.block.barriers.arrived_at(Barriers::kOfCluster, state_.number());
-  Path passing{path.frame, path.pc + 1, path.lanes & ~held};
-  path.lanes = held;
-  if (held != 0) {
-    path.wait = Wait::Barrier;
-    path.barrier = Barriers::kOfCluster;
+void Warp::release(const Turn& turn) {
+  awaits_ = false;
+  for (Path& path : paths_.all()) {
+    if (!path.awaits()) continue;
+    if (lanes_let_through(turn.launch.program->ops[path.pc], path.lanes, state_, turn) != 0) path.wait = Wait::None;
+    awaits_ = awaits_ || path.awaits();
   }
-  if (passing.lanes != 0) paths_.add(std::move(passing));
-  return Outcome::GoOn;
+}
+
+bool Warp::fail_tries(const Turn& turn) {
+  if (!awaits_) return false;
+  bool any = false;
+  for (Path& path : paths_.all()) {
+    const Op& op = turn.launch.program->ops[path.pc];
+    if (!path.awaits() || !only_tries(op) || lanes_let_through(op, path.lanes, state_, turn) != 0) continue;
+    fail_wait(op, path.lanes, state_);
+    turn.block.steps += op.steps;
+    path.wait = Wait::None;
+    ++path.pc;
+    // It gives way at its next try, so a sleep in its loop need not.
+    impatience_ = 0;
+    any = true;
+  }
+  return any;
 }
 
 bool Warp::open_barrier(std::uint32_t number, BarrierVotes votes, const Program& program) {
@@ -271,7 +322,7 @@ bool Warp::meet(const Turn& turn, bool forced) {
     for (LaneMask before = ~present; std::exchange(before, present) != present;) {
       for (const Path& path : paths_.all()) {
         if (path.wait != Wait::Collective || (path.lanes & wanted & ~present) == 0 ||
-            ops[path.pc].operands.mode != ops[first.pc].operands.mode)
+            !are_alike(ops[path.pc], ops[first.pc]))
           continue;
         wanted |= members_of(parties.emplace_back(&ops[path.pc], path.lanes), state_);
         present |= path.lanes;
@@ -280,7 +331,8 @@ bool Warp::meet(const Turn& turn, bool forced) {
     const LaneMask absent = wanted & state_.live & ~present;
     if (absent != 0 && !forced) continue;
     if (absent != 0) state_.report(turn, ops[first.pc], first.lanes, Problem::AbsentLanes, Space::None, absent);
-    execute_collective(parties, state_, turn);
+    ops[first.pc].code == Code::Matrix ? execute_matrix(ops[first.pc], present, state_, turn)
+                                       : execute_collective(parties, state_, turn);
     for (Path& path : paths_.all()) {
       if ((path.lanes & present) == 0) continue;
       path.wait = Wait::None;

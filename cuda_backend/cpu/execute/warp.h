@@ -19,7 +19,7 @@ enum class Pause {
 
 class Warp {
  public:
-  Warp(const LaunchState& launch, std::uint32_t number);
+  Warp(const LaunchState& launch, std::uint32_t number, std::uint32_t rank);
 
   void start(const LaunchState& launch, std::uint64_t block, bool is_traced);
 
@@ -28,9 +28,15 @@ class Warp {
 
   /// Returns whether any lanes have waited there.
   bool open_barrier(std::uint32_t number, BarrierVotes votes, const Program& program);
-  /// Carries out a collective whose other members will never come. False if no lanes wait at one.
-  bool force_collective(const Turn& turn) { return meet(turn, true); }
+  /// These three are for when nothing else can go on, and return whether they have changed anything. The first lets
+  /// lanes pass those of the warp that wait.
+  bool overtake() { return awaits_ && paths_.overtake(); }
+  /// Has the waits that only try end in failure.
+  bool fail_tries(const Turn& turn);
+  /// Carries out a collective whose other members will never come.
+  bool force_collective(const Turn& turn) { return !awaits_ && meet(turn, true); }
 
+  [[nodiscard]] std::span<const Path> paths() const { return paths_.all(); }
   [[nodiscard]] WarpState& state() { return state_; }
   /// The lanes that are earliest in the code. The warp has some.
   [[nodiscard]] const Path& foremost() const;
@@ -46,8 +52,10 @@ class Warp {
   Outcome call(const Op& op, Path& path, const Turn& turn);
   Outcome exit(const Op& op, Path& path, bool traps, const Turn& turn);
   Outcome arrive(const Op& op, Path& path, const Turn& turn);
-  Outcome arrive_in_cluster(Path& path, const Turn& turn);
-  Outcome wait_for_cluster(Path& path, const Turn& turn);
+  /// For a path of which only `through` can go on.
+  Outcome hold(const Op& op, Path& path, LaneMask through, const Turn& turn);
+  /// Lets the paths run whose wait is over for any lane.
+  void release(const Turn& turn);
   /// Carries out the collectives whose members are all there, or if `forced` the first. Returns whether there were any.
   bool meet(const Turn& turn, bool forced);
 
@@ -56,6 +64,8 @@ class Warp {
   std::shared_ptr<const Frame> kernel_frame_;
   std::uint64_t polled_before_ = 0;
   std::uint32_t impatience_ = 0;
+  /// Whether any path may be at an Await.
+  bool awaits_ = false;
 };
 
 }  // namespace wg::engine::cpu

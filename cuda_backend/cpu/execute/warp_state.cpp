@@ -20,12 +20,39 @@ U64 argument(const PresetValue& holds, const LaunchState& launch) {
 }
 
 bool differs_by_lane(Source source) {
-  return source == Source::ThreadIndex || source == Source::Lane ||
+  return source == Source::ThreadIndex || source == Source::Lane || source == Source::LaneWeights ||
          (source >= Source::LanesEqual && source <= Source::LanesFrom);
+}
+
+bool differs_by_block(Source source) {
+  return source == Source::BlockIndex || source == Source::ClusterIndex || source == Source::Sm;
+}
+
+U64 weight_of(U32 lane, U64 weights) {
+  U64 sum = 0;
+  for (; lane != 0; lane /= 2, weights >>= kLaneWeightBits) sum += lane % 2 * (weights % (1U << kLaneWeightBits));
+  return sum;
+}
+
+Dim3 cluster_size(const LaunchState& launch) {
+  return launch.shape.cluster.volume() == 0 ? Dim3{1, 1, 1} : launch.shape.cluster;
+}
+
+Dim3 in_clusters(Dim3 blocks, const LaunchState& launch) {
+  const Dim3 size = cluster_size(launch);
+  return {blocks.x / size.x, blocks.y / size.y, blocks.z / size.z};
+}
+
+/// Blocks start cluster by cluster.
+U64 place_in_order(const LaunchState& launch, U64 block) {
+  const Dim3 grid = launch.shape.grid;
+  const U64 cluster = in_clusters(grid, launch).index_of(in_clusters(grid.position_of(block), launch));
+  return cluster * launch.clusters().blocks_in_each() + launch.clusters().rank_of(block);
 }
 
 U64 value_of(const PresetValue& holds, const LaunchState& launch, U64 block, U32 thread) {
   const LaneMask own = 1U << thread % kWarpSize;
+  const auto rank = [&] { return launch.clusters().rank_of(block); };
   switch (holds.source) {
     case Source::Constant:
       return holds.value;
@@ -39,14 +66,30 @@ U64 value_of(const PresetValue& holds, const LaunchState& launch, U64 block, U32
       return along(launch.shape.grid.position_of(block), holds.value);
     case Source::GridSize:
       return along(launch.shape.grid, holds.value);
+    case Source::ClusterIndex:
+      return along(in_clusters(launch.shape.grid.position_of(block), launch), holds.value);
+    case Source::ClusterCount:
+      return along(in_clusters(launch.shape.grid, launch), holds.value);
+    case Source::IndexInCluster:
+      return along(cluster_size(launch).position_of(rank()), holds.value);
+    case Source::ClusterSize:
+      return along(cluster_size(launch), holds.value);
+    case Source::Rank:
+      return rank();
+    case Source::ClusterBlocks:
+      return launch.clusters().blocks_in_each();
+    case Source::OwnShared:
+      return holds.value + ClusterAddress{rank()}.bits();
     case Source::Lane:
       return thread % kWarpSize;
+    case Source::LaneWeights:
+      return weight_of(thread % kWarpSize, holds.value);
     case Source::Warp:
       return thread / kWarpSize;
     case Source::WarpsPerSm:
       return launch.device->warps_per_sm;
     case Source::Sm:
-      return block % launch.device->sm_count;
+      return place_in_order(launch, block) % launch.device->sm_count;
     case Source::SmCount:
       return launch.device->sm_count;
     case Source::Launch:
@@ -62,7 +105,7 @@ U64 value_of(const PresetValue& holds, const LaunchState& launch, U64 block, U32
     case Source::LanesFrom:
       return ~(own - 1);
     case Source::GroupScratch:
-      return launch.shared().reserved_begin + kGroupScratchOffset;
+      return ClusterAddress{rank(), launch.shared().reserved_begin}.bits() + kGroupScratchOffset;
     case Source::DynamicSharedBytes:
       return launch.shape.dynamic_shared_bytes;
     case Source::SharedBytes:
@@ -72,7 +115,7 @@ U64 value_of(const PresetValue& holds, const LaunchState& launch, U64 block, U32
     case Source::WorkspaceLow:
       return static_cast<U32>(launch.workspace);
     case Source::HasClusterSize:
-      return launch.cluster.volume() != 0 ? 1 : 0;
+      return launch.shape.cluster.volume() != 0 ? 1 : 0;
   }
   return 0;
 }
@@ -85,6 +128,8 @@ bool goes_unnoticed(const SiteFault& fault, const LaunchState& launch) {
   switch (fault.space) {
     case Space::Shared:
       return fault.address < rounded_up(U64{launch.shared().end}, U64{SharedWindow::kGranuleBytes});
+    case Space::Cluster:
+      return goes_unnoticed({.space = Space::Shared, .address = ClusterAddress::of(fault.address).offset}, launch);
     case Space::Local:
       return fault.address < launch.program->routines.front().locals_end + kStackBytes;
     case Space::Constant:
@@ -101,9 +146,10 @@ void fill_with(std::byte* place, LaneMask lanes, T value) {
 
 }  // namespace
 
-WarpState::WarpState(const LaunchState& launch, std::uint32_t number)
+WarpState::WarpState(const LaunchState& launch, std::uint32_t number, std::uint32_t rank)
     : number_(number), trace_cap_(launch.trace_cap), registers_(launch.program->register_bytes / kRegisterAlignment) {
-  for (const Preset& each : launch.program->presets) preset(each, launch, 0);
+  const U64 block = launch.clusters().beside(0, rank);
+  for (const Preset& each : launch.program->presets) preset(each, launch, block);
   reserve_local(launch.program->routines.front().locals_end);
 }
 
@@ -116,7 +162,7 @@ void WarpState::preset(const Preset& preset, const LaunchState& launch, std::uin
 
 void WarpState::start(const LaunchState& launch, std::uint64_t block, bool is_traced) {
   for (const Preset& each : launch.program->presets) {
-    if (each.holds.source == Source::BlockIndex || each.holds.source == Source::Sm) preset(each, launch, block);
+    if (differs_by_block(each.holds.source)) preset(each, launch, block);
   }
   std::ranges::fill(local_, std::byte{});
   const U64 threads = std::min<U64>(launch.shape.block.volume() - number_ * kWarpSize, kWarpSize);
@@ -166,10 +212,25 @@ void WarpState::record(const Turn& turn, std::uint32_t site, Space space, LaneMa
   for_each_lane(lanes, [&](U32 lane) { *address++ = addresses[lane]; });
 }
 
+void WarpState::note_operands(const Turn& turn, std::uint32_t site, LaneMask lanes, const LaneAddresses& addresses,
+                              std::span<const std::uint32_t> words, LaneMask left_out, std::uint64_t cost) {
+  turn.worker.tally(site, Space::None) += {1, lane_count(lanes), cost, cost};
+  if (lanes != left_out)
+    turn.block.observers.tell(&BlockObserver::operands, LanesAt{site, number_, lanes & ~left_out}, addresses, words);
+  if (!wants_event()) return;
+  const Site& described = turn.launch.sites[site];
+  trace_->events.emplace_back(turn.block.steps, site, lanes, left_out, trace_->addresses.size(), trace_->values.size(),
+                              described.operand_words, Space::None);
+  for_each_lane(lanes, [&](U32 lane) {
+    if (traits_of(described).has_addresses) trace_->addresses.push_back(addresses[lane]);
+    const auto own = words.subspan(lane * (words.size() / kWarpSize), described.operand_words);
+    trace_->values.insert(trace_->values.end(), own.begin(), own.end());
+  });
+}
+
 void WarpState::report(const Turn& turn, const Op& op, LaneMask lanes, Problem problem, Space space,
                        std::uint64_t address, std::optional<std::uint64_t> origin) const {
-  if (op.site == kNoSite)
-    throw BlockFailure(BlockFailure::Cause::BadParameter, turn.launch.pc_of(op), turn.block.index, first_thread(lanes));
+  if (op.site == kNoSite) throw failure(turn, op, lanes, BlockFailure::Cause::BadParameter);
   const SiteFault fault{op.site, problem, space, address, turn.block.index, first_thread(lanes), origin};
   turn.block.observers.tell(&BlockObserver::fault);
   turn.block.faults.try_emplace(op.site, fault);

@@ -19,7 +19,8 @@ using LaneBytes = std::array<std::byte, kWarpSize * kMaxLaneBytes>;
 
 class WarpState {
  public:
-  WarpState(const LaunchState& launch, std::uint32_t number);
+  /// `rank` is that of each block that it will be in.
+  WarpState(const LaunchState& launch, std::uint32_t number, std::uint32_t rank);
 
   /// Becomes a warp of another block.
   void start(const LaunchState& launch, std::uint64_t block, bool is_traced);
@@ -51,6 +52,12 @@ class WarpState {
     if (op.site == kNoSite) return;
     turn.worker.tally(op.site, Space::None) += {1, lane_count(lanes), diverges ? 1U : 0U, 0};
     if (wants_event()) record(turn, op.site, Space::None, lanes, detail);
+  }
+  /// Counts and records an event of a site that has operands, and tells the observers. `words` is as they get it.
+  void note_operands(const Turn& turn, std::uint32_t site, LaneMask lanes, const LaneAddresses& addresses,
+                     std::span<const std::uint32_t> words, LaneMask left_out = 0, std::uint64_t cost = 0);
+  [[nodiscard]] BlockFailure failure(const Turn& turn, const Op& op, LaneMask lanes, BlockFailure::Cause cause) const {
+    return {cause, turn.launch.pc_of(op), turn.block.index, first_thread(lanes)};
   }
   void report(const Turn& turn, const Op& op, LaneMask lanes, Problem problem, Space space = Space::None,
               std::uint64_t address = 0, std::optional<std::uint64_t> origin = std::nullopt) const;

@@ -2,7 +2,9 @@
 
 #include <atomic>
 
+#include "cuda_backend/cpu/execute/access/lane_copies.h"
 #include "cuda_backend/cpu/execute/access/observed_access.h"
+#include "cuda_backend/cpu/execute/access/shared_places.h"
 #include "cuda_backend/cpu/execute/access/transfers.h"
 #include "cuda_backend/plan/traced_values.h"
 
@@ -14,8 +16,13 @@ struct Resolved {
   U64 address;
 };
 
-Resolved resolve(U64 generic, const LaunchState& launch) {
-  if (generic - kSharedWindow < kWindowBytes) return {Space::Shared, generic - kSharedWindow};
+Resolved resolve(U64 generic, const Turn& turn) {
+  const LaunchState& launch = turn.launch;
+  if (const U64 bits = generic - kSharedWindow; bits < kWindowBytes) {
+    if (!turn.block.has_neighbours()) return {Space::Shared, bits};
+    const ClusterAddress place = ClusterAddress::of(bits);
+    return place.rank == turn.block.rank ? Resolved{Space::Shared, place.offset} : Resolved{Space::Cluster, bits};
+  }
   if (generic - kLocalWindow < kWindowBytes) return {Space::Local, generic - kLocalWindow};
   if (generic - kArgumentWindow < kWindowBytes) return {kArgumentSpace, generic - kArgumentWindow};
   if (launch.constants.holds(generic, 1)) return {Space::Constant, generic - launch.constants.base};
@@ -54,13 +61,16 @@ class Access {
 
   void run() {
     Tally cost;
-    if (is_site_) turn_.worker.tally(op_.site, space_) += cost = pattern_.cost(site(), space_, first_);
+    if (op_.is_copy) {
+      count_copy(op_, first_, turn_);
+    } else if (is_site_) {
+      turn_.worker.tally(op_.site, space_) += cost = pattern_.cost(site(), space_, first_);
+    }
     is_traced_ = is_site_ && warp_.wants_event();
     if (is_traced_) traced_.fill({});
     if (!serve_all(cost.cost)) serve_each();
-    if (op_.is_poll)
-      warp_.note_poll(first_ +
-                      read_word(warp_.operand(op_, 1), std::countr_zero(pattern_.lanes()), op_.component_bytes == 8));
+    if (op_.is_poll) note_poll();
+    if (op_.is_copy && !writes()) clear_unread_bytes(op_, warp_, pattern_.lanes());
     if (is_traced_) record();
   }
 
@@ -68,6 +78,12 @@ class Access {
   [[nodiscard]] const Site& site() const { return turn_.launch.sites[op_.site]; }
   [[nodiscard]] bool writes() const { return op_.code != Code::Load; }
   [[nodiscard]] RegionUse::Traffic& traffic(RegionUse& use) const { return writes() ? use.stores : use.loads; }
+
+  void note_poll() const {
+    warp_.note_poll(first_ +
+                    read_word(warp_.operand(op_, 1), std::countr_zero(pattern_.lanes()), op_.component_bytes == 8));
+    if (space_ == Space::Global) turn_.block.cluster.failed_tries = 0;
+  }
 
   [[nodiscard]] U64 address_of(U32 lane) const {
     const U64 address = first_ + pattern_.offsets()[lane];
@@ -86,23 +102,32 @@ class Access {
     return extent_of(space_, is_site_ && frame_.depth == 0 ? frame_.routine->locals_start : 0, frame_, warp_, turn_);
   }
 
+  /// The same for the lane, which may reach another block.
+  [[nodiscard]] Region extent_for(U32 lane) const {
+    if (space_ != Space::Cluster) return space_ == Space::Global ? Region{} : extent();
+    const ClusterAddress start{ClusterAddress::of(address_of(lane)).rank, turn_.launch.program->shared_start};
+    std::vector<std::byte>& shared = running_block(start.rank, op_, 1U << lane, warp_, turn_).shared;
+    return {start.bits(), shared.size() - start.offset, shared.data() + start.offset};
+  }
+
   /// The array that the lanes must stay in, if the site has one. It has no data.
   [[nodiscard]] std::optional<Region> own_array() const {
     if (!is_site_) return std::nullopt;
     const Reach& reach = turn_.launch.reach[op_.site];
-    if (!reach.confines || reach.space != space_) return std::nullopt;
+    if (!reach.confines || reach.space != (space_ == Space::Cluster ? Space::Shared : space_)) return std::nullopt;
     return Region{reach.base + (space_ == Space::Local ? frame_.base + frame_.routine->locals_start : 0), reach.bytes};
   }
 
   /// Those that must lie in the array. A widened load may end in some that nothing uses.
-  [[nodiscard]] U32 needed_bytes() const {
+  [[nodiscard]] U32 needed_bytes(U32 lane) const {
+    if (op_.is_copy && !writes()) return bytes_read(op_, warp_, lane);
     const U32 used = is_site_ ? used_bytes_of(site()) : 0;
     return used != 0 ? std::bit_width(used) : op_.bytes();
   }
 
   /// The usual case: all lanes are aligned and within one array.
   bool serve_all(U64 sectors) {
-    if (!pattern_.is_aligned(first_, op_.bytes())) return false;
+    if (!pattern_.is_aligned(first_, op_.bytes()) || space_ == Space::Cluster) return false;
     const U64 start = first_ + pattern_.lowest();
     const U64 bytes = pattern_.span() + op_.bytes();
     if (const std::optional<Region> own = own_array(); own && !own->holds(start, bytes)) return false;
@@ -110,8 +135,8 @@ class Access {
       const Region region = extent();
       if (!region.holds(start, bytes)) return false;
       observe({pattern_.lanes(), first_, pattern_.offsets().data()}, {start, start + bytes});
-      space_ == Space::Local ? transfer_lane_by_lane(region, pattern_.lanes())
-                             : transfer_in_place(region, pattern_.lanes());
+      space_ == Space::Local || op_.is_copy ? transfer_lane_by_lane(region, pattern_.lanes())
+                                            : transfer_in_place(region, pattern_.lanes());
       return true;
     }
     RegionUse* use = turn_.block.global.find(start, bytes, cache_.region_hint);
@@ -133,16 +158,22 @@ class Access {
   /// Serves the lanes array by array, and reports those that are in none.
   [[gnu::noinline]] void serve_each() {
     const U32 bytes = op_.bytes();
-    const U32 needed = needed_bytes();
     const std::optional<Region> own = own_array();
     for (LaneMask rest = pattern_.lanes(); rest != 0;) {
       const U32 leader = std::countr_zero(rest);
       const U64 address = address_of(leader);
-      RegionUse* use = space_ == Space::Global ? turn_.block.global.find(address, needed, cache_.region_hint) : nullptr;
-      const Region region = use != nullptr ? use->region() : space_ == Space::Global ? Region{} : extent();
-      const auto is_inside = [&](U64 at) { return region.holds(at, needed) && (!own || own->holds(at, needed)); };
-      if (!is_inside(address) || address % bytes != 0) {
-        warp_.report(turn_, op_, rest, is_inside(address) ? Problem::Misaligned : Problem::OutOfBounds, space_, address,
+      RegionUse* use = space_ == Space::Global
+                           ? turn_.block.global.find(address, needed_bytes(leader), cache_.region_hint)
+                           : nullptr;
+      const Region region = use != nullptr ? use->region() : extent_for(leader);
+      const auto is_inside = [&](U32 lane) {
+        const U64 at = address_of(lane);
+        const U32 needed = needed_bytes(lane);
+        return region.holds(at, needed) &&
+               (!own || own->holds(space_ == Space::Cluster ? ClusterAddress::of(at).offset : at, needed));
+      };
+      if (!is_inside(leader) || address % bytes != 0) {
+        warp_.report(turn_, op_, rest, is_inside(leader) ? Problem::Misaligned : Problem::OutOfBounds, space_, address,
                      own ? std::optional(own->base) : std::nullopt);
         suppressed_ |= 1U << leader;
         rest &= rest - 1;
@@ -152,7 +183,7 @@ class Access {
       Hull hull;
       const LaneMask lanes = lanes_where(rest, [&](U32 lane) {
         const U64 at = address_of(lane);
-        if (!is_inside(at) || at % bytes != 0) return false;
+        if (!is_inside(lane) || at % bytes != 0) return false;
         offsets[lane] = static_cast<S64>(at);
         hull.add({at, at + bytes});
         return true;
@@ -164,7 +195,7 @@ class Access {
         overhangs ? load_as_far_as_region(region, lanes) : transfer_lane_by_lane(region, lanes);
         continue;
       }
-      traffic(*use).sectors += cost_of(machine_request(site(), space_, lanes, addresses())).cost;
+      if (!op_.is_copy) traffic(*use).sectors += cost_of(machine_request(site(), space_, lanes, addresses())).cost;
       mark_parts(*use, lanes);
       if (overhangs) {
         load_as_far_as_region(region, lanes);
@@ -249,6 +280,7 @@ class Access {
 
   void transfer_at(LaneMask lanes, Places places) {
     if (op_.code == Code::Load) return load_lanes(op_, warp_, lanes, places);
+    if (op_.is_copy) return start_copy(op_, warp_, lanes, places, turn_.block);
     if (op_.code == Code::Store) return store_lanes(op_, warp_, lanes, places);
     update(lanes, places);
   }
@@ -322,7 +354,7 @@ class Access {
       T old;
       std::memcpy(&old, places[lane], sizeof old);
       const auto updated = [&] {
-        return static_cast<T>(op_.update(old, read_lane<T>(warp_.operand(op_, 2), lane), c, space_ == Space::Shared));
+        return static_cast<T>(op_.update(old, read_lane<T>(warp_.operand(op_, 2), lane), c, space_ != Space::Global));
       };
       if (host_can_write_) {
         while (!std::atomic_ref(*reinterpret_cast<T*>(places[lane])).compare_exchange_weak(old, updated())) continue;
@@ -360,15 +392,16 @@ class Access {
 
 /// What other blocks can change must be read and changed as it is now.
 bool must_wait(const Op& op, Space space, const Turn& turn) {
-  return op.is_ordered && space == Space::Global && !turn.claim_memory();
+  return op.is_ordered && !(space == Space::Global ? turn.claim_memory() : turn.show_stores_to_cluster());
 }
 
 /// Makes one request for each space that the lanes reach.
 [[gnu::noinline]] bool execute_in_each_space(const Op& op, LaneMask lanes, const Frame& frame, WarpState& warp,
                                              const Turn& turn) {
   const std::byte* bases = warp.operand(op, 0);
-  const auto resolved = [&](U32 lane) { return resolve(read_word(bases, lane, op.is_wide) + op.offset, turn.launch); };
-  for (const Space space : {Space::Global, Space::Shared, Space::Local, Space::Constant, kArgumentSpace}) {
+  const auto resolved = [&](U32 lane) { return resolve(read_word(bases, lane, op.is_wide) + op.offset, turn); };
+  for (const Space space :
+       {Space::Global, Space::Shared, Space::Local, Space::Constant, Space::Cluster, kArgumentSpace}) {
     const LaneMask part = lanes_where(lanes, [&](U32 lane) { return resolved(lane).space == space; });
     if (part == 0) continue;
     if (must_wait(op, space, turn)) return false;
@@ -386,14 +419,16 @@ bool execute_access(const Op& op, LaneMask lanes, const Frame& frame, WarpState&
   Resolved first{op.space, pattern.follow(warp.operand(op, 0), op.is_wide, lanes) + op.offset};
   if (op.space == Space::Generic) {
     const U64 lowest = first.address + pattern.lowest();
-    first = resolve(first.address, turn.launch);
+    first = resolve(first.address, turn);
     // Global addresses lie on both sides of constant memory and of the windows.
     const Region& constants = turn.launch.constants;
     const bool spans_constants = first.space == Space::Global && constants.base - lowest <= pattern.span();
-    if (pattern.span() >= kWindowBytes || spans_constants || resolve(lowest, turn.launch).space != first.space ||
-        resolve(lowest + pattern.span(), turn.launch).space != first.space) {
+    if (pattern.span() >= kWindowBytes || spans_constants || first.space == Space::Cluster ||
+        resolve(lowest, turn).space != first.space || resolve(lowest + pattern.span(), turn).space != first.space) {
       return execute_in_each_space(op, lanes, frame, warp, turn);
     }
+  } else if (op.space == Space::Shared && turn.block.has_neighbours()) {
+    first.address = ClusterAddress::of(first.address).offset;
   }
   if (must_wait(op, first.space, turn)) return false;
   Access(op, frame, warp, turn, first).run();
@@ -402,9 +437,9 @@ bool execute_access(const Op& op, LaneMask lanes, const Frame& frame, WarpState&
 
 std::span<const std::byte> readable_at(std::uint64_t address, std::uint32_t lane, const Frame& frame, WarpState& warp,
                                        const Turn& turn) {
-  const Resolved place = resolve(address, turn.launch);
+  const Resolved place = resolve(address, turn);
   const Region* global = place.space == Space::Global ? turn.launch.memory->find(address) : nullptr;
-  if (place.space == Space::Global && global == nullptr) return {};
+  if (place.space == Space::Cluster || (place.space == Space::Global && global == nullptr)) return {};
   Region region = global != nullptr ? *global : extent_of(place.space, 0, frame, warp, turn);
   if (place.space == Space::Local) region.data = warp.local(lane);
   if (!region.holds(place.address, 1)) return {};

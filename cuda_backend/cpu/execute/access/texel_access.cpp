@@ -41,7 +41,7 @@ class TexelAccess {
   }
 
   [[nodiscard]] BlockFailure failure(BlockFailure::Cause cause, U32 lane) const {
-    return {cause, turn_.launch.pc_of(op_), turn_.block.index, warp_.first_thread(1U << lane)};
+    return warp_.failure(turn_, op_, 1U << lane, cause);
   }
 
   void fetch(U32 lane) const {
@@ -106,6 +106,7 @@ class TexelAccess {
 }  // namespace
 
 void execute_texel_access(const Op& op, LaneMask lanes, WarpState& warp, const Turn& turn) {
+  warp.note(turn, op, lanes, 0);
   const std::byte* objects = warp.operand(op, kObject);
   while (lanes != 0) {
     const U32 leader = std::countr_zero(lanes);

@@ -93,6 +93,13 @@ class CellWatch::OfBlock final : public BlockObserver {
     ++latest.turns;
   }
 
+  void copy(const CopiedBytes& row) override {
+    const Windows* windows = windows_[row.use.index()];
+    const LaneRun run{.address = row.address, .lanes = 1, .bytes = row.bytes};
+    if (row.kind == AccessKind::Load) return sweeps_.push_back({windows, run});
+    writes_.push_back({windows, run, writer_of(row.thread), row.kind == AccessKind::Ordered});
+  }
+
   void end_round() override {
     for (const std::uint32_t site : open_sites_) end_sweeps(std::exchange(latest_[site], {}));
     for (const Sweep& sweep : sweeps_) whole_.add(sweep);
@@ -129,6 +136,10 @@ class CellWatch::OfBlock final : public BlockObserver {
     bool is_atomic = false;
   };
 
+  [[nodiscard]] U64 writer_of(U32 thread) const {
+    return 1 + block_.index * whole_.launch_.shape.block.volume() + thread;
+  }
+
   void end_sweeps(const Latest& latest) {
     for (std::uint32_t i = latest.first_sweep; i < latest.end_sweep; ++i) {
       sweeps_[i].step = latest.step;
@@ -157,7 +168,7 @@ class CellWatch::OfBlock final : public BlockObserver {
   }
 
   void add_writes(const ObservedAccess& access, const Site& site, const Windows* windows) {
-    const U64 writer = 1 + block_.index * whole_.launch_.shape.block.volume() + access.at().warp * kWarpSize;
+    const U64 writer = writer_of(access.at().warp * kWarpSize);
     const bool is_atomic = site.kind == SiteKind::Atomic;
     for_each_run(access, site.bytes,
                  [&](const LaneRun& run, U32 lane) { writes_.push_back({windows, run, writer + lane, is_atomic}); });
