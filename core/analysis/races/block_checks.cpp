@@ -32,18 +32,6 @@ void BlockChecks::join(std::span<BlockChecks* const> by_rank) {
   shared_.join(sync(), rank_);
 }
 
-Stamp BlockChecks::stamp_of(std::uint32_t site, std::uint32_t warp, Strength strength) const {
-  const ClusterOrder& order = sync().order;
-  return {.block = block_,
-          .time = order.now(),
-          .site = site,
-          .after_barriers = order.barriers_of(actor(warp)),
-          .warp = static_cast<std::uint8_t>(warp),
-          .rank = static_cast<std::uint8_t>(rank_),
-          .strength = strength,
-          .acquired = sync().grid.name_of(order.of(actor(warp)))};
-}
-
 template <class Judge>
 [[gnu::noinline]] void BlockChecks::access_in_order(std::uint32_t site, std::uint32_t warp, const WarpAccess& lanes,
                                                     Space space, std::uint32_t rank, Judge judge) {

@@ -109,7 +109,18 @@ class BlockChecks {
 
   [[nodiscard]] ClusterSync& sync() const { return cluster_->sync; }
   [[nodiscard]] Actor actor(std::uint32_t warp) const { return actor_of(rank_, warp); }
-  [[nodiscard]] Stamp stamp_of(std::uint32_t site, std::uint32_t warp, Strength strength = Strength::Plain) const;
+  [[nodiscard, gnu::always_inline]] Stamp stamp_of(std::uint32_t site, std::uint32_t warp,
+                                                   Strength strength = Strength::Plain) const {
+    const ClusterOrder& order = sync().order;
+    return {.block = block_,
+            .time = order.now(),
+            .site = site,
+            .after_barriers = order.barriers_of(actor(warp)),
+            .warp = static_cast<std::uint8_t>(warp),
+            .rank = static_cast<std::uint8_t>(rank_),
+            .strength = strength,
+            .acquired = sync().grid.name_of(order.of(actor(warp)))};
+  }
   [[nodiscard]] Moment moment_of(LanesAt at, Space space = Space::None, std::uint64_t address = 0) const;
   /// Calls `judge` with the access's stamp, after its release and before its acquire. `rank` has the shared memory.
   template <class Judge>

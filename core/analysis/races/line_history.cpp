@@ -99,7 +99,7 @@ class LineHistory::Entry {
         start_(sweep.address),
         now_{.bytes = sweep.bytes, .stamp = query.stamp, .lanes = 1U << sweep.lane, .kind = sweep.kind} {}
 
-  LaneMask run() {
+  [[gnu::always_inline]] LaneMask run() {
     const bool stores_values = now_.kind == SiteKind::Store && access_.values != nullptr;
     if (stores_values) weigh_store();
     note_values();
@@ -193,7 +193,7 @@ class LineHistory::Entry {
     now_.idle = unchanged_ & ~(query_.space == Space::Shared ? lanes_with_own(SiteKind::Store, true) : 0);
   }
 
-  void note_values() {
+  [[gnu::always_inline]] void note_values() {
     if (now_.kind == SiteKind::Atomic || (now_.kind == SiteKind::Store && access_.values == nullptr))
       line_.known_ &= ~now_.bytes;
     if (now_.kind == SiteKind::Atomic || access_.values == nullptr) return;
