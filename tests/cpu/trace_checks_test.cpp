@@ -52,7 +52,7 @@ class FromTraces : public OnEngine {
     traces.clear();
     for (const auto& [block, trace] : each.traces) traces.push_back(trace);
     if (change) change(traces);
-    checks.emplace(plan, each.begin.grid, each.begin.block);
+    checks.emplace(plan, each.begin.grid, each.begin.block, each.begin.cluster);
     return check_also(traces, each.arrays);
   }
 
@@ -91,21 +91,44 @@ class FromTraces : public OnEngine {
     }
   }
 
+  /// Returns how many faulty kernels the program has.
+  int expect_agreement_on_all(const char* source) {
+    run_bug(source, {"list"});
+    std::istringstream names(printed());
+    int count = 0;
+    for (std::string name; names >> name; ++count) {
+      SCOPED_TRACE(name);
+      expect_agreement(source, name);
+      expect_silence_under_any_cap();
+    }
+    return count;
+  }
+
   KernelPlan plan;
   std::vector<BlockTrace> traces;
   std::optional<TraceChecks> checks;
 };
 
-TEST_F(FromTraces, TheBugsAreThoseThatTheEngineFinds) {
-  run_bug("sync_bugs.cu", {"list"});
-  std::istringstream names(printed());
-  int count = 0;
-  for (std::string name; names >> name; ++count) {
+TEST_F(FromTraces, TheBugsAreThoseThatTheEngineFinds) { EXPECT_GE(expect_agreement_on_all("sync_bugs.cu"), 30); }
+
+TEST_F(FromTraces, SoAreThoseOfCopiesAndClusters) {
+  for (const char* source : {"copy_bugs.cu", "bulk_bugs.cu", "cluster_bugs.cu"})
+    EXPECT_GE(expect_agreement_on_all(source), 8);
+}
+
+TEST_F(FromTraces, CorrectPipelinesAndClustersRaiseNothing) {
+  for (const char* name :
+       {"barrier_forms", "bulk_copies", "cluster_copies", "cluster_histogram", "cluster_places", "copy_barriers",
+        "copy_groups", "copy_pipelines", "matrix_mma_swizzle", "matrix_wgmma_layouts", "matrix_wmma_shared",
+        "tensor_forms", "tensor_swizzles", "warp_roles"}) {
     SCOPED_TRACE(name);
-    expect_agreement("sync_bugs.cu", name);
-    expect_silence_under_any_cap();
+    run_cleanly(program(std::string("modern/") + name + ".cu"));
+    for (const Launch& each : recording.launches()) {
+      for (const Change& change : {Change(), Change(disturb)}) {
+        for (const Finding& finding : check(each, change)) ADD_FAILURE() << finding.message;
+      }
+    }
   }
-  EXPECT_GE(count, 25);
 }
 
 TEST_F(FromTraces, SharedMemoryThatNothingWroteIsFound) {

@@ -2,7 +2,6 @@
 #include <set>
 #include <sstream>
 
-#include "core/analysis/races/hazards.h"
 #include "tests/engines/on_engine.h"
 
 namespace wg::test {
@@ -165,7 +164,7 @@ const std::vector<KnownBug> kCopyBugs{
     {"barrier_not_told", "race", "no barrier has been told to wait for it", 2},
     {"written_after_arriving", "race", R"(writes tile\[1\]\[[0-9]+\] .*nor an arrival at a barrier)", 2},
     {"stage_released_early", "race", "may overwrite what has yet to be read", 2},
-    {"barrier_used_early", "race", R"(Thread 0 of block 0 initialises the barrier .* uses it .*__syncthreads)", 2},
+    {"barrier_used_early", "race", R"(Thread 0 of block 0 initialises a barrier .* uses it .*__syncthreads)", 2},
 };
 
 const std::vector<KnownBug> kBulkBugs{
@@ -241,7 +240,7 @@ class Findings : public OnEngine {
     // Only what goes on after its instruction can race with its own thread.
     const bool is_one_thread = std::pair(first.block(), first.thread()) == std::pair(second.block(), second.thread());
     EXPECT_EQ(is_one_thread, finding.message.find(", and then reads it") != std::string::npos);
-    EXPECT_EQ(as_own(first).address(), as_own(second).address());
+    EXPECT_EQ(first.address(), second.address());
   }
 
   void expect_each(const char* source, const std::vector<KnownBug>& bugs) {

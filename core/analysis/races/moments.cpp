@@ -3,12 +3,19 @@
 #include <algorithm>
 
 #include "core/analysis/arrays/elements.h"
+#include "core/trace/cluster_address.h"
 
 namespace wg {
 namespace {
 
 bool is_barrier_of(const Kernel& kernel, const TraceEvent& event, std::uint32_t lane) {
   return kernel.sites[event.site()].kind == SiteKind::Barrier && has_lane(event.mask(), lane);
+}
+
+/// A race in another block's shared memory is shown at the address that this block has for it.
+std::uint64_t reached_by(const WarpTrace& warp, const TraceEvent& access, std::uint32_t lane, Space shown_in) {
+  const std::uint64_t address = address_of(warp, access, lane);
+  return access.space() == Space::Cluster && shown_in == Space::Shared ? ClusterAddress::of(address).offset : address;
 }
 
 }  // namespace
@@ -52,7 +59,7 @@ std::optional<EventId> event_of(const Kernel& kernel, const BlockTrace& trace, c
     // A race names the byte that two accesses share, which need not be the first of either.
     if (event.site() == moment.site() && has_lane(event.mask(), lane) &&
         (moment.after_barriers() < 0 || moment.after_barriers() == barriers) &&
-        (!is_access(site.kind) || moment.address() - address_of(warp, event, lane) < site.bytes)) {
+        (!is_access(site.kind) || moment.address() - reached_by(warp, event, lane, moment.space()) < site.bytes)) {
       if (site.kind != SiteKind::Branch || splits(event)) return EventId{number, index};
       if (!first) first = {number, index};
     }

@@ -37,7 +37,7 @@ std::string cause_text(Lapse lapse, const Site& site, Distance distance) {
     case Lapse::NoCommit:
       return fmt::format("a wait covers only what has been committed. Put {} before the wait.", calls.close);
     case Lapse::GroupsLeft:
-      return "the wait before the second leaves too many groups unfinished, this one among them. Its number is how "
+      return "the wait between the two leaves too many groups unfinished, this one among them. Its number is how "
              "many of the latest groups it does not wait for.";
     case Lapse::NoBarrier:
       return fmt::format(
@@ -50,7 +50,7 @@ std::string cause_text(Lapse lapse, const Site& site, Distance distance) {
     case Lapse::NoPhase:
       return "no wait for its barrier comes between the two. Wait for the phase in which the copy's bytes arrive.";
     case Lapse::OldPhase:
-      return "the wait before the second was for a phase that was already over, and so ended at once. The parity must "
+      return "the wait between the two was for a phase that was already over, and so ended at once. The parity must "
              "flip each time that the same barrier is used again, starting from 0.";
     case Lapse::SpareBytes:
       return "its barrier expects fewer bytes than are copied, so a phase can end without them. The count of expect_tx "

@@ -193,10 +193,10 @@ std::string HazardFindings::race_text(const Cause& race, std::int32_t file, std:
   const auto& [kind, first, second, detail] = race.shown;
   const bool is_one_block = first.block() == second.block();
   const bool is_barrier = kind == EarlyBarrier;
+  const std::string action = is_barrier ? "initialises a barrier"
+                                        : verb_of(site_of(first), first.space()) + " " + place_text(race.shown, arrays);
   return fmt::format(
-      "Thread {} {} {} {}, and {} {} it {}. {}", thread_text(first, true),
-      is_barrier ? "initialises the barrier" : verb_of(site_of(first), first.space()), place_text(race.shown, arrays),
-      line_text(first, file),
+      "Thread {} {} {}, and {} {} it {}. {}", thread_text(first, true), action, line_text(first, file),
       is_one_block && first.thread() == second.thread() ? "then" : "thread " + thread_text(second, !is_one_block),
       is_barrier ? "uses" : verb_of(site_of(second), second.space()), line_text(second, file), remedy_text(race));
 }
@@ -210,7 +210,7 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
     const SiteFault fault{first.site(),  problem,       first.space(), kind == UnwrittenRead ? first.address() : detail,
                           first.block(), first.thread()};
     Finding finding = std::move(fault_findings({&fault, 1}, *plan_, grid_, block_, arrays).front());
-    finding.moments = {first};
+    finding.moments = {as_own(first)};
     return finding;
   }
   // A race starts with its write, and a missing wait with what it should have waited for.
@@ -221,7 +221,7 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
   const Site& site = site_of(site_of(first).file >= 0 ? first : second);
   const std::string who = "Thread " + thread_text(first, true);
   Finding finding = error_finding(FindingKind::BarrierDivergence, site.file, site.line, {});
-  finding.moments = {first};
+  finding.moments = {as_own(first)};
   if (kind == AbsentSource) {
     finding.kind = FindingKind::UninitializedRead;
     finding.severity = Severity::Warning;
@@ -240,7 +240,7 @@ Finding HazardFindings::finding_of(Cause cause, std::span<const Array> arrays) c
         who, verb_of(site, first.space()), place_text(cause.shown, arrays));
     return finding;
   }
-  finding.moments.push_back(second);
+  finding.moments.push_back(as_own(second));
   if (site_of(second).file == site.file && site_of(second).line != site.line) {
     finding.lines.push_back(site_of(second).line);
     std::ranges::sort(finding.lines);
