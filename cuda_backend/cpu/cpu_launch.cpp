@@ -99,7 +99,8 @@ PassSetup CpuLaunch::set_up(LaunchContext& context, bool is_studied) {
              .blocks_per_sm = misfit_ ? 0 : fitted_.occupancy->blocks_per_sm,
              .stack_bytes = state_.limits.stack_bytes,
              .arguments = pack_arguments(program_.routines.front(), request_.arguments),
-             .workspace = request_.is_cooperative ? state_.workspace->base : 0};
+             .workspace = request_.is_cooperative ? state_.workspace->base : 0,
+             .runtime = request_.runtime};
   if (program_.uses_heap && is_studied) heap_before_ = *state_.heap;
   // NOLINTNEXTLINE(modernize-make-unique): a journal cannot be moved into its place.
   exclusive_.reset(new Exclusive{.journal = UndoJournal(is_studied ? kMaxUndoBytes : 0),

@@ -47,6 +47,10 @@ std::optional<VariablePlace> Engine::find_variable(const ModulePlan& module, std
   return load(module).find_variable(symbol);
 }
 
+std::uint64_t Engine::address_of_kernel(const ModulePlan& module, std::string_view symbol) {
+  return load(module).address_of_kernel(symbol);
+}
+
 void Engine::reset() {
   for (const auto& [base, allocation] : std::map(state_.memory.map().by_base())) {
     const Region& region = *state_.memory.find(base);
@@ -82,9 +86,13 @@ LaunchResult Engine::launch(const LaunchRequest& request) {
   flush_output();
   const Program& program = program_of(request);
   std::optional<CpuLaunch> executor(std::in_place, state_, request, load(*request.module), program);
-  policy_.launch(
-      {.plan = request.kernel, .shape = request.shape, .arguments = request.arguments, .origin = request.origin},
-      *executor);
+  policy_.launch({.plan = request.kernel,
+                  .shape = request.shape,
+                  .arguments = request.arguments,
+                  .origin = request.origin,
+                  .is_graph_node = request.is_graph_node,
+                  .parent = request.parent},
+                 *executor);
   const LaunchResult result = executor->result();
   // Freeing a large journal takes time too.
   const PausableClock::Pause hold = host_->hold_program();

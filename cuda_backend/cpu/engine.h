@@ -39,9 +39,13 @@ class Engine {
 
   /// A module is loaded when it is first used.
   [[nodiscard]] std::optional<VariablePlace> find_variable(const ModulePlan& module, std::string_view symbol);
+  /// As kernels have it.
+  [[nodiscard]] std::uint64_t address_of_kernel(const ModulePlan& module, std::string_view symbol);
 
   /// Runs the kernel to its end, and waits for the viewer if that wants to stop.
   [[nodiscard]] LaunchResult launch(const LaunchRequest& request);
+  /// What the latest launch has asked the runtime for.
+  [[nodiscard]] std::vector<ChildWork> take_child_work() { return std::exchange(state_.output.runtime_calls, {}).work; }
 
   /// Whether a GPU would take the launch.
   [[nodiscard]] bool fits(const LaunchRequest& request) const;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <stdexcept>
 
+#include "cuda_backend/cpu/memory/child_work.h"
 #include "cuda_backend/engine/device_limits.h"
 #include "cuda_backend/engine/host/host_watch.h"
 #include "cuda_backend/plan/plan.h"
@@ -24,6 +25,11 @@ struct LaunchRequest {
   void** arguments = nullptr;
   bool is_cooperative = false;
   CallOrigin origin;
+  /// These two are as in ProgramLaunch.
+  bool is_graph_node = false;
+  std::string_view parent;
+  /// For a kernel that may call the runtime.
+  const DeviceRuntime* runtime = nullptr;
   /// Lets the program go on for a moment, with any calls of the engine. Without it a kernel that waits does so for
   /// ever.
   std::function<void()> pause;

@@ -118,6 +118,12 @@ std::optional<VariablePlace> LoadedModule::find_variable(std::string_view symbol
   return VariablePlace{symbols_.address_of(*found->variable, true), found->variable->bytes()};
 }
 
+std::uint64_t LoadedModule::address_of_kernel(std::string_view symbol) const {
+  const auto unit =
+      std::ranges::find_if(units_, [&](const ptx::Module& each) { return each.function(symbol) != nullptr; });
+  return unit == units_.end() ? 0 : symbols_.address_of(unit - units_.begin(), symbol, true);
+}
+
 const Decoded& LoadedModule::kernel(const KernelPlan& kernel) {
   if (const auto known = kernels_.find(&kernel); known != kernels_.end()) return known->second;
   const auto file_index = [this](std::string_view path) {

@@ -25,6 +25,7 @@ class LoadedModule {
   void reset_variables() const;
 
   [[nodiscard]] std::optional<VariablePlace> find_variable(std::string_view symbol) const;
+  [[nodiscard]] std::uint64_t address_of_kernel(std::string_view symbol) const;
   [[nodiscard]] const ModulePlan& plan() const { return *plan_; }
   [[nodiscard]] const Region& constants() const { return constants_; }
 

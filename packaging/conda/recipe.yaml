@@ -62,6 +62,7 @@ outputs:
         - cuda-cudart-dev
         - cuda-driver-dev
         - cuda-nvrtc-dev
+        - libcurand-dev
         - cuda-nvtx-dev
         - cuda-profiler-api
         - imgui 1.92.3.*
@@ -107,6 +108,7 @@ outputs:
         - cuda-nvtx-dev
         - cuda-profiler-api
         - libcurand-dev
+        - blis 2.*
       ignore_run_exports:
         # These are compiled in.
         from_package: [fmt, flatbuffers]

@@ -88,6 +88,13 @@ std::set<std::uint64_t> embedded_hashes(const BuiltProgram& program) {
   return hashes;
 }
 
+TEST_F(Builder, AnH100TakesWhatOnlyItsVariantHas) {
+  const PlannedProgram program = build(
+      {.sources = {put("main.cu", "__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }\nint main() {}")}});
+  EXPECT_THAT(only<Diagnostic>(events), IsEmpty());
+  EXPECT_EQ(program.plans.size(), 1);
+}
+
 TEST_F(Builder, OddNamesAndDefinitionsReachTheProgramUnchanged) {
   const std::filesystem::path top = "it's $HOME, \"é\" `x`";
   put(top / "common/lo é.cuh", "\n__device__ inline int second(int* p) { return p[1]; }\n");

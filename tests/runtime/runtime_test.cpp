@@ -1,9 +1,7 @@
-// Whole programs on the CPU engine. Each programs/NAME.txt is what NAME.cu printed on a real GPU.
-#include "core/system/files.h"
+// The CUDA runtime of the CPU engine.
 #include "core/system/process.h"
-#include "core/system/temp_folder.h"
 #include "cuda_backend/build/toolkit/toolkit.h"
-#include "tests/engines/on_engine.h"
+#include "tests/runtime/cpu_runtime.h"
 
 namespace wg::test {
 
@@ -15,54 +13,6 @@ EngineChoice engine_under_test() { return EngineChoice::Cpu; }
 namespace {
 
 namespace fs = std::filesystem;
-using testing::AllOf;
-using testing::HasSubstr;
-
-class CpuRuntime : public OnEngine {
- protected:
-  static fs::path program(const std::string& name) { return fs::path(WG_SOURCE_DIR) / "tests/runtime/programs" / name; }
-
-  [[nodiscard]] fs::path path(const fs::path& name) const { return folder_.path() / name; }
-
-  fs::path put(const fs::path& name, std::string_view text) {
-    write_file(path(name), text);
-    return path(name);
-  }
-
-  const RunEnd& run(const std::vector<fs::path>& sources) {
-    options.inputs.assign(sources.begin() + 1, sources.end());
-    options.build.cache_folder = path("cache");
-    OnEngine::run(sources.front());
-    return *recording.end();
-  }
-
-  [[nodiscard]] std::string diagnostics() const {
-    std::string text;
-    for (const Diagnostic& each : recording.diagnostics()) {
-      text += each.file_name + ":" + std::to_string(each.line) + ": " + each.message + "\n";
-    }
-    return text;
-  }
-
-  std::string output_of(const std::vector<fs::path>& sources) {
-    const RunEnd& end = run(sources);
-    EXPECT_EQ(end, RunEnd{}) << end.message << diagnostics() << printed(OutputStream::Stderr);
-    return printed();
-  }
-
-  std::string refusal_of(const std::vector<fs::path>& sources) {
-    const RunEnd& end = run(sources);
-    EXPECT_EQ(end.outcome, Outcome::CouldNotRun);
-    return end.message;
-  }
-
-  void expect_as_on_gpu(const std::string& name) {
-    EXPECT_EQ(output_of({program(name + ".cu")}), read_file(program(name + ".txt")));
-  }
-
- private:
-  TempFolder folder_;
-};
 
 TEST_F(CpuRuntime, MemoryCallsAnswerAsOnAGpu) { expect_as_on_gpu("memory"); }
 
@@ -126,7 +76,7 @@ TEST_F(CpuRuntime, AProfileSetsTheArchitectureAndAUnitMayHaveOnlyVariables) {
   EXPECT_EQ(recording.launches().at(0).begin.occupancy->blocks_per_sm, 16);
 }
 
-TEST_F(CpuRuntime, RelocatableUnitsShareVariablesAndADeviceSideLaunchIsRefused) {
+TEST_F(CpuRuntime, RelocatableUnitsShareVariablesAndWhatAKernelCannotAskTheRuntimeIsRefused) {
   options.build.nvcc_flags = {"-rdc=true"};
   options.record_to = path("run.wgr");
   const fs::path main = put("main.cu", R"(#include <cstdio>
@@ -134,7 +84,7 @@ TEST_F(CpuRuntime, RelocatableUnitsShareVariablesAndADeviceSideLaunchIsRefused) 
     extern __constant__ int factor;
     __device__ int scaled(int);
     __global__ void child() { result = scaled(6); }
-    __global__ void parent() { child<<<1, 1>>>(); }
+    __global__ void parent() { size_t n; cudaDeviceGetLimit(&n, cudaLimitStackSize); }
     int main() {
       const int seven = 7;
       cudaMemcpyToSymbol(factor, &seven, 4);
@@ -147,12 +97,12 @@ TEST_F(CpuRuntime, RelocatableUnitsShareVariablesAndADeviceSideLaunchIsRefused) 
   const fs::path part = put("part.cu", R"(__managed__ int result;
     __constant__ int factor;
     __device__ int scaled(int n) { return n * factor; })");
-  EXPECT_THAT(refusal_of({main, part}), AllOf(HasSubstr("parent"), HasSubstr("launch"), HasSubstr("main.cu:6")));
+  EXPECT_THAT(refusal_of({main, part}), AllOf(HasSubstr("parent"), HasSubstr("cudaDeviceGetLimit"), HasSubstr("main.cu:6")));
   EXPECT_EQ(printed(), "42\n");
   EXPECT_TRUE(fs::exists(options.record_to)) << "the launch before the refusal is kept";
 }
 
-TEST_F(CpuRuntime, EachBlockIsAClusterOfItsOwnAndLargerOnesAreRefusedByName) {
+TEST_F(CpuRuntime, WithoutClustersEachBlockIsOneOfItsOwn) {
   const fs::path main = put("main.cu", R"(#include <cstdio>
     __global__ void plain() {
       __shared__ unsigned word;
@@ -163,21 +113,33 @@ TEST_F(CpuRuntime, EachBlockIsAClusterOfItsOwnAndLargerOnesAreRefusedByName) {
         printf("%u %u %u %u %u,", word, __clusterSizeInBlocks(), __clusterDim().z, __clusterRelativeBlockRank(),
                __clusterDimIsSpecified());
     }
-    __global__ void __cluster_dims__(2) paired() {}
-    int main(int count, char**) {
-      if (count > 1) paired<<<2, 1>>>();
-      plain<<<dim3(1, 2), 64>>>();
-      cudaDeviceSynchronize();
-      cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
-      cluster.val.clusterDim = {2, 1, 1};
-      const cudaLaunchConfig_t config{2, 1, 0, 0, &cluster, 1};
-      cudaLaunchKernelEx(&config, plain);
-    })");
-  EXPECT_THAT(refusal_of({main}), HasSubstr("plain needs cudaLaunchAttributeClusterDimension"));
-  EXPECT_EQ(printed(), "20 1 1 0 0,21 1 1 0 0,");
+    int main() { plain<<<dim3(1, 2), 64>>>(); return cudaDeviceSynchronize(); })");
+  EXPECT_EQ(output_of({main}), "20 1 1 0 0,21 1 1 0 0,");
   EXPECT_THAT(launch(1).findings, testing::IsEmpty());
-  options.program_arguments = {"paired"};
-  EXPECT_THAT(refusal_of({main}), AllOf(HasSubstr("paired needs"), HasSubstr("__cluster_dims__")));
+}
+
+TEST_F(CpuRuntime, ClustersAreTakenAndRefusedAsOnAGpu) {
+  expect_as_on_gpu("clusters");
+  EXPECT_EQ(launch(2).begin.cluster, (Dim3{2, 2, 2}));
+  EXPECT_THAT(findings(), HasSubstr("The grid is 3 × 1 × 1 blocks; each size must be a multiple of the cluster's"));
+}
+
+TEST_F(CpuRuntime, TensorMapsAreCheckedAsByTheDriver) {
+  expect_as_on_gpu("driver");
+  EXPECT_THAT(findings(), HasSubstr("cuTensorMapEncodeTiled fails with \"invalid argument\". The rank is 0"));
+}
+
+TEST_F(CpuRuntime, ADriverFunctionThatIsLookedUpIsRefusedOnlyWhenItIsCalled) {
+  const fs::path main = put("main.cpp", R"(#include <cuda_runtime.h>
+    #include <cstdio>
+    int main() {
+      int (*function)();
+      printf("%d", cudaGetDriverEntryPointByVersion("cuTensorMapEncodeIm2col", (void**)&function, 12000, 0));
+      fflush(stdout);
+      return function();
+    })");
+  EXPECT_THAT(refusal_of({main}), HasSubstr("needs the driver's cuTensorMapEncodeIm2col"));
+  EXPECT_EQ(printed(), "0");
 }
 
 TEST_F(CpuRuntime, AClustersBarrierIsNotThatOfSyncthreads) {
@@ -237,30 +199,29 @@ TEST_F(CpuRuntime, AKernelWithNoSourceIsRefusedAndTheHostCannotReadDeviceMemory)
   EXPECT_THAT(run({main, path("part.o")}).message, HasSubstr("line 3 uses device memory on the host"));
 }
 
-TEST_F(CpuRuntime, WhatOnlyTheGpuEngineHasIsNamedAtItsLine) {
+TEST_F(CpuRuntime, WhatTheEngineLacksIsNamedAtItsLine) {
   options.build.libraries = {"cuda", "curand"};
   const fs::path main = put("main.cpp", R"(#include <cuda.h>
     #include <cuda_runtime.h>
     #include <curand.h>
     extern "C" void cudaOfMyOwn();
+    extern "C" int cufftDestroy(int);
     int main() {
-      cudaGraphLaunch(nullptr, nullptr);
+      cudaIpcCloseMemHandle(nullptr);
       cuMemAlloc(nullptr, 4);
-      curandCreateGenerator(nullptr, CURAND_RNG_PSEUDO_DEFAULT);
+      curandDestroyDistribution(nullptr);
       cudaOfMyOwn();
-      cudaGraphInstantiate(nullptr, nullptr, nullptr, nullptr, 0);
+      cufftDestroy(0);
     })");
   EXPECT_EQ(refusal_of({main}),
-            "The program needs cuRAND's host API, cudaGraphInstantiate, cudaGraphLaunch, the CUDA driver API, which "
-            "the CPU engine lacks. The GPU engine has them.");
-  EXPECT_THAT(diagnostics(), AllOf(HasSubstr("main.cpp:6: the CPU engine lacks cudaGraphLaunch; the GPU engine has it"),
-                                   HasSubstr("main.cpp:7: cuMemAlloc is part of the CUDA driver API"),
-                                   HasSubstr("main.cpp:8: curandCreateGenerator is part of cuRAND"),
-                                   HasSubstr("main.cpp:9: undefined reference to `cudaOfMyOwn'"),
-                                   HasSubstr("main.cpp:10: the CPU engine lacks cudaGraphInstantiate")));
-  // No toolkit has this header, so it is missing even where cuBLAS is installed.
-  EXPECT_THAT(refusal_of({put("blas.cpp", "\n#include <cublas_v9.h>\n")}), HasSubstr("needs cuBLAS"));
-  EXPECT_THAT(diagnostics(), HasSubstr("blas.cpp:2: cublas_v9.h is part of cuBLAS"));
+            "The program needs cuFFT, cuMemAlloc, cudaIpcCloseMemHandle, curandDestroyDistribution, which the CPU "
+            "engine lacks. The GPU engine builds with NVIDIA's own libraries.");
+  EXPECT_THAT(diagnostics(), AllOf(HasSubstr("main.cpp:7: the CPU engine lacks cudaIpcCloseMemHandle\n"),
+                                   HasSubstr("main.cpp:8: the CPU engine lacks cuMemAlloc\n"),
+                                   HasSubstr("main.cpp:10: undefined reference to `cudaOfMyOwn'"),
+                                   HasSubstr("main.cpp:11: cufftDestroy is part of cuFFT, which the CPU engine lacks")));
+  // No toolkit has this header, so the GPU engine would not find it either.
+  EXPECT_EQ(refusal_of({put("blas.cpp", "#include <cublas_v9.h>\n")}), "The program did not compile.");
 }
 
 }  // namespace

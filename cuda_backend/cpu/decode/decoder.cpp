@@ -32,9 +32,7 @@ LibraryFunction library_function(std::string_view name) {
   if (name == ptx::kAssertFunction) return LibraryFunction::Assert;
   if (name == "malloc") return LibraryFunction::Allocate;
   if (name == "free") return LibraryFunction::Free;
-  if (name.starts_with("__cudaCDP") || name.starts_with("cudaLaunchDevice") ||
-      name.starts_with("cudaGetParameterBuffer"))
-    throw NotSupported("device-side launches and runtime calls");
+  if (name.starts_with(kRuntimePrefix)) return LibraryFunction::Runtime;
   throw NotSupported("the device function " + signature_of(name).name);
 }
 
@@ -48,6 +46,13 @@ void decode_call(const ptx::Call& call, const ptx::Step& step, RoutineWriter& wr
   if (step.callees.empty()) {
     const LibraryFunction function = library_function(call.target);
     program.uses_heap = program.uses_heap || function == LibraryFunction::Allocate || function == LibraryFunction::Free;
+    if (function == LibraryFunction::Runtime) {
+      const std::string_view name = call.target.substr(kRuntimePrefix.size());
+      const std::optional<RuntimeFunction> known = runtime_function(name);
+      if (!known) throw NotSupported("cuda" + std::string(name) + " on the device");
+      program.calls.back().runtime_function = *known;
+      program.uses_heap = program.uses_heap || *known >= RuntimeFunction::Allocate;
+    }
     op.code = Code::Library;
     op.operands.mode = static_cast<std::uint32_t>(function);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cuda_backend/cpu/arithmetic/operation.h"
+#include "cuda_backend/cpu/decode/runtime_functions.h"
 #include "cuda_backend/cpu/rounding.h"
 #include "cuda_backend/ptx/kernel_code.h"
 
@@ -169,7 +170,7 @@ struct TexelMode {
   Beyond beyond = Beyond::Trap;
 };
 
-enum class LibraryFunction : std::uint32_t { Print, Assert, Allocate, Free };
+enum class LibraryFunction : std::uint32_t { Print, Assert, Allocate, Free, Runtime };
 
 struct Op {
   Code code = Code::Arithmetic;
@@ -292,6 +293,8 @@ struct CallSite {
   /// In the caller's frame.
   std::vector<Extent> arguments;
   std::vector<Extent> results;
+  /// For LibraryFunction::Runtime.
+  RuntimeFunction runtime_function = RuntimeFunction::Order;
 };
 
 struct Program {

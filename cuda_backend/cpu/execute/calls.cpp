@@ -4,6 +4,7 @@
 
 #include "cuda_backend/cpu/execute/access/access.h"
 #include "cuda_backend/cpu/execute/device_printf.h"
+#include "cuda_backend/cpu/execute/runtime_calls.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -111,6 +112,9 @@ void call_library(const Op& op, const Path& path, WarpState& warp, const Turn& t
                         thread.x, thread.y, thread.z, text_at(argument(0), read));
         break;
       }
+      case LibraryFunction::Runtime:
+        result = call_runtime(call, rest, path, warp, turn);
+        break;
       case LibraryFunction::Allocate:
         result = exclusive.heap->allocate(argument(0));
         break;

@@ -12,7 +12,7 @@ namespace wg::engine::cpu {
 /// Moves the path to the op after its call.
 void leave_routine(Path& path, WarpState& warp, const Program& program);
 
-/// printf, a failed assert, malloc or free. Memory must have been claimed.
+/// printf, a failed assert, malloc, free or the CUDA runtime. Memory must have been claimed.
 void call_library(const Op& op, const Path& path, WarpState& warp, const Turn& turn);
 
 }  // namespace wg::engine::cpu

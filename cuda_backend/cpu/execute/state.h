@@ -56,6 +56,8 @@ struct LaunchState {
   std::vector<std::byte> arguments;
   /// Where a cooperative launch keeps its barrier across the grid. 0 for any other launch.
   std::uint64_t workspace = 0;
+  /// Set if the kernel calls it.
+  const DeviceRuntime* runtime = nullptr;
   /// The most events that are kept of a traced warp.
   std::uint32_t trace_cap = kTraceCap;
   /// By site, for a twin: whether it is a mark, whose addresses are left out of traces.

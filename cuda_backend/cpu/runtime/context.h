@@ -9,43 +9,13 @@
 #include "core/trace/events.h"
 #include "cuda_backend/cpu/memory/textures.h"
 #include "cuda_backend/cpu/runtime/backlog.h"
-#include "cuda_backend/cpu/runtime/status.h"
+#include "cuda_backend/cpu/runtime/graphs/captures.h"
+#include "cuda_backend/cpu/runtime/graphs/graphs.h"
+#include "cuda_backend/cpu/runtime/handle_table.h"
 
 namespace wg::engine::cpu {
 
-/// Objects behind opaque handles. No handle is given out twice, so that a stale one is known for what it is.
-template <class Handle, class Object>
-class HandleTable {
- public:
-  /// Handles count up from above `base`, which keeps the kinds apart.
-  HandleTable(std::uint64_t base, cudaError_t invalid) : last_(base), invalid_(invalid) {}
-
-  [[nodiscard]] Handle add(Object object) {
-    const auto handle = static_cast<Handle>(pointer_to(++last_));
-    objects_.emplace(handle, object);
-    return handle;
-  }
-
-  [[nodiscard]] Object* find(Handle handle) {
-    const auto found = objects_.find(handle);
-    return found == objects_.end() ? nullptr : &found->second;
-  }
-
-  /// These two fail the call for a handle that is not live.
-  Object& at(Handle handle) {
-    Object* object = find(handle);
-    require(object != nullptr, invalid_);
-    return *object;
-  }
-  void remove(Handle handle) { require(objects_.erase(handle) == 1, invalid_); }
-
-  void clear() { objects_.clear(); }
-
- private:
-  std::uint64_t last_;
-  cudaError_t invalid_;
-  std::map<Handle, Object> objects_;
-};
+struct LibraryHandles;
 
 struct Stream {
   unsigned flags = 0;
@@ -57,6 +27,9 @@ struct StreamEvent {
   std::optional<std::chrono::nanoseconds> recorded_at;
   /// Its latest recording.
   Backlog::Ticket ticket;
+  bool is_recorded = false;
+  /// Set if its latest recording was in a captured stream.
+  std::optional<CapturedPoint> captured;
 };
 
 /// Only keeps accounts: freed memory goes back at once.
@@ -72,6 +45,13 @@ struct MemoryPool {
 struct OwnMemory {
   unsigned host_flags = 0;
   cudaMemPool_t pool = nullptr;
+};
+
+/// What a graph's node has allocated.
+struct GraphMemory {
+  /// As MemoryWork::base.
+  std::weak_ptr<const std::uint64_t> nodes;
+  bool is_in_use = false;
 };
 
 /// A CUDA array. Its rows have no gaps between them.
@@ -108,19 +88,27 @@ struct Context {
     pools.clear();
     default_pool = current_pool = pools.add({});
     own_memory.clear();
+    graph_memory.clear();
+    graphs.clear();
+    captures.clear();
     settings = {};
   }
 
-  HandleTable<cudaStream_t, Stream> streams{std::uint64_t{1} << 36, cudaErrorInvalidResourceHandle};
-  HandleTable<cudaEvent_t, StreamEvent> events{std::uint64_t{2} << 36, cudaErrorInvalidResourceHandle};
-  HandleTable<cudaMemPool_t, MemoryPool> pools{std::uint64_t{3} << 36, cudaErrorInvalidValue};
-  HandleTable<cudaArray_t, TexelArray> arrays{std::uint64_t{4} << 36, cudaErrorInvalidResourceHandle};
+  HandleTable<cudaStream_t, Stream> streams{HandleKind::Stream, cudaErrorInvalidResourceHandle};
+  HandleTable<cudaEvent_t, StreamEvent> events{HandleKind::Event, cudaErrorInvalidResourceHandle};
+  HandleTable<cudaMemPool_t, MemoryPool> pools{HandleKind::Pool, cudaErrorInvalidValue};
+  HandleTable<cudaArray_t, TexelArray> arrays{HandleKind::Array, cudaErrorInvalidResourceHandle};
   /// Names the memory of every CUDA array. A static one could be destroyed before the program frees its arrays.
   const Array array_name{.name = "CUDA array"};
   cudaMemPool_t default_pool = pools.add({});
   cudaMemPool_t current_pool = default_pool;
   /// By the region's base.
   std::map<std::uint64_t, OwnMemory> own_memory;
+  std::map<std::uint64_t, GraphMemory> graph_memory;
+  Graphs graphs;
+  Captures captures;
+  /// Made when the program first needs it. It outlasts a reset, since programs destroy their handles after one.
+  std::shared_ptr<LibraryHandles> libraries;
   DeviceSettings settings;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "cuda_backend/cpu/decode/runtime_functions.h"
 #include "cuda_backend/cpu/decode/symbols.h"
 #include "cuda_backend/ptx/parser.h"
 
@@ -58,7 +59,12 @@ std::map<std::string, KernelFacts> read_kernel_facts(const ModulePlan& module) {
       }
     }
   }
-  for (auto& [symbol, facts] : kernels) facts.constant_bytes = constant_bytes;
+  const bool calls_runtime = std::ranges::any_of(
+      module.units, [](const UnitPlan& unit) { return unit.ptx.find(kRuntimePrefix) != std::string::npos; });
+  for (auto& [symbol, facts] : kernels) {
+    facts.constant_bytes = constant_bytes;
+    facts.module_calls_runtime = calls_runtime;
+  }
   return kernels;
 }
 

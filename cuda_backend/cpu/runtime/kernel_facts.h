@@ -23,8 +23,9 @@ struct KernelFacts {
   /// Whether it has __cluster_dims__, and the sizes there; zero if there are none.
   bool needs_cluster = false;
   Dim3 cluster;
-  /// Of the whole module.
+  /// These two are of the whole module.
   std::uint64_t constant_bytes = 0;
+  bool module_calls_runtime = false;
   std::vector<ParameterPlace> parameters;
 };
 

@@ -46,6 +46,37 @@ RegisteredKernel& find_kernel(Runtime& runtime, const void* function) {
   return found->second;
 }
 
+RegisteredKernel& kernel_named(Runtime& runtime, RegisteredModule& module, const std::string& symbol) {
+  for (auto& [function, kernel] : runtime.registry().kernels) {
+    if (kernel.module == &module && kernel.symbol == symbol) return find_kernel(runtime, function);
+  }
+  // The plan's own name stands in for a host function.
+  runtime.registry().kernels[&symbol] = {&module, symbol};
+  return find_kernel(runtime, &symbol);
+}
+
+cudaError_t fault_of(LaunchResult result) {
+  switch (result) {
+    case LaunchResult::InvalidValue:
+      throw CallFailure(cudaErrorInvalidValue);
+    case LaunchResult::LaunchOutOfResources:
+      throw CallFailure(cudaErrorLaunchOutOfResources);
+    case LaunchResult::CooperativeLaunchTooLarge:
+      throw CallFailure(cudaErrorCooperativeLaunchTooLarge);
+    case LaunchResult::IllegalAddress:
+      return cudaErrorIllegalAddress;
+    case LaunchResult::MisalignedAddress:
+      return cudaErrorMisalignedAddress;
+    case LaunchResult::Assert:
+      return cudaErrorAssert;
+    case LaunchResult::LaunchFailure:
+      return cudaErrorLaunchFailure;
+    case LaunchResult::Done:
+      break;
+  }
+  return cudaSuccess;
+}
+
 KernelAttributes attributes_of(Runtime& runtime, const RegisteredKernel& kernel, std::optional<int> carveout_percent) {
   return [&kernel, carveout = carveout_percent.value_or(carveout_in_effect(kernel, runtime.context().settings)),
           architecture = runtime.profile().architecture()](CUfunction_attribute which) {

@@ -25,52 +25,14 @@ struct ConfigurationStack {
 
 thread_local ConfigurationStack configurations;
 
-LaunchCall call_of(const Configuration& configuration, void** arguments) {
-  const auto& [grid, block, shared_bytes, stream] = configuration;
-  return {.shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes},
-          .arguments = arguments,
-          .stream = stream};
+LaunchShape shape_of(dim3 grid, dim3 block, std::size_t shared_bytes) {
+  return {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
 }
 
-void apply(const cudaLaunchAttribute& attribute, LaunchCall& call, const std::string& kernel) {
-  switch (attribute.id) {
-    case cudaLaunchAttributeCooperative:
-      call.is_cooperative = attribute.val.cooperative != 0;
-      return;
-    case cudaLaunchAttributePreferredSharedMemoryCarveout:
-      call.carveout_percent = static_cast<int>(attribute.val.sharedMemCarveout);
-      return require_carveout(*call.carveout_percent);
-    // Hints, and leave to overlap work.
-    case cudaLaunchAttributeIgnore:
-    case cudaLaunchAttributeAccessPolicyWindow:
-    case cudaLaunchAttributeSynchronizationPolicy:
-    case cudaLaunchAttributeClusterSchedulingPolicyPreference:
-    case cudaLaunchAttributePreferredClusterDimension:
-    case cudaLaunchAttributeProgrammaticStreamSerialization:
-    case cudaLaunchAttributePriority:
-    case cudaLaunchAttributeMemSyncDomainMap:
-    case cudaLaunchAttributeMemSyncDomain:
-    case cudaLaunchAttributeNvlinkUtilCentricScheduling:
-      return;
-    case cudaLaunchAttributeClusterDimension:
-      call.shape.cluster = {attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z};
-      return;
-    case cudaLaunchAttributeProgrammaticEvent:
-      refuse(kernel, "cudaLaunchAttributeProgrammaticEvent");
-    case cudaLaunchAttributeLaunchCompletionEvent:
-      refuse(kernel, "cudaLaunchAttributeLaunchCompletionEvent");
-    case cudaLaunchAttributeDeviceUpdatableKernelNode:
-      refuse(kernel, "cudaLaunchAttributeDeviceUpdatableKernelNode");
-    default:
-      refuse(kernel, "launch attribute " + std::to_string(attribute.id));
-  }
-}
-
-LaunchCall call_of(const cudaLaunchConfig_t& given, const RegisteredKernel& kernel, void** arguments) {
+void configure(KernelWork& work, const cudaLaunchConfig_t& given) {
   require(given.attrs != nullptr || given.numAttrs == 0);
-  LaunchCall call = call_of({given.gridDim, given.blockDim, given.dynamicSmemBytes, given.stream}, arguments);
-  for (unsigned i = 0; i < given.numAttrs; ++i) apply(given.attrs[i], call, kernel.plan->kernel->name);
-  return call;
+  work.shape = shape_of(given.gridDim, given.blockDim, given.dynamicSmemBytes);
+  for (unsigned i = 0; i < given.numAttrs; ++i) apply(given.attrs[i], work);
 }
 
 struct ClusterRoom {
@@ -82,15 +44,22 @@ struct ClusterRoom {
 ClusterRoom room_for(Runtime& runtime, const RegisteredKernel& kernel, const cudaLaunchConfig_t* configuration) {
   // So an H200 tells of every launch with clusters.
   constexpr std::uint32_t kMostBlocksOnAnSm = 8;
-  const LaunchCall call = call_of(required(configuration), kernel, nullptr);
+  KernelWork call{.kernel = &kernel};
+  configure(call, required(configuration));
   require(call.shape.block.volume() > 0);
   const KernelAttributes attributes = attributes_of(runtime, kernel, call.carveout_percent);
   return {cluster_of(runtime, kernel, call.shape.grid, call.shape.cluster).volume(),
           std::min(kMostBlocksOnAnSm, occupancy_of(runtime.device(), attributes, call.shape)->blocks_per_sm)};
 }
 
-cudaError_t launch(const void* function, const LaunchCall& call, FunctionName name = {}) {
-  return serve(Needs::Context, [&](Runtime& runtime) { runtime.launch(find_kernel(runtime, function), call); }, name);
+cudaError_t launch(const void* function, const Configuration& given, void** arguments, bool is_cooperative = false,
+                   FunctionName name = {}) {
+  const auto put = [&](Runtime& runtime) {
+    KernelWork work = kernel_work(runtime, function, shape_of(given.grid, given.block, given.shared_bytes), arguments);
+    work.is_cooperative = is_cooperative;
+    submit(runtime, given.stream, std::move(work));
+  };
+  return serve(Needs::Context, put, name);
 }
 
 }  // namespace
@@ -134,26 +103,25 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 
 cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
                                cudaStream_t stream) {
-  return launch(kernel, call_of({grid, block, shared_bytes, stream}, arguments));
+  return launch(kernel, {grid, block, shared_bytes, stream}, arguments);
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
                              cudaStream_t stream) {
-  return launch(function, call_of({grid, block, shared_bytes, stream}, arguments));
+  return launch(function, {grid, block, shared_bytes, stream}, arguments);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream) {
-  LaunchCall call = call_of({grid, block, shared_bytes, stream}, arguments);
-  call.is_cooperative = true;
-  return launch(function, call);
+  return launch(function, {grid, block, shared_bytes, stream}, arguments, true);
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const void* function, void** arguments) {
   return serve(Needs::Context, [&](Runtime& runtime) {
     require(configuration != nullptr);
-    const RegisteredKernel& kernel = find_kernel(runtime, function);
-    runtime.launch(kernel, call_of(*configuration, kernel, arguments));
+    KernelWork work = kernel_work(runtime, function, {}, arguments);
+    configure(work, *configuration);
+    submit(runtime, configuration->stream, std::move(work));
   });
 }
 

@@ -1,6 +1,6 @@
 // The runtime's functions that allocate, free and describe memory.
-#include <fmt/format.h>
-
+#include "cuda_backend/cpu/runtime/allocations.h"
+#include "cuda_backend/cpu/runtime/graphs/graph_memory.h"
 #include "cuda_backend/cpu/runtime/serve.h"
 
 namespace wg::engine::cpu {
@@ -10,33 +10,13 @@ constexpr std::uint64_t kPitchBytes = 512;
 
 bool is_on_host(MemoryKind kind) { return kind == MemoryKind::Pinned || kind == MemoryKind::Registered; }
 
-/// Null for no bytes.
-void* allocate(Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory own = {}, Pitch pitch = {}) {
-  if (bytes == 0) return nullptr;
-  ApiCall::subject().wanted_bytes = bytes;
-  DeviceMemory& memory = runtime.memory();
-  const Region* region = memory.allocate(bytes, kind);
-  if (region == nullptr && kind != MemoryKind::Pinned && bytes <= memory.free_bytes()) {
-    runtime.warn_once(
-        fmt::format("An allocation failed that would fit on {}: the simulated GPU's memory is this "
-                    "computer's, which has no room for it.",
-                    runtime.profile().name));
-  }
-  require(region != nullptr, cudaErrorMemoryAllocation);
-  runtime.context().own_memory[region->base] = own;
-  memory.note_pitch(region->base, pitch);
-  const ArrayHome home = kind == MemoryKind::Pinned    ? ArrayHome::Pinned
-                         : kind == MemoryKind::Managed ? ArrayHome::Managed
-                                                       : ArrayHome::Device;
-  runtime.host().allocated(region->base, bytes, home, pitch);
-  return pointer_to(region->base);
-}
-
 /// Leaves null in `pointer` if it fails.
 void allocate_to(void** pointer, Runtime& runtime, std::uint64_t bytes, MemoryKind kind, OwnMemory own = {},
                  Pitch pitch = {}) {
   required(pointer) = nullptr;
-  *pointer = allocate(runtime, bytes, kind, own, pitch);
+  if (own.pool == nullptr) runtime.context().captures.require_leave();
+  *pointer = allocate(runtime, bytes, kind, pitch);
+  if (*pointer != nullptr) runtime.context().own_memory[address_of(*pointer)] = own;
 }
 
 std::uint64_t pitch_for(std::uint64_t width) {
@@ -44,8 +24,14 @@ std::uint64_t pitch_for(std::uint64_t width) {
 }
 
 void allocate_from(cudaMemPool_t handle, void** pointer, Runtime& runtime, std::uint64_t bytes, cudaStream_t stream) {
-  runtime.context().stream(stream);
+  const StreamKey key = runtime.key_of(stream);
   MemoryPool& pool = runtime.context().pools.at(handle);
+  if (bytes > 0 && runtime.context().captures.taking_work_of(key) != nullptr) {
+    require(pointer != nullptr);
+    const MemoryWork work = allocation_work(runtime, bytes);
+    *pointer = pointer_to(*work.base);
+    return submit(runtime, stream, work);
+  }
   require(bytes <= pool.limit_bytes - pool.used_bytes, cudaErrorMemoryAllocation);
   allocate_to(pointer, runtime, bytes, MemoryKind::Device, {.pool = handle});
   pool.used_bytes += bytes;
@@ -55,18 +41,23 @@ void allocate_from(cudaMemPool_t handle, void** pointer, Runtime& runtime, std::
 }
 
 /// `pointer` must be the start of something of one of those kinds that the program owns.
-void release(Runtime& runtime, const void* pointer, std::initializer_list<MemoryKind> kinds,
-             std::optional<StreamKey> stream = {}) {
+void release_own(Runtime& runtime, const void* pointer, std::initializer_list<MemoryKind> kinds,
+                 std::optional<StreamKey> stream = {}) {
   ApiCall::subject().freed = address_of(pointer);
   Context& context = runtime.context();
+  if (context.graph_memory.contains(address_of(pointer)) && *kinds.begin() == MemoryKind::Device) {
+    require(context.graph_memory.at(address_of(pointer)).is_in_use);
+    if (!stream) runtime.host().waited_for_all();
+    note_in_use(runtime, address_of(pointer), false);
+    return release_graph_memory(runtime);
+  }
   const auto own = context.own_memory.find(address_of(pointer));
   require(own != context.own_memory.end());
   const Region& region = *runtime.memory().find(own->first);
   require(std::ranges::find(kinds, region.kind) != kinds.end());
   if (MemoryPool* pool = context.pools.find(own->second.pool)) pool->used_bytes -= region.bytes;
   context.own_memory.erase(own);
-  runtime.host().freed(region.base, stream);
-  runtime.in_stream({StreamKey::Kind::Last}, [&runtime, &region] { runtime.memory().release(region); });
+  release(runtime, region, stream);
 }
 
 const Region& host_region(Runtime& runtime, const void* pointer) {
@@ -105,8 +96,8 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
   return serve(Needs::Context, [&](Runtime& runtime) {
     required(pitched) = {nullptr, pitch_for(extent.width), extent.width, extent.height};
-    pitched->ptr = allocate(runtime, checked_size(pitched->pitch, checked_size(extent.height, extent.depth)),
-                            MemoryKind::Device, {}, {pitched->pitch, extent.width, extent.height});
+    allocate_to(&pitched->ptr, runtime, checked_size(pitched->pitch, checked_size(extent.height, extent.depth)),
+                MemoryKind::Device, {}, {pitched->pitch, extent.width, extent.height});
   });
 }
 
@@ -119,7 +110,7 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
 
 cudaError_t cudaFree(void* pointer) {
   return serve(pointer != nullptr ? Needs::Idle : Needs::Wait, [&](Runtime& runtime) {
-    if (pointer != nullptr) release(runtime, pointer, {MemoryKind::Device, MemoryKind::Managed});
+    if (pointer != nullptr) release_own(runtime, pointer, {MemoryKind::Device, MemoryKind::Managed});
   });
 }
 
@@ -136,7 +127,10 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return serve(Needs::Context, [&](Runtime& runtime) {
     const StreamKey key = runtime.key_of(stream);
-    if (pointer != nullptr) release(runtime, pointer, {MemoryKind::Device}, key);
+    if (pointer == nullptr) return;
+    if (runtime.context().captures.taking_work_of(key) != nullptr)
+      return submit(runtime, stream, freeing_work(runtime, pointer));
+    release_own(runtime, pointer, {MemoryKind::Device}, key);
   });
 }
 
@@ -153,7 +147,7 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
 
 cudaError_t cudaFreeHost(void* pointer) {
   return serve(Needs::Idle, [&](Runtime& runtime) {
-    if (pointer != nullptr) release(runtime, pointer, {MemoryKind::Pinned});
+    if (pointer != nullptr) release_own(runtime, pointer, {MemoryKind::Pinned});
   });
 }
 
@@ -177,7 +171,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
   return serve(Needs::Idle, [&](Runtime& runtime) {
     require(pointer != nullptr);
     require(runtime.memory().find(address_of(pointer)) != nullptr, cudaErrorHostMemoryNotRegistered);
-    release(runtime, pointer, {MemoryKind::Registered});
+    release_own(runtime, pointer, {MemoryKind::Registered});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda_backend/cpu/engine.h"
+#include "cuda_backend/cpu/runtime/child_launches.h"
 #include "cuda_backend/cpu/runtime/cluster_shapes.h"
 #include "cuda_backend/cpu/runtime/kernels.h"
 #include "cuda_backend/cpu/runtime/pausable.h"
@@ -11,45 +12,10 @@
 #include "cuda_backend/plan/symbols.h"
 
 namespace wg::engine::cpu {
-namespace {
-
-/// What a launch that ran has left the GPU with. Fails the call for one that did not run.
-cudaError_t fault_of(LaunchResult result) {
-  switch (result) {
-    case LaunchResult::InvalidValue:
-      throw CallFailure(cudaErrorInvalidValue);
-    case LaunchResult::LaunchOutOfResources:
-      throw CallFailure(cudaErrorLaunchOutOfResources);
-    case LaunchResult::CooperativeLaunchTooLarge:
-      throw CallFailure(cudaErrorCooperativeLaunchTooLarge);
-    case LaunchResult::IllegalAddress:
-      return cudaErrorIllegalAddress;
-    case LaunchResult::MisalignedAddress:
-      return cudaErrorMisalignedAddress;
-    case LaunchResult::Assert:
-      return cudaErrorAssert;
-    case LaunchResult::LaunchFailure:
-      return cudaErrorLaunchFailure;
-    case LaunchResult::Done:
-      break;
-  }
-  return cudaSuccess;
-}
-
-}  // namespace
 
 /// A launch that may outlive its call.
 struct Runtime::QueuedLaunch {
-  QueuedLaunch(LaunchRequest given, const KernelFacts& facts) : request(std::move(given)) {
-    for (std::size_t i = 0; i < facts.parameters.size(); ++i) {
-      const auto* first = static_cast<const std::byte*>(request.arguments[i]);
-      arguments.push_back(values.emplace_back(first, first + facts.parameters[i].bytes).data());
-    }
-    request.arguments = arguments.data();
-  }
-
-  std::deque<std::vector<std::byte>> values;
-  std::vector<void*> arguments;
+  std::shared_ptr<Arguments> arguments;
   LaunchRequest request;
   LaunchResult result = LaunchResult::Done;
   /// Only for a kernel that polls.
@@ -77,8 +43,10 @@ void Runtime::enter(Needs needs) {
     engine_ = std::make_unique<Engine>(link_->client(), host(), link_->settings(),
                                        SimulatedGpu{profile_.name, profile_.memory_bytes, device(), profile_.rates});
     engine_->take_twins_from(link_->twin_source());
+    children_ = std::make_unique<ChildLaunches>(*this, *engine_);
     apply_limits();
   }
+  if (needs >= Needs::Idle) context_.captures.require_leave();
   if (needs >= Needs::Idle && !backlog_.is_empty()) throw MustWait();
   if (needs >= Needs::Wait) flush_output();
   if (needs >= Needs::Poll) fault_is_known_ = drops_work();
@@ -119,22 +87,27 @@ Backlog::Ticket Runtime::in_stream(StreamKey stream, std::function<void()> work)
 
 void Runtime::note_waited(std::chrono::duration<double> time) { engine_->note_waited(time); }
 
-void Runtime::launch(const RegisteredKernel& kernel, const LaunchCall& call) {
-  const StreamKey stream = key_of(call.stream);
-  require(call.arguments != nullptr || kernel.facts->parameters.empty());
-  LaunchShape shape = call.shape;
+LaunchRequest Runtime::request_for(const KernelWork& work) {
+  const RegisteredKernel& kernel = *work.kernel;
+  LaunchShape shape = work.shape;
   shape.cluster = cluster_of(*this, kernel, shape.grid, shape.cluster);
-  const auto queued =
-      std::make_shared<QueuedLaunch>(LaunchRequest{.module = kernel.module->plan,
-                                                   .kernel = kernel.plan,
-                                                   .attributes = attributes_of(*this, kernel, call.carveout_percent),
-                                                   .shape = shape,
-                                                   .arguments = call.arguments,
-                                                   .is_cooperative = call.is_cooperative,
-                                                   .origin = host().submit_launch(stream)},
-                                     *kernel.facts);
+  return {.module = kernel.module->plan,
+          .kernel = kernel.plan,
+          .attributes = attributes_of(*this, kernel, work.carveout_percent),
+          .shape = shape,
+          .arguments = work.arguments->list(),
+          .is_cooperative = work.is_cooperative};
+}
+
+bool Runtime::fits(const KernelWork& work) { return engine_->fits(request_for(work)); }
+
+void Runtime::launch(const KernelWork& work, StreamKey stream, bool is_node) {
+  const auto queued = std::make_shared<QueuedLaunch>(work.arguments, request_for(work));
+  queued->request.is_graph_node = is_node;
+  queued->request.runtime = children_->device_runtime_for(*work.kernel);
+  queued->request.origin = host().submit_launch(stream);
   // A kernel that polls can wait for any other work.
-  if (!kernel.plan->waits.empty()) host().give_up_on_order();
+  if (!work.kernel->plan->waits.empty()) host().give_up_on_order();
   // A launch that cannot run fails its own call, whatever its stream holds.
   if (backlog_.holds_up(stream) && !engine_->fits(queued->request) && go_on(*queued)) return;
   backlog_.submit(stream, [this, queued] { return go_on(*queued); });
@@ -155,6 +128,7 @@ bool Runtime::go_on(QueuedLaunch& launch) {
     if (!launch.run->resume()) return false;
   }
   fault_ = fault_of(launch.result);
+  if (launch.request.runtime != nullptr && !drops_work()) fault_ = children_->run_after(launch.request);
   return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <future>
 #include <memory>
 #include <optional>
 #include <set>
@@ -21,7 +22,9 @@ struct FatBinaryWrapper;
 
 namespace wg::engine::cpu {
 
+class ChildLaunches;
 class Engine;
+struct LaunchRequest;
 
 /// How much of the device a call needs. Each includes those above it.
 enum class Needs {
@@ -40,15 +43,6 @@ enum class Needs {
 
 /// The call cannot go on until the backlog has, and must be made again. It has changed nothing so far.
 struct MustWait : std::exception {};
-
-struct LaunchCall {
-  LaunchShape shape;
-  void** arguments = nullptr;
-  cudaStream_t stream = nullptr;
-  bool is_cooperative = false;
-  /// In place of the kernel's own.
-  std::optional<int> carveout_percent;
-};
 
 /// Not thread-safe. Methods throw CallFailure, MustWait, and what Engine's do.
 class Runtime {
@@ -71,6 +65,7 @@ class Runtime {
   /// After a kernel's fault a GPU drops the work that follows, even before the program learns why.
   [[nodiscard]] bool drops_work() const { return fault_ != cudaSuccess; }
   [[nodiscard]] cudaError_t fault() const { return fault_; }
+  void note_fault(cudaError_t fault) { fault_ = fault; }
 
   RegisteredModule& add_module(const FatBinaryWrapper& wrapper);
   /// The bytes of a variable, whose kind is not told.
@@ -86,7 +81,13 @@ class Runtime {
   /// A call has been waiting so long for the backlog.
   void note_waited(std::chrono::duration<double> time);
 
-  void launch(const RegisteredKernel& kernel, const LaunchCall& call);
+  /// Whether a GPU would take the launch. Fails the call for a bad cluster.
+  [[nodiscard]] bool fits(const KernelWork& work);
+  /// As perform().
+  void launch(const KernelWork& work, StreamKey stream, bool is_node);
+  /// A host function has begun. Whoever takes this gives it a moment to end, with the runtime unlocked.
+  void note_callback(std::shared_future<void> begun) { callback_ = std::move(begun); }
+  [[nodiscard]] std::shared_future<void> take_callback() { return std::move(callback_); }
   void flush_output();
   /// The same, with a warning if there is any, since a GPU would lose it.
   void flush_output_at_exit();
@@ -101,6 +102,7 @@ class Runtime {
  private:
   struct QueuedLaunch;
 
+  [[nodiscard]] LaunchRequest request_for(const KernelWork& work);
   /// Returns whether it has ended.
   [[nodiscard]] bool go_on(QueuedLaunch& launch);
 
@@ -109,7 +111,9 @@ class Runtime {
   Registry registry_;
   Context context_;
   std::unique_ptr<Engine> engine_;
+  std::unique_ptr<ChildLaunches> children_;
   Backlog backlog_;
+  std::shared_future<void> callback_;
   bool has_per_thread_streams_ = false;
   cudaError_t fault_ = cudaSuccess;
   bool fault_is_known_ = false;

@@ -24,6 +24,8 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds kBreak{100};
 /// A kernel that has paused gives the runtime back far sooner.
 constexpr std::chrono::milliseconds kLockAtExit{200};
+/// A host function that takes longer may be waiting for the thread that has queued it.
+constexpr std::chrono::milliseconds kTimeForCallback{250};
 
 thread_local cudaError_t last_error = cudaSuccess;
 thread_local bool in_callback = false;
@@ -119,6 +121,7 @@ cudaError_t serve_own(Service& service, Needs needs, void (*invoke)(const void*,
   Runtime& runtime = service.runtime;
   for (std::optional<Clock::time_point> waiting_since;; std::this_thread::sleep_for(kBreak)) {
     bool must_wait = false;
+    std::shared_future<void> callback;
     const cudaError_t result = locked(service, [&] {
       try {
         runtime.enter(in_callback ? std::min(needs, Needs::Wait) : needs);
@@ -129,10 +132,13 @@ cudaError_t serve_own(Service& service, Needs needs, void (*invoke)(const void*,
         if (!waiting_since) waiting_since = Clock::now();
         runtime.note_waited(Clock::now() - *waiting_since);
       }
+      callback = runtime.take_callback();
       if (runtime.backlog().is_empty() || std::exchange(service.has_worker, true)) return;
       const EngineThreads threads;
       std::thread(work_on_backlog, std::ref(service)).detach();
     });
+    if (callback.valid() && callback.wait_for(kTimeForCallback) == std::future_status::ready)
+      locked(service, [&] { runtime.backlog().advance(); });
     if (!must_wait) return result;
   }
 }

@@ -1,8 +1,8 @@
 // The runtime's functions for streams and events. Work is done in the order of the calls, which every stream allows,
 // unless it has to wait behind work that waits for the program.
 #include <algorithm>
-#include <future>
 
+#include "cuda_backend/cpu/runtime/graphs/captured_events.h"
 #include "cuda_backend/cpu/runtime/serve.h"
 
 namespace wg::engine::cpu {
@@ -11,12 +11,17 @@ namespace {
 constexpr int kLeastPriority = 0;
 constexpr int kGreatestPriority = -5;
 
-/// A host function that takes longer may be waiting for the thread that has queued it.
-constexpr std::chrono::milliseconds kTimeForCallback{250};
-
-bool is_pending(Runtime& runtime, cudaStream_t stream) { return runtime.backlog().is_busy(runtime.key_of(stream)); }
+bool is_pending(Runtime& runtime, cudaStream_t stream) {
+  const StreamKey key = runtime.key_of(stream);
+  if (Capture* capture = runtime.context().captures.taking_work_of(key)) {
+    capture->spoil(cudaErrorStreamCaptureUnsupported,
+                   "The stream is being captured, so its work is only recorded, and runs when the graph is launched.");
+  }
+  return runtime.backlog().is_busy(key);
+}
 
 bool is_pending(Runtime& runtime, cudaEvent_t event) {
+  require_not_captured(runtime, event);
   return runtime.backlog().is_pending(runtime.context().events.at(event).ticket);
 }
 
@@ -34,53 +39,21 @@ cudaError_t query(auto awaited, FunctionName function = {}) {
 
 cudaError_t synchronize(auto awaited, FunctionName function = {}) {
   const auto wait = [&](Runtime& runtime) {
-    if (is_pending(runtime, awaited)) throw MustWait();
+    const bool must_wait = is_pending(runtime, awaited);
+    runtime.context().captures.require_leave();
+    if (must_wait) throw MustWait();
     note_over(runtime, awaited);
   };
   return serve(Needs::Wait, wait, function);
 }
 
-/// Calls `callback` with the fault of an earlier kernel, if any, on a thread of its own as a GPU's driver does.
-cudaError_t call_back(cudaStream_t stream, bool is_valid, const std::function<void(cudaError_t)>& callback,
-                      FunctionName function = {}) {
-  std::shared_future<void> begun_at_once;
-  const cudaError_t result = serve(
-      Needs::Context,
-      [&](Runtime& runtime) {
-        require(is_valid);
-        runtime.host().submit_host_function(runtime.key_of(stream));
-        const auto call = std::make_shared<std::shared_future<void>>();
-        runtime.backlog().submit(runtime.key_of(stream), [&runtime, call, callback] {
-          if (!call->valid()) {
-            runtime.flush_output();
-            *call = std::async(std::launch::async, [callback, fault = runtime.fault()] {
-              const InCallback scope;
-              callback(fault);
-            });
-          }
-          return call->wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-        });
-        begun_at_once = *call;
-      },
-      function);
-  if (begun_at_once.valid() && begun_at_once.wait_for(kTimeForCallback) == std::future_status::ready)
-    serve(Needs::Nothing, [](Runtime& runtime) { runtime.backlog().advance(); });
-  return result;
-}
-
 cudaError_t record(cudaEvent_t event, cudaStream_t stream, unsigned flags, FunctionName function = {}) {
-  return serve(
-      Needs::Context,
-      [&](Runtime& runtime) {
-        const StreamKey key = runtime.key_of(stream);
-        require_flags(flags, cudaEventRecordExternal);
-        StreamEvent& recorded = runtime.context().events.at(event);
-        runtime.host().event_recorded(event, key);
-        recorded.ticket = runtime.in_stream(key, [&runtime, event] {
-          if (StreamEvent* live = runtime.context().events.find(event)) live->recorded_at = runtime.now();
-        });
-      },
-      function);
+  const auto put = [&](Runtime& runtime) {
+    runtime.context().stream(stream);
+    require_flags(flags, cudaEventRecordExternal);
+    submit_event(runtime, stream, {event}, flags != 0);
+  };
+  return serve(Needs::Context, put, function);
 }
 
 std::chrono::nanoseconds time_of(const StreamEvent& event) {
@@ -142,39 +115,33 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   });
 }
 
-/// No call here begins a capture.
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return serve(Needs::Context, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
-    required(status) = cudaStreamCaptureStatusNone;
-  });
-}
-
 cudaError_t cudaStreamQuery(cudaStream_t stream) { return query(stream); }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return synchronize(stream); }
 cudaError_t cudaDeviceSynchronize() {
-  return serve(Needs::Idle, [](Runtime& runtime) { runtime.host().waited_for_all(); });
+  return serve(Needs::Idle, [](Runtime& runtime) {
+    runtime.context().captures.require_none();
+    runtime.host().waited_for_all();
+  });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return serve(Needs::Context, [&](Runtime& runtime) {
-    const StreamKey key = runtime.key_of(stream);
-    const Backlog::Ticket awaited = runtime.context().events.at(event).ticket;
+    runtime.context().stream(stream);
+    runtime.context().events.at(event);
     require_flags(flags, cudaEventWaitExternal);
-    runtime.host().stream_waits(key, event);
-    runtime.backlog().submit(key, [&runtime, awaited] { return !runtime.backlog().is_pending(awaited); });
+    submit_event(runtime, stream, {event, true}, flags != 0);
   });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
-  return call_back(stream, callback != nullptr && flags == 0,
-                   [=](cudaError_t fault) { callback(stream, fault, data); });
+  return serve(Needs::Context, [&](Runtime& runtime) {
+    require(callback != nullptr && flags == 0);
+    submit(runtime, stream, HostWork{[=](cudaError_t fault) { callback(stream, fault, data); }});
+  });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-  return call_back(stream, function != nullptr, [=](cudaError_t fault) {
-    if (fault == cudaSuccess) function(data);
-  });
+  return serve(Needs::Context, [&](Runtime& runtime) { submit(runtime, stream, host_work({function, data})); });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
@@ -222,7 +189,6 @@ WG_PER_THREAD(cudaStreamGetFlags, _ptsz);
 WG_PER_THREAD(cudaStreamGetPriority, _ptsz);
 WG_PER_THREAD(cudaStreamGetDevice, _ptsz);
 WG_PER_THREAD(cudaStreamGetId, _ptsz);
-WG_PER_THREAD(cudaStreamIsCapturing, _ptsz);
 WG_PER_THREAD(cudaStreamQuery, _ptsz);
 WG_PER_THREAD(cudaStreamSynchronize, _ptsz);
 WG_PER_THREAD(cudaStreamWaitEvent, _ptsz);

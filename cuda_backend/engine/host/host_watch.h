@@ -90,9 +90,10 @@ class HostWatch {
   /// For work that was given memory which it cannot use. `text` is the whole finding.
   void work_failed(const CallOrigin& origin, std::string text);
   /// Returns the number of its call. If it runs node by node, enter_node() comes before each, and then end_graph().
-  std::uint32_t submit_graph(StreamKey stream);
+  /// Launches of one `graph` then follow each other, as if it were an event.
+  std::uint32_t submit_graph(StreamKey stream, const void* graph);
   void enter_node(GraphNode node);
-  void end_graph(StreamKey stream);
+  void end_graph(StreamKey stream, const void* graph);
   void submit_host_function(StreamKey stream);
   void stream_created();
   void stream_destroyed(StreamKey stream);

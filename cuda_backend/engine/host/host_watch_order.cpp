@@ -77,10 +77,10 @@ void HostWatch::launched(const CallOrigin& origin, LaunchUse use) {
   uses_.pending().forget_finished(order_);
 }
 
-std::uint32_t HostWatch::submit_graph(StreamKey stream) {
+std::uint32_t HostWatch::submit_graph(StreamKey stream, const void* graph) {
   const Lock lock(mutex_);
   HostCall call = log_.begin(HostCallKind::Graph);
-  const std::uint32_t number = submit(call, stream).id.call;
+  const std::uint32_t number = submit(call, stream, graph).id.call;
   uses_.note_stream();
   log_.send(std::move(call));
   return number;
@@ -91,9 +91,9 @@ void HostWatch::enter_node(GraphNode node) {
   order_.enter_node(std::move(node));
 }
 
-void HostWatch::end_graph(StreamKey stream) {
+void HostWatch::end_graph(StreamKey stream, const void* graph) {
   const Lock lock(mutex_);
-  order_.end_graph(stream);
+  order_.end_graph(stream, graph);
 }
 
 void HostWatch::submit_host_function(StreamKey stream) {

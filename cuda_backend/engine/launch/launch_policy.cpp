@@ -5,6 +5,7 @@
 
 #include <cstdio>
 
+#include "core/explain/kernel_name.h"
 #include "cuda_backend/engine/launch/launch_stop.h"
 #include "cuda_backend/plan/symbols.h"
 
@@ -81,6 +82,12 @@ class LaunchPolicy::OpenLaunch {
     if (left_alone) reporter_.notice(NoticeKind::Untouched, *left_alone);
     if (call_.is_graph_node)
       reporter_.notice(NoticeKind::Limited, "This launch is a node of a CUDA graph, whose nodes run one by one here.");
+    if (!call_.parent.empty()) {
+      reporter_.notice(
+          NoticeKind::Limited,
+          fmt::format("{} made this launch. Here it begins once that has ended; on a GPU they may overlap.",
+                      short_kernel_name(call_.parent)));
+    }
     if (left_alone) {
       run_unstudied();
     } else {

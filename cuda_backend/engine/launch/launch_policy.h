@@ -30,6 +30,8 @@ struct ProgramLaunch {
   void* const* arguments = nullptr;
   CallOrigin origin;
   bool is_graph_node = false;
+  /// The name of the kernel that has made the launch, if one has.
+  std::string_view parent;
 };
 
 /// Where engines differ in what the user sees.

@@ -103,7 +103,7 @@ std::optional<std::string> GraphLaunches::begin_steps(CUgraphExec executable, CU
 void GraphLaunches::launch(CUgraphExec executable, CUstream stream, const IdentifyKernel& identify,
                            const std::function<void()>& whole, Engine::Stamps stamps) {
   HostWatch& host = engine_->host();
-  const std::uint32_t call = host.submit_graph(engine_->key_of(stream));
+  const std::uint32_t call = host.submit_graph(engine_->key_of(stream), executable);
   if (engine_->only_times()) {
     whole();
     return engine_->end_timing(std::move(stamps), call);
@@ -118,10 +118,10 @@ void GraphLaunches::launch(CUgraphExec executable, CUstream stream, const Identi
       host.enter_node(step.place);
       run(step, stream, identify);
     }
-    host.end_graph(engine_->key_of(stream));
+    host.end_graph(engine_->key_of(stream), executable);
     graph.end_launch(stream);
   } catch (const DriverError&) {
-    host.end_graph(engine_->key_of(stream));
+    host.end_graph(engine_->key_of(stream), executable);
     // If a node has spoilt the context, the program hears of it at its next call, as it would have.
     if (engine_->driver().context_synchronize() == CUDA_SUCCESS) throw;
   }

@@ -152,10 +152,21 @@ class FailureCause {
 }  // namespace
 
 bool is_an_answer(std::string_view function, cudaError_t error) {
-  constexpr std::array kQuestions{"cudaGetDevice", "cudaDeviceGet", "cudaDeviceCan",    "cudaPointerGet",
-                                  "cudaOccupancy", "cudaGetDriver", "cudaHostGetFlags", "cudaMemRangeGet",
-                                  "cudaFuncGet",   "cudaStreamIs",  "cudaGetLastError", "cudaPeekAtLastError",
-                                  "cuDeviceGet"};
+  constexpr std::array kQuestions{"cudaGetDevice",
+                                  "cudaDeviceGet",
+                                  "cudaDeviceCan",
+                                  "cudaPointerGet",
+                                  "cudaOccupancy",
+                                  "cudaGetDriver",
+                                  "cudaHostGetFlags",
+                                  "cudaMemRangeGet",
+                                  "cudaFuncGet",
+                                  "cudaStreamIs",
+                                  "cudaGetLastError",
+                                  "cudaPeekAtLastError",
+                                  "cuDeviceGet",
+                                  "cudaStreamGetCaptureInfo",
+                                  "cublasLtMatmulAlgoGetHeuristic"};
   constexpr std::array kAnswers{cudaErrorNotSupported,           cudaErrorUnsupportedLimit,
                                 cudaErrorPeerAccessUnsupported,  cudaErrorPeerAccessAlreadyEnabled,
                                 cudaErrorGraphExecUpdateFailure, cudaErrorCudartUnloading};

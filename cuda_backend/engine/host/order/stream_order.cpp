@@ -79,12 +79,13 @@ void StreamOrder::enter_node(GraphNode node) {
   node_ = std::move(node);
 }
 
-void StreamOrder::end_graph(StreamKey stream) {
+void StreamOrder::end_graph(StreamKey stream, const void* graph) {
   Point& end = lanes_[lane_of(stream, 0)].end;
   for (const auto& [index, node] : std::views::reverse(nodes_)) {
     if (!node.last.empty() && !end.clock.covers(node.last.front())) end.last.push_back(node.last.front());
     end.clock.join(node.clock);
   }
+  events_[graph] = end;
   nodes_.clear();
   node_.reset();
 }

@@ -77,7 +77,8 @@ class StreamOrder {
 
   /// Until end_graph(), work is that of this node, in the graph that was last submitted to its stream.
   void enter_node(GraphNode node);
-  void end_graph(StreamKey stream);
+  /// `graph` then stands for that end, as an event does.
+  void end_graph(StreamKey stream, const void* graph);
 
   [[nodiscard]] bool is_over(WorkId work) const { return host_.covers(work); }
   /// As in HostCall.
