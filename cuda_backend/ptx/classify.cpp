@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/matrix/matrix_forms.h"
 #include "core/analysis/matrix/tile_requests.h"
 #include "core/trace/operands.h"
 #include "core/trace/site_traits.h"
@@ -134,6 +135,14 @@ std::uint8_t operand_words(const Matrix& matrix, const Instruction& instruction)
   return is_dense && words <= kMaxOperandWords ? static_cast<std::uint8_t>(words) : 0;
 }
 
+/// A lane's share of what its warpgroup's product reads from shared memory.
+std::uint32_t tile_bytes_per_lane(const Matrix& product, const Instruction& instruction) {
+  // Each row of A and each column of B has so many, whatever its type.
+  constexpr std::uint32_t kLineBytes = 32;
+  const bool has_a_in_registers = instruction.operands[1].kind == Operand::Kind::Group;
+  return ((has_a_in_registers ? 0 : product.shape.m) + product.shape.n) * kLineBytes / (kWarpgroupWarps * kWarpSize);
+}
+
 /// Of an access that moves bytes with no type, which a trace has word by word.
 void describe_bytes(Site& site, Place place, std::uint32_t bytes) {
   site.space = site_space(place.space);
@@ -157,6 +166,7 @@ void describe_data(Site& site, const Effect& effect, const Instruction& instruct
   } else if (const auto* matrix = std::get_if<Matrix>(&effect)) {
     if (site.kind == SiteKind::Matrix) {
       site.operand_words = operand_words(*matrix, instruction);
+      if (matrix->unit == Matrix::Unit::Warpgroup) site.bytes = tile_bytes_per_lane(*matrix, instruction);
     } else {
       const TileRequests tile =
           tile_requests(site.opcode).value_or(TileRequests{.lane_bytes = kMatrixRowBytes, .by_rows = true});

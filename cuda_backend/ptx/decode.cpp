@@ -15,6 +15,13 @@ void decode_address_change(Decoding& it, AddressChange::Kind kind) {
   decode_plain(it, "wr", AddressChange{kind, it.instruction().space()});
 }
 
+/// A tensor map goes into a cache of its own, which is no traffic of the program's.
+void decode_prefetch(Decoding& it) {
+  Hint hint{Hint::Kind::Prefetch};
+  if (!it.has(Modifier::Tensormap)) hint.place = it.place(0);
+  decode_plain(it, "a", hint);
+}
+
 /// `call (results), target, (arguments), prototype`, of which only the target must be there.
 void decode_call(Decoding& it) {
   const std::vector<Operand>& operands = it.instruction().operands;
@@ -56,7 +63,8 @@ void decode_by_mnemonic(Decoding& it) {
     case M::Red:            return decode_atomic(it, false);
     case M::Cp:             return decode_copy(it);
     case M::Prefetch:
-    case M::Prefetchu:      return decode_plain(it, "a", Hint{Hint::Kind::Prefetch, it.place(0)});
+    case M::Prefetchu:      return decode_prefetch(it);
+    case M::Createpolicy:   return decode_plain(it, "w", Hint{Hint::Kind::CachePolicy});
     case M::Cvta:           return decode_address_change(it, it.has(Modifier::To) ? AddressChange::Kind::FromGeneric
                                                                                   : AddressChange::Kind::ToGeneric);
     case M::Isspacep:       return decode_address_change(it, AddressChange::Kind::IsInSpace);

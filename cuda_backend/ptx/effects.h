@@ -226,7 +226,7 @@ struct End {
 
 /// Changes when things happen, and no result.
 struct Hint {
-  enum class Kind : std::uint8_t { Prefetch, Sleep, OrderLaunches, ShareRegisters };
+  enum class Kind : std::uint8_t { Prefetch, Sleep, OrderLaunches, ShareRegisters, CachePolicy };
 
   Kind kind = Kind::Prefetch;
   /// What is prefetched.

@@ -99,7 +99,8 @@ std::string effect_text(const Effect& effect) {
   return std::visit(
       Cases{[](const Compute&) { return std::string("compute"); },
             [](const AddressChange& it) {
-              return word(it.kind, "to-generic.from-generic.is-in.to-other-block.grow-stack") + " " + text_of(it.space);
+              return word(it.kind, "to-generic.from-generic.is-in.to-other-block.to-rank.grow-stack") + " " +
+                     text_of(it.space);
             },
             [](const OneOf<LaneAccess, Matrix> auto& it) { return text_of(it); },
             [](const BulkCopy& it) {
@@ -119,7 +120,7 @@ std::string effect_text(const Effect& effect) {
                      part("count", it.count);
             },
             [](const Collective& it) {
-              return word(it.kind, "sync.shuffle.vote.match.reduce.active") +
+              return word(it.kind, "sync.shuffle.vote.match.reduce.active.elect") +
                      (it.mode == Collective::Mode::None
                           ? ""
                           : word(it.mode, "-. up. down. butterfly. index. all. any. uniform. ballot")) +
@@ -136,7 +137,9 @@ std::string effect_text(const Effect& effect) {
                                  part("arguments", it.arguments));
             },
             [](const End& it) { return word(it.kind, "return.exit.trap"); },
-            [](const Hint& it) { return word(it.kind, "prefetch.sleep.order-launches") + part("", it.place); },
+            [](const Hint& it) {
+              return word(it.kind, "prefetch.sleep.order-launches.share-registers.cache-policy") + part("", it.place);
+            },
             [](const Unknown& it) { return "unknown" + part("", it.place); }},
       effect);
 }
@@ -153,9 +156,6 @@ struct Form {
 };
 
 constexpr const char* kAny = "the instruction ";
-constexpr const char* kCopies = "asynchronous copies (";
-constexpr const char* kBarriers = "asynchronous barriers (";
-constexpr const char* kCores = "tensor cores (";
 
 std::vector<Form> forms() {
   using enum UnmodelledTraffic;
@@ -197,63 +197,67 @@ std::vector<Form> forms() {
     {"trap;", "", "trap", Kind::Trap},
     {"nanosleep.u32 r;", "r", "sleep"},
 
-    {"tex.a2d.v4.f32.f32 {r, s, t, u}, [a, {r, s, t, t}];", "wa", "texel fetch 2 layers", {}, CannotFault},
-    {"tld4.r.2d.v4.f32.f32 {r, s, t, u}, [a, {r, s}];", "wa", "texel gather 2", {}, CannotFault, "texture gathers ("},
-    {"suld.b.1d.b32.trap {r}, [a, {s}];", "wa", "texel load 1", {}, Harmless},
-    {"sust.b.2d.b32.trap [a, {r, s}], {t};", "ar", "texel store 2", {}, WritesSurface},
+    {"tex.a2d.v4.f32.f32 {r, s, t, u}, [a, {r, s, t, t}];", "wa", "texel fetch 2 layers", Kind::Texel, CannotFault},
+    {"tld4.r.2d.v4.f32.f32 {r, s, t, u}, [a, {r, s}];", "wa", "texel gather 2", Kind::Texel, CannotFault, "texture gathers ("},
+    {"suld.b.1d.b32.trap {r}, [a, {s}];", "wa", "texel load 1", Kind::Texel, Harmless},
+    {"sust.b.2d.b32.trap [a, {r, s}], {t};", "ar", "texel store 2", Kind::Texel, WritesSurface},
     {"txq.width.b32 r, [a];", "wa", "texel query 0", {}, None, kAny},
 
     {"cp.async.cg.shared.global [r], [a], 16, s;", "aarr",
-     "read 16 global#1 with-copies from-L2, write 16 shared#0 with-copies", {}, Harmless, kCopies},
-    {"cp.async.commit_group;", "", "arrive copies", {}, None, kCopies},
-    {"cp.async.wait_group 1;", "r", "wait copies until#0", {}, None, kCopies},
-    {"cp.async.wait_all;", "", "arrive copies, wait copies", {}, None, kCopies},
-    {"cp.async.mbarrier.arrive.noinc.shared.b64 [r];", "a", "arrive-after-copies memory shared#0", {}, Harmless, kCopies},
+     "read 16 global#1 with-copies from-L2, write 16 shared#0 with-copies", Kind::Load},
+    {"cp.async.commit_group;", "", "arrive copies", Kind::Arrive},
+    {"cp.async.wait_group 1;", "r", "wait copies until#0", Kind::Wait},
+    {"cp.async.wait_all;", "", "arrive copies, wait copies", Kind::Arrive},
+    {"cp.async.mbarrier.arrive.noinc.shared.b64 [r];", "a", "arrive-after-copies memory shared#0", Kind::Arrive},
     {"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [r], [a], s, [t];", "aara",
-     "bulk from global#1 to cluster#0 bytes#2, bytes-arrive memory cluster#3", {}, WritesGlobal, kCopies},
+     "bulk from global#1 to cluster#0 bytes#2, bytes-arrive memory cluster#3", Kind::BulkCopy},
     {"cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes [r], [a, {s, t}], [u];", "aaa",
-     "bulk from global#1 to cluster#0 2 axes, bytes-arrive memory cluster#2", {}, WritesGlobal, kCopies},
+     "bulk from global#1 to cluster#0 2 axes, bytes-arrive memory cluster#2", Kind::BulkCopy},
     {"cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [a, {s}], [r];", "aa",
-     "bulk from shared#1 to global#0 1 axes", {}, WritesGlobal, kCopies},
+     "bulk from shared#1 to global#0 1 axes", Kind::BulkCopy},
     {"cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [a], [r], s;", "aar",
-     "bulk from shared#1 to global#0 bytes#2 add", {}, WritesGlobal, kCopies},
-    {"cp.async.bulk.prefetch.L2.global [a], s;", "ar", "bulk from global#0 bytes#1", {}, WritesGlobal, kCopies},
-    {"cp.async.bulk.wait_group.read 0;", "r", "wait bulk-copies until#0", {}, None, kCopies},
+     "bulk from shared#1 to global#0 bytes#2 add", Kind::BulkCopy},
+    {"cp.async.bulk.prefetch.L2.global [a], s;", "ar", "bulk from global#0 bytes#1", {}, CannotFault},
+    {"cp.async.bulk.wait_group.read 0;", "r", "wait bulk-copies until#0", Kind::Wait},
     {"st.bulk.weak.shared::cta [a], b, 0;", "arr", "bulk to shared#0 bytes#1", {}, WritesGlobal, kAny},
 
-    {"mbarrier.init.shared.b64 [r], 32;", "ar", "init memory shared#0 count#1", {}, Harmless, kBarriers},
-    {"mbarrier.arrive.shared.b64 a, [r], 2;", "war", "arrive memory shared#1 count#2", {}, Harmless, kBarriers},
+    {"mbarrier.init.shared.b64 [r], 32;", "ar", "init memory shared#0 count#1", Kind::Upkeep},
+    {"mbarrier.arrive.shared.b64 a, [r], 2;", "war", "arrive memory shared#1 count#2", Kind::Arrive},
     {"mbarrier.arrive.expect_tx.shared.b64 _, [r], s;", "war",
-     "arrive memory shared#1, expect memory shared#1 count#2", {}, Harmless, kBarriers},
-    {"mbarrier.arrive_drop.b64 a, [b];", "wa", "arrive memory generic#1, leave memory generic#1", {}, Harmless, kBarriers},
-    {"mbarrier.try_wait.parity.shared::cta.b64 p, [r], s;", "war", "try memory shared#1 until#2", {}, Harmless, kBarriers},
-    {"mbarrier.pending_count.b64 r, a;", "wr", "pending memory", {}, None, kBarriers},
+     "arrive memory shared#1, expect memory shared#1 count#2", Kind::Arrive},
+    {"mbarrier.arrive_drop.b64 a, [b];", "wa", "arrive memory generic#1, leave memory generic#1", Kind::Arrive},
+    {"mbarrier.try_wait.parity.shared::cta.b64 p, [r], s;", "war", "try memory shared#1 until#2", Kind::Wait},
+    {"mbarrier.pending_count.b64 r, a;", "wr", "pending memory"},
 
-    {"barrier.cluster.arrive.release.aligned;", "", "arrive cluster"},
-    {"barrier.cluster.wait;", "", "wait cluster"},
-    {"mapa.shared::cluster.u32 r, s, 1;", "wrr", "to-other-block cluster", {}, Harmless, kAny},
-    {"ld.shared::cluster.u32 r, [s];", "wa", "read 4 cluster#1 result#0", {}, Harmless, kAny},
+    {"barrier.cluster.arrive.release.aligned;", "", "arrive cluster", Kind::Arrive},
+    {"barrier.cluster.wait;", "", "wait cluster", Kind::Wait},
+    {"elect.sync r|p, -1;", "wr", "elect members#1", Kind::WarpSync},
+    {"getctarank.shared::cluster.u32 r, s;", "wr", "to-rank cluster"},
+    {"prefetch.tensormap [a];", "a", "prefetch"},
+    {"createpolicy.fractional.L2::evict_last.b64 a, 1.0;", "wr", "cache-policy"},
+    {"mapa.shared::cluster.u32 r, s, 1;", "wrr", "to-other-block cluster"},
+    {"ld.shared::cluster.u32 r, [s];", "wa", "read 4 cluster#1 result#0", Kind::Load},
     {"st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [r], s, [t];", "ara",
-     "write 4 cluster#0 later value#1, bytes-arrive memory cluster#2", {}, Harmless, kAny},
+     "write 4 cluster#0 later value#1, bytes-arrive memory cluster#2", Kind::Store},
 
-    {"wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {r}, [a], 16;", "war", "warp load-tile 8x32x16 shared#1", {}, Harmless, kCores},
+    {"wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {r}, [a], 16;", "war", "warp load-tile 8x32x16 shared#1", Kind::Load},
     {"wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [a], {r, s, t, u};", "ar",
-     "warp store-tile 16x16x16 global#0", {}, WritesGlobal, kCores},
-    {"wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {r, s}, {t}, {u}, {r, s};", "wrrr", "warp multiply 8x8x32", {}, None, kCores},
-    {"mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {r, s}, {t, u}, {t}, {r, s};", "wrrr", "warp multiply 16x8x8", {}, None, kCores},
+     "warp store-tile 16x16x16 global#0", Kind::Store},
+    {"wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {r, s}, {t}, {u}, {r, s};", "wrrr", "warp multiply 8x8x32", Kind::Matrix},
+    {"mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {r, s}, {t, u}, {t}, {r, s};", "wrrr", "warp multiply 16x8x8", Kind::Matrix},
     {"ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {r, s, t, u}, [a];", "wa",
-     "warp load-rows 8x8x0 times 4 transposed shared#1", {}, Harmless, kAny},
-    {"stmatrix.sync.aligned.m8n8.x1.b16 [a], {r};", "ar", "warp store-rows 8x8x0 generic#0", {}, Harmless, kAny},
-    {"movmatrix.sync.aligned.m8n8.trans.b16 r, s;", "wr", "warp transpose 8x8x0 transposed", {}, None, kAny},
+     "warp load-rows 8x8x0 times 4 transposed shared#1", Kind::Load},
+    {"stmatrix.sync.aligned.m8n8.x1.b16 [a], {r};", "ar", "warp store-rows 8x8x0 generic#0", Kind::Store},
+    {"movmatrix.sync.aligned.m8n8.trans.b16 r, s;", "wr", "warp transpose 8x8x0 transposed", Kind::Matrix},
     {"wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {r, s}, a, b, p, 1, 1, 0, 0;", "urrrrrrr",
-     "warpgroup multiply 64x8x16", {}, Harmless, kCores},
-    {"wgmma.fence.sync.aligned;", "", "warpgroup upkeep 0x0x0", {}, None, kCores},
-    {"wgmma.commit_group.sync.aligned;", "", "arrive products", {}, None, kCores},
-    {"wgmma.wait_group.sync.aligned 0;", "r", "wait products until#0", {}, None, kCores},
+     "warpgroup multiply 64x8x16", Kind::Matrix},
+    {"wgmma.fence.sync.aligned;", "", "warpgroup upkeep 0x0x0"},
+    {"wgmma.commit_group.sync.aligned;", "", "arrive products", Kind::Arrive},
+    {"wgmma.wait_group.sync.aligned 0;", "r", "wait products until#0", Kind::Wait},
     {"tcgen05.mma.cta_group::1.kind::f16 [r], a, b, s, p;", "arrrr", "tensor-memory multiply 0x0x0", {}, Harmless, kAny},
 
     // What is not known, or is not whole, is taken to do the worst.
-    {"elect.sync r|p, -1;", "ur", "unknown", {}, None, kAny},
+    {"vadd4.u32.u32.u32 r, s, t, u;", "urrr", "unknown", {}, None, kAny},
     {"discard.global.L2 [a], 128;", "ar", "unknown global#0", {}, WritesGlobal, kAny},
     {"ld.global.q7 r, [a];", "ua", "unknown global#1", {}, WritesGlobal, kAny},
     {"st.global.u32 [a];", "a", "unknown global#0", {}, WritesGlobal, kAny},

@@ -1,5 +1,7 @@
 #include "core/analysis/costs/totals.h"
 
+#include "core/analysis/costs/request_cost.h"
+
 namespace wg {
 namespace {
 
@@ -58,6 +60,21 @@ Category category(SiteKind kind, Space space) {
   return nullptr;
 }
 
+/// As Nsight Compute counts.
+void add_count(Totals& totals, const Site& site, const SiteCount& count) {
+  Tally tally = count.tally;
+  // L1 takes a request for each word of a wide local access.
+  if (count.space == Space::Local && site.machine_bytes > kBankBytes) {
+    tally.requests *= site.machine_bytes / kBankBytes;
+    tally.lanes *= site.machine_bytes / kBankBytes;
+  }
+  totals.add(site.kind, count.space, tally);
+  if (site.kind != SiteKind::Matrix || site.bytes == 0) return;
+  // A warpgroup's product reads its tiles from shared memory, in whole rows of banks.
+  tally.cost = tally.ideal = tally.lanes * site.bytes / (std::uint64_t{kBanks} * kBankBytes);
+  totals.shared_load += tally;
+}
+
 }  // namespace
 
 void Totals::add(SiteKind kind, Space space, const Tally& tally) {
@@ -73,7 +90,7 @@ Tally Totals::shared() const {
 
 Totals totals_of(const Kernel& kernel, const Counts& counts) {
   Totals totals;
-  for (const SiteCount& count : counts.sites) totals.add(kernel.sites[count.site].kind, count.space, count.tally);
+  for (const SiteCount& count : counts.sites) add_count(totals, kernel.sites[count.site], count);
   return totals;
 }
 
@@ -82,7 +99,7 @@ std::map<SourceLine, Totals> totals_by_line(const Kernel& kernel, const Counts& 
   for (const SiteCount& count : counts.sites) {
     const Site& site = kernel.sites[count.site];
     if (count.tally.requests == 0 || category(site.kind, count.space) == nullptr) continue;
-    lines[{site.file, site.line}].add(site.kind, count.space, count.tally);
+    add_count(lines[{site.file, site.line}], site, count);
   }
   return lines;
 }

@@ -23,7 +23,7 @@
   /* Memory and addresses. */ \
   X(Ld, "ld") X(Ldu, "ldu") X(St, "st") X(Atom, "atom") X(Red, "red") X(Cp, "cp") X(Prefetch, "prefetch") \
   X(Prefetchu, "prefetchu") X(Cvta, "cvta") X(Isspacep, "isspacep") X(Mapa, "mapa") X(Alloca, "alloca") \
-  X(Getctarank, "getctarank") \
+  X(Getctarank, "getctarank") X(Createpolicy, "createpolicy") \
   /* Textures and surfaces. */ \
   X(Tex, "tex") X(Tld4, "tld4") X(Txq, "txq") X(Suld, "suld") X(Sust, "sust") X(Sured, "sured") X(Suq, "suq") \
   /* Barriers, fences and collectives. */ \
@@ -67,7 +67,7 @@
   X(Async, "async") X(Bulk, "bulk") X(Tensor, "tensor") X(Prefetch, "prefetch") X(Mbarrier, "mbarrier") \
   X(CommitGroup, "commit_group") X(WaitGroup, "wait_group") X(WaitAll, "wait_all") X(Read, "read") X(Reduce, "reduce") \
   X(Tile, "tile") X(Multicast, "multicast::cluster") X(CompleteBytes, "mbarrier::complete_tx::bytes") \
-  X(BulkGroup, "bulk_group") \
+  X(BulkGroup, "bulk_group") X(Tensormap, "tensormap") \
   /* Textures, surfaces and tensors. */ \
   X(Dim1, "1d") X(Dim2, "2d") X(Dim3, "3d") X(Dim4, "4d") X(Dim5, "5d") X(A1d, "a1d") X(A2d, "a2d") X(Cube, "cube") \
   X(Acube, "acube") X(Base, "base") X(Level, "level") X(Grad, "grad") X(B, "b") X(Trap, "trap") X(Clamp, "clamp") \

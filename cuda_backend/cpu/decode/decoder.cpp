@@ -92,6 +92,7 @@ void decode_hint(const ptx::Hint& hint, RoutineWriter& writer) {
       return writer.add({.code = Code::Sleep});
     // There are no caches to fill, and launches never overlap.
     case ptx::Hint::Kind::Prefetch:
+    case ptx::Hint::Kind::CachePolicy:
     case ptx::Hint::Kind::ShareRegisters:
     case ptx::Hint::Kind::OrderLaunches:
       return;

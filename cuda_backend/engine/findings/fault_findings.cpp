@@ -8,6 +8,7 @@
 
 #include "core/analysis/arrays/element_names.h"
 #include "core/analysis/opcodes/opcode.h"
+#include "core/analysis/races/hazards.h"
 #include "core/trace/array_offset.h"
 #include "core/trace/cluster_address.h"
 #include "core/trace/site_traits.h"
@@ -180,8 +181,8 @@ std::vector<Finding> fault_findings(std::span<const SiteFault> faults, const Ker
     const std::string_view verb = writes_there(site, fault.space) ? "writes" : "reads";
     const auto add = [&](FindingKind::Known kind, std::string message) {
       findings.push_back(error_finding(kind, site.file, site.line, std::move(message)));
-      findings.back().moments.emplace_back(fault.block, fault.space != Space::None ? fault.address : 0, fault.thread,
-                                           fault.site, -1, fault.space);
+      findings.back().moments.push_back(as_own(
+          {fault.block, fault.space != Space::None ? fault.address : 0, fault.thread, fault.site, -1, fault.space}));
     };
     if (fault.problem == Problem::Trap) {
       add(FindingKind::Assert, who + (is_failed_assert(site) ? " fails an assert." : " executes a trap."));

@@ -155,11 +155,12 @@ std::vector<Finding> unwritten_output_findings(const CountedLaunch& launch, cons
     const std::optional<std::uint32_t> index = highest_store(plan, {.base = array.base, .bytes = array.bytes}, ends);
     if (!index) continue;
     const Site& site = plan.kernel->sites[*index];
+    if (site.kind != SiteKind::Store) continue;
     const std::uint64_t element = array.element_bytes != 0 ? array.element_bytes : site.bytes;
     const auto count = std::ranges::find(counts.sites, *index, &SiteCount::site);
     const Stores stores{array.name, array.bytes / element, divide_up(ends[*index] - array.base, element),
                         count != counts.sites.end() ? count->tally.lanes : 0};
-    if (site.kind != SiteKind::Store || stores.length == 0) continue;
+    if (stores.length == 0) continue;
     const std::optional<Shortfall> found = shortfall(stores, grid, block, sizes);
     if (!found) continue;
     Finding& finding =

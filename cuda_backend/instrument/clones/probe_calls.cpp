@@ -95,7 +95,8 @@ std::uint32_t shape_of(const ProbedSite& probed) {
   };
   // Both sides of a cp.async are counted together, by a probe of their own.
   const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
-  return static_cast<std::uint32_t>(site.kind) << shape::kKindShift | site.bytes << shape::kBytesShift |
+  return static_cast<std::uint32_t>(site.kind) << shape::kKindShift |
+         (is_access(site.kind) ? site.bytes : 0) << shape::kBytesShift |
          (is_lane_copy(site) ? 0 : site.machine_bytes) << shape::kMachineBytesShift |
          static_cast<std::uint32_t>(probed.origin.space) << shape::kSpaceShift |
          flag(site.space == Space::Generic, shape::kGeneric) | flag(site.fused_across_turns, shape::kFusedAcrossTurns) |

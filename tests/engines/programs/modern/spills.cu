@@ -35,6 +35,15 @@ __global__ void __launch_bounds__(1024, 2) guarded(const unsigned* in, unsigned*
   if (index < count) out[index] = stirred(in, turns + threadIdx.x / 32);
 }
 
+// No spill, but an array that stays in local memory, and is reached 16 bytes at a time.
+__global__ void wide(const unsigned* in, unsigned* out, int count) {
+  uint4 own[8];
+#pragma unroll 1
+  for (int i = 0; i < count; ++i) own[i] = reinterpret_cast<const uint4*>(in)[i * kThreads + threadIdx.x];
+  const uint4 chosen = own[blockIdx.x % count];
+  out[blockIdx.x * kThreads + threadIdx.x] = chosen.x + 3 * chosen.y + 5 * chosen.z + 7 * chosen.w;
+}
+
 int main() {
   constexpr int kBlocks = 3;
   std::vector<unsigned> values(kValues * kThreads);
@@ -56,4 +65,6 @@ int main() {
   print("cramped");
   guarded<<<kBlocks, kThreads>>>(in, out, 2, 2 * kThreads + 72);
   print("guarded");
+  wide<<<kBlocks, kThreads>>>(in, out, 8);
+  print("wide");
 }
