@@ -3,30 +3,21 @@
 
 #include "arrays.h"
 
-__device__ void start_copy(float* to, float* from) {
-  __pipeline_memcpy_async(to, from, sizeof(float));
-  __pipeline_commit();
-}
-
+#define commit __pipeline_commit
+#define start_copy(to, from) (__pipeline_memcpy_async(&to, &from, sizeof(float)), commit())
 // Returns once no more than so many of the thread's copies are unfinished.
 #define wait_for_all_but __pipeline_wait_prior
-
-__device__ float work(float* tile) {
-  float sum = 0;
-  for (int k = 0; k < 8; ++k)
-    sum += tile[(threadIdx.x + k) % 32];
-  return sum;
-}
 
 __global__ void one(float* in, float* out) {
   __shared__ float tile[32];
   int t = threadIdx.x;
   float sum = 0;
   for (int i = 0; i < 4; ++i) {
-    start_copy(&tile[t], &in[32 * i + t]);
+    start_copy(tile[t], in[32 * i + t]);
     wait_for_all_but(0);
     __syncthreads();
-    sum += work(tile);
+    for (int k = 0; k < 8; ++k)
+      sum += tile[(t + k) % 32];
     __syncthreads();
   }
   out[t] = sum;
@@ -37,15 +28,16 @@ __global__ void two(float* in, float* out) {
   __shared__ float tile[2][32];
   int t = threadIdx.x;
   float sum = 0;
-  start_copy(&tile[0][t], &in[t]);
-  for (int i = 1; i <= 4; ++i) {
-    if (i < 4)
-      start_copy(&tile[i % 2][t],
-                 &in[32 * i + t]);
-    else __pipeline_commit();
+  start_copy(tile[0][t], in[t]);
+  for (int i = 0; i < 4; ++i) {
+    int now = i % 2, next = 1 - now;
+    if (i == 3) commit();
+    else start_copy(tile[next][t],
+                    in[32 * i + 32 + t]);
     wait_for_all_but(Ahead);
     __syncthreads();
-    sum += work(tile[(i - 1) % 2]);
+    for (int k = 0; k < 8; ++k)
+      sum += tile[now][(t + k) % 32];
     __syncthreads();
   }
   out[t] = sum;

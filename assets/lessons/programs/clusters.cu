@@ -9,17 +9,17 @@ __global__ void __cluster_dims__(4)
 count(int* in, int* out) {
   __shared__ int bins[32];
   auto cluster = this_cluster();
-  int t = threadIdx.x;
+  int t = threadIdx.x, b = blockIdx.x;
   bins[t] = 0;
   cluster.sync();
   for (int i = 0; i < 4; ++i) {
-    int v = in[blockIdx.x * 128 + 32 * i + t];
-    int* there =
-        cluster.map_shared_rank(bins, v / 32);
+    int v = in[b * 128 + 32 * i + t];
+    int* there = cluster.map_shared_rank(
+        bins, v / 32);
     atomicAdd(&there[v % 32], 1);
   }
   cluster.sync();
-  out[blockIdx.x * 32 + t] = bins[t];
+  out[b * 32 + t] = bins[t];
 }
 
 int main() {

@@ -4,14 +4,11 @@
 #include "arrays.h"
 
 // Each lane gives the address of one row of eight halves, and gets four registers.
-__device__ uint4 ldmatrix(const half* row) {
-  uint4 r;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(r.x), "=r"(r.y), "=r"(r.z), "=r"(r.w)
-               : "r"(unsigned(__cvta_generic_to_shared(row)))
-               : "memory");
-  return r;
-}
+#define ldmatrix(r, row) \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" \
+               : "=r"(r.x), "=r"(r.y), "=r"(r.z), "=r"(r.w) \
+               : "r"(unsigned(__cvta_generic_to_shared(row))) \
+               : "memory")
 
 template <int Pad, bool Xor>
 __global__ void load(uint4* in, uint4* out) {
@@ -27,7 +24,9 @@ __global__ void load(uint4* in, uint4* out) {
   int row = lane % 16;
   int col = 16 + lane / 16 * 8;
   if (Xor) col ^= row % 8 * 8;
-  out[lane] = ldmatrix(&tile[row][col]);
+  uint4 r;
+  ldmatrix(r, &tile[row][col]);
+  out[lane] = r;
 }
 
 int main() {
