@@ -33,8 +33,11 @@ class StoppedRun {
   double try_blocks(std::span<const Dim3> blocks) {
     const auto start = std::chrono::steady_clock::now();
     for (const Dim3 block : blocks) {
-      session_->send(TryShape{
-          .launch = launch().launch, .trial = next_trial_++, .grid = covering_grid(launch(), block), .block = block});
+      session_->send(TryShape{.launch = launch().launch,
+                              .trial = next_trial_++,
+                              .grid = covering_grid(launch(), block),
+                              .block = block,
+                              .detailed = true});
     }
     await_stops(recording_.stops() + blocks.size());
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

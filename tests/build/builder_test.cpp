@@ -89,8 +89,9 @@ std::set<std::uint64_t> embedded_hashes(const BuiltProgram& program) {
 }
 
 TEST_F(Builder, AnH100TakesWhatOnlyItsVariantHas) {
-  const PlannedProgram program = build(
-      {.sources = {put("main.cu", "__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }\nint main() {}")}});
+  const PlannedProgram program =
+      build({.sources = {put("main.cu",
+                             "__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }\nint main() {}")}});
   EXPECT_THAT(only<Diagnostic>(events), IsEmpty());
   EXPECT_EQ(program.plans.size(), 1);
 }

@@ -54,7 +54,8 @@ for file in $files; do echo "$code" | COMPILER -xc -shared -fPIC - -o "$home/lib
 };
 
 TEST_F(GpuLibraries, CublasIsFetchedOnceAndOnlyForACall) {
-  EXPECT_EQ(status_of("#include <cublas_v2.h>\n#include <cublasLt.h>\nint main() { return CUBLAS_OP_T; }", {"cublas"}), 1);
+  EXPECT_EQ(status_of("#include <cublas_v2.h>\n#include <cublasLt.h>\nint main() { return CUBLAS_OP_T; }", {"cublas"}),
+            1);
   EXPECT_EQ(fetches(), "");
   const std::string call = "#include <cublas_v2.h>\nint main() { return cublasCreate(nullptr)";
   EXPECT_EQ(status_of(call + "; }"), 42);
@@ -70,9 +71,10 @@ TEST_F(GpuLibraries, CublasIsFetchedOnceAndOnlyForACall) {
 
 TEST_F(GpuLibraries, AMissingHeaderIsFetchedAndAFailureSaysWhy) {
   EXPECT_EQ(status_of("#include <cufft.h>\nint main() { return cufftDestroy(7); }"), 7);
-  EXPECT_THAT([&] { built("#include <cutensor.h>\nint main() {}"); },
-              testing::ThrowsMessage<build::BuildError>(testing::AllOf(
-                  testing::HasSubstr("needs cuTENSOR"), testing::HasSubstr("micromamba failed (There is no such package)"))));
+  EXPECT_THAT(
+      [&] { built("#include <cutensor.h>\nint main() {}"); },
+      testing::ThrowsMessage<build::BuildError>(testing::AllOf(
+          testing::HasSubstr("needs cuTENSOR"), testing::HasSubstr("micromamba failed (There is no such package)"))));
 }
 
 TEST_F(GpuLibraries, TheToolkitsOwnAreLinkedOnlyIfTheyAreCalled) {

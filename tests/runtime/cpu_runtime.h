@@ -12,7 +12,9 @@ using testing::HasSubstr;
 
 class CpuRuntime : public OnEngine {
  protected:
-  static std::filesystem::path program(const std::string& name) { return std::filesystem::path(WG_SOURCE_DIR) / "tests/runtime/programs" / name; }
+  static std::filesystem::path program(const std::string& name) {
+    return std::filesystem::path(WG_SOURCE_DIR) / "tests/runtime/programs" / name;
+  }
 
   [[nodiscard]] std::filesystem::path path(const std::filesystem::path& name) const { return folder_.path() / name; }
 

@@ -97,7 +97,8 @@ TEST_F(CpuRuntime, RelocatableUnitsShareVariablesAndWhatAKernelCannotAskTheRunti
   const fs::path part = put("part.cu", R"(__managed__ int result;
     __constant__ int factor;
     __device__ int scaled(int n) { return n * factor; })");
-  EXPECT_THAT(refusal_of({main, part}), AllOf(HasSubstr("parent"), HasSubstr("cudaDeviceGetLimit"), HasSubstr("main.cu:6")));
+  EXPECT_THAT(refusal_of({main, part}),
+              AllOf(HasSubstr("parent"), HasSubstr("cudaDeviceGetLimit"), HasSubstr("main.cu:6")));
   EXPECT_EQ(printed(), "42\n");
   EXPECT_TRUE(fs::exists(options.record_to)) << "the launch before the refusal is kept";
 }
@@ -216,10 +217,11 @@ TEST_F(CpuRuntime, WhatTheEngineLacksIsNamedAtItsLine) {
   EXPECT_EQ(refusal_of({main}),
             "The program needs cuFFT, cuMemAlloc, cudaIpcCloseMemHandle, curandDestroyDistribution, which the CPU "
             "engine lacks. The GPU engine builds with NVIDIA's own libraries.");
-  EXPECT_THAT(diagnostics(), AllOf(HasSubstr("main.cpp:7: the CPU engine lacks cudaIpcCloseMemHandle\n"),
-                                   HasSubstr("main.cpp:8: the CPU engine lacks cuMemAlloc\n"),
-                                   HasSubstr("main.cpp:10: undefined reference to `cudaOfMyOwn'"),
-                                   HasSubstr("main.cpp:11: cufftDestroy is part of cuFFT, which the CPU engine lacks")));
+  EXPECT_THAT(diagnostics(),
+              AllOf(HasSubstr("main.cpp:7: the CPU engine lacks cudaIpcCloseMemHandle\n"),
+                    HasSubstr("main.cpp:8: the CPU engine lacks cuMemAlloc\n"),
+                    HasSubstr("main.cpp:10: undefined reference to `cudaOfMyOwn'"),
+                    HasSubstr("main.cpp:11: cufftDestroy is part of cuFFT, which the CPU engine lacks")));
   // No toolkit has this header, so the GPU engine would not find it either.
   EXPECT_EQ(refusal_of({put("blas.cpp", "#include <cublas_v9.h>\n")}), "The program did not compile.");
 }

@@ -148,10 +148,11 @@ TEST(Sweep, TriesEachShapeOnceAndOpensAPointInDetail) {
   Bench bench;
   bench.navigator.apply(action::ToggleSweep{});
   for (std::uint32_t threads = 32; threads <= 1024; threads += 32) {
-    const std::vector<TryShape> asked = bench.asked();
+    std::vector<TryShape> asked = bench.asked();
     ASSERT_EQ(asked.size(), 1);
     EXPECT_EQ(asked[0].block.x, threads);
-    EXPECT_FALSE(asked[0].detailed);
+    // Its estimate needs the details. The answer here has none, as when there is no room for them.
+    EXPECT_TRUE(std::exchange(asked[0].detailed, false));
     bench.feed(sample::answer(asked[0], threads == 384 ? 40 : 80));
   }
   EXPECT_FALSE(bench.sizing().sweeping());

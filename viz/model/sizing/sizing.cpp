@@ -250,8 +250,8 @@ void Sizing::ask(RunControl& control) {
   for (const Dim3 block : sweep_blocks(own_->begin)) {
     const ShapeChoice shape = swept_shape(block);
     if (find_trial(*recording_, own_->begin.launch, shape) != nullptr || !can_run(shape)) continue;
-    // With no time to measure, the estimate decides, and that needs a trace.
-    send(shape, recording_->device()->simulated && affords_detail());
+    // An estimate needs a trace.
+    send(shape, affords_detail());
     return;
   }
   sweeping_ = false;
