@@ -125,6 +125,7 @@ bool TraceWalk::resume(Block& block) {
       if (warp.barrier != barrier) continue;
       block.checks.pass(warp.number, *barrier);
       warp.barrier.reset();
+      if (warp.flag_reads.empty()) warp.paused = 0;
     }
   }
   for (const TraceEvent* read : std::exchange(first->flag_reads, {})) {
