@@ -107,10 +107,10 @@ TEST_F(Situation, WhatIsNotSupportedIsRefusedByNameAndLineBeforeItsLaunch) {
   EXPECT_EQ(recording.launches().size(), 1);
   EXPECT_EQ(printed(), "");
 
-  run_case("wmma");
+  run_case("sparse");
   EXPECT_EQ(recording.end()->outcome, Outcome::CouldNotRun);
-  EXPECT_THAT(recording.diagnostics().back().message, HasSubstr("wmma.store"));
-  EXPECT_EQ(recording.diagnostics().back().line, 44);
+  EXPECT_THAT(recording.diagnostics().back().message, HasSubstr("sparse matrices (mma.sp"));
+  EXPECT_EQ(recording.diagnostics().back().line, 42);
 }
 
 TEST_F(Situation, ABlockThatCannotGoOnFailsItsLaunch) {

@@ -1,6 +1,6 @@
 // One situation for each word that it takes as its argument.
 #include <cuda_fp16.h>
-#include <mma.h>
+#include <cuda_runtime.h>
 
 #include <cstdio>
 #include <string>
@@ -37,11 +37,11 @@ __global__ void textured(cudaTextureObject_t texture) {
   if (texture != 0) total = tex2Dgather<float4>(texture, 0, 0).x;
 }
 
-__global__ void tensors(const half* in, float* out) {
-  using namespace nvcuda::wmma;
-  fragment<accumulator, 16, 16, 16, float> sum;
-  fill_fragment(sum, 1);
-  store_matrix_sync(out, sum, 16, mem_row_major);
+__global__ void sparse(int row) {
+  int sums[4] = {};
+  asm volatile(
+      "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%4}, {%4,%4}, "
+      "{%0,%1,%2,%3}, %4, 0;" : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3]) : "r"(row));
 }
 
 __device__ __noinline__ int bottomless(int n) { return n < 0 ? 0 : bottomless(n + 1) * 3 + tickets[n % 9]; }
@@ -122,7 +122,7 @@ int main(int, char** argv) {
     product<<<dim3(512, 512), dim3(16, 16)>>>(factor, factor, result, 8192);
   }
   if (what == "texture") bump<<<1, 1>>>(), textured<<<1, 1>>>(0);
-  if (what == "wmma") tensors<<<1, 32>>>(nullptr, nullptr);
+  if (what == "sparse") sparse<<<1, 32>>>(0);
   if (what == "overflow") overflows<<<200, 256>>>();
   if (what == "deadlock") stuck<<<1, 64>>>();
   if (what == "call") calls<<<1, 1>>>(nullptr);
