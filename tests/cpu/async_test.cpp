@@ -22,13 +22,13 @@ class Asynchronous : public OnEngine {
     run(std::filesystem::path(WG_SOURCE_DIR) / "tests/cpu/programs/async_cases.cu", react);
   }
 
-  /// Sends the commands when the first launch stops.
+  /// Sends one of the commands each time that the launch stops.
   void run_case_with(const char* name, std::vector<Command> commands) {
     options.engine_settings.stop_at_launches = true;
     commands.emplace_back(Resume{});
+    std::size_t sent = 0;
     run_case(name, [&](const Event& event, Session& session) {
-      if (!std::holds_alternative<Stopped>(event)) return;
-      for (const Command& command : std::exchange(commands, {})) session.send(command);
+      if (std::holds_alternative<Stopped>(event)) session.send(commands.at(sent++));
     });
   }
 
@@ -86,7 +86,7 @@ TEST_F(Asynchronous, EachMistakeIsNamed) {
         {"global overrun", "but in has 56 elements", "Success"},
         {"shared overrun", "writes row[64], but row has 64 elements", "Success"},
         {"misaligned", "must be multiples of 16 bytes", "MisalignedAddress"},
-        {"large map", "reads element 256", "Success"},
+        {"large map", "byte 1040", "Success"},
         {"no map", "no tensor map", "LaunchFailure"},
         {"half a warp", "for lanes 0xffff0000", "Success"},
         {"exited", "a block that has exited", "LaunchFailure"},

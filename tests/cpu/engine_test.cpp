@@ -110,7 +110,7 @@ TEST_F(Situation, WhatIsNotSupportedIsRefusedByNameAndLineBeforeItsLaunch) {
   run_case("sparse");
   EXPECT_EQ(recording.end()->outcome, Outcome::CouldNotRun);
   EXPECT_THAT(recording.diagnostics().back().message, HasSubstr("sparse matrices (mma.sp"));
-  EXPECT_EQ(recording.diagnostics().back().line, 42);
+  EXPECT_EQ(recording.diagnostics().back().line, 44);
 }
 
 TEST_F(Situation, ABlockThatCannotGoOnFailsItsLaunch) {

@@ -241,10 +241,9 @@ void add_ops(const Instruction& instruction, const ptx::AddressChange& change, R
 
 void add_ops(const Instruction& instruction, const ptx::Fence& fence, RoutineWriter& writer) {
   using enum Modifier;
-  // These order one way to memory with another, and here there is only one.
-  if (instruction.has(Proxy) || instruction.has(MbarrierInit)) return writer.add({.code = Code::Fence});
-  require_form(instruction, 0, {Sc, AcqRel, Acquire, Release, Cta, Cluster, Gl, Gpu, Sys});
-  writer.add({.code = Code::Fence, .is_ordered = fence.scope != MemoryScope::Block});
+  // A proxy's fence orders one way to memory with another, and here there is only one.
+  const bool orders_stores = !instruction.has(Proxy) && !instruction.has(MbarrierInit);
+  writer.add({.code = Code::Fence, .is_ordered = orders_stores && fence.scope != MemoryScope::Block});
 }
 
 }  // namespace wg::engine::cpu
