@@ -8,9 +8,11 @@
 #include "app/cli/launch_folds.h"
 #include "app/cli/repeated_findings.h"
 #include "app/cli/report.h"
+#include "core/analysis/costs/left_out.h"
 #include "core/analysis/costs/request_cost.h"
 #include "core/analysis/costs/totals.h"
 #include "core/explain/findings.h"
+#include "core/explain/headline.h"
 #include "core/explain/run_wording.h"
 #include "core/explain/speed_words.h"
 #include "core/explain/wording.h"
@@ -18,29 +20,41 @@
 namespace wg::app::cli {
 namespace {
 
-/// One phrase for each kind of traffic that there was.
-std::vector<std::string> cost_phrases(const Totals& totals) {
+/// One phrase for each kind of traffic that there was. `spills` are a part of the totals.
+std::vector<std::string> cost_phrases(const Totals& totals, const Totals& spills, bool leaves_out = false) {
   std::vector<std::string> phrases;
+  const char* bound = leaves_out ? "at least " : "";
   const auto add_access = [&](const char* name, const Tally& tally, const char* unit, bool conflicts = false) {
     if (tally.requests == 0) return;
     std::string& phrase = phrases.emplace_back(
-        fmt::format("{}: {}, {} ({:.1f} a request)", name, counted(tally.requests, "request"),
+        fmt::format("{}: {}{}, {} ({:.1f} a request)", name, bound, counted(tally.requests, "request"),
                     counted(tally.cost, unit), static_cast<double>(tally.cost) / static_cast<double>(tally.requests)));
     if (conflicts) {
-      phrase += ", " + counted(conflicts_of(tally), "bank conflict");
+      phrase += fmt::format(", {}{}", bound, counted(conflicts_of(tally), "bank conflict"));
     } else if (tally.cost > tally.ideal && tally.ideal > 0) {
       phrase += fmt::format(", where {} would do", grouped(tally.ideal));
     }
   };
+  const auto add_local = [&](const char* name, const Tally& tally, const Tally& spilled) {
+    add_access(name, tally, "sector");
+    if (spilled.requests == 0) return;
+    phrases.back() +=
+        fmt::format("; {} for register spills", spilled == tally ? "all" : counted(spilled.requests, "request"));
+  };
   add_access("global load", totals.global_load, "sector");
   add_access("global store", totals.global_store, "sector");
   add_access("global atomic", totals.global_atomic, "sector");
-  add_access("local load", totals.local_load, "sector");
-  add_access("local store", totals.local_store, "sector");
+  add_local("local load", totals.local_load, spills.local_load);
+  add_local("local store", totals.local_store, spills.local_store);
   add_access("constant load", totals.constant_load, "address");
   add_access("shared load", totals.shared_load, "wavefront", true);
   add_access("shared store", totals.shared_store, "wavefront", true);
   add_access("shared atomic", totals.shared_atomic, "wavefront", true);
+  add_access("other blocks' shared", totals.cluster_shared, "wavefront", true);
+  add_access("bulk copy", totals.bulk_copy, "byte");
+  if (totals.texel.requests > 0) phrases.push_back("texture or surface: " + counted(totals.texel.requests, "request"));
+  if (totals.matrix.requests > 0)
+    phrases.push_back("matrix instruction: " + counted(totals.matrix.requests, "request"));
   if (totals.branch.requests > 0) {
     phrases.push_back(fmt::format("branch: reached by a warp {}, {} divergent", counted(totals.branch.requests, "time"),
                                   grouped(totals.branch.cost)));
@@ -75,12 +89,20 @@ std::string resources_text(const LaunchBegin& begin, const std::string& time) {
   return parts.empty() ? "" : fmt::format("  {}\n", fmt::join(parts, ", "));
 }
 
+std::string totals_text(const Kernel& kernel, const Counts& counts, bool leaves_out) {
+  std::string text;
+  for (const std::string& phrase : cost_phrases(totals_of(kernel, counts), spills_of(kernel, counts), leaves_out))
+    text += "  " + phrase + "\n";
+  return text;
+}
+
 std::string lines_text(const Recording& recording, const Kernel& kernel, const Counts& counts) {
   std::string text;
   for (const auto& [where, totals] : totals_by_line(kernel, counts)) {
     const std::string prefix =
         where.file < 0 ? "(library code): " : place(file_name(recording, where.file), where.line);
-    for (const std::string& phrase : cost_phrases(totals)) text += prefix + phrase + "\n";
+    for (const std::string& phrase : cost_phrases(totals, spills_of(kernel, counts, where)))
+      text += prefix + phrase + "\n";
   }
   return text;
 }
@@ -111,7 +133,7 @@ std::string launch_text(const Recording& recording, const Launch& launch, const 
     text += "  not counted\n";
   } else {
     if (!launch.counts->complete) text += "  counting stopped early, so these numbers are too low\n";
-    for (const std::string& phrase : cost_phrases(totals_of(kernel, *launch.counts))) text += "  " + phrase + "\n";
+    text += totals_text(kernel, *launch.counts, leaves_traffic_out(launch));
   }
   if (speed != nullptr) text += speed_lines(*speed);
   for (const Notice& notice : launch.notices) text += "  note: " + notice.text + "\n";
@@ -150,8 +172,9 @@ std::string sum_text(const Recording& recording, const LaunchFold& fold) {
                                  counted(fold.launches.size(), "launch"));
   if (const std::string time = time_text(fold); !time.empty()) text += "  " + time + " each\n";
   if (uncounted > 0) text += fmt::format("  {} of them not counted in full\n", grouped(uncounted));
-  for (const std::string& phrase : cost_phrases(totals_of(kernel, all))) text += "  " + phrase + "\n";
-  return text + lines_text(recording, kernel, all);
+  const bool leaves_out =
+      std::ranges::any_of(fold.launches, [](const Launch* one) { return leaves_traffic_out(*one); });
+  return text + totals_text(kernel, all, leaves_out) + lines_text(recording, kernel, all);
 }
 
 std::string fold_text(SpeedModel& speeds, const LaunchFold& fold, const RepeatedFindings& repeated) {

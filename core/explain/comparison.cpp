@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/analysis/costs/left_out.h"
 #include "core/analysis/costs/occupancy.h"
 #include "core/analysis/costs/shapes.h"
 #include "core/analysis/races/moments.h"
@@ -38,12 +39,14 @@ struct Facts {
     idle_lanes = std::uint64_t{warps_in(begin.block)} * kWarpSize - begin.block.volume();
   }
 
-  [[nodiscard]] Tally tally(const CostRow& like) const {
-    for (const CostRow& row : cost_rows(totals.value_or(Totals{}))) {
-      if (row.label == like.label) return row.tally;
+  [[nodiscard]] CostRow row(CostRow like) const {
+    for (const CostRow& own : cost_rows(totals.value_or(Totals{}))) {
+      if (own.label == like.label) return own;
     }
-    return {};
+    like.tally = {};
+    return like;
   }
+  [[nodiscard]] Tally tally(const CostRow& like) const { return row(like).tally; }
 };
 
 /// The kinds of request that either side makes.
@@ -66,13 +69,13 @@ std::optional<Headline> cost_sentence(const CostRow& row, const Facts& a, const 
   const Facts& cheap = a_costs_more ? b : a;
   const Tally more = dear.tally(row);
   const Tally less = cheap.tally(row);
-  const std::string units = plural(cost_unit(row.space));
+  const std::string units = plural(row.unit());
   const Tone tone = is_wasteful(more) ? Tone::Waste : Tone::Neutral;
   if (more.cost == 0 || more.requests == 0) return std::nullopt;
   const std::string each = each_request(more.cost, more);
   if (less.cost == 0 || less.requests == 0) {
     return Headline{fmt::format("{}: only {} has them, at {} {} a request.", row.label, dear.name.inside, each,
-                                each == "1" ? std::string(cost_unit(row.space)) : units),
+                                each == "1" ? std::string(row.unit()) : units),
                     tone};
   }
   const double ratio = static_cast<double>(more.cost) / static_cast<double>(less.cost);
@@ -178,9 +181,7 @@ std::string speed_relation(const Launch& launch, const Launch& reference) {
 }
 
 std::array<SideName, 2> side_names(const ComparedLaunch& a, const ComparedLaunch& b) {
-  const auto in_words = [](const std::string& words) {
-    return SideName{words, static_cast<char>(std::toupper(words.front())) + words.substr(1)};
-  };
+  const auto in_words = [](const std::string& words) { return SideName{words, capitalised(words)}; };
   const auto in_code = [](const std::string& code) { return SideName{code, code}; };
   if (&a.recording != &b.recording) return {in_words("the old code"), in_words("the new code")};
   const auto kernel_name = [&](const Launch& side) { return short_kernel_name(a.recording.kernel_of(side).name); };
@@ -232,8 +233,11 @@ std::vector<Figure> compare_figures(const ComparedLaunch& a, const ComparedLaunc
                                  : Figure::Value{};
   });
   for (const CostRow& row : rows_of_either(first, second)) {
-    add(fmt::format("{}, {}", row.label, plural(cost_unit(row.space))), row.space,
-        [&](const Facts& side) { return side.totals ? count(side.tally(row).cost) : Figure::Value{}; });
+    add(fmt::format("{}, {}", row.label, plural(row.unit())), row.space, [&](const Facts& side) {
+      Figure::Value value = side.totals ? count(side.row(row).amount()) : Figure::Value{};
+      if (side.totals && leaves_traffic_out(side.launch)) value.text.insert(0, "at least ");
+      return value;
+    });
   }
   add("Divergent branches", Space::None,
       [](const Facts& side) { return side.totals ? count(side.totals->branch.cost) : Figure::Value{}; });
@@ -281,7 +285,11 @@ std::vector<Headline> compare_in_words(const ComparedLaunch& a, const ComparedLa
     for (const CostRow& row : rows_of_either(first, second)) {
       if (std::optional<Headline> sentence = cost_sentence(row, first, second)) words.push_back(std::move(*sentence));
     }
-    if (words.size() == before_costs) words.push_back({"Their memory traffic is the same, to within 5%."});
+    if (leaves_traffic_out(a.launch) || leaves_traffic_out(b.launch)) {
+      words.push_back({"Some traffic is not counted, so they may differ in more."});
+    } else if (words.size() == before_costs) {
+      words.push_back({"Their memory traffic is the same, to within 5%."});
+    }
     if (first.totals->branch.cost != second.totals->branch.cost) {
       words.push_back({fmt::format("{} has {}, and {} has {}.", a_name.opening,
                                    counted(first.totals->branch.cost, "divergent branch"), b_name.inside,

@@ -40,6 +40,16 @@ std::string local_cause(const Launch& launch, const Waste& waste) {
                      varies ? " with an index that differs from lane to lane, and registers cannot be indexed" : "");
 }
 
+std::string spill_evidence(const LaunchBegin& begin, const Totals& spills) {
+  return fmt::format(
+      "Register spills: a thread needs more than its {}, so it keeps {} in local memory, which lies in device memory. "
+      "{} and {} cost {}, and this line has the most. Keep fewer values at once, or allow more registers with "
+      "__launch_bounds__ or -maxrregcount.",
+      counted(begin.registers, "register"), counted(begin.local_bytes, "byte"),
+      counted(spills.local_store.requests, "store"), counted(spills.local_load.requests, "load"),
+      counted(spills.local_load.cost + spills.local_store.cost, "sector"));
+}
+
 std::string evidence_of(const Kernel& kernel, const Launch& launch, const Waste& waste) {
   const Tally& tally = waste.tally;
   if (waste.kind == WasteKind::Divergence) {
@@ -50,6 +60,9 @@ std::string evidence_of(const Kernel& kernel, const Launch& launch, const Waste&
         lanes == "32" ? "" : fmt::format(", and come with only {} lanes on average", lanes));
   }
   if (waste.kind == WasteKind::LocalMemory) {
+    const Totals spills = spills_of(kernel, *launch.counts);
+    if (2 * (spills.local_load.cost + spills.local_store.cost) > tally.cost)
+      return spill_evidence(launch.begin, spills);
     return fmt::format(
         "Each thread keeps {} in local memory, which lies in device memory: {} cost {}. {}An array stays in registers "
         "only if it is small and its indices are known at compile time.",
@@ -189,7 +202,7 @@ void add_advice(std::vector<Finding>& findings, SpeedModel& speeds, const Launch
   const auto add = [&](FindingKind::Known kind, std::string message) {
     if (!message.empty()) findings.push_back(advice(launch, kind, {kernel.file, kernel.line}, std::move(message)));
   };
-  if (kernel.spill_instructions > 0 && !kernel.debug) {
+  if (kernel.spill_instructions > 0 && !kernel.debug && std::ranges::none_of(kernel.sites, &Site::is_spill)) {
     add(FindingKind::LocalMemory,
         fmt::format("A thread needs more than its {}, so {} spill them to local memory, of which it has {}. That "
                     "traffic is not in the counts.",

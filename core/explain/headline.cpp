@@ -13,7 +13,7 @@ namespace {
 
 std::string waste_text(const CostRow& row) {
   const std::string ratio = short_number(cost_ratio(row.tally));
-  if (row.space == Space::Shared) return fmt::format("{}-way conflict", ratio);
+  if (has_banks(row.space)) return fmt::format("{}-way conflict", ratio);
   if (row.space == Space::Constant) return fmt::format("{}× constant reads", ratio);
   if (row.space == Space::Local) return fmt::format("{}× local sectors", ratio);
   return fmt::format("{}× {} sectors", ratio, traits_of(row.kind).name);
@@ -30,9 +30,28 @@ std::vector<CostRow> cost_rows(const Totals& totals) {
                             {"Shared atomics", Space::Shared, SiteKind::Atomic, totals.shared_atomic},
                             {"Local loads", Space::Local, SiteKind::Load, totals.local_load},
                             {"Local stores", Space::Local, SiteKind::Store, totals.local_store},
-                            {"Constant loads", Space::Constant, SiteKind::Load, totals.constant_load}};
+                            {"Constant loads", Space::Constant, SiteKind::Load, totals.constant_load},
+                            {"Other blocks' shared", Space::Cluster, SiteKind::Load, totals.cluster_shared},
+                            {"Bulk copies", Space::None, SiteKind::BulkCopy, totals.bulk_copy},
+                            {"Matrix instructions", Space::None, SiteKind::Matrix, totals.matrix},
+                            {"Textures, surfaces", Space::None, SiteKind::Texel, totals.texel}};
   std::erase_if(rows, [](const CostRow& row) { return row.tally.requests == 0; });
   return rows;
+}
+
+std::string_view CostRow::unit() const {
+  if (!has_cost()) return "request";
+  return kind == SiteKind::BulkCopy ? "byte" : cost_unit(space);
+}
+
+Totals spills_of(const Kernel& kernel, const Counts& counts, std::optional<SourceLine> line) {
+  Totals spills;
+  for (const SiteCount& count : counts.sites) {
+    const Site& site = kernel.sites[count.site];
+    if (site.is_spill && (!line || line == SourceLine{site.file, site.line}))
+      spills.add(site.kind, count.space, count.tally);
+  }
+  return spills;
 }
 
 double cost_ratio(const Tally& tally) {
@@ -60,6 +79,8 @@ Headline headline_of(const Kernel& kernel, const Launch& launch) {
   std::erase_if(rows, [](const CostRow& row) { return !is_wasteful(row.tally); });
   const auto worst = std::ranges::max_element(rows, {}, [](const CostRow& row) { return cost_ratio(row.tally); });
   if (worst != rows.end()) return {waste_text(*worst), Tone::Waste};
+  if (!kernel.debug && spills_of(kernel, *launch.counts).local_load.requests > 0)
+    return {"register spills", Tone::Waste};
   // Stores alone are the arguments of printf.
   if (totals.local_load.requests > 0) return {"uses local memory", Tone::Waste};
   // A boundary check, or one lane finishing up, splits a warp once in almost any kernel; that is not its story.

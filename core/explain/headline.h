@@ -1,6 +1,7 @@
 // Says in a few words what a launch, or one line of it, costs.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,10 +17,19 @@ struct CostRow {
   Space space = Space::Global;
   SiteKind kind = SiteKind::Load;
   Tally tally;
+
+  /// What amount() counts, such as "sector".
+  [[nodiscard]] std::string_view unit() const;
+  /// Products and textures have none, so their amount is their requests.
+  [[nodiscard]] bool has_cost() const { return kind != SiteKind::Matrix && kind != SiteKind::Texel; }
+  [[nodiscard]] std::uint64_t amount() const { return has_cost() ? tally.cost : tally.requests; }
 };
 
 /// Only the kinds that occurred.
 [[nodiscard]] std::vector<CostRow> cost_rows(const Totals& totals);
+
+/// The part of the local traffic that saves registers and fetches them back: of the whole launch, or of one line.
+[[nodiscard]] Totals spills_of(const Kernel& kernel, const Counts& counts, std::optional<SourceLine> line = {});
 
 /// The cost as a multiple of the ideal.
 [[nodiscard]] double cost_ratio(const Tally& tally);

@@ -58,11 +58,7 @@ std::string_view limit_noun(Limit limit) {
   return kNouns.at(static_cast<std::size_t>(limit));
 }
 
-std::string limit_title(Limit limit) {
-  std::string title(limit_noun(limit));
-  title.front() = static_cast<char>(std::toupper(title.front()));
-  return title;
-}
+std::string limit_title(Limit limit) { return capitalised(std::string(limit_noun(limit))); }
 
 std::string estimate_label(const Speed& speed) {
   return fmt::format("estimate ({}{}{})", speed.is_calibrated ? "calibrated" : "not calibrated",

@@ -8,11 +8,14 @@
 #include <set>
 
 #include "core/analysis/arrays/elements.h"
-#include "core/analysis/costs/padding.h"
 #include "core/analysis/costs/request_cost.h"
+#include "core/analysis/matrix/traced_tiles.h"
 #include "core/analysis/opcodes/opcode.h"
 #include "core/analysis/races/moments.h"
+#include "core/explain/async_story.h"
+#include "core/explain/layout_advice.h"
 #include "core/explain/wording.h"
+#include "core/trace/cluster_address.h"
 
 namespace wg {
 namespace {
@@ -67,6 +70,8 @@ std::string why_sectors(const Access& access) {
                ? "Local memory interleaves the lanes word by word, so the same index in every lane is coalesced."
                : "Local memory interleaves the lanes word by word, so different indices land in different sectors.";
   }
+  if (!ideal && moves_wmma_tile(access.site))
+    return "The machine takes only part of each row of the tile at once, and its next request comes back for more.";
   if (access.distinct() == 1) return "Every lane names the same address, so one sector serves them all.";
   if (stride == access.request.bytes) {
     if (ideal) return "Neighbouring lanes touch neighbouring elements, so the request is coalesced.";
@@ -104,7 +109,30 @@ void tell_sectors(const Access& access, Story& story) {
   }
 }
 
+/// For a request whose lanes give the rows of matrices.
+std::string why_rows_conflict(const Access& access) {
+  const std::span<const std::uint64_t> rows = std::span(access.request.addresses).first(kPhaseLanes);
+  const auto is_uneven = [&](std::uint64_t one, std::uint64_t next) { return next - one != rows[1] - rows[0]; };
+  const std::uint64_t most = (access.cost.cost + access.cost.ideal - 1) / access.cost.ideal;
+  const std::string how_many = most == kPhaseLanes ? "all 8" : fmt::format("{} at a time", most);
+  if (rows[1] < rows[0] || std::ranges::adjacent_find(rows, is_uneven) != rows.end())
+    return fmt::format("Each phase moves 8 rows of 16 bytes, and {} lie in the same banks.", how_many);
+  return fmt::format("Each phase moves 8 rows of 16 bytes. They are {} apart, so {} lie in the same banks.",
+                     counted(rows[1] - rows[0], "byte"), how_many);
+}
+
 std::string why_conflict(const Access& access) {
+  if (access.request.by_rows) return why_rows_conflict(access);
+  if (access.request.copy) {
+    Request plain = access.request;
+    plain.copy.reset();
+    if (const Tally alone = cost_of(plain); alone.cost <= alone.ideal)
+      return "The lanes write to different banks, but their bytes come from global memory in several turns.";
+  }
+  if (const std::optional<std::uint64_t> stride = wmma_stride_bytes(access.site, access.request.addresses)) {
+    return fmt::format("The lanes are spread over the tile, whose stride of {} brings them to the same banks.",
+                       counted(*stride, "byte"));
+  }
   std::set<std::uint64_t> banks;
   for (const std::uint64_t address : access.addresses) banks.insert(address / kBankBytes % kBanks);
   const std::optional<std::uint64_t> stride = access.stride();
@@ -132,6 +160,8 @@ std::string why_conflict(const Access& access) {
 }
 
 std::string why_no_conflict(const Access& access) {
+  if (access.request.by_rows)
+    return "Each phase moves 8 rows of 16 bytes. No two of them share a bank, so one wavefront serves them all.";
   const std::uint64_t groups = access.cost.ideal / (access.request.compares_and_swaps ? 2 : 1);
   if (groups > 1) {
     const bool could_merge = access.site.kind == SiteKind::Load && 2 * access.distinct() <= access.addresses.size();
@@ -152,21 +182,11 @@ std::string why_no_conflict(const Access& access) {
   return "No bank is asked for two different words, so all lanes are served at once.";
 }
 
-/// Empty if no padding helps.
-std::string padding_sentence(const Access& access, std::span<const WarpTrace> warps) {
-  if (access.array == nullptr || access.site.kind == SiteKind::Atomic) return {};
-  const auto padding = find_padding(access.kernel, warps, access.request, *access.array, access.row_elements);
-  if (!padding) return {};
-  const std::string_view element = access.array->type.empty() ? "element" : std::string_view(access.array->type);
-  const std::string change =
-      access.row_elements != 0 || padding->is_of_strides
-          ? fmt::format("rows of {}", counted(padding->row_elements + padding->extra_elements, element))
-          : fmt::format("{} of padding after every {}", counted(padding->extra_elements, element),
-                        padding->row_elements);
-  const char* remainder =
-      warps.size() == 1 ? ", though some conflicts remain in this warp" : ", though some conflicts remain";
-  return fmt::format("With {}: {}{}.", change, counted(padding->wavefronts, "wavefront"),
-                     padding->conflicts_remain ? remainder : "");
+/// Empty if no other layout helps.
+std::vector<std::string> advice_for(const Access& access, std::span<const WarpTrace> warps) {
+  if (access.array == nullptr || access.site.kind == SiteKind::Atomic || access.request.space != Space::Shared)
+    return {};
+  return layout_sentences(requests_to(*access.array, access.kernel, warps), access.site, access.request);
 }
 
 void tell_banks(const Access& access, Story& story) {
@@ -175,8 +195,7 @@ void tell_banks(const Access& access, Story& story) {
     return;
   }
   story.sentences.push_back(why_conflict(access));
-  if (std::string padding = padding_sentence(access, {&access.warp, 1}); !padding.empty())
-    story.sentences.push_back(std::move(padding));
+  for (std::string& advice : advice_for(access, {&access.warp, 1})) story.sentences.push_back(std::move(advice));
 }
 
 void tell_absorbed(const Kernel& kernel, const Site& site, Story& story) {
@@ -199,7 +218,7 @@ void tell_cost(const Access& access, Story& story) {
   story.headline = counted(access.cost.cost, cost_unit(space));
   story.verdict = wasteful ? fmt::format("{} would do", access.cost.ideal) : "the fewest possible";
   story.tone = wasteful ? Tone::Waste : Tone::Good;
-  if (space == Space::Shared) {
+  if (has_banks(space)) {
     tell_banks(access, story);
     if (access.request.compares_and_swaps)
       story.sentences.emplace_back("A compare-and-swap takes each wavefront twice.");
@@ -223,23 +242,56 @@ Access access_of(const Kernel& kernel, std::span<const Array> arrays, const Warp
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
     if (has_lane(access.request.mask, lane)) access.addresses.push_back(access.request.addresses[lane]);
   }
-  if (const auto index = array_of(arrays, warp, event)) {
+  const std::optional<std::size_t> index =
+      event.space() == Space::Cluster
+          ? array_at(arrays, Space::Shared, ClusterAddress::of(warp.addresses[event.first_address()]).offset)
+          : array_of(arrays, warp, event);
+  if (index) {
     access.array = &arrays[*index];
     access.row_elements = row_elements_of(arrays[*index]);
   }
   return access;
 }
 
+/// "32 of 32 lanes read tile".
+std::string action_of(const Access& access, const TraceEvent& event) {
+  const Site& site = access.site;
+  std::string place =
+      access.array != nullptr ? array_label(*access.array) : fmt::format("{} memory", space_name(access.request.space));
+  if (event.space() == Space::Cluster) place = "another block's " + (access.array != nullptr ? place : "shared memory");
+  std::string_view verb = access_verb(site.kind);
+  if (site.by_rows)
+    return fmt::format("The warp {} {} of {}", verb, counted(std::popcount(event.mask()), "row"), place);
+  if (moves_wmma_tile(site)) return fmt::format("The warp {} part of a tile of {}", verb, place);
+  const bool is_one = std::popcount(event.mask()) == 1;
+  if (!is_one) verb.remove_suffix(1);
+  if (mnemonic_of(site) == Mnemonic::Cp) {
+    return fmt::format("{} of 32 lanes {} a copy {} {}", std::popcount(event.mask()), is_one ? "starts" : "start",
+                       site.kind == SiteKind::Load ? "from" : "into", place);
+  }
+  return fmt::format("{} of 32 lanes {}{} {}", std::popcount(event.mask()),
+                     site.kind == SiteKind::Atomic ? "atomically " : "", verb, place);
+}
+
+/// What sets it apart from a plain access.
+void tell_instruction(const Access& access, const TraceEvent& event, Story& story) {
+  const auto index = static_cast<std::size_t>(&event - access.warp.events.data());
+  if (const EventRun run = moves_wmma_tile(access.site) ? run_of(access.site, access.warp, index) : EventRun{};
+      run.count > 1) {
+    story.sentences.push_back(fmt::format("This is request {} of the {} that the machine makes for the tile.",
+                                          index - run.first + 1, run.count));
+  }
+  if (opcode_of(access.site).is_async())
+    story.sentences.emplace_back("The threads go on at once. The data is safe to read only after a wait for it.");
+  if (event.space() == Space::Cluster)
+    story.sentences.emplace_back("The request crosses to the SM of another block of the cluster, and uses its banks.");
+}
+
 Story access_story(const Kernel& kernel, std::span<const Array> arrays, const WarpTrace& warp,
                    const TraceEvent& event) {
   const Access access = access_of(kernel, arrays, warp, event);
   const Site& site = access.site;
-  std::string_view verb = access_verb(site.kind);
-  if (std::popcount(event.mask()) != 1) verb.remove_suffix(1);
-  Story story;
-  story.action = fmt::format(
-      "{} of 32 lanes {}{} {}", std::popcount(event.mask()), site.kind == SiteKind::Atomic ? "atomically " : "", verb,
-      access.array != nullptr ? array_label(*access.array) : fmt::format("{} memory", space_name(event.space())));
+  Story story{.action = action_of(access, event)};
   if (event.detail() != 0) {
     story.headline = counted(std::popcount(event.detail()), "bad lane");
     story.verdict = "out of bounds or misaligned";
@@ -249,6 +301,7 @@ Story access_story(const Kernel& kernel, std::span<const Array> arrays, const Wa
     tell_absorbed(kernel, site, story);
   } else {
     tell_cost(access, story);
+    tell_instruction(access, event, story);
   }
   return story;
 }
@@ -291,6 +344,10 @@ Story meeting_story(const Site& site, const TraceEvent& event) {
         "Match", "no memory is touched",
         "The named lanes compare their values, and each learns whether all, or which, hold the same as its own.");
   }
+  if (mnemonic == Mnemonic::Elect) {
+    return story("Election", "one lane is chosen",
+                 "One of the named lanes is told that it leads, so that it alone starts a copy or arrives.");
+  }
   if (mnemonic == Mnemonic::Redux) {
     return story("Warp reduction", "no memory is touched",
                  "One instruction combines a value from each named lane, and all of them get the result.");
@@ -305,9 +362,10 @@ std::string cause_of(const Kernel& kernel, std::span<const Array> arrays, const 
   const WarpTrace& warp = trace.warps[id.warp];
   const Access access = access_of(kernel, arrays, warp, warp.events[id.index]);
   const bool is_shared = access.request.space == Space::Shared;
-  const std::string padding = is_shared ? padding_sentence(access, trace.warps) : "";
-  return fmt::format("The costliest traced request takes {}. {}{}{}", grouped(access.cost.cost),
-                     is_shared ? why_conflict(access) : why_sectors(access), padding.empty() ? "" : " ", padding);
+  std::string advice;
+  for (const std::string& sentence : advice_for(access, trace.warps)) advice += " " + sentence;
+  return fmt::format("The costliest traced request takes {}. {}{}", grouped(access.cost.cost),
+                     is_shared ? why_conflict(access) : why_sectors(access), advice);
 }
 
 Story story_of(const Kernel& kernel, std::span<const Array> arrays, const WarpTrace& warp, const TraceEvent& event) {
@@ -333,7 +391,12 @@ Story story_of(const Kernel& kernel, std::span<const Array> arrays, const WarpTr
     case SiteKind::BulkCopy:
     case SiteKind::Matrix:
     case SiteKind::Texel:
+      return async_story(kernel.sites[event.site()], arrays, warp, event);
     case SiteKind::Fence:
+      if (opcode_of(kernel.sites[event.site()]).has(Modifier::Proxy)) {
+        return plain("a fence", "Fence", "between threads and their copies",
+                     "Bulk copies and a warpgroup's products that start after it see what was written before it.");
+      }
       return plain("a fence", "Fence", "orders this thread's accesses",
                    "Other threads see the accesses before the fence earlier than those after it.");
     case SiteKind::Exit:

@@ -23,8 +23,8 @@ struct Story {
 [[nodiscard]] Story story_of(const Kernel& kernel, std::span<const Array> arrays, const WarpTrace& warp,
                              const TraceEvent& event);
 
-/// Why a wasteful global or shared request costs what it does; for a bank conflict, also a padding that has been tried
-/// on the requests of all the block's warps.
+/// Why a wasteful global or shared request costs what it does; for a bank conflict, also a padding and a swizzle that
+/// have been tried on the requests of all the block's warps.
 [[nodiscard]] std::string cause_of(const Kernel& kernel, std::span<const Array> arrays, const BlockTrace& trace,
                                    EventId id);
 

@@ -36,9 +36,9 @@ constexpr auto kTerms = std::to_array<GlossaryTerm>({
     {"Constant memory", "constant load,constant read,constant cache,",
      "Memory that kernels can only read. It is fastest when all lanes read the same address"},
     {"Register", "", "The fastest place for one thread's variable"},
-    {"Local memory", "local,spill,",
-     "One thread's own part of the main memory. It holds arrays that cannot be kept in registers, and spills: values "
-     "for which no register was left"},
+    {"Local memory", "local,",
+     "One thread's own part of the main memory. It holds arrays that cannot be kept in registers, and spills"},
+    {"Spill", "register spill,", "A value for which no register was left, so that it waits in local memory"},
     {"Request", "", "One instruction, such as a load, executed by one warp for all its active lanes"},
     {"Sector", "", "A piece of 32 bytes. A request to global or local memory costs as many sectors as it touches"},
     {"Coalesced", "uncoalesced,coalescing,",
@@ -53,12 +53,24 @@ constexpr auto kTerms = std::to_array<GlossaryTerm>({
      "A test, such as if (i < n), that stops the threads which lie past the end of the data. It is no waste"},
     {"Halo", "", "The elements around a tile that its outer threads read, but that belong to the neighbouring tiles"},
     {"Tile", "", "A piece of an array that one block works on, often after copying it to shared memory"},
+    {"Tensor core", "", "A unit of the SM that multiplies two small tiles for a whole warp, in one instruction"},
+    {"Fragment", "", "The few elements of a tile that one lane keeps in its registers for the tensor cores"},
+    {"Warpgroup", "", "Four neighbouring warps that share one product with wgmma"},
+    {"Swizzle", "swizzled,swizzling,",
+     "Each row of a tile keeps its pieces in another order, worked out by an XOR, so that a column lies in all banks"},
+    {"Bulk copy", "bulk copies,",
+     "One thread has the hardware copy many bytes to or from shared memory, and goes on meanwhile"},
+    {"Tensor copy", "tensor copies,tensor map,",
+     "A bulk copy of a box out of an array, or into one. A tensor map describes the array and the box"},
+    {"Cluster", "", "A few blocks that run at once on neighbouring SMs, and can reach each other's shared memory"},
+    {"Rank", "", "A block's number within its cluster"},
     {"Trace", "traced,",
      "All the events of one block, with each lane's address and value. Only some blocks are traced unless you ask"},
     {"Trial", "", "A replay with another shape, or a run with another value of a constant"},
     {"Sweep", "", "A series of trials"},
     {"Event", "",
-     "One thing that a warp does and that you can step to: a memory access, branch, barrier, shuffle, fence or exit"},
+     "One thing that a warp does and that you can step to: a memory access, branch, barrier, shuffle, copy, product or "
+     "exit"},
 });
 
 std::string in_lower_case(std::string_view text) {

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 #include <cmath>
 
 #include "core/analysis/opcodes/opcode.h"
+#include "core/explain/async_story.h"
 #include "core/trace/site_traits.h"
 
 namespace wg {
@@ -37,6 +39,11 @@ std::string plural(std::string_view noun) {
 
 std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}", grouped(number), number == 1 ? std::string(noun) : plural(noun));
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
 }
 
 std::string short_number(double number) {
@@ -86,13 +93,15 @@ std::string_view space_name(Space space) {
       return "local";
     case Space::Constant:
       return "constant";
+    case Space::Cluster:
+      return "cluster";
     default:
       return "generic";
   }
 }
 
 std::string_view cost_unit(Space space) {
-  if (space == Space::Shared) return "wavefront";
+  if (has_banks(space)) return "wavefront";
   return space == Space::Constant ? "address" : "sector";
 }
 
@@ -147,6 +156,9 @@ std::string event_name(const Site& site, const TraceEvent& event) {
   if (mnemonic == Mnemonic::Vote) return "vote";
   if (mnemonic == Mnemonic::Match) return "match";
   if (mnemonic == Mnemonic::Redux) return "warp reduction";
+  if (mnemonic == Mnemonic::Elect) return "leader's election";
+  if (site.kind >= SiteKind::Arrive) return words_of(site).name;
+  if (mnemonic == Mnemonic::Cp) return site.kind == SiteKind::Load ? "copy from global" : "copy to shared";
   const std::string_view name = traits_of(site).name;
   return is_access(site.kind) ? fmt::format("{} {}", space_name(event.space()), name) : std::string(name);
 }

@@ -19,6 +19,7 @@ namespace wg {
 /// "1 sector", "4 sectors", "2 addresses".
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
 [[nodiscard]] std::string plural(std::string_view noun);
+[[nodiscard]] std::string capitalised(std::string text);
 /// "8", "1.3": at most one decimal, and none from 10 up.
 [[nodiscard]] std::string short_number(double number);
 /// A sum over the tally's requests, as the short_number() for one.
@@ -36,6 +37,7 @@ namespace wg {
 
 /// "global".
 [[nodiscard]] std::string_view space_name(Space space);
+[[nodiscard]] constexpr bool has_banks(Space space) { return space == Space::Shared || space == Space::Cluster; }
 /// What a request to the space is paid in: "sector", "wavefront" or "address".
 [[nodiscard]] std::string_view cost_unit(Space space);
 /// "reads", "writes" or "updates".

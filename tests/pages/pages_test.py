@@ -115,7 +115,7 @@ class Runs(PageTest):
         self.browser.open(self.example())
         self.browser.wait_title("launch 1: naive | Map view | paused | recording")
         for view in ("map", "block", "gpu", "warps", "arrays", "memory", "code", "sizing", "compare", "occupancy",
-                     "speed", "timeline"):
+                     "speed", "timeline", "matrix", "swizzle", "pipeline", "cluster"):
             link = f"launch={1 if view == 'sizing' else 2}&view={view}"
             with self.subTest(view):
                 drawn = self.browser.script("location.hash = arguments[0]; return frames_drawn", link)

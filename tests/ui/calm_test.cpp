@@ -45,7 +45,8 @@ TEST(CalmScreen, OpensInTheMapAndKeepsFiguresInTheDrawer) {
 TEST(CalmScreen, MoreLeadsToTheOtherViewsAndShieldsWhatIsUnderIt) {
   Driver driver(false);
   feed_transpose(driver);
-  for (const char* name : {"Warps", "Arrays", "Memory", "Code", "Compare", "Occupancy"}) {
+  for (const char* name :
+       {"Warps", "Arrays", "Memory", "Code", "Matrix", "Swizzle", "Pipeline", "Cluster", "Compare", "Occupancy"}) {
     driver.choose_from_more(name);
     EXPECT_STREQ(driver.workbench().navigator().view_info().name, name);
   }

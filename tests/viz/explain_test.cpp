@@ -170,7 +170,8 @@ TEST(Story, ExplainsAColumnConflictAndItsPadding) {
   EXPECT_EQ(story.headline, "32 wavefronts");
   EXPECT_EQ(story.verdict, "1 would do");
   EXPECT_THAT(story.sentences, ElementsAre(HasSubstr("A row of ‘a’ is 128 bytes, so every lane's word lies in bank 5"),
-                                           "With rows of 33 floats: 1 wavefront."));
+                                           "With rows of 33 floats: 1 wavefront.",
+                                           "Or, swizzled to lie at column ^ (row % 32): 1 wavefront."));
 }
 
 TEST(Story, OffersOnlyPaddingThatWorks) {

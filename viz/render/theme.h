@@ -92,6 +92,7 @@ struct Theme {
       case Space::Global:
         return global;
       case Space::Shared:
+      case Space::Cluster:
         return shared;
       case Space::Local:
         return local;

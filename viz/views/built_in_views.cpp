@@ -1,11 +1,15 @@
 // The one list of views. A program opens in the first, and tabs and help are in this order.
 #include "viz/views/arrays/arrays_page.h"
 #include "viz/views/block/block_page.h"
+#include "viz/views/cluster/cluster_page.h"
 #include "viz/views/code/code_page.h"
 #include "viz/views/compare/compare_page.h"
 #include "viz/views/gpu/gpu_page.h"
 #include "viz/views/map/map_page.h"
+#include "viz/views/matrix/matrix_page.h"
+#include "viz/views/matrix/swizzle_page.h"
 #include "viz/views/memory/memory_page.h"
+#include "viz/views/pipeline/pipeline_page.h"
 #include "viz/views/sizing/occupancy_page.h"
 #include "viz/views/sizing/sizing_page.h"
 #include "viz/views/speed/speed_page.h"
@@ -25,6 +29,10 @@ const ViewList& built_in_views() {
       ArraysPage::entry(),
       MemoryPage::entry(),
       CodePage::entry(),
+      MatrixPage::entry(),
+      SwizzlePage::entry(),
+      PipelinePage::entry(),
+      ClusterPage::entry(),
       SpeedPage::entry(),
       SizingPage::entry(),
       ComparePage::entry(),

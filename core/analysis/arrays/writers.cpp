@@ -1,14 +1,39 @@
 #include "core/analysis/arrays/writers.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "core/analysis/arrays/components.h"
 #include "core/analysis/arrays/elements.h"
+#include "core/analysis/opcodes/opcode.h"
 #include "core/analysis/races/moments.h"
+#include "core/trace/cluster_address.h"
+#include "core/trace/operands.h"
 #include "core/trace/site_traits.h"
 
 namespace wg {
+namespace {
+
+bool copies_into_shared(const Site& site) {
+  return site.kind == SiteKind::BulkCopy && copy_destination(site) == Space::Shared;
+}
+
+bool copy_reaches(const WarpTrace& warp, const TraceEvent& copy, std::uint64_t address) {
+  for (LaneMask rest = good_lanes(copy); rest != 0; rest &= rest - 1) {
+    const std::uint32_t lane = std::countr_zero(rest);
+    const CopiedRows rows(operands_in<TracedCopy>(value_of(warp, copy, lane)));
+    if (address - ClusterAddress::of(address_of(warp, copy, lane)).offset < std::uint64_t{rows.size()} * rows.pitch())
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool is_shared_filled_unseen(std::span<const Site> sites, const LaunchBegin& begin) {
+  return begin.cluster.volume() > 1 || std::ranges::any_of(sites, copies_into_shared);
+}
 
 std::optional<LaneAccess> last_shared_writer(const Kernel& kernel, const BlockTrace& trace, std::uint64_t address,
                                              std::uint64_t clock) {
@@ -20,8 +45,12 @@ std::optional<LaneAccess> last_shared_writer(const Kernel& kernel, const BlockTr
     for (std::size_t index = 0; index < warp.events.size(); ++index) {
       const TraceEvent& event = warp.events[index];
       const Site& site = kernel.sites[event.site()];
-      if (event.space() != Space::Shared || !traits_of(site).writes) continue;
       if (event.clock() >= clock || event.clock() < written_at) continue;
+      if (copies_into_shared(site) && copy_reaches(warp, event, address)) {
+        writer.reset();
+        written_at = event.clock();
+      }
+      if (event.space() != Space::Shared || !traits_of(site).writes) continue;
       const std::uint64_t* start = &warp.addresses[event.first_address()];
       for (LaneMask rest = event.mask(); rest != 0; rest &= rest - 1, ++start) {
         const auto lane = static_cast<std::uint32_t>(std::countr_zero(rest));

@@ -28,4 +28,7 @@ struct LaneAccess {
 /// other with no arithmetic, and the traced values agree.
 [[nodiscard]] std::optional<LaneAccess> copied_load(const Kernel& kernel, const BlockTrace& trace, LaneAccess store);
 
+/// Whether bulk copies or other blocks may write a block's shared memory, of which its trace has no values.
+[[nodiscard]] bool is_shared_filled_unseen(std::span<const Site> sites, const LaunchBegin& begin);
+
 }  // namespace wg

@@ -4,6 +4,9 @@
 #include <bit>
 #include <numeric>
 
+#include "core/analysis/arrays/elements.h"
+#include "core/analysis/matrix/traced_tiles.h"
+
 namespace wg {
 namespace {
 
@@ -11,16 +14,19 @@ constexpr std::uint64_t kMaxExtraElements = 16;
 /// Keeps the search within a frame; loops repeat their patterns long before this.
 constexpr std::size_t kMaxRequests = 256;
 constexpr std::size_t kLeastRequestsOfAWarp = 32;
+/// A tile is often filled by hundreds of requests before the first that reads it.
+constexpr std::uint32_t kLeastRequestsOfASite = 4;
+constexpr std::uint64_t kWmmaStrideUnit = 16;
 
 /// Empty if the padding would misalign a wide access.
-std::optional<Tally> padded_cost(Request request, const Array& array, std::uint64_t row, std::uint64_t extra) {
+std::optional<Tally> padded_cost(const Request& request, const Array& array, std::uint64_t row, std::uint64_t extra) {
+  const Request padded = laid_out(request, array, [&](std::uint64_t offset) {
+    return offset + offset / array.element_bytes / row * extra * array.element_bytes;
+  });
   for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    std::uint64_t& address = request.addresses[lane];
-    if (!has_lane(request.mask, lane) || address - array.base >= array.bytes) continue;
-    address += (address - array.base) / array.element_bytes / row * extra * array.element_bytes;
-    if (address % request.bytes != 0) return std::nullopt;
+    if (has_lane(padded.mask, lane) && padded.addresses[lane] % padded.bytes != 0) return std::nullopt;
   }
-  return cost_of(request);
+  return cost_of(padded);
 }
 
 std::optional<Tally> padded_cost(const std::vector<Request>& requests, const Array& array, std::uint64_t row,
@@ -46,40 +52,63 @@ std::uint64_t least_distance(const Request& request) {
   return distance;
 }
 
-}  // namespace
-
-std::optional<Padding> find_padding(const Kernel& kernel, std::span<const WarpTrace> warps, const Request& request,
-                                    const Array& array, std::uint64_t row_elements) {
-  if (array.element_bytes == 0) return std::nullopt;
-  std::vector<std::uint64_t> rows{row_elements != 0 ? row_elements
-                                                    : std::max(1U, kBanks * kBankBytes / array.element_bytes)};
-  if (const std::uint64_t stride = least_distance(request) / array.element_bytes;
+/// The lengths of rows to try. The first is the array's own, if that is to be trusted.
+std::vector<std::uint64_t> rows_to_pad(const Array& array, const Site& site, const Request& request) {
+  const std::uint64_t own = row_elements_of(array);
+  std::vector<std::uint64_t> rows{own != 0 ? own : std::max(1U, kBanks * kBankBytes / array.element_bytes)};
+  // wmma has one stride, so nothing else may be padded.
+  if (const std::optional<std::uint64_t> bytes = wmma_stride_bytes(site, request.addresses))
+    return {std::max<std::uint64_t>(*bytes / array.element_bytes, 1)};
+  Request neighbours = request;
+  if (request.by_rows) neighbours.mask &= (1U << kPhaseLanes) - 1;
+  if (const std::uint64_t stride = least_distance(neighbours) / array.element_bytes;
       array.rank < 2 && stride != rows.front() && stride * array.element_bytes > kBanks * kBankBytes)
     rows.push_back(stride);
-  std::vector<Request> requests;
-  Tally unpadded;
+  return rows;
+}
+
+}  // namespace
+
+ArrayRequests requests_to(const Array& array, const Kernel& kernel, std::span<const WarpTrace> warps) {
+  ArrayRequests all{.array = &array, .is_of_one_warp = warps.size() == 1};
+  all.may_be_laid_out_by_machine = std::ranges::any_of(kernel.sites, [](const Site& site) {
+    return site.kind == SiteKind::BulkCopy || (site.kind == SiteKind::Matrix && site.opcode.starts_with("wgmma."));
+  });
+  std::vector<std::uint32_t> taken(kernel.sites.size());
   for (const WarpTrace& warp : warps) {
-    const std::size_t most = requests.size() + std::max(kMaxRequests / warps.size(), kLeastRequestsOfAWarp);
+    const std::size_t most = all.requests.size() + std::max(kMaxRequests / warps.size(), kLeastRequestsOfAWarp);
     for (const TraceEvent& event : warp.events) {
-      if (requests.size() == most) break;
-      if (event.space() != Space::Shared) continue;
-      const Request other = machine_request(kernel.sites[event.site()], warp, event);
-      if (other.mask == 0 || other.addresses[std::countr_zero(other.mask)] - array.base >= array.bytes) continue;
-      requests.push_back(other);
-      unpadded += cost_of(other);
+      if (event.space() != Space::Shared || !is_access(kernel.sites[event.site()].kind)) continue;
+      if (all.requests.size() >= most && taken[event.site()] >= kLeastRequestsOfASite) continue;
+      if (warp.addresses[event.first_address()] - array.base >= array.bytes) continue;
+      const Request request = machine_request(kernel.sites[event.site()], warp, event);
+      if (request.mask == 0) continue;
+      ++taken[event.site()];
+      all.requests.push_back(request);
+      all.cost += cost_of(request);
+      all.is_used_by_wmma = all.is_used_by_wmma || moves_wmma_tile(kernel.sites[event.site()]);
     }
   }
+  return all;
+}
+
+std::optional<Padding> find_padding(const ArrayRequests& all, const Site& site, const Request& request) {
+  const Array& array = *all.array;
+  if (array.element_bytes == 0 || all.may_be_laid_out_by_machine) return std::nullopt;
+  const std::vector<std::uint64_t> rows = rows_to_pad(array, site, request);
+  const std::uint64_t step = all.is_used_by_wmma ? kWmmaStrideUnit / std::gcd(kWmmaStrideUnit, array.element_bytes) : 1;
   const std::uint64_t wavefronts = cost_of(request).cost;
   std::optional<Padding> best;
-  std::uint64_t best_total = unpadded.cost;
+  std::uint64_t best_total = all.cost.cost;
   for (const std::uint64_t row : rows) {
-    for (std::uint64_t extra = 1; extra <= kMaxExtraElements && (!best || best->conflicts_remain); ++extra) {
+    for (std::uint64_t extra = step; extra <= kMaxExtraElements * step && (!best || best->conflicts_remain);
+         extra += step) {
       const std::optional<Tally> own = padded_cost(request, array, row, extra);
       if (!own || own->cost >= wavefronts) continue;
-      const std::optional<Tally> total = padded_cost(requests, array, row, extra);
+      const std::optional<Tally> total = padded_cost(all.requests, array, row, extra);
       if (!total || total->cost >= best_total) continue;
       best_total = total->cost;
-      best = Padding{row, extra, own->cost, row != rows.front(), total->cost > total->ideal};
+      best = Padding{row, extra, own->cost, row != rows.front() || moves_wmma_tile(site), total->cost > total->ideal};
     }
   }
   return best;

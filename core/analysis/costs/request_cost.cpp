@@ -46,14 +46,6 @@ bool lanes_pair_up(const Request& request, std::uint32_t distance) {
   return true;
 }
 
-/// How many neighbouring lanes shared memory serves together.
-std::uint32_t group_lanes(const Request& request) {
-  if (request.bytes <= kBankBytes) return kWarpSize;
-  const bool doubled =
-      request.kind == SiteKind::Load && !request.by_rows && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2));
-  return kRowBytes / request.bytes * (doubled ? 2 : 1);
-}
-
 std::uint32_t active_groups(const Request& request) {
   const std::uint32_t size = group_lanes(request);
   std::uint32_t groups = 0;
@@ -112,6 +104,13 @@ Request machine_request(const Site& site, Space space, LaneMask mask, const Lane
     request.addresses[lane] -= excess;
   }
   return request;
+}
+
+std::uint32_t group_lanes(const Request& request) {
+  if (request.bytes <= kBankBytes) return kWarpSize;
+  const bool doubled =
+      request.kind == SiteKind::Load && !request.by_rows && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2));
+  return kRowBytes / request.bytes * (doubled ? 2 : 1);
 }
 
 std::vector<Sector> sectors_of(const Request& request) {

@@ -50,6 +50,9 @@ struct Sector {
 /// conflict is not observable, and is by lane here. A compare-and-swap has each wavefront twice.
 [[nodiscard]] std::vector<LaneMask> wavefronts_of(const Request& request);
 
+/// How many neighbouring lanes shared memory serves together.
+[[nodiscard]] std::uint32_t group_lanes(const Request& request);
+
 [[nodiscard]] Tally cost_of(const Request& request);
 
 }  // namespace wg

@@ -12,6 +12,8 @@
 namespace wg {
 
 inline constexpr std::uint32_t kWarpgroupWarps = 4;
+/// ldmatrix and stmatrix move one matrix at a time, whose rows so many lanes give.
+inline constexpr std::uint32_t kPhaseLanes = 8;
 
 /// D = A B + C, by wmma.mma, mma or wgmma.mma_async. A has m rows and k columns, and B has k rows and n columns.
 struct ProductForm {

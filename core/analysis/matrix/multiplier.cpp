@@ -105,12 +105,11 @@ void add_panel(const ProductForm& form, const double* a, const double* b, std::u
   }
 }
 
-/// Tensor cores cut off what a float cannot hold. They have one NaN, and no negative zero.
-std::uint32_t sum_as_f32(double sum) {
-  constexpr std::uint64_t kLostBits = (std::uint64_t{1} << 29) - 1;
+/// Tensor cores have one NaN, and no negative zero.
+std::uint32_t sum_as_f32(double sum, std::uint64_t kept_bits) {
   if (std::isnan(sum)) return 0x7FFFFFFF;
-  const auto cut = std::bit_cast<double>(std::bit_cast<std::uint64_t>(sum + 0.0) & ~kLostBits);
-  return std::bit_cast<std::uint32_t>(static_cast<float>(cut));
+  const auto kept = std::bit_cast<double>(std::bit_cast<std::uint64_t>(sum) & kept_bits);
+  return std::bit_cast<std::uint32_t>(static_cast<float>(kept) + 0.0F);
 }
 
 /// To the nearest, and to the even one of two.
@@ -121,7 +120,8 @@ std::uint16_t sum_as_f16(double sum) {
   const std::uint64_t exponent = std::max(std::bit_cast<std::uint64_t>(size) >> 52, kLeastExponent);
   // Adding a number whose last bit is worth that of the result leaves the rounded significand in the lowest bits.
   const auto significand = std::bit_cast<std::uint64_t>(size + std::bit_cast<double>((exponent + 42) << 52)) & 0xFFF;
-  return static_cast<std::uint16_t>((sum < 0 ? 0x8000 : 0) | (((exponent - kLeastExponent) << 10) + significand));
+  const std::uint64_t bits = ((exponent - kLeastExponent) << 10) + significand;
+  return static_cast<std::uint16_t>(sum < 0 && bits != 0 ? 0x8000 | bits : bits);
 }
 
 template <class Encode>
@@ -139,7 +139,11 @@ void write_registers(const Fragment& fragment, const std::uint16_t* indices, con
 void write_sum(const ProductForm& form, const std::uint16_t* indices, const double* tile, RegistersOut registers) {
   using Limits = std::numeric_limits<std::int32_t>;
   const auto write = [&](auto encode) { write_registers(form.d, indices, tile, registers, encode); };
-  if (form.d.type == ElementType::F32) return write([](double sum) { return sum_as_f32(sum); });
+  // They cut off what a float cannot hold. Only a warp's product of 8-bit floats ends in a plain addition, which
+  // rounds.
+  const bool rounds = !form.by_warpgroup && bits_of(form.a.type) == 8;
+  const std::uint64_t kept_bits = ~std::uint64_t{0} << (rounds ? 0 : 29);
+  if (form.d.type == ElementType::F32) return write([kept_bits](double sum) { return sum_as_f32(sum, kept_bits); });
   if (form.d.type == ElementType::F16) return write([](double sum) { return sum_as_f16(sum); });
   if (form.d.type == ElementType::F64) return write([](double sum) { return sum; });
   write([&form](double sum) {

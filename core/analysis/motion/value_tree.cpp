@@ -155,7 +155,7 @@ class TreeBuilder {
       TreeNode& node = tree.nodes.emplace_back(node_of(read));
       node.thread = kNoIndex;
       node.round = 0;
-      node.is_unwritten = flow_.is_shared(read);
+      node.is_unwritten = flow_.is_shared(read) && !flow_.steps().misses_shared_writes();
       if (node.is_unwritten) node.bits.reset();
       tree.rows[0].nodes.push_back(known->second);
       tree.rows[0].array = flow_.slot_of(read).array;

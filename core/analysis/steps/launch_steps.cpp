@@ -8,6 +8,7 @@
 #include "core/analysis/arrays/array_shapes.h"
 #include "core/analysis/arrays/components.h"
 #include "core/analysis/arrays/elements.h"
+#include "core/analysis/arrays/writers.h"
 #include "core/analysis/steps/rounds.h"
 #include "core/trace/lanes.h"
 #include "core/trace/site_traits.h"
@@ -103,6 +104,7 @@ LaunchSteps::LaunchSteps(const Recording& recording, const Launch& launch, std::
       arrays_(from_twin ? launch.steps.arrays : launch.arrays),
       blocks_(std::move(blocks)),
       block_threads_(static_cast<std::uint32_t>(launch.begin.block.volume())),
+      misses_shared_writes_(is_shared_filled_unseen(sites_, launch.begin)),
       threads_(blocks_.size() * block_threads_) {
   if (twin_ != nullptr) {
     for (const Mark& mark : twin_->marks) marks_[mark.site()] = &mark;

@@ -71,6 +71,8 @@ class LaunchSteps {
   [[nodiscard]] std::span<const std::uint64_t> blocks() const { return blocks_; }
   [[nodiscard]] bool has_block(std::uint64_t block) const;
   [[nodiscard]] std::uint32_t block_threads() const { return block_threads_; }
+  /// As is_shared_filled_unseen().
+  [[nodiscard]] bool misses_shared_writes() const { return misses_shared_writes_; }
 
   /// The line of each round.
   [[nodiscard]] std::span<const SourceLine> rounds() const { return rounds_; }
@@ -102,6 +104,7 @@ class LaunchSteps {
   std::vector<std::uint64_t> blocks_;
   std::vector<const BlockTrace*> traces_;
   std::uint32_t block_threads_;
+  bool misses_shared_writes_;
   /// By block and then by thread.
   std::vector<std::vector<LineStep>> threads_;
   std::vector<SourceLine> rounds_;

@@ -6,6 +6,7 @@
 #include "core/analysis/arrays/element_names.h"
 #include "core/analysis/opcodes/opcode.h"
 #include "core/analysis/pointee.h"
+#include "core/explain/async_story.h"
 #include "core/explain/wording.h"
 #include "core/explain/working/term.h"
 
@@ -64,6 +65,8 @@ std::string access_text(const LaunchSteps& steps, const Deed& deed) {
   const std::string name = accessed_text(steps, deed);
   if (deed.is_left_out) return fmt::format("{} {}: out of bounds", access_verb(deed.site->kind), name);
   if (deed.site->kind == SiteKind::Atomic) return atomic_text(steps, deed);
+  // The values go to the registers of other lanes, or come from them.
+  if (deed.site->by_rows) return fmt::format("gives its warp the row at {}", name);
   return (deed.site->kind == SiteKind::Load ? "reads " : "") + moved_text(steps, deed, deed.words).of(name);
 }
 
@@ -104,6 +107,8 @@ Binding binding_of(const LaunchSteps& steps, const Deed& mark) {
 
 std::string accessed_text(const LaunchSteps& steps, const Deed& access) {
   if (access.array) return element_text(steps.arrays()[*access.array], access.address, access.site->bytes);
+  if (access.space == Space::Cluster)
+    return place_text(steps.arrays(), access.space, access.address, access.site->bytes);
   return fmt::format("{} memory at {:#x}", space_name(access.space), access.address);
 }
 
@@ -123,14 +128,15 @@ std::string deed_text(const LaunchSteps& steps, const Deed& deed) {
       return fmt::format("gets a value from lane {}", deed.address);
     case SiteKind::Trap:
       return "stops the kernel";
-    case SiteKind::Branch:
-    case SiteKind::Fence:
     case SiteKind::Arrive:
     case SiteKind::Wait:
     case SiteKind::Upkeep:
     case SiteKind::BulkCopy:
     case SiteKind::Matrix:
     case SiteKind::Texel:
+      return words_of(*deed.site).deed;
+    case SiteKind::Branch:
+    case SiteKind::Fence:
     case SiteKind::Exit:
       break;
   }

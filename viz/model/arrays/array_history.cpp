@@ -10,6 +10,7 @@
 #include "core/analysis/arrays/atomics.h"
 #include "core/analysis/arrays/geometry.h"
 #include "core/analysis/arrays/kept_cells.h"
+#include "core/analysis/arrays/writers.h"
 #include "core/trace/site_traits.h"
 #include "viz/model/geometry.h"
 
@@ -82,8 +83,9 @@ ArrayHistory::ArrayHistory(const Kernel& kernel, const Array& array, Dim3 block,
       origin_(array.origin - array.base <= std::min(array.bytes, kMaxArrayBytes) ? array.origin : array.base),
       block_(trace.block),
       in_launch_(in_launch) {
-  // What the counts miss, such as an asynchronous copy, the traces miss too.
-  if (in_launch && std::ranges::count(in_launch->launch->notices, NoticeKind::Uncounted, &Notice::kind) == 0) {
+  // What the counts miss, the traces miss too.
+  if (in_launch && std::ranges::count(in_launch->launch->notices, NoticeKind::Uncounted, &Notice::kind) == 0 &&
+      (array.space != Space::Shared || !is_shared_filled_unseen(kernel.sites, in_launch->launch->begin))) {
     const bool is_capped = std::ranges::any_of(trace.warps, &WarpTrace::capped);
     sees_writes_until_ = is_capped ? order.begun_by(order.complete_until()) : SIZE_MAX;
   }

@@ -52,6 +52,7 @@ std::size_t wavefront_of(const EventDetail& event, std::uint32_t lane) {
 
 BankLayout BankLayout::of(const EventDetail& event, const Array* array, Rect area, const ScreenMetrics& metrics) {
   BankLayout layout{.banks = {area.cut_top(font::kTitle.size), kBanks, size::kLine},
+                    .space = event.request.space,
                     .banks_per_access = std::max(1U, event.request.bytes / kBankBytes),
                     .uses = bank_uses_of(event),
                     .has_whole_array = array != nullptr && array->bytes / kRowBytes < kMaxRows};
@@ -83,7 +84,7 @@ std::optional<std::uint64_t> BankLayout::word_at(Point point) const {
 Response respond(const BankLayout& layout, const TracedBlock& block, const Mouse& mouse) {
   const auto word = mouse.point() ? layout.word_at(*mouse.point()) : std::nullopt;
   if (!word) return {};
-  return {fmt::format("{} in bank {}", block.element(Space::Shared, *word * kBankBytes), *word % kBanks)};
+  return {fmt::format("{} in bank {}", block.element(layout.space, *word * kBankBytes), *word % kBanks)};
 }
 
 }  // namespace wg::viz

@@ -29,6 +29,7 @@ struct BankLayout {
   };
 
   CellRow banks;  ///< For their numbers.
+  Space space = Space::Shared;
   std::uint32_t banks_per_access = 1;
   std::map<std::uint64_t, Use> uses;  ///< By the first word of each access.
   /// All of the array where it fits, else only the rows that the request touches.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <utility>
 
 #include "core/analysis/arrays/elements.h"
@@ -19,8 +18,7 @@ constexpr float kMaxBoxWidth = 420;
 std::string way_title(const BranchWords& words, std::string way) {
   constexpr std::size_t kLongestCondition = 20;
   if (words.jumps_if && words.condition.size() <= kLongestCondition) return words.condition + ": " + way;
-  way[0] = static_cast<char>(std::toupper(way[0]));
-  return way;
+  return capitalised(std::move(way));
 }
 
 std::vector<DestinationLayout::Destination> destinations_of(const EventDetail& event, const TracedBlock& block) {
@@ -38,7 +36,7 @@ std::vector<DestinationLayout::Destination> destinations_of(const EventDetail& e
     for (DestinationLayout::Destination& way : ways) way.role = way.lanes == 0 ? Unused : way.role;
     return ways;
   }
-  if (!is_access(kind)) return {{active, event.story.headline, kind == SiteKind::Trap ? Fault : Control}};
+  if (!is_access(kind)) return {{active, event.story.headline, event.story.tone == Tone::Error ? Fault : Control}};
   std::vector<DestinationLayout::Destination> destinations;
   for (const auto& [address, lanes] : event.lanes_by_address())
     destinations.push_back({lanes, block.element(Space::Constant, address), destinations.empty() ? Constant : Waste});

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/analysis/matrix/traced_tiles.h"
+
 namespace wg::viz {
 namespace {
 
@@ -69,7 +71,7 @@ void EventOrder::find_stages() {
       const double start = spans_[warp][stage_of.size() - 1].start;
       first_starts.resize(stages_.size(), duration_);
       first_starts[stage] = std::min(first_starts[stage], start);
-      if (is_access(kind)) stages_[stage].active[warp] |= event.mask();
+      if (is_access(kind)) stages_[stage].active[warp] |= lanes_taking_part(kernel_->sites[event.site()], event);
       if (kind != SiteKind::Barrier) continue;
       stages_[stage].arrivals[warp] = start;
       stages_.resize(std::max<std::size_t>(stages_.size(), stage + 2));

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "core/explain/wording.h"
 #include "viz/model/cell_layout.h"
 #include "viz/model/sizes.h"
 
@@ -23,13 +24,16 @@ bool lanes_take_turns(const EventDetail& event) {
 EventPicture picture_for(const EventDetail& event) {
   const Space space = event.event->space();
   if (space == Space::Global && lanes_take_turns(event)) return EventPicture::Queues;
-  if (space == Space::Shared) return EventPicture::Banks;
+  if (event.site->by_rows && !event.wavefronts.empty()) return EventPicture::Phases;
+  if (has_banks(space)) return EventPicture::Banks;
   if (space == Space::Global || space == Space::Local) return EventPicture::Sectors;
   switch (event.site->kind) {
     case SiteKind::Barrier:
       return EventPicture::Barrier;
     case SiteKind::Shuffle:
       return EventPicture::Shuffle;
+    case SiteKind::BulkCopy:
+      return event.event->detail() == 0 ? EventPicture::Box : EventPicture::Destinations;
     case SiteKind::Load:
     case SiteKind::Store:
     case SiteKind::Atomic:
@@ -39,7 +43,6 @@ EventPicture picture_for(const EventDetail& event) {
     case SiteKind::Arrive:
     case SiteKind::Wait:
     case SiteKind::Upkeep:
-    case SiteKind::BulkCopy:
     case SiteKind::Matrix:
     case SiteKind::Texel:
     case SiteKind::Exit:
@@ -73,8 +76,9 @@ LanesLayout LanesLayout::of(const EventDetail& event, Dim3 block, Rect area) {
   const CellRow lanes{area.cut_top(kStripHeight), kWarpSize, size::kLine};
   const EventPicture picture = picture_for(event);
   const bool is_tall = picture == EventPicture::Queues || picture == EventPicture::Barrier ||
-                       picture == EventPicture::Banks || event.sectors.size() > kMaxLyingSectors;
-  area.cut_top(std::min(is_tall ? kCurveBand : kWideCurveBand, area.h / 4));
+                       picture == EventPicture::Banks || picture == EventPicture::Phases ||
+                       event.sectors.size() > kMaxLyingSectors;
+  area.cut_top(picture == EventPicture::Box ? size::kPad : std::min(is_tall ? kCurveBand : kWideCurveBand, area.h / 4));
   return {lanes, threads_in_warp(block, event.id.warp), picture, area};
 }
 

@@ -28,7 +28,9 @@ struct WarpStripLayout {
 enum class EventPicture {
   Sectors,  ///< Global and local requests, with their used and wasted bytes.
   Banks,    ///< Shared requests, served wavefront by wavefront.
+  Phases,   ///< Shared requests whose lanes give the rows of matrices.
   Queues,   ///< Global atomics in which lanes name the same address, and are not merged.
+  Box,      ///< Bulk copies, with both their ends.
   Barrier,
   Shuffle,
   Destinations,  ///< Constant requests, branches and the rest.

@@ -1,7 +1,5 @@
 #include "viz/model/block/traced_block.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <tuple>
@@ -10,6 +8,7 @@
 #include "core/analysis/arrays/array_shapes.h"
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/races/moments.h"
+#include "core/explain/async_story.h"
 #include "core/explain/guard_story.h"
 #include "core/explain/wording.h"
 #include "core/trace/site_traits.h"
@@ -73,7 +72,7 @@ ExtraWork extra_work_of(const Kernel& kernel, const std::vector<Threads>& by_sit
   for (std::size_t index = 0; index < by_site.size(); ++index) {
     const Site& site = kernel.sites[index];
     const std::size_t count = count_of(by_site[index]);
-    if (!is_access(site.kind) || count == 0 || count * kFewShare > most) continue;
+    if (!is_access(site.kind) || site.by_rows || count == 0 || count * kFewShare > most) continue;
     std::ranges::transform(few, by_site[index], few.begin(), std::bit_or());
     if (site.file >= 0) work.lines.insert(site.line);
   }
@@ -111,6 +110,7 @@ TracedBlock::TracedBlock(const Kernel& kernel, const Launch& launch, const Block
 void TracedBlock::count_accesses() {
   access_counts_.resize(trace_->warps.size() * kWarpSize);
   for (const EventId id : order_.interleaved()) {
+    if (site(id).kind == SiteKind::BulkCopy && good_lanes(event(id)) != 0) bulk_copies_.push_back(id);
     if (!is_access(site(id).kind)) continue;
     const LaneMask mask = event(id).mask();
     for (std::uint32_t lane = 0; lane < kWarpSize; ++lane)
@@ -178,6 +178,11 @@ const Guards& TracedBlock::guards() const {
   return *guards_;
 }
 
+const Pipeline& TracedBlock::pipeline() const {
+  if (!pipeline_) pipeline_ = Pipeline::of(*kernel_, arrays_, *trace_, order_.interleaved());
+  return *pipeline_;
+}
+
 std::optional<EventId> TracedBlock::costliest() const {
   if (!costliest_) costliest_ = find_costliest();
   return costliest_;
@@ -185,7 +190,7 @@ std::optional<EventId> TracedBlock::costliest() const {
 
 std::optional<EventId> TracedBlock::find_costliest() const {
   std::optional<EventId> best;
-  std::tuple<bool, double, bool, std::uint64_t> best_rank;
+  std::tuple<bool, double, int, std::uint64_t> best_rank;
   for (std::size_t turn = 0; turn < trace_->warps.size(); ++turn) {
     // Among equals, not warp 0: its row, column and bank are all 0, which hides how they relate.
     const auto warp = static_cast<std::uint32_t>((turn + trace_->warps.size() / 6) % trace_->warps.size());
@@ -196,9 +201,10 @@ std::optional<EventId> TracedBlock::find_costliest() const {
       if (last != nullptr && is_access(site(id).kind) && is_moved_copy(trace_->warps[warp], event(id), *last)) continue;
       const Tally tally = cost(id);
       const bool bad = faulting_lanes(site(id), event(id)) != 0;
-      // Where nothing is wasted, a kernel that uses shared memory is about its shared loads.
+      // Where nothing is wasted, a kernel is about its bulk copies, or else its shared loads.
       const bool shared_load = tally.requests != 0 && event(id).space() == Space::Shared && traits_of(site(id)).reads;
-      const std::tuple rank{bad, cost_ratio(tally), shared_load, tally.cost};
+      const int interest = site(id).kind == SiteKind::BulkCopy ? 2 : shared_load ? 1 : 0;
+      const std::tuple rank{bad, cost_ratio(tally), interest, tally.cost};
       if (best && rank <= best_rank) continue;
       best = id;
       best_rank = rank;
@@ -240,7 +246,7 @@ EventDetail TracedBlock::detail(EventId id) const {
     result.request.addresses = addresses_of(warp, event(id));
   }
   result.request.mask &= ~event(id).detail();
-  if (result.request.space != Space::Shared) {
+  if (!has_banks(result.request.space)) {
     result.sectors = sectors_of(result.request);
   } else if (result.cost.requests != 0) {
     result.wavefronts = wavefronts_of(result.request);
@@ -341,9 +347,7 @@ void TracedBlock::survey_sites() {
 }
 
 std::string TracedBlock::element(Space space, std::uint64_t address, std::uint32_t bytes) const {
-  const auto array = array_at(arrays_, space, address);
-  if (!array) return fmt::format("{} {:#x}", space_name(space), address);
-  return element_text(arrays_[*array], address, bytes);
+  return place_text(arrays_, space, address, bytes);
 }
 
 }  // namespace wg::viz

@@ -13,6 +13,7 @@
 #include "core/analysis/costs/guards.h"
 #include "core/analysis/costs/request_cost.h"
 #include "core/analysis/costs/totals.h"
+#include "core/analysis/motion/pipeline.h"
 #include "core/analysis/races/moments.h"
 #include "core/explain/story.h"
 #include "core/explain/working/branch_words.h"
@@ -104,6 +105,10 @@ class TracedBlock {
   [[nodiscard]] std::string name(EventId id) const;
 
   [[nodiscard]] const std::vector<ArrayShare>& shares() const { return shares_; }
+  /// Made on first use.
+  [[nodiscard]] const Pipeline& pipeline() const;
+  /// Those that were carried out, in their order.
+  [[nodiscard]] const std::vector<EventId>& bulk_copies() const { return bulk_copies_; }
   /// The launch's, with their shapes.
   [[nodiscard]] const std::vector<Array>& arrays() const { return arrays_; }
   [[nodiscard]] const std::vector<ThreadTouch>& touches(std::uint32_t warp, std::uint32_t lane) const;
@@ -143,10 +148,12 @@ class TracedBlock {
   std::vector<std::uint32_t> access_counts_;
   ExtraWork extra_work_;
   std::set<SourceLine> lines_;
+  std::vector<EventId> bulk_copies_;
 
   // What takes a pass over the trace is worked out when it is first asked for, and kept.
   mutable std::map<std::size_t, ArrayHistory> histories_;
   mutable std::optional<EventId> costliest_;
+  mutable std::optional<Pipeline> pipeline_;
   mutable std::optional<Guards> guards_;
   mutable std::shared_ptr<BranchReader> branches_;
   mutable std::map<std::uint32_t, std::vector<ThreadTouch>> touches_;  ///< By thread.

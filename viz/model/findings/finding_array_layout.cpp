@@ -75,7 +75,7 @@ ElementTarget ElementTarget::of(const Kernel& kernel, const Finding& finding, co
   const Moment& moment = finding.moments.front();
   ElementTarget target{
       .array = &array,
-      .element_bytes = array.element_bytes != 0 ? array.element_bytes : kernel.sites[moment.site()].bytes,
+      .element_bytes = array.element_bytes != 0 ? array.element_bytes : std::max(kernel.sites[moment.site()].bytes, 1U),
       .is_tail = finding.kind == FindingKind::UnwrittenOutput};
   target.first = target.index_of(array.base);
   target.end = target.index_of(array.base + array.bytes);

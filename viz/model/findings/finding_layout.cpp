@@ -20,7 +20,8 @@ constexpr float kMaxWarpHeight = 34;
 }  // namespace
 
 FindingLayout FindingLayout::of(const Kernel& kernel, const Finding& finding, Rect area) {
-  FindingLayout layout{.reaches_memory = is_access(kernel.sites[finding.moments.front().site()].kind)};
+  const Moment& first = finding.moments.front();
+  FindingLayout layout{.reaches_memory = is_access(kernel.sites[first.site()].kind) || first.space() != Space::None};
   area.cut_top(size::kGap);
   Rect top = area.cut_top(kMomentCardHeight);
   if (finding.moments.size() > 1) {

@@ -9,6 +9,7 @@
 #include "core/analysis/arrays/elements.h"
 #include "core/analysis/costs/memory_model.h"
 #include "core/analysis/costs/shapes.h"
+#include "core/analysis/matrix/matrix_forms.h"
 #include "core/explain/comparison.h"
 #include "core/explain/findings.h"
 #include "core/explain/kernel_name.h"
@@ -16,6 +17,7 @@
 #include "core/explain/timeline_words.h"
 #include "core/explain/wording.h"
 #include "core/lesson/lesson.h"
+#include "viz/model/cluster/cluster_layout.h"
 #include "viz/model/lessons/array_values.h"
 #include "viz/model/lessons/map_values.h"
 #include "viz/model/timeline/call_axis.h"
@@ -46,6 +48,9 @@ void add_totals(NamedValues& values, const Totals& totals) {
   add_tally(values, "shared_store", totals.shared_store);
   add_tally(values, "shared_atomic", totals.shared_atomic);
   add_tally(values, "shared", totals.shared());
+  add_tally(values, "cluster_shared", totals.cluster_shared);
+  add_tally(values, "bulk_copy", totals.bulk_copy);
+  add_tally(values, "matrix", totals.matrix);
   add_tally(values, "branch", totals.branch);
   add_tally(values, "barrier", totals.barrier);
   add_tally(values, "shuffle", totals.shuffle);
@@ -157,11 +162,24 @@ void add_selection(NamedValues& values, const Navigator& navigator) {
   values["this.warp"] = count_value(at.warp);
   values["this.lane"] = count_value(at.lane);
   if (navigator.selected_sm()) values["this.sm"] = count_value(*navigator.selected_sm());
+  if (navigator.view().word() == "pipeline" && navigator.block() != nullptr) {
+    values["pipeline.buffers"] = count_value(navigator.block()->pipeline().buffers.size());
+    values["pipeline.ahead"] = count_value(navigator.block()->pipeline().turns_ahead());
+  }
+  if (const ClusterScene cluster = ClusterScene::of(navigator.kernel(), *navigator.launch(), at.block);
+      !cluster.members.empty()) {
+    values["cluster.blocks"] = count_value(cluster.members.size());
+    values["cluster.sms"] = count_value(cluster.sm_count());
+  }
   const EventDetail* detail = navigator.inside_block() ? navigator.event() : nullptr;
   if (detail == nullptr) return;
   const TraceEvent& event = *detail->event;
   values["event.lanes"] = count_value(std::popcount(event.mask()));
   values["event.ptx"] = text_value(detail->site->opcode);
+  if (const std::optional<ProductForm> form = product_form(detail->site->opcode)) {
+    values["event.multiply_adds"] = count_value(form->flops() / 2);
+    values["event.sums"] = count_value(std::uint64_t{form->d.rows} * form->d.columns);
+  }
   if (!is_access(detail->site->kind)) return;
   values["event.machine"] = text_value(detail->site->machine_opcode);
   values["event.instruction"] =

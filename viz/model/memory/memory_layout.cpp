@@ -25,7 +25,9 @@ std::array<MemoryColumn, 5> columns_of(const Navigator& navigator, const MemoryM
       {"Registers", Space::None, model.registers, "only its thread sees them", "register file", true, threads},
       {"Local", Space::Local, model.local, "only its thread sees it", "L1 cache", false, threads,
        navigator.kernel().spill_instructions != 0},
-      {"Shared", Space::Shared, model.shared, "its block's threads see it", "shared memory", true, 1},
+      {"Shared", Space::Shared, model.shared,
+       navigator.launch()->begin.cluster.volume() > 1 ? "its cluster's threads see it" : "its block's threads see it",
+       "shared memory", true, 1},
       {"Constant", Space::Constant, model.constant, "all read it; the host writes it", "constant cache", false, 0},
       {"Global", Space::Global, model.global, "all threads and the host", "L1 cache", false, 0},
   }};

@@ -41,7 +41,8 @@ BlockMoment::BlockMoment(const FollowedBlock& block, const Launch& launch, StepM
 
 CellContent BlockMoment::kept_content(std::uint32_t array, std::uint64_t address, Component type) const {
   using enum CellContent::State;
-  if (flow().array(array).space == Space::Shared) return {.state = Unwritten};
+  if (flow().array(array).space == Space::Shared)
+    return {.state = flow().steps().misses_shared_writes() ? Unknown : Unwritten};
   const std::uint64_t byte = address - flow().array(array).base;
   const std::optional<CellFacts> facts =
       in_launch_[array] ? facts_at(*launch_, *in_launch_[array], byte) : std::nullopt;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "core/explain/wording.h"
 #include "viz/model/motion/motion_words.h"
 #include "viz/model/sizes.h"
@@ -148,7 +149,9 @@ std::string race_remark(const RaceOrders& race) {
 std::vector<const Finding*> races_to_show(const Kernel& kernel, const Launch& launch) {
   std::vector<const Finding*> races;
   for (const Finding& finding : launch.findings) {
-    if (shows_two_orders(kernel, finding)) races.push_back(&finding);
+    // A copy that is still in flight has no place in an order of two threads' accesses.
+    const auto is_async = [&](const Moment& moment) { return opcode_of(kernel.sites[moment.site()]).is_async(); };
+    if (shows_two_orders(kernel, finding) && std::ranges::none_of(finding.moments, is_async)) races.push_back(&finding);
   }
   std::ranges::stable_sort(races, std::greater(), &Finding::severity);
   return races;

@@ -11,25 +11,6 @@ bool enters_line(const TracedBlock& block, EventId id) {
   return id.index == 0 || block.line(id) != block.line({id.warp, id.index - 1});
 }
 
-/// The nearest event of one warp, or of any, that starts after `clock` or before it, and is wanted.
-template <typename IsWanted>
-std::optional<EventId> find_event(const EventOrder& order, std::optional<std::uint32_t> warp, double clock,
-                                  int direction, IsWanted is_wanted) {
-  const std::size_t count = warp ? order.spans(*warp).size() : order.interleaved().size();
-  const auto event = [&](std::size_t index) { return warp ? EventId{*warp, index} : order.interleaved()[index]; };
-  const auto indices = std::views::iota(std::size_t{0}, count);
-  const auto later = std::ranges::partition_point(indices, [&](std::size_t index) {
-    return direction < 0 ? order.start(event(index)) < clock : order.start(event(index)) <= clock;
-  });
-  const int step = direction < 0 ? -1 : 1;
-  // A step back from index 0 wraps around, which ends the loop too.
-  for (auto index = static_cast<std::size_t>(later - indices.begin() + std::min(step, 0)); index < count;
-       index += step) {
-    if (is_wanted(event(index))) return event(index);
-  }
-  return std::nullopt;
-}
-
 double barrier_stop(const EventOrder& order, double clock, int direction) {
   const std::vector<double>& releases = order.barrier_releases();
   if (direction < 0) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/analysis/costs/left_out.h"
 #include "core/analysis/costs/shapes.h"
 #include "core/explain/comparison.h"
 #include "core/explain/speed_words.h"
@@ -35,7 +36,8 @@ std::string point_text(const SweepPoints& sweep, const SweepPoint& point) {
     text += fmt::format("\nTheoretical occupancy {}, limited by {}", percent_text(point.warp_share),
                         limiter_text(point.occupancy));
   if (amount_of(point, SweepMetric::Sectors))
-    text += fmt::format("\n{}, {}", counted(*point.sectors, "sector"), counted(*point.wavefronts, "wavefront"));
+    text += fmt::format("\n{}{}, {}", leaves_traffic_out(*point.trial) ? "at least " : "",
+                        counted(*point.sectors, "sector"), counted(*point.wavefronts, "wavefront"));
   return text;
 }
 

@@ -12,9 +12,6 @@
 namespace wg::viz {
 namespace {
 
-/// The share of the event's time in which the wavefronts are served.
-constexpr float kServePhase = 0.9F;
-
 class BankPainter {
  public:
   BankPainter(const EventStage& stage, const BankLayout& layout, const Array* array)
@@ -24,15 +21,15 @@ class BankPainter {
         theme_(stage.frame.theme),
         event_(stage.event),
         array_(array),
-        served_(static_cast<std::size_t>(stage.frame.navigator.phase() / kServePhase *
-                                         static_cast<float>(event_.wavefronts.size()))) {}
+        served_(stage.wavefronts_served()) {}
 
   void paint() const {
     paint_words();
     paint_links();
     const std::string name = array_ != nullptr ? array_label(*array_) : "it";
     Rect caption = layout_.caption;
-    heading(canvas_, caption, "Shared memory",
+    heading(canvas_, caption,
+            event_.request.space == Space::Cluster ? "Another block's shared memory" : "Shared memory",
             fmt::format("{} {}; each column is a 4-byte bank",
                         layout_.has_whole_array ? "all of" : "the touched rows of", name));
     if (!event_.wavefronts.empty()) paint_wavefronts();

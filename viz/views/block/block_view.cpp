@@ -10,6 +10,7 @@
 #include "viz/views/block/event_pictures.h"
 #include "viz/views/block/share_picture.h"
 #include "viz/views/idle_lanes.h"
+#include "viz/views/matrix/matrix_picture.h"
 #include "viz/widgets/controls.h"
 
 namespace wg::viz {
@@ -20,6 +21,8 @@ constexpr float kWideTitleWidth = 560;
 /// Under this, the event has the room of the shares.
 constexpr float kLeastHeightWithShares = 620;
 constexpr double kLanePulsesPerSecond = 1.1;
+/// The share of an event's time in which its wavefronts are served.
+constexpr float kServePhase = 0.9F;
 
 void paint(const Frame& frame, const LanesLayout& layout, const EventDetail& detail) {
   const TraceEvent& event = *detail.event;
@@ -34,6 +37,8 @@ void paint(const Frame& frame, const LanesLayout& layout, const EventDetail& det
     if (active) {
       frame.canvas.fill(cell, has_lane(bad, lane) ? frame.theme.error : frame.theme.of(event.space()),
                         size::kCellRadius);
+    } else if (detail.site->by_rows) {
+      frame.canvas.fill(cell, frame.theme.dim(frame.theme.of(event.space())), size::kCellRadius);
     } else {
       frame.canvas.outline(cell, frame.theme.waiting, size::kCellRadius, size::kHair);
     }
@@ -75,8 +80,12 @@ void draw_event_picture(const EventStage& stage, EventPicture picture) {
       return draw_sector_picture(stage);
     case EventPicture::Banks:
       return draw_bank_picture(stage);
+    case EventPicture::Phases:
+      return draw_phase_picture(stage);
     case EventPicture::Queues:
       return draw_atomic_picture(stage);
+    case EventPicture::Box:
+      return draw_box_picture(stage);
     case EventPicture::Barrier:
       return draw_barrier_picture(stage);
     case EventPicture::Shuffle:
@@ -98,6 +107,10 @@ void EventStage::link(std::uint32_t index, Point to, Color color, bool active) c
   }
   frame.canvas.curve(inward ? to : from, inward ? from : to, selected ? frame.theme.selection : color.faded(0.75F),
                      selected ? size::kLine : 2, pulse);
+}
+
+std::size_t EventStage::wavefronts_served() const {
+  return static_cast<std::size_t>(frame.navigator.phase() / kServePhase * static_cast<float>(event.wavefronts.size()));
 }
 
 Color event_color(const Frame& frame, EventId id) {
@@ -126,6 +139,8 @@ void draw_block_view(const Frame& frame, Rect area, SharePicture& shares) {
 void draw_warp_event(const Frame& frame, Rect area) {
   const EventDetail* event = frame.navigator.event();
   if (event == nullptr) return;
+  if (event->site->kind == SiteKind::Matrix)
+    return draw_matrix_picture(frame, MatrixScene::of(*frame.navigator.block(), event->id), area);
   const LanesLayout layout = LanesLayout::of(*event, frame.launch().begin.block, area);
   draw_event_picture({frame, *event, layout.lanes, layout.area}, layout.picture);
   paint(frame, layout, *event);

@@ -19,6 +19,18 @@ void code_fact(const Frame& frame, Rect& column, std::string_view label, std::st
   fact(frame.canvas, column.cut_top(kFactHeight), label, value, font::kCode, frame.theme.text);
 }
 
+/// Those of matrices and bulk copies take several rows.
+void opcode_fact(const Frame& frame, Rect& column, std::string_view opcode) {
+  const float room = column.w - frame.canvas.text_width("PTX", font::kSmall) - size::kGap;
+  for (std::string_view label = "PTX"; !opcode.empty(); label = {}) {
+    std::string_view part = opcode;
+    while (frame.canvas.text_width(part, font::kCode) > room && part.find_last_of(".:") - 1 < part.size())
+      part = part.substr(0, part.find_last_of(".:"));
+    code_fact(frame, column, label, part);
+    opcode.remove_prefix(part.size());
+  }
+}
+
 void draw_values(const Frame& frame, Rect& column, const EventDetail& event, const Array* array) {
   const std::span<const std::uint32_t> words = value_of(*event.warp, *event.event, frame.selection().lane);
   if (words.empty()) return;
@@ -46,12 +58,14 @@ void draw_access(const Frame& frame, Rect& column, const EventDetail& event) {
     fact(frame.canvas, column.cut_top(kFactHeight), "was kept from", element, font::kCode, frame.theme.error);
     return;
   }
-  if (link_fact(frame.canvas, column.cut_top(kFactHeight), access_verb(event.site->kind), element, font::kCode,
-                frame.theme.of(space))) {
+  if (space == Space::Cluster) {
+    code_fact(frame, column, access_verb(event.site->kind), element);
+  } else if (link_fact(frame.canvas, column.cut_top(kFactHeight), access_verb(event.site->kind), element, font::kCode,
+                       frame.theme.of(space))) {
     show_element(frame, {event.id, frame.selection().lane, address});
   }
   if (array != nullptr) code_fact(frame, column, "at byte", grouped(address - array->base));
-  if (space == Space::Shared) code_fact(frame, column, "in bank", std::to_string(address / kBankBytes % kBanks));
+  if (has_banks(space)) code_fact(frame, column, "in bank", std::to_string(address / kBankBytes % kBanks));
   draw_values(frame, column, event, array);
   const Provenance& provenance = frame.navigator.provenance();
   if (const auto& store = provenance.store) {
@@ -72,7 +86,10 @@ void draw_access(const Frame& frame, Rect& column, const EventDetail& event) {
 void draw_lane(const Frame& frame, Rect& column, const EventDetail& event) {
   const std::uint32_t lane = frame.selection().lane;
   const bool active = has_lane(event.event->mask(), lane);
-  heading(frame.canvas, column, fmt::format("Lane {}", lane), active ? "" : "takes no part");
+  heading(frame.canvas, column, fmt::format("Lane {}", lane),
+          active                ? ""
+          : event.site->by_rows ? "gives no row"
+                                : "takes no part");
   code_fact(frame, column, "threadIdx", position_text(frame.launch().begin.block, frame.selection().thread()));
   if (!active) return;
   if (is_access(event.site->kind)) {
@@ -118,7 +135,7 @@ void draw_event_facts(const Frame& frame, Rect& column) {
   column.cut_top(size::kPad);
   heading(frame.canvas, column, "Instruction",
           event->site->file >= 0 ? fmt::format("line {}", event->site->line) : "outside your files");
-  code_fact(frame, column, "PTX", event->site->opcode);
+  opcode_fact(frame, column, event->site->opcode);
   if (event->site->predicated) code_fact(frame, column, "machine", "guards, no jump");
   if (event->site->predicated && frame.navigator.live()) offer_debug(frame, column.cut_top(size::kControl));
   if (!event->site->machine_opcode.empty()) code_fact(frame, column, "machine", event->site->machine_opcode);

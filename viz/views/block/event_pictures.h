@@ -15,12 +15,16 @@ struct EventStage {
 
   /// Draws a lane's curve. The selected lane's is white; `active` gives it a pulse that runs the way the data does.
   void link(std::uint32_t index, Point to, Color color, bool active) const;
+  /// How many of a shared request's are complete at the cursor.
+  [[nodiscard]] std::size_t wavefronts_served() const;
 };
 
 /// One for each EventPicture.
 void draw_sector_picture(const EventStage& stage);
 void draw_bank_picture(const EventStage& stage);
+void draw_phase_picture(const EventStage& stage);
 void draw_atomic_picture(const EventStage& stage);
+void draw_box_picture(const EventStage& stage);
 void draw_barrier_picture(const EventStage& stage);
 void draw_shuffle_picture(const EventStage& stage);
 void draw_destination_picture(const EventStage& stage);

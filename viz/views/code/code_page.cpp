@@ -35,7 +35,8 @@ Space space_named_by(std::string_view opcode) {
   const auto is = [&](std::string_view names) {
     return names.find(fmt::format(" {} ", name)) != std::string_view::npos;
   };
-  if (is(" ld ldu st atom red ")) {
+  if (is(" ldmatrix stmatrix mbarrier ")) return Space::Shared;
+  if (is(" ld ldu st atom red cp wmma ")) {
     for (const auto& [part, space] : {std::pair{".global", Space::Global},
                                       {".shared", Space::Shared},
                                       {".local", Space::Local},
@@ -45,8 +46,8 @@ Space space_named_by(std::string_view opcode) {
     }
     return Space::Generic;
   }
-  if (is(" LDG STG ATOMG REDG ")) return Space::Global;
-  if (is(" LDS STS ATOMS ")) return Space::Shared;
+  if (is(" LDG STG ATOMG REDG LDGSTS ")) return Space::Global;
+  if (is(" LDS STS ATOMS LDSM STSM ")) return Space::Shared;
   if (is(" LDL STL ")) return Space::Local;
   if (is(" LDC ULDC LDCU ")) return Space::Constant;
   return is(" LD ST ATOM RED BAR BRA EXIT SHFL bar barrier bra ret shfl ") ? Space::Generic : Space::None;
@@ -64,6 +65,7 @@ std::string sentence_for(const Kernel& kernel, const Site& site) {
     return "The machine code has no jump for this branch. Its instructions have a guard, such as @P0, that switches "
            "lanes off.";
   if (!is_access(site.kind)) return {};
+  if (site.is_spill) return "This is a register spill, which the assembler added. The PTX has no such access.";
   const Site& carrier = site.fused_into >= 0 ? kernel.sites[site.fused_into] : site;
   const auto index = static_cast<std::int32_t>(&carrier - kernel.sites.data());
   if (const auto others = std::ranges::count(kernel.sites, index, &Site::fused_into); others > 0) {

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include "core/analysis/arrays/elements.h"
+#include "core/analysis/opcodes/opcode.h"
 #include "core/analysis/races/moments.h"
+#include "core/trace/traced_copy.h"
 #include "viz/model/findings/finding_array_layout.h"
 #include "viz/views/findings/finding_picture.h"
 #include "viz/widgets/controls.h"
@@ -129,11 +131,20 @@ class CloseUpPainter {
   const ElementTarget& target_;
 };
 
+/// What the address of a moment must be a multiple of.
+std::uint32_t alignment_of(const Site& site, const Moment& moment) {
+  if (site.kind != SiteKind::BulkCopy) return std::max(site.bytes, 1U);
+  return moment.space() != Space::Global && wg::opcode_of(site).has(Modifier::Tensor) ? kBoxAlignment : kBulkCopyUnit;
+}
+
 void paint(const Frame& frame, const MisalignedLayout& layout, const Moment& moment, std::span<const Point> sources) {
-  const std::uint32_t bytes = frame.navigator.kernel().sites[moment.site()].bytes;
+  const Site& site = frame.navigator.kernel().sites[moment.site()];
+  const std::uint32_t bytes = alignment_of(site, moment);
+  const bool is_copy = site.kind == SiteKind::BulkCopy;
   const std::uint64_t past = moment.address() % bytes;
   frame.canvas.fill(layout.access, frame.theme.error, size::kRadius);
-  frame.canvas.text(layout.access, counted(bytes, "byte"), font::kTitle, frame.theme.on_color, Align::Center);
+  frame.canvas.text(layout.access, is_copy ? "its start" : counted(bytes, "byte"), font::kTitle, frame.theme.on_color,
+                    Align::Center);
   lead_to(frame, sources, layout.access);
   std::uint64_t address = moment.address() - past - bytes;
   for (std::uint32_t place = 0; place < layout.places.count; ++place, address += bytes) {
@@ -144,8 +155,8 @@ void paint(const Frame& frame, const MisalignedLayout& layout, const Moment& mom
   Rect words = layout.words;
   frame.canvas.paragraph(
       words,
-      fmt::format("An access of {0} bytes must start at a multiple of {0}. This one starts {1} later.", bytes,
-                  counted(past, "byte")),
+      fmt::format("{} must start at a multiple of {}. This one starts {} later.",
+                  is_copy ? "Such a copy" : fmt::format("An access of {} bytes", bytes), bytes, counted(past, "byte")),
       font::kBody, frame.theme.text, Align::Center);
 }
 
@@ -174,8 +185,9 @@ void draw_finding_array(const Frame& frame, Rect area, std::span<const Point> so
   const Finding& finding = *frame.navigator.findings().opened();
   const Moment& moment = finding.moments.front();
   const Kernel& kernel = frame.navigator.kernel();
-  if (finding.kind == FindingKind::Misaligned) {
-    paint(frame, MisalignedLayout::of(moment.address(), kernel.sites[moment.site()].bytes, area), moment, sources);
+  const std::uint32_t alignment = alignment_of(kernel.sites[moment.site()], moment);
+  if (finding.kind == FindingKind::Misaligned && moment.address() % alignment != 0) {
+    paint(frame, MisalignedLayout::of(moment.address(), alignment, area), moment, sources);
   } else if (const Array* array = array_meant(frame.launch(), finding, moment)) {
     const TracedBlock* block = frame.navigator.block();
     const std::uint64_t row_elements =

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/opcodes/opcode.h"
 #include "core/analysis/races/moments.h"
+#include "core/explain/async_story.h"
+#include "core/trace/clusters.h"
 #include "core/trace/site_traits.h"
 #include "viz/model/findings/finding_layout.h"
 #include "viz/views/answer.h"
@@ -31,13 +34,14 @@ std::string deed_text(const Frame& frame, const Moment& moment) {
     case SiteKind::WarpSync:
     case SiteKind::Shuffle:
     case SiteKind::Fence:
+      return "reaches " + site.opcode;
     case SiteKind::Arrive:
     case SiteKind::Wait:
     case SiteKind::Upkeep:
     case SiteKind::BulkCopy:
     case SiteKind::Matrix:
     case SiteKind::Texel:
-      return "reaches " + site.opcode;
+      return words_of(site).deed;
     case SiteKind::Load:
     case SiteKind::Store:
     case SiteKind::Atomic:
@@ -104,8 +108,13 @@ void paint_card(const Frame& frame, Rect card, std::size_t index, bool is_hovere
 void paint_missing_barrier(const Frame& frame, Rect area, const Moment& one, const Moment& other) {
   Canvas& canvas = frame.canvas;
   const char* text = "no barrier\nbetween them";
-  if (one.block() != other.block()) {
-    text = "no barrier\nspans blocks";
+  const Site& site = frame.navigator.kernel().sites[one.site()];
+  const Clusters clusters(frame.launch().begin.grid, frame.launch().begin.cluster);
+  if (wg::opcode_of(site).is_async() || site.kind == SiteKind::Matrix) {
+    text = "no wait\nbetween them";
+  } else if (one.block() != other.block()) {
+    const bool share_a_cluster = clusters.beside(one.block(), 0) == clusters.beside(other.block(), 0);
+    text = share_a_cluster ? "no cluster\nbarrier between" : "no barrier\nspans blocks";
   } else if (one.thread() / kWarpSize == other.thread() / kWarpSize) {
     text = "one warp, but\nno barrier";
   }

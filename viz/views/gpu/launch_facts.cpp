@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/costs/left_out.h"
 #include "core/explain/comparison.h"
 #include "core/explain/headline.h"
 #include "core/explain/wording.h"
@@ -19,18 +20,23 @@ void gauge(const Frame& frame, Rect& column, std::string_view label, std::string
   column.cut_top(size::kGap);
 }
 
-void draw_cost(const Frame& frame, Rect& column, const CostRow& row) {
+void draw_cost(const Frame& frame, Rect& column, const CostRow& row, bool is_least) {
   Canvas& canvas = frame.canvas;
   const Tally& tally = row.tally;
   const bool wasteful = is_wasteful(tally);
   Rect title = column.cut_top(size::kTextRow);
   title.cut_left(canvas.text(title, row.label, font::kSmallBold, frame.theme.of(row.space)) + size::kGap);
-  const std::string requests = counted(tally.requests, "request");
-  fitted_text(canvas, title, requests, font::kSmall, frame.theme.muted, Align::Right);
+  const std::string requests = (is_least ? "at least " : "") + counted(tally.requests, "request");
+  if (canvas.text_width(requests, font::kSmall) > title.w) title = column.cut_top(size::kTextRow);
+  canvas.text(title, requests, font::kSmall, frame.theme.muted, Align::Right);
+  if (!row.has_cost()) {
+    column.cut_top(size::kGap);
+    return;
+  }
 
   Rect line = column.cut_top(size::kTextRow);
   const std::string each = each_request(tally.cost, tally);
-  const std::string unit(cost_unit(row.space));
+  const std::string unit(row.unit());
   line.cut_left(canvas.text(line, fmt::format("{} {} a request", each, each == "1" ? unit : plural(unit)), font::kSmall,
                             wasteful ? frame.theme.waste : frame.theme.text));
   if (wasteful)
@@ -80,7 +86,17 @@ void draw_counters(const Frame& frame, Rect& column) {
     }
   }
   const Totals totals = totals_of(frame.navigator.kernel(), *launch.counts);
-  for (const CostRow& row : cost_rows(totals)) draw_cost(frame, column, row);
+  const bool is_least = leaves_traffic_out(launch);
+  if (is_least) {
+    canvas.paragraph(column, "Some traffic is left out, so there is at least this much.", font::kSmall,
+                     frame.theme.warning);
+    column.cut_top(size::kTight);
+  }
+  for (const CostRow& row : cost_rows(totals)) draw_cost(frame, column, row, is_least && row.has_cost());
+  if (const Totals spills = spills_of(frame.navigator.kernel(), *launch.counts); spills.local_store.requests != 0) {
+    fact(canvas, column.cut_top(size::kTextRow), "Register spills",
+         counted(spills.local_load.requests + spills.local_store.requests, "request"), font::kSmall, frame.theme.local);
+  }
   if (totals.branch.cost != 0) {
     const float share = fraction(totals.branch.cost, totals.branch.requests);
     const TracedBlock* block = frame.navigator.block();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/costs/left_out.h"
 #include "core/analysis/costs/memory_model.h"
 #include "viz/model/cell_layout.h"
 #include "viz/model/memory/memory_layout.h"
@@ -144,9 +145,10 @@ void paint_card(const Frame& frame, const MemoryColumn& column) {
                 font::kSmall, theme.muted);
   paint_parts(frame, column, card.parts);
   if (column.space != Space::None && frame.launch().counts) {
-    const std::string traffic = column.kind.requests != 0 ? short_count(column.kind.requests, "request")
-                                : column.has_spills       ? "spills not counted"
-                                                          : "no traffic";
+    const bool is_least = leaves_traffic_out(frame.launch());
+    std::string traffic = column.has_spills ? "spills not counted" : is_least ? "none counted" : "no traffic";
+    if (const std::uint64_t requests = column.kind.requests; requests != 0)
+      traffic = is_least ? "at least " + abbreviated(requests) : short_count(requests, "request");
     canvas.text(card.traffic, traffic, font::kSmall, column.kind.requests != 0 ? theme.text : theme.muted);
   }
   if (column.is_used()) paint_instances(frame, column);

@@ -58,20 +58,39 @@ void add_findings(const Frame& frame, std::int32_t file, std::size_t columns, Li
   }
 }
 
+CostNote cost_note(const Frame& frame, const CostRow& cost, const Totals& spills) {
+  const std::string requests = counted(cost.tally.requests, "request");
+  const std::string amount = counted(cost.amount(), cost.unit());
+  if (cost.space == Space::None) {
+    return {"", fmt::format("{}: {}", cost.label, cost.has_cost() ? amount : grouped(cost.amount())),
+            fmt::format("{}. All threads, {}.", requests, frame.provenance()), frame.theme.control};
+  }
+  const bool loads = cost.kind == SiteKind::Load;
+  if (const Tally spilled = loads ? spills.local_load : spills.local_store;
+      cost.space == Space::Local && spilled.requests != 0) {
+    return {
+        "spill",
+        fmt::format("{}: {}",
+                    spilled != cost.tally ? cost.label
+                    : loads               ? "Spills reloaded"
+                                          : "Registers spilled",
+                    amount),
+        fmt::format("{} of {} here {} that the registers have no room for. All threads, {}.", grouped(spilled.requests),
+                    requests, loads ? "fetch values back" : "put values away", frame.provenance()),
+        frame.theme.waste};
+  }
+  return {short_number(cost_ratio(cost.tally)) + "×", fmt::format("{}: {}", cost.label, amount),
+          fmt::format("{} cost {}; with an ideal layout, {}. All threads, {}.", requests, amount,
+                      grouped(cost.tally.ideal), frame.provenance()),
+          is_wasteful(cost.tally) ? frame.theme.waste : frame.theme.of(cost.space)};
+}
+
 void add_costs(const Frame& frame, std::int32_t file, LineNotes& notes) {
   const Guards guards(frame.navigator.kernel(), frame.launch());
   for (const auto& [line, totals] : totals_by_line(frame.navigator.kernel(), *frame.launch().counts)) {
     if (line.file != file) continue;
-    for (const CostRow& cost : cost_rows(totals)) {
-      const std::string_view unit = cost_unit(cost.space);
-      notes.emplace(line.line,
-                    CostNote{short_number(cost_ratio(cost.tally)) + "×",
-                             fmt::format("{}: {}", cost.label, counted(cost.tally.cost, unit)),
-                             fmt::format("{} cost {}; with an ideal layout, {}. All threads, {}.",
-                                         counted(cost.tally.requests, "request"), counted(cost.tally.cost, unit),
-                                         grouped(cost.tally.ideal), frame.provenance()),
-                             is_wasteful(cost.tally) ? frame.theme.waste : frame.theme.of(cost.space)});
-    }
+    const Totals spills = spills_of(frame.navigator.kernel(), *frame.launch().counts, line);
+    for (const CostRow& cost : cost_rows(totals)) notes.emplace(line.line, cost_note(frame, cost, spills));
     const std::uint64_t splits = totals.branch.cost - std::min(totals.branch.cost, guards.splits_at(line));
     if (splits == 0) continue;
     const bool is_rare = fraction(splits, totals.branch.requests) < kRareDivergence;
@@ -125,8 +144,10 @@ void draw_cost(const Frame& frame, const CostNote& cost, Rect row) {
   Canvas& canvas = frame.canvas;
   if (canvas.pointer(row).hovered) canvas.set_tooltip(cost.tip);
   const Rect badge = row.cut_right(kBadgeWidth).inset(0, size::kHair);
-  canvas.fill(badge, cost.color, badge.h / 2);
-  canvas.text(badge, cost.badge, font::kSmallBold, frame.theme.on_color, Align::Center);
+  if (!cost.badge.empty()) {
+    canvas.fill(badge, cost.color, badge.h / 2);
+    canvas.text(badge, cost.badge, font::kSmallBold, frame.theme.on_color, Align::Center);
+  }
   row.cut_right(size::kGap);
   // It may reach under the line numbers.
   row.cut_left(-size::kControl);

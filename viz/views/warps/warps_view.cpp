@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/analysis/matrix/traced_tiles.h"
 #include "viz/model/variables/code_text.h"
 #include "viz/model/warps/warps_layout.h"
 #include "viz/views/answer.h"
@@ -91,7 +92,9 @@ std::pair<std::string, Color> lane_note(const TracedBlock& block, EventId id, co
     return {block.wastes(id) ? fmt::format("split {} : {}", std::popcount(stayed), std::popcount(jumped)) : "guard",
             color};
   }
-  const LaneMask before = id.index == 0 ? event.mask() : block.event({id.warp, id.index - 1}).mask();
+  if (block.site(id).by_rows) return {counted(std::popcount(event.mask()), "row"), theme.muted};
+  const EventId last{id.warp, id.index == 0 ? 0 : id.index - 1};
+  const LaneMask before = lanes_taking_part(block.site(last), block.event(last));
   if ((event.mask() & before) != 0 && (event.mask() & ~before) != 0) return {"rejoin", theme.good};
   if (jumps_if)
     return {fmt::format("{} {}", std::popcount(event.mask()), jumped != 0 ? words.jumping : words.staying),
@@ -126,7 +129,7 @@ void paint_event(const Frame& frame, const LaneFlowLayout::Row& row) {
     if (has_lane(row.gone, lane)) continue;
     const bool selected = lane == frame.selection().lane;
     canvas.fill(slot.centered(2, slot.h), selected ? theme.selection : theme.waiting);
-    if (!has_lane(event.mask(), lane) || site.kind == SiteKind::Barrier) continue;
+    if (!has_lane(lanes_taking_part(site, event), lane) || site.kind == SiteKind::Barrier) continue;
     const Rect cell = slot.inset(0, size::kLine);
     if (site.kind == SiteKind::Branch && splits(event) &&
         has_lane(event.detail(), lane) != words.jumps_if.value_or(false)) {
