@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include "core/text/regex.h"
+#include "cuda_backend/hook/driver_imports.h"
 
 namespace wg::engine::hook {
 namespace {
@@ -20,14 +21,16 @@ gpu::Libraries kind_of(const char* library) {
 }
 
 gpu::Libraries linked_libraries() {
-  gpu::Libraries most = gpu::Libraries::None;
+  std::vector<const char*> files;
   const auto note = [](dl_phdr_info* library, std::size_t /*size*/, void* data) {
-    auto& so_far = *static_cast<gpu::Libraries*>(data);
-    so_far = std::max(so_far, kind_of(library->dlpi_name));
+    if (kind_of(library->dlpi_name) != gpu::Libraries::None)
+      static_cast<std::vector<const char*>*>(data)->push_back(library->dlpi_name);
     return 0;
   };
-  dl_iterate_phdr(note, &most);
-  return most;
+  dl_iterate_phdr(note, &files);
+  const bool has_only_driver = files.size() == 1 && Regex(R"((.*/)?libcuda\.[^/]*)").matches(files.front());
+  if (files.empty() || (has_only_driver && only_consults_driver())) return gpu::Libraries::None;
+  return kind_of(std::ranges::max(files, {}, kind_of));
 }
 
 Hook* start() noexcept try {

@@ -53,7 +53,8 @@ class CpuRuntime : public OnEngine {
   /// Those of the run, each after its line.
   [[nodiscard]] std::string findings() const {
     std::string text;
-    for (const Finding& each : recording.findings()) text += std::to_string(each.line) + ": " + each.message + "\n";
+    for (const Finding& each : recording.findings())
+      text += std::to_string(each.lines.at(0)) + ": " + each.message + "\n";
     return text;
   }
 

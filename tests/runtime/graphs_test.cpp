@@ -55,7 +55,7 @@ TEST_F(CpuRuntime, KernelsLaunchKernelsAsOnAGpuAndEachIsCounted) {
   ASSERT_EQ(found.size(), 3);
   for (const Finding& finding : found) EXPECT_EQ(finding.kind, FindingKind::InvalidLaunch) << finding.message;
   EXPECT_THAT(found[0].message, HasSubstr("2048"));
-  EXPECT_EQ(found[0].line, 61);
+  EXPECT_THAT(found[0].lines, testing::ElementsAre(61));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_F(CpuRuntime, ManagedMemoryStaleHandlesAndLateLaunchesWithAStreamForEachThr
 TEST_F(CpuRuntime, TexturesAndSurfacesFollowTheProgrammingGuide) {
   options.build.nvcc_flags = {"--extended-lambda"};
   EXPECT_EQ(output_of({program("textures.cu")}), "67 checks\n");
-  EXPECT_THAT(notices(1), HasSubstr("tex.1d on line"));
+  EXPECT_THAT(notices(1), HasSubstr("on line 69 are counted, but not their sectors"));
 
   for (const auto& [fault, error, words] : {std::array{"outside", "cudaErrorIllegalAddress", "outside a surface"},
                                             {"misaligned", "cudaErrorMisalignedAddress", "x counts bytes"},

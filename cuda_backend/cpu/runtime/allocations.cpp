@@ -24,8 +24,7 @@ void* allocate(Runtime& runtime, std::uint64_t bytes, MemoryKind kind, Pitch pit
   return pointer_to(region->base);
 }
 
-void release(Runtime& runtime, const Region& region, std::optional<StreamKey> stream) {
-  runtime.host().freed(region.base, stream);
+void release(Runtime& runtime, const Region& region) {
   runtime.in_stream({StreamKey::Kind::Last}, [&runtime, &region] { runtime.memory().release(region); });
 }
 

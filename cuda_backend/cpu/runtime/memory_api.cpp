@@ -57,7 +57,8 @@ void release_own(Runtime& runtime, const void* pointer, std::initializer_list<Me
   require(std::ranges::find(kinds, region.kind) != kinds.end());
   if (MemoryPool* pool = context.pools.find(own->second.pool)) pool->used_bytes -= region.bytes;
   context.own_memory.erase(own);
-  release(runtime, region, stream);
+  runtime.host().freed(region.base, stream);
+  release(runtime, region);
 }
 
 const Region& host_region(Runtime& runtime, const void* pointer) {

@@ -65,6 +65,8 @@ class HostWatch {
   void add_variable(std::string name, std::uint64_t base, std::uint64_t bytes);
   /// With no stream, the call has waited for the GPU.
   void freed(std::uint64_t base, std::optional<StreamKey> stream = {});
+  /// For memory that goes with no call of the program's to free it.
+  void dropped(std::uint64_t base, SourceLine line = {});
   /// Also notes what it writes. Returns the number of its call, or 0 if it has none.
   std::uint32_t transferred(const Transfer& transfer, UnwrittenMemory& unwritten);
   void device_reset();

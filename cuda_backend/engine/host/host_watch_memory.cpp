@@ -79,6 +79,11 @@ void HostWatch::freed(std::uint64_t base, std::optional<StreamKey> stream) {
     log_.send(std::move(call));
     note_wait();
   }
+  dropped(base, line);
+}
+
+void HostWatch::dropped(std::uint64_t base, SourceLine line) {
+  const Lock lock(mutex_);
   uses_.pending().forget_allocation(base);
   copies_.close(base);
   arrays_.remove(base, line);

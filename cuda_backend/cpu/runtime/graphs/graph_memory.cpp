@@ -26,9 +26,10 @@ void note_in_use(Runtime& runtime, std::uint64_t base, bool is_in_use) {
 
 void release_graph_memory(Runtime& runtime) {
   std::erase_if(runtime.context().graph_memory, [&](const auto& entry) {
-    const bool is_kept = entry.second.is_in_use || !entry.second.nodes.expired();
-    if (!is_kept) release(runtime, *runtime.memory().find(entry.first), StreamKey{StreamKey::Kind::Last});
-    return !is_kept;
+    if (entry.second.is_in_use || !entry.second.nodes.expired()) return false;
+    runtime.host().dropped(entry.first);
+    release(runtime, *runtime.memory().find(entry.first));
+    return true;
   });
 }
 

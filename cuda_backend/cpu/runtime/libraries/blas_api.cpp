@@ -51,7 +51,7 @@ cublasStatus_t copy_columns(int rows, int columns, int element_bytes, const void
     }
     if (!stream) runtime.enter(Needs::Wait);
     work.transfer.is_async = stream.has_value();
-    submit(runtime, stream.value_or(cudaStreamLegacy), std::move(work));
+    submit(runtime, library_stream(stream.value_or(nullptr)), std::move(work));
   };
   return serve_blas(copy, function);
 }

@@ -44,7 +44,7 @@ void BlasCall::submit(const Product& product) const {
 }
 
 void BlasCall::submit_and_wait(const Operand& result, std::function<void(LibraryMemory&)> run) const {
-  const StreamKey stream = runtime.key_of(handle.stream);
+  const StreamKey stream = runtime.key_of(library_stream(handle.stream));
   if (Capture* capture = runtime.context().captures.taking_work_of(stream)) {
     capture->spoil(cudaErrorStreamCaptureUnsupported,
                    "A captured stream cannot give the host a result. Use CUBLAS_POINTER_MODE_DEVICE.");

@@ -66,10 +66,16 @@ struct LibraryHandles {
   return *handles;
 }
 
+/// NVIDIA's libraries are built with one default stream for all threads.
+[[nodiscard]] inline cudaStream_t library_stream(cudaStream_t given) {
+  return given != nullptr ? given : cudaStreamLegacy;
+}
+
 /// Gives a stream work in the name of the function that the program has called.
 inline void submit_library_work(Runtime& runtime, cudaStream_t stream, const LibraryUse& result,
                                 std::function<void(LibraryMemory&)> run) {
-  submit(runtime, stream, LibraryWork{std::string(ApiCall::current()->function()), result, std::move(run)});
+  submit(runtime, library_stream(stream),
+         LibraryWork{std::string(ApiCall::current()->function()), result, std::move(run)});
 }
 
 }  // namespace wg::engine::cpu

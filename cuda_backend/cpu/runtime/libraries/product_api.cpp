@@ -37,7 +37,7 @@ cublasStatus_t serve_gemm(cublasHandle_t handle, const Gemm& gemm, FunctionName 
 cublasStatus_t serve_xt_gemm(cublasXtHandle_t handle, const Gemm& gemm, FunctionName function = {}) {
   const auto multiply = [&](Runtime& runtime) {
     handles_of(runtime).tokens.at(handle);
-    BlasHandle plain{.stream = cudaStreamLegacy};
+    BlasHandle plain;
     const BlasCall call{runtime, plain};
     Product product = gemm.product(call);
     for (Operand* operand : {&product.a, &product.b, &product.c, &product.d}) operand->may_be_on_host = true;

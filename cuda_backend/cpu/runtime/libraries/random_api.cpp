@@ -70,7 +70,7 @@ curandStatus_t generate(const char* name, curandGenerator_t handle, T* target, s
   const auto draw = [&](Runtime& runtime) {
     const Generator& generator = handles_of(runtime).generators.at(handle);
     if (generator.is_for_host) return call_toolkit(name, generator.real, target, count, arguments...);
-    if (runtime.context().captures.of(runtime.key_of(generator.stream)) != nullptr)
+    if (runtime.context().captures.of(runtime.key_of(library_stream(generator.stream))) != nullptr)
       refuse("The program", "cuRAND in a captured stream");
     const LibraryUse result{{address_of(target)}, {checked_size(count, sizeof(T)), 1, 1}, true};
     // If they have no room, the work says so.
