@@ -24,8 +24,13 @@ std::string deed_of(const BlockFailure& failure) {
       return "reads or writes outside a surface, with cudaBoundaryModeTrap";
     case MisalignedSurface:
       return "reads or writes a surface at an x that is no multiple of the value's size; x counts bytes";
-    case BadBarrier:
-      return "uses an mbarrier that is not initialised, or is not 8 aligned bytes in the right block's shared memory";
+    case MisplacedBarrier:
+      return "uses an mbarrier that is not 8 aligned bytes in the right block's shared memory";
+    case NoBarrier:
+      return "uses an mbarrier that is not initialised";
+    case NoRemoteBarrier:
+      return "uses an mbarrier that another block of its cluster has not initialised. Put cluster.sync() after "
+             "mbarrier.init";
     case BadTensorMap:
     case InterleavedTensor:
       return "starts a tensor copy with something that is no tensor map for it. A map must have the copy's number of "
@@ -54,7 +59,7 @@ LaunchResult result_of(const SiteFault& fault, std::span<const Site> sites) {
 LaunchResult result_of(const BlockFailure& failure) {
   using enum BlockFailure::Cause;
   if (failure.cause == MisalignedSurface) return LaunchResult::MisalignedAddress;
-  return failure.cause >= BadBarrier ? LaunchResult::LaunchFailure : LaunchResult::IllegalAddress;
+  return failure.cause >= MisplacedBarrier ? LaunchResult::LaunchFailure : LaunchResult::IllegalAddress;
 }
 
 Finding finding_of(const BlockFailure& failure, const LaunchState& launch, const Kernel& kernel) {

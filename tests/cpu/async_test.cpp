@@ -77,12 +77,18 @@ TEST_F(Asynchronous, LanesPassThoseThatWaitOnlyIfTheyMust) {
   EXPECT_EQ(totals(2).global_store.requests, 2);
 }
 
+TEST_F(Asynchronous, AMulticastReachesABlockThatHasNoBarrier) {
+  run_case("one-sided");
+  EXPECT_EQ(printed(), "11,48,cudaSuccess\n");
+}
+
 TEST_F(Asynchronous, EachMistakeIsNamed) {
   for (const auto& [name, words, error] :
        {std::tuple{"arrivals", "waits for ever at an mbarrier whose phase 0 lacks 2 arrivals", "LaunchFailure"},
         {"too few bytes", "lacks 192 bytes of those that expect_tx announced", "LaunchFailure"},
         {"too many bytes", "has had 192 bytes more than expect_tx announced", "LaunchFailure"},
         {"no barrier", "uses an mbarrier that is not initialised", "LaunchFailure"},
+        {"no remote barrier", "that another block of its cluster has not initialised", "LaunchFailure"},
         {"global overrun", "but in has 56 elements", "Success"},
         {"shared overrun", "writes row[64], but row has 64 elements", "Success"},
         {"misaligned", "must be multiples of 16 bytes", "MisalignedAddress"},
@@ -109,7 +115,8 @@ TEST_F(Asynchronous, TheCellsOfABoxAreReadAndWritten) {
   for (int y = 0; y < 16; ++y) {
     for (int x = 0; x < 16; ++x) {
       EXPECT_EQ(cell(0, x, y).reads, x >= 4 && x < 12 && y >= 2 && y < 6 ? 1 : 0) << x << ", " << y;
-      EXPECT_EQ(cell(1, x, y).writer, x >= 12 && y < 4 ? std::optional(ThreadId{0, 3}) : std::nullopt) << x << ", " << y;
+      EXPECT_EQ(cell(1, x, y).writer, x >= 12 && y < 4 ? std::optional(ThreadId{0, 3}) : std::nullopt)
+          << x << ", " << y;
     }
   }
   EXPECT_THAT(cell(1, 13, 1).after, testing::ElementsAreArray(cell(0, 5, 3).before));

@@ -183,6 +183,12 @@ TEST_F(Situation, ABlockTracedLaterSeesThePlainStoresOfThoseBeforeIt) {
   EXPECT_THAT(value_in(1, 70, SiteKind::Load), ElementsAre(5));
 }
 
+TEST_F(Situation, FloatsOfEightBitsAreConvertedAsTheToolkitDoesOnTheHost) {
+  run_cleanly(std::filesystem::path(WG_SOURCE_DIR) / "tests/cpu/programs/byte_floats.cu");
+  EXPECT_THAT(recording.kernel_of(launch(1)).ptx->text, HasSubstr("cvt.rn.satfinite.e4m3x2.f32"));
+  EXPECT_EQ(printed(), "65536 65536 ");
+}
+
 TEST_F(Situation, RecursionMayGoAsDeepAsTheStackLimitAllows) {
   run_case("deep");
   EXPECT_EQ(printed(), "cudaSuccess\n");

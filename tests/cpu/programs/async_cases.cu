@@ -22,9 +22,10 @@ __global__ void early(const int* in) {
   __shared__ uint64_t barrier;
   words[0] = words[1] = row[0] = -1;
   for (int i = 0; i < 2; ++i) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;\ncp.async.commit_group;" ::"r"(shared_address((int*)words + i)),
-                 "l"(in + i)
-                 : "memory");
+    asm volatile(
+        "cp.async.ca.shared.global [%0], [%1], 4;\ncp.async.commit_group;" ::"r"(shared_address((int*)words + i)),
+        "l"(in + i)
+        : "memory");
   }
   init_barrier(&barrier, 1);
   arrive_expecting(&barrier, 16);
@@ -102,6 +103,29 @@ __global__ void __cluster_dims__(2) peek(int rank, int index, bool stays, int* o
   if (stays) sync_cluster();
 }
 
+// Only the first block has a barrier.
+__global__ void __cluster_dims__(2) one_sided(const int* in, bool arrives) {
+  __shared__ __align__(16) int row[4];
+  __shared__ uint64_t barrier;
+  if (blockIdx.x == 0) init_barrier(&barrier, 1);
+  sync_cluster();
+  if (blockIdx.x == 0) {
+    if (arrives) {
+      asm volatile(
+          "mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(shared_address(__cluster_map_shared_rank(&barrier, 1))));
+    }
+    arrive_expecting(&barrier, 16);
+    asm volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], 16, [%2], "
+        "3;" ::"r"(shared_address(row)),
+        "l"(in), "r"(shared_address(&barrier))
+        : "memory");
+    wait(&barrier, 0);
+  }
+  sync_cluster();
+  printf("%d,", row[blockIdx.x]);
+}
+
 __global__ void __cluster_dims__(2) split() {
   if (threadIdx.x < 32) sync_cluster();
   __syncthreads();
@@ -155,6 +179,8 @@ int main(int, char** arguments) {
   if (what == "exited") peek<<<2, 1>>>(1, 0, false, out);
   if (what == "no rank") peek<<<2, 1>>>(2, 0, true, out);
   if (what == "remote overrun") peek<<<2, 1>>>(1, 8, true, out);
+  if (what == "one-sided") one_sided<<<2, 1>>>(in, false);
+  if (what == "no remote barrier") one_sided<<<2, 1>>>(in, true);
   if (what == "split") split<<<2, 64>>>();
   if (what == "pairs") pairs<<<dim3(16, 16), 1>>>(out);
   if (what == "box") move_box<<<1, 32>>>(map(in, 16), map(out, 16), 2);

@@ -8,7 +8,6 @@
 #include "cuda_backend/cpu/arithmetic/reductions.h"
 #include "cuda_backend/cpu/execute/access/access.h"
 #include "cuda_backend/cpu/execute/access/shared_places.h"
-#include "cuda_backend/cpu/execute/async/signals.h"
 
 namespace wg::engine::cpu {
 namespace {
@@ -70,10 +69,11 @@ class BulkRun {
     const std::vector<std::byte> bytes = !is_good                                 ? std::vector<std::byte>()
                                          : mode_.way == BulkMode::Way::FromGlobal ? read_global()
                                                                                   : read_own_block();
-    if (traced_.multicast == 0) send(bytes, place_.rank, input<U64>(kCompletion));
-    for_each_lane(traced_.multicast, [&](U32 rank) {
-      send(bytes, rank, kSharedWindow + ClusterAddress{rank, ClusterAddress::of(traced_.barrier).offset}.bits());
-    });
+    if (traced_.multicast == 0) {
+      if (ClusterAddress::of(traced_.barrier).rank != place_.rank) fail(BlockFailure::Cause::MisplacedBarrier);
+      send(bytes, place_.rank);
+    }
+    for_each_lane(traced_.multicast, [&](U32 rank) { send(bytes, rank); });
     return is_good;
   }
 
@@ -223,15 +223,18 @@ class BulkRun {
   }
 
   /// `bytes` is empty for a bad copy.
-  void send(const std::vector<std::byte>& bytes, U32 rank, U64 completion) const {
+  void send(const std::vector<std::byte>& bytes, U32 rank) const {
     BlockState& receiver = running_block(rank, op_, own_lane(), warp_, turn_);
-    const auto [place, barrier] = find_barrier(completion, op_, lane_, warp_, turn_);
-    if (place.rank != rank) fail(BlockFailure::Cause::BadBarrier);
-    if (!bytes.empty()) {
-      mode_.reduces ? join(std::span(receiver.shared).subspan(place_.offset), bytes, true)
-                    : barrier->hold_back(shared_, bytes);
+    const auto found = receiver.memory_barriers.find(ClusterAddress::of(traced_.barrier).offset);
+    MemoryBarrier* barrier = found != receiver.memory_barriers.end() ? &found->second : nullptr;
+    // A GPU still delivers the bytes to a block that has no barrier for them.
+    if (barrier == nullptr && rank == turn_.block.rank) fail(BlockFailure::Cause::NoBarrier);
+    if (mode_.reduces && !bytes.empty()) {
+      join(std::span(receiver.shared).subspan(place_.offset), bytes, true);
+    } else if (!bytes.empty()) {
+      barrier != nullptr ? barrier->hold_back(shared_, bytes) : shared_.write(bytes, receiver.shared);
     }
-    barrier->expect(-static_cast<S64>(rows_.bytes()));
+    if (barrier != nullptr) barrier->expect(-static_cast<S64>(rows_.bytes()));
     turn_.block.cluster.failed_tries = 0;
   }
 

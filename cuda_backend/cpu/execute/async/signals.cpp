@@ -26,6 +26,22 @@ LaneWords numbers_of(const Op& op, WarpState& warp) {
   return numbers;
 }
 
+struct FoundBarrier {
+  ClusterAddress place;
+  MemoryBarrier* barrier = nullptr;
+};
+
+FoundBarrier find_barrier(U64 generic, const Op& op, U32 lane, const WarpState& warp, const Turn& turn) {
+  const std::optional<ClusterAddress> place = shared_place(generic, op, turn.block);
+  if (!place) throw warp.failure(turn, op, 1U << lane, BlockFailure::Cause::MisplacedBarrier);
+  // The block may have ended. The last arrival of many a product goes to one that is about to, so that is let pass.
+  std::map<U32, MemoryBarrier>& barriers = block_of_rank(place->rank, op, 1U << lane, warp, turn).memory_barriers;
+  if (const auto found = barriers.find(place->offset); found != barriers.end()) return {*place, &found->second};
+  throw warp.failure(
+      turn, op, 1U << lane,
+      place->rank == turn.block.rank ? BlockFailure::Cause::NoBarrier : BlockFailure::Cause::NoRemoteBarrier);
+}
+
 /// Calls `visit` with each lane and its barrier, and returns where those are. Most lanes name the same one.
 template <class Visit>
 LaneAddresses for_each_barrier(const Op& op, LaneMask lanes, WarpState& warp, const Turn& turn, Visit visit) {
@@ -49,7 +65,7 @@ void initialise_barriers(const Op& op, LaneMask lanes, WarpState& warp, const Tu
   const LaneMask left_out = lanes_where(lanes, [&](U32 lane) {
     const std::optional<ClusterAddress> place = shared_place(barrier_address(op, lane, warp), op, block);
     if (!place || place->rank != block.rank || place->offset % sizeof(U64) != 0)
-      throw warp.failure(turn, op, 1U << lane, BlockFailure::Cause::BadBarrier);
+      throw warp.failure(turn, op, 1U << lane, BlockFailure::Cause::MisplacedBarrier);
     places[lane] = place->bits();
     if (!check_shared_bounds(*place, sizeof(U64), turn.launch.reach[op.site], op, 1U << lane, warp, turn)) return true;
     block.memory_barriers.insert_or_assign(place->offset, MemoryBarrier(counts[lane], block.shared, block.copies));
@@ -111,15 +127,6 @@ std::string lack_text(const MemoryBarrier& barrier) {
 }
 
 }  // namespace
-
-FoundBarrier find_barrier(std::uint64_t generic, const Op& op, U32 lane, const WarpState& warp, const Turn& turn) {
-  if (const std::optional<ClusterAddress> place = shared_place(generic, op, turn.block)) {
-    // The block may have ended. Many a product's last arrival goes to one that is about to, and GPUs let that pass.
-    std::map<U32, MemoryBarrier>& barriers = block_of_rank(place->rank, op, 1U << lane, warp, turn).memory_barriers;
-    if (const auto found = barriers.find(place->offset); found != barriers.end()) return {*place, &found->second};
-  }
-  throw warp.failure(turn, op, 1U << lane, BlockFailure::Cause::BadBarrier);
-}
 
 bool execute_signal(const Op& op, LaneMask lanes, WarpState& warp, const Turn& turn) {
   using enum SignalMode::Deed;

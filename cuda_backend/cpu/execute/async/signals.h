@@ -30,13 +30,4 @@ struct Lack {
 
 [[nodiscard]] Lack lack_of(const Op& op, LaneMask lanes, WarpState& warp, const Turn& turn);
 
-/// The barrier at a generic address, for one lane, and where it is.
-struct FoundBarrier {
-  ClusterAddress place;
-  MemoryBarrier* barrier = nullptr;
-};
-
-[[nodiscard]] FoundBarrier find_barrier(std::uint64_t generic, const Op& op, U32 lane, const WarpState& warp,
-                                        const Turn& turn);
-
 }  // namespace wg::engine::cpu
