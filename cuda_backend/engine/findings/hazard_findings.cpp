@@ -183,8 +183,8 @@ std::string HazardFindings::place_text(const Hazard& hazard, std::span<const Arr
   const Moment second = as_own(hazard.second);
   // A bulk copy has no size of its own.
   const auto [fewer, more] = std::minmax(site_of(first).bytes, site_of(second).bytes);
-  const std::string name = element_name(arrays, first.space(), std::max(first.address(), second.address()),
-                                        fewer != 0 ? fewer : std::max(more, 1U));
+  std::string name = element_name(arrays, first.space(), std::max(first.address(), second.address()),
+                                  fewer != 0 ? fewer : std::max(more, 1U));
   if (hazard.first.space() != Space::Cluster) return name;
   return fmt::format("{} in the block of rank {}", name, ClusterAddress::of(hazard.first.address()).rank);
 }
