@@ -178,6 +178,7 @@ const std::vector<KnownBug> kBulkBugs{
      2},
     {"source_changed_early", "race", R"(copy from tile.* writes it .*still be reading it.*bulk.wait_group.read)", 2},
     {"tiles_changed_early", "race", R"(starts a wgmma that reads tile.* writes it .*leaves too many groups)", 2},
+    {"tiles_released_early", "race", "starts a wgmma that reads tile.* writes it .*product may still be reading it", 2},
 };
 
 const std::vector<KnownBug> kClusterBugs{

@@ -40,6 +40,12 @@ std::string cause_text(Lapse lapse, const Site& site, Distance distance) {
       return "the wait between the two leaves too many groups unfinished, this one among them. Its number is how "
              "many of the latest groups it does not wait for.";
     case Lapse::NoBarrier:
+      if (site.kind == SiteKind::Matrix) {
+        return fmt::format(
+            "nothing leads from the wait that covers it to the second. Release the buffer, by an arrival or {}, only "
+            "after a wgmma.wait_group whose number includes this group.",
+            barrier_across(distance));
+      }
       return fmt::format(
           "a thread's wait covers only what it has started itself. Other threads need {} after that wait; one before "
           "it does not help.",

@@ -124,6 +124,9 @@ __global__ void source_changed_early(float* out, int tiles) {
   finish_bulk_stores();
 }
 
+// Blocks of 8 by 8, with 128 bytes to the next along k, and 256 to the next along m or n.
+__device__ uint64_t describe(const void* tile) { return shared_address(tile) / 16 | 8 << 16 | uint64_t(16) << 32; }
+
 #define MULTIPLY(d, a, b)                                                                                            \
   asm volatile(                                                                                                      \
       "wgmma.fence.sync.aligned;\n"                                                                                  \
@@ -136,8 +139,7 @@ __global__ void source_changed_early(float* out, int tiles) {
 template <bool kTwin>
 __global__ void tiles_changed_early(const int4* in, float* out, int turns) {
   __shared__ __align__(128) int4 tile[128];
-  // Blocks of 8 by 8, with 128 bytes to the next along k, and 256 to the next along m or n.
-  const uint64_t described = shared_address(tile) / 16 | 8 << 16 | uint64_t(16) << 32;
+  const uint64_t described = describe(tile);
   float d[4] = {};
 #pragma unroll 1
   for (int t = 0; t < turns; ++t) {
@@ -152,6 +154,27 @@ __global__ void tiles_changed_early(const int4* in, float* out, int turns) {
   out[threadIdx.x] = d[0] + d[1] + d[2] + d[3];
 }
 
+// One thread releases the tile for its whole warpgroup, and the last warp then clears it.
+template <bool kTwin>
+__global__ void tiles_released_early(const int4* in, float* out) {
+  __shared__ __align__(128) int4 tile[128];
+  __shared__ uint64_t empty;
+  if (threadIdx.x < 128) tile[threadIdx.x] = in[threadIdx.x];
+  set_up(&empty, 1);
+  if (threadIdx.x >= 128) {
+    wait(&empty, 0);
+    tile[threadIdx.x - 128] = {};  // bug
+  } else {
+    const uint64_t described = describe(tile);
+    float d[4] = {};
+    MULTIPLY(d, described, described);  // bug
+    if (!kTwin && threadIdx.x == 0) arrive(&empty);
+    asm volatile("wgmma.wait_group.sync.aligned 0;" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])::"memory");
+    if (kTwin && threadIdx.x == 0) arrive(&empty);
+    out[threadIdx.x] = d[0] + d[1] + d[2] + d[3];
+  }
+}
+
 int main(int argc, char** argv) {
   const std::map<std::string, Bug> bugs{
       BUG(bulk_read_early, kernel<<<1, 64>>>(filled(64), fresh(64))),
@@ -162,6 +185,7 @@ int main(int argc, char** argv) {
       BUG(source_not_ready, kernel<<<1, 64>>>(fresh(64))),
       BUG(source_changed_early, kernel<<<1, 64>>>(fresh(192), 3)),
       BUG(tiles_changed_early, kernel<<<1, 128>>>(reinterpret_cast<int4*>(filled<int>(1536)), fresh(128), 3)),
+      BUG(tiles_released_early, kernel<<<1, 160>>>(reinterpret_cast<int4*>(filled<int>(512)), fresh(128))),
   };
   return run_bug(bugs, argc, argv);
 }
