@@ -27,6 +27,11 @@ enum class RuntimeFunction {
   Free,
 };
 
+[[nodiscard]] constexpr bool gives_through_pointer(RuntimeFunction function) {
+  using enum RuntimeFunction;
+  return function == MakeHandle || function == GetDevice || function == GetDeviceCount || function == Allocate;
+}
+
 /// What nvcc puts in place of "cuda" in their names.
 inline constexpr std::string_view kRuntimePrefix = "__cudaCDP2";
 

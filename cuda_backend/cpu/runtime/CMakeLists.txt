@@ -6,6 +6,8 @@ wg_sources(warpglass_cpu .)
 file(GLOB library_sources CONFIGURE_DEPENDS libraries/*.cpp)
 set_source_files_properties(${library_sources} PROPERTIES UNITY_GROUP libraries)
 target_include_directories(warpglass_cpu SYSTEM BEFORE PRIVATE "${PROJECT_SOURCE_DIR}/cuda_backend/build/headers")
+# Programs still call the deprecated functions.
+target_compile_definitions(warpglass_cpu PRIVATE CUDA_ENABLE_DEPRECATED)
 target_link_libraries(warpglass_cpu PRIVATE wg_stand_ins wg_cpu wg_ptx wg_profile ${CMAKE_DL_LIBS})
 target_precompile_headers(warpglass_cpu REUSE_FROM wg_headers)
 target_link_options(warpglass_cpu PRIVATE -static-libstdc++ -static-libgcc

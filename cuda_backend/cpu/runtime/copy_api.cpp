@@ -1,5 +1,4 @@
 // The runtime's functions that copy or fill memory.
-#define CUDA_ENABLE_DEPRECATED
 #include "cuda_backend/cpu/runtime/serve.h"
 #include "cuda_backend/cpu/runtime/transfers.h"
 

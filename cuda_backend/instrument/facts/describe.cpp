@@ -57,9 +57,6 @@ void describe_call(KernelPlan& plan, const ptx::Step& step, const ptx::Call& cal
     plan.prints = true;
   } else if (step.callees.empty() && !step.site) {
     plan.uses_heap = plan.uses_heap || call.target.find("malloc") != std::string_view::npos;
-    // These of the runtime's give their result through a pointer.
-    for (const char* word : {"Create", "GetDevice", "Malloc"})
-      plan.untraced_writes |= call.target.starts_with("__cuda") && call.target.find(word) != std::string_view::npos;
     const std::string callee = call.target.starts_with("__cuda") ? "the CUDA runtime" : signature_of(call.target).name;
     plan.untouched_reason = fmt::format(
         "The kernel calls {}, whose effects cannot be undone for a replay, so it ran once, untouched and uncounted.",

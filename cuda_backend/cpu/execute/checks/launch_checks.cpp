@@ -94,7 +94,10 @@ class LaunchChecks::OfBlock final : public BlockObserver {
 
   void access(const ObservedAccess& access) override {
     if (access.space() == Space::Global) return check_global(access);
-    if (access.space() == Space::Local) return checks_.access_local(access.at().site, access.at().warp, access.lanes());
+    if (access.space() == Space::Local) {
+      if (whole_.sees_local_writes_) checks_.access_local(access.at().site, access.at().warp, access.lanes());
+      return;
+    }
     if (access.space() == Space::Cluster) return check_cluster(access);
     if (access.is_store()) return check_shared_store(access);
     checks_.access_shared(access.at().site, access.at().warp, access.lanes(), access.hull());

@@ -1,6 +1,7 @@
 // Checks a launch for races, faults of synchronisation, and reads of memory that nothing has written.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 
@@ -47,6 +48,9 @@ class LaunchChecks final : public LaunchObserver {
   Hazards hazards_;
   Kinds known_;
   Kinds seen_;
+  /// The CUDA runtime writes with no site.
+  bool sees_local_writes_ =
+      std::ranges::none_of(launch_.program->calls, gives_through_pointer, &CallSite::runtime_function);
   std::size_t loose_ends_ = 0;
 };
 
