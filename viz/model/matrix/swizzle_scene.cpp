@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "core/analysis/arrays/elements.h"
+#include "core/analysis/divide_up.h"
 #include "core/analysis/matrix/shared_tile.h"
 #include "core/analysis/matrix/traced_tiles.h"
 #include "core/explain/layout_advice.h"
@@ -135,6 +136,8 @@ int merit_as_swizzle(const TracedBlock& block, EventId id) {
       !array_of(block.arrays(), block.trace().warps[id.warp], event)) {
     return 0;
   }
+  // In some turns of a loop, an access that is fused across them makes no request.
+  if (site.fused_across_turns && machine_request(site, block.trace().warps[id.warp], event).mask == 0) return 0;
   return 1 + (block.wastes(id) ? 4 : 0) + (site.by_rows ? 2 : 0) + (site.kind == SiteKind::Load ? 1 : 0);
 }
 
