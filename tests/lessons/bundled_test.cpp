@@ -101,7 +101,8 @@ TEST(BundledLessons, KeepTheirNumbersAndAreListedInTheOrderToTakeThem) {
       "1 threads, 15 indexing, 16 grid-stride, 20 two-memories, 2 global-memory, 19 simulation, 3 private-memory, "
       "4 shared-copies, 5 placement, 6 latency, 23 latency-hiding, 7 scratchpad, 8 barriers, 9 coalescing, 10 "
       "transpose, "
-      "17 stencil, 11 matmul, 22 roofline, 12 reduction, 18 scan, 13 histogram, 14 block-size, 21 streams, ");
+      "17 stencil, 11 matmul, 22 roofline, 24 tensor-cores, 25 swizzling, 26 double-buffering, 12 reduction, 18 scan, "
+      "13 histogram, 27 clusters, 14 block-size, 28 spills, 21 streams, ");
 
   const TempFolder folder;
   write_file(folder.path() / "1-lost.toml",
@@ -114,7 +115,7 @@ TEST(BundledLessons, AreListedOneALineWithTheNameFirst) {
   std::ostringstream out;
   std::ostringstream err;
   EXPECT_EQ(cli::run_command_line({"lessons"}, out, err), cli::ExitStatus::Fine);
-  EXPECT_EQ(std::ranges::count(out.str(), '\n'), 23);
+  EXPECT_EQ(std::ranges::count(out.str(), '\n'), 28);
   EXPECT_THAT(out.str(), testing::StartsWith("threads "));
   EXPECT_THAT(out.str(), testing::ContainsRegex("\ncoalescing +Coalescing\n"));
   EXPECT_EQ(cli::run_command_line({"lesson", "juggling"}, out, err), cli::ExitStatus::CouldNotRun);

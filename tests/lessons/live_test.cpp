@@ -42,11 +42,18 @@ std::vector<std::string> profiles() {
   return names;
 }
 
+/// Whether the lesson's instructions are newer than the GPU.
+bool is_too_new(const std::string& lesson, const std::string& profile) {
+  if (lesson == "clusters") return profile == "t4" || profile == "a100" || profile == "rtx3060" || profile == "rtx4090";
+  return lesson == "double-buffering" && profile == "t4";
+}
+
 class RunLive : public testing::TestWithParam<std::string> {};
 
 TEST_P(RunLive, BearsOutEveryStepOfEveryLesson) {
   std::size_t live_steps = 0;
   for (const ListedLesson& listed : lessons_in(kLessons)) {
+    if (is_too_new(listed.name, GetParam())) continue;
     const LessonBundle bundle = read_lesson(listed.file);
     for (const auto& [name, run] : bundle.lesson.runs) {
       // A run that names its own profile is the same on all.
