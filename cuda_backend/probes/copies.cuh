@@ -14,7 +14,7 @@ WG_PROBE void warpglass_rare_keep(uint64_t slot, const unsigned char* from, uint
   __syncwarp(present);
 }
 
-/// These three are the rules of core/analysis/costs/lane_copy.h.
+/// These four are the rules of core/analysis/costs/lane_copy.h.
 WG_INLINE uint32_t fewest_wavefronts(uint32_t lanes, uint32_t bytes) { return (__popc(lanes) * bytes + 127) / 128; }
 
 WG_INLINE GlobalRequest copy_request(uint32_t reading, uint32_t bytes, bool skips_l1, uint64_t global,
@@ -46,6 +46,17 @@ WG_INLINE uint32_t copy_wavefronts(uint32_t writing, uint32_t through_l1, uint32
   return __popc(__ballot_sync(writing, __popc(group & lanes_below()) < needed));
 }
 
+WG_INLINE uint32_t wavefronts_from_l2(uint32_t reading, uint64_t global, uint32_t shared) {
+  const auto low = static_cast<uint32_t>(global);
+  const uint32_t lines = __match_any_sync(reading, global / 128) & __match_any_sync(reading, shared / 128);
+  const uint32_t swap = (low ^ shared) / 16 % 8;
+  const uint32_t swapped = __ballot_sync(reading, leads(lines & alike(reading, swap)));
+  const uint32_t turned =
+      __ballot_sync(reading, leads(lines & alike(reading, (shared / 32 - low / 32) % 4 * 2 + swap % 2)));
+  const uint32_t fewer = __popc(swapped & lines) <= __popc(turned & lines) ? swapped : turned;
+  return __popc(__ballot_sync(reading, (fewer >> lane_id() & 1) != 0));
+}
+
 /// Counts both sites of a cp.async, whose first is `index`. A lane reads nothing where `used` is 0.
 WG_PROBE void warpglass_rare_count_copy(uint32_t index, uint32_t bytes, uint32_t skips_l1, uint32_t can_fill,
                                         uint32_t present, uint32_t guard, uint32_t used, uint64_t global,
@@ -55,7 +66,9 @@ WG_PROBE void warpglass_rare_count_copy(uint32_t index, uint32_t bytes, uint32_t
   const uint32_t writing = __ballot_sync(present, guard != 0);
   const uint32_t reading = __ballot_sync(present, guard != 0 && used != 0);
   uint64_t* shard = shard_at(own_shard());
+  uint32_t from_l2 = 0;
   if (guard != 0 && used != 0) {
+    if (skips_l1 != 0) from_l2 = wavefronts_from_l2(reading, global, shared);
     const GlobalRequest request = copy_request(reading, bytes, skips_l1 != 0, global, shared);
     const Region& region = WG_SETTING(regions)[region_at(global)];
     count_traffic(reading, request.sector_leaders, global - region.base < region.bytes ? region.slot : kNoSlot, false);
@@ -63,9 +76,12 @@ WG_PROBE void warpglass_rare_count_copy(uint32_t index, uint32_t bytes, uint32_t
   }
   __syncwarp(present);
   if (guard != 0) {
-    const uint32_t again = skips_l1 != 0 && can_fill != 0 ? fewest_wavefronts(reading, bytes) : 0;
-    const Cost cost{copy_wavefronts(writing, skips_l1 != 0 ? 0 : reading, bytes, global, shared) + again,
-                    fewest_wavefronts(writing, bytes) + again};
+    Cost cost{__shfl_sync(writing, from_l2, first_lane(reading != 0 ? reading : writing)),
+              skips_l1 != 0 ? fewest_wavefronts(reading, bytes) : 0};
+    if (skips_l1 == 0 || can_fill != 0 || reading != writing) {
+      cost.actual += copy_wavefronts(writing, skips_l1 != 0 ? 0 : reading, bytes, global, shared);
+      cost.ideal += fewest_wavefronts(writing, bytes);
+    }
     count(shard, general_row({index + 1, 0}, Space::Shared), writing, cost, usual_ideal(Space::Shared, bytes));
   }
   __syncwarp(present);

@@ -61,7 +61,11 @@ class Assembly : public testing::Test {
     const auto registers = instrument::parse_resource_usage(dump("--dump-resource-usage"));
     for (const KernelPlan& plan : module.kernels) {
       if (!plan.untouched_reason.empty()) continue;
-      const std::uint32_t limit = std::max(32U, (registers.at(plan.symbol).registers + 7) / 8 * 8);
+      const bool multiplies_doubles = std::ranges::any_of(plan.kernel->sites, [](const Site& site) {
+        return site.kind == SiteKind::Matrix && site.opcode.ends_with(".f64");
+      });
+      const std::uint32_t limit =
+          std::max(multiplies_doubles ? 64U : 32U, (registers.at(plan.symbol).registers + 7) / 8 * 8);
       for (const std::string& clone :
            {plan.probed_symbol, plan.scheduled_symbol, plan.flat_scheduled_symbol, plan.tallied_symbol}) {
         if (clone.empty()) continue;

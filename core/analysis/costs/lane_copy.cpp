@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <iterator>
 
 #include "core/analysis/costs/request_cost.h"
 #include "core/analysis/divide_up.h"
@@ -44,8 +45,40 @@ std::uint32_t fewest_wavefronts(LaneMask lanes, std::uint32_t bytes) {
   return divide_up(std::popcount(lanes) * bytes, kCopyLineBytes);
 }
 
-/// Such a copy first writes its zeros to all lanes' places, and then the bytes that come from L2.
-bool writes_twice(const LaneCopy& copy) { return copy.skips_l1 && copy.can_fill; }
+/// A copy that skips L1 does so only to write its zeros, which it does to all lanes' places.
+bool passes_banks(const LaneCopy& copy) { return !copy.skips_l1 || copy.can_fill || copy.reading != copy.writing; }
+
+/// Splits the lanes into those that have the same key.
+template <class Key>
+std::vector<LaneMask> lanes_alike(LaneMask lanes, Key key) {
+  std::vector<LaneMask> sets;
+  while (lanes != 0) {
+    LaneMask& set = sets.emplace_back(0);
+    for (LaneMask rest = lanes; rest != 0; rest &= rest - 1)
+      set |= key(std::countr_zero(rest)) == key(std::countr_zero(lanes)) ? rest & -rest : 0;
+    lanes &= ~set;
+  }
+  return sets;
+}
+
+/// One wavefront takes pieces from one line of L2 to one of shared memory, if it can move them all alike: by one XOR,
+/// or by one turn of the line's sectors.
+void serve_from_l2(const LaneCopy& copy, std::vector<LaneMask>& wavefronts) {
+  const auto lines = [&](int lane) {
+    return std::pair(copy.global[lane] / kCopyLineBytes, copy.shared[lane] / kCopyLineBytes);
+  };
+  const auto swap = [&](int lane) { return (copy.global[lane] ^ copy.shared[lane]) % kCopyLineBytes; };
+  const auto turn = [&](int lane) {
+    return std::pair(
+        (copy.shared[lane] / kSectorBytes - copy.global[lane] / kSectorBytes) % (kCopyLineBytes / kSectorBytes),
+        swap(lane) % kSectorBytes);
+  };
+  for (const LaneMask lanes : lanes_alike(copy.reading, lines)) {
+    const std::vector<LaneMask> swapped = lanes_alike(lanes, swap);
+    const std::vector<LaneMask> turned = lanes_alike(lanes, turn);
+    std::ranges::copy(swapped.size() <= turned.size() ? swapped : turned, std::back_inserter(wavefronts));
+  }
+}
 
 }  // namespace
 
@@ -93,26 +126,24 @@ Tally load_cost(const LaneCopy& copy) {
 }
 
 std::vector<LaneMask> wavefronts_of(const LaneCopy& copy) {
-  const std::uint32_t group = kCopyLineBytes / copy.bytes;
-  std::array rivals = bank_peers(copy.writing, copy.shared, copy.bytes);
-  std::ranges::transform(rivals, bank_peers(copy.skips_l1 ? 0 : copy.reading, copy.global, copy.bytes), rivals.begin(),
-                         std::bit_or());
   std::vector<LaneMask> turns;
-  for (std::uint32_t first = 0; first < kWarpSize; first += group)
-    serve_group(copy.writing & ~LaneMask{0} >> (kWarpSize - group) << first, rivals, turns);
-  std::uint32_t served = 0;
-  for (LaneMask rest = writes_twice(copy) ? copy.reading : 0; rest != 0; rest &= rest - 1) {
-    if (served++ % group == 0) turns.push_back(0);
-    turns.back() |= 1U << std::countr_zero(rest);
+  if (passes_banks(copy)) {
+    const std::uint32_t group = kCopyLineBytes / copy.bytes;
+    std::array rivals = bank_peers(copy.writing, copy.shared, copy.bytes);
+    std::ranges::transform(rivals, bank_peers(copy.skips_l1 ? 0 : copy.reading, copy.global, copy.bytes),
+                           rivals.begin(), std::bit_or());
+    for (std::uint32_t first = 0; first < kWarpSize; first += group)
+      serve_group(copy.writing & ~LaneMask{0} >> (kWarpSize - group) << first, rivals, turns);
   }
+  if (copy.skips_l1) serve_from_l2(copy, turns);
   return turns;
 }
 
 Tally store_cost(const LaneCopy& copy) {
   if (copy.writing == 0) return {};
   return {1, static_cast<std::uint64_t>(std::popcount(copy.writing)), wavefronts_of(copy).size(),
-          fewest_wavefronts(copy.writing, copy.bytes) +
-              (writes_twice(copy) ? fewest_wavefronts(copy.reading, copy.bytes) : 0)};
+          (passes_banks(copy) ? fewest_wavefronts(copy.writing, copy.bytes) : 0) +
+              (copy.skips_l1 ? fewest_wavefronts(copy.reading, copy.bytes) : 0)};
 }
 
 }  // namespace wg

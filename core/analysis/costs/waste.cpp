@@ -1,4 +1,5 @@
 #include "core/analysis/costs/waste.h"
+#include "core/analysis/costs/lane_copy.h"
 
 #include <algorithm>
 #include <bit>
@@ -45,6 +46,10 @@ std::optional<WasteKind> kind_of(const Kernel& kernel, const SiteCount& count) {
     case SiteKind::Trap:
       return std::nullopt;
   }
+  // What a copy that skips L1 costs in shared memory is no matter of banks.
+  if (const Site& site = kernel.sites[count.site];
+      count.space == Space::Shared && is_lane_copy(site) && lane_copy_of(site).skips_l1)
+    return std::nullopt;
   // Unoptimised code keeps in local memory what would otherwise be in registers.
   if (count.space == Space::Local) return kernel.debug ? std::nullopt : std::optional(WasteKind::LocalMemory);
   if (tally.ideal == 0 || static_cast<double>(tally.cost) < kLeastRatio * static_cast<double>(tally.ideal))

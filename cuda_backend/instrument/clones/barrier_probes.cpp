@@ -51,7 +51,9 @@ std::string barrier_probe(const ProbedSite& probed, const ptx::Effect& effect) {
 
 std::string probed_barrier_use(std::span<const ProbedSite> sites) {
   const ptx::Instruction& instruction = sites.front().instruction;
-  std::string before;
+  // ptxas may leave it to a cluster's barrier to bring the lanes together.
+  std::string before =
+      instruction.form.barrier() == BarrierKind::Cluster ? guard_text(instruction) + "bar.warp.sync -1;\n" : "";
   std::string after;
   for (std::size_t nth = 0; nth < sites.size(); ++nth)
     (sites[nth].site.kind == SiteKind::Wait ? after : before) += barrier_probe(sites[nth], instruction.effects[nth]);

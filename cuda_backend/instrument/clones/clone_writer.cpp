@@ -69,6 +69,15 @@ bool mentions(const ptx::KernelCode& code, std::string_view name) {
   });
 }
 
+/// ptxas refuses products of doubles under a lower limit. Even the largest block can have so many registers.
+std::uint32_t least_register_limit(const ptx::KernelCode& code) {
+  constexpr std::uint32_t kForDoubleProducts = 64;
+  const auto multiplies_doubles = [](const Site& site) {
+    return site.kind == SiteKind::Matrix && opcode_of(site).has(Modifier::F64);
+  };
+  return std::ranges::any_of(code.sites, multiplies_doubles) ? kForDoubleProducts : 0;
+}
+
 struct IndirectCall {
   const ptx::Step* step = nullptr;
   std::size_t start = 0;  ///< Of its text, within that of the block around it.
@@ -147,7 +156,7 @@ class CloneWriter {
         text += fmt::format("{}\n", tuning.text);
       }
     }
-    return text + fmt::format(".maxnreg {}\n", request_.max_registers);
+    return text + fmt::format(".maxnreg {}\n", std::max(request_.max_registers, least_register_limit(code_)));
   }
 
   std::string body(const Instance& instance) {

@@ -37,10 +37,9 @@ __global__ void staged(const float4* in, float* out, int tiles) {
   __shared__ float4 stages[3][64];
   const int t = threadIdx.x;
   const auto fetch = [&](int tile) {
-    if (tile < tiles) {
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place(&stages[tile % 3][t])),
-                   "l"(in + (blockIdx.x * tiles + tile) * 64 + t));
-    }
+    // The last tile is fetched again, since Nsight Compute miscounts such a copy when it has a guard.
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place(&stages[tile % 3][t])),
+                 "l"(in + (blockIdx.x * tiles + min(tile, tiles - 1)) * 64 + t));
     asm volatile("cp.async.commit_group;");
   };
   fetch(0);
@@ -53,6 +52,7 @@ __global__ void staged(const float4* in, float* out, int tiles) {
     const float4 value = stages[tile % 3][63 - t];
     sum += value.x + 2 * value.y + value.z * tile + value.w;
   }
+  asm volatile("cp.async.wait_all;" ::: "memory");
   out[blockIdx.x * 64 + t] = sum;
 }
 
