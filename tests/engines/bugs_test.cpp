@@ -240,7 +240,7 @@ class Findings : public OnEngine {
     const auto [first, second] = std::pair(finding.moments[0], finding.moments[1]);
     // Only what goes on after its instruction can race with its own thread.
     const bool is_one_thread = std::pair(first.block(), first.thread()) == std::pair(second.block(), second.thread());
-    EXPECT_EQ(is_one_thread, finding.message.find(", and then reads it") != std::string::npos);
+    EXPECT_EQ(is_one_thread, testing::Value(finding.message, ContainsRegex(", and then (reads|writes) it")));
     EXPECT_EQ(first.address(), second.address());
   }
 
