@@ -1,5 +1,7 @@
 #include "cuda_backend/build/toolkit/tool_runner.h"
 
+#include <algorithm>
+
 namespace wg::build {
 
 ToolRunner::ToolRunner(Toolchain toolchain, std::filesystem::path folder, std::stop_token stop)
@@ -7,6 +9,8 @@ ToolRunner::ToolRunner(Toolchain toolchain, std::filesystem::path folder, std::s
 
 ToolResult ToolRunner::nvcc(const std::vector<std::string>& arguments) const {
   std::vector<std::string> words = toolchain_.flags;
+  if (std::ranges::count(arguments, "-cubin") + std::ranges::count(arguments, "-dlink") > 0)
+    words.front() = without_ptx(words.front());
   words.insert(words.end(), arguments.begin(), arguments.end());
   return run(toolchain_.toolkit.nvcc, std::move(words));
 }

@@ -1,6 +1,9 @@
 #include "cuda_backend/build/toolkit/toolchain.h"
 
+#include <fmt/format.h>
+
 #include "core/system/files.h"
+#include "core/text/regex.h"
 #include "cuda_backend/build/cache.h"
 #include "cuda_backend/build/inputs/recipe.h"
 
@@ -39,8 +42,11 @@ void Toolchain::add_to(CacheKey& key) const {
 std::string architecture_flag(const std::string& arch) {
   // For a variant, -arch would also compile for the plain architecture, which refuses the variant's instructions.
   const bool is_variant = arch.ends_with('a') || arch.ends_with('f');
-  return is_variant ? "-gencode=arch=compute_" + arch.substr(3) + ",code=" + arch : "-arch=" + arch;
+  return is_variant ? fmt::format("-gencode=arch=compute_{0},code=[sm_{0},compute_{0}]", arch.substr(3))
+                    : "-arch=" + arch;
 }
+
+std::string without_ptx(const std::string& flag) { return Regex(R"(\[(\w+),\w+\]$)").replace_all(flag, "$1"); }
 
 Toolchain find_toolchain(const Recipe& recipe) {
   Toolchain toolchain{.toolkit = find_toolkit(),

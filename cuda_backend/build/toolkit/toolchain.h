@@ -36,6 +36,8 @@ struct Toolchain {
 
 /// What makes nvcc compile for an architecture such as "sm_86" or "sm_90a", and for no other.
 [[nodiscard]] std::string architecture_flag(const std::string& arch);
+/// Such a flag for making or linking cubins, which have no PTX beside them.
+[[nodiscard]] std::string without_ptx(const std::string& flag);
 
 /// Runs no tool. Throws BuildError.
 [[nodiscard]] Toolchain find_toolchain(const Recipe& recipe);
