@@ -228,10 +228,10 @@ std::string TracedBlock::name(EventId id) const {
   return condition.empty() ? event_name(site(id), event(id)) : condition;
 }
 
-EventDetail TracedBlock::detail(EventId id) const {
+EventDetail TracedBlock::detail(EventId id, bool names_ways) const {
   const WarpTrace& warp = trace_->warps[id.warp];
   EventDetail result{id, &warp, &event(id), &site(id), story_of(*kernel_, arrays_, warp, event(id))};
-  if (site(id).kind == SiteKind::Branch) {
+  if (site(id).kind == SiteKind::Branch && names_ways) {
     result.branch = branch_words(id);
     result.story = with_words(std::move(result.story), result.branch, event(id));
     if (splits(event(id)) && !wastes(id)) result.story = guard_story(std::move(result.story));

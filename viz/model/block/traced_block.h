@@ -98,7 +98,8 @@ class TracedBlock {
   [[nodiscard]] const Guards& guards() const;
   /// A fault, else the request that exceeds its ideal by most and among equals the dearest, else any event.
   [[nodiscard]] std::optional<EventId> costliest() const;
-  [[nodiscard]] EventDetail detail(EventId id) const;
+  /// To name a branch's ways, each lane's whole thread is worked through, which is slow in a long loop.
+  [[nodiscard]] EventDetail detail(EventId id, bool names_ways = true) const;
   /// Of a branch.
   [[nodiscard]] BranchWords branch_words(EventId id) const;
   /// "shared load", or a branch's condition.

@@ -36,13 +36,14 @@ bool DerivedData::follow_block(const Recording& recording, const Launch& launch,
   return true;
 }
 
-void DerivedData::follow_event(std::uint32_t warp, std::uint32_t lane, double clock, bool is_new_lane) {
+void DerivedData::follow_event(std::uint32_t warp, std::uint32_t lane, double clock, bool is_new_lane, bool is_drawn) {
   const std::optional<EventId> id = block_ ? block_->order().event_at(warp, clock) : std::nullopt;
-  if (id && event_ && event_->id == *id && !is_new_lane) return;
+  if (id && event_ && event_->id == *id && !is_new_lane && (is_event_drawn_ || !is_drawn)) return;
+  is_event_drawn_ = is_drawn;
   event_.reset();
   provenance_ = {};
   if (!id) return;
-  event_ = block_->detail(*id);
+  event_ = block_->detail(*id, is_drawn);
   const TraceEvent& event = *event_->event;
   if (event.space() == Space::Shared && event_->site->kind == SiteKind::Load && has_lane(good_lanes(event), lane)) {
     provenance_ = block_->provenance(*id, lane);

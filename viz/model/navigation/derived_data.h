@@ -24,8 +24,8 @@ class DerivedData {
   void follow_schedule(const Launch& launch, const Device& device);
   /// Returns whether the block has a trace.
   bool follow_block(const Recording& recording, const Launch& launch, std::uint64_t block);
-  /// Finds the warp's event at a time on the block's clock.
-  void follow_event(std::uint32_t warp, std::uint32_t lane, double clock, bool is_new_lane);
+  /// Finds the warp's event at a time on the block's clock. Only one that `is_drawn` gets a branch's words.
+  void follow_event(std::uint32_t warp, std::uint32_t lane, double clock, bool is_new_lane, bool is_drawn);
 
   void forget_launch();
   void forget_block();
@@ -51,6 +51,7 @@ class DerivedData {
   std::optional<TracedBlock> block_;
   std::vector<Array> block_arrays_;
   std::optional<EventDetail> event_;
+  bool is_event_drawn_ = false;
   Provenance provenance_;
   CounterHistory history_;
 };

@@ -42,7 +42,8 @@ void NavigatorParts::settle_cursor() {
   if (!has_shape()) return;
   if (const auto warp = playhead.interleaved_warp(*this)) selector.take_warp(*warp);
   const bool is_new_lane = selector.fit_lane(*launch());
-  derived.follow_event(selection().warp, selection().lane, playhead.cursor().block_clock(), is_new_lane);
+  derived.follow_event(selection().warp, selection().lane, playhead.cursor().block_clock(), is_new_lane,
+                       axis().is_inside_block());
 }
 
 }  // namespace wg::viz

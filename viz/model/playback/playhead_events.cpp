@@ -69,7 +69,7 @@ void Playhead::pose_at(EventId id, NavigatorParts& parts) {
   const TracedBlock& block = *parts.derived.block();
   parts.selector.take_warp(id.warp);
   const Span span = block.order().spans(id.warp)[id.index];
-  const bool is_midway = parts.finding.draws_finding() || block.detail(id).wavefronts.size() > 2;
+  const bool is_midway = parts.finding.draws_finding() || block.detail(id, false).wavefronts.size() > 2;
   cursor_.set_block_clock(std::lerp(span.start, span.end, is_midway ? kPosePhase : kEndPhase));
 }
 
