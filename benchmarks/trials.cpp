@@ -37,7 +37,8 @@ class StoppedRun {
                               .trial = next_trial_++,
                               .grid = covering_grid(launch(), block),
                               .block = block,
-                              .detailed = true});
+                              .detailed = true,
+                              .skips_values = true});
     }
     await_stops(recording_.stops() + blocks.size());
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

@@ -236,6 +236,24 @@ TEST(Sweep, KeepsWhatWasSetByHandAndWaitsWhileTrialsAreHeld) {
   EXPECT_THAT(bench.summary(), HasSubstr("32 same"));
 }
 
+TEST(Sizing, ATrialGetsItsValuesOnceAnotherViewMayShowThem) {
+  Bench bench;
+  bench.navigator.apply(action::Show{View::Sizing});
+  bench.navigator.apply(action::Resize{.block = Dim3{64, 1, 1}});
+  const TryShape first = bench.asked().at(0);
+  EXPECT_TRUE(first.detailed && first.skips_values);
+  bench.feed(sample::answer(first, 80));
+  EXPECT_TRUE(bench.asked().empty());
+
+  bench.navigator.apply(action::Show{View::Map});
+  const TryShape second = bench.asked().at(0);
+  EXPECT_EQ(second.block, first.block);
+  EXPECT_FALSE(second.skips_values);
+  bench.feed(sample::answer(second, 80));
+  EXPECT_EQ(bench.navigator.launch()->begin.launch, second.trial);
+  EXPECT_TRUE(bench.asked().empty());
+}
+
 TEST(Sweep, ARowForEachBlockIsOneDimensional) {
   const std::vector<Dim3> blocks = sweep_blocks(sample::Transpose{.grid = {4, 100, 1}, .block = {256, 1, 1}}.begin());
   EXPECT_EQ(blocks.size(), 32);

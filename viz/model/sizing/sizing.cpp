@@ -227,31 +227,34 @@ void Sizing::apply(action::StepSize step) {
   }
 }
 
-void Sizing::ask(RunControl& control) {
+void Sizing::ask(RunControl& control, bool shows_values) {
   if (!control.can_try(*own_)) sweeping_ = false;
   if (!control.is_ready_to_try(*own_)) return;
-  const auto send = [&](const ShapeChoice& shape, bool detailed) {
+  const auto send = [&](const ShapeChoice& shape, bool with_values) {
+    std::erase(asked_without_values_, shape);
+    if (!with_values) asked_without_values_.push_back(shape);
     control.try_shape({.launch = own_->begin.launch,
                        .grid = shape.grid,
                        .block = shape.block,
                        .dynamic_shared_bytes = shape.dynamic_shared_bytes,
-                       .detailed = detailed});
+                       .detailed = affords_detail(),
+                       .skips_values = !with_values});
   };
   const Launch* shown = result();
-  const bool lacks_detail = shown != nullptr && shown != own_ && shown != constant_trial_ && !shown->schedule &&
-                            shown->traces.empty() && std::ranges::count(asked_in_detail_, shape_) == 0 &&
-                            affords_detail();
-  if (preview_.broken.empty() && shape_.grid.volume() > 0 && (shown == nullptr || lacks_detail)) {
+  const bool can_get_more = shown != nullptr && shown != own_ && shown != constant_trial_ && affords_detail();
+  const bool lacks_detail =
+      can_get_more && !shown->schedule && shown->traces.empty() && std::ranges::count(asked_in_detail_, shape_) == 0;
+  const bool lacks_values = can_get_more && shows_values && std::ranges::count(asked_without_values_, shape_) > 0;
+  if (preview_.broken.empty() && shape_.grid.volume() > 0 && (shown == nullptr || lacks_detail || lacks_values)) {
     asked_in_detail_.push_back(shape_);
-    send(shape_, affords_detail());
+    send(shape_, shows_values);
     return;
   }
   if (!sweeping_) return;
   for (const Dim3 block : sweep_blocks(own_->begin)) {
     const ShapeChoice shape = swept_shape(block);
     if (find_trial(*recording_, own_->begin.launch, shape) != nullptr || !can_run(shape)) continue;
-    // An estimate needs a trace.
-    send(shape, affords_detail());
+    send(shape, false);
     return;
   }
   sweeping_ = false;

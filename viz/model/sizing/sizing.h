@@ -62,7 +62,8 @@ class Sizing {
   void open(const Launch& launch);
   void toggle_sweep() { sweeping_ = !sweeping_; }
   /// Asks for the shape's trial, else for a sweep's next, unless one is on its way. So the newest shape wins.
-  void ask(RunControl& control);
+  /// A trial gets its arrays and variables only while they may be shown, and is run again for them if need be.
+  void ask(RunControl& control, bool shows_values);
 
   /// The occupancy calculator starts from the shape, and follows it when that changes.
   [[nodiscard]] BlockNeeds calculator() const;
@@ -107,6 +108,7 @@ class Sizing {
   bool shared_by_hand_ = false;
   bool sweeping_ = false;
   std::vector<ShapeChoice> asked_in_detail_;
+  std::vector<ShapeChoice> asked_without_values_;
   std::optional<BlockNeeds> calculator_;
   /// The source is only read once that is asked for.
   mutable bool has_read_source_ = false;

@@ -51,7 +51,7 @@ void TrialChoice::follow_results(NavigatorParts& parts) {
   if (!sizing_) return;
   if (const Launch* result = sizing_->result(); result != nullptr && result != parts.launch())
     parts.selector.show(parts.selection().launch, result->begin.trial ? result->begin.launch : 0, parts);
-  sizing_->ask(parts.control);
+  sizing_->ask(parts.control, parts.view.info().id != View::Sizing);
 }
 
 void TrialChoice::stop_sweep() {
