@@ -63,7 +63,8 @@ def main() -> None:
         programs = list(pool.map(lambda source: build(source, Path(folder)), sources))
         results = {source.name: measure(program) for source, program in zip(sources, programs)}
     entries = (f"{json.dumps(name)}: {json.dumps(result)}" for name, result in results.items())
-    Path(sys.argv[1]).write_text("{\n" + ",\n".join(entries).replace('{"totals"', '\n  {"totals"') + "\n}\n")
+    text = ",\n".join(entries).replace('{"totals"', '\n  {"totals"').replace(", \n", ",\n")
+    Path(sys.argv[1]).write_text("{\n" + text + "\n}\n")
 
 
 if __name__ == "__main__":
