@@ -1,5 +1,4 @@
 #include "cuda_backend/gpu/engine.h"
-#include "cuda_backend/gpu/driver/driver_queries.h"
 
 #include <algorithm>
 #include <utility>

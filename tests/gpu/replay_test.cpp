@@ -41,9 +41,7 @@ TEST_F(Replays, WhatIsNotCountedRunsAndSaysSo) {
   ASSERT_EQ(recording.launches().size(), 4);
   EXPECT_THAT(notices(1), HasSubstr("CUDA graph"));
   EXPECT_FALSE(launch(1).counts.has_value());
-  if (recording.device()->compute_major >= 8) {
-    EXPECT_THAT(notices(2), HasSubstr("cp.async on line 12 is not counted"));
-  }
+  EXPECT_EQ(totals(2).global_load.requests, 2) << "an asynchronous copy is counted as any load is";
   EXPECT_EQ(totals(2).global_store.requests, 1);
   EXPECT_THAT(notices(3), HasSubstr("calls malloc"));
 }

@@ -61,7 +61,7 @@ TEST_F(GpuValues, ATwinSharesTheProgramsMemoryAndNeverHarmsIt) {
   for (const std::size_t number : {1, 2, 4, 6, 8, 9, 10}) EXPECT_EQ(remark(number), "") << number;
 }
 
-TEST_F(GpuValues, AWriterIsTheLaneWhoseValueStayedAndUnseenWritesHaveNone) {
+TEST_F(GpuValues, AWriterIsTheLaneWhoseValueStayedAndUnseenUsesAreUnknown) {
   options.engine_settings.keep_arrays = true;
   run(program("unseen_cells.cu"));
   EXPECT_THAT(launch(1).findings, testing::Contains(testing::Field(&Finding::kind, "race")));
@@ -72,9 +72,11 @@ TEST_F(GpuValues, AWriterIsTheLaneWhoseValueStayedAndUnseenWritesHaveNone) {
   }
   const CellFacts stored = facts_at(launch(2), 0, 255 * sizeof(float)).value();
   EXPECT_EQ(value_after<float>(stored), 2.5F);
-  EXPECT_EQ(stored.state, cell_state::kSetBefore | cell_state::kWritten | cell_state::kUsesUnknown);
-  EXPECT_FALSE(stored.writer);
-  EXPECT_EQ(facts_at(launch(2), 0, 256 * sizeof(float)).value().state,
+  EXPECT_EQ(stored.state, cell_state::kSetBefore | cell_state::kWritten);
+  EXPECT_EQ(stored.writer.value().thread, 31);
+  EXPECT_EQ(facts_at(launch(2), 0, 256 * sizeof(float)).value().state, cell_state::kSetBefore);
+  if (recording.device()->compute_major < 8) return;
+  EXPECT_EQ(facts_at(launch(3), 0, 256 * sizeof(float)).value().state,
             cell_state::kSetBefore | cell_state::kUsesUnknown);
 }
 

@@ -1,6 +1,7 @@
 #include "tests/driver/fake/memory.h"
 
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <iterator>
 
@@ -13,7 +14,10 @@ std::uint64_t Memory::allocate(std::uint64_t bytes, Kind kind) {
   constexpr int kRubbish = 0xcd;
   require(bytes > 0, "an allocation of no bytes");
   answer_unless(kind != Kind::Device || bytes <= capacity_ - used_bytes(), CUDA_ERROR_OUT_OF_MEMORY);
-  auto data = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  // As a driver's, it shares no page with the heap, since the hook takes whole pages of pinned memory from the host.
+  constexpr std::uint64_t kPage = 4096;
+  std::shared_ptr<std::byte> data(static_cast<std::byte*>(std::aligned_alloc(kPage, (bytes / kPage + 1) * kPage)),
+                                  std::free);
   std::memset(data.get(), kind == Kind::Variable ? 0 : kRubbish, bytes);
   const std::uint64_t base = kind == Kind::Pinned ? reinterpret_cast<std::uint64_t>(data.get()) : next_address_;
   next_address_ += (bytes / kGap + 2) * kGap;

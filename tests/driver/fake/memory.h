@@ -16,7 +16,7 @@ class Memory {
     std::uint64_t base = 0;
     std::uint64_t bytes = 0;
     Kind kind = Kind::Device;
-    std::unique_ptr<std::byte[]> data;
+    std::shared_ptr<std::byte> data;
   };
 
   explicit Memory(std::uint64_t capacity) : capacity_(capacity) {}

@@ -41,9 +41,10 @@ __global__ void __cluster_dims__(2) swap(const int* in, int* out) {
 }
 
 int main() {
-  const int* in = numbers<int>(3000);
+  // Whole warps, since with probes a GPU need not rejoin lanes after a loop that has an atomic.
+  const int* in = numbers<int>(3008);
   int* out = zeros<int>(kBlocks * kBins);
-  histogram<<<2 * kBlocks, kBins, kBins * sizeof(int)>>>(in, 3000, out);
+  histogram<<<2 * kBlocks, kBins, kBins * sizeof(int)>>>(in, 3008, out);
   show("histogram", out, kBlocks * kBins);
   swap<<<4, 64>>>(in, out);
   show("swap", out, 4 * 64);
