@@ -79,15 +79,21 @@ std::vector<std::pair<std::string, std::string>> columns() {
   for (const char* key : {"time_us", "min_us", "max_us", "result", "reordered", "suggested", "fastest", "counted"})
     all.emplace_back(key, fmt::format("/{}", key));
   const Json totals = totals_json({});
-  for (const auto& [kind, numbers] : totals.items()) {
-    for (const auto& [number, zero] : numbers.items())
-      all.emplace_back(fmt::format("{}_{}", kind, number), fmt::format("/totals/{}/{}", kind, number));
-  }
+  const auto add_totals = [&](std::initializer_list<const char*> kinds) {
+    for (const char* kind : kinds) {
+      for (const auto& [number, zero] : totals.at(kind).items())
+        all.emplace_back(fmt::format("{}_{}", kind, number), fmt::format("/totals/{}/{}", kind, number));
+    }
+  };
+  // Scripts may go by a column's place, so columns are only ever appended.
+  add_totals({"global_load", "global_store", "global_atomic", "local_load", "local_store", "constant_load", "shared",
+              "branches", "barriers", "shuffles"});
   all.insert(all.end(), {{"message", "/message"},
                          {"estimated_time_us", "/estimate/time_us"},
                          {"bound_by", "/estimate/bound_by"},
                          {"active_lanes", "/estimate/active_lanes"},
                          {"likely_best", "/likely_best"}});
+  add_totals({"cluster_shared", "bulk_copy", "matrix", "texture"});
   return all;
 }
 
