@@ -62,7 +62,7 @@ class Assembly : public testing::Test {
     for (const KernelPlan& plan : module.kernels) {
       if (!plan.untouched_reason.empty()) continue;
       const bool multiplies_doubles = std::ranges::any_of(plan.kernel->sites, [](const Site& site) {
-        return site.kind == SiteKind::Matrix && site.opcode.ends_with(".f64");
+        return site.kind == SiteKind::Matrix && site.opcode.find(".f64") != std::string::npos;
       });
       const std::uint32_t limit =
           std::max(multiplies_doubles ? 64U : 32U, (registers.at(plan.symbol).registers + 7) / 8 * 8);
@@ -230,9 +230,12 @@ TEST_F(Assembly, LeavesAllOfConstantMemoryToTheProgram) {
 
 TEST_F(Assembly, SaysWhatItCannotCountOrReplay) {
   build({.sources = {in_project("tests/engines/programs/untouched.cu")}});
-  EXPECT_THAT(kernel("copy_async").uncounted, ElementsAre("The memory traffic of cp.async on line 12 is not counted."));
+  EXPECT_THAT(kernel("copy_async").uncounted, testing::IsEmpty());
   EXPECT_THAT(kernel("allocate").untouched_reason, HasSubstr("calls malloc"));
   EXPECT_EQ(kernel("allocate").probed_symbol, "");
+  build({.sources = {in_project("tests/engines/programs/unseen_cells.cu")}});
+  EXPECT_THAT(kernel("not_modelled").uncounted,
+              ElementsAre("The memory traffic of applypriority.global on line 14 is not counted."));
 }
 
 TEST_F(Assembly, FollowsCallsAndPointersInDebugCodeToo) {

@@ -174,7 +174,7 @@ std::vector<Form> forms() {
      "update 4 global#1 swap both@system expected#2 value#3 result#0", Kind::Atomic},
     {"red.shared.max.s32 [r], s;", "ar", "update 4 shared#0 max value#1", Kind::Atomic},
     {"prefetch.global.L2 [a];", "a", "prefetch global#0", {}, CannotFault},
-    {"prefetch.param.tensormap [a];", "a", "prefetch param#0"},
+    {"prefetch.param.tensormap [a];", "a", "prefetch"},
 
     {"bar.sync r;", "r", "arrive block number#0, wait block number#0", Kind::Barrier},
     {"bar.arrive 1, 64;", "rr", "arrive block number#0 count#1", Kind::Barrier},
@@ -186,7 +186,7 @@ std::vector<Form> forms() {
     {"redux.sync.min.s32 r, s, -1;", "wrr", "reduce min members#2", Kind::WarpSync},
     {"activemask.b32 r;", "w", "active"},
     {"membar.cta;", "", "fence block", Kind::Fence},
-    {"fence.proxy.async;", "", "fence gpu", Kind::Fence, None, kAny},
+    {"fence.proxy.async;", "", "fence gpu", Kind::Fence},
 
     {"bra x; x: ret;", "l", "jump to 1"},
     {"@p bra x; x: ret;", "l", "jump to 1", Kind::Branch},
@@ -233,7 +233,6 @@ std::vector<Form> forms() {
     {"barrier.cluster.wait;", "", "wait cluster", Kind::Wait},
     {"elect.sync r|p, -1;", "wr", "elect members#1", Kind::WarpSync},
     {"getctarank.shared::cluster.u32 r, s;", "wr", "to-rank cluster"},
-    {"prefetch.tensormap [a];", "a", "prefetch"},
     {"createpolicy.fractional.L2::evict_last.b64 a, 1.0;", "wr", "cache-policy"},
     {"mapa.shared::cluster.u32 r, s, 1;", "wrr", "to-other-block cluster"},
     {"ld.shared::cluster.u32 r, [s];", "wa", "read 4 cluster#1 result#0", Kind::Load},
@@ -309,15 +308,18 @@ TEST(Decoder, TellsThePlanWhatLeavesNoTrace) {
     return fmt::format("{:d}{:d}{:d}", plan.untraced_order, plan.untraced_meetings, plan.untraced_writes);
   };
   EXPECT_EQ(untraced("st.shared.u32 [r], s; bar.sync 0;"), "000");
-  EXPECT_EQ(untraced("mbarrier.arrive.shared.b64 a, [r];"), "100");
-  EXPECT_EQ(untraced("barrier.cluster.wait;"), "100");
-  EXPECT_EQ(untraced("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {r, s}, {t, u}, {t}, {r, s};"), "010");
-  EXPECT_EQ(untraced("wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {r, s}, a, b, p, 1, 1, 0, 0;"), "110");
-  EXPECT_EQ(untraced("cp.async.ca.shared.global [r], [a], 4;"), "001");
+  for (const char* traced : {"mbarrier.arrive.shared.b64 a, [r];", "barrier.cluster.wait;",
+                             "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {r, s}, {t, u}, {t}, {r, s};",
+                             "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {r, s}, a, b, p, 1, 1, 0, 0;",
+                             "cp.async.ca.shared.global [r], [a], 4;"})
+    EXPECT_EQ(untraced(traced), "000") << traced;
+  const std::string product = "tcgen05.mma.cta_group::1.kind::f16 [r], a, b, s, p;";
+  EXPECT_EQ(untraced(product), "110");
+  EXPECT_EQ(untraced("st.bulk.weak.shared::cta [a], b, 0;"), "101");
   std::string longer_than_a_listing = "prefetch.global.L2 [a];";
   for (int i = 0; i < 5000; ++i) longer_than_a_listing += "add.u32 r, r, 1;\n";
   EXPECT_EQ(untraced(longer_than_a_listing), "000");
-  EXPECT_EQ(untraced(longer_than_a_listing + "barrier.cluster.wait;"), "100");
+  EXPECT_EQ(untraced(longer_than_a_listing + product), "110");
 }
 
 TEST(Decoder, LeadsAJumpToTheLabelInItsOwnBraces) {

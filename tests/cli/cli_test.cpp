@@ -216,11 +216,14 @@ TEST_F(Warpglass, ReportsARecordingAsJson) {
   EXPECT_EQ(launch, json::parse(R"({
     "kernel": "tiled<0>", "grid": [2, 2, 1], "block": [64, 1, 1], "registers": 14, "time_us": 9.5,
     "static_shared_bytes": 4096, "dynamic_shared_bytes": 0, "local_bytes": 0, "counted": true,
+    "cluster": null, "at_least": false,
     "occupancy": {"blocks_per_sm": 32, "limited_by": ["warps", "shared_memory"]},
     "totals": {"global_load": {"requests": 8, "sectors": 64}, "global_store": {"requests": 0, "sectors": 0},
                "global_atomic": {"requests": 0, "sectors": 0}, "local_load": {"requests": 0, "sectors": 0},
                "local_store": {"requests": 0, "sectors": 0}, "constant_load": {"requests": 0, "addresses": 0},
                "shared": {"requests": 8, "wavefronts": 256, "conflicts": 248},
+               "cluster_shared": {"requests": 0}, "bulk_copy": {"requests": 0, "bytes": 0},
+               "matrix": {"requests": 0}, "texture": {"requests": 0},
                "branches": {"requests": 0, "divergent": 0}, "barriers": {"requests": 0}, "shuffles": {"requests": 0}},
     "notices": []})"));
 }

@@ -116,10 +116,7 @@ TEST_F(WholeRun, AProgramThatIsEndedKeepsWhatItsStreamsHold) {
 #include <iostream>
 #include <thread>
 __global__ void spins(volatile float* p) { for (;;) *p = 1; }
-__global__ void copies(float* p) {
-  __shared__ float slot;
-  __pipeline_memcpy_async(&slot, p, 4);
-}
+__global__ void refused(float* p) { asm volatile("applypriority.global.L2::evict_normal [%0], 128;" ::"l"(p)); }
 int main(int, char** argv) {
   std::ios::sync_with_stdio(false);  // It takes stdin's lock too, so it comes first.
   std::thread([] { flockfile(stdin); for (;;) std::this_thread::sleep_for(std::chrono::seconds(1)); }).detach();
@@ -129,7 +126,7 @@ int main(int, char** argv) {
   fputs(argv[1], fopen("kept.txt", "w"));
   float* p;
   cudaMalloc(&p, 4);
-  if (*argv[1] == 'r') copies<<<1, 1>>>(p);
+  if (*argv[1] == 'r') refused<<<1, 1>>>(p);
   spins<<<1, 1>>>(p);
   cudaDeviceSynchronize();
 })");
@@ -168,8 +165,7 @@ TEST_F(WholeRun, AProfileIsBlamedForItsOwnFaultsAndMayBeUtf16) {
 }
 
 TEST_F(WholeRun, ALateRefusalKeepsTheLaunchesBeforeIt) {
-  put("late.cu", R"(#include <cuda_pipeline.h>
-__global__ void first(float* p) { p[threadIdx.x] = 1; }
+  put("late.cu", R"(__global__ void first(float* p) { p[threadIdx.x] = 1; }
 __global__ void copies(float* p) {
   __shared__ float slot;
   __pipeline_memcpy_async(&slot, p, 4);
