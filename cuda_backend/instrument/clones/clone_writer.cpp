@@ -250,6 +250,7 @@ class CloneWriter {
   std::string probe(const ptx::Step& step, const ptx::Scope& scope, const ptx::Variable* frame,
                     const Instance& instance) {
     std::vector<ProbedSite> sites;
+    sites.reserve(step.site_count);
     for (std::uint32_t nth = 0; nth < step.site_count; ++nth)
       sites.push_back(describe_site(step, *step.site + nth, scope, frame, instance));
     if (is_twin_ && sites[0].site.kind == SiteKind::Store && step.instruction->address()->name == kMarkSymbol)
