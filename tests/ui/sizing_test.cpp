@@ -174,7 +174,7 @@ TEST_F(SizingUi, PlotsTimesAndCalculatesOccupancy) {
       driver.press(ImGuiKey_LeftArrow, 6);
       EXPECT_THAT(driver.screen(),
                   AllOf(HasSubstr("own differs"), Not(HasSubstr("Kernel time")), Not(HasSubstr("as fast"))));
-      driver.feed(sample::answer(std::get<TryShape>(std::exchange(driver.script.commands, {}).front()), 70));
+      EXPECT_TRUE(driver.script.commands.empty()) << "the sweep has brought its details";
       driver.press(ImGuiKey_RightArrow, 1, ImGuiMod_Shift);
       EXPECT_THAT(driver.screen(), AllOf(HasSubstr("trying…"), HasSubstr("Costs of another shape")));
       driver.look("sizing-waiting");

@@ -38,6 +38,8 @@ class LaunchCells {
   void expect(PassExecutor& executor);
   /// After the passes: sends the arrays with their shapes, and their Cells if the run keeps those.
   void send_overviews(PassExecutor& executor);
+  /// Only the first of those.
+  void send_shapes(LaunchArrays& arrays);
   /// Ignores a request that can_be_asked_for() refuses.
   void send_asked(PassExecutor& executor, const CellRequest& request);
 
@@ -49,7 +51,6 @@ class LaunchCells {
   void forget_overviews() { overviews_.clear(); }
 
  private:
-  void send_shapes(LaunchArrays& arrays);
   [[nodiscard]] std::vector<CellRequest> overview_requests(std::span<const Array> arrays) const;
   /// Empty if the executor has failed.
   [[nodiscard]] std::vector<SentWindow> send_windows(PassExecutor& executor, std::span<const CellRequest> requests,

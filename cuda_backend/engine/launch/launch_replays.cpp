@@ -115,9 +115,10 @@ void LaunchReplays::send_unasked(Values& values) {
   send_steps(values, values.steps.unasked());
 }
 
-void LaunchReplays::add_values(ShapeTrial& trial) {
+void LaunchReplays::add_values(ShapeTrial& trial, bool only_shapes) {
   Values* values = values_of(trial.reporter.launch());
   if (values == nullptr || !trial.reporter.has_room()) return;
+  if (only_shapes) return values->cells.send_shapes(trial.arrays.value());
   send_unasked(*values);
   // A stop may have hundreds of trials.
   values->cells.forget_overviews();

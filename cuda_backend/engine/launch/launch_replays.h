@@ -37,8 +37,8 @@ class LaunchReplays {
   [[nodiscard]] Verdict judge(ShapeTrial& trial);
   /// Does nothing for a trial that has not run.
   void trace(ShapeTrial& trial, std::uint64_t block);
-  /// After its verdict: the arrays and steps that a detailed trial gets unasked.
-  void add_values(ShapeTrial& trial);
+  /// After its verdict: the arrays and steps that a detailed trial gets unasked, or only the arrays' shapes.
+  void add_values(ShapeTrial& trial, bool only_shapes);
 
   /// These two ignore a request for a launch or trial that has not run.
   void serve(const AskCells& request);

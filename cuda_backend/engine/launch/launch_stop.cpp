@@ -67,7 +67,7 @@ void LaunchStop::try_shape(const TryShape& request, LaunchReplays* replays) {
                               .reporter = reporter_->for_trial(request.trial, request.detailed)})
           .first->second;
   trial.reporter.send(begin(trial) ? run(trial, replays) : failed_verdict(trial.reporter.summary().first_error));
-  if (replays != nullptr && !request.skips_values) replays->add_values(trial);
+  if (replays != nullptr) replays->add_values(trial, request.skips_values);
   trial.reporter.end();
 }
 

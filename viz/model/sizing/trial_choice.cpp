@@ -51,7 +51,8 @@ void TrialChoice::follow_results(NavigatorParts& parts) {
   if (!sizing_) return;
   if (const Launch* result = sizing_->result(); result != nullptr && result != parts.launch())
     parts.selector.show(parts.selection().launch, result->begin.trial ? result->begin.launch : 0, parts);
-  sizing_->ask(parts.control, parts.view.info().id != View::Sizing);
+  const View view = parts.view.info().id;
+  sizing_->ask(parts.control, view == View::Map || view == View::Compare);
 }
 
 void TrialChoice::stop_sweep() {
