@@ -111,8 +111,7 @@ TEST(LaunchNumbers, ShowTheirGaps) {
 }
 
 TEST_F(WholeRun, AProgramThatIsEndedKeepsWhatItsStreamsHold) {
-  put("ended.cu", R"(#include <cuda_pipeline.h>
-#include <cstdio>
+  put("ended.cu", R"(#include <cstdio>
 #include <iostream>
 #include <thread>
 __global__ void spins(volatile float* p) { for (;;) *p = 1; }
@@ -166,15 +165,12 @@ TEST_F(WholeRun, AProfileIsBlamedForItsOwnFaultsAndMayBeUtf16) {
 
 TEST_F(WholeRun, ALateRefusalKeepsTheLaunchesBeforeIt) {
   put("late.cu", R"(__global__ void first(float* p) { p[threadIdx.x] = 1; }
-__global__ void copies(float* p) {
-  __shared__ float slot;
-  __pipeline_memcpy_async(&slot, p, 4);
-}
+__global__ void refused(float* p) { asm volatile("applypriority.global.L2::evict_normal [%0], 128;" ::"l"(p)); }
 int main(int argc, char** argv) {
   float* p;
   cudaMalloc(&p, 128);
   if (*argv[1] != '0') first<<<1, 32>>>(p);
-  if (*argv[1] != '2') copies<<<1, 1>>>(p);
+  if (*argv[1] != '2') refused<<<1, 1>>>(p);
   cudaArray_t array;
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
   cudaMallocArray(&array, &format, 64, 64, cudaArraySparse);

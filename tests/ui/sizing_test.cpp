@@ -141,6 +141,7 @@ TEST_F(SizingUi, MarksWrongShapesAndComparesAlsoOnceALaunchIsOver) {
     driver.look("compare-trial");
     driver.hide_details();
     driver.click("Arrays");
+    driver.wait_for("not written");
     EXPECT_THAT(driver.screen(), AllOf(HasSubstr("Shape 16 × 16 is wrong"), HasSubstr("not written")));
     driver.look("compare-arrays");
     driver.show_details();

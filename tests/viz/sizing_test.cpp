@@ -245,7 +245,7 @@ TEST(Sizing, ATrialGetsItsValuesOnceAnotherViewMayShowThem) {
   bench.feed(sample::answer(first, 80));
   EXPECT_TRUE(bench.asked().empty());
 
-  bench.navigator.apply(action::Show{View::Map});
+  bench.navigator.apply(action::Show{View::Compare});
   const TryShape second = bench.asked().at(0);
   EXPECT_EQ(second.block, first.block);
   EXPECT_FALSE(second.skips_values);
